@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+m4_define([loopnic_major], [0])
+m4_define([loopnic_minor], [1])
+
+AC_PREREQ([2.69])
+AC_INIT([loopnic], [loopnic_major.loopnic_minor.0])
+AC_CONFIG_SRCDIR([prov/loopnic/loopnic.h])
+AC_CONFIG_AUX_DIR([config])
+AC_CONFIG_MACRO_DIRS([config])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_AWK
+AC_PROG_SED
+LT_INIT([disable-static])
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install pkg-config])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing: install pkg-config])])
+
+AC_DEFINE([LOOPNIC_MAJOR_VERSION], [loopnic_major], [The version that fi_info shows.])
+AC_DEFINE([LOOPNIC_MINOR_VERSION], [loopnic_minor], [The version that fi_info shows.])
+
+# LOOPNIC_NEED(PREFIX, MODULE, DEBIAN-PACKAGE, RPM-PACKAGE): all that is missing is named at once.
+AC_DEFUN([LOOPNIC_NEED], [PKG_CHECK_MODULES([$1], [$2], [], [
+	missing_debian="$missing_debian $3"
+	missing_rpm="$missing_rpm $4"])])
+LOOPNIC_NEED([FABRIC], [libfabric >= 1.17], [libfabric-dev], [libfabric-devel])
+LOOPNIC_NEED([VERBS], [libibverbs >= 1.11], [libibverbs-dev], [rdma-core-devel])
+LOOPNIC_NEED([NL], [libnl-3.0], [libnl-3-dev], [libnl3-devel])
+LOOPNIC_NEED([JSON], [jansson >= 2.11], [libjansson-dev], [jansson-devel])
+LOOPNIC_NEED([PCAP], [libpcap], [libpcap-dev], [libpcap-devel])
+LOOPNIC_NEED([TABLE], [smartcols], [libsmartcols-dev], [libsmartcols-devel])
+
+AC_ARG_ENABLE([tests], [AS_HELP_STRING([--disable-tests], [build no tests, and do without libcheck])],
+	[], [enable_tests=yes])
+AS_IF([test "$enable_tests" = yes], [LOOPNIC_NEED([CHECK], [check >= 0.15], [check], [check-devel])])
+PKG_CHECK_MODULES([MPI], [ompi-c], [have_mpi=yes], [have_mpi=no])
+AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
+AM_CONDITIONAL([TESTS_ENABLED], [test "$enable_tests" = yes])
+
+AS_IF([test -n "$missing_debian"], [AC_MSG_ERROR([libraries are missing or too old (libfabric must be 1.17 or later).
+  Debian, Ubuntu: sudo apt-get install$missing_debian
+  Fedora, RHEL:   sudo dnf install$missing_rpm])])
+
+AC_SEARCH_LIBS([dlsym], [dl])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+
+PKG_CHECK_VAR([FABRIC_LIBDIR], [libfabric], [libdir])
+
+AC_ARG_WITH([systemdsystemunitdir],
+	[AS_HELP_STRING([--with-systemdsystemunitdir=DIR], [where the unit goes @<:@PREFIX/lib/systemd/system@:>@])],
+	[systemdsystemunitdir=$withval], [systemdsystemunitdir='${prefix}/lib/systemd/system'])
+AC_SUBST([systemdsystemunitdir])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNINGS="-Wall -Wextra -Wno-unused-parameter -Wshadow -Wundef -Wformat=2 -Wno-format-nonliteral"
+WARNINGS="$WARNINGS -Wmissing-prototypes -Wstrict-prototypes -Wvla"
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "rig/host_checks.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define MIB (1024LL * 1024)
+
+/* ofi_rxm registers a send and a receive pool, each of 1024 buffers with a header. */
+#define RXM_POOL_BUFFERS 2048
+#define RXM_BUFFER_HEADER 512
+#define APPLICATION_MEMORY (16 * MIB)
+
+#define FIX_PERMISSION "sudo chmod a+rw /dev/infiniband/uverbs* /dev/infiniband/rdma_cm"
+
+enum rig_effect rig_check_modules(const struct rig *rig, struct rig_findings *findings)
+{
+	enum rig_effect effect = RIG_FINE;
+
+	if (!rig->host.has_uverbs)
+		effect = rig_report(findings, RIG_MODULE_MISSING, "sudo modprobe ib_uverbs",
+				    "The ib_uverbs module is not loaded, so no program can open an "
+				    "RDMA device.");
+	if (!rig->host.has_rdma_cm)
+		effect = rig_report(findings, RIG_MODULE_MISSING, "sudo modprobe rdma_ucm",
+				    "The rdma_ucm module is not loaded, so no program can make an "
+				    "rdma_cm connection.");
+	if (rig->host.rdma_cm_denied)
+		effect = rig_report(findings, RIG_DEVICE_PERMISSION, FIX_PERMISSION,
+				    "This user cannot open /dev/infiniband/rdma_cm. rdma-core's udev "
+				    "rules normally allow it; a container needs the node passed in.");
+	return effect;
+}
+
+static struct rig_text fix_dead_cm(const struct rig *rig, const struct rig_port *port)
+{
+	struct rig_text device = rig_quote(port->device);
+
+	if (!rig_port_is_soft(port))
+		return rig_format("sudo devlink dev reload pci/%s", rig_quote(port->bus_device).text);
+	return rig_format("sudo rdma link delete %s && sudo rdma link add %s type %s netdev %s",
+			  device.text, device.text, port->driver,
+			  rig_quote(rig_link(rig, port->link)->name).text);
+}
+
+enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *port,
+				 struct rig_findings *findings)
+{
+	if (port->access == RIG_ACCESS_DENIED)
+		return rig_report(findings, RIG_DEVICE_PERMISSION, FIX_PERMISSION,
+				  "This user cannot open the node of %s under /dev/infiniband. "
+				  "rdma-core's udev rules normally allow it; a container needs the "
+				  "node passed in.",
+				  port->device);
+	if (port->access == RIG_ACCESS_NO_DRIVER && rig->host.has_uverbs)
+		return rig_report(findings, RIG_NO_USER_DRIVER,
+				  "sudo apt-get install --reinstall ibverbs-providers",
+				  "The kernel has %s, but libibverbs cannot open it: its user-space "
+				  "driver for %s is missing, or is built for another kernel ABI.",
+				  port->device, *port->driver ? port->driver : "it");
+	if (port->cm_dead)
+		return rig_report(findings, RIG_CM_DEAD, fix_dead_cm(rig, port).text,
+				  "The QP that carries rdma_cm's messages on %s is in error, as "
+				  "after a link flap, so every connection hangs until the device is "
+				  "made anew.",
+				  port->name);
+	if (port->transport == RIG_IWARP && *port->driver && !rig_port_is_soft(port) &&
+	    !rig->host.iwpmd_running)
+		return rig_report(findings, RIG_IWPMD, "sudo systemctl start iwpmd",
+				  "iwpmd is not running, so offloaded iWARP cannot reserve its TCP "
+				  "ports from the host's own stack.");
+	return RIG_FINE;
+}
+
+enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_port *port,
+				      struct rig_findings *findings)
+{
+	const struct rig_link *link = rig_link(rig, port->link);
+	const struct rig_gid *first = NULL, *working = NULL;
+	struct rig_text advice = { "" };
+
+	if (port->transport != RIG_ROCE || !link->up || !link->carrier || !link->ipv6 || link->master)
+		return RIG_FINE;
+	rig_foreach(gid, rig->gids) {
+		const struct rig_addr *addr = rig_find_addr(rig, &gid->value, gid->link);
+
+		if (strcmp(gid->port, port->name) != 0)
+			continue;
+		if (!gid->index)
+			first = gid;
+		if (addr && addr->link == gid->link && gid->roce_v2 &&
+		    (!working || (rig_ip_family(&addr->ip) == RIG_LINK_LOCAL &&
+				  rig_ip_family(&working->value) != RIG_LINK_LOCAL)))
+			working = gid;
+	}
+	if (!first || rig_find_addr(rig, &first->value, link->index))
+		return RIG_FINE;
+
+	if (working)
+		advice = rig_format(" GID index %d works.", working->index);
+	return rig_report(findings, RIG_DEFAULT_GID,
+			  rig_format("sudo ip addr add %s/64 dev %s nodad",
+				     rig_ip_text(&first->value).text, rig_quote(link->name).text)
+				  .text,
+			  "GID 0 of %s is %s, made from the MAC, but %s lacks that address. "
+			  "Programs that use GID 0, such as ibv_rc_pingpong -g 0, fail to reach RTR; "
+			  "rdma_cm and libfabric do not mind.%s",
+			  port->name, rig_ip_text(&first->value).text, link->name, advice.text);
+}
+
+enum rig_effect rig_check_memlock(const struct rig_host *host, enum rig_effect effect,
+				  struct rig_findings *findings)
+{
+	int64_t pools = RXM_POOL_BUFFERS * (host->rxm_buffer_size + RXM_BUFFER_HEADER);
+	int64_t advised = 16 * MIB;
+
+	if (host->memlock == RIG_UNLIMITED || host->memlock >= pools)
+		return RIG_FINE;
+	while (advised < pools + APPLICATION_MEMORY)
+		advised *= 2;
+	return rig_report_as(findings, effect, RIG_MEMLOCK,
+			     rig_format("sudo prlimit --pid $$ --memlock=%" PRId64, advised).text,
+			     "Locked memory is limited to %" PRId64 " KiB. MSG endpoints work with "
+			     "buffers that fit, but an RDM endpoint registers %" PRId64 " KiB of its "
+			     "own, and needs ulimit -l %" PRId64 ".",
+			     host->memlock / 1024, pools / 1024, advised / 1024);
+}
+
+int64_t rig_fitting_universe(const struct rig_host *host, const struct rig_port *port)
+{
+	int64_t universe = 1;
+
+	if (port->max_cqe <= 0 || host->rxm_queue_entries <= 0 ||
+	    host->rxm_universe <= port->max_cqe / host->rxm_queue_entries)
+		return host->rxm_universe;
+	while (2 * universe <= port->max_cqe / host->rxm_queue_entries)
+		universe *= 2;
+	return universe;
+}
+
+enum rig_effect rig_check_cq_limit(const struct rig_host *host, const struct rig_port *port,
+				   enum rig_effect effect, struct rig_findings *findings)
+{
+	int64_t universe = rig_fitting_universe(host, port);
+
+	if (universe == host->rxm_universe)
+		return RIG_FINE;
+	return rig_report_as(findings, effect, RIG_CQ_LIMIT,
+			     rig_format("export FI_UNIVERSE_SIZE=%" PRId64, universe).text,
+			     "RDM endpoints cannot be enabled: ofi_rxm asks for a completion queue "
+			     "of %" PRId64 " entries, and the device allows %d. MSG endpoints work.",
+			     host->rxm_universe * host->rxm_queue_entries, port->max_cqe);
+}

@@ -1,0 +1,255 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What only a diagnosis needs: drivers, GIDs, permissions and limits. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <infiniband/verbs.h>
+#include <linux/capability.h>
+#include <rdma/ib_user_ioctl_verbs.h>
+#include <rdma/rdma_netlink.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "rig/netlink.h"
+#include "rig/observe.h"
+#include "rig/resource.h"
+
+#define RDMA_CM_NODE "/dev/infiniband/rdma_cm"
+
+/* ofi_rxm's defaults, as fi_rxm(7) gives them. */
+#define RXM_UNIVERSE 1024
+#define RXM_QUEUE_SIZE 128
+#define RXM_BUFFER_SIZE 16384
+
+struct chardev {
+	uint32_t driver;
+	char name[RIG_NAME_SIZE];
+};
+
+static int read_chardev(struct nlmsghdr *reply, void *context)
+{
+	struct chardev *chardev = context;
+
+	chardev->driver = rig_nl_u32(nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_UVERBS_DRIVER_ID));
+	rig_nl_text(chardev->name, nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_CHARDEV_NAME));
+	return 0;
+}
+
+static struct chardev find_chardev(const struct rig_port *port)
+{
+	struct chardev chardev = { 0 };
+	struct nl_sock *socket;
+	struct nl_msg *request;
+
+	if (rig_nl_open(NETLINK_RDMA, &socket))
+		return chardev;
+	request = rig_nl_rdma_request(RDMA_NLDEV_CMD_GET_CHARDEV, 0, port->device_index);
+	if (request)
+		nla_put_string(request, RDMA_NLDEV_ATTR_CHARDEV_TYPE, "uverbs");
+	rig_nl_talk(socket, request, read_chardev, &chardev);
+	nl_socket_free(socket);
+	return chardev;
+}
+
+static bool is_denied(const char *node)
+{
+	return faccessat(AT_FDCWD, node, R_OK | W_OK, AT_EACCESS) != 0;
+}
+
+static void observe_driver(const struct rig *rig, struct rig_port *port)
+{
+	struct chardev chardev = find_chardev(port);
+
+	/* By the netdev's driver for hardware, since that one owns the port's counters. */
+	if (chardev.driver == RDMA_DRIVER_RXE || chardev.driver == RDMA_DRIVER_SIW)
+		rig_set(port->driver, chardev.driver == RDMA_DRIVER_RXE ? "rxe" : "siw");
+	else if (port->link)
+		rig_set(port->driver, rig_read_link("/sys/class/net/%s/device/driver",
+						    rig_link_root(rig, port->link)->name)
+					      .text);
+	if (!*port->driver)
+		rig_set(port->driver,
+			rig_read_link("/sys/class/infiniband/%s/device/driver", port->device).text);
+
+	port->access = *chardev.name && is_denied(rig_format("/dev/infiniband/%s", chardev.name).text)
+			       ? RIG_ACCESS_DENIED
+			       : RIG_ACCESS_NO_DRIVER;
+}
+
+static void observe_sysfs(const struct rig *rig, struct rig_port *port)
+{
+	const char *netdev = rig_link(rig, port->link)->name;
+	struct rig_text bus = rig_format("/sys/bus/pci/devices/%s", port->bus_device);
+	struct rig_text pcie_speed = rig_read_line("%s/current_link_speed", bus.text);
+	struct rig_text mode;
+	int64_t speed;
+
+	rig_set(port->firmware, rig_read_line("/sys/class/infiniband/%s/fw_ver", port->device).text);
+	port->numa_node = (int)rig_number(rig_read_line("%s/numa_node", bus.text).text, -1);
+	if (strtod(pcie_speed.text, NULL) > 0)
+		rig_set(port->pcie_link,
+			rig_format("%gGT/s x%.3s", strtod(pcie_speed.text, NULL),
+				   rig_read_line("%s/current_link_width", bus.text).text)
+				.text);
+
+	/* A soft device makes up a rate where its netdev reports none. */
+	speed = rig_number(rig_read_line("/sys/class/net/%s/speed", netdev).text, 0);
+	if (speed <= 0 && !rig_port_is_soft(port))
+		speed = (int64_t)(1000 * strtod(rig_read_line("/sys/class/infiniband/%s/ports/%d/rate",
+							      port->device, port->number)
+							.text,
+						NULL));
+	port->speed_mbps = speed > 0 ? (int)speed : 0;
+
+	if (!rig_port_bond(rig, port))
+		return;
+	mode = rig_read_line("/sys/class/net/%s/compat/devlink/lag_port_select_mode", netdev);
+	if (!*mode.text)
+		mode = rig_read_line("/sys/kernel/debug/mlx5/%s/lag/port_sel_mode", port->bus_device);
+	rig_set(port->lag_port_select, mode.text);
+}
+
+static int observe_gids(struct rig *rig, const struct rig_port *port, struct ibv_context *context)
+{
+	struct ibv_port_attr attr;
+	struct ibv_gid_entry entry;
+
+	if (port->transport == RIG_IWARP || ibv_query_port(context, (uint8_t)port->number, &attr))
+		return 0;
+	/* The kernel fills the lowest free slot, so a long run of empty ones is the end. */
+	for (int index = 0, empty = 0; index < attr.gid_tbl_len && empty < 32; index++) {
+		union rig_sockaddr value = { .in6.sin6_family = AF_INET6 };
+		struct rig_gid *gid;
+
+		if (ibv_query_gid_ex(context, (uint32_t)port->number, (uint32_t)index, &entry, 0)) {
+			empty++;
+			continue;
+		}
+		empty = 0;
+		gid = rig_append(rig->gids);
+		if (!gid)
+			return -ENOMEM;
+		memcpy(&value.in6.sin6_addr, entry.gid.raw, sizeof(entry.gid.raw));
+		rig_set(gid->port, port->name);
+		gid->index = index;
+		gid->value = rig_ip_from_sockaddr(&value.any);
+		gid->link = (int)entry.ndev_ifindex;
+		gid->roce_v2 = entry.gid_type == IBV_GID_TYPE_ROCE_V2;
+	}
+	return 0;
+}
+
+static int observe_verbs(struct rig *rig, struct rig_port *port, struct ibv_device **devices)
+{
+	struct ibv_context *context = NULL;
+	struct ibv_device_attr attr;
+	int ret;
+
+	for (; devices && *devices && !context; devices++)
+		if (!strcmp(ibv_get_device_name(*devices), port->device))
+			context = ibv_open_device(*devices);
+	if (!context)
+		return 0;
+
+	port->access = RIG_ACCESS_OK;
+	if (!ibv_query_device(context, &attr))
+		port->max_cqe = attr.max_cqe;
+	ret = observe_gids(rig, port, context);
+	ibv_close_device(context);
+	return ret;
+}
+
+static int observe_cm_health(struct rig *rig)
+{
+	struct rig_resources resources;
+	int ret = rig_observe_resources(rig, &resources);
+
+	rig_foreach(qp, resources.qps)
+		if (qp->role == RIG_QP_DEAD_MANAGEMENT)
+			rig->ports.items[qp->port - rig->ports.items].cm_dead = true;
+	rig_resources_free(&resources);
+	return ret;
+}
+
+static bool is_running(const char *program)
+{
+	DIR *processes = opendir("/proc");
+	const struct dirent *entry;
+	bool found = false;
+
+	while (processes && !found && (entry = readdir(processes)))
+		found = rig_number(entry->d_name, 0) &&
+			!strcmp(rig_read_line("/proc/%s/comm", entry->d_name).text, program);
+	if (processes)
+		closedir(processes);
+	return found;
+}
+
+static bool may_lock_any_memory(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3] = { 0 };
+
+	return !syscall(SYS_capget, &header, data) && (data[0].effective & CAP_TO_MASK(CAP_IPC_LOCK));
+}
+
+static int64_t setting(const char *name, int64_t otherwise)
+{
+	int64_t value = rig_number(getenv(name), 0);
+
+	return value > 0 && value <= INT32_MAX ? value : otherwise;
+}
+
+void rig_observe_limits(struct rig_host *host)
+{
+	struct rlimit limit;
+
+	host->memlock = RIG_UNLIMITED;
+	if (!getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur <= INT64_MAX &&
+	    !may_lock_any_memory())
+		host->memlock = (int64_t)limit.rlim_cur;
+
+	host->rxm_universe = setting("FI_UNIVERSE_SIZE", RXM_UNIVERSE);
+	host->rxm_queue_entries = setting("FI_OFI_RXM_MSG_TX_SIZE", RXM_QUEUE_SIZE) +
+				  setting("FI_OFI_RXM_MSG_RX_SIZE", RXM_QUEUE_SIZE);
+	host->rxm_buffer_size = setting("FI_OFI_RXM_BUFFER_SIZE", RXM_BUFFER_SIZE);
+}
+
+static void observe_host(struct rig *rig)
+{
+	struct rig_host *host = &rig->host;
+	struct utsname system;
+
+	if (!uname(&system))
+		rig_set(host->kernel, system.release);
+	host->has_uverbs = !access("/sys/class/infiniband_verbs/abi_version", F_OK);
+	host->has_rdma_cm = !access("/sys/class/misc/rdma_cm", F_OK);
+	host->rdma_cm_denied = host->has_rdma_cm && is_denied(RDMA_CM_NODE);
+	host->rxe_loaded = !access("/sys/module/rdma_rxe", F_OK);
+	host->siw_loaded = !access("/sys/module/siw", F_OK);
+	rig_foreach(port, rig->ports)
+		if (port->transport == RIG_IWARP && !rig_port_is_soft(port) && !host->iwpmd_running)
+			host->iwpmd_running = is_running("iwpmd");
+	rig_observe_limits(host);
+}
+
+int rig_observe_details(struct rig *rig)
+{
+	struct ibv_device **devices = rig->ports.count ? ibv_get_device_list(NULL) : NULL;
+	int ret = 0;
+
+	rig_foreach(port, rig->ports) {
+		observe_driver(rig, port);
+		observe_sysfs(rig, port);
+		if (!ret)
+			ret = observe_verbs(rig, port, devices);
+	}
+	if (devices)
+		ibv_free_device_list(devices);
+	observe_host(rig);
+	return ret ? ret : observe_cm_health(rig);
+}
