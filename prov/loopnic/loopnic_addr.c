@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The ways in which an application names an address. */
+#include <limits.h>
+#include <netdb.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "loopnic.h"
+
+unsigned int loopnic_format_families(uint32_t format)
+{
+	switch (format) {
+	case FI_FORMAT_UNSPEC:
+	case FI_SOCKADDR:
+		return RIG_ANY_FAMILY;
+	case FI_SOCKADDR_IN:
+		return RIG_IPV4;
+	case FI_SOCKADDR_IN6:
+		return RIG_LINK_LOCAL | RIG_IPV6;
+	default:
+		return 0;
+	}
+}
+
+bool loopnic_read_sockaddr(const void *address, size_t length, bool is_source,
+			   struct loopnic_addr *out)
+{
+	union rig_sockaddr copy;
+	struct rig_ip ip;
+
+	*out = (struct loopnic_addr){ 0 };
+	if (!address)
+		return true;
+	if (length < sizeof(copy.in))
+		return false;
+	memcpy(&copy, address, sizeof(copy.in));
+	if (copy.any.sa_family == AF_INET6 && length >= sizeof(copy.in6)) {
+		memcpy(&copy, address, sizeof(copy.in6));
+		out->named.scope = (int)copy.in6.sin6_scope_id;
+	} else if (copy.any.sa_family != AF_INET) {
+		return false;
+	}
+
+	out->port = copy.in.sin_port;
+	ip = rig_ip_from_sockaddr(&copy.any);
+	/* As a destination, the any-address is what a wildcard listener published. */
+	if (rig_ip_is_any(&ip))
+		out->named.localhost = !is_source;
+	else if (rig_ip_is_loopback(&ip))
+		out->named.localhost = true;
+	else
+		out->named.ip = ip;
+	return true;
+}
+
+/* By name, since the host's name may resolve to its uplink, or not at all. */
+static bool is_this_host(const char *node)
+{
+	char host[HOST_NAME_MAX + 1] = "";
+
+	gethostname(host, sizeof(host) - 1);
+	if (!strcasecmp(node, "localhost") || !strcasecmp(node, host))
+		return true;
+	host[strcspn(host, ".")] = '\0';
+	return !strcasecmp(node, host);
+}
+
+bool loopnic_resolve(const char *node, const char *service, uint64_t flags, uint32_t format,
+		     bool is_source, struct loopnic_addr *out)
+{
+	struct addrinfo wanted = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_PASSIVE }, *answers;
+	bool numeric = flags & FI_NUMERICHOST;
+	struct loopnic_addr found;
+	int ret;
+
+	if (node && !numeric && is_this_host(node)) {
+		out->named = (struct rig_named){ .localhost = true };
+		node = NULL;
+	}
+	if (!node && !service)
+		return true;
+
+	if (numeric)
+		wanted.ai_flags |= AI_NUMERICHOST;
+	/* One family for a service alone, which spares the C library sorting two answers. */
+	if (!node || format == FI_SOCKADDR_IN)
+		wanted.ai_family = AF_INET;
+	else if (format == FI_SOCKADDR_IN6)
+		wanted.ai_family = AF_INET6;
+	ret = getaddrinfo(node, service, &wanted, &answers);
+	if (ret) {
+		FI_WARN(&loopnic_prov, FI_LOG_CORE, "cannot resolve %s, service %s: %s\n",
+			node ? node : "(none)", service ? service : "(none)", gai_strerror(ret));
+		return false;
+	}
+	loopnic_read_sockaddr(answers->ai_addr, answers->ai_addrlen, is_source, &found);
+	freeaddrinfo(answers);
+
+	if (node)
+		out->named = found.named;
+	if (service)
+		out->port = found.port;
+	return true;
+}

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+#include <string.h>
+
+#include "loopnic.h"
+
+struct loopnic_fabric {
+	struct loopnic_guard guard;
+	LOOPNIC_TABLE(struct fi_ops_fabric) table;
+	struct fi_ops_fabric *core;
+	bool rdm;
+};
+
+static int loopnic_domain2(struct fid_fabric *fid, struct fi_info *info, struct fid_domain **out,
+			   uint64_t flags, void *context)
+{
+	const struct loopnic_fabric *fabric = loopnic_guard_of(&fid->fid);
+	struct loopnic_domain *domain;
+	struct loopnic_core_info core;
+	int ret;
+
+	if (!info || !info->domain_attr || !info->domain_attr->name)
+		return -FI_EINVAL;
+	domain = loopnic_domain_alloc(info, fabric->rdm);
+	if (!domain)
+		return -FI_ENOMEM;
+
+	loopnic_core_info(info, fabric->rdm, &core);
+	ret = flags ? fabric->core->domain2(fid, &core.info, out, flags, context)
+		    : fabric->core->domain(fid, &core.info, out, context);
+	if (ret)
+		free(domain);
+	else
+		loopnic_domain_attach(domain, *out);
+	return ret;
+}
+
+static int loopnic_domain(struct fid_fabric *fid, struct fi_info *info, struct fid_domain **out,
+			  void *context)
+{
+	return loopnic_domain2(fid, info, out, 0, context);
+}
+
+/* The layer's name stays, since verbs copies it into each connection request. */
+static int loopnic_passive_ep(struct fid_fabric *fid, struct fi_info *info, struct fid_pep **pep,
+			      void *context)
+{
+	const struct loopnic_fabric *fabric = loopnic_guard_of(&fid->fid);
+	struct loopnic_core_info core;
+
+	if (!info || !info->fabric_attr)
+		return -FI_EINVAL;
+	loopnic_core_info(info, fabric->rdm, &core);
+	core.fabric_attr.prov_name = info->fabric_attr->prov_name;
+	return fabric->core->passive_ep(fid, &core.info, pep, context);
+}
+
+int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *context)
+{
+	struct loopnic_fabric *fabric = calloc(1, sizeof(*fabric));
+	struct rig_text name = rig_format("%s", attr->name);
+	struct loopnic_core_info core;
+	int ret;
+
+	if (!fabric)
+		return -FI_ENOMEM;
+	fabric->rdm = loopnic_cut_suffix(name.text, LOOPNIC_RDM_SUFFIX) ||
+		      strcasestr(attr->prov_name, LOOPNIC_RXM);
+	loopnic_core_fabric_attr(attr, fabric->rdm, &core);
+	ret = fi_fabric(&core.fabric_attr, out, context);
+	if (ret) {
+		free(fabric);
+		return ret;
+	}
+
+	loopnic_attach(&fabric->guard, &(*out)->fid);
+	fabric->core = (*out)->ops;
+	(*out)->ops = loopnic_copy_table(fabric->table, fabric->core);
+	fabric->table.ops.domain = loopnic_domain;
+	fabric->table.ops.passive_ep = loopnic_passive_ep;
+	if (fabric->table.ops.domain2)
+		fabric->table.ops.domain2 = loopnic_domain2;
+	return 0;
+}

@@ -1,0 +1,271 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* fi_getinfo: pins the request to one port, and puts it to verbs or verbs;ofi_rxm. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "loopnic.h"
+
+/* What verbs calls the domain of a wildcard listener. */
+#define ANY_DOMAIN "verbs_any_domain"
+
+struct query {
+	uint32_t version;
+	uint64_t flags;
+	const struct fi_info *hints;
+	struct loopnic_naming naming;
+	struct loopnic_addr source, destination;
+	struct rig_text device;
+	bool listens; /* FI_SOURCE with a service */
+};
+
+static bool read_addresses(struct query *query, const char *node, const char *service)
+{
+	static const struct fi_info no_hints;
+	const struct fi_info *hints = query->hints ? query->hints : &no_hints;
+	/* As in verbs, a service with no destination to belong to is the source's. */
+	bool is_source = (query->flags & FI_SOURCE) || (!node && !hints->dest_addr);
+
+	if (!loopnic_format_families(hints->addr_format) ||
+	    !loopnic_read_sockaddr(hints->src_addr, hints->src_addrlen, true, &query->source) ||
+	    !loopnic_read_sockaddr(hints->dest_addr, hints->dest_addrlen, false,
+				   &query->destination)) {
+		FI_WARN(&loopnic_prov, FI_LOG_CORE,
+			"only IP addresses are supported, not FI_SOCKADDR_IB or other formats: "
+			"the path checks rest on the kernel's IP routes\n");
+		return false;
+	}
+	if (hints->domain_attr && hints->domain_attr->name &&
+	    strcmp(hints->domain_attr->name, ANY_DOMAIN) != 0)
+		query->device = loopnic_device_of(hints->domain_attr->name);
+	query->listens = (query->flags & FI_SOURCE) && service;
+
+	return loopnic_resolve(node, service, query->flags, hints->addr_format, is_source,
+			       is_source ? &query->source : &query->destination);
+}
+
+static bool names_destination(const struct query *query)
+{
+	return query->destination.named.ip.family || query->destination.named.localhost;
+}
+
+static bool replace_text(char **text, const char *value)
+{
+	char *copy = strdup(value);
+
+	if (!copy)
+		return false;
+	free(*text);
+	*text = copy;
+	return true;
+}
+
+static bool replace_address(void **address, size_t *length, const struct rig_ip *ip, in_port_t port,
+			    int scope)
+{
+	free(*address);
+	*address = ip ? malloc(sizeof(union rig_sockaddr)) : NULL;
+	*length = *address ? rig_ip_to_sockaddr(ip, port, scope, *address) : 0;
+	return *address || !ip;
+}
+
+#define TAKE_IF_MISSING(hints, blank, part)            \
+	do {                                           \
+		if (!(hints)->part) {                  \
+			(hints)->part = (blank)->part; \
+			(blank)->part = NULL;          \
+		}                                      \
+	} while (0)
+
+/* A copy of the hints that has every part, and restricts nothing more. */
+static struct fi_info *copy_hints(const struct fi_info *original)
+{
+	struct fi_info *hints = loopnic_abi()->dupinfo(original), *blank;
+
+	if (hints && !original) {
+		hints->mode = hints->domain_attr->mode = ~0ULL;
+		hints->domain_attr->mr_mode = ~LOOPNIC_MR_LEGACY_MODES;
+	}
+	if (!hints || (hints->ep_attr && hints->fabric_attr && hints->domain_attr &&
+		       hints->tx_attr && hints->rx_attr))
+		return hints;
+
+	blank = copy_hints(NULL);
+	if (!blank) {
+		loopnic_abi()->freeinfo(hints);
+		return NULL;
+	}
+	TAKE_IF_MISSING(hints, blank, ep_attr);
+	TAKE_IF_MISSING(hints, blank, fabric_attr);
+	TAKE_IF_MISSING(hints, blank, domain_attr);
+	TAKE_IF_MISSING(hints, blank, tx_attr);
+	TAKE_IF_MISSING(hints, blank, rx_attr);
+	loopnic_abi()->freeinfo(blank);
+	return hints;
+}
+
+static int ask_below(const struct query *query, enum fi_ep_type type,
+		     const struct loopnic_route *route, bool with_destination,
+		     struct fi_info **info)
+{
+	uint64_t flags = query->flags & ~(FI_SOURCE | FI_NUMERICHOST);
+	struct fi_info *hints = copy_hints(query->hints);
+	struct rig_text service = rig_format("%u", ntohs(query->source.port));
+	int ret = -FI_ENOMEM;
+
+	if (!hints)
+		return ret;
+	hints->ep_attr->type = type;
+	hints->addr_format = route->source.family == AF_INET ? FI_SOCKADDR_IN : FI_SOCKADDR_IN6;
+	hints->fabric_attr->prov_version = 0;
+	if (hints->fabric_attr->name)
+		loopnic_cut_suffix(hints->fabric_attr->name, LOOPNIC_RDM_SUFFIX);
+	flags |= type == FI_EP_RDM ? LOOPNIC_GETINFO_INTERNAL : LOOPNIC_GETINFO_CORE_ONLY;
+
+	/* A link-local destination carries the sender's scope, whatever its owner published. */
+	if (replace_text(&hints->fabric_attr->prov_name,
+			 type == FI_EP_RDM ? LOOPNIC_RXM : LOOPNIC_VERBS) &&
+	    replace_address(&hints->src_addr, &hints->src_addrlen,
+			    route->wildcard ? NULL : &route->source, query->source.port,
+			    route->link) &&
+	    replace_address(&hints->dest_addr, &hints->dest_addrlen,
+			    with_destination ? &route->destination : NULL, query->destination.port,
+			    route->link))
+		ret = loopnic_abi()->getinfo(query->version, NULL,
+					     route->wildcard ? service.text : NULL,
+					     route->wildcard ? flags | FI_SOURCE : flags, hints, info);
+	loopnic_abi()->freeinfo(hints);
+	return ret;
+}
+
+/* verbs matches device names by prefix, so that rxe1 brings rxe10 along. */
+static void keep_device(const char *device, struct fi_info **list)
+{
+	while (*list) {
+		struct fi_info *info = *list;
+
+		if (!strcmp(loopnic_device_of(info->domain_attr->name).text, device)) {
+			list = &info->next;
+			continue;
+		}
+		*list = info->next;
+		info->next = NULL;
+		loopnic_abi()->freeinfo(info);
+	}
+}
+
+/* The core appends the layer's name to whatever prov_name holds. */
+static bool rename_rdm(const struct query *query, struct fi_info *list)
+{
+	for (; list && !query->naming.three_part; list = list->next) {
+		struct fi_fabric_attr *attr = list->fabric_attr;
+
+		if (!replace_text(&attr->prov_name, LOOPNIC_VERBS) ||
+		    !replace_text(&attr->name, rig_format("%s" LOOPNIC_RDM_SUFFIX, attr->name).text))
+			return false;
+	}
+	return true;
+}
+
+/* verbs gives the same error for hints that it cannot meet, and for a peer that it cannot reach. */
+static void explain_no_data(const struct query *query, enum fi_ep_type type,
+			    const struct loopnic_route *route)
+{
+	struct rig_findings findings = { 0 };
+	struct fi_info *info;
+
+	if (route->expected_to_fail || loopnic_explain_failure(route->device, false) ||
+	    !names_destination(query) || ask_below(query, type, route, false, &info))
+		return;
+	loopnic_abi()->freeinfo(info);
+	rig_report(&findings, RIG_NO_ANSWER, "fi_loopnic doctor",
+		   "%s does not answer %s. The two ports may not be cabled to each other.",
+		   rig_ip_text(&route->destination).text, route->device);
+	loopnic_report(&findings);
+}
+
+static int answer(const struct query *query, enum fi_ep_type type, struct fi_info **info)
+{
+	struct rig_request request;
+	struct loopnic_route route;
+	int ret;
+
+	if (!loopnic_read_settings(type, &request))
+		return LOOPNIC_REFUSED;
+	request.source = query->source.named;
+	request.destination = query->destination.named;
+	request.device = *query->device.text ? query->device.text : NULL;
+	request.may_be_wildcard = type == FI_EP_MSG && query->listens;
+	if (query->hints)
+		request.format_families = loopnic_format_families(query->hints->addr_format);
+
+	ret = loopnic_find_route(&request, &route);
+	if (ret)
+		return ret;
+	ret = ask_below(query, type, &route, names_destination(query), info);
+	if (ret) {
+		*info = NULL;
+		if (ret == -FI_ENODATA)
+			explain_no_data(query, type, &route);
+		return ret;
+	}
+
+	if (!route.wildcard)
+		keep_device(route.device, info);
+	if (type == FI_EP_RDM && !rename_rdm(query, *info))
+		return -FI_ENOMEM;
+	return *info ? 0 : -FI_ENODATA;
+}
+
+static enum fi_ep_type wanted_type(const struct query *query)
+{
+	const struct fi_info *hints = query->hints;
+	struct rig_text fabric = { "" };
+
+	if (hints && hints->ep_attr && hints->ep_attr->type != FI_EP_UNSPEC)
+		return hints->ep_attr->type;
+	if (hints && hints->fabric_attr && hints->fabric_attr->name)
+		rig_set(fabric.text, hints->fabric_attr->name);
+	return loopnic_cut_suffix(fabric.text, LOOPNIC_RDM_SUFFIX) ? FI_EP_RDM : FI_EP_UNSPEC;
+}
+
+int loopnic_getinfo(uint32_t version, const char *node, const char *service, uint64_t flags,
+		    const struct fi_info *hints, struct fi_info **info)
+{
+	struct query query = { .version = version, .flags = flags, .hints = hints };
+	struct fi_info **tail = info;
+	enum fi_ep_type type;
+	int ret = -FI_ENODATA;
+
+	/* Answering another provider's look-up would recurse without end. */
+	if (flags & LOOPNIC_GETINFO_PRIVATE)
+		return -FI_ENODATA;
+	query.naming = loopnic_how_named(hints);
+	if (!query.naming.two_part && !query.naming.three_part)
+		return -FI_ENODATA;
+
+	type = wanted_type(&query);
+	if (type != FI_EP_UNSPEC && type != FI_EP_MSG && type != FI_EP_RDM) {
+		FI_WARN(&loopnic_prov, FI_LOG_CORE,
+			"only FI_EP_MSG and FI_EP_RDM are supported: FI_EP_DGRAM has no connection "
+			"whose path could be checked\n");
+		return -FI_ENODATA;
+	}
+	if (!read_addresses(&query, node, service))
+		return -FI_ENODATA;
+
+	*info = NULL;
+	if (type != FI_EP_RDM && query.naming.two_part)
+		ret = answer(&query, FI_EP_MSG, tail);
+	while (*tail)
+		tail = &(*tail)->next;
+	if (type != FI_EP_MSG && (!ret || ret == -FI_ENODATA))
+		ret = answer(&query, FI_EP_RDM, tail);
+
+	if (ret == -FI_ENOMEM) {
+		loopnic_abi()->freeinfo(*info);
+		*info = NULL;
+		return ret;
+	}
+	return *info ? 0 : -FI_ENODATA;
+}

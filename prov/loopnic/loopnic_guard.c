@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Overriding operations of an object that belongs to the provider below. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "loopnic.h"
+
+/* The originals are statics that unguarded objects share, so an override goes into a copy. */
+void *loopnic_copy_ops(void *table, size_t room, const void *original, size_t size)
+{
+	if (size > room)
+		size = room;
+	memcpy(table, original, size);
+	memcpy(table, &size, sizeof(size));
+	return table;
+}
+
+void *loopnic_guard_of(struct fid *fid)
+{
+	return container_of(fid->ops, struct loopnic_guard, fid.ops);
+}
+
+int loopnic_close(struct fid *fid)
+{
+	struct loopnic_guard *guard = loopnic_guard_of(fid);
+	int ret = guard->core->close(fid);
+
+	if (!ret)
+		free(guard);
+	return ret;
+}
+
+void loopnic_attach(struct loopnic_guard *guard, struct fid *fid)
+{
+	guard->core = fid->ops;
+	fid->ops = loopnic_copy_table(guard->fid, guard->core);
+	fid->ops->close = loopnic_close;
+}
+
+void loopnic_core_fabric_attr(const struct fi_fabric_attr *attr, bool rdm,
+			      struct loopnic_core_info *core)
+{
+	core->fabric_attr = *attr;
+	core->fabric_attr.prov_name = rdm ? LOOPNIC_RXM : LOOPNIC_VERBS;
+	/* verbs spins for ever on a version above its own. */
+	core->fabric_attr.prov_version = 0;
+	if (attr->name) {
+		rig_set(core->fabric_name.text, attr->name);
+		loopnic_cut_suffix(core->fabric_name.text, LOOPNIC_RDM_SUFFIX);
+		core->fabric_attr.name = core->fabric_name.text;
+	}
+}
+
+void loopnic_core_info(const struct fi_info *info, bool rdm, struct loopnic_core_info *core)
+{
+	core->info = *info;
+	core->info.next = NULL;
+	if (info->fabric_attr) {
+		loopnic_core_fabric_attr(info->fabric_attr, rdm, core);
+		core->info.fabric_attr = &core->fabric_attr;
+	}
+}
+
+void loopnic_set_source(struct loopnic_core_info *core, const struct loopnic_route *route,
+			in_port_t port)
+{
+	core->info.src_addr = &core->source;
+	core->info.src_addrlen = rig_ip_to_sockaddr(&route->source, port, route->link, &core->source);
+	core->info.addr_format = route->source.family == AF_INET ? FI_SOCKADDR_IN : FI_SOCKADDR_IN6;
+}
