@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# Assertions on QEMU's capture of a cable. Nothing in the guest can write to it.
+
+# watch_cable [NIC_A NIC_B]: later assertions count the frames between these two from now on.
+watch_cable() {
+	local cables
+	nic_a=${1:-${nic_a:-0}} nic_b=${2:-${nic_b:-1}}
+	IFS=, read -ra cables <<<"$LOOPNIC_VM_WIRING"
+	for cable_number in "${!cables[@]}"; do
+		[[ ${cables[cable_number]} =~ ^($nic_a-$nic_b|$nic_b-$nic_a)$ ]] && break
+	done
+	capture=$LOOPNIC_VM_CAPTURES/cable$cable_number.pcap
+	capture_start=$(stat -c %s "$capture")
+}
+
+# Sets a_to_b and b_to_a: RDMA bytes with the one port's MAC as source and the other's as destination.
+read_cable() {
+	local mac_a mac_b rdma='udp port 4791' counts
+	[ "$SOFT" = rxe ] || rdma=tcp
+	rdma="(${CABLE_FILTER:-$rdma or (vlan and $rdma)})"
+	read -r mac_a <"/sys/class/net/eth$nic_a/address"
+	read -r mac_b <"/sys/class/net/eth$nic_b/address"
+	counts=$(loopnic_cable "$capture" "$capture_start" "ether src $mac_a and ether dst $mac_b and $rdma" \
+		"ether src $mac_b and ether dst $mac_a and $rdma")
+	read -r a_to_b b_to_a <<<"$counts"
+	echo "cable $cable_number: $a_to_b bytes from A to B, $b_to_a from B to A"
+}
+
+# crossed BYTES_A_TO_B [BYTES_B_TO_A]
+crossed() {
+	read_cable
+	((a_to_b >= $1 && b_to_a >= ${2:-$1})) || fail "the cable should have carried $1 and ${2:-$1} bytes"
+}
+
+cable_idle() {
+	read_cable
+	((a_to_b + b_to_a <= ${1:-0})) || fail "the cable should have been idle"
+}
+
+cable_busy() {
+	(($(stat -c %s "$capture") > capture_start + 50000))
+}

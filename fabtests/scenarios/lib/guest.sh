@@ -1,0 +1,112 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# Runs scenarios inside the guest, each on a rig that has been put back as it booted.
+set -u
+SCENARIOS=$(dirname "$(dirname "$(realpath "$0")")")
+SKIPPED=77
+
+# A copy, since user nobody may not be able to reach the build folder.
+export SCENARIOS PREFIX=/opt/loopnic
+cp -r "$1" $PREFIX
+chmod -R a+rX $PREFIX
+shift
+export PATH=$PREFIX/bin:$PATH:/usr/sbin:/sbin HOME=/tmp
+unset "${!FI_@}" "${!OMPI_@}" "${!SLURM_@}"
+
+# The fixes that the product prints begin with sudo, and the guest's user is root already.
+printf '#!/bin/sh\nexec "$@"\n' >/run/vm/bin/sudo
+chmod +x /run/vm/bin/sudo
+PATH=/run/vm/bin:$PATH
+
+modprobe rdma_rxe
+modprobe siw
+nics=(/sys/class/net/eth*)
+nics=("${nics[@]##*/}")
+
+network_state() {
+	ip -br link
+	ip -br addr
+	cat /sys/class/net/eth*/mtu
+}
+
+reset_links() {
+	local nic link
+	for ((link = 0; link < ${#nics[@]} / 2; link++)); do cable plug $link; done
+	for link in /sys/class/net/*/; do
+		link=${link%/} link=${link##*/}
+		[[ $link =~ ^(lo|eth[0-9]+)$ ]] || echo "link delete $link"
+	done | ip -force -batch - 2>/dev/null
+	for nic in "${nics[@]}"; do
+		echo "link set $nic down mtu 1500 address $(printf 52:54:00:00:00:%02x $((${nic#eth} + 10)))"
+		echo "link set $nic addrgenmode eui64"
+		echo "addr flush dev $nic"
+		echo "link set $nic up"
+	done | ip -batch -
+	for _ in {1..50}; do
+		[ "$(network_state)" != "$booted" ] || [ -n "$(ip -6 addr show tentative)" ] || break
+		sleep 0.1
+	done
+}
+
+reset_rig() {
+	local nic device setting family
+	for device in /sys/class/infiniband/*; do
+		[ ! -e "$device" ] || echo "link delete ${device##*/}"
+	done | timeout 60 rdma -b -
+	for nic in all "${nics[@]}"; do
+		for setting in accept_local rp_filter arp_filter arp_ignore; do
+			echo 0 >"/proc/sys/net/ipv4/conf/$nic/$setting"
+		done
+		echo 0 >"/proc/sys/net/ipv6/conf/$nic/disable_ipv6"
+	done
+	echo 0 >/proc/sys/net/ipv6/bindv6only
+	for family in -4 -6; do
+		[ "$(ip $family rule)" != "${booted_rules[$family]}" ] || continue
+		ip $family rule flush
+		ip $family -force -batch - <<<$'rule del pref 0\nrule del pref 0\nrule add pref 0 lookup local protocol kernel\nrule add pref 32766 lookup main protocol kernel' 2>/dev/null
+		[ $family = -6 ] || ip rule add pref 32767 lookup default protocol kernel
+	done
+	[ ! -e /sys/module/nf_tables ] || nft flush ruleset
+	ip -force -batch - 2>/dev/null <<-END
+		$(for nic in "${nics[@]}"; do echo "addr flush dev $nic scope global"; done)
+		route flush table all proto boot
+		route flush table all proto static
+		neigh flush all nud all
+	END
+	[ "$(network_state)" = "$booted" ] || reset_links
+	rm -rf /run/loopnic
+}
+
+run_scenario() {
+	local name=${1%.sh} status=0 start=$SECONDS description limit pid
+	description=$(sed -n '3s/^# //p' "$SCENARIOS/$1")
+	limit=$(sed -n 's/^# Time limit: \([0-9]*\) s$/\1/p' "$SCENARIOS/$1")
+	rm -rf /tmp/scenario
+	mkdir -m 777 /tmp/scenario
+	cd /tmp/scenario || exit
+	# shellcheck disable=SC2016 # the inner shell expands them
+	setsid timeout -k 5 "${limit:-240}" bash -c '. "$SCENARIOS/lib/steps.sh"; . "$SCENARIOS/$0"' "$1" \
+		&>/tmp/scenario.log &
+	pid=$!
+	wait $pid || status=$?
+	pkill -KILL -s $pid
+
+	case $status in
+	0) echo "ok - $name: $description ($((SECONDS - start)) s)" ;;
+	"$SKIPPED") echo "ok - $name: $description # SKIP $(tail -n 1 /tmp/scenario.log)" ;;
+	*) echo "not ok - $name: $description (status $status, $((SECONDS - start)) s)" ;;
+	esac
+	if [[ $status != 0 && $status != "$SKIPPED" ]]; then
+		tail -n 60 /tmp/scenario.log | sed 's/^/#   /'
+	elif [ -n "$VERBOSE" ]; then
+		sed 's/^/#   /' /tmp/scenario.log
+	fi
+}
+
+booted=$(network_state)
+declare -A booted_rules=([-4]=$(ip -4 rule) [-6]=$(ip -6 rule))
+while [ $# -gt 0 ]; do
+	run_scenario "$1"
+	shift
+	[ $# = 0 ] || reset_rig
+done

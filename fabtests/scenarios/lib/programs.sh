@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# Running programs, and checking what they say. Output goes to the files out, err and server.log.
+
+# Control connections over TCP come after the RDMA listener in some programs, and before in others.
+is_listening() {
+	if [[ " ${server_command[*]} " =~ \ (fi_pingpong|ib_[a-z_]+|ibv_rc_pingpong|iperf3)\  && " ${server_command[*]} " != *" -R "* ]]; then
+		grep -qsE ' 0+:0000 0A ' /proc/net/tcp /proc/net/tcp6
+	else
+		[[ $(rdma resource show cm_id) == *LISTEN* ]]
+	fi
+}
+
+server_ready() { ! kill -0 "$server" 2>/dev/null || is_listening; }
+
+# serve COMMAND...: starts a server, and returns once it listens.
+serve() {
+	echo "server: $*"
+	server_command=("$@")
+	timeout -k 2 "${PROGRAM_LIMIT:-120}" "$@" &>server.log &
+	server=$!
+	wait_until server_ready
+}
+
+served() {
+	local status=0
+	wait "$server" || status=$?
+	cat server.log
+	[ $status = 0 ] || fail "the server ended with status $status"
+}
+
+stop_server() {
+	kill "$server" 2>/dev/null || true
+	wait "$server" || true
+	cat server.log
+}
+
+# attempt COMMAND...: sets status and elapsed_ms.
+attempt() {
+	local start=${EPOCHREALTIME/[.,]/}
+	echo "run: $*"
+	status=0
+	timeout -k 2 "${PROGRAM_LIMIT:-120}" "$@" >out 2>err || status=$?
+	elapsed_ms=$(((${EPOCHREALTIME/[.,]/} - start) / 1000))
+	[ -n "${QUIET:-}" ] || cat out
+	cat err
+}
+
+# exits STATUS COMMAND...
+exits() {
+	attempt "${@:2}"
+	[ $status = "$1" ] || { cat server.log 2>/dev/null || true; fail "status $status, not $1"; }
+}
+
+# pair SERVER... -- CLIENT...: both must succeed. The cable is watched from their start.
+pair() {
+	local words=()
+	while [ "$1" != -- ]; do words+=("$1") && shift; done
+	watch_cable
+	serve "${words[@]}"
+	exits 0 "${@:2}"
+	served
+}
+
+# both TARGET COMMAND...: the same command as server, and as the client of TARGET.
+both() { pair "${@:2}" -- "${@:2}" "$1"; }
+
+contains() { grep -qE -- "$2" "$1" || fail "$1 lacks: $2"; }
+lacks() { ! grep -qE -- "$2" "$1" || fail "$1 has: $2"; }
+within() { ((elapsed_ms <= $1 * 1000)) || fail "took $elapsed_ms ms, and $1 s are allowed"; }
+
+# said FINDING [FILE]: the provider printed one line, and it has this id and a fix.
+said() {
+	[ "$(grep -c '^ofi_loopnic: ' "${2:-err}")" = 1 ] || fail "the provider should print one line"
+	contains "${2:-err}" "^ofi_loopnic: $1: .* Fix: ."
+}
+
+# refused FINDING COMMAND...: an ordinary failure within 5 s, the one line, and no traffic.
+refused() {
+	watch_cable
+	attempt "${@:2}"
+	((status > 0 && status < 124)) || fail "status $status is no ordinary failure"
+	said "$1"
+	within "${REFUSAL_LIMIT:-5}"
+	cable_idle
+}
+
+# json FILTER [FILE]: the filter must hold.
+json() { jq -e "$1" "${2:-out}" >/dev/null || fail "${2:-out} does not meet: $1"; }
+
+# mpi RANKS: sets mpirun to a command that runs the MPI program.
+mpi() {
+	need mpirun openmpi-bin
+	[ -x "$PREFIX/bin/loopnic_mpi" ] || skip "loopnic_mpi was not built, since configure found no MPI"
+	mpirun=(mpirun --allow-run-as-root --oversubscribe --mca mpi_yield_when_idle 1 --mca btl self
+		-n "$1" loopnic_mpi)
+}

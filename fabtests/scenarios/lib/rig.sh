@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# Setting the rig up, and breaking it.
+
+# rig [rxe|siw] [PORTS]: a soft device on each of the first NICs, named after its kind.
+rig() {
+	local n
+	SOFT=${1:-$SOFT}
+	for ((n = 0; n < ${2:-2}; n++)); do echo "link add $SOFT$n type $SOFT netdev eth$n"; done | rdma -b -
+	chmod 666 /dev/infiniband/*
+}
+
+use_layer() { export FI_PROVIDER=$LAYER FI_UNIVERSE_SIZE=16; }
+
+ipv4() { ip -batch - <<<"addr add $A/24 dev eth0"$'\n'"addr add ${1:-$B}/24 dev eth1"; }
+
+# conf SETTING VALUE [NETDEV]...
+conf() {
+	local setting=$1 value=$2 netdev
+	shift 2
+	[ $# -gt 0 ] || set -- eth0 eth1
+	for netdev; do echo "$value" >"/proc/sys/net/ipv4/conf/$netdev/$setting"; done
+}
+
+accept_local() { conf accept_local 1 "$@"; }
+
+# The rules by hand, so that the provider's tests do not rest on `fi_loopnic up`.
+policy_rules() { # ADDRESS_A ADDRESS_B
+	local family=-4
+	[[ $1 != *:* ]] || family=-6
+	ip $family -batch - <<-END
+		route add $2 dev eth0 table 100
+		route add $1 dev eth1 table 101
+		rule add pref 10 iif lo from $1 to $2 lookup 100
+		rule add pref 10 iif lo from $2 to $1 lookup 101
+		rule add pref 11 oif eth0 to $2 lookup 100
+		rule add pref 11 oif eth1 to $1 lookup 101
+		rule add pref 20 lookup local
+		rule del pref 0
+	END
+}
+
+# IPv4 addresses that cross, on either kind of device.
+prepared_ipv4() {
+	ipv4 "$B"
+	accept_local eth0 eth1
+	[ "$SOFT" = rxe ] || policy_rules "$A" "$B"
+}
+
+# wait_until COMMAND...
+wait_until() {
+	local deadline=$((SECONDS + 60))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "gave up waiting for: $*"
+		sleep 0.1
+	done
+}
+
+links_ready() {
+	local netdev
+	for netdev; do [ -n "$(ip -6 addr show dev "$netdev" scope link -tentative)" ] || return 1; done
+}
+
+kernel_before() { [ "$(printf '%s\n' "$1" "$(uname -r)" | sort -V | tail -n 1)" = "$1" ]; }
+
+# drop NETDEV MATCH...: loses matching frames as they arrive, as a bad cable would.
+drop() {
+	nft -f - <<-END
+		add table netdev cable
+		add chain netdev cable $1 { type filter hook ingress device $1 priority 0; }
+		add rule netdev cable $1 ${*:2} counter drop
+	END
+}
