@@ -38,6 +38,12 @@ void rig_join(struct rig_text *list, const char *separator, const char *word);
 /* @word as one shell word: interface names may hold any character but space and slash. */
 struct rig_text rig_quote(const char *word);
 
+/* A table of the words that a setting takes ends with an empty one. */
+struct rig_word {
+	const char *text;
+	int value;
+};
+
 /* Copies into a char array, cutting what does not fit. */
 #define rig_set(array, value) rig_copy(array, sizeof(array), value)
 void rig_copy(char *to, size_t size, const char *from);

@@ -51,6 +51,9 @@ enum rig_effect {
 	row(RIG_MEMLOCK, "memlock", RIG_WARNS) \
 	row(RIG_CQ_LIMIT, "cq-limit", RIG_WARNS) \
 	row(RIG_IWPMD, "iwpmd", RIG_WARNS) \
+	row(RIG_NO_PRIVILEGE, "no-privilege", RIG_REFUSES) \
+	row(RIG_CHANGE_FAILED, "change-failed", RIG_REFUSES) \
+	row(RIG_LEFT_ALONE, "left-alone", RIG_WARNS) \
 	row(RIG_CM_DEAD, "cm-dead", RIG_FAILS) \
 	row(RIG_NO_ANSWER, "no-answer", RIG_FAILS)
 /* clang-format on */

@@ -26,7 +26,11 @@ enum rig_family {
 	RIG_ANY_FAMILY = RIG_IPV4 | RIG_LINK_LOCAL | RIG_IPV6,
 };
 
+extern const struct rig_word rig_family_words[];
+
 size_t rig_ip_size(const struct rig_ip *ip);
+/* The prefix that holds this address alone; 0 where there is no address. */
+int rig_host_prefix(const struct rig_ip *ip);
 enum rig_family rig_ip_family(const struct rig_ip *ip);
 const char *rig_family_name(enum rig_family family);
 bool rig_ip_equal(const struct rig_ip *a, const struct rig_ip *b);

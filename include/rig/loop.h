@@ -34,6 +34,9 @@ bool rig_parse_ports(const char *text, size_t length, struct rig_loop_names *nam
 /* Fills rig->recorded from the text of the record. Returns 0, -EINVAL or -ENOMEM. */
 int rig_parse_record(const char *text, size_t length, struct rig *rig);
 
+/* Finds the port that one item of "A,B" names. */
+bool rig_find_end(const struct rig *rig, const char *name, struct rig_end *end);
+
 /* These return false, and report why, if there is no such loop. @findings may be NULL. */
 bool rig_loop_from_text(const struct rig *rig, const char *ports, struct rig_loop *loop,
 			struct rig_findings *findings);

@@ -14,6 +14,9 @@ int rig_observe_details(struct rig *rig);
 /* The part of the details that is about this process: memlock and ofi_rxm's settings. */
 void rig_observe_limits(struct rig_host *host);
 
+/* Whether this process has a capability such as CAP_NET_ADMIN. */
+bool rig_is_capable(int capability);
+
 /* The parts of rig_observe(). */
 int rig_observe_network(struct rig *rig);
 int rig_observe_ports(struct rig *rig);

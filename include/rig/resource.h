@@ -8,7 +8,6 @@
 enum rig_qp_role {
 	RIG_QP_OTHER,
 	RIG_QP_CONNECTED,
-	RIG_QP_DATAGRAM,
 	RIG_QP_DEAD_MANAGEMENT, /* the QP that carries rdma_cm's messages, in error */
 };
 

@@ -134,7 +134,7 @@ struct rig_host {
 	bool has_uverbs, has_rdma_cm, rdma_cm_denied;
 	bool rxe_loaded, siw_loaded, iwpmd_running;
 	int64_t memlock; /* bytes, or RIG_UNLIMITED */
-	int64_t rxm_universe, rxm_queue_entries, rxm_buffer_size;
+	int rxm_universe, rxm_queue_entries, rxm_buffer_size;
 
 	/* From the tool, which knows libfabric. */
 	bool provider_found;

@@ -7,14 +7,9 @@
 #include "loopnic.h"
 #include "rig/observe.h"
 
-struct word {
-	const char *text;
-	int value;
-};
-
 struct setting {
 	const char *name, *variable, *help;
-	struct word words[5];
+	const struct rig_word *words;
 };
 
 static const struct setting side_setting = {
@@ -22,7 +17,7 @@ static const struct setting side_setting = {
 	"FI_OFI_LOOPNIC_SIDE",
 	"The side of the loop for a process that names no address: a or b (default: by the "
 	"launcher's local rank, else a)",
-	{ { "a", RIG_SIDE_A }, { "b", RIG_SIDE_B } },
+	(const struct rig_word[]){ { "a", RIG_SIDE_A }, { "b", RIG_SIDE_B }, { 0 } },
 };
 
 static const struct setting family_setting = {
@@ -30,10 +25,7 @@ static const struct setting family_setting = {
 	"FI_OFI_LOOPNIC_FAMILY",
 	"The addresses to use where the application names none: auto, ipv4, ipv6 or link-local "
 	"(default: auto, which is IPv4 where that would cross, else link-local)",
-	{ { "auto", RIG_ANY_FAMILY },
-	  { "ipv4", RIG_IPV4 },
-	  { "ipv6", RIG_IPV6 },
-	  { "link-local", RIG_LINK_LOCAL } },
+	rig_family_words,
 };
 
 static const struct setting same_port_setting = {
@@ -41,9 +33,9 @@ static const struct setting same_port_setting = {
 	"FI_OFI_LOOPNIC_SAME_PORT",
 	"What to do about a peer on the endpoint's own port: refuse, warn or allow (default: "
 	"refuse; warn for RDM with more than two local ranks)",
-	{ { "refuse", RIG_SAME_PORT_REFUSE },
+	(const struct rig_word[]){ { "refuse", RIG_SAME_PORT_REFUSE },
 	  { "warn", RIG_SAME_PORT_WARN },
-	  { "allow", RIG_SAME_PORT_ALLOW } },
+	  { "allow", RIG_SAME_PORT_ALLOW }, { 0 } },
 };
 
 /* In order of trust: mpirun inside a Slurm job inherits Slurm's variables. */
@@ -83,7 +75,7 @@ static int read_word(const struct setting *setting, int otherwise, struct rig_fi
 
 	if (!text)
 		return otherwise;
-	for (const struct word *word = setting->words; word->text; word++) {
+	for (const struct rig_word *word = setting->words; word->text; word++) {
 		if (!strcasecmp(text, word->text))
 			return word->value;
 		rig_join(&accepted, ", ", word->text);

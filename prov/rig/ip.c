@@ -4,9 +4,18 @@
 #include <arpa/inet.h>
 #include <string.h>
 
+const struct rig_word rig_family_words[] = {
+	{ "auto", RIG_ANY_FAMILY }, { "ipv4", RIG_IPV4 }, { "ipv6", RIG_IPV6 }, { "link-local", RIG_LINK_LOCAL }, { 0 },
+};
+
 size_t rig_ip_size(const struct rig_ip *ip)
 {
 	return ip->family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
+}
+
+int rig_host_prefix(const struct rig_ip *ip)
+{
+	return ip->family ? 8 * (int)rig_ip_size(ip) : 0;
 }
 
 enum rig_family rig_ip_family(const struct rig_ip *ip)

@@ -14,56 +14,83 @@ bool rig_are_adjacent(const struct rig *rig, const struct rig_addr *a, const str
 	       rig_ip_within(&a->ip, &b->ip, b->prefix) && rig_ip_within(&b->ip, &a->ip, a->prefix);
 }
 
-static bool may_use(const struct rig *rig, const struct rig_end *end, const struct rig_addr *fixed,
-		    const struct rig_addr *addr, enum rig_family family)
+static bool may_use(const struct rig *rig, const struct rig_end *end, const struct rig_addr *addr)
 {
-	if (rig_ip_family(&addr->ip) != family)
-		return false;
-	if (fixed)
-		return addr == fixed;
-	if (end->addr && rig_ip_family(&end->addr->ip) == family)
+	if (end->addr && rig_ip_family(&end->addr->ip) == rig_ip_family(&addr->ip))
 		return addr == end->addr;
 	if (end->link)
 		return addr->link == end->link;
-	return rig_link(rig, addr->link)->up && rig_port_carries(rig, end->port, addr->link) &&
+	return rig_port_carries(rig, end->port, addr->link) && rig_link(rig, addr->link)->up &&
 	       (addr->link == end->port->link || rig_port_of_link(rig, addr->link) == end->port);
 }
 
-/* The earlier port's addresses are the outer loop whichever side asks, so ties fall alike. */
+void rig_end_addresses(const struct rig *rig, const struct rig_end *end, enum rig_family family,
+		       struct rig_addr_set *set)
+{
+	set->count = 0;
+	rig_foreach(addr, rig->addrs)
+		if (set->count < RIG_MAX_CANDIDATES && rig_ip_family(&addr->ip) == family &&
+		    may_use(rig, end, addr))
+			set->addr[set->count++] = addr;
+}
+
+static void judge(const struct rig *rig, struct candidate *candidate)
+{
+	const struct rig_addr *a = candidate->path.addr[0], *b = candidate->path.addr[1];
+
+	candidate->adjacent = rig_are_adjacent(rig, a, b);
+	candidate->effect = rig_check_path(rig, &candidate->path, NULL);
+	/* Frames of one VLAN do not reach another, whatever the routes say. */
+	if (rig_link(rig, a->link)->vlan != rig_link(rig, b->link)->vlan)
+		candidate->effect = rig_worse(candidate->effect, RIG_FAILS);
+}
+
 static bool best_of_family(const struct rig *rig, const struct rig_end end[2],
 			   const struct rig_path *given, enum rig_family family,
 			   struct candidate *best)
 {
-	int outer = given->port[1] < given->port[0], inner = !outer;
+	/* The earlier port's addresses change slowest whichever side asks, so ties fall alike. */
+	int slow = given->port[1] < given->port[0], fast = !slow;
 	struct candidate next = { .path = *given };
-	bool found = false;
+	struct rig_addr_set set[2];
 
-	rig_foreach(first, rig->addrs) {
-		if (!may_use(rig, &end[outer], given->addr[outer], first, family))
-			continue;
-		rig_foreach(second, rig->addrs) {
-			if (!may_use(rig, &end[inner], given->addr[inner], second, family))
-				continue;
-			next.path.addr[outer] = first;
-			next.path.addr[inner] = second;
-			next.adjacent = rig_are_adjacent(rig, first, second);
-			next.effect = rig_check_path(rig, &next.path, NULL);
-			/* Frames of one VLAN do not reach another, whatever the routes say. */
-			if (rig_link(rig, first->link)->vlan != rig_link(rig, second->link)->vlan)
-				next.effect = rig_worse(next.effect, RIG_FAILS);
-
-			if (!found || next.effect < best->effect ||
-			    (next.effect == best->effect && next.adjacent && !best->adjacent))
-				*best = next;
-			found = true;
-			if (!best->effect && best->adjacent)
-				return true;
-		}
+	for (int i = 0; i < 2; i++) {
+		set[i].addr[0] = given->addr[i];
+		if (given->addr[i])
+			set[i].count = rig_ip_family(&given->addr[i]->ip) == family;
+		else
+			rig_end_addresses(rig, &end[i], family, &set[i]);
 	}
-	return found;
+
+	for (size_t i = 0; i < set[0].count * set[1].count; i++) {
+		next.path.addr[slow] = set[slow].addr[i / set[fast].count];
+		next.path.addr[fast] = set[fast].addr[i % set[fast].count];
+		judge(rig, &next);
+		if (!i || next.effect < best->effect ||
+		    (next.effect == best->effect && next.adjacent && !best->adjacent))
+			*best = next;
+		if (!best->effect && best->adjacent)
+			break;
+	}
+	return set[0].count && set[1].count;
 }
 
-bool rig_choose_addresses(const struct rig *rig, const struct rig_end end[2],
+enum rig_effect rig_report_no_address(const struct rig *rig, const struct rig_port *own,
+				      const struct rig_port *peer, unsigned int families,
+				      struct rig_findings *findings)
+{
+	struct rig_text fix = { "sudo fi_loopnic up" };
+
+	if (peer)
+		rig_join(&fix, " --ports ", rig_ports_argument(own, peer).text);
+	return rig_report(findings, RIG_NO_ADDRESS, fix.text,
+			  "%s has no %s address that its peer can reach.",
+			  rig_port_text(rig, peer && rig_port_addr(rig, own, families) ? peer : own)
+				  .text,
+			  rig_family_name(families));
+}
+
+bool rig_choose_addresses(const struct rig *rig, const struct rig_end *end,
 			  unsigned int families, struct rig_path *path)
 {
 	static const enum rig_family order[] = { RIG_IPV4, RIG_LINK_LOCAL, RIG_IPV6 };

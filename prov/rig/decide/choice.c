@@ -202,21 +202,13 @@ static unsigned int allowed_families(const struct decision *d)
 static bool refuse_no_address(struct decision *d, const struct rig_end end[2])
 {
 	unsigned int families = allowed_families(d);
-	const struct rig_port *bare = end[RIG_OWN].port;
-	struct rig_text fix = rig_format("sudo fi_loopnic up");
 
 	if (!families)
 		return note(d, rig_report(d->findings, RIG_NO_ADDRESS, "unset FI_OFI_LOOPNIC_FAMILY",
 					  "The application's address format cannot hold the "
 					  "family that FI_OFI_LOOPNIC_FAMILY asks for."));
-	if (end[RIG_PEER].port) {
-		rig_join(&fix, " --ports ", rig_ports_argument(bare, end[RIG_PEER].port).text);
-		if (rig_port_addr(d->rig, bare, families))
-			bare = end[RIG_PEER].port;
-	}
-	return note(d, rig_report(d->findings, RIG_NO_ADDRESS, fix.text,
-				  "%s has no %s address that its peer can reach.",
-				  rig_port_text(d->rig, bare).text, rig_family_name(families)));
+	return note(d, rig_report_no_address(d->rig, end[RIG_OWN].port, end[RIG_PEER].port, families,
+					     d->findings));
 }
 
 /* With no loop known, the address is one that would suit some other port as the peer. */

@@ -32,6 +32,24 @@ enum rig_effect rig_check_modules(const struct rig *rig, struct rig_findings *fi
 	return effect;
 }
 
+void rig_check_provider(const struct rig_host *host, struct rig_findings *findings)
+{
+	if (host->provider_found)
+		return;
+	if (*host->provider_folder)
+		rig_report(findings, RIG_PROVIDER_NOT_FOUND,
+			   rig_format("export FI_PROVIDER_PATH=%s",
+				      rig_quote(host->provider_folder).text)
+				   .text,
+			   "libfabric does not look in %s, where the provider is. fi_loopnic run and "
+			   "test find it by themselves; other programs need FI_PROVIDER_PATH.",
+			   host->provider_folder);
+	else
+		rig_report(findings, RIG_PROVIDER_NOT_FOUND, "sudo make install",
+			   "libloopnic-fi.so is neither where libfabric looks nor where it was to be "
+			   "installed.");
+}
+
 static struct rig_text fix_dead_cm(const struct rig *rig, const struct rig_port *port)
 {
 	struct rig_text device = rig_quote(port->device);
@@ -111,7 +129,7 @@ enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_po
 enum rig_effect rig_check_memlock(const struct rig_host *host, enum rig_effect effect,
 				  struct rig_findings *findings)
 {
-	int64_t pools = RXM_POOL_BUFFERS * (host->rxm_buffer_size + RXM_BUFFER_HEADER);
+	int64_t pools = RXM_POOL_BUFFERS * ((int64_t)host->rxm_buffer_size + RXM_BUFFER_HEADER);
 	int64_t advised = 16 * MIB;
 
 	if (host->memlock == RIG_UNLIMITED || host->memlock >= pools)
@@ -149,5 +167,5 @@ enum rig_effect rig_check_cq_limit(const struct rig_host *host, const struct rig
 			     rig_format("export FI_UNIVERSE_SIZE=%" PRId64, universe).text,
 			     "RDM endpoints cannot be enabled: ofi_rxm asks for a completion queue "
 			     "of %" PRId64 " entries, and the device allows %d. MSG endpoints work.",
-			     host->rxm_universe * host->rxm_queue_entries, port->max_cqe);
+			     (int64_t)host->rxm_universe * host->rxm_queue_entries, port->max_cqe);
 }

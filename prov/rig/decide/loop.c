@@ -6,7 +6,7 @@
 #define FIX_LIST "fi_loopnic list --probe"
 #define FIX_RECORD "sudo fi_loopnic down && sudo fi_loopnic up"
 
-static bool find_end(const struct rig *rig, const char *name, struct rig_end *end)
+bool rig_find_end(const struct rig *rig, const char *name, struct rig_end *end)
 {
 	const char *colon = strrchr(name, ':');
 	struct rig_ip ip;
@@ -50,7 +50,7 @@ static bool resolve(const struct rig *rig, const struct rig_loop_names *names, b
 	const char *fix = recorded ? FIX_RECORD : FIX_LIST;
 
 	for (int side = RIG_SIDE_A; side <= RIG_SIDE_B; side++) {
-		if (find_end(rig, names->name[side], &loop->end[side]))
+		if (rig_find_end(rig, names->name[side], &loop->end[side]))
 			continue;
 		rig_report(findings, RIG_UNKNOWN_PORT, fix,
 			   "\"%s\" in the %s loop %s,%s is no RDMA port here. The ports are: %s.",
@@ -100,7 +100,7 @@ static size_t record_holding(const struct rig *rig, const struct rig_port *port)
 
 	for (size_t i = 0; port && i < rig->recorded.count; i++)
 		for (int side = RIG_SIDE_A; side <= RIG_SIDE_B; side++)
-			if (find_end(rig, rig->recorded.items[i].name[side], &end) &&
+			if (rig_find_end(rig, rig->recorded.items[i].name[side], &end) &&
 			    end.port == port)
 				return i;
 	return 0;

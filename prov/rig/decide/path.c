@@ -6,8 +6,6 @@
 
 #include "rig/route.h"
 
-#define STRICT_RP_FILTER 1
-
 static struct rig_text fix_by_up(const struct rig_path *path)
 {
 	int first = path->port[1] < path->port[0];
@@ -31,8 +29,7 @@ bool rig_is_steered(const struct rig *rig, const struct rig_addr *from, const st
 	return rig_flow_leaves_by(rig, &flow, from->link);
 }
 
-/* rdma_cm rejects a request unless the netdev that it came by has a route back. */
-static bool has_route_back(const struct rig *rig, const struct rig_addr *own,
+bool rig_has_route_back(const struct rig *rig, const struct rig_addr *own,
 			   const struct rig_addr *peer)
 {
 	struct rig_flow flow = {
@@ -67,8 +64,8 @@ static enum rig_effect check_routes(const struct rig *rig, const struct rig_path
 				  "are its own. Policy rules must send it over the cable.",
 				  both_addresses(path).text);
 
-	if (!has_route_back(rig, path->addr[0], path->addr[1]) ||
-	    !has_route_back(rig, path->addr[1], path->addr[0]))
+	if (!rig_has_route_back(rig, path->addr[0], path->addr[1]) ||
+	    !rig_has_route_back(rig, path->addr[1], path->addr[0]))
 		return rig_report(findings, RIG_NO_PEER_ROUTE, fix_by_up(path).text,
 				  "%s have no route to each other through their own ports, so "
 				  "rdma_cm rejects the connection.",
@@ -76,28 +73,37 @@ static enum rig_effect check_routes(const struct rig *rig, const struct rig_path
 	return RIG_FINE;
 }
 
+struct rig_ipv4_conf rig_effective_conf(const struct rig *rig, const struct rig_link *link)
+{
+	const struct rig_ipv4_conf *all = &rig->host.all, *own = &link->conf;
+
+	return (struct rig_ipv4_conf){
+		.accept_local = own->accept_local || all->accept_local,
+		.rp_filter = own->rp_filter > all->rp_filter ? own->rp_filter : all->rp_filter,
+		.arp_filter = own->arp_filter || all->arp_filter,
+	};
+}
+
 /* The filters look up the way back to the sender, and pass once policy rules steer that. */
 static enum rig_effect check_ipv4_filters(const struct rig *rig, const struct rig_path *path,
 					  struct rig_findings *findings)
 {
 	struct rig_text dropping = { "" }, strict = { "" }, silent = { "" };
-	const struct rig_ipv4_conf *all = &rig->host.all;
 	int first = path->port[1] < path->port[0];
 	enum rig_effect effect = RIG_FINE;
 
 	for (int i = 0; i < 2; i++) {
 		const struct rig_addr *own = path->addr[i ^ first];
 		const struct rig_link *link = rig_link(rig, own->link);
-		const struct rig_ipv4_conf *conf = &link->conf;
+		struct rig_ipv4_conf conf = rig_effective_conf(rig, link);
 
 		if (rig_is_steered(rig, own, path->addr[!(i ^ first)]))
 			continue;
-		if (!conf->accept_local && !all->accept_local)
+		if (!conf.accept_local)
 			rig_join(&dropping, " and ", link->name);
-		if ((conf->rp_filter > all->rp_filter ? conf->rp_filter : all->rp_filter) ==
-		    STRICT_RP_FILTER)
+		if (conf.rp_filter == RIG_RP_FILTER_STRICT)
 			rig_join(&strict, " and ", link->name);
-		if (conf->arp_filter || all->arp_filter)
+		if (conf.arp_filter)
 			rig_join(&silent, " and ", link->name);
 	}
 

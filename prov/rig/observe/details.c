@@ -189,19 +189,20 @@ static bool is_running(const char *program)
 	return found;
 }
 
-static bool may_lock_any_memory(void)
+bool rig_is_capable(int capability)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3] = { 0 };
 
-	return !syscall(SYS_capget, &header, data) && (data[0].effective & CAP_TO_MASK(CAP_IPC_LOCK));
+	return !syscall(SYS_capget, &header, data) && 
+	       (data[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability));
 }
 
-static int64_t setting(const char *name, int64_t otherwise)
+static int setting(const char *name, int otherwise)
 {
 	int64_t value = rig_number(getenv(name), 0);
 
-	return value > 0 && value <= INT32_MAX ? value : otherwise;
+	return value > 0 && value <= INT32_MAX / 2 ? (int)value : otherwise;
 }
 
 void rig_observe_limits(struct rig_host *host)
@@ -210,7 +211,7 @@ void rig_observe_limits(struct rig_host *host)
 
 	host->memlock = RIG_UNLIMITED;
 	if (!getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur <= INT64_MAX &&
-	    !may_lock_any_memory())
+	    !rig_is_capable(CAP_IPC_LOCK))
 		host->memlock = (int64_t)limit.rlim_cur;
 
 	host->rxm_universe = setting("FI_UNIVERSE_SIZE", RXM_UNIVERSE);

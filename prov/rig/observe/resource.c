@@ -10,7 +10,6 @@
 #include "rig/netlink.h"
 
 /* Values that RDMA netlink reports, and that only the kernel's own headers define. */
-#define QP_TYPE_SMI 0
 #define QP_TYPE_GSI 1
 #define CM_STATE_CONNECT 5
 #define CM_STATE_LISTEN 8
@@ -35,12 +34,10 @@ static enum rig_qp_role qp_role(int type, int state)
 {
 	if (type == QP_TYPE_GSI)
 		return state == IBV_QPS_ERR ? RIG_QP_DEAD_MANAGEMENT : RIG_QP_OTHER;
-	if (type == QP_TYPE_SMI || state < IBV_QPS_RTR || state > IBV_QPS_SQE)
+	if (type != IBV_QPT_RC && type != IBV_QPT_UC && type != IBV_QPT_XRC_SEND &&
+	    type != IBV_QPT_XRC_RECV)
 		return RIG_QP_OTHER;
-	return type == IBV_QPT_RC || type == IBV_QPT_UC || type == IBV_QPT_XRC_SEND ||
-			       type == IBV_QPT_XRC_RECV
-		       ? RIG_QP_CONNECTED
-		       : RIG_QP_DATAGRAM;
+	return state >= IBV_QPS_RTR && state <= IBV_QPS_SQE ? RIG_QP_CONNECTED : RIG_QP_OTHER;
 }
 
 static int add_qp(struct resource_dump *dump, struct nlattr **at)
