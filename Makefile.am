@@ -10,4 +10,5 @@ CLEANFILES =
 EXTRA_DIST = autogen.sh
 
 include prov/Makefile.include
+include util/Makefile.include
 include fabtests/Makefile.include

@@ -1,0 +1,260 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "host/apply.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <rdma/rdma_netlink.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "child.h"
+#include "cli.h"
+#include "rig/netlink.h"
+
+/* After the C library's headers, which these would clash with. */
+#include <linux/fib_rules.h>
+#include <linux/if.h>
+#include <linux/rtnetlink.h>
+
+#define MODPROBE_LIMIT_MS 30000
+#define DELETE_LIMIT_MS 5000
+/* A program that has just ended takes a moment to let go of its device. */
+#define RELEASE_WAIT_MS 1000
+
+static int ask(int protocol, struct nl_msg *request, rig_nl_visit visit, void *context)
+{
+	struct nl_sock *socket;
+	int ret = rig_nl_open(protocol, &socket);
+
+	if (ret)
+		nlmsg_free(request);
+	else
+		ret = rig_nl_talk(socket, request, visit, context);
+	nl_socket_free(socket);
+	return ret;
+}
+
+static int tell_routing(struct nl_msg *request)
+{
+	return ask(NETLINK_ROUTE, request, NULL, NULL);
+}
+
+/* A request's buffer is a page, and holds these few attributes many times over. */
+static void put_ip(struct nl_msg *request, int type, const struct rig_ip *ip)
+{
+	if (ip->family)
+		nla_put(request, type, (int)rig_ip_size(ip), ip->bytes);
+}
+
+static int set_link(int link, bool up)
+{
+	struct ifinfomsg header = { .ifi_index = link, .ifi_flags = up ? IFF_UP : 0, .ifi_change = IFF_UP };
+
+	return tell_routing(rig_nl_request(RTM_NEWLINK, 0, &header, sizeof(header)));
+}
+
+static int set_address(int link, const struct rig_ip *ip, int prefix, bool add)
+{
+	struct ifaddrmsg header = {
+		.ifa_family = (uint8_t)ip->family,
+		.ifa_prefixlen = (uint8_t)prefix,
+		.ifa_index = (uint32_t)link,
+	};
+	struct nl_msg *request = cli_need(rig_nl_request(add ? RTM_NEWADDR : RTM_DELADDR,
+							 add ? NLM_F_CREATE | NLM_F_EXCL : 0,
+							 &header, sizeof(header)));
+
+	put_ip(request, IFA_LOCAL, ip);
+	put_ip(request, IFA_ADDRESS, ip);
+	return tell_routing(request);
+}
+
+/* Going down costs a link the IPv6 addresses that it had while it was down before. */
+static int take_link_down(const struct rig *rig, int link)
+{
+	int ret = set_link(link, false);
+
+	rig_foreach(addr, rig->addrs) {
+		if (ret || addr->link != link || rig_ip_family(&addr->ip) != RIG_IPV6)
+			continue;
+		ret = set_address(link, &addr->ip, addr->prefix, true);
+		ret = ret == -EEXIST ? 0 : ret;
+	}
+	return ret;
+}
+
+static int set_route(const struct change *change, bool add)
+{
+	struct rtmsg header = {
+		.rtm_family = (uint8_t)change->to.family,
+		.rtm_dst_len = (uint8_t)rig_host_prefix(&change->to),
+		.rtm_protocol = RTPROT_STATIC,
+		.rtm_scope = change->to.family == AF_INET ? RT_SCOPE_LINK : RT_SCOPE_UNIVERSE,
+		.rtm_type = RTN_UNICAST,
+	};
+	struct nl_msg *request = cli_need(rig_nl_request(add ? RTM_NEWROUTE : RTM_DELROUTE,
+							 add ? NLM_F_CREATE | NLM_F_EXCL : 0,
+							 &header, sizeof(header)));
+
+	put_ip(request, RTA_DST, &change->to);
+	if (add)
+		put_ip(request, RTA_PREFSRC, &change->from);
+	nla_put_u32(request, RTA_OIF, (uint32_t)change->link);
+	nla_put_u32(request, RTA_TABLE, (uint32_t)change->table);
+	return tell_routing(request);
+}
+
+/* With protocol kernel, since systemd-networkd deletes all other rules that it did not make. */
+static int set_rule(const struct change *change, bool add)
+{
+	bool steers = change->kind == CHANGE_RULE;
+	struct fib_rule_hdr header = {
+		.family = (uint8_t)change->to.family,
+		.dst_len = steers ? (uint8_t)rig_host_prefix(&change->to) : 0,
+		.src_len = (uint8_t)rig_host_prefix(&change->from),
+		.action = FR_ACT_TO_TBL,
+	};
+	struct nl_msg *request = cli_need(rig_nl_request(add ? RTM_NEWRULE : RTM_DELRULE,
+							 add ? NLM_F_CREATE : 0, &header,
+							 sizeof(header)));
+
+	nla_put_u32(request, FRA_PRIORITY, 0);
+	nla_put_u32(request, FRA_TABLE, steers ? (uint32_t)change->table : RT_TABLE_LOCAL);
+	if (add)
+		nla_put_u8(request, FRA_PROTOCOL, RTPROT_KERNEL);
+	if (steers) {
+		put_ip(request, FRA_DST, &change->to);
+		put_ip(request, FRA_SRC, &change->from);
+		nla_put_string(request, change->by_oif ? FRA_OIFNAME : FRA_IIFNAME,
+			       change->by_oif ? change->netdev : "lo");
+	}
+	return tell_routing(request);
+}
+
+static int set_sysctl(const char *netdev, const char *name, int value)
+{
+	int fd = open(rig_format("/proc/sys/net/ipv4/conf/%s/%s", netdev, name).text,
+		      O_WRONLY | O_CLOEXEC);
+	int ret = fd < 0 || dprintf(fd, "%d\n", value) < 0 ? -errno : 0;
+
+	if (fd >= 0)
+		close(fd);
+	return ret;
+}
+
+static int add_device(const struct change *change)
+{
+	struct nl_msg *request = cli_need(rig_nl_rdma_request(RDMA_NLDEV_CMD_NEWLINK, 0, -1));
+
+	nla_put_string(request, RDMA_NLDEV_ATTR_DEV_NAME, change->name);
+	nla_put_string(request, RDMA_NLDEV_ATTR_LINK_TYPE, change->type);
+	nla_put_string(request, RDMA_NLDEV_ATTR_NDEV_NAME, change->netdev);
+	return ask(NETLINK_RDMA, request, NULL, NULL);
+}
+
+static int find_contexts(struct nlmsghdr *reply, void *in_use)
+{
+	struct nlattr *summary = nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_RES_SUMMARY), *entry;
+	struct nlattr *at[RDMA_NLDEV_ATTR_MAX];
+	int left;
+
+	if (!summary)
+		return 0;
+	nla_for_each_nested(entry, summary, left)
+		if (!nla_parse_nested(at, RDMA_NLDEV_ATTR_MAX - 1, entry, NULL) &&
+		    at[RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME] &&
+		    !nla_strcmp(at[RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME], "ctx"))
+			*(bool *)in_use = nla_get_u64(at[RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR]);
+	return 0;
+}
+
+static bool is_in_use(const struct rig_port *port)
+{
+	bool in_use = false;
+
+	ask(NETLINK_RDMA, rig_nl_rdma_request(RDMA_NLDEV_CMD_RES_GET, 0, port->device_index),
+	    find_contexts, &in_use);
+	return in_use;
+}
+
+/* Deleting blocks, beyond the reach of signals, while any process has the device open. */
+static int delete_device(const struct rig_port *port)
+{
+	int64_t deadline = rig_now_ms() + RELEASE_WAIT_MS;
+	int status;
+	pid_t child;
+
+	while (is_in_use(port)) {
+		if (rig_now_ms() > deadline)
+			return -EBUSY;
+		rig_sleep_ms(50);
+	}
+	child = child_fork_detached(-1);
+	if (child < 0)
+		return -errno;
+	if (!child)
+		_exit(-ask(NETLINK_RDMA,
+			   rig_nl_rdma_request(RDMA_NLDEV_CMD_DELLINK, 0, port->device_index), NULL,
+			   NULL));
+	status = child_wait(child, DELETE_LIMIT_MS);
+	return status < 0 ? -EBUSY : -status;
+}
+
+int apply_change(const struct change *change)
+{
+	int ret;
+
+	switch (change->kind) {
+	case CHANGE_LINK_UP:
+		return set_link(change->link, true);
+	case CHANGE_SOFT_DEVICE:
+		return add_device(change);
+	case CHANGE_ADDRESS:
+		return set_address(change->link, &change->to, change->prefix, true);
+	case CHANGE_SYSCTL:
+		return set_sysctl(change->netdev, change->name, change->after);
+	case CHANGE_ROUTE:
+		return set_route(change, true);
+	case CHANGE_RULE:
+		return set_rule(change, true);
+	default:
+		/* The twin comes first, and deleting takes the older one, so there is always one. */
+		ret = set_rule(change, true);
+		return ret ? ret : set_rule(change, false);
+	}
+}
+
+int apply_undo(const struct rig *rig, const struct change *change)
+{
+	switch (change->kind) {
+	case CHANGE_LINK_UP:
+		return take_link_down(rig, change->link);
+	case CHANGE_SOFT_DEVICE:
+		return delete_device(rig_port_numbered(rig, change->name, 1));
+	case CHANGE_ADDRESS:
+		return set_address(change->link, &change->to, change->prefix, false);
+	case CHANGE_SYSCTL:
+		return set_sysctl(rig_link(rig, change->link)->name, change->name, change->before);
+	case CHANGE_ROUTE:
+		return set_route(change, false);
+	default:
+		return set_rule(change, false);
+	}
+}
+
+void apply_modules(const char *type)
+{
+	/* rxe needs crc32_generic, but does not list it as a dependency. */
+	char *arguments[] = { "modprobe",      "-qa", "ib_uverbs", "rdma_ucm", "crc32_generic",
+			      strcmp(type, "rxe") ? "siw" : "rdma_rxe", NULL };
+	pid_t child = child_fork_detached(-1);
+
+	if (!child) {
+		execv("/sbin/modprobe", arguments);
+		execvp(arguments[0], arguments);
+		_exit(1);
+	}
+	if (child > 0)
+		child_wait(child, MODPROBE_LIMIT_MS);
+}

@@ -1,0 +1,357 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "host/change.h"
+
+#include <inttypes.h>
+#include <linux/rtnetlink.h>
+#include <string.h>
+
+#include "cli.h"
+
+#define REMOVE(list, item) \
+	memmove(item, (item) + 1, (size_t)((list).items + --(list).count - (item)) * sizeof(*(item)))
+
+struct change change_on(enum change_kind kind, const struct rig_link *link)
+{
+	struct change change = { .kind = kind, .link = link->index };
+
+	rig_set(change.netdev, link->name);
+	return change;
+}
+
+static int count_addresses(const struct rig *rig, int link)
+{
+	int count = 0;
+
+	rig_foreach(addr, rig->addrs)
+		count += addr->link == link && rig_ip_family(&addr->ip) != RIG_LINK_LOCAL;
+	return count;
+}
+
+struct change change_link_up(const struct rig *rig, const struct rig_link *link)
+{
+	struct change change = change_on(CHANGE_LINK_UP, link);
+
+	change.before = count_addresses(rig, link->index);
+	return change;
+}
+
+static struct rig_text rule_command(const struct change *change, const char *ip, const char *verb)
+{
+	struct rig_text selector = { "iif lo" };
+
+	if (change->by_oif)
+		selector = rig_format("oif %s", rig_quote(change->netdev).text);
+	else if (change->from.family)
+		rig_join(&selector, " from ", rig_ip_text(&change->from).text);
+	return rig_format("%s rule %s pref 0 %s to %s lookup %" PRId64 " protocol kernel", ip, verb,
+			  selector.text, rig_ip_text(&change->to).text, change->table);
+}
+
+static struct rig_text route_command(const struct change *change, const char *ip, const char *verb)
+{
+	struct rig_text command = rig_format("%s route %s %s dev %s proto static", ip, verb,
+					     rig_ip_text(&change->to).text,
+					     rig_quote(change->netdev).text);
+
+	if (change->from.family)
+		rig_join(&command, " src ", rig_ip_text(&change->from).text);
+	if (change->table != RT_TABLE_MAIN)
+		rig_join(&command, " table ", rig_format("%" PRId64, change->table).text);
+	return command;
+}
+
+/* ip refuses to add a rule's twin, so by hand the move needs a stand-in of another protocol. */
+static struct rig_text local_rule_command(const char *ip, bool undo)
+{
+	static const char *const steps[][2] = {
+		{ "add", "static" }, { "del", "kernel" }, { "add", "kernel" }, { "del", "static" }
+	};
+	struct rig_text command = { "" };
+
+	for (size_t i = undo ? 1 : 0; i < (undo ? 2 : ARRAY_SIZE(steps)); i++)
+		rig_join(&command, " && ",
+			 rig_format("%s rule %s pref 0 lookup local protocol %s", ip, steps[i][0],
+				    steps[i][1])
+				 .text);
+	return command;
+}
+
+struct rig_text change_command(const struct change *change, bool undo)
+{
+	const char *ip = change->to.family == AF_INET6 ? "ip -6" : "ip", *verb = undo ? "del" : "add";
+	struct rig_text netdev = rig_quote(change->netdev), name = rig_quote(change->name);
+
+	switch (change->kind) {
+	case CHANGE_LINK_UP:
+		return rig_format("ip link set %s %s", netdev.text, undo ? "down" : "up");
+	case CHANGE_SOFT_DEVICE:
+		return undo ? rig_format("rdma link delete %s", name.text)
+			    : rig_format("rdma link add %s type %s netdev %s", name.text,
+					 change->type, netdev.text);
+	case CHANGE_ADDRESS:
+		return rig_format("%s addr %s %s/%d dev %s", ip, verb, rig_ip_text(&change->to).text,
+				  change->prefix, netdev.text);
+	case CHANGE_SYSCTL:
+		/* With slashes, since a VLAN's name holds a dot. */
+		return rig_format("sysctl -w net/ipv4/conf/%s/%s=%d", netdev.text, name.text,
+				  undo ? change->before : change->after);
+	case CHANGE_ROUTE:
+		return route_command(change, ip, verb);
+	case CHANGE_RULE:
+		return rule_command(change, ip, verb);
+	default:
+		return local_rule_command(ip, undo);
+	}
+}
+
+bool change_is_steering_rule(const struct rig_rule *rule)
+{
+	return !rule->priority && rule->action == RIG_RULE_LOOKUP && rule->target > CHANGE_TABLE_BASE &&
+	       rule->target < CHANGE_TABLE_BASE + CHANGE_TABLE_RANGE;
+}
+
+bool change_is_local_rule(const struct rig_rule *rule)
+{
+	return !rule->priority && rule->action == RIG_RULE_LOOKUP && rule->target == RT_TABLE_LOCAL &&
+	       !rule->from_prefix && !rule->to_prefix && !*rule->iif && !*rule->oif &&
+	       !rule->invert && !rule->other_selectors;
+}
+
+static struct rig_addr *find_addr(const struct rig *rig, const struct change *change)
+{
+	rig_foreach(addr, rig->addrs)
+		if (addr->link == change->link && rig_ip_equal(&addr->ip, &change->to) &&
+		    addr->prefix == change->prefix)
+			return addr;
+	return NULL;
+}
+
+static struct rig_route *find_route(const struct rig *rig, const struct rig_route *like)
+{
+	rig_foreach(route, rig->routes)
+		if (route->table == like->table && route->prefix == like->prefix &&
+		    route->link == like->link && route->protocol == like->protocol &&
+		    rig_ip_within(&like->to, &route->to, route->prefix))
+			return route;
+	return NULL;
+}
+
+static struct rig_route route_of(const struct change *change)
+{
+	return (struct rig_route){
+		.to = change->to,
+		.prefix = rig_host_prefix(&change->to),
+		.table = change->table,
+		.link = change->link,
+		.source = change->from,
+		.protocol = RTPROT_STATIC,
+	};
+}
+
+static struct rig_rule *find_rule(const struct rig *rig, const struct change *change)
+{
+	rig_foreach(rule, rig->rules)
+		if (!rule->priority && rule->target == change->table &&
+		    rig_ip_equal(&rule->to, &change->to) && rig_ip_equal(&rule->from, &change->from) &&
+		    !strcmp(rule->oif, change->by_oif ? change->netdev : ""))
+			return rule;
+	return NULL;
+}
+
+/* The first "lookup local" rule that has at least @twins more behind it. */
+static struct rig_rule *find_local_rule(const struct rig *rig, int family, int twins)
+{
+	struct rig_rule *first = NULL;
+
+	rig_foreach(rule, rig->rules) {
+		if (rule->family != family || !change_is_local_rule(rule))
+			continue;
+		first = first ? first : rule;
+		if (!twins--)
+			return first;
+	}
+	return NULL;
+}
+
+static int *find_setting(const struct rig *rig, const struct change *change)
+{
+	rig_foreach(link, rig->links) {
+		if (link->index != change->link)
+			continue;
+		if (!strcmp(change->name, "accept_local"))
+			return &link->conf.accept_local;
+		return strcmp(change->name, "rp_filter") ? &link->conf.arp_filter : &link->conf.rp_filter;
+	}
+	return NULL;
+}
+
+static enum change_state present_if(const void *found)
+{
+	return found ? CHANGE_IN_PLACE : CHANGE_ABSENT;
+}
+
+enum change_state change_state(const struct rig *rig, const struct change *change)
+{
+	const struct rig_port *port = rig_port_numbered(rig, change->name, 1);
+	const int *setting = find_setting(rig, change);
+	struct rig_route route = route_of(change);
+
+	switch (change->kind) {
+	case CHANGE_LINK_UP:
+		if (!rig_link(rig, change->link)->up)
+			return CHANGE_ABSENT;
+		return count_addresses(rig, change->link) > change->before ? CHANGE_OVERTAKEN
+									   : CHANGE_IN_PLACE;
+	case CHANGE_SOFT_DEVICE:
+		return port && port->link != change->link ? CHANGE_OVERTAKEN : present_if(port);
+	case CHANGE_ADDRESS:
+		return present_if(find_addr(rig, change));
+	case CHANGE_SYSCTL:
+		if (!setting || *setting == change->before)
+			return CHANGE_ABSENT;
+		return *setting == change->after ? CHANGE_IN_PLACE : CHANGE_OVERTAKEN;
+	case CHANGE_ROUTE:
+		return present_if(find_route(rig, &route));
+	case CHANGE_RULE:
+		return present_if(find_rule(rig, change));
+	default:
+		/* A finished move leaves nothing to undo; one that was cut short leaves a twin. */
+		return present_if(find_local_rule(rig, change->to.family, 1));
+	}
+}
+
+static void set_route(struct rig *rig, const struct rig_route *route, bool present)
+{
+	struct rig_route *found = find_route(rig, route);
+
+	if (present && !found)
+		*cli_append(rig->routes) = *route;
+	else if (!present && found)
+		REMOVE(rig->routes, found);
+}
+
+/* The routes that the kernel derives from an address. */
+static void set_address_routes(struct rig *rig, struct rig_addr addr, bool exists, bool link_up)
+{
+	struct rig_route route = {
+		.to = addr.ip,
+		.prefix = addr.prefix,
+		.table = RT_TABLE_MAIN,
+		.link = addr.link,
+		.protocol = RTPROT_KERNEL,
+	};
+
+	set_route(rig, &route, exists && link_up);
+	route.prefix = rig_host_prefix(&addr.ip);
+	route.table = RT_TABLE_LOCAL;
+	route.type = RIG_ROUTE_LOCAL;
+	set_route(rig, &route, exists && (link_up || addr.ip.family == AF_INET));
+}
+
+static void simulate_link(struct rig *rig, int index, bool up)
+{
+	rig_foreach(link, rig->links)
+		if (link->index == index)
+			link->up = link->carrier = up;
+	rig_foreach(port, rig->ports)
+		if (port->link == index)
+			port->state = up ? RIG_PORT_ACTIVE : RIG_PORT_DOWN;
+	rig_foreach(addr, rig->addrs)
+		if (addr->link == index)
+			set_address_routes(rig, *addr, true, up);
+}
+
+static void simulate_device(struct rig *rig, const struct change *change, bool undo)
+{
+	struct rig_port *port = (struct rig_port *)rig_port_numbered(rig, change->name, 1);
+
+	if (undo) {
+		REMOVE(rig->ports, port);
+		return;
+	}
+	port = cli_append(rig->ports);
+	rig_set(port->device, change->name);
+	rig_set(port->driver, change->type);
+	port->number = 1;
+	port->link = change->link;
+	port->transport = strcmp(change->type, "siw") ? RIG_ROCE : RIG_IWARP;
+	port->state = RIG_PORT_ACTIVE;
+	rig_index(rig);
+}
+
+/* The kernel puts a new rule behind those of the same priority. */
+static void insert_rule(struct rig *rig, struct rig_rule rule)
+{
+	size_t at = 0;
+
+	for (size_t i = 0; i < rig->rules.count; i++)
+		if (rig->rules.items[i].family == rule.family && !rig->rules.items[i].priority)
+			at = i + 1;
+	cli_append(rig->rules);
+	memmove(&rig->rules.items[at + 1], &rig->rules.items[at],
+		(rig->rules.count - 1 - at) * sizeof(rule));
+	rig->rules.items[at] = rule;
+}
+
+static void simulate_rule(struct rig *rig, const struct change *change, bool undo)
+{
+	struct rig_rule *found = find_rule(rig, change);
+	struct rig_rule rule = {
+		.family = change->to.family,
+		.target = change->table,
+		.from = change->from,
+		.from_prefix = rig_host_prefix(&change->from),
+		.to = change->to,
+		.to_prefix = rig_host_prefix(&change->to),
+		.protocol = RTPROT_KERNEL,
+	};
+
+	rig_set(rule.iif, change->by_oif ? "" : "lo");
+	rig_set(rule.oif, change->by_oif ? change->netdev : "");
+	if (!undo)
+		insert_rule(rig, rule);
+	else if (found)
+		REMOVE(rig->rules, found);
+}
+
+void change_simulate(struct rig *rig, const struct change *change, bool undo)
+{
+	struct rig_addr addr = { change->link, change->to, change->prefix, false };
+	struct rig_route route = route_of(change);
+	struct rig_addr *found = find_addr(rig, change);
+	int *setting = find_setting(rig, change);
+	struct rig_rule *local;
+
+	switch (change->kind) {
+	case CHANGE_LINK_UP:
+		simulate_link(rig, change->link, !undo);
+		break;
+	case CHANGE_SOFT_DEVICE:
+		simulate_device(rig, change, undo);
+		break;
+	case CHANGE_ADDRESS:
+		if (!undo)
+			*cli_append(rig->addrs) = addr;
+		else if (found)
+			REMOVE(rig->addrs, found);
+		set_address_routes(rig, addr, !undo, rig_link(rig, change->link)->up);
+		break;
+	case CHANGE_SYSCTL:
+		if (setting)
+			*setting = undo ? change->before : change->after;
+		break;
+	case CHANGE_ROUTE:
+		set_route(rig, &route, !undo);
+		break;
+	case CHANGE_RULE:
+		simulate_rule(rig, change, undo);
+		break;
+	default:
+		local = find_local_rule(rig, change->to.family, 0);
+		if (local && !undo)
+			insert_rule(rig, *local);
+		local = find_local_rule(rig, change->to.family, 1);
+		if (local)
+			REMOVE(rig->rules, local);
+	}
+}

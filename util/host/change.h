@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* One change to the host, as data: what it is called, whether it is in place, what it would do. */
+#ifndef HOST_CHANGE_H
+#define HOST_CHANGE_H
+
+#include "rig/snapshot.h"
+
+/* Each netdev's steering routes have a table of their own: this number plus its index. */
+#define CHANGE_TABLE_BASE 479100
+#define CHANGE_TABLE_RANGE 1000000
+
+enum change_kind {
+	CHANGE_LINK_UP,
+	CHANGE_SOFT_DEVICE, /* the device @name, of the driver @type */
+	CHANGE_ADDRESS,	    /* @to with @prefix */
+	CHANGE_SYSCTL,	    /* the IPv4 setting @name, from @before to @after */
+	CHANGE_ROUTE,	    /* a host route to @to in @table, with the source @from if set */
+	CHANGE_RULE,	    /* to @to, look up @table: by oif, else by iif lo and @from if set */
+	CHANGE_LOCAL_RULE,  /* moves "lookup local" of @to's family behind those rules */
+};
+
+struct change {
+	enum change_kind kind;
+	int link;
+	char netdev[RIG_NAME_SIZE];
+	char name[RIG_NAME_SIZE], type[RIG_NAME_SIZE];
+	struct rig_ip to, from;
+	int prefix;
+	int64_t table;
+	bool by_oif;
+	int before, after; /* for CHANGE_LINK_UP, @before counts the addresses that it had */
+};
+
+struct changes {
+	RIG_LIST(struct change) list;
+};
+
+enum change_state {
+	CHANGE_ABSENT,
+	CHANGE_IN_PLACE,
+	CHANGE_OVERTAKEN, /* someone else has changed the same thing since */
+};
+
+struct change change_on(enum change_kind kind, const struct rig_link *link);
+struct change change_link_up(const struct rig *rig, const struct rig_link *link);
+
+/* The equal shell command; with @undo, the one that takes the change back. */
+struct rig_text change_command(const struct change *change, bool undo);
+enum change_state change_state(const struct rig *rig, const struct change *change);
+/* Edits the snapshot as the change would edit the host. Pointers into it do not survive this. */
+void change_simulate(struct rig *rig, const struct change *change, bool undo);
+
+bool change_is_steering_rule(const struct rig_rule *rule);
+bool change_is_local_rule(const struct rig_rule *rule);
+
+#endif

@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "host/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "rig/loop.h"
+#include "rig/observe.h"
+#include "store/fields.h"
+
+#define JOURNAL_FORMAT 1
+#define JOURNAL_MAX_SIZE ((size_t)16 << 20)
+#define LOCK_PATH JOURNAL_FOLDER "/lock"
+#define DRAFT_PATH JOURNAL_FOLDER "/draft"
+#define LOCK_WAIT_S 120
+
+static const char *const kinds[] = {
+	"link-up", "soft-device", "address", "sysctl", "route", "rule", "local-rule",
+};
+
+static const struct field change_fields[] = {
+	{ FIELD(struct change, kind, FIELD_ENUM), FIELD_NAMES(kinds), .required = true },
+	{ FIELD(struct change, link, FIELD_INT) },
+	{ FIELD(struct change, netdev, FIELD_TEXT) },
+	{ FIELD(struct change, name, FIELD_TEXT) },
+	{ FIELD(struct change, type, FIELD_TEXT) },
+	{ FIELD(struct change, to, FIELD_IP) },
+	{ FIELD(struct change, from, FIELD_IP) },
+	{ FIELD(struct change, prefix, FIELD_INT) },
+	{ FIELD(struct change, table, FIELD_INT64) },
+	{ FIELD(struct change, by_oif, FIELD_BOOL) },
+	{ FIELD(struct change, before, FIELD_INT) },
+	{ FIELD(struct change, after, FIELD_INT) },
+	{ 0 },
+};
+
+char *journal_format(const struct changes *changes)
+{
+	json_t *list = json_array(), *document;
+	char *text;
+
+	rig_foreach(change, changes->list)
+		json_array_append_new(list, fields_write(change_fields, change));
+	document = json_pack("{s:i, s:o}", "format", JOURNAL_FORMAT, "changes", list);
+	text = cli_need(json_dumps(document, JSON_INDENT(1)));
+	json_decref(document);
+	return text;
+}
+
+bool journal_parse(const char *text, size_t length, struct changes *changes, struct rig_text *error)
+{
+	json_t *document = fields_parse(text, length, JOURNAL_MAX_SIZE, JOURNAL_FORMAT, error);
+	const json_t *list = json_object_get(document, "changes");
+	bool valid = json_is_array(list);
+
+	if (document && !valid)
+		*error = rig_format("it has no list of changes");
+	for (size_t i = 0; valid && i < json_array_size(list); i++)
+		valid = fields_read(change_fields, json_array_get(list, i), cli_append(changes->list),
+				    error);
+	json_decref(document);
+	return valid;
+}
+
+static bool refuse_unprivileged(const char *privilege, struct rig_findings *findings)
+{
+	rig_report(findings, RIG_NO_PRIVILEGE, rig_format("sudo fi_loopnic %s", cli.command->name).text,
+		   "This needs %s. Link-local addresses need no privilege and no preparation: "
+		   "programs that connect to localhost cross as things are.",
+		   privilege);
+	return false;
+}
+
+static bool report_file(const char *path, int error, struct rig_findings *findings)
+{
+	if (error == EACCES || error == EPERM)
+		return refuse_unprivileged("root's access to " JOURNAL_FOLDER, findings);
+	rig_report(findings, RIG_CHANGE_FAILED, "df /run", "%s: %s.", path, strerror(error));
+	return false;
+}
+
+/* Readers see the old text or the new, never a part. With @text NULL the file is removed. */
+static bool replace_file(const char *path, const char *text, mode_t mode,
+			 struct rig_findings *findings)
+{
+	int fd, error = 0;
+
+	if (!text)
+		return !unlink(path) || errno == ENOENT || report_file(path, errno, findings);
+
+	unlink(DRAFT_PATH);
+	fd = open(DRAFT_PATH, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	if (fd < 0)
+		return report_file(DRAFT_PATH, errno, findings);
+	errno = ENOSPC; /* which a short write does not set */
+	if (fchmod(fd, mode) || write(fd, text, strlen(text)) != (ssize_t)strlen(text) ||
+	    rename(DRAFT_PATH, path))
+		error = errno;
+	close(fd);
+	return !error || report_file(path, error, findings);
+}
+
+/* Returns the descriptor, or -errno. The last holder removes the file, so it is looked at again. */
+static int try_lock(void)
+{
+	struct stat held, named;
+	int fd;
+
+	if (!mkdir(JOURNAL_FOLDER, 0755))
+		chmod(JOURNAL_FOLDER, 0755);
+	else if (errno != EEXIST)
+		return -errno;
+	fd = open(LOCK_PATH, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+	if (fd < 0)
+		return errno == ENOENT ? -EAGAIN : -errno;
+	if (!flock(fd, LOCK_EX | LOCK_NB) && !fstat(fd, &held) && !stat(LOCK_PATH, &named) &&
+	    held.st_ino == named.st_ino)
+		return fd;
+	close(fd);
+	return -EAGAIN;
+}
+
+bool journal_read(struct journal *journal, struct rig_findings *findings)
+{
+	char *text = cli_need(malloc(JOURNAL_MAX_SIZE + 1));
+	ssize_t length = rig_read_file(JOURNAL_PATH, text, JOURNAL_MAX_SIZE + 1);
+	struct rig_text error;
+	bool valid = length >= 0 && journal_parse(text, (size_t)length, &journal->changes, &error);
+
+	free(text);
+	if (length < 0)
+		return length == -ENOENT || report_file(JOURNAL_PATH, (int)-length, findings);
+	if (!valid)
+		rig_report(findings, RIG_BAD_RECORD, "sudo less " JOURNAL_PATH,
+			   "The journal cannot be read, and has been left as it is: %s.", error.text);
+	return valid;
+}
+
+bool journal_open(struct journal *journal, struct rig_findings *findings)
+{
+	int64_t deadline = rig_now_ms() + LOCK_WAIT_S * 1000LL;
+
+	if (!rig_is_capable(CAP_NET_ADMIN))
+		return refuse_unprivileged("root, for CAP_NET_ADMIN and to write " JOURNAL_FOLDER,
+					   findings);
+	while ((journal->lock = try_lock()) == -EAGAIN && rig_now_ms() < deadline)
+		rig_sleep_ms(50);
+	if (journal->lock == -EAGAIN) {
+		rig_report(findings, RIG_CHANGE_FAILED, "pgrep -a fi_loopnic",
+			   "Another fi_loopnic up or down has not finished in %d s.", LOCK_WAIT_S);
+		return false;
+	}
+	if (journal->lock < 0)
+		return report_file(LOCK_PATH, -journal->lock, findings);
+	return journal_read(journal, findings);
+}
+
+bool journal_save(const struct journal *journal, struct rig_findings *findings)
+{
+	char *text = journal->changes.list.count ? journal_format(&journal->changes) : NULL;
+	bool saved = replace_file(JOURNAL_PATH, text, 0600, findings);
+
+	free(text);
+	return saved;
+}
+
+void journal_close(struct journal *journal)
+{
+	if (journal->lock > 0) {
+		unlink(DRAFT_PATH);
+		unlink(LOCK_PATH);
+		rmdir(JOURNAL_FOLDER); /* which works only once nothing is left in it */
+		close(journal->lock);
+	}
+	free(journal->changes.list.items);
+	*journal = (struct journal){ 0 };
+}
+
+bool journal_record_loops(const struct rig *rig, struct rig_findings *findings)
+{
+	char *text = NULL;
+	size_t length;
+	FILE *stream = cli_need(open_memstream(&text, &length));
+	bool saved;
+
+	fputs(RIG_RECORD_VERSION_LINE "\n", stream);
+	rig_foreach(loop, rig->recorded)
+		fprintf(stream, "%s,%s\n", loop->name[RIG_SIDE_A], loop->name[RIG_SIDE_B]);
+	if (fclose(stream))
+		cli_need(NULL);
+	saved = replace_file(RIG_RECORD_PATH, rig->recorded.count ? text : NULL, 0644, findings);
+	free(text);
+	return saved;
+}

@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "host/plan.h"
+
+#include <linux/rtnetlink.h>
+#include <stdlib.h>
+
+#include "cli.h"
+#include "rig/diagnose.h"
+#include "rig/route.h"
+
+#define PAIR_PREFIX 30
+/* A shorter prefix is a VPN's stand-in for the default route, and claims no range. */
+#define SHORTEST_CLAIM 8
+
+/* Addresses by value, since simulated changes move the snapshot's own. */
+struct pair {
+	struct rig_addr addr[2];
+	bool iwarp, crosses;
+};
+
+static void add(struct plan *plan, const struct change *change)
+{
+	*cli_append(plan->changes.list) = *change;
+	change_simulate(plan->rig, change, false);
+}
+
+static void add_if_absent(struct plan *plan, const struct change *change)
+{
+	if (change_state(plan->rig, change) == CHANGE_ABSENT)
+		add(plan, change);
+}
+
+static bool overlaps(const struct rig_ip *pair, const struct rig_ip *network, int prefix)
+{
+	return network->family == AF_INET && prefix >= SHORTEST_CLAIM &&
+	       rig_ip_within(pair, network, prefix < PAIR_PREFIX ? prefix : PAIR_PREFIX);
+}
+
+static bool is_unclaimed(const struct rig *rig, const struct rig_ip *pair)
+{
+	rig_foreach(addr, rig->addrs)
+		if (overlaps(pair, &addr->ip, addr->prefix))
+			return false;
+	rig_foreach(route, rig->routes)
+		if (overlaps(pair, &route->to, route->prefix))
+			return false;
+	rig_foreach(rule, rig->rules)
+		if (overlaps(pair, &rule->to, rule->to_prefix) ||
+		    overlaps(pair, &rule->from, rule->from_prefix))
+			return false;
+	rig_foreach(entry, rig->neighbours)
+		if (overlaps(pair, &entry->ip, PAIR_PREFIX))
+			return false;
+	return true;
+}
+
+/* First the range that RFC 2544 sets aside for benchmarks, then two private ones. */
+static bool find_free_pair(const struct rig *rig, struct rig_ip *pair)
+{
+	static const uint8_t ranges[][2] = { { 198, 18 }, { 198, 19 }, { 172, 31 }, { 10, 251 } };
+
+	for (size_t range = 0; range < ARRAY_SIZE(ranges); range++) {
+		for (int subnet = 0; subnet <= UINT8_MAX; subnet++) {
+			*pair = (struct rig_ip){
+				AF_INET, { ranges[range][0], ranges[range][1], (uint8_t)subnet }
+			};
+			if (is_unclaimed(rig, pair))
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool give_addresses(struct plan *plan, const struct rig_loop *loop)
+{
+	struct rig_path path = { 0 };
+	struct rig_ip pair;
+
+	if (rig_choose_addresses(plan->rig, loop->end, RIG_IPV4, &path))
+		return true;
+	if (!find_free_pair(plan->rig, &pair)) {
+		rig_report(plan->findings, RIG_NO_ADDRESS, "ip route show table all",
+			   "No free IPv4 range was found for %s and %s. Give each an address.",
+			   loop->end[0].port->name, loop->end[1].port->name);
+		return false;
+	}
+	for (int side = 0; side < 2; side++) {
+		const struct rig_end *end = &loop->end[side];
+		struct change change = change_on(
+			CHANGE_ADDRESS, rig_link(plan->rig, end->link ? end->link : end->port->link));
+
+		change.to = pair;
+		change.to.bytes[3] = (uint8_t)(1 + side);
+		change.prefix = PAIR_PREFIX;
+		add(plan, &change);
+	}
+	return true;
+}
+
+static void set_conf(struct plan *plan, int link, const char *name, int before, int after)
+{
+	struct change change = change_on(CHANGE_SYSCTL, rig_link(plan->rig, link));
+
+	rig_set(change.name, name);
+	change.before = before;
+	change.after = after;
+	add(plan, &change);
+}
+
+static void open_filters(struct plan *plan, const struct rig_addr *own, const struct rig_addr *peer)
+{
+	const struct rig_link *link = rig_link(plan->rig, own->link);
+	struct rig_ipv4_conf conf = rig_effective_conf(plan->rig, link);
+	struct change route = change_on(CHANGE_ROUTE, link);
+
+	if (!conf.accept_local)
+		set_conf(plan, own->link, "accept_local", 0, 1);
+	if (conf.rp_filter == RIG_RP_FILTER_STRICT)
+		set_conf(plan, own->link, "rp_filter", link->conf.rp_filter, RIG_RP_FILTER_LOOSE);
+	if (conf.arp_filter)
+		set_conf(plan, own->link, "arp_filter", link->conf.arp_filter, 0);
+
+	route.to = peer->ip;
+	route.table = RT_TABLE_MAIN;
+	if (!rig_has_route_back(plan->rig, own, peer))
+		add_if_absent(plan, &route);
+}
+
+/* A rule with neither iif nor oif would catch the arriving packet too, and send it out again. */
+static void add_steering(struct plan *plan, const struct rig_addr *own, const struct rig_addr *peer)
+{
+	struct change change = change_on(CHANGE_ROUTE, rig_link(plan->rig, own->link));
+
+	change.to = peer->ip;
+	change.from = own->ip;
+	change.table = CHANGE_TABLE_BASE + own->link % CHANGE_TABLE_RANGE;
+	add_if_absent(plan, &change);
+
+	change.kind = CHANGE_RULE;
+	if (plan->steer)
+		change.from = (struct rig_ip){ 0 };
+	add_if_absent(plan, &change);
+
+	change.from = (struct rig_ip){ 0 };
+	change.by_oif = true;
+	if (own->ip.family == AF_INET6 || !rig_has_route_back(plan->rig, own, peer))
+		add_if_absent(plan, &change);
+}
+
+static bool steers_unpinned(const struct rig *rig, const struct pair *pair)
+{
+	for (int end = 0; end < 2; end++) {
+		struct rig_flow flow = { .to = pair->addr[!end].ip };
+
+		if (!rig_flow_leaves_by(rig, &flow, pair->addr[end].link))
+			return false;
+	}
+	return true;
+}
+
+static void plan_pair(struct plan *plan, const struct pair *pair)
+{
+	bool needs_rules = plan->steer || pair->iwarp || pair->addr[0].ip.family == AF_INET6 ||
+			   plan->rig->host.all.arp_filter;
+
+	if (pair->crosses && (!plan->steer || steers_unpinned(plan->rig, pair)))
+		return;
+	for (int end = 0; end < 2; end++) {
+		if (needs_rules)
+			add_steering(plan, &pair->addr[end], &pair->addr[!end]);
+		else if (!rig_is_steered(plan->rig, &pair->addr[end], &pair->addr[!end]))
+			open_filters(plan, &pair->addr[end], &pair->addr[!end]);
+	}
+}
+
+bool plan_loop(struct plan *plan, const char *ports)
+{
+	RIG_LIST(struct pair) pairs = { 0 };
+	struct rig_paths paths = { 0 };
+	struct rig_loop loop;
+
+	if (!rig_loop_from_text(plan->rig, ports, &loop, plan->findings) ||
+	    rig_check_ports(plan->rig, loop.end[0].port, loop.end[1].port, plan->findings) ||
+	    !give_addresses(plan, &loop) ||
+	    !rig_loop_from_text(plan->rig, ports, &loop, plan->findings))
+		return false;
+
+	if (rig_loop_paths(plan->rig, &loop, RIG_IPV4, &paths) ||
+	    rig_loop_paths(plan->rig, &loop, RIG_IPV6, &paths))
+		cli_need(NULL);
+	rig_foreach(path, paths.list)
+		*cli_append(pairs) = (struct pair){
+			.addr = { *path->addr[0], *path->addr[1] },
+			.iwarp = path->port[0]->transport == RIG_IWARP,
+			.crosses = !rig_check_path(plan->rig, path, NULL),
+		};
+	rig_foreach(pair, pairs)
+		plan_pair(plan, pair);
+
+	free(paths.list.items);
+	free(pairs.items);
+	return true;
+}
+
+/*
+ * The steering rules and the moved rule all have priority 0, where the order is that of their
+ * making. So no other rule, even a later one, can come ahead of "lookup local".
+ */
+static bool move_local_rule(struct plan *plan, int family)
+{
+	struct change move = { .kind = CHANGE_LOCAL_RULE, .to.family = family };
+	bool past_local = false, shadowed = false, foreign = false;
+
+	rig_foreach(rule, plan->rig->rules) {
+		if (rule->family != family || rule->priority)
+			continue;
+		if (change_is_local_rule(rule))
+			past_local = true;
+		else if (past_local)
+			*(change_is_steering_rule(rule) ? &shadowed : &foreign) = true;
+	}
+	if (shadowed && foreign) {
+		rig_report(plan->findings, RIG_CHANGE_FAILED,
+			   family == AF_INET ? "ip rule show pref 0" : "ip -6 rule show pref 0",
+			   "Another rule has priority 0, and would come ahead of a moved \"lookup "
+			   "local\". Give it a later priority.");
+		return false;
+	}
+	if (shadowed)
+		add(plan, &move);
+	return true;
+}
+
+bool plan_finish(struct plan *plan)
+{
+	return move_local_rule(plan, AF_INET) && move_local_rule(plan, AF_INET6);
+}

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "host/work.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "cli.h"
+#include "host/apply.h"
+#include "report/json.h"
+#include "rig/observe.h"
+
+bool work_begin(struct work *work, bool dry_run)
+{
+	*work = (struct work){ .commands = json_array(), .dry_run = dry_run };
+	/* A reader that has gone must not end the work half-way. */
+	signal(SIGPIPE, SIG_IGN);
+	if (!dry_run && !journal_open(&work->journal, &work->findings))
+		return false;
+	cli_observe(&work->rig);
+	return true;
+}
+
+void work_refresh(struct work *work)
+{
+	struct rig fresh;
+
+	if (work->dry_run || rig_observe(&fresh))
+		return;
+	rig_free(&work->rig);
+	work->rig = fresh;
+}
+
+void work_remark(const char *format, ...)
+{
+	va_list args;
+
+	fputs("# ", cli_text());
+	va_start(args, format);
+	vfprintf(cli_text(), format, args);
+	va_end(args);
+	fputc('\n', cli_text());
+}
+
+static void show(struct work *work, const struct change *change, bool undo)
+{
+	struct rig_text command = change_command(change, undo);
+
+	if (change->kind == CHANGE_LOCAL_RULE && !undo)
+		work_remark("This is host-wide: \"lookup local\" moves behind the loop's rules, and "
+			    "stays ahead of all others.");
+	fprintf(cli_text(), "%s\n", command.text);
+	json_array_append_new(work->commands, report_text(command.text));
+}
+
+static bool report_failure(struct work *work, const struct change *change, bool undo, int error)
+{
+	struct rig_text command = change_command(change, undo);
+
+	if (undo && error == -EBUSY)
+		rig_report(&work->findings, RIG_CHANGE_FAILED, "sudo fi_loopnic down",
+			   "%s is in use, and stays. End the programs that have it open (rdma "
+			   "resource show ctx), and try again.",
+			   change->name);
+	else
+		rig_report(&work->findings, RIG_CHANGE_FAILED, "sudo dmesg | tail",
+			   "\"%s\" failed: %s.%s", command.text, strerror(-error),
+			   change->kind == CHANGE_SOFT_DEVICE && !undo
+				   ? " This kernel may lack that driver."
+				   : "");
+	return false;
+}
+
+bool work_make_planned(struct work *work, const struct change *change)
+{
+	int ret;
+
+	*cli_append(work->journal.changes.list) = *change;
+	if (!work->dry_run && !journal_save(&work->journal, &work->findings)) {
+		work->journal.changes.list.count--;
+		return false;
+	}
+	show(work, change, false);
+	ret = work->dry_run ? 0 : apply_change(change);
+	if (ret == -EEXIST) {
+		/* It is someone else's, and must not be undone. */
+		work->journal.changes.list.count--;
+		journal_save(&work->journal, &work->findings);
+	}
+	return !ret || report_failure(work, change, false, ret);
+}
+
+bool work_make(struct work *work, const struct change *change)
+{
+	if (!work_make_planned(work, change))
+		return false;
+	if (work->dry_run)
+		change_simulate(&work->rig, change, false);
+	work_refresh(work);
+	return true;
+}
+
+bool work_undo(struct work *work, size_t entry)
+{
+	struct change *items = work->journal.changes.list.items, change = items[entry];
+	enum change_state state;
+	int ret = 0;
+
+	work_refresh(work);
+	state = change_state(&work->rig, &change);
+	if (state == CHANGE_IN_PLACE) {
+		show(work, &change, true);
+		if (work->dry_run)
+			change_simulate(&work->rig, &change, true);
+		else
+			ret = apply_undo(&work->rig, &change);
+	} else if (state == CHANGE_OVERTAKEN) {
+		rig_report(&work->findings, RIG_LEFT_ALONE,
+			   rig_format("sudo %s", change_command(&change, true).text).text,
+			   "Someone else has made a change here since \"%s\", so it is left as it is.",
+			   change_command(&change, false).text);
+	} else if (change.kind != CHANGE_LOCAL_RULE) {
+		work_remark("Not in place, so not undone: %s", change_command(&change, false).text);
+	}
+	if (ret)
+		return report_failure(work, &change, true, ret);
+
+	memmove(&items[entry], &items[entry + 1],
+		(--work->journal.changes.list.count - entry) * sizeof(change));
+	return work->dry_run || journal_save(&work->journal, &work->findings);
+}
+
+bool work_undo_from(struct work *work, size_t first)
+{
+	bool complete = true;
+
+	for (size_t entry = work->journal.changes.list.count; entry-- > first;)
+		complete &= work_undo(work, entry);
+	return complete;
+}
+
+int work_end(struct work *work, json_t *members, bool succeeded)
+{
+	journal_close(&work->journal);
+	cli_print_findings(stderr, &work->findings);
+	json_object_set_new(members, "dry_run", json_boolean(work->dry_run));
+	json_object_set_new(members, "changes", work->commands);
+	json_object_set_new(members, "findings", report_findings(&work->findings));
+	rig_findings_free(&work->findings);
+	rig_free(&work->rig);
+	return report_emit(members, succeeded ? CLI_HOLDS : CLI_FAULT);
+}

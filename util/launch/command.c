@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "launch/command.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+#include "provider.h"
+#include "rig/host_checks.h"
+
+#define PEER "{peer}"
+
+struct placeholder {
+	const char *name;
+	struct rig_text value;
+};
+
+void command_prepare_environment(const struct rig *rig)
+{
+	int64_t universe = rig->host.rxm_universe;
+
+	setenv("FI_PROVIDER", PROVIDER_NAME, 0);
+	provider_make_findable(&rig->host);
+	if (cli.ports)
+		setenv("FI_OFI_LOOPNIC_PORTS", cli.ports, 1);
+
+	rig_foreach(port, rig->ports)
+		if (rig_fitting_universe(&rig->host, port) < universe)
+			universe = rig_fitting_universe(&rig->host, port);
+	if (universe < rig->host.rxm_universe)
+		setenv("FI_UNIVERSE_SIZE", rig_format("%" PRId64, universe).text, 0);
+
+	/* Left alone, Open MPI uses shared memory between the ranks of one host. */
+	setenv("OMPI_MCA_pml", "cm", 0);
+	setenv("OMPI_MCA_mtl", "ofi", 0);
+}
+
+/* A link-local address carries the scope of the side that uses it. */
+static struct rig_text address_for(const struct rig *rig, const struct rig_addr *addr,
+				   const struct rig_addr *user)
+{
+	struct rig_text text = rig_ip_text(&addr->ip);
+
+	if (rig_ip_family(&addr->ip) == RIG_LINK_LOCAL)
+		rig_join(&text, "%", rig_link(rig, user->link)->name);
+	return text;
+}
+
+static char *expand(const char *argument, const struct placeholder *placeholders)
+{
+	char *result = NULL;
+	size_t length;
+	FILE *out = cli_need(open_memstream(&result, &length));
+
+	while (*argument) {
+		const struct placeholder *found = placeholders;
+
+		while (found->name && strncmp(argument, found->name, strlen(found->name)) != 0)
+			found++;
+		if (found->name) {
+			fputs(found->value.text, out);
+			argument += strlen(found->name);
+		} else {
+			fputc(*argument++, out);
+		}
+	}
+	return cli_need(fclose(out) ? NULL : result);
+}
+
+char **command_for_side(const struct rig *rig, const struct rig_path *path, enum rig_side side,
+			char *const *arguments)
+{
+	const struct rig_addr *own = path->addr[side];
+	const struct rig_gid *gid = rig_find_gid(rig, path->port[side], own);
+	bool is_client = side == RIG_SIDE_B, names_peer = false;
+	const struct placeholder placeholders[] = {
+		{ "{dev}", rig_format("%s", path->port[side]->device) },
+		{ "{gid}", rig_format("%d", gid ? gid->index : 0) },
+		{ "{addr}", address_for(rig, own, own) },
+		{ PEER, is_client ? address_for(rig, path->addr[RIG_SIDE_A], own) : rig_format("%s", "") },
+		{ 0 },
+	};
+	RIG_LIST(char *) words = { 0 };
+
+	for (; *arguments; arguments++) {
+		names_peer |= strstr(*arguments, PEER) != NULL;
+		if (is_client || strcmp(*arguments, PEER) != 0)
+			*cli_append(words) = expand(*arguments, placeholders);
+	}
+	if (is_client && !names_peer)
+		*cli_append(words) = cli_need(strdup("localhost"));
+	cli_append(words);
+	return words.items;
+}
+
+void command_free(char **arguments)
+{
+	for (char **word = arguments; *word; word++)
+		free(*word);
+	free(arguments);
+}

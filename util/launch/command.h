@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The user's command: its environment, and its arguments on each side of a pair. */
+#ifndef LAUNCH_COMMAND_H
+#define LAUNCH_COMMAND_H
+
+#include "rig/path.h"
+
+/* Selects the provider for all children. Whatever the user has set is kept. */
+void command_prepare_environment(const struct rig *rig);
+
+/* The arguments for one side, with the placeholders filled in. */
+char **command_for_side(const struct rig *rig, const struct rig_path *path, enum rig_side side,
+			char *const *arguments);
+void command_free(char **arguments);
+
+#endif

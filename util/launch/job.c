@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "launch/job.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+#define STATUS_CANNOT_RUN 126
+#define STATUS_NOT_FOUND 127
+#define STATUS_SIGNALLED 128
+
+void job_init(struct job *job, bool is_pair)
+{
+	static const int signals[] = { SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
+
+	*job = (struct job){ .is_pair = is_pair };
+	sigemptyset(&job->handled);
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		sigaddset(&job->handled, signals[i]);
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &job->handled, &job->original_mask);
+	/* Orphans then stay descendants, and their connections stay the command's. */
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+static _Noreturn void become(const struct job *job, char *const *arguments, const char *side_name)
+{
+	if (job->is_pair) {
+		/* Outside the terminal's process group, reading it would stop the program. */
+		setpgid(0, 0);
+		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+		setenv("FI_OFI_LOOPNIC_SIDE", side_name, 1);
+	}
+	if (cli.json_file == stdout)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	sigprocmask(SIG_SETMASK, &job->original_mask, NULL);
+
+	execvp(arguments[0], arguments);
+	int status = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+
+	cli_warn("cannot run %s: %s", arguments[0], strerror(errno));
+	_exit(status);
+}
+
+void job_start(struct job *job, int index, char *const *arguments, const char *side_name)
+{
+	pid_t pid;
+
+	fflush(NULL);
+	pid = fork();
+	if (!pid)
+		become(job, arguments, side_name);
+	if (pid < 0)
+		cli_warn("cannot start %s: %s", arguments[0], strerror(errno));
+	else if (job->is_pair)
+		setpgid(pid, pid);
+	job->process[index] = (struct process){ pid, pid > 0, pid > 0 ? 0 : STATUS_CANNOT_RUN };
+}
+
+void job_signal(const struct job *job, int index, int signal)
+{
+	const struct process *process = &job->process[index];
+
+	if (process->running)
+		kill(job->is_pair ? -process->pid : process->pid, signal);
+}
+
+static void reap(struct job *job)
+{
+	int status;
+	pid_t pid;
+
+	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+		for (struct process *process = job->process; process < job->process + 2; process++) {
+			if (process->pid != pid)
+				continue;
+			process->running = false;
+			process->status = WIFEXITED(status) ? WEXITSTATUS(status)
+							    : STATUS_SIGNALLED + WTERMSIG(status);
+			/* What an end of a pair leaves behind would hold its port. */
+			if (job->is_pair && process->status)
+				kill(-pid, SIGKILL);
+		}
+	}
+}
+
+void job_wait(struct job *job, int limit_ms)
+{
+	struct timespec limit = { limit_ms / 1000, limit_ms % 1000 * 1000000L };
+	siginfo_t info;
+	int signal = sigtimedwait(&job->handled, &info, &limit);
+
+	/* The terminal signals its whole process group, which a lone command is in already. */
+	if (signal > 0 && signal != SIGCHLD && (job->is_pair || info.si_code != SI_KERNEL)) {
+		job->signalled |= signal != SIGUSR1 && signal != SIGUSR2;
+		job_signal(job, 0, signal);
+		job_signal(job, 1, signal);
+	}
+	reap(job);
+}

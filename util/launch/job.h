@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The processes that `run` starts, and the signals that it passes on to them. */
+#ifndef LAUNCH_JOB_H
+#define LAUNCH_JOB_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct process {
+	pid_t pid;
+	bool running;
+	int status; /* as a shell gives it */
+};
+
+struct job {
+	struct process process[2];
+	bool is_pair; /* each end then has a process group, so that all of it can be ended */
+	bool signalled;
+	sigset_t handled, original_mask;
+};
+
+void job_init(struct job *job, bool is_pair);
+/* @side_name, unless NULL, becomes FI_OFI_LOOPNIC_SIDE. */
+void job_start(struct job *job, int index, char *const *arguments, const char *side_name);
+/* Waits for at most @limit_ms, passes a signal on, and notes which processes have ended. */
+void job_wait(struct job *job, int limit_ms);
+void job_signal(const struct job *job, int index, int signal);
+
+#endif

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "config.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <string.h>
+
+#include "cli.h"
+
+static const struct cli_command *const commands[] = {
+	&list_command, &doctor_command, &snapshot_command, &up_command,
+	&down_command, &run_command,	&test_command,
+};
+
+static int show_help(void)
+{
+	puts("Usage: fi_loopnic [COMMAND] [OPTION]...\n"
+	     "Send RDMA traffic over a loop cable between two ports of this host, and prove it.\n");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+	puts("\nWith no command it lists. \"fi_loopnic COMMAND --help\" shows the options.\n"
+	     "Exit status: 0 holds; 1 the rig or the result is at fault; 2 wrong usage; 3 cannot tell.\n"
+	     "\nExample: fi_loopnic doctor && fi_loopnic test");
+	return CLI_HOLDS;
+}
+
+/* libfabric's PSM libraries catch these as they load, to exit with status 1 or write a file. */
+static void restore_signals(void)
+{
+	static const int caught[] = { SIGINT, SIGTERM, SIGSEGV, SIGBUS, SIGILL, SIGABRT };
+
+	for (size_t i = 0; i < ARRAY_SIZE(caught); i++)
+		if (signal(caught[i], SIG_DFL) == SIG_IGN)
+			signal(caught[i], SIG_IGN);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	const char *word = argc > 1 ? argv[1] : "-";
+
+	if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help"))
+		return show_help();
+	if (!strcmp(word, "--version")) {
+		puts("fi_loopnic " PACKAGE_VERSION);
+		return CLI_HOLDS;
+	}
+	if (*word == '-')
+		return list_command.run(cli_parse(&list_command, argc, argv));
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(word, commands[i]->name))
+			return commands[i]->run(cli_parse(commands[i], argc - 1, argv + 1));
+	cli_usage_error("no such command: %s", word);
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	/* For the width of names in tables only: numbers stay in the C form. */
+	setlocale(LC_CTYPE, "");
+	setvbuf(stdout, NULL, _IOLBF, 0);
+	restore_signals();
+
+	status = dispatch(argc, argv);
+	return cli_close(stdout, "standard output") || status ? status : CLI_CANNOT_TELL;
+}

@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "qualify/suite.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+#define CONNECT_LIMIT_MS 5000
+#define QUICK_BURST_S 0.12
+#define LONGEST_BURST_S 1.0
+/* Latency gets this part of the time that bandwidth gets. */
+#define LATENCY_SHARE 0.25
+/* Counters that lag by more than this cannot be pinned on one burst. */
+#define FRESH_COUNTER_MS 50
+#define SMALLEST_REGION ((size_t)256 << 10)
+#define LOOK_EVERY_MS 250
+
+static void add_cases(struct suite_loop *loop, const struct suite_options *options)
+{
+	for (int operation = 0; operation < OPERATIONS; operation++) {
+		for (int direction = 0; direction < DIRECTIONS; direction++) {
+			if (!options->operation[operation] || !options->direction[direction])
+				continue;
+			for (size_t i = 0; i < options->sizes.count; i++) {
+				struct suite_case *test = cli_append(loop->cases);
+
+				test->operation = operation;
+				test->direction = direction;
+				test->size = options->sizes.size[i];
+				test->wire_bytes.known = true;
+			}
+		}
+	}
+}
+
+static void sample_wire(const struct suite_loop *loop, struct rig_sample samples[2])
+{
+	for (int side = 0; side < 2; side++)
+		rig_read_counters(loop->suite->rig, loop->path.port[side], &samples[side]);
+}
+
+static void add_wire_bytes(const struct suite_loop *loop, const struct rig_sample before[2],
+			   struct suite_case *test)
+{
+	struct rig_sample after[2];
+
+	sample_wire(loop, after);
+	for (int side = 0; side < 2; side++) {
+		const struct rig_driver *driver = rig_driver_of(loop->path.port[side]);
+		struct rig_count sent = rig_sample_rise(driver, &before[side], &after[side]).slot[RIG_WIRE_TX];
+
+		if (test->direction != BOTH_WAYS && (int)test->direction != side)
+			continue;
+		test->wire_bytes.known &= sent.known && driver->refresh_ms <= FRESH_COUNTER_MS;
+		test->wire_bytes.value += sent.value;
+	}
+}
+
+static bool note_result(struct suite_loop *loop, struct suite_case *test, const struct burst_result *result)
+{
+	test->checked_bytes += result->checked_bytes;
+	test->wrong_bytes += result->wrong_bytes;
+	if (*result->failure.text)
+		loop->failure = rig_format("In %.60s, %.200s", case_name(test).text, result->failure.text);
+	return !*result->failure.text;
+}
+
+static bool measure(struct suite_loop *loop, struct suite_case *test, double seconds)
+{
+	struct burst burst = { test->operation, test->direction, test->size, seconds,
+			       .stop = &loop->suite->interrupted };
+	struct rig_sample before[2];
+	struct burst_result result;
+
+	sample_wire(loop, before);
+	result = burst_run(&loop->connection, &burst);
+	if (!note_result(loop, test, &result))
+		return false;
+	add_wire_bytes(loop, before, test);
+	test->operations += result.operations;
+	test->seconds += result.seconds;
+
+	burst.seconds *= LATENCY_SHARE;
+	burst.latency = &test->latency;
+	result = burst_run(&loop->connection, &burst);
+	return note_result(loop, test, &result);
+}
+
+static double burst_seconds(const struct suite_loop *loop)
+{
+	double share = loop->suite->options.duration / (double)loop->cases.count / (1 + LATENCY_SHARE);
+
+	if (share < QUICK_BURST_S)
+		return QUICK_BURST_S;
+	return share > LONGEST_BURST_S ? LONGEST_BURST_S : share;
+}
+
+/* A burn-in goes round the cases until its time is up, and through all of them at least once. */
+static void *run_loop(void *argument)
+{
+	struct suite_loop *loop = argument;
+	struct suite *suite = loop->suite;
+	int64_t deadline = rig_now_ms() + (int64_t)(suite->options.duration * 1000);
+
+	for (size_t i = 0; i < loop->cases.count || rig_now_ms() < deadline; i++) {
+		if (atomic_load(&suite->interrupted) ||
+		    !measure(loop, &loop->cases.items[i % loop->cases.count], burst_seconds(loop)))
+			break;
+		atomic_fetch_add(&suite->bursts_done, 1);
+	}
+	return NULL;
+}
+
+static void show_progress(struct suite *suite)
+{
+	size_t total = suite->loops.count * suite->loops.items[0].cases.count;
+	double share = suite->options.duration > 0 ? suite->seconds / suite->options.duration
+						   : (double)atomic_load(&suite->bursts_done) / (double)total;
+
+	fprintf(stderr, "\rtesting: %3.0f%%, %.0f s\033[K", share < 1 ? 100 * share : 100, suite->seconds);
+}
+
+static void watch_loop(struct suite *suite, const struct suite_loop *loop, int64_t start_ms)
+{
+	bool on_terminal = isatty(STDERR_FILENO);
+	struct timespec until;
+
+	do {
+		witness_look(&suite->witness);
+		suite->seconds = (double)(rig_now_ms() - start_ms) / 1000;
+		if (on_terminal)
+			show_progress(suite);
+		clock_gettime(CLOCK_REALTIME, &until);
+		until.tv_nsec += LOOK_EVERY_MS * 1000000L;
+		until.tv_sec += until.tv_nsec / 1000000000;
+		until.tv_nsec %= 1000000000;
+	} while (pthread_timedjoin_np(loop->thread, NULL, &until));
+
+	suite->seconds = (double)(rig_now_ms() - start_ms) / 1000;
+	if (on_terminal)
+		fputs("\r\033[K", stderr);
+}
+
+static bool connect_loop(struct suite_loop *loop)
+{
+	const struct units_sizes *sizes = &loop->suite->options.sizes;
+	size_t largest = sizes->size[sizes->count - 1];
+	bool is_limited = loop->suite->rig->host.memlock != RIG_UNLIMITED;
+	size_t region = is_limited || largest > SMALLEST_REGION ? largest : SMALLEST_REGION;
+
+	if (connection_open(&loop->connection, &loop->path, region, CONNECT_LIMIT_MS))
+		return true;
+	loop->failure = rig_format("No connection: %.200s. Run fi_loopnic doctor",
+				   connection_failure(&loop->connection).text);
+	return false;
+}
+
+void suite_run(struct suite *suite)
+{
+	struct rig_loop first = { 0 };
+	int64_t start_ms;
+
+	witness_start(&suite->witness, suite->rig);
+	rig_foreach(loop, suite->loops) {
+		loop->suite = suite;
+		add_cases(loop, &suite->options);
+		connect_loop(loop);
+	}
+	witness_look(&suite->witness);
+
+	start_ms = rig_now_ms();
+	rig_foreach(loop, suite->loops)
+		if (loop->connection.failed_step == NULL && pthread_create(&loop->thread, NULL, run_loop, loop))
+			cli_need(NULL);
+	rig_foreach(loop, suite->loops)
+		if (loop->connection.failed_step == NULL)
+			watch_loop(suite, loop, start_ms);
+
+	for (int side = 0; side < 2; side++)
+		first.end[side].port = suite->loops.items[0].path.port[side];
+	witness_finish(&suite->witness, &first, suite->loops.count == 1);
+}
+
+void suite_free(struct suite *suite)
+{
+	rig_foreach(loop, suite->loops) {
+		connection_close(&loop->connection);
+		free(loop->cases.items);
+	}
+	free(suite->loops.items);
+	free(suite->reasons.items);
+	rig_findings_free(&suite->findings);
+	witness_free(&suite->witness);
+}

@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "store/fields.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "report/json.h"
+#include "rig/ip.h"
+
+#define UTF8_MARK "\xef\xbb\xbf"
+
+static json_t *write_value(const struct field *field, const void *value)
+{
+	switch (field->type) {
+	case FIELD_INT:
+		return json_integer(*(const int *)value);
+	case FIELD_INT64:
+		return json_integer(*(const int64_t *)value);
+	case FIELD_BOOL:
+		return json_boolean(*(const bool *)value);
+	case FIELD_TEXT:
+		return report_text(value);
+	case FIELD_IP:
+		return report_text_or_null(rig_ip_text(value).text);
+	default:
+		return json_string(field->names[*(const int *)value]);
+	}
+}
+
+json_t *fields_write(const struct field *fields, const void *item)
+{
+	json_t *object = json_object();
+
+	for (; fields->key; fields++)
+		json_object_set_new(object, fields->key,
+				    write_value(fields, (const char *)item + fields->offset));
+	return object;
+}
+
+static const char *read_number(const struct field *field, const json_t *json, void *value)
+{
+	json_int_t number = json_integer_value(json);
+
+	if (!json_is_integer(json) || number < -1 || (field->type == FIELD_INT && number > INT_MAX))
+		return "a whole number in range";
+	if (field->type == FIELD_INT)
+		*(int *)value = (int)number;
+	else
+		*(int64_t *)value = number;
+	return NULL;
+}
+
+/* Returns NULL, or what was expected. */
+static const char *read_value(const struct field *field, const json_t *json, void *value)
+{
+	const char *text = json_string_value(json);
+
+	switch (field->type) {
+	case FIELD_INT:
+	case FIELD_INT64:
+		return read_number(field, json, value);
+	case FIELD_BOOL:
+		*(bool *)value = json_is_true(json);
+		return json_is_boolean(json) ? NULL : "true or false";
+	case FIELD_TEXT:
+		if (!text || strlen(text) >= field->size)
+			return "a short text";
+		rig_copy(value, field->size, text);
+		return NULL;
+	case FIELD_IP:
+		return text && rig_ip_parse(text, value) ? NULL : "an IP address";
+	default:
+		for (size_t i = 0; text && i < field->name_count; i++) {
+			if (field->names[i] && !strcmp(field->names[i], text)) {
+				*(int *)value = (int)i;
+				return NULL;
+			}
+		}
+		return "one of the words that this release knows";
+	}
+}
+
+bool fields_read(const struct field *fields, const json_t *object, void *item,
+		 struct rig_text *error)
+{
+	if (!json_is_object(object)) {
+		*error = rig_format("it is not an object");
+		return false;
+	}
+	for (; fields->key; fields++) {
+		const json_t *json = json_object_get(object, fields->key);
+		const char *expected = fields->required ? "present" : NULL;
+
+		if (json && !json_is_null(json))
+			expected = read_value(fields, json, (char *)item + fields->offset);
+		if (expected) {
+			*error = rig_format("\"%s\" must be %s", fields->key, expected);
+			return false;
+		}
+	}
+	return true;
+}
+
+static bool begins_with(const char *text, size_t length, const char *start)
+{
+	return length >= strlen(start) && !memcmp(text, start, strlen(start));
+}
+
+json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
+		     struct rig_text *error)
+{
+	size_t mark = begins_with(text, length, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
+	json_error_t problem;
+	json_t *document;
+	json_int_t found;
+
+	if (length > limit) {
+		*error = rig_format("it is larger than the limit of %zu MiB", limit >> 20);
+		return NULL;
+	}
+	if (begins_with(text, length, "\xff\xfe") || begins_with(text, length, "\xfe\xff")) {
+		*error = rig_format("it is UTF-16; save it as UTF-8");
+		return NULL;
+	}
+	document = json_loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &problem);
+	if (!document) {
+		*error = rig_format("it is not JSON: line %d: %s", problem.line, problem.text);
+		report_clean(error->text);
+		return NULL;
+	}
+
+	found = json_integer_value(json_object_get(document, "format"));
+	if (found >= 1 && found <= format)
+		return document;
+	if (found > format)
+		*error = rig_format("it has format %lld, and this release reads up to %d; use a newer "
+				    "fi_loopnic", (long long)found, format);
+	else
+		*error = rig_format("it has no \"format\" number");
+	json_decref(document);
+	return NULL;
+}

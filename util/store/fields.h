@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Plain structs to and from JSON objects, by a table of their fields. */
+#ifndef STORE_FIELDS_H
+#define STORE_FIELDS_H
+
+#include <jansson.h>
+
+#include "rig/base.h"
+
+enum field_type { FIELD_INT = 1, FIELD_INT64, FIELD_BOOL, FIELD_TEXT, FIELD_IP, FIELD_ENUM };
+
+/* A table of these ends with an empty one. */
+struct field {
+	const char *key;
+	enum field_type type;
+	size_t offset, size;
+	const char *const *names; /* of an enum's values; there may be gaps */
+	size_t name_count;
+	bool required;
+};
+
+#define FIELD_AS(name, owner, member, kind)                           \
+	.key = (name), .type = (kind), .offset = offsetof(owner, member), \
+	.size = sizeof(((owner *)0)->member)
+#define FIELD(owner, member, kind) FIELD_AS(#member, owner, member, kind)
+#define FIELD_NAMES(list) .names = (list), .name_count = ARRAY_SIZE(list)
+
+json_t *fields_write(const struct field *fields, const void *item);
+/* A key that is absent or null leaves its field as it is. Returns false and sets @error. */
+bool fields_read(const struct field *fields, const json_t *object, void *item,
+		 struct rig_text *error);
+
+/* Parses a document of at most @limit bytes whose "format" is no newer than @format, or fails. */
+json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
+		     struct rig_text *error);
+
+#endif

@@ -1,0 +1,243 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "store/snapshot_file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+#include "report/json.h"
+#include "store/fields.h"
+
+static const char *const transports[] = { "roce", "iwarp", "infiniband" };
+static const char *const states[] = { "down", "init", "active" };
+static const char *const accesses[] = { "ok", "no-driver", "denied" };
+static const char *const route_types[] = { "unicast", "local", "throw", "reject" };
+static const char *const rule_actions[] = { "lookup", "goto", "nop", "reject" };
+static const char *const families[] = { [AF_INET] = "inet", [AF_INET6] = "inet6" };
+
+static const struct field host_fields[] = {
+	{ FIELD(struct rig_host, kernel, FIELD_TEXT) },
+	{ FIELD_AS("accept_local", struct rig_host, all.accept_local, FIELD_INT) },
+	{ FIELD_AS("rp_filter", struct rig_host, all.rp_filter, FIELD_INT) },
+	{ FIELD_AS("arp_filter", struct rig_host, all.arp_filter, FIELD_INT) },
+	{ FIELD(struct rig_host, bind_v6_only, FIELD_BOOL) },
+	{ FIELD(struct rig_host, record_unreadable, FIELD_BOOL) },
+	{ FIELD(struct rig_host, has_uverbs, FIELD_BOOL), .required = true },
+	{ FIELD(struct rig_host, has_rdma_cm, FIELD_BOOL), .required = true },
+	{ FIELD(struct rig_host, rdma_cm_denied, FIELD_BOOL) },
+	{ FIELD(struct rig_host, rxe_loaded, FIELD_BOOL) },
+	{ FIELD(struct rig_host, siw_loaded, FIELD_BOOL) },
+	{ FIELD(struct rig_host, iwpmd_running, FIELD_BOOL) },
+	{ FIELD(struct rig_host, memlock, FIELD_INT64), .required = true },
+	{ FIELD(struct rig_host, rxm_universe, FIELD_INT) },
+	{ FIELD(struct rig_host, rxm_queue_entries, FIELD_INT) },
+	{ FIELD(struct rig_host, rxm_buffer_size, FIELD_INT) },
+	{ FIELD(struct rig_host, provider_found, FIELD_BOOL), .required = true },
+	{ FIELD(struct rig_host, provider_folder, FIELD_TEXT) },
+	{ 0 },
+};
+
+static const struct field port_fields[] = {
+	{ FIELD(struct rig_port, device, FIELD_TEXT), .required = true },
+	{ FIELD_AS("port", struct rig_port, number, FIELD_INT), .required = true },
+	{ FIELD(struct rig_port, link, FIELD_INT) },
+	{ FIELD(struct rig_port, transport, FIELD_ENUM), FIELD_NAMES(transports), .required = true },
+	{ FIELD(struct rig_port, state, FIELD_ENUM), FIELD_NAMES(states), .required = true },
+	{ FIELD(struct rig_port, bus_device, FIELD_TEXT) },
+	{ FIELD(struct rig_port, physical_function, FIELD_TEXT) },
+	{ FIELD(struct rig_port, driver, FIELD_TEXT) },
+	{ FIELD(struct rig_port, firmware, FIELD_TEXT) },
+	{ FIELD(struct rig_port, pcie_link, FIELD_TEXT) },
+	{ FIELD(struct rig_port, lag_port_select, FIELD_TEXT) },
+	{ FIELD(struct rig_port, numa_node, FIELD_INT) },
+	{ FIELD(struct rig_port, speed_mbps, FIELD_INT) },
+	{ FIELD(struct rig_port, max_cqe, FIELD_INT) },
+	{ FIELD(struct rig_port, access, FIELD_ENUM), FIELD_NAMES(accesses) },
+	{ FIELD(struct rig_port, cm_dead, FIELD_BOOL) },
+	{ 0 },
+};
+
+static const struct field link_fields[] = {
+	{ FIELD(struct rig_link, index, FIELD_INT), .required = true },
+	{ FIELD(struct rig_link, name, FIELD_TEXT), .required = true },
+	{ FIELD(struct rig_link, kind, FIELD_TEXT) },
+	{ FIELD(struct rig_link, mac, FIELD_TEXT) },
+	{ FIELD(struct rig_link, parent, FIELD_INT) },
+	{ FIELD(struct rig_link, master, FIELD_INT) },
+	{ FIELD(struct rig_link, vlan, FIELD_INT) },
+	{ FIELD(struct rig_link, mtu, FIELD_INT) },
+	{ FIELD(struct rig_link, up, FIELD_BOOL), .required = true },
+	{ FIELD(struct rig_link, carrier, FIELD_BOOL), .required = true },
+	{ FIELD(struct rig_link, ipv6, FIELD_BOOL) },
+	{ FIELD(struct rig_link, switch_id, FIELD_TEXT) },
+	{ FIELD(struct rig_link, switch_port, FIELD_TEXT) },
+	{ FIELD_AS("accept_local", struct rig_link, conf.accept_local, FIELD_INT) },
+	{ FIELD_AS("rp_filter", struct rig_link, conf.rp_filter, FIELD_INT) },
+	{ FIELD_AS("arp_filter", struct rig_link, conf.arp_filter, FIELD_INT) },
+	{ 0 },
+};
+
+static const struct field addr_fields[] = {
+	{ FIELD(struct rig_addr, link, FIELD_INT), .required = true },
+	{ FIELD(struct rig_addr, ip, FIELD_IP), .required = true },
+	{ FIELD(struct rig_addr, prefix, FIELD_INT), .required = true },
+	{ FIELD(struct rig_addr, tentative, FIELD_BOOL) },
+	{ 0 },
+};
+
+static const struct field route_fields[] = {
+	{ FIELD(struct rig_route, to, FIELD_IP), .required = true },
+	{ FIELD(struct rig_route, prefix, FIELD_INT), .required = true },
+	{ FIELD(struct rig_route, table, FIELD_INT64), .required = true },
+	{ FIELD(struct rig_route, metric, FIELD_INT64) },
+	{ FIELD(struct rig_route, link, FIELD_INT) },
+	{ FIELD(struct rig_route, type, FIELD_ENUM), FIELD_NAMES(route_types) },
+	{ FIELD(struct rig_route, source, FIELD_IP) },
+	{ FIELD(struct rig_route, protocol, FIELD_INT) },
+	{ 0 },
+};
+
+static const struct field rule_fields[] = {
+	{ FIELD(struct rig_rule, family, FIELD_ENUM), FIELD_NAMES(families), .required = true },
+	{ FIELD(struct rig_rule, priority, FIELD_INT64), .required = true },
+	{ FIELD(struct rig_rule, action, FIELD_ENUM), FIELD_NAMES(rule_actions) },
+	{ FIELD(struct rig_rule, target, FIELD_INT64) },
+	{ FIELD(struct rig_rule, from, FIELD_IP) },
+	{ FIELD(struct rig_rule, from_prefix, FIELD_INT) },
+	{ FIELD(struct rig_rule, to, FIELD_IP) },
+	{ FIELD(struct rig_rule, to_prefix, FIELD_INT) },
+	{ FIELD(struct rig_rule, iif, FIELD_TEXT) },
+	{ FIELD(struct rig_rule, oif, FIELD_TEXT) },
+	{ FIELD(struct rig_rule, shortest_prefix, FIELD_INT) },
+	{ FIELD(struct rig_rule, invert, FIELD_BOOL) },
+	{ FIELD(struct rig_rule, other_selectors, FIELD_BOOL) },
+	{ FIELD(struct rig_rule, protocol, FIELD_INT) },
+	{ 0 },
+};
+
+static const struct field neighbour_fields[] = {
+	{ FIELD(struct rig_neighbour, link, FIELD_INT), .required = true },
+	{ FIELD(struct rig_neighbour, ip, FIELD_IP), .required = true },
+	{ FIELD(struct rig_neighbour, mac, FIELD_TEXT), .required = true },
+	{ FIELD(struct rig_neighbour, permanent, FIELD_BOOL) },
+	{ 0 },
+};
+
+static const struct field gid_fields[] = {
+	{ FIELD(struct rig_gid, port, FIELD_TEXT), .required = true },
+	{ FIELD(struct rig_gid, index, FIELD_INT), .required = true },
+	{ FIELD(struct rig_gid, value, FIELD_IP), .required = true },
+	{ FIELD(struct rig_gid, link, FIELD_INT) },
+	{ FIELD(struct rig_gid, roce_v2, FIELD_BOOL) },
+	{ 0 },
+};
+
+static const struct field loop_fields[] = {
+	{ FIELD_AS("a", struct rig_loop_names, name[0], FIELD_TEXT), .required = true },
+	{ FIELD_AS("b", struct rig_loop_names, name[1], FIELD_TEXT), .required = true },
+	{ 0 },
+};
+
+#define SECTION(name, list, table, most)                                                        \
+	{ name, table, offsetof(struct rig, list.items), offsetof(struct rig, list.count),     \
+	  sizeof(*((struct rig *)0)->list.items), most }
+
+static const struct section {
+	const char *key;
+	const struct field *fields;
+	size_t items_at, count_at, item_size, limit;
+} sections[] = {
+	SECTION("ports", ports, port_fields, RIG_MAX_PORTS),
+	SECTION("links", links, link_fields, 16384),
+	SECTION("addresses", addrs, addr_fields, 16384),
+	SECTION("routes", routes, route_fields, 65536),
+	SECTION("rules", rules, rule_fields, 4096),
+	SECTION("neighbours", neighbours, neighbour_fields, 16384),
+	SECTION("gids", gids, gid_fields, 16384),
+	SECTION("recorded_loops", recorded, loop_fields, RIG_MAX_PORTS),
+};
+
+json_t *snapshot_write(const struct rig *rig)
+{
+	json_t *document = json_pack("{s:o}", "host", fields_write(host_fields, &rig->host));
+
+	for (const struct section *section = sections; section < sections + ARRAY_SIZE(sections);
+	     section++) {
+		json_t *list = json_array();
+		const char *items;
+		size_t count;
+
+		memcpy(&items, (const char *)rig + section->items_at, sizeof(items));
+		memcpy(&count, (const char *)rig + section->count_at, sizeof(count));
+		for (size_t i = 0; i < count; i++)
+			json_array_append_new(list, fields_write(section->fields,
+								 items + i * section->item_size));
+		json_object_set_new(document, section->key, list);
+	}
+	return document;
+}
+
+static bool read_section(const struct section *section, const json_t *list, struct rig *rig,
+			 struct rig_text *error)
+{
+	size_t *count = (size_t *)((char *)rig + section->count_at);
+	struct rig_text problem;
+
+	if (!json_is_array(list) || json_array_size(list) > section->limit) {
+		*error = rig_format("\"%s\" must be a list of at most %zu", section->key,
+				    section->limit);
+		return false;
+	}
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		void *item = cli_need(rig_grow((char *)rig + section->items_at, count,
+					       section->item_size));
+
+		if (!fields_read(section->fields, json_array_get(list, i), item, &problem)) {
+			*error = rig_format("%s[%zu]: %.200s", section->key, i, problem.text);
+			return false;
+		}
+	}
+	return true;
+}
+
+bool snapshot_parse(const char *text, size_t length, struct rig *rig, struct rig_text *error)
+{
+	json_t *document = fields_parse(text, length, SNAPSHOT_MAX_SIZE, REPORT_FORMAT, error);
+	struct rig_text problem;
+	bool valid = document;
+
+	*rig = (struct rig){ 0 };
+	if (valid && !fields_read(host_fields, json_object_get(document, "host"), &rig->host, &problem)) {
+		*error = rig_format("it is not a snapshot: host: %.200s", problem.text);
+		valid = false;
+	}
+	for (size_t i = 0; valid && i < ARRAY_SIZE(sections); i++)
+		valid = read_section(&sections[i], json_object_get(document, sections[i].key), rig,
+				     error);
+	json_decref(document);
+
+	if (valid)
+		rig_index(rig);
+	else
+		rig_free(rig);
+	return valid;
+}
+
+bool snapshot_load(const char *path, struct rig *rig, struct rig_text *error)
+{
+	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
+	char *text = cli_need(malloc(SNAPSHOT_MAX_SIZE + 1));
+	size_t length = file ? fread(text, 1, SNAPSHOT_MAX_SIZE + 1, file) : 0;
+	bool valid = file && !ferror(file);
+
+	*rig = (struct rig){ 0 };
+	if (valid)
+		valid = snapshot_parse(text, length, rig, error);
+	else
+		*error = rig_format("%s", strerror(errno));
+	if (file && file != stdin)
+		fclose(file);
+	free(text);
+	return valid;
+}

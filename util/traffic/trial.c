@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* In a child process, since a connection that gets no answer can block in the kernel for minutes. */
+#include "traffic/trial.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <pthread.h>
+#include <rdma/fi_errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "child.h"
+#include "cli.h"
+#include "traffic/burst.h"
+
+#define TRIAL_BYTES 8192
+#define EXIT_WAIT_MS 500
+
+/* Small enough for a pipe to carry in one piece. */
+struct outcome {
+	size_t path;
+	bool reported, out_of_memory;
+	struct rig_text failure;
+};
+
+struct attempt {
+	const struct rig_path *path;
+	int limit_ms;
+	struct outcome outcome;
+	pthread_t thread;
+};
+
+static void *try_path(void *argument)
+{
+	struct burst burst = { .operation = OP_READ, .direction = BOTH_WAYS, .size = TRIAL_BYTES };
+	struct attempt *attempt = argument;
+	struct outcome *outcome = &attempt->outcome;
+	struct connection connection;
+	struct histogram latency = { 0 };
+
+	if (connection_open(&connection, attempt->path, TRIAL_BYTES, attempt->limit_ms)) {
+		struct burst_result result;
+
+		burst.latency = &latency;
+		result = burst_run(&connection, &burst);
+		outcome->failure = result.wrong_bytes ? rig_format("the data arrived damaged")
+						      : result.failure;
+	} else {
+		outcome->failure = connection_failure(&connection);
+		outcome->out_of_memory = connection.error == -FI_ENOMEM || connection.error == -FI_EPERM;
+	}
+	outcome->reported = true;
+	if (write(CHILD_KEPT_FD, outcome, sizeof(*outcome)) > 0)
+		connection_close(&connection);
+	return NULL;
+}
+
+/* On plain verbs, pinned by address, so that the answer does not depend on finding the provider. */
+static _Noreturn void try_all(const struct rig_paths *paths, int limit_ms)
+{
+	struct attempt *attempts = cli_need(calloc(paths->list.count, sizeof(*attempts)));
+
+	connection_select_provider("verbs");
+	for (size_t i = 0; i < paths->list.count; i++) {
+		attempts[i] = (struct attempt){ &paths->list.items[i], limit_ms, .outcome.path = i };
+		if (pthread_create(&attempts[i].thread, NULL, try_path, &attempts[i]))
+			_exit(1);
+	}
+	for (size_t i = 0; i < paths->list.count; i++)
+		pthread_join(attempts[i].thread, NULL);
+	_exit(0);
+}
+
+static void gather(int fd, int limit_ms, struct outcome *outcomes, size_t count)
+{
+	int64_t deadline = rig_now_ms() + limit_ms, left;
+	struct pollfd readable = { .fd = fd, .events = POLLIN };
+	struct outcome outcome;
+
+	for (size_t got = 0; got < count && (left = deadline - rig_now_ms()) > 0; got++) {
+		if (poll(&readable, 1, (int)left) <= 0 ||
+		    read(fd, &outcome, sizeof(outcome)) != sizeof(outcome))
+			return;
+		outcomes[outcome.path] = outcome;
+	}
+}
+
+static void report(const struct rig *rig, const struct rig_path *path, const struct outcome *outcome,
+		   int limit_ms, struct rig_findings *findings)
+{
+	if (outcome->out_of_memory && rig->host.memlock != RIG_UNLIMITED) {
+		rig_report_as(findings, RIG_FAILS, RIG_MEMLOCK,
+			      "sudo prlimit --pid $$ --memlock=67108864",
+			      "Locked memory is limited to %" PRId64 " KiB, too little for even a small "
+			      "connection: %s.",
+			      rig->host.memlock / 1024, outcome->failure.text);
+		return;
+	}
+	rig_report(findings, RIG_NO_ANSWER,
+		   path->port[0]->transport == RIG_ROCE ? "sudo nft list ruleset; fi_loopnic list --probe"
+							: "fi_loopnic list --probe",
+		   "A connection from %s on %s to %s on %s did not work: %s. Either the two are not "
+		   "cabled to each other, or a firewall drops %s.",
+		   rig_ip_text(&path->addr[1]->ip).text, rig_port_text(rig, path->port[1]).text,
+		   rig_ip_text(&path->addr[0]->ip).text, rig_port_text(rig, path->port[0]).text,
+		   outcome->reported ? outcome->failure.text
+				     : rig_format("no answer in %d s", limit_ms / 1000).text,
+		   path->port[0]->transport == RIG_ROCE ? "UDP port 4791" : "their traffic");
+}
+
+void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,
+		   struct rig_findings *findings)
+{
+	struct outcome *outcomes;
+	int channel[2];
+	pid_t child;
+
+	if (!paths->list.count)
+		return;
+	if (pipe(channel) || (child = child_fork_detached(channel[1])) < 0) {
+		rig_report(findings, RIG_UNREADABLE_RIG, "ulimit -a",
+			   "No process could be started for a trial connection.");
+		return;
+	}
+	if (!child)
+		try_all(paths, limit_ms);
+
+	close(channel[1]);
+	outcomes = cli_need(calloc(paths->list.count, sizeof(*outcomes)));
+	gather(channel[0], limit_ms, outcomes, paths->list.count);
+	close(channel[0]);
+	child_wait(child, EXIT_WAIT_MS);
+
+	for (size_t i = 0; i < paths->list.count; i++)
+		if (!outcomes[i].reported || *outcomes[i].failure.text)
+			report(rig, &paths->list.items[i], &outcomes[i], limit_ms, findings);
+	free(outcomes);
+}
