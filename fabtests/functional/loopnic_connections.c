@@ -53,6 +53,8 @@ static int make_connections(struct ft_link *links, int count)
 			warm = measure_usage();
 		FT_TRY(ft_options.server ? ft_start_client(link) : ft_start_server(&listener, link));
 		FT_TRY(ft_exchange(link, ft_options.server, 0));
+		if (!ft_options.keep && !ft_options.server)
+			FT_TRY(ft_await_shutdown(link));
 		if (!ft_options.keep)
 			ft_close(link);
 	}

@@ -25,6 +25,7 @@ static int serve(struct ft_listener *listener, struct ft_link *link)
 		FT_TRY(ft_start_server(listener, link));
 		printf("client by %s\n", link->info->domain_attr->name);
 		FT_TRY(ft_exchange(link, false, 0));
+		FT_TRY(ft_await_shutdown(link));
 		ft_close(link);
 	}
 	return 0;

@@ -14,7 +14,8 @@ static int serve(struct ft_listener *listener, struct ft_link *link)
 	FT_TRY(ret);
 
 	FT_TRY(ft_start_server(listener, link));
-	return ft_exchange(link, false, 0);
+	FT_TRY(ft_exchange(link, false, 0));
+	return ft_await_shutdown(link);
 }
 
 static int call(struct ft_link *link)

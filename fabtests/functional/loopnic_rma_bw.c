@@ -84,7 +84,7 @@ static int transfer(struct ft_link *link)
 	       link->info->fabric_attr->prov_name, link->info->domain_attr->name,
 	       ft_options.iterations, ft_options.size, ft_options.operation,
 	       (long long)(ft_now_ms() - start));
-	return 0;
+	return is_client ? 0 : ft_await_shutdown(link);
 }
 
 int main(int argc, char **argv)

@@ -208,6 +208,13 @@ int ft_start_server(struct ft_listener *listener, struct ft_link *link)
 	return ft_send(link, name, 1);
 }
 
+int ft_await_shutdown(struct ft_link *link)
+{
+	struct fi_eq_cm_entry entry;
+
+	return link->av ? 0 : await_event(link->eq, FI_SHUTDOWN, &entry);
+}
+
 #define CLOSE(object)                                                 \
 	do {                                                          \
 		if ((object) && fi_close(&(object)->fid)) {           \

@@ -96,6 +96,8 @@ int ft_connect(struct ft_link *link);
 /* All the steps of a client, or of a server with one client. */
 int ft_start_client(struct ft_link *link);
 int ft_start_server(struct ft_listener *listener, struct ft_link *link);
+/* An iWARP send completes before it arrives, so the last sender lets its peer close first. */
+int ft_await_shutdown(struct ft_link *link);
 void ft_close(struct ft_link *link);
 void ft_close_listener(struct ft_listener *listener);
 
