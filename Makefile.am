@@ -6,9 +6,57 @@ AM_CFLAGS = -std=gnu11 -fvisibility=hidden -ffunction-sections $(WARNINGS)
 
 noinst_LTLIBRARIES =
 noinst_PROGRAMS =
-CLEANFILES =
-EXTRA_DIST = autogen.sh
+EXTRA_DIST = CONTRIBUTING.md autogen.sh contrib debian quickstart
 
 include prov/Makefile.include
 include util/Makefile.include
 include fabtests/Makefile.include
+
+dist_man_MANS = man/fi_loopnic.1 man/fi_loopnic_vm.1 man/fi_ofi_loopnic.7
+dist_doc_DATA = README.md
+guidedir = $(docdir)/docs
+dist_guide_DATA = \
+	docs/architecture.md \
+	docs/hardware.md \
+	docs/mpi.md \
+	docs/performance.md \
+	docs/reliability.md \
+	docs/stock-tools.md \
+	docs/troubleshooting.md \
+	docs/upstream-fabtests.md
+
+vmdir = $(pkgdatadir)/vm
+dist_vm_DATA = fabtests/vm/kernel.sh fabtests/vm/qemu.sh
+dist_vm_SCRIPTS = fabtests/vm/guest fabtests/vm/init
+EXTRA_DIST += fabtests/vm/fi_loopnic_vm
+
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = generated/completion/fi_loopnic
+systemdsystemunit_DATA = generated/loopnic.service
+bin_SCRIPTS = generated/fi_loopnic_vm
+CLEANFILES = $(completion_DATA) $(systemdsystemunit_DATA) $(bin_SCRIPTS)
+
+fill_in = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	$(SED) -e 's|[@]bindir@|$(bindir)|' -e 's|[@]vmdir@|$(vmdir)|' $< >$@
+
+generated/completion/fi_loopnic: contrib/fi_loopnic.bash
+	$(fill_in)
+
+generated/loopnic.service: contrib/loopnic.service.in Makefile
+	$(fill_in)
+
+generated/fi_loopnic_vm: fabtests/vm/fi_loopnic_vm Makefile
+	$(fill_in) && chmod +x $@
+
+# libfabric opens the provider by itself, so libtool's archive is of no use.
+install-data-hook:
+	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.la'
+	@test '$(providerdir)' = '$(FABRIC_LIBDIR)/libfabric' || printf '%s\n' '' \
+		'libfabric does not search this prefix. For programs that fi_loopnic does not start:' \
+		'    export FI_PROVIDER_PATH=$(providerdir)' ''
+
+uninstall-hook:
+	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.so'
+	for folder in '$(vmdir)' '$(pkgdatadir)' '$(guidedir)' '$(docdir)' '$(providerdir)'; do \
+		rmdir "$(DESTDIR)$$folder" 2>/dev/null || true; \
+	done

@@ -10,10 +10,6 @@
 #include "watch/tcp_listener.h"
 #include "watch/witness.h"
 
-/* A connection that is briefer than the pause between two looks can be missed. */
-#define LEAST_PAUSE_MS 2
-/* The pause is this many times as long as a look took, which bounds the CPU that watching takes. */
-#define PAUSE_PER_LOOK 4
 #define LISTEN_LIMIT_S 60
 #define SERVER_GRACE_S 10
 #define TERMINATE_GRACE_MS 3000
@@ -36,13 +32,11 @@ static const char *capture_path;
 
 static void watch_a_moment(struct run *run)
 {
-	int64_t start = rig_now_ms();
+	int pause_ms = witness_look(&run->witness);
 
-	witness_look(&run->witness);
-	start = PAUSE_PER_LOOK * (rig_now_ms() - start);
 	if (run->capture)
 		capture_drain(run->capture);
-	job_wait(&run->job, start > LEAST_PAUSE_MS ? (int)start : LEAST_PAUSE_MS);
+	job_wait(&run->job, pause_ms);
 }
 
 static bool watch_until_it_ends(struct run *run, int index, int64_t limit_ms)

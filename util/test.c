@@ -175,7 +175,7 @@ const struct cli_command test_command = {
 	.summary = "Qualify the loop: bandwidth, latency, integrity and errors",
 	.help = "  --op LIST             write, read, send (all)\n"
 		"  --direction LIST      a_to_b, b_to_a, both (all)\n"
-		"  --size LIST           sizes and ranges, such as 4096, 4k or 64-1MiB (64,4k,64k,1M)\n"
+		"  --size LIST           sizes and ranges, such as 4096, 4k or 64-1MiB (64,4k,64k,256k)\n"
 		"  --duration TIME       burn in for so long, such as 30s, 10m or 2h\n"
 		"  --min-bandwidth RATE  fail below it at the largest size: 90Gb/s, or 90% of the link\n"
 		"  --max-latency TIME    fail if the 99th percentile at the smallest size is above it\n"

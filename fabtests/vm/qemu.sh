@@ -48,9 +48,10 @@ describe_machine() {
 	else
 		qemu=(-accel tcg)
 	fi
+	# norandmaps: with the same addresses each time, emulation reuses a program's translated code.
 	qemu+=(-cpu max -smp 2 -m 3072 -nodefaults -display none -no-reboot
 		-kernel "$kernel/boot/vmlinuz-$(<"$kernel/release")" -initrd "$job/initrd"
-		-append 'console=ttyS0 quiet panic=-1 mitigations=off net.ifnames=0'
+		-append 'console=ttyS0 quiet panic=-1 mitigations=off norandmaps net.ifnames=0'
 		-serial "file:$job/console" -device virtio-serial-pci)
 	share host / readonly=on
 	share job "$job"

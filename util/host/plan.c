@@ -209,24 +209,28 @@ bool plan_loop(struct plan *plan, const char *ports)
 static bool move_local_rule(struct plan *plan, int family)
 {
 	struct change move = { .kind = CHANGE_LOCAL_RULE, .to.family = family };
-	bool past_local = false, shadowed = false, foreign = false;
+	int local_rules = 0, shadowing = 0;
+	bool foreign = false;
 
 	rig_foreach(rule, plan->rig->rules) {
 		if (rule->family != family || rule->priority)
 			continue;
 		if (change_is_local_rule(rule))
-			past_local = true;
-		else if (past_local)
-			*(change_is_steering_rule(rule) ? &shadowed : &foreign) = true;
+			local_rules++;
+		else if (change_is_steering_rule(rule))
+			shadowing = local_rules;
+		else if (local_rules)
+			foreign = true;
 	}
-	if (shadowed && foreign) {
+	if (shadowing && foreign) {
 		rig_report(plan->findings, RIG_CHANGE_FAILED,
 			   family == AF_INET ? "ip rule show pref 0" : "ip -6 rule show pref 0",
 			   "Another rule has priority 0, and would come ahead of a moved \"lookup "
 			   "local\". Give it a later priority.");
 		return false;
 	}
-	if (shadowed)
+	/* A move that was cut short leaves a twin, which has to move too. */
+	for (int i = 0; i < shadowing; i++)
 		add(plan, &move);
 	return true;
 }

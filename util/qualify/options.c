@@ -6,7 +6,7 @@
 #include "cli.h"
 #include "rig/observe.h"
 
-#define DEFAULT_SIZES "64,4k,64k,1M"
+#define DEFAULT_SIZES "64,4k,64k,256k"
 
 static bool choose_words(const char *list, const char *const *names, bool *chosen, size_t count)
 {

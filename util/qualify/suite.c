@@ -14,7 +14,7 @@
 /* Counters that lag by more than this cannot be pinned on one burst. */
 #define FRESH_COUNTER_MS 50
 #define SMALLEST_REGION ((size_t)256 << 10)
-#define LOOK_EVERY_MS 250
+#define PROGRESS_EVERY_MS 250
 
 static void add_cases(struct suite_loop *loop, const struct suite_options *options)
 {
@@ -112,31 +112,27 @@ static void *run_loop(void *argument)
 	return NULL;
 }
 
-static void show_progress(struct suite *suite)
+static void show_progress(struct suite *suite, double seconds)
 {
 	size_t total = suite->loops.count * suite->loops.items[0].cases.count;
-	double share = suite->options.duration > 0 ? suite->seconds / suite->options.duration
+	double share = suite->options.duration > 0 ? seconds / suite->options.duration
 						   : (double)atomic_load(&suite->bursts_done) / (double)total;
 
-	fprintf(stderr, "\rtesting: %3.0f%%, %.0f s\033[K", share < 1 ? 100 * share : 100, suite->seconds);
+	fprintf(stderr, "\rtesting: %3.0f%%, %.0f s\033[K", share < 1 ? 100 * share : 100, seconds);
 }
 
 static void watch_loop(struct suite *suite, const struct suite_loop *loop, int64_t start_ms)
 {
 	bool on_terminal = isatty(STDERR_FILENO);
-	struct timespec until;
+	int64_t shown_ms = 0;
 
-	do {
-		witness_look(&suite->witness);
-		suite->seconds = (double)(rig_now_ms() - start_ms) / 1000;
-		if (on_terminal)
-			show_progress(suite);
-		clock_gettime(CLOCK_REALTIME, &until);
-		until.tv_nsec += LOOK_EVERY_MS * 1000000L;
-		until.tv_sec += until.tv_nsec / 1000000000;
-		until.tv_nsec %= 1000000000;
-	} while (pthread_timedjoin_np(loop->thread, NULL, &until));
-
+	while (pthread_tryjoin_np(loop->thread, NULL)) {
+		rig_sleep_ms(witness_look(&suite->witness));
+		if (on_terminal && rig_now_ms() - shown_ms >= PROGRESS_EVERY_MS) {
+			shown_ms = rig_now_ms();
+			show_progress(suite, (double)(shown_ms - start_ms) / 1000);
+		}
+	}
 	suite->seconds = (double)(rig_now_ms() - start_ms) / 1000;
 	if (on_terminal)
 		fputs("\r\033[K", stderr);

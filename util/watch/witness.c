@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "cli.h"
@@ -12,6 +13,10 @@
 
 #define MAX_ANCESTORS 256
 #define SETTLE_ATTEMPTS 4
+/* A connection that is briefer than the pause between two looks can be missed. */
+#define LEAST_PAUSE_MS 2
+/* The pause is this many times the CPU time of a look, which bounds what watching takes. */
+#define PAUSE_PER_LOOK 8
 
 static int parent_of(int pid)
 {
@@ -71,8 +76,17 @@ void witness_start(struct witness *witness, const struct rig *rig)
 	witness_look(witness);
 }
 
-void witness_look(struct witness *witness)
+static int64_t cpu_time_us(void)
 {
+	struct timespec used;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	return used.tv_sec * 1000000 + used.tv_nsec / 1000;
+}
+
+int witness_look(struct witness *witness)
+{
+	int64_t start_us = cpu_time_us(), pause_ms;
 	struct rig_resources resources;
 
 	if (rig_observe_resources(witness->rig, &resources))
@@ -84,6 +98,9 @@ void witness_look(struct witness *witness)
 		if (!witness->is_listening && id->listening && id->pid)
 			witness->is_listening = witness_is_own(id->pid);
 	rig_resources_free(&resources);
+
+	pause_ms = PAUSE_PER_LOOK * (cpu_time_us() - start_us) / 1000;
+	return pause_ms > LEAST_PAUSE_MS ? (int)pause_ms : LEAST_PAUSE_MS;
 }
 
 static bool was_used(const struct witness *witness, const struct rig_port *port)

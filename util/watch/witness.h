@@ -28,7 +28,8 @@ struct witness {
 };
 
 void witness_start(struct witness *witness, const struct rig *rig);
-void witness_look(struct witness *witness);
+/* Returns the milliseconds to let pass before the next look. */
+int witness_look(struct witness *witness);
 /* @expected and @binding are as for rig_judge(). */
 void witness_finish(struct witness *witness, const struct rig_loop *expected, bool binding);
 void witness_free(struct witness *witness);

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # upstream's fi_rma_bw crosses as nobody, on a bare rig and with IPv4 unprepared
 need fi_rma_bw "libfabric's fabtests"
+need_rnr_retry
 rig
 use_layer
 

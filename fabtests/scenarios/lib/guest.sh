@@ -62,10 +62,12 @@ reset_rig() {
 	echo 0 >/proc/sys/net/ipv6/bindv6only
 	for family in -4 -6; do
 		[ "$(ip $family rule)" != "${booted_rules[$family]}" ] || continue
-		ip $family rule flush
-		ip $family -force -batch - <<<$'rule del pref 0\nrule del pref 0\nrule add pref 0 lookup local protocol kernel\nrule add pref 32766 lookup main protocol kernel' 2>/dev/null
+		ip $family rule | sed 's/:.*//; s/^/rule del pref /' | ip $family -batch -
+		ip $family rule add pref 0 lookup local protocol kernel
+		ip $family rule add pref 32766 lookup main protocol kernel
 		[ $family = -6 ] || ip rule add pref 32767 lookup default protocol kernel
 	done
+	[ -e /sys/module/rdma_ucm ] || modprobe rdma_ucm
 	[ ! -e /sys/module/nf_tables ] || nft flush ruleset
 	ip -force -batch - 2>/dev/null <<-END
 		$(for nic in "${nics[@]}"; do echo "addr flush dev $nic scope global"; done)

@@ -61,6 +61,9 @@ links_ready() {
 	for netdev; do [ -n "$(ip -6 addr show dev "$netdev" scope link -tentative)" ] || return 1; done
 }
 
+# fabtests keeps one receive posted, and iWARP ends a connection whose send finds none.
+need_rnr_retry() { [ "$SOFT" = rxe ] || skip "upstream's MSG programs fail at random on iWARP, on plain verbs too"; }
+
 kernel_before() { [ "$(printf '%s\n' "$1" "$(uname -r)" | sort -V | tail -n 1)" = "$1" ]; }
 
 # drop NETDEV MATCH...: loses matching frames as they arrive, as a bad cable would.
@@ -70,4 +73,21 @@ drop() {
 		add chain netdev cable $1 { type filter hook ingress device $1 priority 0; }
 		add rule netdev cable $1 ${*:2} counter drop
 	END
+}
+
+# TCP that is no RDMA, from B to A over the cable, until the scenario ends.
+flood_tcp() {
+	iperf3 -s -1 -p 5999 &>/dev/null &
+	until iperf3 -c "$LINK_LOCAL_A%eth1" -p 5999 -b 8M -l 8k -t 200 &>/dev/null; do sleep 0.2; done
+}
+
+# veth_ports FROM TO: rxe devices FROM to TO - 1, on veth pairs, for rigs larger than QEMU's.
+veth_ports() {
+	local n
+	for ((n = $1; n < $2; n += 2)); do
+		echo "link add veth$n up type veth peer name veth$((n + 1))"
+		echo "link set veth$((n + 1)) up"
+	done | ip -batch -
+	for ((n = $1; n < $2; n++)); do echo "link add rxe$n type rxe netdev veth$n"; done | rdma -b -
+	wait_until links_ready "veth$(($2 - 2))" "veth$(($2 - 1))"
 }

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # upstream's fi_rma_bw crosses by address, by localhost and spelled out
 need fi_rma_bw "libfabric's fabtests"
+need_rnr_retry
 rig
 prepared_ipv4
 use_layer

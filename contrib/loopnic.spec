@@ -1,0 +1,41 @@
+Name:           loopnic
+Version:        0.1.0
+Release:        1%{?dist}
+Summary:        Send RDMA traffic over a loop cable on one host, and prove it
+License:        BSD-2-Clause OR GPL-2.0-only
+Source0:        %{name}-%{version}.tar.gz
+
+BuildRequires:  gcc make systemd-rpm-macros
+BuildRequires:  pkgconfig(libfabric) >= 1.17
+BuildRequires:  pkgconfig(jansson) pkgconfig(libibverbs) pkgconfig(libnl-3.0)
+BuildRequires:  pkgconfig(libpcap) pkgconfig(smartcols)
+
+%{!?_unitdir:%global _unitdir /usr/lib/systemd/system}
+
+%description
+The ofi_loopnic libfabric provider makes unmodified programs leave by one RDMA
+port and enter by the other. The fi_loopnic tool finds the cable, diagnoses and
+prepares the host, proves that traffic crossed, and qualifies the link.
+
+%prep
+%autosetup
+
+%build
+%configure --disable-tests --with-systemdsystemunitdir=%{_unitdir}
+%make_build
+
+%install
+%make_install
+# The virtual rig takes its kernel from Debian's archive.
+rm -r %{buildroot}%{_bindir}/fi_loopnic_vm %{buildroot}%{_datadir}/loopnic \
+      %{buildroot}%{_mandir}/man1/fi_loopnic_vm.1 %{buildroot}%{_datadir}/doc/loopnic
+
+%files
+%license COPYING
+%doc README.md docs
+%{_bindir}/fi_loopnic
+%{_libdir}/libfabric/libloopnic-fi.so
+%{_unitdir}/loopnic.service
+%{_datadir}/bash-completion/completions/fi_loopnic
+%{_mandir}/man1/fi_loopnic.1*
+%{_mandir}/man7/fi_ofi_loopnic.7*

@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# user-space instructions of the layer against plain verbs pinned by flags
+# Time limit: 900 s
+rig rxe
+prepared_ipv4
+operations=100
+
+# count PROVIDER CLIENT_FLAG...: first set-up, later set-up, and one write with its completion.
+count() {
+	export FI_PROVIDER=$1
+	callgrind 'measured_*'
+	pair loopnic_cost -s "$A" -- "${counted[@]}" --dump-after=measured_setup \
+		loopnic_cost -o count -I $operations "${@:2}" "$A" >/dev/null
+	crossed 1 $((operations * 4096)) >/dev/null
+	echo "$(instructions counts.1) $(instructions counts.3) $(($(instructions counts) / operations))"
+}
+
+count verbs -s "$B" -d rxe1 >plain
+count "$LAYER" >layer
+count "$LAYER" -s "$B" -d rxe1 >flags
+read -ra plain <plain
+for run in layer flags; do
+	read -ra layer <$run
+	for i in 0:'first connection' 1:'later connection' 2:'one write'; do
+		echo "$run, ${i#*:}: ${layer[${i%:*}]} against ${plain[${i%:*}]}, ratio $(ratio "${layer[${i%:*}]}" "${plain[${i%:*}]}")"
+	done
+done

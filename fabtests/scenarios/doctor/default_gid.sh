@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# a link-local address that is not the MAC one gives default-gid and a GID that works
+rig rxe
+quiet_doctor
+for n in 0 1; do
+	ip -batch - <<-END
+		link set eth$n addrgenmode none
+		addr flush dev eth$n
+		addr add fe80::100$n/64 dev eth$n nodad
+	END
+done
+pingpong=(fi_loopnic run --pair -- ibv_rc_pingpong -n 20 -d '{dev}')
+
+attempt "${pingpong[@]}" -g 0
+contains err 'RTR'
+
+finds default-gid
+index=$(jq -r '.findings[0].message | capture("GID index (?<n>[0-9]+) works").n' out)
+watch_cable
+exits 0 "${pingpong[@]}" -g "$index"
+crossed $((20 * 4096))
+
+apply_fix
+cured default-gid
+exits 0 "${pingpong[@]}" -g 0

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# a healthy cable passes the default test 20 times of 20
+# Time limit: 700 s
+rig
+for run in {1..20}; do
+	fi_loopnic test >out || { tail out && fail "run $run"; }
+done

@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# each allocation of the provider fails in turn, with an error and no crash
+rig
+use_layer
+export FI_PROVIDER_PATH=$PREFIX/lib/failing
+
+for type in msg rdm; do
+	loopnic_allocations -e $type localhost 2>err | tee out || { tail -n 40 err && fail "an allocation was mishandled"; }
+	contains out '^[1-9][0-9]+ allocations failed in turn'
+done

@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# the default test passes as nobody on a bare rig within 30 s, and writes its reports
+rig
+unset FI_PROVIDER_PATH
+watch_cable
+exits 0 prlimit --memlock=$((8 * MIB)) "${NOBODY[@]}" fi_loopnic test --json=report.json --junit junit.xml --html page.html
+within 30
+contains out '^PASS$'
+lacks err $'\r'
+
+json '.format == 1 and .passed and .verdict == "crossed" and all(.errors[]; .benign) and
+	(.results | length) == 36 and
+	all(.results[]; .wrong_bytes == 0 and .checked_bytes > 0 and .wire_bps > 0 and
+		.latency_us.p50 <= .latency_us.p99)' report.json
+payload() { jq "[.results[] | select(.direction == \"$1\") | .messages * .size] | add" report.json; }
+crossed "$(payload a_to_b)" "$(payload b_to_a)"
+
+xmllint --noout junit.xml
+[ "$(xmllint --xpath 'count(//testcase[not(failure)])' junit.xml)" = 37 ]
+[ "$(grep -c '<svg' page.html)" = 6 ]
+lacks page.html '(src|href)='

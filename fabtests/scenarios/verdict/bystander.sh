@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# true is idle, and sleep is not credited with another job's crossing
+rig
+expect_verdict idle 1 -- true
+cable_idle
+
+watch_cable
+fi_loopnic test --op write --size 64k --duration 60 &>test.log &
+job=$!
+wait_until cable_busy
+expect_verdict unproven 3 -- sleep 2
+crossed 1
+expect_verdict unproven 3 --pair -- loopnic_rma_bw -I 4
+json '.reason | test("Another process")' report.json
+
+kill -INT $job
+wait $job && fail "the test's counters were not its own, so it cannot pass"
+contains test.log 'verdict: unproven'

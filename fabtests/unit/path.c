@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <linux/rtnetlink.h>
+
+#include "cli.h"
+#include "rig/route.h"
+#include "unit.h"
+
+static const char *diagnosis(void)
+{
+	struct rig_paths trials = { 0 };
+
+	rig_findings_free(&findings);
+	ck_assert_int_eq(rig_diagnose(&rig, NULL, NULL, &trials, &findings), 0);
+	free(trials.list.items);
+	return finding_names();
+}
+
+START_TEST(settings_combine_with_all_as_in_the_kernel)
+{
+	add_ports("rxe", 2);
+	add_address(LINK(0), ADDRESS_A, 24);
+	add_address(LINK(1), ADDRESS_B, 24);
+	ck_assert_str_eq(diagnosis(), "accept-local");
+	rig.host.all.accept_local = 1;
+	ck_assert_str_eq(diagnosis(), "");
+
+	rig.host.all.rp_filter = 1;
+	link_at(LINK(0))->conf.rp_filter = 2;
+	ck_assert_str_eq(diagnosis(), "rp-filter");
+	link_at(LINK(1))->conf.rp_filter = 2;
+	rig.host.all.arp_filter = 1;
+	ck_assert_str_eq(diagnosis(), "arp-filter");
+}
+END_TEST
+
+START_TEST(what_would_loop_is_refused_and_what_would_fail_is_tried)
+{
+	struct rig_neighbour *entry;
+
+	add_ports("rxe", 2);
+	add_prepared_ipv4();
+	entry = cli_append(rig.neighbours);
+	*entry = (struct rig_neighbour){ LINK(1), ip_of(ADDRESS_A), "02:00:00:00:00:77", true };
+	ck_assert_str_eq(diagnosis(), "wrong-neighbour");
+	ck_assert_int_eq(rig_worst(&findings), RIG_FAILS);
+
+	rig_set(entry->mac, link_at(LINK(1))->mac);
+	ck_assert_str_eq(diagnosis(), "wrong-neighbour");
+	ck_assert_int_eq(rig_worst(&findings), RIG_REFUSES);
+
+	rig.neighbours.count = 0;
+	rig_set(link_at(LINK(0))->mac, link_at(LINK(1))->mac);
+	ck_assert_str_eq(diagnosis(), "same-mac");
+}
+END_TEST
+
+START_TEST(an_address_on_both_ports_stays_on_one)
+{
+	add_ports("rxe", 2);
+	add_prepared_ipv4();
+	add_address(LINK(1), ADDRESS_A, 24);
+	diagnosis();
+	ck_assert_ptr_nonnull(rig_found(&findings, RIG_SAME_PORT));
+}
+END_TEST
+
+START_TEST(ports_of_different_kinds_are_no_loop)
+{
+	add_port("rxe0", "rxe");
+	add_port("siw0", "siw");
+	ck_assert_str_eq(diagnosis(), "mixed-transport");
+	port_at(1)->link = 0;
+	ck_assert_str_eq(diagnosis(), "other-netns");
+}
+END_TEST
+
+START_TEST(rules_are_followed_in_order)
+{
+	struct rig_flow flow = { .from = ip_of(ADDRESS_B), .to = ip_of(ADDRESS_A) };
+	struct rig_rule *first = &rig.rules.items[0];
+
+	add_ports("siw", 2);
+	add_prepared_ipv4();
+	ck_assert_int_eq(rig_route_lookup(&rig, &flow)->type, RIG_ROUTE_LOCAL);
+	flow.out_link = LINK(1);
+	ck_assert(rig_flow_leaves_by(&rig, &flow, LINK(1)));
+
+	/* A selector that cannot be modelled must not hide a way through lo. */
+	flow.out_link = 0;
+	first->other_selectors = true;
+	ck_assert_int_eq(rig_route_lookup(&rig, &flow)->type, RIG_ROUTE_LOCAL);
+
+	*first = (struct rig_rule){ AF_INET, 0, RIG_RULE_REJECT, .iif = "lo" };
+	ck_assert_ptr_null(rig_route_lookup(&rig, &flow));
+	flow.incoming = true;
+	ck_assert_int_eq(rig_route_lookup(&rig, &flow)->table, RT_TABLE_MAIN);
+}
+END_TEST
+
+START_TEST(fixes_quote_names_for_the_shell)
+{
+	add_ports("rxe", 2);
+	rig_set(link_at(LINK(1))->name, "a';b");
+	link_at(LINK(1))->up = false;
+	ck_assert_str_eq(diagnosis(), "port-down");
+	ck_assert_str_eq(findings.list.items[0].fix, "sudo ip link set 'a'\\'';b' up");
+}
+END_TEST
+
+void add_path_tests(TCase *tests)
+{
+	tcase_add_test(tests, settings_combine_with_all_as_in_the_kernel);
+	tcase_add_test(tests, what_would_loop_is_refused_and_what_would_fail_is_tried);
+	tcase_add_test(tests, an_address_on_both_ports_stays_on_one);
+	tcase_add_test(tests, ports_of_different_kinds_are_no_loop);
+	tcase_add_test(tests, rules_are_followed_in_order);
+	tcase_add_test(tests, fixes_quote_names_for_the_shell);
+}

@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "host/plan.h"
+
+#include "cli.h"
+#include "host/journal.h"
+#include "rig/observe.h"
+#include "store/snapshot_file.h"
+#include "unit.h"
+
+static bool make_plan(struct plan *plan, bool steer)
+{
+	*plan = (struct plan){ .rig = &rig, .steer = steer, .findings = &findings };
+	return plan_loop(plan, "eth0,eth1") && plan_finish(plan);
+}
+
+static void assert_paths_cross(int seed)
+{
+	struct rig_paths paths = { 0 };
+	struct rig_loop loop;
+
+	ck_assert(rig_loop_from_text(&rig, "eth0,eth1", &loop, NULL));
+	rig_loop_paths(&rig, &loop, RIG_IPV4, &paths);
+	ck_assert_msg(paths.list.count, "seed %d: no IPv4 path", seed);
+	rig_loop_paths(&rig, &loop, RIG_IPV6, &paths);
+	rig_foreach(path, paths.list)
+		ck_assert_msg(!rig_check_path(&rig, path, &findings), "seed %d: %s", seed, finding_names());
+	free(paths.list.items);
+}
+
+/* By way of the journal's text, as down gets them. */
+static void undo_all(const struct changes *changes)
+{
+	char *text = journal_format(changes);
+	struct changes read = { 0 };
+	struct rig_text error;
+
+	ck_assert(journal_parse(text, strlen(text), &read, &error));
+	for (size_t i = read.list.count; i--;)
+		if (change_state(&rig, &read.list.items[i]) == CHANGE_IN_PLACE)
+			change_simulate(&rig, &read.list.items[i], true);
+	free(read.list.items);
+	free(text);
+}
+
+START_TEST(up_cures_once_and_down_is_its_inverse)
+{
+	int planned = 0;
+
+	for (int seed = 0; seed < SEEDS; seed++) {
+		struct plan plan, second;
+		json_t *before, *after;
+		bool steer;
+
+		random_seed(seed);
+		add_random_ports();
+		steer = one_in(3);
+		before = snapshot_write(&rig);
+		if (make_plan(&plan, steer)) {
+			planned++;
+			assert_paths_cross(seed);
+			ck_assert_msg(make_plan(&second, steer) && !second.changes.list.count,
+				      "seed %d: a second up changes more", seed);
+		}
+		rig_foreach(change, plan.changes.list)
+			ck_assert_msg(change->link <= LINK(1), "seed %d: another interface was touched", seed);
+
+		undo_all(&plan.changes);
+		after = snapshot_write(&rig);
+		ck_assert_msg(json_equal(before, after), "seed %d: down left a difference", seed);
+		json_decref(before);
+		json_decref(after);
+		free(plan.changes.list.items);
+	}
+	ck_assert_int_gt(planned, SEEDS / 2);
+}
+END_TEST
+
+START_TEST(the_local_rule_moves_only_where_it_must)
+{
+	struct plan plan;
+
+	add_ports(_i == 1 ? "siw" : "rxe", 2);
+	add_address(LINK(0), ADDRESS_A, 24);
+	add_address(LINK(1), "192.168.2.200", 24);
+	rig.host.all.rp_filter = 1;
+	rig.host.all.arp_filter = _i == 2;
+
+	ck_assert(make_plan(&plan, _i == 3));
+	ck_assert_int_eq(plan.changes.list.items[plan.changes.list.count - 1].kind == CHANGE_LOCAL_RULE, _i > 0);
+	free(plan.changes.list.items);
+}
+END_TEST
+
+START_TEST(the_local_rule_never_moves_behind_a_foreign_one)
+{
+	struct plan plan;
+
+	add_ports("siw", 2);
+	rig.rules.items[1].priority = 0;
+	ck_assert(!make_plan(&plan, false));
+	ck_assert_str_eq(finding_names(), "change-failed");
+	free(plan.changes.list.items);
+}
+END_TEST
+
+START_TEST(a_twin_from_a_move_that_was_cut_short_moves_too)
+{
+	struct plan plan;
+
+	add_ports("siw", 2);
+	cli_append(rig.rules);
+	memmove(&rig.rules.items[1], &rig.rules.items[0], (rig.rules.count - 1) * sizeof(struct rig_rule));
+	ck_assert(make_plan(&plan, false));
+	assert_paths_cross(0);
+	free(plan.changes.list.items);
+}
+END_TEST
+
+START_TEST(what_each_release_stored_opens_whole)
+{
+	struct changes changes = { 0 };
+	struct rig_text error;
+	char text[8192];
+	ssize_t length = rig_read_file(UNIT_DATA "/released/journal-1.json", text, sizeof(text));
+
+	rig_free(&rig);
+	ck_assert_msg(snapshot_load(UNIT_DATA "/released/snapshot-1.json", &rig, &error), "%s", error.text);
+	ck_assert(length > 0 && journal_parse(text, (size_t)length, &changes, &error));
+	ck_assert_uint_eq(rig.recorded.count, 1);
+	assert_paths_cross(0);
+
+	/* The snapshot was taken just after the journal's changes. */
+	ck_assert_uint_ge(changes.list.count, 10);
+	rig_foreach(change, changes.list)
+		if (change->kind != CHANGE_LOCAL_RULE && change->kind != CHANGE_LINK_UP)
+			ck_assert_int_eq(change_state(&rig, change), CHANGE_IN_PLACE);
+	free(changes.list.items);
+}
+END_TEST
+
+void add_plan_tests(TCase *tests)
+{
+	tcase_add_test(tests, a_twin_from_a_move_that_was_cut_short_moves_too);
+	tcase_add_test(tests, what_each_release_stored_opens_whole);
+	tcase_add_test(tests, up_cures_once_and_down_is_its_inverse);
+	tcase_add_loop_test(tests, the_local_rule_moves_only_where_it_must, 0, 4);
+	tcase_add_test(tests, the_local_rule_never_moves_behind_a_foreign_one);
+}

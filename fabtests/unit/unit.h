@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The suites, and rigs made of data for them. */
+#ifndef UNIT_H
+#define UNIT_H
+
+#include <check.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "rig/diagnose.h"
+
+#define ADDRESS_A "192.168.1.100"
+#define ADDRESS_B "192.168.1.200"
+
+/* Property tests repeat with these seeds, so a failure's number reproduces it. */
+#define SEEDS 2000
+
+void add_choice_tests(TCase *tests);
+void add_path_tests(TCase *tests);
+void add_snapshot_tests(TCase *tests);
+void add_verdict_tests(TCase *tests);
+void add_plan_tests(TCase *tests);
+void add_parser_tests(TCase *tests);
+void add_measure_tests(TCase *tests);
+
+/* Each test has this to itself. It begins as a healthy host with no port. */
+extern struct rig rig;
+extern struct rig_findings findings;
+void rig_setup(void);
+void rig_teardown(void);
+
+/* Port n of the test has the netdev ethN, whose index is LINK(n), and fe80::N+1. */
+#define LINK(n) ((n) + 2)
+void add_ports(const char *driver, int count);
+void add_port(const char *device, const char *driver);
+struct rig_link *add_link(const char *name, const char *kind, int parent);
+struct rig_link *link_at(int index);
+struct rig_port *port_at(int n);
+void add_address(int link, const char *ip, int prefix);
+void add_default_route(int link);
+void record_loop(const char *a, const char *b);
+/* ADDRESS_A and ADDRESS_B on the first two ports, with accept_local. */
+void add_prepared_ipv4(void);
+struct rig_ip ip_of(const char *text);
+const char *finding_names(void);
+
+void random_seed(int seed);
+unsigned int random_below(unsigned int bound);
+bool one_in(unsigned int chances);
+/* Up to six ports, with addresses, settings and faults of all kinds. */
+void add_random_ports(void);
+
+#endif
