@@ -93,8 +93,8 @@ static void set_ports(const char *source, const char *ports)
 	struct rig_loop_names names;
 
 	if (!rig_parse_ports(ports, strlen(ports), &names))
-		cli_usage_error("%s takes two ports as A,B, such as mlx5_0,mlx5_1, not \"%s\"", source,
-				ports);
+		cli_usage_error("%s takes two ports as A,B, such as mlx5_0,mlx5_1, not \"%s\"",
+				source, ports);
 	cli.ports = ports;
 }
 
@@ -103,7 +103,8 @@ char **cli_parse(const struct cli_command *command, int argc, char **argv)
 	struct option options[MAX_OPTIONS] = {
 		{ "help", no_argument, NULL, 'h' },
 		{ "ports", required_argument, NULL, OPTION_PORTS },
-		{ "json", command->json_to_file ? optional_argument : no_argument, NULL, OPTION_JSON },
+		{ "json", command->json_to_file ? optional_argument : no_argument, NULL,
+		  OPTION_JSON },
 	};
 	const char *setting = getenv("FI_OFI_LOOPNIC_PORTS"), *json_path = NULL;
 	int key;
@@ -113,11 +114,13 @@ char **cli_parse(const struct cli_command *command, int argc, char **argv)
 		options[3 + i] = command->options[i];
 
 	opterr = 0;
-	for (int at = optind; (key = getopt_long(argc, argv, "+:h", options, NULL)) != -1; at = optind) {
+	for (int at = optind; (key = getopt_long(argc, argv, "+:h", options, NULL)) != -1;
+	     at = optind) {
 		if (key == 'h')
 			show_help(command);
 		if (key == ':' || key == '?')
-			cli_usage_error(key == ':' ? "%s needs a value" : "no such option: %s", argv[at]);
+			cli_usage_error(key == ':' ? "%s needs a value" : "no such option: %s",
+					argv[at]);
 		if (key == OPTION_PORTS) {
 			set_ports("--ports", optarg);
 		} else if (key == OPTION_JSON) {
@@ -145,7 +148,8 @@ struct rig_text cli_paint(FILE *out, enum cli_colour colour, const char *word)
 {
 	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
 
-	if (!isatty(fileno(out)) || (no_colour && *no_colour) || (terminal && !strcmp(terminal, "dumb")))
+	if (!isatty(fileno(out)) || (no_colour && *no_colour) ||
+	    (terminal && !strcmp(terminal, "dumb")))
 		return rig_format("%s", word);
 	return rig_format("\033[1;%dm%s\033[0m", colour, word);
 }
@@ -157,7 +161,9 @@ void cli_print_findings(FILE *out, const struct rig_findings *findings)
 			if ((finding->effect >= RIG_FAILS) != errors)
 				continue;
 			fprintf(out, "%s: %s: %s\n  fix: %s\n",
-				cli_paint(out, errors ? CLI_RED : CLI_YELLOW, report_severity(finding)).text,
+				cli_paint(out, errors ? CLI_RED : CLI_YELLOW,
+					  report_severity(finding))
+					.text,
 				rig_finding_name(finding->id), finding->message, finding->fix);
 		}
 	}
@@ -172,7 +178,8 @@ unsigned int cli_families(void)
 	for (const struct rig_word *word = rig_family_words; word->text; word++)
 		if (!strcasecmp(setting, word->text))
 			return (unsigned int)word->value;
-	cli_usage_error("FI_OFI_LOOPNIC_FAMILY takes auto, ipv4, ipv6 or link-local, not \"%s\"", setting);
+	cli_usage_error("FI_OFI_LOOPNIC_FAMILY takes auto, ipv4, ipv6 or link-local, not \"%s\"",
+			setting);
 }
 
 void cli_observe(struct rig *rig)
@@ -188,5 +195,6 @@ void cli_observe(struct rig *rig)
 	}
 	rig_report_unreadable(ret, &findings);
 	cli_print_findings(stderr, &findings);
-	exit(report_emit(json_pack("{s:o}", "findings", report_findings(&findings)), CLI_CANNOT_TELL));
+	exit(report_emit(json_pack("{s:o}", "findings", report_findings(&findings)),
+			 CLI_CANNOT_TELL));
 }

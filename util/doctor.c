@@ -39,7 +39,8 @@ static void print_summary(const struct rig *rig, const struct rig_paths *trials,
 		return;
 	rig_foreach(path, trials->list)
 		printf("%s: %s and %s %s %s and %s\n", cli_paint(stdout, CLI_GREEN, "ok").text,
-		       rig_port_text(rig, path->port[0]).text, rig_port_text(rig, path->port[1]).text,
+		       rig_port_text(rig, path->port[0]).text,
+		       rig_port_text(rig, path->port[1]).text,
 		       snapshot_path ? "pass the static checks for" : "connected between",
 		       rig_ip_text(&path->addr[0]->ip).text, rig_ip_text(&path->addr[1]->ip).text);
 }
@@ -85,7 +86,8 @@ const struct cli_command doctor_command = {
 	.name = "doctor",
 	.summary = "Name every reason that traffic would not cross, with its fix",
 	.help = "  --to ADDR             check the way to this one destination\n"
-		"  --from FILE           check a snapshot, and not this host (- is standard input)\n"
+		"  --from FILE           check a snapshot, and not this host (- is standard "
+		"input)\n"
 		"\nIt changes nothing, and needs no root.\n"
 		"\nExample: fi_loopnic doctor --to 192.168.1.100\n",
 	.options = (const struct option[]){ { "to", required_argument, NULL, 't' },

@@ -30,17 +30,19 @@ static void print_port(struct libscols_table *table, const struct rig *rig,
 	rig_foreach(addr, rig->addrs)
 		if (rig_port_carries(rig, port, addr->link))
 			rig_join(&addresses, " ",
-				 rig_format("%s/%d", rig_ip_text(&addr->ip).text, addr->prefix).text);
-	table_add(table, (const char *[]){ port->name, link->name, rig_transport_name(port->transport),
-					   state.text, speed.text, mtu.text, node.text,
-					   port->pcie_link, port->firmware, addresses.text });
+				 rig_format("%s/%d", rig_ip_text(&addr->ip).text, addr->prefix)
+					 .text);
+	table_add(table,
+		  (const char *[]){ port->name, link->name, rig_transport_name(port->transport),
+				    state.text, speed.text, mtu.text, node.text, port->pcie_link,
+				    port->firmware, addresses.text });
 }
 
 static void print_ports(const struct rig *rig)
 {
-	struct libscols_table *table =
-		table_new((const char *[]){ "DEVICE", "NETDEV", "TRANSPORT", "STATE", ">SPEED", ">MTU",
-					    ">NUMA", "PCIE", "FIRMWARE", "ADDRESSES", NULL });
+	struct libscols_table *table = table_new(
+		(const char *[]){ "DEVICE", "NETDEV", "TRANSPORT", "STATE", ">SPEED", ">MTU",
+				  ">NUMA", "PCIE", "FIRMWARE", "ADDRESSES", NULL });
 
 	rig_foreach(port, rig->ports)
 		print_port(table, rig, port);
@@ -53,8 +55,9 @@ static void add_loop(struct listing *listing, const struct rig_port *a, const st
 {
 	const struct rig *rig = listing->rig;
 
-	json_array_append_new(listing->loops, json_pack("{s:o, s:o, s:s}", "a", report_port(rig, a),
-							"b", report_port(rig, b), "origin", origin));
+	json_array_append_new(listing->loops,
+			      json_pack("{s:o, s:o, s:s}", "a", report_port(rig, a), "b",
+					report_port(rig, b), "origin", origin));
 	if (!cli.json)
 		printf("loop: a = %s, b = %s; %s%s\n", rig_port_text(rig, a).text,
 		       rig_port_text(rig, b).text, origin,
@@ -72,16 +75,17 @@ static void add_ambiguous(struct listing *listing, const struct probe_link *link
 		json_array_append_new(heard, report_port(rig, rig_port_of_link(rig, *index)));
 		rig_join(&names, ", ", rig_port_of_link(rig, *index)->name);
 	}
-	json_array_append_new(listing->ambiguous,
-			      json_pack("{s:o, s:o}", "port", report_port(rig, port), "hears", heard));
+	json_array_append_new(
+		listing->ambiguous,
+		json_pack("{s:o, s:o}", "port", report_port(rig, port), "hears", heard));
 	if (!cli.json)
 		printf("ambiguous: %s hears %s; that is a switch, or a link that works one way\n",
 		       rig_port_text(rig, port).text, names.text);
 }
 
 /* Sides are as they were named or recorded, else in name order. */
-static bool comes_first(const struct rig *rig, const struct rig_loop *named, const struct rig_port *port,
-			const struct rig_port *other)
+static bool comes_first(const struct rig *rig, const struct rig_loop *named,
+			const struct rig_port *port, const struct rig_port *other)
 {
 	struct rig_loop loop;
 
@@ -116,10 +120,13 @@ static int list_probed(struct listing *listing, const struct rig_loop *named)
 	probe_free(&probe);
 
 	if (!complete)
-		cli_warn("some ports could not send probes: without an IPv6 link-local address that "
-			 "takes root");
-	else if (!cli.json && !json_array_size(listing->loops) && !json_array_size(listing->ambiguous))
-		puts("no loop: no port hears another (a firewall can hide the probes, except from root)");
+		cli_warn(
+			"some ports could not send probes: without an IPv6 link-local address that "
+			"takes root");
+	else if (!cli.json && !json_array_size(listing->loops) &&
+		 !json_array_size(listing->ambiguous))
+		puts("no loop: no port hears another (a firewall can hide the probes, except from "
+		     "root)");
 	return complete ? CLI_HOLDS : CLI_CANNOT_TELL;
 }
 
@@ -161,8 +168,8 @@ static int list(char **arguments)
 		fprintf(cli_text(), "no loop: %s: %s\n  fix: %s\n", rig_finding_name(finding->id),
 			finding->message, finding->fix);
 
-	status = report_emit(json_pack("{s:o, s:o, s:o, s:o}", "ports", ports, "loops", listing.loops,
-				       "ambiguous", listing.ambiguous, "findings",
+	status = report_emit(json_pack("{s:o, s:o, s:o, s:o}", "ports", ports, "loops",
+				       listing.loops, "ambiguous", listing.ambiguous, "findings",
 				       report_findings(&listing.findings)),
 			     status);
 	rig_findings_free(&listing.findings);

@@ -95,7 +95,8 @@ static bool send_probe(const struct prober *prober, int link)
 /* The card hands a probe to the other functions of the sender's port without using any cable. */
 static bool share_a_port(const struct rig *rig, int a, int b)
 {
-	const struct rig_port *port_a = rig_port_of_link(rig, a), *port_b = rig_port_of_link(rig, b);
+	const struct rig_port *port_a = rig_port_of_link(rig, a),
+			      *port_b = rig_port_of_link(rig, b);
 
 	return rig_link_root(rig, a) == rig_link_root(rig, b) ||
 	       (port_a && port_b && rig_same_physical_port(rig, port_a, port_b));
@@ -105,7 +106,8 @@ static void note_heard(const struct prober *prober, int receiver, int sender)
 {
 	struct probe_link *link = probe_find(prober->probe, receiver);
 
-	if (!link || !probe_find(prober->probe, sender) || share_a_port(prober->rig, receiver, sender))
+	if (!link || !probe_find(prober->probe, sender) ||
+	    share_a_port(prober->rig, receiver, sender))
 		return;
 	rig_foreach(known, link->heard)
 		if (*known == sender)
@@ -127,10 +129,13 @@ static void listen_until(struct prober *prober, int64_t deadline)
 			struct message message;
 
 			/* A link-local sender's scope is the netdev that the probe came in by. */
-			if (recvfrom(prober->socket[kind].fd, &message, sizeof(message), 0, &from.any,
-				     &length) == sizeof(message) && message.nonce == prober->nonce)
-				note_heard(prober, kind == UDP ? (int)from.udp.sin6_scope_id
-							       : from.frame.sll_ifindex, message.link);
+			if (recvfrom(prober->socket[kind].fd, &message, sizeof(message), 0,
+				     &from.any, &length) == sizeof(message) &&
+			    message.nonce == prober->nonce)
+				note_heard(prober,
+					   kind == UDP ? (int)from.udp.sin6_scope_id
+						       : from.frame.sll_ifindex,
+					   message.link);
 		}
 	}
 }

@@ -46,7 +46,8 @@ static void find_own_copy(struct rig_host *host)
 		const char *program_folder = dirname(program);
 
 		for (size_t i = 0; i < ARRAY_SIZE(beside_program); i++) {
-			snprintf(folder, sizeof(folder), "%s/%s", program_folder, beside_program[i]);
+			snprintf(folder, sizeof(folder), "%s/%s", program_folder,
+				 beside_program[i]);
 			if (holds_provider(folder) && realpath(folder, resolved)) {
 				rig_set(host->provider_folder, resolved);
 				return;

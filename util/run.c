@@ -75,7 +75,8 @@ static bool await_listener(struct run *run)
 		watch_a_moment(run);
 	}
 	if (!run->job.process[SERVER].running)
-		cli_warn("the server ended with status %d before it listened", run->job.process[SERVER].status);
+		cli_warn("the server ended with status %d before it listened",
+			 run->job.process[SERVER].status);
 	else if (!run->job.signalled)
 		cli_warn("the server did not listen within %d s", LISTEN_LIMIT_S);
 	return false;
@@ -84,7 +85,8 @@ static bool await_listener(struct run *run)
 /* Returns the status of the end that failed first. */
 static int run_pair(struct run *run, char **arguments)
 {
-	const struct process *server = &run->job.process[SERVER], *client = &run->job.process[CLIENT];
+	const struct process *server = &run->job.process[SERVER],
+			     *client = &run->job.process[CLIENT];
 	int status;
 
 	start_side(run, RIG_SIDE_A, arguments);
@@ -102,7 +104,8 @@ static int run_pair(struct run *run, char **arguments)
 		return server->status;
 
 	if (!status)
-		cli_warn("the server was still running %d s after the client, and is ended", SERVER_GRACE_S);
+		cli_warn("the server was still running %d s after the client, and is ended",
+			 SERVER_GRACE_S);
 	end_process(run, CLIENT);
 	end_process(run, SERVER);
 	return status;
@@ -132,8 +135,9 @@ static bool find_loop(struct run *run)
 static int conclude(struct run *run, int command_status)
 {
 	static const int statuses[] = {
-		[RIG_CROSSED] = CLI_HOLDS, [RIG_LOOPED] = CLI_FAULT,	     [RIG_PARTIAL] = CLI_FAULT,
-		[RIG_IDLE] = CLI_FAULT,	   [RIG_UNPROVEN] = CLI_CANNOT_TELL,
+		[RIG_CROSSED] = CLI_HOLDS,	  [RIG_LOOPED] = CLI_FAULT,
+		[RIG_PARTIAL] = CLI_FAULT,	  [RIG_IDLE] = CLI_FAULT,
+		[RIG_UNPROVEN] = CLI_CANNOT_TELL,
 	};
 	json_t *report;
 
@@ -144,8 +148,10 @@ static int conclude(struct run *run, int command_status)
 	if (!cli.json)
 		witness_print(&run->witness, stderr);
 	if (run->capture)
-		json_object_set_new(report, "capture", capture_finish(run->capture, cli.json ? NULL : stderr));
-	return report_emit(report, command_status ? command_status : statuses[run->witness.verdict.kind]);
+		json_object_set_new(report, "capture",
+				    capture_finish(run->capture, cli.json ? NULL : stderr));
+	return report_emit(report,
+			   command_status ? command_status : statuses[run->witness.verdict.kind]);
 }
 
 static int refuse(const struct run *run, int status)
@@ -169,13 +175,15 @@ static int run_watched(char **arguments)
 	cli_observe(&run.rig);
 	if (!find_loop(&run)) {
 		status = refuse(&run, CLI_FAULT);
-	} else if (capture_path && !(run.capture = capture_start(&run.rig, &run.loop, capture_path))) {
+	} else if (capture_path &&
+		   !(run.capture = capture_start(&run.rig, &run.loop, capture_path))) {
 		status = refuse(&run, CLI_CANNOT_TELL);
 	} else {
 		command_prepare_environment(&run.rig);
 		witness_start(&run.witness, &run.rig);
 		job_init(&run.job, paired);
-		status = conclude(&run, paired ? run_pair(&run, arguments) : run_alone(&run, arguments));
+		status = conclude(&run,
+				  paired ? run_pair(&run, arguments) : run_alone(&run, arguments));
 		witness_free(&run.witness);
 	}
 	rig_findings_free(&run.findings);
@@ -195,10 +203,14 @@ const struct cli_command run_command = {
 	.name = "run",
 	.summary = "Run a command with the provider selected, and say whether its traffic crossed",
 	.arguments = "-- COMMAND [ARG]...",
-	.help = "  --pair                run it as a server on side a, then as its client on side b,\n"
-		"                        with localhost appended. {dev}, {gid} and {addr} become the\n"
-		"                        side's own; {peer} is the server's address, in place of localhost\n"
-		"  --capture FILE        write a pcap, and check the frames' source MACs (needs root)\n"
+	.help = "  --pair                run it as a server on side a, then as its client on side "
+		"b,\n"
+		"                        with localhost appended. {dev}, {gid} and {addr} become "
+		"the\n"
+		"                        side's own; {peer} is the server's address, in place of "
+		"localhost\n"
+		"  --capture FILE        write a pcap, and check the frames' source MACs (needs "
+		"root)\n"
 		"\nVerdicts: crossed (exit 0); looped, partial, idle (1); unproven (3).\n"
 		"A command that fails passes its own status on.\n"
 		"\nExample: fi_loopnic run --pair -- ib_write_bw -d {dev} -x {gid}\n",

@@ -23,7 +23,8 @@ static void add_loop(const char *ports)
 {
 	struct rig_path path;
 
-	if (rig_default_path(suite.rig, ports, cli_families(), &path, &suite.findings) == RIG_REFUSES)
+	if (rig_default_path(suite.rig, ports, cli_families(), &path, &suite.findings) ==
+	    RIG_REFUSES)
 		return;
 	cli_append(suite.loops)->path = path;
 	rig_check_device(suite.rig, path.port[0], &suite.findings);
@@ -68,12 +69,14 @@ static int64_t memory_to_lock(size_t size)
 	int64_t total = 0;
 
 	rig_foreach(loop, suite.loops)
-		total += CONNECTION_REGIONS * (int64_t)size +
-			 (rig_port_is_soft(loop->path.port[0]) ? LOCKED_PER_LOOP : LOCKED_PER_OFFLOADED_LOOP);
+		total += CONNECTION_REGIONS * (int64_t)size + (rig_port_is_soft(loop->path.port[0])
+								       ? LOCKED_PER_LOOP
+								       : LOCKED_PER_OFFLOADED_LOOP);
 	return total;
 }
 
-/* The default sweep loses the sizes that do not fit; sizes that were asked for are never dropped. */
+/* The default sweep loses the sizes that do not fit; sizes that were asked for are never dropped.
+ */
 static void fit_memlock(int64_t limit, bool sizes_are_default)
 {
 	struct units_sizes *sizes = &suite.options.sizes;
@@ -83,12 +86,14 @@ static void fit_memlock(int64_t limit, bool sizes_are_default)
 
 	if (limit == RIG_UNLIMITED || needed <= limit)
 		return;
-	while (sizes_are_default && sizes->count > 1 && memory_to_lock(sizes->size[sizes->count - 1]) > limit)
+	while (sizes_are_default && sizes->count > 1 &&
+	       memory_to_lock(sizes->size[sizes->count - 1]) > limit)
 		sizes->count--;
 	fits = memory_to_lock(sizes->size[sizes->count - 1]) <= limit;
 	rig_report_as(&suite.findings, fits ? RIG_WARNS : RIG_REFUSES, RIG_MEMLOCK,
 		      rig_format("sudo prlimit --pid $$ --memlock=%" PRId64, needed).text,
-		      "Locked memory is limited to %" PRId64 " KiB, and transfers of %s need ulimit -l %" PRId64 ".%s",
+		      "Locked memory is limited to %" PRId64
+		      " KiB, and transfers of %s need ulimit -l %" PRId64 ".%s",
 		      limit / 1024, units_size_text(largest).text, (needed + 1023) / 1024,
 		      fits ? " The sizes that do not fit are left out." : "");
 }
@@ -97,8 +102,10 @@ static void require_link_speeds(void)
 {
 	rig_foreach(loop, suite.loops)
 		if (suite.options.bandwidth_is_percentage && loop_link_rate(loop) <= 0)
-			cli_usage_error("--min-bandwidth: %s reports no link speed to take a percentage of; "
-					"give a rate such as 10Gb/s", loop_name(loop).text);
+			cli_usage_error("--min-bandwidth: %s reports no link speed to take a "
+					"percentage of; "
+					"give a rate such as 10Gb/s",
+					loop_name(loop).text);
 }
 
 static void on_interrupt(int signal)
@@ -116,10 +123,13 @@ static bool write_report(FILE *file, const char *path, void (*write)(const struc
 static int test(char **arguments)
 {
 	static const int statuses[] = {
-		[SUITE_PASSED] = CLI_HOLDS, [SUITE_FAILED] = CLI_FAULT, [SUITE_UNDECIDED] = CLI_CANNOT_TELL,
+		[SUITE_PASSED] = CLI_HOLDS,
+		[SUITE_FAILED] = CLI_FAULT,
+		[SUITE_UNDECIDED] = CLI_CANNOT_TELL,
 	};
 	/* A second signal ends the program at once. */
-	struct sigaction interrupt = { .sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART };
+	struct sigaction interrupt = { .sa_handler = on_interrupt,
+				       .sa_flags = SA_RESETHAND | SA_RESTART };
 	FILE *junit = junit_path ? cli_create("--junit", junit_path) : NULL;
 	FILE *html = html_path ? cli_create("--html", html_path) : NULL;
 	bool sizes_are_default = !suite.options.sizes.count, written;
@@ -127,13 +137,15 @@ static int test(char **arguments)
 	int status;
 
 	if (all_loops && cli.ports)
-		cli_usage_error("--all and a named loop (--ports, FI_OFI_LOOPNIC_PORTS) exclude each other");
+		cli_usage_error("--all and a named loop (--ports, FI_OFI_LOOPNIC_PORTS) exclude "
+				"each other");
 	sigaction(SIGINT, &interrupt, NULL);
 	sigaction(SIGTERM, &interrupt, NULL);
 	suite_complete_options(&suite.options);
 	cli_observe(&rig);
 	suite.rig = suite.witness.rig = &rig;
-	suite.witness.verdict = (struct rig_verdict){ RIG_UNPROVEN, .reason = { "Nothing was run." } };
+	suite.witness.verdict =
+		(struct rig_verdict){ RIG_UNPROVEN, .reason = { "Nothing was run." } };
 
 	choose_loops(&rig);
 	fit_memlock(rig.host.memlock, sizes_are_default);
@@ -175,26 +187,32 @@ const struct cli_command test_command = {
 	.summary = "Qualify the loop: bandwidth, latency, integrity and errors",
 	.help = "  --op LIST             write, read, send (all)\n"
 		"  --direction LIST      a_to_b, b_to_a, both (all)\n"
-		"  --size LIST           sizes and ranges, such as 4096, 4k or 64-1MiB (64,4k,64k,256k)\n"
+		"  --size LIST           sizes and ranges, such as 4096, 4k or 64-1MiB "
+		"(64,4k,64k,256k)\n"
 		"  --duration TIME       burn in for so long, such as 30s, 10m or 2h\n"
-		"  --min-bandwidth RATE  fail below it at the largest size: 90Gb/s, or 90% of the link\n"
-		"  --max-latency TIME    fail if the 99th percentile at the smallest size is above it\n"
+		"  --min-bandwidth RATE  fail below it at the largest size: 90Gb/s, or 90% of the "
+		"link\n"
+		"  --max-latency TIME    fail if the 99th percentile at the smallest size is above "
+		"it\n"
 		"  --max-errors N        fail if the error counters rise by more (0)\n"
 		"  --all                 every loop at once\n"
 		"  --junit FILE          also write JUnit XML\n"
 		"  --html FILE           also write a page with curves\n"
-		"\nExample: fi_loopnic test --duration 10m --min-bandwidth 90% --html report.html\n",
-	.options = (const struct option[]){ { "op", required_argument, NULL, SUITE_OP },
-					    { "direction", required_argument, NULL, SUITE_DIRECTION },
-					    { "size", required_argument, NULL, SUITE_SIZE },
-					    { "duration", required_argument, NULL, SUITE_DURATION },
-					    { "min-bandwidth", required_argument, NULL, SUITE_MIN_BANDWIDTH },
-					    { "max-latency", required_argument, NULL, SUITE_MAX_LATENCY },
-					    { "max-errors", required_argument, NULL, SUITE_MAX_ERRORS },
-					    { "all", no_argument, NULL, 'a' },
-					    { "junit", required_argument, NULL, 'j' },
-					    { "html", required_argument, NULL, 'w' },
-					    { 0 } },
+		"\nExample: fi_loopnic test --duration 10m --min-bandwidth 90% --html "
+		"report.html\n",
+	.options =
+		(const struct option[]){
+			{ "op", required_argument, NULL, SUITE_OP },
+			{ "direction", required_argument, NULL, SUITE_DIRECTION },
+			{ "size", required_argument, NULL, SUITE_SIZE },
+			{ "duration", required_argument, NULL, SUITE_DURATION },
+			{ "min-bandwidth", required_argument, NULL, SUITE_MIN_BANDWIDTH },
+			{ "max-latency", required_argument, NULL, SUITE_MAX_LATENCY },
+			{ "max-errors", required_argument, NULL, SUITE_MAX_ERRORS },
+			{ "all", no_argument, NULL, 'a' },
+			{ "junit", required_argument, NULL, 'j' },
+			{ "html", required_argument, NULL, 'w' },
+			{ 0 } },
 	.json_to_file = true,
 	.option = option,
 	.run = test,

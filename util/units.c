@@ -127,8 +127,9 @@ bool units_parse_time(const char *text, double unit, double *seconds)
 {
 	static const double year = 365.0 * 86400;
 	const struct unit units[] = {
-		{ "", unit }, { "ns", 1e-9 }, { "us", 1e-6 }, { "\u00b5s", 1e-6 }, { "ms", 1e-3 }, { "s", 1 },
-		{ "m", 60 },  { "min", 60 },  { "h", 3600 },  { "d", 86400 },	   { 0 },
+		{ "", unit },	{ "ns", 1e-9 }, { "us", 1e-6 }, { "\u00b5s", 1e-6 },
+		{ "ms", 1e-3 }, { "s", 1 },	{ "m", 60 },	{ "min", 60 },
+		{ "h", 3600 },	{ "d", 86400 }, { 0 },
 	};
 
 	text = read_number(text, seconds);
@@ -138,8 +139,8 @@ bool units_parse_time(const char *text, double unit, double *seconds)
 bool units_parse_rate(const char *text, double *value, bool *is_percentage)
 {
 	static const struct unit units[] = {
-		{ "", 1 },    { "b", 1 },   { "b/s", 1 }, { "bps", 1 }, { "bit", 1 }, { "bit/s", 1 },
-		{ "B/s", 8 }, { "Bps", 8 }, { 0 },
+		{ "", 1 },	{ "b", 1 },   { "b/s", 1 }, { "bps", 1 }, { "bit", 1 },
+		{ "bit/s", 1 }, { "B/s", 8 }, { "Bps", 8 }, { 0 },
 	};
 
 	text = read_number(text, value);

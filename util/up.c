@@ -61,7 +61,8 @@ static bool verify(struct work *work, const struct cabling *cabling)
 
 	rig_foreach(path, paths.list)
 		if (rig_worst(findings) < RIG_FAILS)
-			work_remark("Connected: %s %s and %s %s", rig_port_text(rig, path->port[0]).text,
+			work_remark("Connected: %s %s and %s %s",
+				    rig_port_text(rig, path->port[0]).text,
 				    rig_ip_text(&path->addr[0]->ip).text,
 				    rig_port_text(rig, path->port[1]).text,
 				    rig_ip_text(&path->addr[1]->ip).text);
@@ -119,9 +120,10 @@ static json_t *describe_loops(const struct rig *rig, const struct cabling *cabli
 
 	rig_foreach(names, cabling->loops)
 		if (rig_loop_from_text(rig, ports_text(names).text, &loop, NULL))
-			json_array_append_new(loops, json_pack("{s:o, s:o}", "a",
-							       report_port(rig, loop.end[0].port), "b",
-							       report_port(rig, loop.end[1].port)));
+			json_array_append_new(loops,
+					      json_pack("{s:o, s:o}", "a",
+							report_port(rig, loop.end[0].port), "b",
+							report_port(rig, loop.end[1].port)));
 	return json_pack("{s:o}", "loops", loops);
 }
 
@@ -133,7 +135,8 @@ static int up(char **arguments)
 	size_t first = work.journal.changes.list.count;
 	int status;
 
-	going = going && cabling_find(&work, cli.ports, soft, &cabling) && prepare(&work, &cabling) &&
+	going = going && cabling_find(&work, cli.ports, soft, &cabling) &&
+		prepare(&work, &cabling) &&
 		(dry_run || (verify(&work, &cabling) && record(&work, &cabling)));
 	if (!going && !dry_run && work.journal.changes.list.count > first) {
 		work_remark("That did not work. Undoing it:");

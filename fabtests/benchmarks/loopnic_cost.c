@@ -27,8 +27,8 @@ static double now_us(void)
 
 static ssize_t post_write(struct ft_link *link)
 {
-	return fi_write(link->ep, link->tx, ft_options.size, fi_mr_desc(link->mr), 0, remote.address,
-			remote.key, NULL);
+	return fi_write(link->ep, link->tx, ft_options.size, fi_mr_desc(link->mr), 0,
+			remote.address, remote.key, NULL);
 }
 
 MEASURED static int measured_setup(struct ft_link *link)
@@ -113,7 +113,8 @@ int main(int argc, char **argv)
 	struct ft_link link = { 0 };
 	int ret;
 
-	ft_parse_options(argc, argv, "Prints set-up us, latency us and MB/s; -o count suits callgrind.");
+	ft_parse_options(argc, argv,
+			 "Prints set-up us, latency us and MB/s; -o count suits callgrind.");
 	ret = ft_options.server ? call(&link) : serve(&listener, &link);
 	ft_close(&link);
 	ft_close_listener(&listener);

@@ -17,11 +17,11 @@ static bool fails(void)
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): ld chooses these names */
-#define WRAP(name, parameters, arguments)                     \
-	void *__real_##name parameters;                       \
-	void *__wrap_##name parameters;                       \
-	void *__wrap_##name parameters                        \
-	{                                                     \
+#define WRAP(name, parameters, arguments)                        \
+	void *__real_##name parameters;                          \
+	void *__wrap_##name parameters;                          \
+	void *__wrap_##name parameters                           \
+	{                                                        \
 		return fails() ? NULL : __real_##name arguments; \
 	}
 

@@ -10,7 +10,9 @@ static int open_and_call(struct ft_link *link)
 	FT_TRY(ft_open_domain(link));
 	FT_TRY(ft_open_endpoint(link));
 	if (link->av)
-		return fi_av_insert(link->av, link->info->dest_addr, 1, &link->peer, 0, NULL) == 1 ? 0 : -1;
+		return fi_av_insert(link->av, link->info->dest_addr, 1, &link->peer, 0, NULL) == 1
+			       ? 0
+			       : -1;
 	return fi_connect(link->ep, link->info->dest_addr, NULL, 0);
 }
 
@@ -56,7 +58,8 @@ int main(int argc, char **argv)
 	const char *folder = getenv("FI_PROVIDER_PATH");
 	char path[4096];
 
-	ft_parse_options(argc, argv, "Calls SERVER, which need not listen, with allocations failing.");
+	ft_parse_options(argc, argv,
+			 "Calls SERVER, which need not listen, with allocations failing.");
 	snprintf(path, sizeof(path), "%s/libloopnic-fi.so", folder ? folder : ".");
 	return fail_each(path) ? 1 : 0;
 }

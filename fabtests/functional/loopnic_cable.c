@@ -47,7 +47,8 @@ static unsigned long long count_bytes(const char *path, long offset, const char 
 int main(int argc, char **argv)
 {
 	if (argc < 4)
-		die("usage", "loopnic_cable FILE OFFSET FILTER...: prints the bytes that match each");
+		die("usage",
+		    "loopnic_cable FILE OFFSET FILTER...: prints the bytes that match each");
 	for (int i = 3; i < argc; i++)
 		printf("%llu%c", count_bytes(argv[1], strtol(argv[2], NULL, 10), argv[i]),
 		       i + 1 < argc ? ' ' : '\n');

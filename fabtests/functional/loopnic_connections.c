@@ -51,7 +51,8 @@ static int make_connections(struct ft_link *links, int count)
 
 		if (alone && i == WARM_UP)
 			warm = measure_usage();
-		FT_TRY(ft_options.server ? ft_start_client(link) : ft_start_server(&listener, link));
+		FT_TRY(ft_options.server ? ft_start_client(link)
+					 : ft_start_server(&listener, link));
 		FT_TRY(ft_exchange(link, ft_options.server, 0));
 		if (!ft_options.keep && !ft_options.server)
 			FT_TRY(ft_await_shutdown(link));
@@ -81,10 +82,11 @@ int main(int argc, char **argv)
 	struct worker {
 		pthread_t thread;
 		int count;
-	} *workers;
+	} * workers;
 	int threads;
 
-	ft_parse_options(argc, argv, "Makes -I connections; the client spreads them over -T threads.");
+	ft_parse_options(argc, argv,
+			 "Makes -I connections; the client spreads them over -T threads.");
 	threads = ft_options.server ? ft_options.threads : 1;
 	workers = calloc((size_t)threads, sizeof(*workers));
 	if (!workers || pthread_barrier_init(&all_connected, NULL, (unsigned int)threads))

@@ -22,7 +22,8 @@ static int ask(const char *provider, size_t auth_keys)
 	FT_EXPECT(hints);
 	hints->mode = ~0ULL;
 	hints->ep_attr->type = ft_options.type;
-	hints->domain_attr->mr_mode = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
+	hints->domain_attr->mr_mode =
+		FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
 	hints->fabric_attr->prov_name = strdup(provider);
 	memcpy((char *)hints->domain_attr + MAX_EP_AUTH_KEY_AT, &auth_keys, sizeof(auth_keys));
 	ret = getinfo(fi_version(), NULL, NULL, 0, hints, &info);

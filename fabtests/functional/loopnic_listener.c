@@ -11,8 +11,8 @@ static int describe(struct ft_listener *listener)
 	char host[NI_MAXHOST];
 
 	FT_TRY(fi_getname(&listener->pep->fid, &bound, &length));
-	FT_EXPECT(!getnameinfo((struct sockaddr *)&bound, (socklen_t)length, host, sizeof(host), NULL,
-			       0, NI_NUMERICHOST));
+	FT_EXPECT(!getnameinfo((struct sockaddr *)&bound, (socklen_t)length, host, sizeof(host),
+			       NULL, 0, NI_NUMERICHOST));
 	printf("listening on %s\n", host);
 	return 0;
 }

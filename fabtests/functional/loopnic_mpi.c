@@ -34,8 +34,8 @@ int main(int argc, char **argv)
 	for (int step = 1; step < ranks; step++) {
 		int to = (rank + step) % ranks, from = (rank + ranks - step) % ranks;
 
-		MPI_Sendrecv(out, COUNT, MPI_INT, to, 0, in, COUNT, MPI_INT, from, 0, MPI_COMM_WORLD,
-			     MPI_STATUS_IGNORE);
+		MPI_Sendrecv(out, COUNT, MPI_INT, to, 0, in, COUNT, MPI_INT, from, 0,
+			     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 		wrong += count_wrong(1, from);
 	}
 	MPI_Allreduce(out, in, COUNT, MPI_INT, MPI_SUM, MPI_COMM_WORLD);

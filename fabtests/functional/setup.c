@@ -20,7 +20,8 @@ struct fi_info *ft_hints(void)
 	hints->mode = FI_RX_CQ_DATA;
 	hints->ep_attr->type = ft_options.type;
 	hints->tx_attr->size = hints->rx_attr->size = QUEUE_SIZE;
-	hints->domain_attr->mr_mode = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
+	hints->domain_attr->mr_mode =
+		FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
 	hints->domain_attr->name = copy_of(ft_options.domain);
 	hints->fabric_attr->prov_name = copy_of(ft_options.provider);
 	return hints;
@@ -122,8 +123,8 @@ int ft_open_domain(struct ft_link *link)
 	link->rx = link->tx + link->buffer_size;
 	link->target = link->rx + link->buffer_size;
 	FT_TRY(fi_mr_reg(link->domain, link->tx, 3 * link->buffer_size,
-			 FI_SEND | FI_RECV | FI_READ | FI_WRITE | FI_REMOTE_READ | FI_REMOTE_WRITE, 0,
-			 0, 0, &link->mr, NULL));
+			 FI_SEND | FI_RECV | FI_READ | FI_WRITE | FI_REMOTE_READ | FI_REMOTE_WRITE,
+			 0, 0, 0, &link->mr, NULL));
 	return 0;
 }
 
@@ -215,12 +216,12 @@ int ft_await_shutdown(struct ft_link *link)
 	return link->av ? 0 : await_event(link->eq, FI_SHUTDOWN, &entry);
 }
 
-#define CLOSE(object)                                                 \
-	do {                                                          \
-		if ((object) && fi_close(&(object)->fid)) {           \
-			ft_complain("closing " #object, -FI_EBUSY);   \
-			abort();                                      \
-		}                                                     \
+#define CLOSE(object)                                               \
+	do {                                                        \
+		if ((object) && fi_close(&(object)->fid)) {         \
+			ft_complain("closing " #object, -FI_EBUSY); \
+			abort();                                    \
+		}                                                   \
 	} while (0)
 
 void ft_close(struct ft_link *link)

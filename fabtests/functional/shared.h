@@ -18,28 +18,28 @@
 #define FT_TIMEOUT_MS 60000
 
 /* Returns the error of a call that fails, having named it. */
-#define FT_TRY(call)                                          \
-	do {                                                  \
-		int ft_ret = (int)(call);                     \
-		if (ft_ret < 0)                               \
-			return ft_complain(#call, ft_ret);    \
+#define FT_TRY(call)                                       \
+	do {                                               \
+		int ft_ret = (int)(call);                  \
+		if (ft_ret < 0)                            \
+			return ft_complain(#call, ft_ret); \
 	} while (0)
 
-#define FT_EXPECT(condition)                                              \
-	do {                                                              \
-		if (!(condition))                                         \
+#define FT_EXPECT(condition)                                                    \
+	do {                                                                    \
+		if (!(condition))                                               \
 			return ft_complain("expected " #condition, -FI_EOTHER); \
 	} while (0)
 
 /* Posts an operation, and drives progress while the provider is not ready for it. */
-#define FT_POST(link, call)                                                    \
-	do {                                                                   \
-		int64_t ft_deadline = ft_now_ms() + FT_TIMEOUT_MS;             \
-		ssize_t ft_posted;                                             \
+#define FT_POST(link, call)                                                             \
+	do {                                                                            \
+		int64_t ft_deadline = ft_now_ms() + FT_TIMEOUT_MS;                      \
+		ssize_t ft_posted;                                                      \
 		while ((ft_posted = (call)) == -FI_EAGAIN && ft_now_ms() < ft_deadline) \
-			FT_TRY(ft_progress(link));                             \
-		if (ft_posted)                                                 \
-			return ft_complain(#call, (int)ft_posted);             \
+			FT_TRY(ft_progress(link));                                      \
+		if (ft_posted)                                                          \
+			return ft_complain(#call, (int)ft_posted);                      \
 	} while (0)
 
 struct ft_options {

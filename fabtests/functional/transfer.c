@@ -77,7 +77,8 @@ int ft_receive(struct ft_link *link, void *message, size_t length)
 
 static uint8_t pattern(size_t offset, uint64_t seed)
 {
-	return (uint8_t)(((offset + 1) * 0x9e3779b97f4a7c15ULL + seed * 0xd1b54a32d192ed03ULL) >> 56);
+	return (uint8_t)(((offset + 1) * 0x9e3779b97f4a7c15ULL + seed * 0xd1b54a32d192ed03ULL) >>
+			 56);
 }
 
 void ft_fill(uint8_t *buffer, size_t length, uint64_t seed)

@@ -14,7 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		sizes.count = 0;
 	for (size_t i = 0; i < sizes.count; i++)
 		if ((i && sizes.size[i] <= sizes.size[i - 1]) ||
-		    !units_parse_size(units_size_text(sizes.size[i]).text, &again) || again != sizes.size[i])
+		    !units_parse_size(units_size_text(sizes.size[i]).text, &again) ||
+		    again != sizes.size[i])
 			abort();
 	if (units_parse_time(text, 1, &value) && value <= 0)
 		abort();

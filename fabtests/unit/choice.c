@@ -48,7 +48,8 @@ static void expect(struct example example)
 	}
 	outcome = rig_format("%s %s", choice.path.port[RIG_OWN]->name,
 			     rig_ip_text(choice.wildcard.family ? &choice.wildcard
-								: &choice.path.addr[RIG_OWN]->ip).text);
+								: &choice.path.addr[RIG_OWN]->ip)
+				     .text);
 	if (example.destination)
 		rig_join(&outcome, " ", rig_ip_text(&choice.path.addr[RIG_PEER]->ip).text);
 	ck_assert_str_eq(outcome.text, example.outcome);
@@ -182,7 +183,9 @@ static struct rig_named random_name(void)
 {
 	if (one_in(2))
 		return (struct rig_named){ .localhost = one_in(3) };
-	return (struct rig_named){ .ip = rig.addrs.items[random_below((unsigned int)rig.addrs.count)].ip };
+	return (struct rig_named){
+		.ip = rig.addrs.items[random_below((unsigned int)rig.addrs.count)].ip
+	};
 }
 
 START_TEST(any_choice_is_repeatable_and_spans_two_physical_ports)
@@ -204,15 +207,18 @@ START_TEST(any_choice_is_repeatable_and_spans_two_physical_ports)
 
 		effect = rig_choose(&rig, &request, &first, &findings);
 		ck_assert_msg(effect == rig_choose(&rig, &request, &again, NULL), "seed %d", seed);
-		ck_assert_msg(effect == rig_worst(&findings), "seed %d: an effect with no finding", seed);
+		ck_assert_msg(effect == rig_worst(&findings), "seed %d: an effect with no finding",
+			      seed);
 		if (effect == RIG_REFUSES)
 			continue;
-		ck_assert_msg(!memcmp(&first.path, &again.path, sizeof(first.path)), "seed %d", seed);
+		ck_assert_msg(!memcmp(&first.path, &again.path, sizeof(first.path)), "seed %d",
+			      seed);
 		if (!request.destination.localhost && !request.destination.ip.family)
 			continue;
 		crossings++;
 		ck_assert_msg(port[RIG_OWN] != port[RIG_PEER] &&
-				      !(*port[RIG_OWN]->physical_function && *port[RIG_PEER]->physical_function) &&
+				      !(*port[RIG_OWN]->physical_function &&
+					*port[RIG_PEER]->physical_function) &&
 				      first.path.addr[RIG_OWN]->link == port[RIG_OWN]->link &&
 				      first.path.addr[RIG_PEER]->link == port[RIG_PEER]->link,
 			      "seed %d: both ends are on one port", seed);

@@ -49,9 +49,12 @@ END_TEST
 
 START_TEST(a_test_passes_only_if_nothing_is_wrong)
 {
-	static const struct rig_counter crc = { RIG_ETHTOOL, "crc", false }, pause = { RIG_ETHTOOL, "pause", true };
-	static const enum suite_outcome outcomes[] = { SUITE_PASSED, SUITE_FAILED, SUITE_FAILED,
-						       SUITE_FAILED, SUITE_FAILED, SUITE_UNDECIDED };
+	static const struct rig_counter crc = { RIG_ETHTOOL, "crc", false },
+					pause = { RIG_ETHTOOL, "pause", true };
+	static const enum suite_outcome outcomes[] = {
+		SUITE_PASSED, SUITE_FAILED, SUITE_FAILED,
+		SUITE_FAILED, SUITE_FAILED, SUITE_UNDECIDED
+	};
 	struct suite suite = { .rig = &rig, .options.sizes = { { 1000 }, 1 } };
 	struct suite_loop *loop = cli_append(suite.loops);
 	struct suite_case *test = cli_append(loop->cases);
@@ -60,7 +63,8 @@ START_TEST(a_test_passes_only_if_nothing_is_wrong)
 	port_at(0)->speed_mbps = port_at(1)->speed_mbps = 100;
 	loop->path = (struct rig_path){ .port = { port_at(0), port_at(1) } };
 	suite.witness.start = cli_need(calloc(1, sizeof(struct rig_sample)));
-	*cli_append(suite.witness.errors) = (struct risen_counter){ port_at(0), _i == 1 ? &crc : &pause, 1 };
+	*cli_append(suite.witness.errors) =
+		(struct risen_counter){ port_at(0), _i == 1 ? &crc : &pause, 1 };
 
 	/* 2 x 96 Mb/s on a link of 100. */
 	test->direction = BOTH_WAYS;

@@ -7,20 +7,25 @@
 
 START_TEST(sizes_are_read_as_people_write_them)
 {
-	static const char *const four_kib[] = { "4096", "4k", "4K", "4KiB", "4kB", "4 KiB", "4096B" };
-	static const char *const wrong[] = { "",   "0",	   "-4k", "4x", "k",	 "1.5", "0x10",
-					     "2G", "4kk", "4i",  "4,",	"8k-4k", "4k-", "1e3" };
+	static const char *const four_kib[] = {
+		"4096", "4k", "4K", "4KiB", "4kB", "4 KiB", "4096B"
+	};
+	static const char *const wrong[] = { "",   "0",	  "-4k", "4x", "k",	"1.5", "0x10",
+					     "2G", "4kk", "4i",	 "4,", "8k-4k", "4k-", "1e3" };
 	struct units_sizes sizes = { 0 };
 	size_t size;
 
 	for (size_t i = 0; i < ARRAY_SIZE(four_kib); i++)
-		ck_assert_msg(units_parse_size(four_kib[i], &size) && size == 4096, "%s", four_kib[i]);
+		ck_assert_msg(units_parse_size(four_kib[i], &size) && size == 4096, "%s",
+			      four_kib[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++)
-		ck_assert_msg(!units_parse_sizes(wrong[i], &(struct units_sizes){ 0 }), "%s", wrong[i]);
+		ck_assert_msg(!units_parse_sizes(wrong[i], &(struct units_sizes){ 0 }), "%s",
+			      wrong[i]);
 
 	ck_assert(units_parse_sizes("1MiB, 1k-3k,2048,1.5k..1.5k", &sizes));
 	ck_assert_uint_eq(sizes.count, 5);
-	ck_assert_mem_eq(sizes.size, ((size_t[]){ 1024, 1536, 2048, 3072, 1048576 }), 5 * sizeof(size_t));
+	ck_assert_mem_eq(sizes.size, ((size_t[]){ 1024, 1536, 2048, 3072, 1048576 }),
+			 5 * sizeof(size_t));
 }
 END_TEST
 

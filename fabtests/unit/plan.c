@@ -23,7 +23,8 @@ static void assert_paths_cross(int seed)
 	ck_assert_msg(paths.list.count, "seed %d: no IPv4 path", seed);
 	rig_loop_paths(&rig, &loop, RIG_IPV6, &paths);
 	rig_foreach(path, paths.list)
-		ck_assert_msg(!rig_check_path(&rig, path, &findings), "seed %d: %s", seed, finding_names());
+		ck_assert_msg(!rig_check_path(&rig, path, &findings), "seed %d: %s", seed,
+			      finding_names());
 	free(paths.list.items);
 }
 
@@ -62,7 +63,8 @@ START_TEST(up_cures_once_and_down_is_its_inverse)
 				      "seed %d: a second up changes more", seed);
 		}
 		rig_foreach(change, plan.changes.list)
-			ck_assert_msg(change->link <= LINK(1), "seed %d: another interface was touched", seed);
+			ck_assert_msg(change->link <= LINK(1),
+				      "seed %d: another interface was touched", seed);
 
 		undo_all(&plan.changes);
 		after = snapshot_write(&rig);
@@ -86,7 +88,9 @@ START_TEST(the_local_rule_moves_only_where_it_must)
 	rig.host.all.arp_filter = _i == 2;
 
 	ck_assert(make_plan(&plan, _i == 3));
-	ck_assert_int_eq(plan.changes.list.items[plan.changes.list.count - 1].kind == CHANGE_LOCAL_RULE, _i > 0);
+	ck_assert_int_eq(plan.changes.list.items[plan.changes.list.count - 1].kind ==
+				 CHANGE_LOCAL_RULE,
+			 _i > 0);
 	free(plan.changes.list.items);
 }
 END_TEST
@@ -109,7 +113,8 @@ START_TEST(a_twin_from_a_move_that_was_cut_short_moves_too)
 
 	add_ports("siw", 2);
 	cli_append(rig.rules);
-	memmove(&rig.rules.items[1], &rig.rules.items[0], (rig.rules.count - 1) * sizeof(struct rig_rule));
+	memmove(&rig.rules.items[1], &rig.rules.items[0],
+		(rig.rules.count - 1) * sizeof(struct rig_rule));
 	ck_assert(make_plan(&plan, false));
 	assert_paths_cross(0);
 	free(plan.changes.list.items);
@@ -124,7 +129,8 @@ START_TEST(what_each_release_stored_opens_whole)
 	ssize_t length = rig_read_file(UNIT_DATA "/released/journal-1.json", text, sizeof(text));
 
 	rig_free(&rig);
-	ck_assert_msg(snapshot_load(UNIT_DATA "/released/snapshot-1.json", &rig, &error), "%s", error.text);
+	ck_assert_msg(snapshot_load(UNIT_DATA "/released/snapshot-1.json", &rig, &error), "%s",
+		      error.text);
 	ck_assert(length > 0 && journal_parse(text, (size_t)length, &changes, &error));
 	ck_assert_uint_eq(rig.recorded.count, 1);
 	assert_paths_cross(0);

@@ -22,9 +22,11 @@ void rig_setup(void)
 	};
 	add_link("lo", "", 0);
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
-		*cli_append(rig.rules) = (struct rig_rule){ families[i], 0, .target = RT_TABLE_LOCAL,
-							    .protocol = RTPROT_KERNEL };
-		*cli_append(rig.rules) = (struct rig_rule){ families[i], 32766, .target = RT_TABLE_MAIN };
+		*cli_append(rig.rules) =
+			(struct rig_rule){ families[i], 0, .target = RT_TABLE_LOCAL,
+					   .protocol = RTPROT_KERNEL };
+		*cli_append(rig.rules) =
+			(struct rig_rule){ families[i], 32766, .target = RT_TABLE_MAIN };
 	}
 }
 
@@ -47,8 +49,12 @@ struct rig_link *add_link(const char *name, const char *kind, int parent)
 {
 	struct rig_link *link = cli_append(rig.links);
 
-	*link = (struct rig_link){ .index = (int)rig.links.count, .parent = parent, .mtu = 1500,
-				   .up = true, .carrier = true, .ipv6 = true };
+	*link = (struct rig_link){ .index = (int)rig.links.count,
+				   .parent = parent,
+				   .mtu = 1500,
+				   .up = true,
+				   .carrier = true,
+				   .ipv6 = true };
 	rig_set(link->name, name);
 	rig_set(link->kind, kind);
 	rig_set(link->mac, rig_format("02:00:00:00:00:%02x", link->index).text);
@@ -79,7 +85,8 @@ void add_address(int link, const char *ip, int prefix)
 void add_port(const char *device, const char *driver)
 {
 	int n = (int)rig.ports.count;
-	struct change change = change_on(CHANGE_SOFT_DEVICE, add_link(rig_format("eth%d", n).text, "", 0));
+	struct change change =
+		change_on(CHANGE_SOFT_DEVICE, add_link(rig_format("eth%d", n).text, "", 0));
 
 	rig_set(change.name, device);
 	rig_set(change.type, driver);
@@ -95,7 +102,8 @@ void add_ports(const char *driver, int count)
 
 void add_default_route(int link)
 {
-	*cli_append(rig.routes) = (struct rig_route){ ip_of("0.0.0.0"), 0, RT_TABLE_MAIN, .link = link };
+	*cli_append(rig.routes) =
+		(struct rig_route){ ip_of("0.0.0.0"), 0, RT_TABLE_MAIN, .link = link };
 }
 
 void record_loop(const char *a, const char *b)
@@ -160,9 +168,14 @@ void add_random_ports(void)
 		link_at(LINK(n))->conf = random_conf();
 		for (int i = 0; i < 2; i++)
 			if (one_in(2))
-				add_address(LINK(n), rig_format("10.0.%u.%d", random_below(3), 10 * i + n + 1).text, 24);
+				add_address(
+					LINK(n),
+					rig_format("10.0.%u.%d", random_below(3), 10 * i + n + 1)
+						.text,
+					24);
 		if (one_in(4))
-			add_address(LINK(n), rig_format("fd00:%u::%d", random_below(2), n + 1).text, 64);
+			add_address(LINK(n), rig_format("fd00:%u::%d", random_below(2), n + 1).text,
+				    64);
 		if (one_in(12))
 			add_default_route(LINK(n));
 		if (one_in(12))

@@ -22,8 +22,10 @@ START_TEST(absent_hardware_is_diagnosed_from_its_snapshot)
 	struct rig_text error;
 
 	rig_free(&rig);
-	ck_assert_msg(snapshot_load(rig_format(UNIT_DATA "/snapshots/%s.json", hardware[_i].file).text, &rig, &error),
-		      "%s", error.text);
+	ck_assert_msg(
+		snapshot_load(rig_format(UNIT_DATA "/snapshots/%s.json", hardware[_i].file).text,
+			      &rig, &error),
+		"%s", error.text);
 	ck_assert_int_eq(rig_diagnose(&rig, NULL, NULL, &trials, &findings), 0);
 	ck_assert_str_eq(finding_names(), hardware[_i].findings);
 	if (hardware[_i].words)
@@ -66,11 +68,13 @@ START_TEST(a_snapshot_reads_back_as_it_was_written)
 		random_seed(seed);
 		add_random_ports();
 		written = text_of(&rig);
-		ck_assert_msg(snapshot_parse(written, strlen(written), &copy, &error), "%s", error.text);
+		ck_assert_msg(snapshot_parse(written, strlen(written), &copy, &error), "%s",
+			      error.text);
 		again = text_of(&copy);
 		before = messages_of(&rig);
 		after = messages_of(&copy);
-		ck_assert_msg(!strcmp(written, again) && !strcmp(before.text, after.text), "seed %d", seed);
+		ck_assert_msg(!strcmp(written, again) && !strcmp(before.text, after.text),
+			      "seed %d", seed);
 		free(written);
 		free(again);
 		rig_free(&copy);
@@ -78,7 +82,9 @@ START_TEST(a_snapshot_reads_back_as_it_was_written)
 }
 END_TEST
 
-#define HOST "\"host\": {\"has_uverbs\": true, \"has_rdma_cm\": true, \"memlock\": -1, \"provider_found\": true}"
+#define HOST                                                                        \
+	"\"host\": {\"has_uverbs\": true, \"has_rdma_cm\": true, \"memlock\": -1, " \
+	"\"provider_found\": true}"
 
 static const struct {
 	const char *text, *words;
@@ -90,8 +96,10 @@ static const struct {
 	{ "{\"format\": 2}", "format 2" },
 	{ "{\"format\": 1, \"findings\": []}", "not a snapshot" },
 	{ "\xef\xbb\xbf{\"format\": 1, " HOST "}", "\"ports\" must be a list" },
-	{ "{\"format\": 1, " HOST ", \"ports\": [{\"device\": 7}]}", "ports[0]: \"device\" must be" },
-	{ "{\"format\": 1, " HOST ", \"ports\": [{\"device\": \"x\", \"port\": 1e9}]}", "\"port\" must be" },
+	{ "{\"format\": 1, " HOST ", \"ports\": [{\"device\": 7}]}",
+	  "ports[0]: \"device\" must be" },
+	{ "{\"format\": 1, " HOST ", \"ports\": [{\"device\": \"x\", \"port\": 1e9}]}",
+	  "\"port\" must be" },
 };
 
 START_TEST(a_broken_snapshot_gets_a_clear_error)
@@ -116,7 +124,8 @@ END_TEST
 
 void add_snapshot_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, absent_hardware_is_diagnosed_from_its_snapshot, 0, ARRAY_SIZE(hardware));
+	tcase_add_loop_test(tests, absent_hardware_is_diagnosed_from_its_snapshot, 0,
+			    ARRAY_SIZE(hardware));
 	tcase_add_test(tests, a_snapshot_reads_back_as_it_was_written);
 	tcase_add_loop_test(tests, a_broken_snapshot_gets_a_clear_error, 0, ARRAY_SIZE(broken));
 	tcase_add_test(tests, an_endless_file_is_refused_at_the_limit);

@@ -22,7 +22,8 @@ static void begin(const char *driver, int ports)
 	history.lo_bytes.known = true;
 	for (int n = 0; n < ports; n++)
 		for (int slot = 0; slot < RIG_ERRORS; slot++)
-			history.ports[n].rise.slot[slot].known = rig_driver_of(port_at(n))->counter[slot].source;
+			history.ports[n].rise.slot[slot].known =
+				rig_driver_of(port_at(n))->counter[slot].source;
 }
 
 static void end(void)
@@ -33,7 +34,8 @@ static void end(void)
 
 static void add_qp(int port, uint32_t number, uint32_t remote_number, int pid)
 {
-	*cli_append(resources.qps) = (struct rig_qp){ port_at(port), RIG_QP_CONNECTED, number, remote_number, pid };
+	*cli_append(resources.qps) =
+		(struct rig_qp){ port_at(port), RIG_QP_CONNECTED, number, remote_number, pid };
 }
 
 static void add_cm_end(int from, const char *source, const char *destination, int pid)
@@ -41,9 +43,9 @@ static void add_cm_end(int from, const char *source, const char *destination, in
 	uint32_t number = 1000 + (uint32_t)resources.qps.count;
 
 	add_qp(from, number, number ^ 1, pid);
-	*cli_append(resources.cm_ids) = (struct rig_cm_id){
-		port_at(from), false, true, number, ip_of(source), ip_of(destination), 0, pid
-	};
+	*cli_append(resources.cm_ids) =
+		(struct rig_cm_id){ port_at(from),	false, true, number, ip_of(source),
+				    ip_of(destination), 0,     pid };
 }
 
 static void connect_ports(int a, int b, int pid)
@@ -65,7 +67,8 @@ static void move(int from, int to, uint64_t packets, bool is_rdma)
 	const struct rig_driver *driver = rig_driver_of(port_at(from));
 
 	if (is_rdma && driver->counter[RIG_RDMA_TX].source)
-		*count(from, RIG_RDMA_TX) += packets * (driver->counter[RIG_WIRE_TX_PACKETS].source ? 1 : 1000);
+		*count(from, RIG_RDMA_TX) +=
+			packets * (driver->counter[RIG_WIRE_TX_PACKETS].source ? 1 : 1000);
 	if (from == to)
 		return;
 	*count(from, RIG_WIRE_TX_PACKETS) += packets;
@@ -91,7 +94,7 @@ static const struct {
 	const char *name;
 	bool physical;
 } drivers[] = {
-	{ "rxe", true },  { "siw", true },	{ "mlx5_core", true }, { "ice", false },
+	{ "rxe", true },   { "siw", true },	 { "mlx5_core", true }, { "ice", false },
 	{ "i40e", false }, { "bnxt_en", false }, { "cxgb4", false },
 };
 
@@ -195,13 +198,16 @@ END_TEST
 START_TEST(counters_have_units_and_can_be_reset_or_saturated)
 {
 	struct rig_sample before = { { { true, 100 }, { true, 100 }, [RIG_ERRORS] = { true, 5 } } };
-	struct rig_sample after = { { { true, 150 }, { true, UINT32_MAX }, [RIG_ERRORS] = { true, 2 } } };
+	struct rig_sample after = {
+		{ { true, 150 }, { true, UINT32_MAX }, [RIG_ERRORS] = { true, 2 } }
+	};
 	const struct rig_port port = { .transport = RIG_INFINIBAND, .driver = "mlx5_core" };
 	struct rig_sample rise = rig_sample_rise(rig_driver_of(&port), &before, &after);
 
 	ck_assert(!rig_driver_of(&port)->physical);
 	ck_assert_uint_eq(rise.slot[RIG_WIRE_TX].value, 200);
-	ck_assert(!rise.slot[RIG_WIRE_RX].known && !rise.slot[RIG_ERRORS].known && !rise.slot[RIG_RDMA_TX].known);
+	ck_assert(!rise.slot[RIG_WIRE_RX].known && !rise.slot[RIG_ERRORS].known &&
+		  !rise.slot[RIG_RDMA_TX].known);
 }
 END_TEST
 
@@ -231,7 +237,8 @@ START_TEST(no_history_with_a_loop_or_without_wire_bytes_is_crossed)
 		}
 		if (judge().kind == RIG_CROSSED) {
 			crossings++;
-			ck_assert_msg(!has_loop && judge().wire_bytes[0].value && judge().wire_bytes[1].value,
+			ck_assert_msg(!has_loop && judge().wire_bytes[0].value &&
+					      judge().wire_bytes[1].value,
 				      "seed %d", seed);
 		}
 		end();
@@ -242,7 +249,8 @@ END_TEST
 
 void add_verdict_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, a_crossing_needs_connections_and_counters_that_agree, 0, ARRAY_SIZE(drivers));
+	tcase_add_loop_test(tests, a_crossing_needs_connections_and_counters_that_agree, 0,
+			    ARRAY_SIZE(drivers));
 	tcase_add_loop_test(tests, missing_or_surplus_evidence_is_unproven, 0, 8);
 	tcase_add_test(tests, a_loop_is_remembered_after_its_connection_has_gone);
 	tcase_add_loop_test(tests, equal_qp_numbers_need_rdma_counters_to_decide, 0, 2);

@@ -17,8 +17,8 @@
 		size_t count; \
 	}
 
-#define rig_foreach(item, list)                                  \
-	for (__typeof__(*(list).items) *item = (list).items;       \
+#define rig_foreach(item, list)                              \
+	for (__typeof__(*(list).items) *item = (list).items; \
 	     (item) && (item) < (list).items + (list).count; (item)++)
 
 /* Adds a zeroed item and returns it, or NULL when memory has run out. */

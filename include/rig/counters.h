@@ -10,7 +10,7 @@
 enum rig_counter_source {
 	RIG_NETDEV = 1,	  /* /sys/class/net/NETDEV/statistics */
 	RIG_ETHTOOL,	  /* ethtool -S */
-	RIG_TCP, /* TcpExt in /proc/net/netstat, which counts for the whole host */
+	RIG_TCP,	  /* TcpExt in /proc/net/netstat, which counts for the whole host */
 	RIG_HW_COUNTERS,  /* /sys/class/infiniband/DEVICE/ports/N/hw_counters */
 	RIG_PORT_COUNTERS /* /sys/class/infiniband/DEVICE/ports/N/counters */
 };
@@ -59,7 +59,8 @@ struct rig_sample {
 struct rig_sample rig_sample_rise(const struct rig_driver *driver, const struct rig_sample *before,
 				  const struct rig_sample *after);
 
-void rig_read_counters(const struct rig *rig, const struct rig_port *port, struct rig_sample *sample);
+void rig_read_counters(const struct rig *rig, const struct rig_port *port,
+		       struct rig_sample *sample);
 struct rig_count rig_read_lo_bytes(void);
 
 #endif

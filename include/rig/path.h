@@ -21,7 +21,8 @@ enum rig_effect rig_check_links(const struct rig *rig, const struct rig_path *pa
 /* Whether policy rules send @from's packets for @to out of @from's netdev. */
 bool rig_is_steered(const struct rig *rig, const struct rig_addr *from, const struct rig_addr *to);
 /* rdma_cm rejects a request unless the netdev that it came by has a route back. */
-bool rig_has_route_back(const struct rig *rig, const struct rig_addr *own, const struct rig_addr *peer);
+bool rig_has_route_back(const struct rig *rig, const struct rig_addr *own,
+			const struct rig_addr *peer);
 
 enum { RIG_RP_FILTER_STRICT = 1, RIG_RP_FILTER_LOOSE };
 /* The netdev's settings, combined with those of "all" as the kernel does it. */
@@ -49,8 +50,8 @@ enum rig_effect rig_report_no_address(const struct rig *rig, const struct rig_po
  * Picks an address for each end of @path that has none, from @families: IPv4 where that passes
  * its checks, else link-local, else global IPv6. @end holds two. Both sides reach the same answer.
  */
-bool rig_choose_addresses(const struct rig *rig, const struct rig_end *end,
-			  unsigned int families, struct rig_path *path);
+bool rig_choose_addresses(const struct rig *rig, const struct rig_end *end, unsigned int families,
+			  struct rig_path *path);
 
 /* The local port that a static neighbour entry gives for an address that is not local, or NULL. */
 const struct rig_port *rig_alias_target(const struct rig *rig, const struct rig_neighbour *entry);

@@ -90,10 +90,10 @@ int loopnic_getinfo(uint32_t version, const char *node, const char *service, uin
 
 /* loopnic_guard.c */
 /* An operations table, with room for the entries of a newer libfabric. */
-#define LOOPNIC_TABLE(type)      \
-	union {                  \
-		type ops;        \
-		void *room[32];  \
+#define LOOPNIC_TABLE(type)     \
+	union {                 \
+		type ops;       \
+		void *room[32]; \
 	}
 
 /* The layer's state for one object. It is the first member of each kind's own structure. */

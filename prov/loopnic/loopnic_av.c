@@ -64,8 +64,9 @@ static int insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, 
 		 * rxm compares these bytes with the sender's address in a connection request. There
 		 * the scope is the receiving netdev on iWARP, and 0 on the other transports.
 		 */
-		length = rig_ip_to_sockaddr(&route.destination, peers[i].port,
-					    route.transport == RIG_IWARP ? route.link : 0, &address);
+		length =
+			rig_ip_to_sockaddr(&route.destination, peers[i].port,
+					   route.transport == RIG_IWARP ? route.link : 0, &address);
 		memcpy(packed + used, &address, length);
 		used += length;
 	}

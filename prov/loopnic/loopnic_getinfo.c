@@ -131,9 +131,9 @@ static int ask_below(const struct query *query, enum fi_ep_type type,
 	    replace_address(&hints->dest_addr, &hints->dest_addrlen,
 			    with_destination ? &route->destination : NULL, query->destination.port,
 			    route->link))
-		ret = loopnic_abi()->getinfo(query->version, NULL,
-					     route->wildcard ? service.text : NULL,
-					     route->wildcard ? flags | FI_SOURCE : flags, hints, info);
+		ret = loopnic_abi()->getinfo(
+			query->version, NULL, route->wildcard ? service.text : NULL,
+			route->wildcard ? flags | FI_SOURCE : flags, hints, info);
 	loopnic_abi()->freeinfo(hints);
 	return ret;
 }
@@ -161,7 +161,8 @@ static bool rename_rdm(const struct query *query, struct fi_info *list)
 		struct fi_fabric_attr *attr = list->fabric_attr;
 
 		if (!replace_text(&attr->prov_name, LOOPNIC_VERBS) ||
-		    !replace_text(&attr->name, rig_format("%s" LOOPNIC_RDM_SUFFIX, attr->name).text))
+		    !replace_text(&attr->name,
+				  rig_format("%s" LOOPNIC_RDM_SUFFIX, attr->name).text))
 			return false;
 	}
 	return true;

@@ -65,6 +65,7 @@ void loopnic_set_source(struct loopnic_core_info *core, const struct loopnic_rou
 			in_port_t port)
 {
 	core->info.src_addr = &core->source;
-	core->info.src_addrlen = rig_ip_to_sockaddr(&route->source, port, route->link, &core->source);
+	core->info.src_addrlen =
+		rig_ip_to_sockaddr(&route->source, port, route->link, &core->source);
 	core->info.addr_format = route->source.family == AF_INET ? FI_SOCKADDR_IN : FI_SOCKADDR_IN6;
 }

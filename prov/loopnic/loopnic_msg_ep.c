@@ -30,9 +30,11 @@ static int loopnic_connect(struct fid_ep *fid, const void *address, const void *
 	struct loopnic_route route;
 	int ret;
 
-	if ((address && !loopnic_read_sockaddr(address, SIZE_MAX, false, &peer)) || !names_peer(&peer))
+	if ((address && !loopnic_read_sockaddr(address, SIZE_MAX, false, &peer)) ||
+	    !names_peer(&peer))
 		return -FI_EINVAL;
-	ret = loopnic_check_peer(FI_EP_MSG, ep->domain->device.text, &ep->source, &peer.named, &route);
+	ret = loopnic_check_peer(FI_EP_MSG, ep->domain->device.text, &ep->source, &peer.named,
+				 &route);
 	if (ret)
 		return ret;
 
@@ -77,9 +79,10 @@ static int read_source(const struct loopnic_domain *domain, const struct fi_info
 	    !loopnic_read_sockaddr(&bound, length, true, own) || !own->named.ip.family) {
 		struct rig_findings findings = { 0 };
 
-		rig_report(&findings, RIG_LOOPBACK_SOURCE, "export FI_OFI_LOOPNIC_SIDE=b",
-			   "An endpoint made from a passive one that is bound to no port would send "
-			   "from its destination's port. Bind it to an address of the loop.");
+		rig_report(
+			&findings, RIG_LOOPBACK_SOURCE, "export FI_OFI_LOOPNIC_SIDE=b",
+			"An endpoint made from a passive one that is bound to no port would send "
+			"from its destination's port. Bind it to an address of the loop.");
 		loopnic_report(&findings);
 		return LOOPNIC_REFUSED;
 	}
@@ -99,7 +102,8 @@ int loopnic_msg_ep_prepare(struct loopnic_domain *domain, struct loopnic_core_in
 		return ret;
 	if (!loopnic_read_sockaddr(info->dest_addr, info->dest_addrlen, false, &peer))
 		return -FI_EINVAL;
-	/* An address that the application named decides the family, over one that the layer chose. */
+	/* An address that the application named decides the family, over one that the layer chose.
+	 */
 	if (!info->handle && peer.named.ip.family && own.named.ip.family &&
 	    rig_ip_family(&peer.named.ip) != rig_ip_family(&own.named.ip))
 		own.named = (struct rig_named){ 0 };

@@ -86,7 +86,8 @@ static int loopnic_rdm_setname(fid_t fid, void *address, size_t length)
 	if (!address || !loopnic_read_sockaddr(address, length, true, &own))
 		return -FI_EINVAL;
 	ret = loopnic_check_peer(FI_EP_RDM, ep->domain->device.text,
-				 own.named.ip.family ? &own.named : &ep->name.named, &no_peer, &route);
+				 own.named.ip.family ? &own.named : &ep->name.named, &no_peer,
+				 &route);
 	if (ret)
 		return ret;
 

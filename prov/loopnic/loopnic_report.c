@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The lines on standard error. They bypass the log, which is silent unless someone thought to ask. */
+/* The lines on standard error. They bypass the log, which is silent unless someone thought to ask.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

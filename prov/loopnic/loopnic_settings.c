@@ -34,8 +34,9 @@ static const struct setting same_port_setting = {
 	"What to do about a peer on the endpoint's own port: refuse, warn or allow (default: "
 	"refuse; warn for RDM with more than two local ranks)",
 	(const struct rig_word[]){ { "refuse", RIG_SAME_PORT_REFUSE },
-	  { "warn", RIG_SAME_PORT_WARN },
-	  { "allow", RIG_SAME_PORT_ALLOW }, { 0 } },
+				   { "warn", RIG_SAME_PORT_WARN },
+				   { "allow", RIG_SAME_PORT_ALLOW },
+				   { 0 } },
 };
 
 /* In order of trust: mpirun inside a Slurm job inherits Slurm's variables. */
@@ -51,10 +52,11 @@ void loopnic_define_settings(void)
 {
 	const struct setting *settings[] = { &side_setting, &family_setting, &same_port_setting };
 
-	fi_param_define(&loopnic_prov, "ports", FI_PARAM_STRING,
-			"The loop's two ports as A,B; each is an RDMA device, a netdev or an address "
-			"(default: the loop that fi_loopnic up recorded, else the only two active "
-			"ports)");
+	fi_param_define(
+		&loopnic_prov, "ports", FI_PARAM_STRING,
+		"The loop's two ports as A,B; each is an RDMA device, a netdev or an address "
+		"(default: the loop that fi_loopnic up recorded, else the only two active "
+		"ports)");
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
 		fi_param_define(&loopnic_prov, settings[i]->name, FI_PARAM_STRING, "%s",
 				settings[i]->help);
@@ -81,7 +83,8 @@ static int read_word(const struct setting *setting, int otherwise, struct rig_fi
 		rig_join(&accepted, ", ", word->text);
 	}
 	rig_report(findings, RIG_BAD_SETTING, rig_format("unset %s", setting->variable).text,
-		   "%s is \"%.100s\", but takes one of: %s.", setting->variable, text, accepted.text);
+		   "%s is \"%.100s\", but takes one of: %s.", setting->variable, text,
+		   accepted.text);
 	return otherwise;
 }
 
@@ -94,7 +97,8 @@ static void read_launcher(enum fi_ep_type type, struct rig_request *request)
 			continue;
 		request->rank_side = rank % 2 ? RIG_SIDE_B : RIG_SIDE_A;
 		/* More than two ranks have to share the two sides. */
-		if (type == FI_EP_RDM && (rank > 1 || rig_number(getenv(launchers[i].count), 0) > 2))
+		if (type == FI_EP_RDM &&
+		    (rank > 1 || rig_number(getenv(launchers[i].count), 0) > 2))
 			request->same_port = RIG_SAME_PORT_WARN;
 		return;
 	}

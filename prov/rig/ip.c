@@ -5,7 +5,11 @@
 #include <string.h>
 
 const struct rig_word rig_family_words[] = {
-	{ "auto", RIG_ANY_FAMILY }, { "ipv4", RIG_IPV4 }, { "ipv6", RIG_IPV6 }, { "link-local", RIG_LINK_LOCAL }, { 0 },
+	{ "auto", RIG_ANY_FAMILY },
+	{ "ipv4", RIG_IPV4 },
+	{ "ipv6", RIG_IPV6 },
+	{ "link-local", RIG_LINK_LOCAL },
+	{ 0 },
 };
 
 size_t rig_ip_size(const struct rig_ip *ip)

@@ -49,7 +49,9 @@ static void put_ip(struct nl_msg *request, int type, const struct rig_ip *ip)
 
 static int set_link(int link, bool up)
 {
-	struct ifinfomsg header = { .ifi_index = link, .ifi_flags = up ? IFF_UP : 0, .ifi_change = IFF_UP };
+	struct ifinfomsg header = { .ifi_index = link,
+				    .ifi_flags = up ? IFF_UP : 0,
+				    .ifi_change = IFF_UP };
 
 	return tell_routing(rig_nl_request(RTM_NEWLINK, 0, &header, sizeof(header)));
 }
@@ -115,9 +117,8 @@ static int set_rule(const struct change *change, bool add)
 		.src_len = (uint8_t)rig_host_prefix(&change->from),
 		.action = FR_ACT_TO_TBL,
 	};
-	struct nl_msg *request = cli_need(rig_nl_request(add ? RTM_NEWRULE : RTM_DELRULE,
-							 add ? NLM_F_CREATE : 0, &header,
-							 sizeof(header)));
+	struct nl_msg *request = cli_need(rig_nl_request(
+		add ? RTM_NEWRULE : RTM_DELRULE, add ? NLM_F_CREATE : 0, &header, sizeof(header)));
 
 	nla_put_u32(request, FRA_PRIORITY, 0);
 	nla_put_u32(request, FRA_TABLE, steers ? (uint32_t)change->table : RT_TABLE_LOCAL);
@@ -219,7 +220,8 @@ int apply_change(const struct change *change)
 	case CHANGE_RULE:
 		return set_rule(change, true);
 	default:
-		/* The twin comes first, and deleting takes the older one, so there is always one. */
+		/* The twin comes first, and deleting takes the older one, so there is always one.
+		 */
 		ret = set_rule(change, true);
 		return ret ? ret : set_rule(change, false);
 	}
@@ -246,8 +248,9 @@ int apply_undo(const struct rig *rig, const struct change *change)
 void apply_modules(const char *type)
 {
 	/* rxe needs crc32_generic, but does not list it as a dependency. */
-	char *arguments[] = { "modprobe",      "-qa", "ib_uverbs", "rdma_ucm", "crc32_generic",
-			      strcmp(type, "rxe") ? "siw" : "rdma_rxe", NULL };
+	char *arguments[] = { "modprobe", "-qa",	   "ib_uverbs",
+			      "rdma_ucm", "crc32_generic", strcmp(type, "rxe") ? "siw" : "rdma_rxe",
+			      NULL };
 	pid_t child = child_fork_detached(-1);
 
 	if (!child) {

@@ -46,7 +46,8 @@ static void await(struct work *work, size_t first, bool (*is_ready)(const struct
 {
 	int64_t deadline = rig_now_ms() + limit_ms;
 
-	for (size_t entry = first; !work->dry_run && entry < work->journal.changes.list.count; entry++) {
+	for (size_t entry = first; !work->dry_run && entry < work->journal.changes.list.count;
+	     entry++) {
 		while (!is_ready(&work->rig, work->journal.changes.list.items[entry].link) &&
 		       rig_now_ms() < deadline) {
 			rig_sleep_ms(100);
@@ -69,7 +70,8 @@ static bool give_device(struct work *work, int link, const char *soft)
 	return work_make(work, &change);
 }
 
-static bool take_named(struct work *work, const char *ports, const char *soft, struct cabling *cabling)
+static bool take_named(struct work *work, const char *ports, const char *soft,
+		       struct cabling *cabling)
 {
 	size_t first = work->journal.changes.list.count;
 	struct rig_loop_names *names = cli_append(cabling->loops);
@@ -118,7 +120,8 @@ static const struct rig_loop_names *record_of(const struct rig *rig, int link, i
 	rig_foreach(names, rig->recorded) {
 		struct rig_end a, b;
 
-		if (!rig_find_end(rig, names->name[0], &a) || !rig_find_end(rig, names->name[1], &b))
+		if (!rig_find_end(rig, names->name[0], &a) ||
+		    !rig_find_end(rig, names->name[1], &b))
 			continue;
 		if ((a.port->link == link && (!other || b.port->link == other)) ||
 		    (b.port->link == link && (!other || a.port->link == other)))
@@ -143,10 +146,12 @@ static void assume_cable(struct probe *probe)
 	struct probe_link *link = probe->links.items;
 
 	if (probe->links.count != 2) {
-		work_remark("Links that are down cannot be probed in a dry run; name them with --ports.");
+		work_remark("Links that are down cannot be probed in a dry run; name them with "
+			    "--ports.");
 		return;
 	}
-	work_remark("Links that are down cannot be probed in a dry run; assuming a cable between them.");
+	work_remark("Links that are down cannot be probed in a dry run; assuming a cable between "
+		    "them.");
 	for (int end = 0; end < 2; end++) {
 		link[end].heard.count = 0;
 		*cli_append(link[end].heard) = link[!end].link;
@@ -169,7 +174,8 @@ static bool run_probe(struct work *work, struct probe *probe)
 	/* Once loops are recorded, spare ports have been tried, and are not switched on again. */
 	rig_foreach(link, probe->links) {
 		bool wanted = work->dry_run ? probe_partner(probe, link) != 0
-					    : !work->rig.recorded.count || record_of(&work->rig, link->link, 0);
+					    : !work->rig.recorded.count ||
+						      record_of(&work->rig, link->link, 0);
 
 		if (wanted && !bring_up(work, link->link))
 			return false;
@@ -180,7 +186,8 @@ static bool run_probe(struct work *work, struct probe *probe)
 	probe_run(&work->rig, probe);
 
 	for (size_t entry = work->journal.changes.list.count; entry-- > first;)
-		if (!probe_partner(probe, probe_find(probe, work->journal.changes.list.items[entry].link)))
+		if (!probe_partner(probe,
+				   probe_find(probe, work->journal.changes.list.items[entry].link)))
 			complete &= work_undo(work, entry);
 	return complete;
 }
@@ -210,10 +217,11 @@ static void explain_unpaired(struct work *work, const struct probe *probe, bool 
 		rig_join(probe_is_ambiguous(probe, link) ? &ambiguous : &silent, ", ",
 			 rig_link(&rig, link->link)->name);
 	if (*ambiguous.text)
-		rig_report_as(&work->findings, found_any ? RIG_WARNS : RIG_REFUSES, RIG_AMBIGUOUS_LOOP,
-			      "fi_loopnic list --probe",
-			      "%s hear several ports, as on a switch. Name a loop with --ports A,B.",
-			      ambiguous.text);
+		rig_report_as(
+			&work->findings, found_any ? RIG_WARNS : RIG_REFUSES, RIG_AMBIGUOUS_LOOP,
+			"fi_loopnic list --probe",
+			"%s hear several ports, as on a switch. Name a loop with --ports A,B.",
+			ambiguous.text);
 	if (found_any || *ambiguous.text)
 		return;
 
@@ -225,7 +233,8 @@ static void explain_unpaired(struct work *work, const struct probe *probe, bool 
 	rig_foreach(finding, work->findings.list) {
 		if (finding->id == RIG_UPLINK)
 			rig_set(finding->fix, rig_format("sudo fi_loopnic up --ports %s",
-							 strchr(finding->fix, '=') + 1).text);
+							 strchr(finding->fix, '=') + 1)
+						      .text);
 	}
 }
 
@@ -245,7 +254,8 @@ static bool take_probed(struct work *work, const char *soft, struct cabling *cab
 			const struct probe_link *link = probe_find(&probe, port->link);
 
 			if (link && port == rig_port_of_link(&work->rig, port->link))
-				add_probed(&work->rig, link->link, probe_partner(&probe, link), cabling);
+				add_probed(&work->rig, link->link, probe_partner(&probe, link),
+					   cabling);
 		}
 		explain_unpaired(work, &probe, cabling->loops.count);
 	}

@@ -7,8 +7,9 @@
 
 #include "cli.h"
 
-#define REMOVE(list, item) \
-	memmove(item, (item) + 1, (size_t)((list).items + --(list).count - (item)) * sizeof(*(item)))
+#define REMOVE(list, item)        \
+	memmove(item, (item) + 1, \
+		(size_t)((list).items + --(list).count - (item)) * sizeof(*(item)))
 
 struct change change_on(enum change_kind kind, const struct rig_link *link)
 {
@@ -49,9 +50,9 @@ static struct rig_text rule_command(const struct change *change, const char *ip,
 
 static struct rig_text route_command(const struct change *change, const char *ip, const char *verb)
 {
-	struct rig_text command = rig_format("%s route %s %s dev %s proto static", ip, verb,
-					     rig_ip_text(&change->to).text,
-					     rig_quote(change->netdev).text);
+	struct rig_text command =
+		rig_format("%s route %s %s dev %s proto static", ip, verb,
+			   rig_ip_text(&change->to).text, rig_quote(change->netdev).text);
 
 	if (change->from.family)
 		rig_join(&command, " src ", rig_ip_text(&change->from).text);
@@ -78,7 +79,8 @@ static struct rig_text local_rule_command(const char *ip, bool undo)
 
 struct rig_text change_command(const struct change *change, bool undo)
 {
-	const char *ip = change->to.family == AF_INET6 ? "ip -6" : "ip", *verb = undo ? "del" : "add";
+	const char *ip = change->to.family == AF_INET6 ? "ip -6" : "ip",
+		   *verb = undo ? "del" : "add";
 	struct rig_text netdev = rig_quote(change->netdev), name = rig_quote(change->name);
 
 	switch (change->kind) {
@@ -89,8 +91,8 @@ struct rig_text change_command(const struct change *change, bool undo)
 			    : rig_format("rdma link add %s type %s netdev %s", name.text,
 					 change->type, netdev.text);
 	case CHANGE_ADDRESS:
-		return rig_format("%s addr %s %s/%d dev %s", ip, verb, rig_ip_text(&change->to).text,
-				  change->prefix, netdev.text);
+		return rig_format("%s addr %s %s/%d dev %s", ip, verb,
+				  rig_ip_text(&change->to).text, change->prefix, netdev.text);
 	case CHANGE_SYSCTL:
 		/* With slashes, since a VLAN's name holds a dot. */
 		return rig_format("sysctl -w net/ipv4/conf/%s/%s=%d", netdev.text, name.text,
@@ -106,15 +108,16 @@ struct rig_text change_command(const struct change *change, bool undo)
 
 bool change_is_steering_rule(const struct rig_rule *rule)
 {
-	return !rule->priority && rule->action == RIG_RULE_LOOKUP && rule->target > CHANGE_TABLE_BASE &&
+	return !rule->priority && rule->action == RIG_RULE_LOOKUP &&
+	       rule->target > CHANGE_TABLE_BASE &&
 	       rule->target < CHANGE_TABLE_BASE + CHANGE_TABLE_RANGE;
 }
 
 bool change_is_local_rule(const struct rig_rule *rule)
 {
-	return !rule->priority && rule->action == RIG_RULE_LOOKUP && rule->target == RT_TABLE_LOCAL &&
-	       !rule->from_prefix && !rule->to_prefix && !*rule->iif && !*rule->oif &&
-	       !rule->invert && !rule->other_selectors;
+	return !rule->priority && rule->action == RIG_RULE_LOOKUP &&
+	       rule->target == RT_TABLE_LOCAL && !rule->from_prefix && !rule->to_prefix &&
+	       !*rule->iif && !*rule->oif && !rule->invert && !rule->other_selectors;
 }
 
 static struct rig_addr *find_addr(const struct rig *rig, const struct change *change)
@@ -152,7 +155,8 @@ static struct rig_rule *find_rule(const struct rig *rig, const struct change *ch
 {
 	rig_foreach(rule, rig->rules)
 		if (!rule->priority && rule->target == change->table &&
-		    rig_ip_equal(&rule->to, &change->to) && rig_ip_equal(&rule->from, &change->from) &&
+		    rig_ip_equal(&rule->to, &change->to) &&
+		    rig_ip_equal(&rule->from, &change->from) &&
 		    !strcmp(rule->oif, change->by_oif ? change->netdev : ""))
 			return rule;
 	return NULL;
@@ -180,7 +184,8 @@ static int *find_setting(const struct rig *rig, const struct change *change)
 			continue;
 		if (!strcmp(change->name, "accept_local"))
 			return &link->conf.accept_local;
-		return strcmp(change->name, "rp_filter") ? &link->conf.arp_filter : &link->conf.rp_filter;
+		return strcmp(change->name, "rp_filter") ? &link->conf.arp_filter
+							 : &link->conf.rp_filter;
 	}
 	return NULL;
 }

@@ -63,15 +63,16 @@ bool journal_parse(const char *text, size_t length, struct changes *changes, str
 	if (document && !valid)
 		*error = rig_format("it has no list of changes");
 	for (size_t i = 0; valid && i < json_array_size(list); i++)
-		valid = fields_read(change_fields, json_array_get(list, i), cli_append(changes->list),
-				    error);
+		valid = fields_read(change_fields, json_array_get(list, i),
+				    cli_append(changes->list), error);
 	json_decref(document);
 	return valid;
 }
 
 static bool refuse_unprivileged(const char *privilege, struct rig_findings *findings)
 {
-	rig_report(findings, RIG_NO_PRIVILEGE, rig_format("sudo fi_loopnic %s", cli.command->name).text,
+	rig_report(findings, RIG_NO_PRIVILEGE,
+		   rig_format("sudo fi_loopnic %s", cli.command->name).text,
 		   "This needs %s. Link-local addresses need no privilege and no preparation: "
 		   "programs that connect to localhost cross as things are.",
 		   privilege);
@@ -139,7 +140,8 @@ bool journal_read(struct journal *journal, struct rig_findings *findings)
 		return length == -ENOENT || report_file(JOURNAL_PATH, (int)-length, findings);
 	if (!valid)
 		rig_report(findings, RIG_BAD_RECORD, "sudo less " JOURNAL_PATH,
-			   "The journal cannot be read, and has been left as it is: %s.", error.text);
+			   "The journal cannot be read, and has been left as it is: %s.",
+			   error.text);
 	return valid;
 }
 

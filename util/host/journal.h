@@ -26,6 +26,7 @@ bool journal_record_loops(const struct rig *rig, struct rig_findings *findings);
 
 /* The journal's text form. */
 char *journal_format(const struct changes *changes);
-bool journal_parse(const char *text, size_t length, struct changes *changes, struct rig_text *error);
+bool journal_parse(const char *text, size_t length, struct changes *changes,
+		   struct rig_text *error);
 
 #endif

@@ -86,8 +86,9 @@ static bool give_addresses(struct plan *plan, const struct rig_loop *loop)
 	}
 	for (int side = 0; side < 2; side++) {
 		const struct rig_end *end = &loop->end[side];
-		struct change change = change_on(
-			CHANGE_ADDRESS, rig_link(plan->rig, end->link ? end->link : end->port->link));
+		struct change change =
+			change_on(CHANGE_ADDRESS,
+				  rig_link(plan->rig, end->link ? end->link : end->port->link));
 
 		change.to = pair;
 		change.to.bytes[3] = (uint8_t)(1 + side);

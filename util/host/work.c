@@ -48,8 +48,9 @@ static void show(struct work *work, const struct change *change, bool undo)
 	struct rig_text command = change_command(change, undo);
 
 	if (change->kind == CHANGE_LOCAL_RULE && !undo)
-		work_remark("This is host-wide: \"lookup local\" moves behind the loop's rules, and "
-			    "stays ahead of all others.");
+		work_remark(
+			"This is host-wide: \"lookup local\" moves behind the loop's rules, and "
+			"stays ahead of all others.");
 	fprintf(cli_text(), "%s\n", command.text);
 	json_array_append_new(work->commands, report_text(command.text));
 }
@@ -116,10 +117,11 @@ bool work_undo(struct work *work, size_t entry)
 		else
 			ret = apply_undo(&work->rig, &change);
 	} else if (state == CHANGE_OVERTAKEN) {
-		rig_report(&work->findings, RIG_LEFT_ALONE,
-			   rig_format("sudo %s", change_command(&change, true).text).text,
-			   "Someone else has made a change here since \"%s\", so it is left as it is.",
-			   change_command(&change, false).text);
+		rig_report(
+			&work->findings, RIG_LEFT_ALONE,
+			rig_format("sudo %s", change_command(&change, true).text).text,
+			"Someone else has made a change here since \"%s\", so it is left as it is.",
+			change_command(&change, false).text);
 	} else if (change.kind != CHANGE_LOCAL_RULE) {
 		work_remark("Not in place, so not undone: %s", change_command(&change, false).text);
 	}

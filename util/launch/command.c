@@ -78,7 +78,8 @@ char **command_for_side(const struct rig *rig, const struct rig_path *path, enum
 		{ "{dev}", rig_format("%s", path->port[side]->device) },
 		{ "{gid}", rig_format("%d", gid ? gid->index : 0) },
 		{ "{addr}", address_for(rig, own, own) },
-		{ PEER, is_client ? address_for(rig, path->addr[RIG_SIDE_A], own) : rig_format("%s", "") },
+		{ PEER, is_client ? address_for(rig, path->addr[RIG_SIDE_A], own)
+				  : rig_format("%s", "") },
 		{ 0 },
 	};
 	RIG_LIST(char *) words = { 0 };

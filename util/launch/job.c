@@ -17,7 +17,9 @@
 
 void job_init(struct job *job, bool is_pair)
 {
-	static const int signals[] = { SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
+	static const int signals[] = {
+		SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2
+	};
 
 	*job = (struct job){ .is_pair = is_pair };
 	sigemptyset(&job->handled);
@@ -78,7 +80,8 @@ static void reap(struct job *job)
 	pid_t pid;
 
 	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-		for (struct process *process = job->process; process < job->process + 2; process++) {
+		for (struct process *process = job->process; process < job->process + 2;
+		     process++) {
 			if (process->pid != pid)
 				continue;
 			process->running = false;

@@ -22,12 +22,14 @@ static bool has_value(const struct chart *chart, const struct suite_case *test)
 
 static double value_of(const struct chart *chart, const struct suite_case *test)
 {
-	return chart->kind == CHART_BANDWIDTH ? case_payload_rate(test) : log10(fmax(case_latency(test, 50), 1e-9));
+	return chart->kind == CHART_BANDWIDTH ? case_payload_rate(test)
+					      : log10(fmax(case_latency(test, 50), 1e-9));
 }
 
 static struct rig_text value_text(const struct chart *chart, double value)
 {
-	return chart->kind == CHART_BANDWIDTH ? units_rate_text(value) : units_time_text(pow(10, value));
+	return chart->kind == CHART_BANDWIDTH ? units_rate_text(value)
+					      : units_time_text(pow(10, value));
 }
 
 /* Over all operations, so that the charts of one row can be compared. */
@@ -86,14 +88,16 @@ static void write_axes(const struct chart *chart)
 		if (x - labelled_x < (double)(RIGHT - LEFT) / MOST_SIZE_LABELS)
 			continue;
 		labelled_x = x;
-		fprintf(chart->out, "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%s</text>\n", x,
-			BOTTOM + 18, units_size_text(chart->sizes->size[i]).text);
+		fprintf(chart->out, "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%s</text>\n",
+			x, BOTTOM + 18, units_size_text(chart->sizes->size[i]).text);
 	}
 }
 
-static bool is_on_line(const struct chart *chart, const struct suite_case *test, enum direction direction)
+static bool is_on_line(const struct chart *chart, const struct suite_case *test,
+		       enum direction direction)
 {
-	return test->operation == chart->operation && test->direction == direction && has_value(chart, test);
+	return test->operation == chart->operation && test->direction == direction &&
+	       has_value(chart, test);
 }
 
 static void write_line(const struct chart *chart, enum direction direction)
@@ -101,23 +105,30 @@ static void write_line(const struct chart *chart, enum direction direction)
 	fprintf(chart->out, "<g class=\"%s\"><polyline points=\"", direction_names[direction]);
 	rig_foreach(test, chart->loop->cases)
 		if (is_on_line(chart, test, direction))
-			fprintf(chart->out, "%.1f,%.1f ", x_of(chart, test->size), y_of(chart, value_of(chart, test)));
+			fprintf(chart->out, "%.1f,%.1f ", x_of(chart, test->size),
+				y_of(chart, value_of(chart, test)));
 	fputs("\"/>", chart->out);
 	rig_foreach(test, chart->loop->cases)
 		if (is_on_line(chart, test, direction))
-			fprintf(chart->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\"><title>%s: %s</title></circle>",
-				x_of(chart, test->size), y_of(chart, value_of(chart, test)), case_name(test).text,
+			fprintf(chart->out,
+				"<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\"><title>%s: "
+				"%s</title></circle>",
+				x_of(chart, test->size), y_of(chart, value_of(chart, test)),
+				case_name(test).text,
 				value_text(chart, value_of(chart, test)).text);
 	fputs("</g>\n", chart->out);
 }
 
-void chart_write(FILE *out, const struct suite_loop *loop, enum operation operation, enum chart_kind kind)
+void chart_write(FILE *out, const struct suite_loop *loop, enum operation operation,
+		 enum chart_kind kind)
 {
 	struct chart chart = { out, loop, operation, kind, .sizes = &loop->suite->options.sizes };
 
 	if (!choose_scale(&chart))
 		return;
-	fprintf(out, "<svg viewBox=\"0 0 %d %d\" role=\"img\"><text class=\"title\" x=\"%d\" y=\"16\">%s</text>\n",
+	fprintf(out,
+		"<svg viewBox=\"0 0 %d %d\" role=\"img\"><text class=\"title\" x=\"%d\" "
+		"y=\"16\">%s</text>\n",
 		WIDTH, HEIGHT, LEFT, operation_names[operation]);
 	write_axes(&chart);
 	for (int direction = 0; direction < DIRECTIONS; direction++)

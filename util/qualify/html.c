@@ -15,8 +15,10 @@ static const char head[] =
 	"body{font:15px/1.45 system-ui,sans-serif;max-width:1060px;margin:2em auto;padding:0 1em}\n"
 	"h1 span{color:#fff;padding:.1em .5em;border-radius:.2em;margin-right:.4em}\n"
 	".PASS{background:#1a7f37}.FAIL{background:#c62828}\n"
-	"table{border-collapse:collapse;display:block;overflow-x:auto;font-variant-numeric:tabular-nums}\n"
-	"th,td{padding:.2em .8em;border-bottom:1px solid #8884;text-align:left;white-space:nowrap}\n"
+	"table{border-collapse:collapse;display:block;overflow-x:auto;font-variant-numeric:tabular-"
+	"nums}\n"
+	"th,td{padding:.2em .8em;border-bottom:1px solid "
+	"#8884;text-align:left;white-space:nowrap}\n"
 	".number{text-align:right}.failed{background:#c6282830}\n"
 	"svg{width:340px;max-width:100%}svg text{font-size:11px;fill:currentColor}\n"
 	"svg .title{font-size:14px;font-weight:600}.grid{stroke:#8884}\n"
@@ -37,14 +39,15 @@ static void write_summary(FILE *out, const struct suite *suite)
 {
 	const struct rig_verdict *verdict = &suite->witness.verdict;
 
-	fprintf(out, "<h1><span class=\"%s\">%s</span>RDMA loop test</h1>\n<ul>\n", suite_outcome_word(suite),
-		suite_outcome_word(suite));
+	fprintf(out, "<h1><span class=\"%s\">%s</span>RDMA loop test</h1>\n<ul>\n",
+		suite_outcome_word(suite), suite_outcome_word(suite));
 	suite_each_reason(suite, write_reason, out);
 	fprintf(out, "<li>Verdict: <b>%s</b>, on %s evidence. ", rig_verdict_name(verdict->kind),
 		verdict->physical ? "physical" : "indirect");
 	markup_wrap(out, "", verdict->reason.text, "</li>\n");
 	if (suite->error_rate_bound > 0)
-		markup_wrap(out, "<li>Bit error rate: ", suite_error_rate_text(suite).text, ".</li>\n");
+		markup_wrap(out, "<li>Bit error rate: ", suite_error_rate_text(suite).text,
+			    ".</li>\n");
 	if (suite->witness.start && !suite->witness.errors.count)
 		fputs("<li>No error counter rose.</li>\n", out);
 	rig_foreach(error, suite->witness.errors) {
@@ -64,7 +67,8 @@ static void write_port(FILE *out, const struct suite_loop *loop, int side)
 {
 	const struct rig *rig = loop->suite->rig;
 	const struct rig_port *port = loop->path.port[side];
-	struct rig_count sent = rig_history_of(rig, &loop->suite->witness.history, port)->rise.slot[RIG_WIRE_TX];
+	struct rig_count sent =
+		rig_history_of(rig, &loop->suite->witness.history, port)->rise.slot[RIG_WIRE_TX];
 	struct rig_text none = { "" };
 	struct rig_text cells[] = {
 		rig_format("%c", 'a' + side),
@@ -100,7 +104,8 @@ static void write_results(FILE *out, const struct suite_loop *loop)
 		result_cells(test, cells);
 		fputs(*test->failure.text ? "<tr class=\"failed\">" : "<tr>", out);
 		for (size_t i = 0; i < RESULT_COLUMNS; i++)
-			markup_wrap(out, *result_headings[i] == '>' ? "<td class=\"number\">" : "<td>",
+			markup_wrap(out,
+				    *result_headings[i] == '>' ? "<td class=\"number\">" : "<td>",
 				    cells[i].text, "</td>");
 		fputs("</tr>\n", out);
 	}
@@ -116,7 +121,8 @@ static void write_loop(FILE *out, const struct suite_loop *loop)
 
 	markup_wrap(out, "<h2>Loop ", loop_name(loop).text, "</h2>\n");
 	fputs("<table><tr><th>Side</th><th>Port</th><th>Driver</th><th>Address</th><th>Speed</th>"
-	      "<th>MTU</th><th>NUMA</th><th>PCIe</th><th>Firmware</th><th>Bytes sent</th></tr>\n", out);
+	      "<th>MTU</th><th>NUMA</th><th>PCIe</th><th>Firmware</th><th>Bytes sent</th></tr>\n",
+	      out);
 	write_port(out, loop, RIG_SIDE_A);
 	write_port(out, loop, RIG_SIDE_B);
 	fputs("</table>\n", out);
@@ -136,14 +142,16 @@ void suite_write_html(const struct suite *suite, FILE *out)
 	char date[32] = "";
 	struct tm parts;
 
-	fprintf(out, "%s<title>%s: RDMA loop test</title></head><body>\n", head, suite_outcome_word(suite));
+	fprintf(out, "%s<title>%s: RDMA loop test</title></head><body>\n", head,
+		suite_outcome_word(suite));
 	write_summary(out, suite);
 	if (suite->witness.start)
 		rig_foreach(loop, suite->loops)
 			write_loop(out, loop);
 
 	strftime(date, sizeof(date), "%Y-%m-%d %H:%M UTC", gmtime_r(&now, &parts));
-	markup_wrap(out, "<p>fi_loopnic " PACKAGE_VERSION ", Linux ", suite->rig->host.kernel, ", ");
+	markup_wrap(out, "<p>fi_loopnic " PACKAGE_VERSION ", Linux ", suite->rig->host.kernel,
+		    ", ");
 	fprintf(out, "libfabric %u.%u, %s</p>\n</body></html>\n", FI_MAJOR(fi_version()),
 		FI_MINOR(fi_version()), date);
 }

@@ -46,7 +46,8 @@ static void append_reason(const char *reason, void *list)
 json_t *suite_json(const struct suite *suite)
 {
 	json_t *report = json_pack("{s:b}", "passed", suite->outcome == SUITE_PASSED);
-	json_t *results = json_array(), *reasons = json_array(), *witness = witness_json(&suite->witness);
+	json_t *results = json_array(), *reasons = json_array(),
+	       *witness = witness_json(&suite->witness);
 
 	rig_foreach(loop, suite->loops)
 		rig_foreach(test, loop->cases)
@@ -60,7 +61,8 @@ json_t *suite_json(const struct suite *suite)
 	json_object_set_new(report, "interrupted", json_boolean(atomic_load(&suite->interrupted)));
 	json_object_set_new(report, "seconds", json_real(suite->seconds));
 	json_object_set_new(report, "bit_error_rate_bound",
-			    suite->error_rate_bound > 0 ? json_real(suite->error_rate_bound) : json_null());
+			    suite->error_rate_bound > 0 ? json_real(suite->error_rate_bound)
+							: json_null());
 	json_object_set_new(report, "results", results);
 	json_object_set_new(report, "findings", report_findings(&suite->findings));
 	return report;

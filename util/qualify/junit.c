@@ -11,7 +11,8 @@ static void write_case(FILE *out, const struct suite_loop *loop, const struct su
 	else if (!test->operations)
 		fputs("<skipped message=\"the run ended first\"/>", out);
 	else
-		markup_wrap(out, "<system-out>", units_rate_text(case_payload_rate(test)).text, "</system-out>");
+		markup_wrap(out, "<system-out>", units_rate_text(case_payload_rate(test)).text,
+			    "</system-out>");
 	fputs("</testcase>\n", out);
 }
 
@@ -25,7 +26,8 @@ static void write_link(FILE *out, const struct suite *suite)
 			markup_wrap(out, "", reason->text, "\n");
 		fputs("</failure>", out);
 	}
-	markup_wrap(out, "<system-out>verdict: ", rig_verdict_name(suite->witness.verdict.kind), "</system-out>");
+	markup_wrap(out, "<system-out>verdict: ", rig_verdict_name(suite->witness.verdict.kind),
+		    "</system-out>");
 	fputs("</testcase>\n", out);
 }
 

@@ -36,7 +36,8 @@ static bool parse(struct suite_options *options, enum suite_option option, const
 	case SUITE_DURATION:
 		return units_parse_time(value, 1, &options->duration);
 	case SUITE_MIN_BANDWIDTH:
-		return units_parse_rate(value, &options->min_bandwidth, &options->bandwidth_is_percentage);
+		return units_parse_rate(value, &options->min_bandwidth,
+					&options->bandwidth_is_percentage);
 	case SUITE_MAX_LATENCY:
 		return units_parse_time(value, 0, &options->max_latency);
 	default:
@@ -49,13 +50,17 @@ void suite_set_option(struct suite_options *options, enum suite_option option, c
 {
 	static const char *const forms[SUITE_OPTIONS] = {
 		[SUITE_OP] = "--op takes write, read, send, a list of them, or all",
-		[SUITE_DIRECTION] = "--direction takes a_to_b, b_to_a, both, a list of them, or all",
-		[SUITE_SIZE] = "--size takes up to 64 sizes from 1 byte to 1GiB, such as 4096, 4k, 4K "
-			       "or 1MiB, in a list (64,4k) or a range that doubles (4k-1MiB)",
+		[SUITE_DIRECTION] =
+			"--direction takes a_to_b, b_to_a, both, a list of them, or all",
+		[SUITE_SIZE] =
+			"--size takes up to 64 sizes from 1 byte to 1GiB, such as 4096, 4k, 4K "
+			"or 1MiB, in a list (64,4k) or a range that doubles (4k-1MiB)",
 		[SUITE_DURATION] = "--duration takes a time such as 30, 30s, 10m or 2h",
-		[SUITE_MIN_BANDWIDTH] = "--min-bandwidth takes a rate such as 90G, 90Gb/s or 11GB/s, or "
-					"a percentage of the link's speed such as 90%",
-		[SUITE_MAX_LATENCY] = "--max-latency takes a time with its unit, such as 800ns, 5us or 2ms",
+		[SUITE_MIN_BANDWIDTH] =
+			"--min-bandwidth takes a rate such as 90G, 90Gb/s or 11GB/s, or "
+			"a percentage of the link's speed such as 90%",
+		[SUITE_MAX_LATENCY] =
+			"--max-latency takes a time with its unit, such as 800ns, 5us or 2ms",
 		[SUITE_MAX_ERRORS] = "--max-errors takes a whole number such as 0 or 10",
 	};
 

@@ -28,6 +28,7 @@ void markup_wrap(FILE *out, const char *before, const char *text, const char *af
 
 /* chart.c: one operation's curves over the sizes, a line for each direction, as inline SVG. */
 enum chart_kind { CHART_BANDWIDTH, CHART_LATENCY };
-void chart_write(FILE *out, const struct suite_loop *loop, enum operation operation, enum chart_kind kind);
+void chart_write(FILE *out, const struct suite_loop *loop, enum operation operation,
+		 enum chart_kind kind);
 
 #endif

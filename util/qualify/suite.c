@@ -48,7 +48,8 @@ static void add_wire_bytes(const struct suite_loop *loop, const struct rig_sampl
 	sample_wire(loop, after);
 	for (int side = 0; side < 2; side++) {
 		const struct rig_driver *driver = rig_driver_of(loop->path.port[side]);
-		struct rig_count sent = rig_sample_rise(driver, &before[side], &after[side]).slot[RIG_WIRE_TX];
+		struct rig_count sent =
+			rig_sample_rise(driver, &before[side], &after[side]).slot[RIG_WIRE_TX];
 
 		if (test->direction != BOTH_WAYS && (int)test->direction != side)
 			continue;
@@ -57,12 +58,14 @@ static void add_wire_bytes(const struct suite_loop *loop, const struct rig_sampl
 	}
 }
 
-static bool note_result(struct suite_loop *loop, struct suite_case *test, const struct burst_result *result)
+static bool note_result(struct suite_loop *loop, struct suite_case *test,
+			const struct burst_result *result)
 {
 	test->checked_bytes += result->checked_bytes;
 	test->wrong_bytes += result->wrong_bytes;
 	if (*result->failure.text)
-		loop->failure = rig_format("In %.60s, %.200s", case_name(test).text, result->failure.text);
+		loop->failure =
+			rig_format("In %.60s, %.200s", case_name(test).text, result->failure.text);
 	return !*result->failure.text;
 }
 
@@ -89,7 +92,8 @@ static bool measure(struct suite_loop *loop, struct suite_case *test, double sec
 
 static double burst_seconds(const struct suite_loop *loop)
 {
-	double share = loop->suite->options.duration / (double)loop->cases.count / (1 + LATENCY_SHARE);
+	double share =
+		loop->suite->options.duration / (double)loop->cases.count / (1 + LATENCY_SHARE);
 
 	if (share < QUICK_BURST_S)
 		return QUICK_BURST_S;
@@ -115,8 +119,9 @@ static void *run_loop(void *argument)
 static void show_progress(struct suite *suite, double seconds)
 {
 	size_t total = suite->loops.count * suite->loops.items[0].cases.count;
-	double share = suite->options.duration > 0 ? seconds / suite->options.duration
-						   : (double)atomic_load(&suite->bursts_done) / (double)total;
+	double share = suite->options.duration > 0
+			       ? seconds / suite->options.duration
+			       : (double)atomic_load(&suite->bursts_done) / (double)total;
 
 	fprintf(stderr, "\rtesting: %3.0f%%, %.0f s\033[K", share < 1 ? 100 * share : 100, seconds);
 }
@@ -167,7 +172,8 @@ void suite_run(struct suite *suite)
 
 	start_ms = rig_now_ms();
 	rig_foreach(loop, suite->loops)
-		if (loop->connection.failed_step == NULL && pthread_create(&loop->thread, NULL, run_loop, loop))
+		if (loop->connection.failed_step == NULL &&
+		    pthread_create(&loop->thread, NULL, run_loop, loop))
 			cli_need(NULL);
 	rig_foreach(loop, suite->loops)
 		if (loop->connection.failed_step == NULL)

@@ -19,7 +19,8 @@ void result_cells(const struct suite_case *test, struct rig_text cells[RESULT_CO
 	*cells++ = case_wire_rate(test) < 0 ? none : units_rate_text(case_wire_rate(test));
 	*cells++ = rig_format("%.0f", (double)test->operations / test->seconds);
 	for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++)
-		*cells++ = test->latency.count ? units_time_text(case_latency(test, percentiles[i])) : none;
+		*cells++ = test->latency.count ? units_time_text(case_latency(test, percentiles[i]))
+					       : none;
 	*cells = rig_format("%s", *test->failure.text ? "FAIL" : "ok");
 }
 
@@ -37,7 +38,9 @@ void suite_each_reason(const struct suite *suite, void (*visit)(const char *reas
 		rig_foreach(test, loop->cases)
 			if (*test->failure.text)
 				visit(rig_format("%.80s: %.60s: %.160s.", loop_name(loop).text,
-						 case_name(test).text, test->failure.text).text, context);
+						 case_name(test).text, test->failure.text)
+					      .text,
+				      context);
 }
 
 struct rig_text suite_error_rate_text(const struct suite *suite)
@@ -51,7 +54,8 @@ static void print_loop(const struct rig *rig, const struct suite_loop *loop, FIL
 	struct libscols_table *table = table_new(result_headings);
 
 	fprintf(out, "a = %s %s, b = %s %s\n", rig_port_text(rig, loop->path.port[0]).text,
-		rig_ip_text(&loop->path.addr[0]->ip).text, rig_port_text(rig, loop->path.port[1]).text,
+		rig_ip_text(&loop->path.addr[0]->ip).text,
+		rig_port_text(rig, loop->path.port[1]).text,
 		rig_ip_text(&loop->path.addr[1]->ip).text);
 	rig_foreach(test, loop->cases) {
 		struct rig_text cells[RESULT_COLUMNS];
@@ -83,6 +87,8 @@ void suite_print(const struct suite *suite, FILE *out)
 	if (suite->options.duration > 0 && suite->error_rate_bound > 0)
 		fprintf(out, "bit error rate: %s\n", suite_error_rate_text(suite).text);
 	fprintf(out, "%s\n",
-		cli_paint(out, suite->outcome == SUITE_PASSED ? CLI_GREEN : CLI_RED, suite_outcome_word(suite)).text);
+		cli_paint(out, suite->outcome == SUITE_PASSED ? CLI_GREEN : CLI_RED,
+			  suite_outcome_word(suite))
+			.text);
 	suite_each_reason(suite, print_reason, out);
 }

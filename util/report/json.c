@@ -68,8 +68,9 @@ json_t *report_port(const struct rig *rig, const struct rig_port *port)
 	addresses = json_array();
 	rig_foreach(addr, rig->addrs)
 		if (rig_port_carries(rig, port, addr->link))
-			json_array_append_new(addresses, json_sprintf("%s/%d", rig_ip_text(&addr->ip).text,
-								      addr->prefix));
+			json_array_append_new(
+				addresses,
+				json_sprintf("%s/%d", rig_ip_text(&addr->ip).text, addr->prefix));
 
 	/* clang-format off */
 	return json_pack("{s:o, s:i, s:o, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}",

@@ -13,7 +13,8 @@ struct libscols_table *table_new(const char *const *headings)
 	for (; *headings; headings++) {
 		bool right = **headings == '>';
 
-		cli_need(scols_table_new_column(table, *headings + right, 0, right ? SCOLS_FL_RIGHT : 0));
+		cli_need(scols_table_new_column(table, *headings + right, 0,
+						right ? SCOLS_FL_RIGHT : 0));
 	}
 	return table;
 }

@@ -133,8 +133,10 @@ json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 	if (found >= 1 && found <= format)
 		return document;
 	if (found > format)
-		*error = rig_format("it has format %lld, and this release reads up to %d; use a newer "
-				    "fi_loopnic", (long long)found, format);
+		*error = rig_format(
+			"it has format %lld, and this release reads up to %d; use a newer "
+			"fi_loopnic",
+			(long long)found, format);
 	else
 		*error = rig_format("it has no \"format\" number");
 	json_decref(document);

@@ -19,7 +19,7 @@ struct field {
 	bool required;
 };
 
-#define FIELD_AS(name, owner, member, kind)                           \
+#define FIELD_AS(name, owner, member, kind)                               \
 	.key = (name), .type = (kind), .offset = offsetof(owner, member), \
 	.size = sizeof(((owner *)0)->member)
 #define FIELD(owner, member, kind) FIELD_AS(#member, owner, member, kind)

@@ -42,7 +42,8 @@ static const struct field port_fields[] = {
 	{ FIELD(struct rig_port, device, FIELD_TEXT), .required = true },
 	{ FIELD_AS("port", struct rig_port, number, FIELD_INT), .required = true },
 	{ FIELD(struct rig_port, link, FIELD_INT) },
-	{ FIELD(struct rig_port, transport, FIELD_ENUM), FIELD_NAMES(transports), .required = true },
+	{ FIELD(struct rig_port, transport, FIELD_ENUM), FIELD_NAMES(transports),
+	  .required = true },
 	{ FIELD(struct rig_port, state, FIELD_ENUM), FIELD_NAMES(states), .required = true },
 	{ FIELD(struct rig_port, bus_device, FIELD_TEXT) },
 	{ FIELD(struct rig_port, physical_function, FIELD_TEXT) },
@@ -139,9 +140,11 @@ static const struct field loop_fields[] = {
 	{ 0 },
 };
 
-#define SECTION(name, list, table, most)                                                        \
-	{ name, table, offsetof(struct rig, list.items), offsetof(struct rig, list.count),     \
-	  sizeof(*((struct rig *)0)->list.items), most }
+#define SECTION(name, list, table, most)                                                         \
+	{                                                                                        \
+		name, table, offsetof(struct rig, list.items), offsetof(struct rig, list.count), \
+			sizeof(*((struct rig *)0)->list.items), most                             \
+	}
 
 static const struct section {
 	const char *key;
@@ -190,8 +193,8 @@ static bool read_section(const struct section *section, const json_t *list, stru
 		return false;
 	}
 	for (size_t i = 0; i < json_array_size(list); i++) {
-		void *item = cli_need(rig_grow((char *)rig + section->items_at, count,
-					       section->item_size));
+		void *item = cli_need(
+			rig_grow((char *)rig + section->items_at, count, section->item_size));
 
 		if (!fields_read(section->fields, json_array_get(list, i), item, &problem)) {
 			*error = rig_format("%s[%zu]: %.200s", section->key, i, problem.text);
@@ -208,7 +211,8 @@ bool snapshot_parse(const char *text, size_t length, struct rig *rig, struct rig
 	bool valid = document;
 
 	*rig = (struct rig){ 0 };
-	if (valid && !fields_read(host_fields, json_object_get(document, "host"), &rig->host, &problem)) {
+	if (valid &&
+	    !fields_read(host_fields, json_object_get(document, "host"), &rig->host, &problem)) {
 		*error = rig_format("it is not a snapshot: host: %.200s", problem.text);
 		valid = false;
 	}

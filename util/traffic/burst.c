@@ -73,7 +73,8 @@ static ssize_t post_batch(const struct run *run, struct flow *flow)
 {
 	enum operation operation = run->burst->operation;
 	bool reads = operation == OP_READ;
-	const struct endpoint *own = reads ? flow->to : flow->from, *peer = reads ? flow->from : flow->to;
+	const struct endpoint *own = reads ? flow->to : flow->from,
+			      *peer = reads ? flow->from : flow->to;
 	uint8_t *local = reads ? own->sink : own->source;
 	uint64_t remote = (uintptr_t)(reads ? peer->source : peer->sink), key = fi_mr_key(peer->mr);
 	void *descriptor = fi_mr_desc(own->mr);
@@ -87,9 +88,11 @@ static ssize_t post_batch(const struct run *run, struct flow *flow)
 		ssize_t ret;
 
 		if (operation == OP_WRITE)
-			ret = fi_write(own->ep, local + at, size, descriptor, 0, remote + at, key, NULL);
+			ret = fi_write(own->ep, local + at, size, descriptor, 0, remote + at, key,
+				       NULL);
 		else if (reads)
-			ret = fi_read(own->ep, local + at, size, descriptor, 0, remote + at, key, NULL);
+			ret = fi_read(own->ep, local + at, size, descriptor, 0, remote + at, key,
+				      NULL);
 		else
 			ret = fi_send(own->ep, local + at, size, descriptor, 0, NULL);
 		if (ret)
@@ -104,7 +107,8 @@ static ssize_t post_batch(const struct run *run, struct flow *flow)
 		flow->posted_ns = rig_now_ns();
 	if (operation == OP_SEND)
 		return fi_sendmsg(own->ep, &message, FI_COMPLETION);
-	return reads ? fi_readmsg(own->ep, &rma, FI_COMPLETION) : fi_writemsg(own->ep, &rma, FI_COMPLETION);
+	return reads ? fi_readmsg(own->ep, &rma, FI_COMPLETION)
+		     : fi_writemsg(own->ep, &rma, FI_COMPLETION);
 }
 
 /* The number of completions, or an error. */
@@ -146,7 +150,8 @@ static ssize_t initiate(struct worker *worker)
 		flow->completed += (uint64_t)count * run->batch;
 		flow->finished_ns = rig_now_ns();
 		if (run->burst->latency)
-			histogram_add(&flow->latency, (uint64_t)(flow->finished_ns - flow->posted_ns));
+			histogram_add(&flow->latency,
+				      (uint64_t)(flow->finished_ns - flow->posted_ns));
 	}
 
 	is_last = run->burst->operation != OP_SEND || atomic_load(&flow->credit_is_final);
@@ -228,7 +233,9 @@ static void shape(struct run *run, size_t region)
 	if (depth > CONNECTION_TX_DEPTH)
 		depth = CONNECTION_TX_DEPTH;
 	run->batch = depth > BATCHES_IN_FLIGHT ? depth / BATCHES_IN_FLIGHT : 1;
-	run->window = depth > BATCHES_IN_FLIGHT ? run->batch * BATCHES_IN_FLIGHT : depth < 2 ? 2 : depth;
+	run->window = depth > BATCHES_IN_FLIGHT ? run->batch * BATCHES_IN_FLIGHT
+		      : depth < 2		? 2
+						: depth;
 	if (run->burst->latency)
 		run->batch = run->window = 1;
 }
@@ -326,8 +333,10 @@ struct burst_result burst_run(struct connection *connection, const struct burst 
 	}
 	error = atomic_load(&run.error);
 	if (error == -FI_ETIMEDOUT)
-		result.failure = rig_format("nothing has completed for %lld s; the cable may be pulled "
-					    "or cut", STALL_NS / 1000000000);
+		result.failure =
+			rig_format("nothing has completed for %lld s; the cable may be pulled "
+				   "or cut",
+				   STALL_NS / 1000000000);
 	else if (error)
 		result.failure = rig_format("an operation failed: %s", fi_strerror(-error));
 	return result;

@@ -33,13 +33,15 @@ static bool step(struct connection *connection, const char *name, ssize_t result
 
 struct rig_text connection_failure(const struct connection *connection)
 {
-	return rig_format("%s failed: %s", connection->failed_step, fi_strerror(-connection->error));
+	return rig_format("%s failed: %s", connection->failed_step,
+			  fi_strerror(-connection->error));
 }
 
 /* The CPUs of the port's NUMA node that this process may use, else all that it may. */
 static cpu_set_t cpus_near(const struct rig_port *port)
 {
-	struct rig_text list = rig_read_line("/sys/devices/system/node/node%d/cpulist", port->numa_node);
+	struct rig_text list =
+		rig_read_line("/sys/devices/system/node/node%d/cpulist", port->numa_node);
 	cpu_set_t allowed, near;
 
 	CPU_ZERO(&near);
@@ -65,7 +67,8 @@ static void *copy_address(const struct rig_ip *ip, in_port_t port, int scope, si
 }
 
 /* @peer_port is 0 for the listener. */
-static int get_info(const struct rig_path *path, int side, in_port_t peer_port, struct fi_info **info)
+static int get_info(const struct rig_path *path, int side, in_port_t peer_port,
+		    struct fi_info **info)
 {
 	struct fi_info *hints = cli_need(fi_allocinfo());
 	const struct rig_addr *own = path->addr[side];
@@ -82,7 +85,8 @@ static int get_info(const struct rig_path *path, int side, in_port_t peer_port, 
 	hints->tx_attr->size = CONNECTION_TX_DEPTH;
 	hints->rx_attr->size = (size_t)CONNECTION_RX_DEPTH;
 	hints->domain_attr->threading = FI_THREAD_DOMAIN;
-	hints->domain_attr->mr_mode = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
+	hints->domain_attr->mr_mode =
+		FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
 	hints->domain_attr->name = cli_need(strdup(path->port[side]->device));
 	hints->fabric_attr->prov_name = cli_need(strdup(provider_name));
 	ret = fi_getinfo(API_VERSION, NULL, NULL, 0, hints, info);
@@ -118,7 +122,8 @@ static int map_buffers(struct endpoint *end, size_t region)
 
 static bool open_endpoint(struct connection *c, struct endpoint *end)
 {
-	struct fi_cq_attr cq = { .size = 2UL * CONNECTION_RX_DEPTH, .format = FI_CQ_FORMAT_CONTEXT };
+	struct fi_cq_attr cq = { .size = 2UL * CONNECTION_RX_DEPTH,
+				 .format = FI_CQ_FORMAT_CONTEXT };
 	uint64_t access = FI_SEND | FI_RECV | FI_READ | FI_WRITE | FI_REMOTE_READ | FI_REMOTE_WRITE;
 
 	return step(c, "fi_domain", fi_domain(end->fabric, end->info, &end->domain, NULL)) &&
@@ -126,7 +131,8 @@ static bool open_endpoint(struct connection *c, struct endpoint *end)
 	       step(c, "fi_cq_open", fi_cq_open(end->domain, &cq, &end->rx_cq, NULL)) &&
 	       step(c, "allocating buffers", map_buffers(end, c->region)) &&
 	       step(c, "registering memory",
-		    fi_mr_reg(end->domain, end->source, 2 * c->region, access, 0, 0, 0, &end->mr, NULL)) &&
+		    fi_mr_reg(end->domain, end->source, 2 * c->region, access, 0, 0, 0, &end->mr,
+			      NULL)) &&
 	       step(c, "fi_endpoint", fi_endpoint(end->domain, end->info, &end->ep, NULL)) &&
 	       step(c, "fi_ep_bind", fi_ep_bind(end->ep, &end->eq->fid, 0)) &&
 	       step(c, "fi_ep_bind",
@@ -140,13 +146,14 @@ static bool listen_on_a(struct connection *c, const struct rig_path *path, in_po
 	struct endpoint *end = &c->end[RIG_SIDE_A];
 	union rig_sockaddr bound = { .in6 = { 0 } };
 	size_t length = sizeof(bound);
-	bool listening =
-		step(c, "finding the listener's device", get_info(path, RIG_SIDE_A, 0, &c->listener_info)) &&
-		open_fabric(c, end, c->listener_info) &&
-		step(c, "fi_passive_ep", fi_passive_ep(end->fabric, c->listener_info, &c->listener, NULL)) &&
-		step(c, "fi_pep_bind", fi_pep_bind(c->listener, &end->eq->fid, 0)) &&
-		step(c, "fi_listen", fi_listen(c->listener)) &&
-		step(c, "fi_getname", fi_getname(&c->listener->fid, &bound, &length));
+	bool listening = step(c, "finding the listener's device",
+			      get_info(path, RIG_SIDE_A, 0, &c->listener_info)) &&
+			 open_fabric(c, end, c->listener_info) &&
+			 step(c, "fi_passive_ep",
+			      fi_passive_ep(end->fabric, c->listener_info, &c->listener, NULL)) &&
+			 step(c, "fi_pep_bind", fi_pep_bind(c->listener, &end->eq->fid, 0)) &&
+			 step(c, "fi_listen", fi_listen(c->listener)) &&
+			 step(c, "fi_getname", fi_getname(&c->listener->fid, &bound, &length));
 
 	*port = bound.in.sin_port;
 	return listening;

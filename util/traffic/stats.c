@@ -7,7 +7,8 @@
 
 static size_t bucket_of(uint64_t value)
 {
-	size_t shift = value < STEPS ? 0 : (size_t)(63 - __builtin_clzll(value)) - HISTOGRAM_STEP_BITS;
+	size_t shift =
+		value < STEPS ? 0 : (size_t)(63 - __builtin_clzll(value)) - HISTOGRAM_STEP_BITS;
 	size_t bucket = shift * STEPS + (size_t)(value >> shift);
 
 	return bucket < HISTOGRAM_BUCKETS ? bucket : HISTOGRAM_BUCKETS - 1;

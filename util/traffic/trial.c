@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* In a child process, since a connection that gets no answer can block in the kernel for minutes. */
+/* In a child process, since a connection that gets no answer can block in the kernel for minutes.
+ */
 #include "traffic/trial.h"
 
 #include <inttypes.h>
@@ -47,7 +48,8 @@ static void *try_path(void *argument)
 						      : result.failure;
 	} else {
 		outcome->failure = connection_failure(&connection);
-		outcome->out_of_memory = connection.error == -FI_ENOMEM || connection.error == -FI_EPERM;
+		outcome->out_of_memory =
+			connection.error == -FI_ENOMEM || connection.error == -FI_EPERM;
 	}
 	outcome->reported = true;
 	if (write(CHILD_KEPT_FD, outcome, sizeof(*outcome)) > 0)
@@ -62,7 +64,8 @@ static _Noreturn void try_all(const struct rig_paths *paths, int limit_ms)
 
 	connection_select_provider("verbs");
 	for (size_t i = 0; i < paths->list.count; i++) {
-		attempts[i] = (struct attempt){ &paths->list.items[i], limit_ms, .outcome.path = i };
+		attempts[i] =
+			(struct attempt){ &paths->list.items[i], limit_ms, .outcome.path = i };
 		if (pthread_create(&attempts[i].thread, NULL, try_path, &attempts[i]))
 			_exit(1);
 	}
@@ -85,27 +88,30 @@ static void gather(int fd, int limit_ms, struct outcome *outcomes, size_t count)
 	}
 }
 
-static void report(const struct rig *rig, const struct rig_path *path, const struct outcome *outcome,
-		   int limit_ms, struct rig_findings *findings)
+static void report(const struct rig *rig, const struct rig_path *path,
+		   const struct outcome *outcome, int limit_ms, struct rig_findings *findings)
 {
 	if (outcome->out_of_memory && rig->host.memlock != RIG_UNLIMITED) {
 		rig_report_as(findings, RIG_FAILS, RIG_MEMLOCK,
 			      "sudo prlimit --pid $$ --memlock=67108864",
-			      "Locked memory is limited to %" PRId64 " KiB, too little for even a small "
+			      "Locked memory is limited to %" PRId64
+			      " KiB, too little for even a small "
 			      "connection: %s.",
 			      rig->host.memlock / 1024, outcome->failure.text);
 		return;
 	}
-	rig_report(findings, RIG_NO_ANSWER,
-		   path->port[0]->transport == RIG_ROCE ? "sudo nft list ruleset; fi_loopnic list --probe"
-							: "fi_loopnic list --probe",
-		   "A connection from %s on %s to %s on %s did not work: %s. Either the two are not "
-		   "cabled to each other, or a firewall drops %s.",
-		   rig_ip_text(&path->addr[1]->ip).text, rig_port_text(rig, path->port[1]).text,
-		   rig_ip_text(&path->addr[0]->ip).text, rig_port_text(rig, path->port[0]).text,
-		   outcome->reported ? outcome->failure.text
-				     : rig_format("no answer in %d s", limit_ms / 1000).text,
-		   path->port[0]->transport == RIG_ROCE ? "UDP port 4791" : "their traffic");
+	rig_report(
+		findings, RIG_NO_ANSWER,
+		path->port[0]->transport == RIG_ROCE
+			? "sudo nft list ruleset; fi_loopnic list --probe"
+			: "fi_loopnic list --probe",
+		"A connection from %s on %s to %s on %s did not work: %s. Either the two are not "
+		"cabled to each other, or a firewall drops %s.",
+		rig_ip_text(&path->addr[1]->ip).text, rig_port_text(rig, path->port[1]).text,
+		rig_ip_text(&path->addr[0]->ip).text, rig_port_text(rig, path->port[0]).text,
+		outcome->reported ? outcome->failure.text
+				  : rig_format("no answer in %d s", limit_ms / 1000).text,
+		path->port[0]->transport == RIG_ROCE ? "UDP port 4791" : "their traffic");
 }
 
 void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,

@@ -15,7 +15,9 @@
 #define BUFFER_BYTES (32 << 20)
 #define FRAMES_AT_ONCE 65536
 
-#define ROCE_FILTER "ether proto 0x8915 or udp dst port 4791 or (vlan and (ether proto 0x8915 or udp dst port 4791))"
+#define ROCE_FILTER                                                                            \
+	"ether proto 0x8915 or udp dst port 4791 or (vlan and (ether proto 0x8915 or udp dst " \
+	"port 4791))"
 #define IWARP_FILTER "tcp or (vlan and tcp)"
 
 struct tap {
@@ -36,7 +38,8 @@ struct capture {
 
 static struct rig_text mac_text(const u_char *mac)
 {
-	return rig_format("%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2], mac[3], mac[4], mac[5]);
+	return rig_format("%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2], mac[3], mac[4],
+			  mac[5]);
 }
 
 static void on_frame(u_char *argument, const struct pcap_pkthdr *header, const u_char *frame)
@@ -46,7 +49,8 @@ static void on_frame(u_char *argument, const struct pcap_pkthdr *header, const u
 	struct rig_text source;
 
 	/* What this port sends is taken where it arrives. */
-	if (header->caplen < ETH_HLEN || (tap->sees_both_ways && !strcmp(mac_text(frame).text, tap->far_mac)))
+	if (header->caplen < ETH_HLEN ||
+	    (tap->sees_both_ways && !strcmp(mac_text(frame).text, tap->far_mac)))
 		return;
 	pcap_dump((u_char *)capture->file, header, frame);
 	capture->frames++;
@@ -56,12 +60,14 @@ static void on_frame(u_char *argument, const struct pcap_pkthdr *header, const u
 	capture->rdma_frames++;
 	source = mac_text(frame + ETH_ALEN);
 	if (strcmp(source.text, tap->far_mac) != 0 && !capture->wrong_source++)
-		capture->first_wrong = rig_format("%.17s in place of %s", source.text, tap->far_mac);
+		capture->first_wrong =
+			rig_format("%.17s in place of %s", source.text, tap->far_mac);
 }
 
 static bool open_tap(struct tap *tap, const struct rig *rig, const struct rig_port *port)
 {
-	/* Offloaded traffic bypasses the netdev; libpcap's RDMA sniffer goes by the device's name. */
+	/* Offloaded traffic bypasses the netdev; libpcap's RDMA sniffer goes by the device's name.
+	 */
 	const char *source = rig_port_is_soft(port) ? rig_link(rig, port->link)->name : port->name;
 	char error[PCAP_ERRBUF_SIZE] = "";
 	int ret = PCAP_ERROR;
@@ -75,7 +81,8 @@ static bool open_tap(struct tap *tap, const struct rig *rig, const struct rig_po
 		ret = pcap_activate(tap->handle);
 		if (ret >= 0 && !tap->sees_both_ways)
 			ret = pcap_setdirection(tap->handle, PCAP_D_IN);
-		rig_set(error, *pcap_geterr(tap->handle) ? pcap_geterr(tap->handle) : pcap_statustostr(ret));
+		rig_set(error, *pcap_geterr(tap->handle) ? pcap_geterr(tap->handle)
+							 : pcap_statustostr(ret));
 	}
 	if (ret >= 0 && pcap_datalink(tap->handle) != DLT_EN10MB) {
 		rig_set(error, "it is not Ethernet");
@@ -124,7 +131,8 @@ struct capture *capture_start(const struct rig *rig, const struct rig_loop *loop
 		};
 		ready = open_tap(&capture->tap[side], rig, loop->end[side].port);
 	}
-	if (ready && open_file(capture, loop->end[0].port->transport == RIG_IWARP ? IWARP_FILTER : ROCE_FILTER))
+	if (ready && open_file(capture, loop->end[0].port->transport == RIG_IWARP ? IWARP_FILTER
+										  : ROCE_FILTER))
 		return capture;
 	release(capture);
 	return NULL;
@@ -144,10 +152,13 @@ static void print_summary(const struct capture *capture, uint64_t dropped, FILE 
 	if (!capture->rdma_frames)
 		fputs("; no RDMA frames were seen, so their source MACs are unchecked\n", out);
 	else if (capture->wrong_source)
-		fprintf(out, "; %" PRIu64 " of %" PRIu64 " RDMA frames had a wrong source MAC, the first %s\n",
+		fprintf(out,
+			"; %" PRIu64 " of %" PRIu64
+			" RDMA frames had a wrong source MAC, the first %s\n",
 			capture->wrong_source, capture->rdma_frames, capture->first_wrong.text);
 	else
-		fprintf(out, "; all %" PRIu64 " RDMA frames had the sending port's MAC\n", capture->rdma_frames);
+		fprintf(out, "; all %" PRIu64 " RDMA frames had the sending port's MAC\n",
+			capture->rdma_frames);
 }
 
 json_t *capture_finish(struct capture *capture, FILE *out)

@@ -42,8 +42,10 @@ static void list_listeners(struct inodes *inodes)
 			.idiag_states = 1 << TCP_LISTEN,
 		};
 
-		rig_nl_talk(socket, rig_nl_request(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, &wanted, sizeof(wanted)),
-			    add_inode, inodes);
+		rig_nl_talk(
+			socket,
+			rig_nl_request(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, &wanted, sizeof(wanted)),
+			add_inode, inodes);
 	}
 	nl_socket_free(socket);
 }

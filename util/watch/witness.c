@@ -39,7 +39,8 @@ bool witness_is_own(int pid)
 	return false;
 }
 
-/* The counters are read one by one, and some are cached, so a sample counts once it stands still. */
+/* The counters are read one by one, and some are cached, so a sample counts once it stands still.
+ */
 static struct rig_sample *take_settled_sample(const struct rig *rig)
 {
 	struct rig_sample *samples = cli_need(calloc(rig->ports.count + 1, sizeof(*samples)));
@@ -122,13 +123,15 @@ static bool is_listed(const struct witness *witness, const struct rig_counter *c
 
 static void list_errors(struct witness *witness, const struct rig_port *port)
 {
-	const struct rig_sample *rise = &rig_history_of(witness->rig, &witness->history, port)->rise;
+	const struct rig_sample *rise =
+		&rig_history_of(witness->rig, &witness->history, port)->rise;
 
 	for (int slot = RIG_ERRORS; slot < RIG_COUNTER_SLOTS; slot++) {
 		const struct rig_counter *counter = &rig_driver_of(port)->counter[slot];
 
 		/* TCP's counters are the host's, so they would show once for each port. */
-		if (rise->slot[slot].value && !(counter->source == RIG_TCP && is_listed(witness, counter)))
+		if (rise->slot[slot].value &&
+		    !(counter->source == RIG_TCP && is_listed(witness, counter)))
 			*cli_append(witness->errors) =
 				(struct risen_counter){ port, counter, rise->slot[slot].value };
 	}
@@ -202,7 +205,8 @@ void witness_print(const struct witness *witness, FILE *out)
 
 	fprintf(out, "verdict: %s (%s evidence). %s\n",
 		cli_paint(out, verdict->kind == RIG_CROSSED ? CLI_GREEN : colour,
-			  rig_verdict_name(verdict->kind)).text,
+			  rig_verdict_name(verdict->kind))
+			.text,
 		evidence(verdict), verdict->reason.text);
 	for (int side = 0; side < 2 && verdict->port[side]; side++) {
 		struct rig_count bytes = verdict->wire_bytes[side];
@@ -213,6 +217,7 @@ void witness_print(const struct witness *witness, FILE *out)
 			bytes.known ? rig_format("%" PRIu64, bytes.value).text : "unknown");
 	}
 	rig_foreach(error, witness->errors)
-		fprintf(out, "  %s: %s rose by %" PRIu64 "%s\n", error->port->name, error->counter->name,
-			error->count, error->counter->benign ? " (as it may on a healthy link)" : "");
+		fprintf(out, "  %s: %s rose by %" PRIu64 "%s\n", error->port->name,
+			error->counter->name, error->count,
+			error->counter->benign ? " (as it may on a healthy link)" : "");
 }

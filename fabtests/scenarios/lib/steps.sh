@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# shellcheck disable=SC2034 # the scenarios use these variables
 # The words that scenarios are written in. Any command that fails ends the scenario.
 set -eEu -o pipefail
 trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR

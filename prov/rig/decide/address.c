@@ -83,15 +83,14 @@ enum rig_effect rig_report_no_address(const struct rig *rig, const struct rig_po
 
 	if (peer)
 		rig_join(&fix, " --ports ", rig_ports_argument(own, peer).text);
-	return rig_report(findings, RIG_NO_ADDRESS, fix.text,
-			  "%s has no %s address that its peer can reach.",
-			  rig_port_text(rig, peer && rig_port_addr(rig, own, families) ? peer : own)
-				  .text,
-			  rig_family_name(families));
+	return rig_report(
+		findings, RIG_NO_ADDRESS, fix.text, "%s has no %s address that its peer can reach.",
+		rig_port_text(rig, peer && rig_port_addr(rig, own, families) ? peer : own).text,
+		rig_family_name(families));
 }
 
-bool rig_choose_addresses(const struct rig *rig, const struct rig_end *end,
-			  unsigned int families, struct rig_path *path)
+bool rig_choose_addresses(const struct rig *rig, const struct rig_end *end, unsigned int families,
+			  struct rig_path *path)
 {
 	static const enum rig_family order[] = { RIG_IPV4, RIG_LINK_LOCAL, RIG_IPV6 };
 	struct candidate best = { 0 }, next = { 0 };

@@ -70,8 +70,9 @@ static bool locate_device(struct decision *d)
 		d->named.port[RIG_OWN] = matches++ ? NULL : port;
 	}
 	/* A device with several ports names none; check_side() sees that it was kept to. */
-	return matches || note(d, rig_report(d->findings, RIG_UNKNOWN_PORT, FIX_LIST,
-					     "The domain \"%.100s\" is no RDMA device here.", device));
+	return matches ||
+	       note(d, rig_report(d->findings, RIG_UNKNOWN_PORT, FIX_LIST,
+				  "The domain \"%.100s\" is no RDMA device here.", device));
 }
 
 static bool locate(struct decision *d)
@@ -89,11 +90,13 @@ static bool locate(struct decision *d)
 	    !locate_device(d))
 		return false;
 
-	/* Programs feed their first answer back as a source, so a guess would put both ends on A. */
+	/* Programs feed their first answer back as a source, so a guess would put both ends on A.
+	 */
 	if (request->source.localhost && request->side == RIG_NO_SIDE && !d->named.port[RIG_OWN])
-		return note(d, rig_report(d->findings, RIG_LOOPBACK_SOURCE, FIX_SIDE,
-					  "A loopback source names neither port. Leave the source "
-					  "out, or set the side: a for the listener, b for its peer."));
+		return note(
+			d, rig_report(d->findings, RIG_LOOPBACK_SOURCE, FIX_SIDE,
+				      "A loopback source names neither port. Leave the source "
+				      "out, or set the side: a for the listener, b for its peer."));
 	return true;
 }
 
@@ -173,10 +176,11 @@ static bool check_side(struct decision *d, const struct rig_port *own)
 
 	if (side != RIG_NO_SIDE && request->side != RIG_NO_SIDE && request->side != side) {
 		if (!d->named.port[RIG_OWN])
-			return note(d, rig_report(d->findings, RIG_SAME_PORT, FIX_NO_SIDE,
-						  "FI_OFI_LOOPNIC_SIDE puts this end on %s, which is "
-						  "the destination's own port.",
-						  rig_port_text(d->rig, d->named.port[RIG_PEER]).text));
+			return note(
+				d, rig_report(d->findings, RIG_SAME_PORT, FIX_NO_SIDE,
+					      "FI_OFI_LOOPNIC_SIDE puts this end on %s, which is "
+					      "the destination's own port.",
+					      rig_port_text(d->rig, d->named.port[RIG_PEER]).text));
 		return note(d, rig_report(d->findings, RIG_SIDE_CONFLICT, FIX_NO_SIDE,
 					  "FI_OFI_LOOPNIC_SIDE says %c, but the application named "
 					  "%s, which is side %c.",
@@ -204,11 +208,12 @@ static bool refuse_no_address(struct decision *d, const struct rig_end end[2])
 	unsigned int families = allowed_families(d);
 
 	if (!families)
-		return note(d, rig_report(d->findings, RIG_NO_ADDRESS, "unset FI_OFI_LOOPNIC_FAMILY",
-					  "The application's address format cannot hold the "
-					  "family that FI_OFI_LOOPNIC_FAMILY asks for."));
-	return note(d, rig_report_no_address(d->rig, end[RIG_OWN].port, end[RIG_PEER].port, families,
-					     d->findings));
+		return note(d,
+			    rig_report(d->findings, RIG_NO_ADDRESS, "unset FI_OFI_LOOPNIC_FAMILY",
+				       "The application's address format cannot hold the "
+				       "family that FI_OFI_LOOPNIC_FAMILY asks for."));
+	return note(d, rig_report_no_address(d->rig, end[RIG_OWN].port, end[RIG_PEER].port,
+					     families, d->findings));
 }
 
 /* With no loop known, the address is one that would suit some other port as the peer. */
@@ -247,19 +252,17 @@ static bool settle_same_port(struct decision *d, const struct rig_port *own)
 	enum rig_same_port policy = d->request->same_port;
 
 	if (policy != RIG_SAME_PORT_ALLOW &&
-	    !note(d, rig_report_as(d->findings,
-				   policy == RIG_SAME_PORT_WARN ? RIG_WARNS : RIG_REFUSES,
-				   RIG_SAME_PORT,
-				   policy == RIG_SAME_PORT_WARN
-					   ? "export FI_OFI_LOOPNIC_SAME_PORT=allow"
-					   : FIX_SIDE,
-				   "This end and a peer are both on %s, so their traffic %s inside "
-				   "that device. %s",
-				   rig_port_text(d->rig, own).text,
-				   policy == RIG_SAME_PORT_WARN ? "stays" : "would stay",
-				   policy == RIG_SAME_PORT_WARN
-					   ? "If that is meant, allow it."
-					   : "Put one of them on the other side.")))
+	    !note(d, rig_report_as(
+			     d->findings, policy == RIG_SAME_PORT_WARN ? RIG_WARNS : RIG_REFUSES,
+			     RIG_SAME_PORT,
+			     policy == RIG_SAME_PORT_WARN ? "export FI_OFI_LOOPNIC_SAME_PORT=allow"
+							  : FIX_SIDE,
+			     "This end and a peer are both on %s, so their traffic %s inside "
+			     "that device. %s",
+			     rig_port_text(d->rig, own).text,
+			     policy == RIG_SAME_PORT_WARN ? "stays" : "would stay",
+			     policy == RIG_SAME_PORT_WARN ? "If that is meant, allow it."
+							  : "Put one of them on the other side.")))
 		return false;
 	if (!d->named.addr[RIG_OWN])
 		d->named.addr[RIG_OWN] = d->named.addr[RIG_PEER];
@@ -273,8 +276,8 @@ static bool settle_across(struct decision *d, const struct rig_end end[2])
 	bool names_only_itself = d->named.port[RIG_OWN] && !has_destination(d);
 
 	/* Such a request is answered whatever the far port's state; its peer is checked later. */
-	if (names_only_itself && (d->named.addr[RIG_OWN] ||
-				  rig_check_ports(d->rig, own, end[RIG_PEER].port, NULL)))
+	if (names_only_itself &&
+	    (d->named.addr[RIG_OWN] || rig_check_ports(d->rig, own, end[RIG_PEER].port, NULL)))
 		return settle_alone(d, own);
 	if (!note(d, rig_check_ports(d->rig, own, end[RIG_PEER].port, d->findings)))
 		return false;

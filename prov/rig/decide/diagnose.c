@@ -132,8 +132,9 @@ static int diagnose_loop(const struct rig *rig, const struct rig_loop *loop,
 	return ret || !works ? ret : add_path(trials, &best);
 }
 
-static int diagnose_destination(const struct rig *rig, const char *ports, const struct rig_named *to,
-				struct rig_paths *trials, struct rig_findings *findings)
+static int diagnose_destination(const struct rig *rig, const char *ports,
+				const struct rig_named *to, struct rig_paths *trials,
+				struct rig_findings *findings)
 {
 	struct rig_request request = plain_request(ports, RIG_ANY_FAMILY);
 	struct rig_choice choice;

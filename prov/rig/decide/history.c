@@ -35,7 +35,8 @@ struct rig_port_history *rig_history_of(const struct rig *rig, const struct rig_
 	return &history->ports[port - rig->ports.items];
 }
 
-static bool add_reach(const struct look *look, const struct rig_port *from, const struct rig_port *to)
+static bool add_reach(const struct look *look, const struct rig_port *from,
+		      const struct rig_port *to)
 {
 	struct rig_reach *reach;
 

@@ -26,9 +26,10 @@ enum rig_effect rig_check_modules(const struct rig *rig, struct rig_findings *fi
 				    "The rdma_ucm module is not loaded, so no program can make an "
 				    "rdma_cm connection.");
 	if (rig->host.rdma_cm_denied)
-		effect = rig_report(findings, RIG_DEVICE_PERMISSION, FIX_PERMISSION,
-				    "This user cannot open /dev/infiniband/rdma_cm. rdma-core's udev "
-				    "rules normally allow it; a container needs the node passed in.");
+		effect = rig_report(
+			findings, RIG_DEVICE_PERMISSION, FIX_PERMISSION,
+			"This user cannot open /dev/infiniband/rdma_cm. rdma-core's udev "
+			"rules normally allow it; a container needs the node passed in.");
 	return effect;
 }
 
@@ -37,17 +38,19 @@ void rig_check_provider(const struct rig_host *host, struct rig_findings *findin
 	if (host->provider_found)
 		return;
 	if (*host->provider_folder)
-		rig_report(findings, RIG_PROVIDER_NOT_FOUND,
-			   rig_format("export FI_PROVIDER_PATH=%s",
-				      rig_quote(host->provider_folder).text)
-				   .text,
-			   "libfabric does not look in %s, where the provider is. fi_loopnic run and "
-			   "test find it by themselves; other programs need FI_PROVIDER_PATH.",
-			   host->provider_folder);
+		rig_report(
+			findings, RIG_PROVIDER_NOT_FOUND,
+			rig_format("export FI_PROVIDER_PATH=%s",
+				   rig_quote(host->provider_folder).text)
+				.text,
+			"libfabric does not look in %s, where the provider is. fi_loopnic run and "
+			"test find it by themselves; other programs need FI_PROVIDER_PATH.",
+			host->provider_folder);
 	else
-		rig_report(findings, RIG_PROVIDER_NOT_FOUND, "sudo make install",
-			   "libloopnic-fi.so is neither where libfabric looks nor where it was to be "
-			   "installed.");
+		rig_report(
+			findings, RIG_PROVIDER_NOT_FOUND, "sudo make install",
+			"libloopnic-fi.so is neither where libfabric looks nor where it was to be "
+			"installed.");
 }
 
 static struct rig_text fix_dead_cm(const struct rig *rig, const struct rig_port *port)
@@ -55,7 +58,8 @@ static struct rig_text fix_dead_cm(const struct rig *rig, const struct rig_port 
 	struct rig_text device = rig_quote(port->device);
 
 	if (!rig_port_is_soft(port))
-		return rig_format("sudo devlink dev reload pci/%s", rig_quote(port->bus_device).text);
+		return rig_format("sudo devlink dev reload pci/%s",
+				  rig_quote(port->bus_device).text);
 	return rig_format("sudo rdma link delete %s && sudo rdma link add %s type %s netdev %s",
 			  device.text, device.text, port->driver,
 			  rig_quote(rig_link(rig, port->link)->name).text);
@@ -71,17 +75,19 @@ enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *p
 				  "node passed in.",
 				  port->device);
 	if (port->access == RIG_ACCESS_NO_DRIVER && rig->host.has_uverbs)
-		return rig_report(findings, RIG_NO_USER_DRIVER,
-				  "sudo apt-get install --reinstall ibverbs-providers",
-				  "The kernel has %s, but libibverbs cannot open it: its user-space "
-				  "driver for %s is missing, or is built for another kernel ABI.",
-				  port->device, *port->driver ? port->driver : "it");
+		return rig_report(
+			findings, RIG_NO_USER_DRIVER,
+			"sudo apt-get install --reinstall ibverbs-providers",
+			"The kernel has %s, but libibverbs cannot open it: its user-space "
+			"driver for %s is missing, or is built for another kernel ABI.",
+			port->device, *port->driver ? port->driver : "it");
 	if (port->cm_dead)
-		return rig_report(findings, RIG_CM_DEAD, fix_dead_cm(rig, port).text,
-				  "The QP that carries rdma_cm's messages on %s is in error, as "
-				  "after a link flap, so every connection hangs until the device is "
-				  "made anew.",
-				  port->name);
+		return rig_report(
+			findings, RIG_CM_DEAD, fix_dead_cm(rig, port).text,
+			"The QP that carries rdma_cm's messages on %s is in error, as "
+			"after a link flap, so every connection hangs until the device is "
+			"made anew.",
+			port->name);
 	if (port->transport == RIG_IWARP && *port->driver && !rig_port_is_soft(port) &&
 	    !rig->host.iwpmd_running)
 		return rig_report(findings, RIG_IWPMD, "sudo systemctl start iwpmd",
@@ -97,7 +103,8 @@ enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_po
 	const struct rig_gid *first = NULL, *working = NULL;
 	struct rig_text advice = { "" };
 
-	if (port->transport != RIG_ROCE || !link->up || !link->carrier || !link->ipv6 || link->master)
+	if (port->transport != RIG_ROCE || !link->up || !link->carrier || !link->ipv6 ||
+	    link->master)
 		return RIG_FINE;
 	rig_foreach(gid, rig->gids) {
 		const struct rig_addr *addr = rig_find_addr(rig, &gid->value, gid->link);
@@ -116,14 +123,15 @@ enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_po
 
 	if (working)
 		advice = rig_format(" GID index %d works.", working->index);
-	return rig_report(findings, RIG_DEFAULT_GID,
-			  rig_format("sudo ip addr add %s/64 dev %s nodad",
-				     rig_ip_text(&first->value).text, rig_quote(link->name).text)
-				  .text,
-			  "GID 0 of %s is %s, made from the MAC, but %s lacks that address. "
-			  "Programs that use GID 0, such as ibv_rc_pingpong -g 0, fail to reach RTR; "
-			  "rdma_cm and libfabric do not mind.%s",
-			  port->name, rig_ip_text(&first->value).text, link->name, advice.text);
+	return rig_report(
+		findings, RIG_DEFAULT_GID,
+		rig_format("sudo ip addr add %s/64 dev %s nodad", rig_ip_text(&first->value).text,
+			   rig_quote(link->name).text)
+			.text,
+		"GID 0 of %s is %s, made from the MAC, but %s lacks that address. "
+		"Programs that use GID 0, such as ibv_rc_pingpong -g 0, fail to reach RTR; "
+		"rdma_cm and libfabric do not mind.%s",
+		port->name, rig_ip_text(&first->value).text, link->name, advice.text);
 }
 
 enum rig_effect rig_check_memlock(const struct rig_host *host, enum rig_effect effect,
@@ -139,7 +147,8 @@ enum rig_effect rig_check_memlock(const struct rig_host *host, enum rig_effect e
 	return rig_report_as(findings, effect, RIG_MEMLOCK,
 			     rig_format("sudo prlimit --pid $$ --memlock=%" PRId64, advised).text,
 			     "Locked memory is limited to %" PRId64 " KiB. MSG endpoints work with "
-			     "buffers that fit, but an RDM endpoint registers %" PRId64 " KiB of its "
+			     "buffers that fit, but an RDM endpoint registers %" PRId64
+			     " KiB of its "
 			     "own, and needs ulimit -l %" PRId64 ".",
 			     host->memlock / 1024, pools / 1024, advised / 1024);
 }
@@ -166,6 +175,7 @@ enum rig_effect rig_check_cq_limit(const struct rig_host *host, const struct rig
 	return rig_report_as(findings, effect, RIG_CQ_LIMIT,
 			     rig_format("export FI_UNIVERSE_SIZE=%" PRId64, universe).text,
 			     "RDM endpoints cannot be enabled: ofi_rxm asks for a completion queue "
-			     "of %" PRId64 " entries, and the device allows %d. MSG endpoints work.",
+			     "of %" PRId64
+			     " entries, and the device allows %d. MSG endpoints work.",
 			     (int64_t)host->rxm_universe * host->rxm_queue_entries, port->max_cqe);
 }

@@ -14,7 +14,8 @@ bool rig_find_end(const struct rig *rig, const char *name, struct rig_end *end)
 	*end = (struct rig_end){ 0 };
 	rig_foreach(port, rig->ports) {
 		if (!strcmp(name, port->name) ||
-		    (colon && !strcmp(name, rig_format("%s:%d", port->device, port->number).text))) {
+		    (colon &&
+		     !strcmp(name, rig_format("%s:%d", port->device, port->number).text))) {
 			end->port = port;
 			return true;
 		}
@@ -132,14 +133,15 @@ static void explain_too_few(const struct rig *rig, const struct rig_port *candid
 	if (uplink && rig->ports.count > 1) {
 		if (!candidate)
 			candidate = &rig->ports.items[uplink == rig->ports.items];
-		rig_report(findings, RIG_UPLINK,
-			   rig_format("export FI_OFI_LOOPNIC_PORTS=%s",
-				      candidate < uplink ? rig_ports_argument(candidate, uplink).text
-							 : rig_ports_argument(uplink, candidate).text)
-				   .text,
-			   "%s carries a default route, so it is never chosen unasked, and no other "
-			   "pair is left. Name it if it really is on the loop cable.",
-			   rig_port_text(rig, uplink).text);
+		rig_report(
+			findings, RIG_UPLINK,
+			rig_format("export FI_OFI_LOOPNIC_PORTS=%s",
+				   candidate < uplink ? rig_ports_argument(candidate, uplink).text
+						      : rig_ports_argument(uplink, candidate).text)
+				.text,
+			"%s carries a default route, so it is never chosen unasked, and no other "
+			"pair is left. Name it if it really is on the loop cable.",
+			rig_port_text(rig, uplink).text);
 	} else if (uplink && rig_port_bond(rig, uplink)) {
 		rig_report_bond(rig, uplink, RIG_REFUSES, findings);
 	} else {
@@ -161,10 +163,11 @@ static bool only_two_active(const struct rig *rig, struct rig_loop *loop,
 			loop->end[count - 1].port = port;
 
 	if (count > 2)
-		rig_report(findings, RIG_AMBIGUOUS_LOOP, "sudo fi_loopnic up",
-			   "%zu ports are active, and nothing says which two are the loop: %s. Record "
-			   "the cabling, or set FI_OFI_LOOPNIC_PORTS=A,B.",
-			   count, list_ports(rig, is_candidate).text);
+		rig_report(
+			findings, RIG_AMBIGUOUS_LOOP, "sudo fi_loopnic up",
+			"%zu ports are active, and nothing says which two are the loop: %s. Record "
+			"the cabling, or set FI_OFI_LOOPNIC_PORTS=A,B.",
+			count, list_ports(rig, is_candidate).text);
 	else if (!rig->ports.count)
 		rig_report_no_device(rig, findings);
 	else if (count < 2)

@@ -30,7 +30,7 @@ bool rig_is_steered(const struct rig *rig, const struct rig_addr *from, const st
 }
 
 bool rig_has_route_back(const struct rig *rig, const struct rig_addr *own,
-			   const struct rig_addr *peer)
+			const struct rig_addr *peer)
 {
 	struct rig_flow flow = {
 		.from = own->ip,
@@ -59,10 +59,11 @@ static enum rig_effect check_routes(const struct rig *rig, const struct rig_path
 				    struct rig_findings *findings)
 {
 	if (would_stay_local(rig, path, 0) || would_stay_local(rig, path, 1))
-		return rig_report(findings, RIG_LOCAL_ROUTE, fix_by_up(path).text,
-				  "The kernel routes traffic between %s inside the host, since both "
-				  "are its own. Policy rules must send it over the cable.",
-				  both_addresses(path).text);
+		return rig_report(
+			findings, RIG_LOCAL_ROUTE, fix_by_up(path).text,
+			"The kernel routes traffic between %s inside the host, since both "
+			"are its own. Policy rules must send it over the cable.",
+			both_addresses(path).text);
 
 	if (!rig_has_route_back(rig, path->addr[0], path->addr[1]) ||
 	    !rig_has_route_back(rig, path->addr[1], path->addr[0]))
@@ -108,20 +109,23 @@ static enum rig_effect check_ipv4_filters(const struct rig *rig, const struct ri
 	}
 
 	if (*dropping.text)
-		effect = rig_report(findings, RIG_ACCEPT_LOCAL, fix_by_up(path).text,
-				    "accept_local is off on %s, so packets between this host's own %s "
-				    "are dropped.",
-				    dropping.text, both_addresses(path).text);
+		effect = rig_report(
+			findings, RIG_ACCEPT_LOCAL, fix_by_up(path).text,
+			"accept_local is off on %s, so packets between this host's own %s "
+			"are dropped.",
+			dropping.text, both_addresses(path).text);
 	if (*strict.text)
-		effect = rig_report(findings, RIG_RP_FILTER, fix_by_up(path).text,
-				    "rp_filter is strict on %s, so packets between this host's own %s "
-				    "are dropped.",
-				    strict.text, both_addresses(path).text);
+		effect = rig_report(
+			findings, RIG_RP_FILTER, fix_by_up(path).text,
+			"rp_filter is strict on %s, so packets between this host's own %s "
+			"are dropped.",
+			strict.text, both_addresses(path).text);
 	if (*silent.text)
-		effect = rig_report(findings, RIG_ARP_FILTER, fix_by_up(path).text,
-				    "arp_filter is on for %s, so ARP between this host's own %s gets "
-				    "no reply.",
-				    silent.text, both_addresses(path).text);
+		effect = rig_report(
+			findings, RIG_ARP_FILTER, fix_by_up(path).text,
+			"arp_filter is on for %s, so ARP between this host's own %s gets "
+			"no reply.",
+			silent.text, both_addresses(path).text);
 	return effect;
 }
 
@@ -141,12 +145,12 @@ static enum rig_effect check_neighbour(const struct rig *rig, const struct rig_a
 		    !strcmp(entry->mac, far->mac))
 			continue;
 		/* A frame for the sender's own MAC is turned round inside the device. */
-		return rig_report_as(findings, strcmp(entry->mac, link->mac) ? RIG_FAILS : RIG_REFUSES,
-				     RIG_WRONG_NEIGHBOUR, fix_neighbour(rig, entry).text,
-				     "%s sends frames for %s to %s, but that address is on %s, whose "
-				     "MAC is %s.",
-				     link->name, rig_ip_text(&peer->ip).text, entry->mac, far->name,
-				     far->mac);
+		return rig_report_as(
+			findings, strcmp(entry->mac, link->mac) ? RIG_FAILS : RIG_REFUSES,
+			RIG_WRONG_NEIGHBOUR, fix_neighbour(rig, entry).text,
+			"%s sends frames for %s to %s, but that address is on %s, whose "
+			"MAC is %s.",
+			link->name, rig_ip_text(&peer->ip).text, entry->mac, far->name, far->mac);
 	}
 	return RIG_FINE;
 }
@@ -158,13 +162,13 @@ static enum rig_effect check_address(const struct rig *rig, const struct rig_add
 	const struct rig_addr *twin = rig_find_addr(rig, &peer->ip, own->link);
 
 	if (twin && twin->link == own->link)
-		return rig_report(findings, RIG_SAME_PORT,
-				  rig_format("sudo ip addr del %s/%d dev %s",
-					     rig_ip_text(&twin->ip).text, twin->prefix,
-					     rig_quote(name).text)
-					  .text,
-				  "%s has its peer's address %s too, so traffic for it stays there.",
-				  name, rig_ip_text(&peer->ip).text);
+		return rig_report(
+			findings, RIG_SAME_PORT,
+			rig_format("sudo ip addr del %s/%d dev %s", rig_ip_text(&twin->ip).text,
+				   twin->prefix, rig_quote(name).text)
+				.text,
+			"%s has its peer's address %s too, so traffic for it stays there.", name,
+			rig_ip_text(&peer->ip).text);
 	if (own->tentative)
 		return rig_report(findings, RIG_NO_ADDRESS,
 				  rig_format("ip -6 addr show dev %s", rig_quote(name).text).text,
@@ -201,13 +205,14 @@ enum rig_effect rig_check_links(const struct rig *rig, const struct rig_path *pa
 	const struct rig_link *larger = a->mtu > b->mtu ? a : b, *smaller = larger == a ? b : a;
 
 	if (*a->mac && !strcmp(a->mac, b->mac))
-		return rig_report(findings, RIG_SAME_MAC,
-				  rig_format("sudo ip link set %s address 02:6c:6f:6f:70:%02x",
-					     rig_quote(b->name).text, b->index & 0xff)
-					  .text,
-				  "%s and %s both have the MAC %s, and a device turns frames for its "
-				  "own MAC round.",
-				  a->name, b->name, a->mac);
+		return rig_report(
+			findings, RIG_SAME_MAC,
+			rig_format("sudo ip link set %s address 02:6c:6f:6f:70:%02x",
+				   rig_quote(b->name).text, b->index & 0xff)
+				.text,
+			"%s and %s both have the MAC %s, and a device turns frames for its "
+			"own MAC round.",
+			a->name, b->name, a->mac);
 	if (a->mtu != b->mtu)
 		return rig_report(findings, RIG_MTU_MISMATCH,
 				  rig_format("sudo ip link set %s mtu %d",
@@ -235,8 +240,10 @@ enum rig_effect rig_report_alias(const struct rig *rig, const struct rig_neighbo
 	return rig_report_as(
 		findings, effect, RIG_NAT_ALIAS,
 		rig_format("%s && sudo fi_loopnic up", fix_neighbour(rig, entry).text).text,
-		"%s is a made-up address for %s, reached by static ARP and NAT. ping and iperf cross "
+		"%s is a made-up address for %s, reached by static ARP and NAT. ping and iperf "
+		"cross "
 		"that way, but RDMA carries addresses inside its messages, and times out. Remove "
 		"the NAT rules and use the port's real address.",
-		rig_ip_text(&entry->ip).text, rig_port_text(rig, rig_alias_target(rig, entry)).text);
+		rig_ip_text(&entry->ip).text,
+		rig_port_text(rig, rig_alias_target(rig, entry)).text);
 }

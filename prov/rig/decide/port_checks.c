@@ -49,9 +49,10 @@ enum rig_effect rig_report_bond(const struct rig *rig, const struct rig_port *po
 	rig_join(&fix, " && ", "sudo fi_loopnic up");
 
 	if (!strcmp(port->lag_port_select, "queue_affinity"))
-		mode = rig_format(" Its port-select mode is queue_affinity, which has been reported "
-				  "to send wrong source MACs under rdma_cm; hash has been reported "
-				  "to cure that.");
+		mode = rig_format(
+			" Its port-select mode is queue_affinity, which has been reported "
+			"to send wrong source MACs under rdma_cm; hash has been reported "
+			"to cure that.");
 	else if (*port->lag_port_select)
 		mode = rig_format(" Its port-select mode is %s.", port->lag_port_select);
 
@@ -103,10 +104,11 @@ enum rig_effect rig_check_distinct(const struct rig *rig, const struct rig_port 
 	if (bond && bond == rig_port_bond(rig, b))
 		return rig_report_bond(rig, a, RIG_REFUSES, findings);
 	if (rig_same_physical_port(rig, a, b))
-		return rig_report(findings, RIG_SAME_PHYSICAL_PORT, "fi_loopnic list --probe",
-				  "%s and %s are one physical port, which turns their traffic round "
-				  "inside the host. Choose ports at the two ends of a cable.",
-				  rig_port_text(rig, a).text, rig_port_text(rig, b).text);
+		return rig_report(
+			findings, RIG_SAME_PHYSICAL_PORT, "fi_loopnic list --probe",
+			"%s and %s are one physical port, which turns their traffic round "
+			"inside the host. Choose ports at the two ends of a cable.",
+			rig_port_text(rig, a).text, rig_port_text(rig, b).text);
 	return RIG_FINE;
 }
 

@@ -188,7 +188,8 @@ bool rig_same_physical_port(const struct rig *rig, const struct rig_port *a,
 
 	if (a == b || (root_a->index && root_a == root_b))
 		return true;
-	/* One function may have two real ports, so sharing one counts only where a VF is involved. */
+	/* One function may have two real ports, so sharing one counts only where a VF is involved.
+	 */
 	if ((*a->physical_function || *b->physical_function) && a->number == b->number &&
 	    !strcmp(owning_function(a), owning_function(b)))
 		return true;

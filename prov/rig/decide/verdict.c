@@ -90,11 +90,13 @@ static bool wire_covers_activity(struct trial *trial, const struct rig_port *por
 	const char *unit = counts_packets(port) ? "packets" : "bytes";
 
 	if (!rdma.known || !wire.known)
-		return doubt(trial, "The RDMA counters of %s are missing, or were reset.", port->name);
+		return doubt(trial, "The RDMA counters of %s are missing, or were reset.",
+			     port->name);
 	if (!rdma.value)
 		return doubt(trial, "%s was connected, but sent no RDMA traffic.", port->name);
 	if (wire.value < rdma.value)
-		return doubt(trial, "%s sent %" PRIu64 " RDMA %s, and only %" PRIu64 " left the port.",
+		return doubt(trial,
+			     "%s sent %" PRIu64 " RDMA %s, and only %" PRIu64 " left the port.",
 			     port->name, rdma.value, unit, wire.value);
 	if (wire.value - rdma.value >
 	    chatter + rdma.value * (uint64_t)rig_driver_of(port)->surplus_percent / 100)
@@ -108,13 +110,16 @@ static bool wire_covers_activity(struct trial *trial, const struct rig_port *por
 static bool direction_holds(struct trial *trial, const struct rig_port *from,
 			    const struct rig_port *to)
 {
-	struct rig_count sent = rise(trial, from, RIG_WIRE_TX), received = rise(trial, to, RIG_WIRE_RX);
+	struct rig_count sent = rise(trial, from, RIG_WIRE_TX),
+			 received = rise(trial, to, RIG_WIRE_RX);
 	uint64_t gap = sent.value > received.value ? sent.value - received.value
 						   : received.value - sent.value;
 
 	if (seen(trial, from)->foreign)
-		return doubt(trial, "Another process had a connection on %s, and the counters are "
-				    "the whole port's.", from->name);
+		return doubt(trial,
+			     "Another process had a connection on %s, and the counters are "
+			     "the whole port's.",
+			     from->name);
 	if (!sent.known || !received.known)
 		return doubt(trial, "%s has no counters of its physical port, or they were reset.",
 			     sent.known ? to->name : from->name);
@@ -124,14 +129,15 @@ static bool direction_holds(struct trial *trial, const struct rig_port *from,
 	if (counts_activity(from))
 		return wire_covers_activity(trial, from);
 	if (seen(trial, from)->unsure)
-		return doubt(trial, "The QP numbers on %s fit a looped connection too.", from->name);
+		return doubt(trial, "The QP numbers on %s fit a looped connection too.",
+			     from->name);
 	return true;
 }
 
 static uint64_t lo_allowance(uint64_t wire_bytes)
 {
 	return wire_bytes / LO_SHARE_DIVISOR > LO_CONTROL_BYTES ? wire_bytes / LO_SHARE_DIVISOR
-								 : LO_CONTROL_BYTES;
+								: LO_CONTROL_BYTES;
 }
 
 static bool loop_holds(struct trial *trial, const struct rig_port *a, const struct rig_port *b)
@@ -144,15 +150,21 @@ static bool loop_holds(struct trial *trial, const struct rig_port *a, const stru
 	if (counts_activity(a) && counts_activity(b))
 		return true;
 	if (wire <= chatter_bytes(trial))
-		return doubt(trial, "The %" PRIu64 " bytes on the cable are too few to tell from "
-				    "its background traffic.", wire);
-	if (rig_driver_of(a)->may_use_lo && (!lo.known || lo.value > lo_allowance(wire) || lo.value > wire))
-		return doubt(trial, "%" PRIu64 " bytes went through lo, which this driver's "
-				    "traffic can take too.", lo.value);
+		return doubt(trial,
+			     "The %" PRIu64 " bytes on the cable are too few to tell from "
+			     "its background traffic.",
+			     wire);
+	if (rig_driver_of(a)->may_use_lo &&
+	    (!lo.known || lo.value > lo_allowance(wire) || lo.value > wire))
+		return doubt(trial,
+			     "%" PRIu64 " bytes went through lo, which this driver's "
+			     "traffic can take too.",
+			     lo.value);
 	return true;
 }
 
-static bool reaches(const struct trial *trial, const struct rig_port *from, const struct rig_port *to)
+static bool reaches(const struct trial *trial, const struct rig_port *from,
+		    const struct rig_port *to)
 {
 	rig_foreach(reach, trial->history->reaches)
 		if (reach->from == from && (!to || reach->to == to))
@@ -170,7 +182,8 @@ static bool nothing_is_left_over(struct trial *trial)
 				     end->port->name);
 	rig_foreach(port, trial->rig->ports) {
 		if (seen(trial, port)->untraced)
-			return doubt(trial, "The far end of a connection on %s was not seen.", port->name);
+			return doubt(trial, "The far end of a connection on %s was not seen.",
+				     port->name);
 		if (rdma_sent(trial, port).value && !seen(trial, port)->foreign &&
 		    !reaches(trial, port, NULL))
 			return doubt(trial, "%s sent RDMA traffic of no connection that was seen.",
@@ -189,16 +202,19 @@ static void judge_crossing(struct trial *trial, const struct rig_loop *binding)
 			return;
 		}
 		if (!reaches(trial, reach->to, reach->from)) {
-			doubt(trial, "The end on %s of a connection from %s was not the command's, "
-				     "or was not seen.", reach->to->name, reach->from->name);
+			doubt(trial,
+			      "The end on %s of a connection from %s was not the command's, "
+			      "or was not seen.",
+			      reach->to->name, reach->from->name);
 			return;
 		}
 		if (!loop_holds(trial, reach->from, reach->to))
 			return;
 	}
 	if (nothing_is_left_over(trial))
-		conclude(trial, RIG_CROSSED,
-			 rig_format("Every connection joined two ports, and their counters agree."));
+		conclude(
+			trial, RIG_CROSSED,
+			rig_format("Every connection joined two ports, and their counters agree."));
 }
 
 static bool was_quiet(struct trial *trial, const struct rig_port *port)
@@ -206,17 +222,22 @@ static bool was_quiet(struct trial *trial, const struct rig_port *port)
 	struct rig_count rdma = rdma_sent(trial, port), wire = wire_sent(trial, port);
 
 	if (rdma.value && seen(trial, port)->foreign)
-		return doubt(trial, "No connection of the command was seen, and another process "
-				    "used %s.", port->name);
+		return doubt(trial,
+			     "No connection of the command was seen, and another process "
+			     "used %s.",
+			     port->name);
 	if (rdma.value && wire.known && wire.value < rdma.value / 2)
-		return conclude(trial, RIG_LOOPED,
-				rig_format("%s had RDMA traffic that never left the port.", port->name));
+		return conclude(
+			trial, RIG_LOOPED,
+			rig_format("%s had RDMA traffic that never left the port.", port->name));
 	if (rdma.known ? rdma.value
 		       : (wire.value > chatter_bytes(trial) ||
 			  (rig_driver_of(port)->may_use_lo &&
 			   trial->history->lo_bytes.value > chatter_bytes(trial))))
-		return doubt(trial, "There was traffic for %s, but no connection of the command "
-				    "was seen; it may have been too brief.", port->name);
+		return doubt(trial,
+			     "There was traffic for %s, but no connection of the command "
+			     "was seen; it may have been too brief.",
+			     port->name);
 	if (!rdma.known && !wire.known && port->state == RIG_PORT_ACTIVE)
 		return doubt(trial, "No connection was seen, and %s has no counters to tell by.",
 			     port->name);
@@ -254,7 +275,8 @@ static void choose_reported_loop(struct trial *trial, const struct rig_loop *exp
 		return;
 	}
 
-	trial->verdict.physical = rig_driver_of(port[0])->physical && rig_driver_of(port[1])->physical;
+	trial->verdict.physical =
+		rig_driver_of(port[0])->physical && rig_driver_of(port[1])->physical;
 	rig_foreach(reach, trial->history->reaches)
 		trial->verdict.physical &= rig_driver_of(reach->from)->physical;
 	for (int side = 0; side < 2; side++)
@@ -277,8 +299,10 @@ struct rig_verdict rig_judge(const struct rig *rig, const struct rig_history *hi
 
 	if (looped && joined)
 		conclude(&trial, RIG_PARTIAL,
-			 rig_format("Some connections joined two ports, and some on %s stayed inside "
-				    "the host.", looped->name));
+			 rig_format(
+				 "Some connections joined two ports, and some on %s stayed inside "
+				 "the host.",
+				 looped->name));
 	else if (looped)
 		conclude(&trial, RIG_LOOPED,
 			 rig_format("The connections on %s stayed inside the host.", looped->name));

@@ -48,9 +48,11 @@ static void read_ethtool(const char *netdev, struct ethtool_table *table)
 		table->values = calloc(1, sizeof(*table->values) + room * sizeof(uint64_t));
 	}
 	if (table->names && table->values) {
-		*table->names = (struct ethtool_gstrings){ ETHTOOL_GSTRINGS, ETH_SS_STATS, info.n_stats };
+		*table->names =
+			(struct ethtool_gstrings){ ETHTOOL_GSTRINGS, ETH_SS_STATS, info.n_stats };
 		*table->values = (struct ethtool_stats){ ETHTOOL_GSTATS, info.n_stats };
-		if (!ask_ethtool(fd, netdev, table->names) || !ask_ethtool(fd, netdev, table->values) ||
+		if (!ask_ethtool(fd, netdev, table->names) ||
+		    !ask_ethtool(fd, netdev, table->values) ||
 		    table->names->len != table->values->n_stats)
 			table->names->len = 0;
 	}
@@ -95,7 +97,8 @@ static struct rig_count read_netdev(const char *netdev, const char *name)
 	return parse_count(rig_read_line("/sys/class/net/%s/statistics/%s", netdev, name).text);
 }
 
-void rig_read_counters(const struct rig *rig, const struct rig_port *port, struct rig_sample *sample)
+void rig_read_counters(const struct rig *rig, const struct rig_port *port,
+		       struct rig_sample *sample)
 {
 	const struct rig_driver *driver = rig_driver_of(port);
 	const char *netdev = rig_link_root(rig, port->link)->name;
@@ -116,9 +119,10 @@ void rig_read_counters(const struct rig *rig, const struct rig_port *port, struc
 			sample->slot[i] = read_tcp(counter->name);
 		else
 			sample->slot[i] = parse_count(
-				rig_read_line("/sys/class/infiniband/%s/ports/%d/%s/%s", port->device,
-					      port->number,
-					      counter->source == RIG_HW_COUNTERS ? "hw_counters" : "counters",
+				rig_read_line("/sys/class/infiniband/%s/ports/%d/%s/%s",
+					      port->device, port->number,
+					      counter->source == RIG_HW_COUNTERS ? "hw_counters"
+										 : "counters",
 					      counter->name)
 					.text);
 	}

@@ -75,9 +75,10 @@ static void observe_driver(const struct rig *rig, struct rig_port *port)
 		rig_set(port->driver,
 			rig_read_link("/sys/class/infiniband/%s/device/driver", port->device).text);
 
-	port->access = *chardev.name && is_denied(rig_format("/dev/infiniband/%s", chardev.name).text)
-			       ? RIG_ACCESS_DENIED
-			       : RIG_ACCESS_NO_DRIVER;
+	port->access =
+		*chardev.name && is_denied(rig_format("/dev/infiniband/%s", chardev.name).text)
+			? RIG_ACCESS_DENIED
+			: RIG_ACCESS_NO_DRIVER;
 }
 
 static void observe_sysfs(const struct rig *rig, struct rig_port *port)
@@ -88,7 +89,8 @@ static void observe_sysfs(const struct rig *rig, struct rig_port *port)
 	struct rig_text mode;
 	int64_t speed;
 
-	rig_set(port->firmware, rig_read_line("/sys/class/infiniband/%s/fw_ver", port->device).text);
+	rig_set(port->firmware,
+		rig_read_line("/sys/class/infiniband/%s/fw_ver", port->device).text);
 	port->numa_node = (int)rig_number(rig_read_line("%s/numa_node", bus.text).text, -1);
 	if (strtod(pcie_speed.text, NULL) > 0)
 		rig_set(port->pcie_link,
@@ -99,17 +101,19 @@ static void observe_sysfs(const struct rig *rig, struct rig_port *port)
 	/* A soft device makes up a rate where its netdev reports none. */
 	speed = rig_number(rig_read_line("/sys/class/net/%s/speed", netdev).text, 0);
 	if (speed <= 0 && !rig_port_is_soft(port))
-		speed = (int64_t)(1000 * strtod(rig_read_line("/sys/class/infiniband/%s/ports/%d/rate",
-							      port->device, port->number)
-							.text,
-						NULL));
+		speed = (int64_t)(1000 *
+				  strtod(rig_read_line("/sys/class/infiniband/%s/ports/%d/rate",
+						       port->device, port->number)
+						 .text,
+					 NULL));
 	port->speed_mbps = speed > 0 ? (int)speed : 0;
 
 	if (!rig_port_bond(rig, port))
 		return;
 	mode = rig_read_line("/sys/class/net/%s/compat/devlink/lag_port_select_mode", netdev);
 	if (!*mode.text)
-		mode = rig_read_line("/sys/kernel/debug/mlx5/%s/lag/port_sel_mode", port->bus_device);
+		mode = rig_read_line("/sys/kernel/debug/mlx5/%s/lag/port_sel_mode",
+				     port->bus_device);
 	rig_set(port->lag_port_select, mode.text);
 }
 
@@ -194,7 +198,7 @@ bool rig_is_capable(int capability)
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3] = { 0 };
 
-	return !syscall(SYS_capget, &header, data) && 
+	return !syscall(SYS_capget, &header, data) &&
 	       (data[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability));
 }
 

@@ -43,8 +43,8 @@ static int add_device(struct nlmsghdr *reply, void *context)
 
 static int ipoib_link(const struct rig *rig, const struct rig_port *port)
 {
-	struct rig_text gid = rig_read_line("/sys/class/infiniband/%s/ports/%d/gids/0", port->device,
-					    port->number);
+	struct rig_text gid = rig_read_line("/sys/class/infiniband/%s/ports/%d/gids/0",
+					    port->device, port->number);
 	struct rig_text guid = { "" };
 	struct rig_ip value;
 
