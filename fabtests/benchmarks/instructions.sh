@@ -6,8 +6,8 @@ rig rxe
 prepared_ipv4
 operations=100
 
-# count PROVIDER CLIENT_FLAG...: first set-up, later set-up, and one write with its completion.
-count() {
+# measure PROVIDER CLIENT_FLAG...: first set-up, later set-up, and one write with its completion.
+measure() {
 	export FI_PROVIDER=$1
 	callgrind 'measured_*'
 	pair loopnic_cost -s "$A" -- "${counted[@]}" --dump-after=measured_setup \
@@ -16,13 +16,10 @@ count() {
 	echo "$(instructions counts.1) $(instructions counts.3) $(($(instructions counts) / operations))"
 }
 
-count verbs -s "$B" -d rxe1 >plain
-count "$LAYER" >layer
-count "$LAYER" -s "$B" -d rxe1 >flags
-read -ra plain <plain
-for run in layer flags; do
-	read -ra layer <$run
-	for i in 0:'first connection' 1:'later connection' 2:'one write'; do
-		echo "$run, ${i#*:}: ${layer[${i%:*}]} against ${plain[${i%:*}]}, ratio $(ratio "${layer[${i%:*}]}" "${plain[${i%:*}]}")"
-	done
+measure verbs -s "$B" -d rxe1 >plain.txt
+measure "$LAYER" >layer.txt
+read -ra plain <plain.txt
+read -ra layer <layer.txt
+for i in 0:'first connection' 1:'later connection' 2:'one write'; do
+	echo "${i#*:}: ${layer[${i%:*}]} against ${plain[${i%:*}]}, ratio $(ratio "${layer[${i%:*}]}" "${plain[${i%:*}]}")"
 done

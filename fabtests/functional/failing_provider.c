@@ -8,6 +8,14 @@
 
 __attribute__((visibility("default"))) long loopnic_allocations_until_failure;
 
+void loopnic_forget_rig(void);
+__attribute__((visibility("default"))) void failing_forget_rig(void);
+
+void failing_forget_rig(void)
+{
+	loopnic_forget_rig();
+}
+
 static bool fails(void)
 {
 	if (!loopnic_allocations_until_failure || --loopnic_allocations_until_failure)

@@ -28,17 +28,21 @@ static int attempt(void)
 static int fail_each(const char *library_path)
 {
 	long *countdown, nth;
+	void (*forget_rig)(void);
 	void *library;
 
 	FT_TRY(attempt());
 	library = dlopen(library_path, RTLD_LAZY | RTLD_NOLOAD);
 	FT_EXPECT(library);
 	countdown = dlsym(library, "loopnic_allocations_until_failure");
-	FT_EXPECT(countdown);
+	forget_rig = dlsym(library, "failing_forget_rig");
+	FT_EXPECT(countdown && forget_rig);
 
 	for (nth = 1;; nth++) {
 		int ret;
 
+		/* With no snapshot kept, each attempt makes the same allocations. */
+		forget_rig();
 		*countdown = nth;
 		ret = attempt();
 		if (*countdown > 0) {

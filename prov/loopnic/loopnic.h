@@ -67,6 +67,13 @@ bool loopnic_resolve(const char *node, const char *service, uint64_t flags, uint
 /* The families that @format can hold, or 0 if it is no IP format. */
 unsigned int loopnic_format_families(uint32_t format);
 
+/* loopnic_cache.c */
+/* Returns 0 and a snapshot that is this thread's until it releases it, or -errno. */
+int loopnic_hold_rig(const struct rig **rig, bool *is_fresh);
+void loopnic_release_rig(void);
+/* With the snapshot held, or with no other thread left. */
+void loopnic_forget_rig(void);
+
 /* loopnic_route.c */
 /* What outlives the snapshot of a choice. */
 struct loopnic_route {

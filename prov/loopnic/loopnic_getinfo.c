@@ -110,11 +110,13 @@ static int ask_below(const struct query *query, enum fi_ep_type type,
 {
 	uint64_t flags = query->flags & ~(FI_SOURCE | FI_NUMERICHOST);
 	struct fi_info *hints = copy_hints(query->hints);
-	struct rig_text service = rig_format("%u", ntohs(query->source.port));
+	struct rig_text service = { "" };
 	int ret = -FI_ENOMEM;
 
 	if (!hints)
 		return ret;
+	if (route->wildcard)
+		service = rig_format("%u", ntohs(query->source.port));
 	hints->ep_attr->type = type;
 	hints->addr_format = route->source.family == AF_INET ? FI_SOCKADDR_IN : FI_SOCKADDR_IN6;
 	hints->fabric_attr->prov_version = 0;

@@ -3,12 +3,18 @@
 
 #include "loopnic.h"
 
+static void cleanup(void)
+{
+	loopnic_forget_rig();
+	loopnic_forget_reports();
+}
+
 struct fi_provider loopnic_prov = {
 	.name = LOOPNIC_NAME,
 	.version = FI_VERSION(LOOPNIC_MAJOR_VERSION, LOOPNIC_MINOR_VERSION),
 	.getinfo = loopnic_getinfo,
 	.fabric = loopnic_fabric,
-	.cleanup = loopnic_forget_reports,
+	.cleanup = cleanup,
 };
 
 __attribute__((visibility("default"))) struct fi_provider *fi_prov_ini(void);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "loopnic.h"
-#include "rig/observe.h"
 
 /* Duplicate address detection takes up to two seconds with the kernel's defaults. */
 #define TENTATIVE_WAIT_MS 3000
@@ -38,30 +37,34 @@ int loopnic_find_route(const struct rig_request *request, struct loopnic_route *
 	struct rig_findings findings = { 0 };
 	enum rig_effect effect;
 	struct rig_choice choice;
-	struct rig rig;
+	const struct rig *rig;
 
 	for (;;) {
-		int ret = rig_observe(&rig);
+		bool is_fresh;
+		int ret = loopnic_hold_rig(&rig, &is_fresh);
 
 		if (ret) {
 			rig_report_unreadable(ret, &findings);
 			loopnic_report(&findings);
 			return ret == -ENOMEM ? -FI_ENOMEM : LOOPNIC_REFUSED;
 		}
-		effect = rig_choose(&rig, request, &choice, &findings);
-		if (!choice.tentative || rig_now_ms() >= deadline)
+		effect = rig_choose(rig, request, &choice, &findings);
+		/* A fault is reported only from a fresh look. */
+		if (effect <= RIG_WARNS || (is_fresh && (!choice.tentative || rig_now_ms() >= deadline)))
 			break;
 		rig_findings_free(&findings);
-		rig_free(&rig);
-		rig_sleep_ms(TENTATIVE_POLL_MS);
+		loopnic_forget_rig();
+		loopnic_release_rig();
+		if (is_fresh)
+			rig_sleep_ms(TENTATIVE_POLL_MS);
 	}
 
 	if (effect != RIG_REFUSES) {
-		keep_route(&rig, &choice, route);
+		keep_route(rig, &choice, route);
 		route->expected_to_fail = effect == RIG_FAILS;
 	}
+	loopnic_release_rig();
 	loopnic_report(&findings);
-	rig_free(&rig);
 	return effect == RIG_REFUSES ? LOOPNIC_REFUSED : 0;
 }
 

@@ -27,7 +27,8 @@ steps=$(grep -c '^rename' calls)
 for ((step = 1; step <= steps; step++)); do
 	kill_at rename $step
 done
-for write in $(grep '^write' calls | grep -n '^write(1, "[^#]' | cut -d: -f1); do
+mapfile -t prints < <(grep '^write' calls | grep -n '^write(1, "[^#]' | cut -d: -f1)
+for write in "${prints[@]}"; do
 	kill_at write "$write"
 done
 

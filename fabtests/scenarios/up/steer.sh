@@ -38,7 +38,7 @@ echo "transport=rdma,traddr=$A,trsvcid=4420,nqn=loop,nr_io_queues=1,queue_size=1
 wait_until test -e /dev/nvme0n1
 watch_cable
 dd if=/dev/nvme0n1 of=/dev/null bs=64k count=16 iflag=direct
-crossed $MIB 1
+crossed "$MIB" 1
 echo 1 >/sys/class/nvme/nvme0/delete_controller
 rm $target/ports/1/subsystems/loop
 
