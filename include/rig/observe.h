@@ -14,7 +14,8 @@ int rig_observe_details(struct rig *rig);
 /* The part of the details that is about this process: memlock and ofi_rxm's settings. */
 void rig_observe_limits(struct rig_host *host);
 
-/* A watch is quiet until the network changes. One that could not subscribe is NULL, and never is. */
+/* A watch is quiet until the network changes. One that could not subscribe is NULL, and never is.
+ */
 struct nl_sock;
 int rig_watch_open(struct nl_sock **watch);
 bool rig_watch_is_quiet(const struct nl_sock *watch);

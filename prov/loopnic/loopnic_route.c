@@ -50,7 +50,8 @@ int loopnic_find_route(const struct rig_request *request, struct loopnic_route *
 		}
 		effect = rig_choose(rig, request, &choice, &findings);
 		/* A fault is reported only from a fresh look. */
-		if (effect <= RIG_WARNS || (is_fresh && (!choice.tentative || rig_now_ms() >= deadline)))
+		if (effect <= RIG_WARNS ||
+		    (is_fresh && (!choice.tentative || rig_now_ms() >= deadline)))
 			break;
 		rig_findings_free(&findings);
 		loopnic_forget_rig();

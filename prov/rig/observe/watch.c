@@ -12,10 +12,11 @@ int rig_watch_open(struct nl_sock **watch)
 {
 	int ret = rig_nl_open(NETLINK_ROUTE, watch);
 
-	if (!ret && nl_socket_add_memberships(*watch, RTNLGRP_LINK, RTNLGRP_NEIGH, RTNLGRP_IPV4_IFADDR,
-					      RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV4_RULE, RTNLGRP_IPV4_NETCONF,
-					      RTNLGRP_IPV6_IFADDR, RTNLGRP_IPV6_ROUTE, RTNLGRP_IPV6_RULE,
-					      RTNLGRP_NONE))
+	if (!ret &&
+	    nl_socket_add_memberships(*watch, RTNLGRP_LINK, RTNLGRP_NEIGH, RTNLGRP_IPV4_IFADDR,
+				      RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV4_RULE, RTNLGRP_IPV4_NETCONF,
+				      RTNLGRP_IPV6_IFADDR, RTNLGRP_IPV6_ROUTE, RTNLGRP_IPV6_RULE,
+				      RTNLGRP_NONE))
 		rig_watch_close(watch);
 	return ret;
 }
