@@ -38,6 +38,22 @@ static int insert(struct ft_link links[3], const char *near, const char *far)
 	return 0;
 }
 
+/* An endpoint that joins later can reach the first one's address, which gives a warning. */
+static int join(struct ft_link *link)
+{
+	struct sockaddr_in6 self;
+	struct fid_ep *second;
+	fi_addr_t slot;
+
+	FT_TRY(open_link(ft_options.domain, link, &self));
+	FT_EXPECT(fi_av_insert(link->av, &self, 1, &slot, 0, NULL) == 1);
+	FT_TRY(fi_endpoint(link->domain, link->info, &second, NULL));
+	FT_TRY(fi_ep_bind(second, &link->av->fid, 0));
+	FT_TRY(fi_ep_bind(second, &link->cq->fid, FI_TRANSMIT | FI_RECV));
+	FT_TRY(fi_enable(second));
+	return fi_close(&second->fid);
+}
+
 int main(int argc, char **argv)
 {
 	struct ft_link links[3] = { 0 };
@@ -45,8 +61,10 @@ int main(int argc, char **argv)
 
 	ft_options.type = FI_EP_RDM;
 	ft_options.port = "0";
-	ft_parse_options(argc, argv, "Inserts addresses on -d; SERVER is the far side's domain.");
-	ret = insert(links, ft_options.domain, ft_options.server);
+	ft_parse_options(argc, argv,
+			 "Inserts addresses on -d; SERVER is the far side's domain. With none, "
+			 "binds a second endpoint.");
+	ret = ft_options.server ? insert(links, ft_options.domain, ft_options.server) : join(links);
 	for (int i = 0; i < 3; i++)
 		ft_close(&links[i]);
 	return ret ? 1 : 0;

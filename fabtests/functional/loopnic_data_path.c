@@ -37,8 +37,7 @@ static int compare(struct ft_link *layer, struct ft_link *plain)
 	FT_EXPECT(!is_in_layer((void *)layer->ep->rma->write));
 	FT_EXPECT(!is_in_layer((void *)layer->cq->ops->read));
 
-	/* The control: a guard is seen where there is one, and has not leaked into plain objects.
-	 */
+	/* The control: a guard is seen where there is one, and not in plain objects. */
 	FT_EXPECT(is_in_layer((void *)layer->ep->cm->setname));
 	FT_EXPECT(!is_in_layer((void *)plain->ep->cm->setname));
 	FT_EXPECT(!is_in_layer((void *)plain->domain->ops->endpoint));

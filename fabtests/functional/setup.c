@@ -132,13 +132,11 @@ int ft_open_endpoint(struct ft_link *link)
 {
 	struct fi_av_attr av_attr = { .type = FI_AV_TABLE };
 
-	FT_TRY(fi_endpoint(link->domain, link->info, &link->ep, NULL));
-	if (link->info->ep_attr->type == FI_EP_RDM) {
+	/* First, since rxm 1.17 crashes on closing an endpoint that has none. */
+	if (link->info->ep_attr->type == FI_EP_RDM)
 		FT_TRY(fi_av_open(link->domain, &av_attr, &link->av, NULL));
-		FT_TRY(fi_ep_bind(link->ep, &link->av->fid, 0));
-	} else {
-		FT_TRY(fi_ep_bind(link->ep, &link->eq->fid, 0));
-	}
+	FT_TRY(fi_endpoint(link->domain, link->info, &link->ep, NULL));
+	FT_TRY(fi_ep_bind(link->ep, link->av ? &link->av->fid : &link->eq->fid, 0));
 	FT_TRY(fi_ep_bind(link->ep, &link->cq->fid, FI_TRANSMIT | FI_RECV));
 	FT_TRY(fi_enable(link->ep));
 	/* Two, so that one is always posted while the other is being read. */

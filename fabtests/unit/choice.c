@@ -164,6 +164,33 @@ START_TEST(uplinks_and_dead_ports_are_passed_over)
 }
 END_TEST
 
+START_TEST(an_uplink_is_seen_through_a_bridge_on_a_vlan)
+{
+	int bridge;
+
+	add_ports("rxe", 4);
+	bridge = add_link("br0", "bridge", 0)->index;
+	add_link("eth0.100", "vlan", LINK(0))->master = bridge;
+	add_default_route(bridge);
+	link_at(LINK(1))->carrier = false;
+	EXPECT("rxe2 fe80::3");
+}
+END_TEST
+
+START_TEST(a_domain_of_two_ports_names_its_end_of_the_loop)
+{
+	add_port("first", "mlx5_core");
+	add_port("second", "mlx4_core");
+	add_port("second", "mlx4_core");
+	port_at(2)->number = 2;
+	rig_index(&rig);
+
+	EXPECT("second:2 fe80::3", .ports = "first,second:2", .device = "second");
+	EXPECT("side-conflict", .ports = "first,second:2", .device = "second", .side = 'a');
+	EXPECT("second:1 fe80::2", .ports = "second:1,second:2", .device = "second");
+}
+END_TEST
+
 START_TEST(a_named_address_is_never_swapped)
 {
 	add_ports("rxe", 2);
@@ -175,7 +202,10 @@ START_TEST(a_named_address_is_never_swapped)
 	EXPECT(B_TO_A, .destination = ADDRESS_A, .families = RIG_LINK_LOCAL);
 	ck_assert_str_eq(finding_names(), "accept-local");
 	EXPECT("no-address", .families = RIG_IPV6);
+	EXPECT("accept-local", .source = "fe80::2", .destination = ADDRESS_A);
+	rig.host.all.accept_local = 1;
 	EXPECT("no-address", .source = "fe80::2", .destination = ADDRESS_A);
+	ck_assert_str_eq(findings.list.items[0].fix, "export FI_OFI_LOOPNIC_FAMILY=ipv4");
 }
 END_TEST
 
@@ -254,6 +284,8 @@ void add_choice_tests(TCase *tests)
 	tcase_add_test(tests, loop_follows_the_order_of_the_manual);
 	tcase_add_test(tests, names_match_exactly_and_sort_naturally);
 	tcase_add_test(tests, uplinks_and_dead_ports_are_passed_over);
+	tcase_add_test(tests, an_uplink_is_seen_through_a_bridge_on_a_vlan);
+	tcase_add_test(tests, a_domain_of_two_ports_names_its_end_of_the_loop);
 	tcase_add_test(tests, a_named_address_is_never_swapped);
 	tcase_add_test(tests, any_choice_is_repeatable_and_spans_two_physical_ports);
 	tcase_add_test(tests, both_sides_agree_on_the_addresses);

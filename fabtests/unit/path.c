@@ -60,7 +60,7 @@ START_TEST(an_address_on_both_ports_stays_on_one)
 	add_prepared_ipv4();
 	add_address(LINK(1), ADDRESS_A, 24);
 	diagnosis();
-	ck_assert_ptr_nonnull(rig_found(&findings, RIG_SAME_PORT));
+	ck_assert_ptr_nonnull(strstr(finding_names(), "same-port"));
 }
 END_TEST
 

@@ -19,6 +19,7 @@ struct rig_counter {
 	enum rig_counter_source source;
 	const char *name;
 	bool benign; /* an error counter that rises on healthy links too */
+	int bits;    /* set if it stops at the greatest value of so many bits */
 };
 
 /* The slots of a sample. Those from RIG_ERRORS on follow the driver's list of error counters. */
@@ -26,6 +27,7 @@ enum rig_counter_slot {
 	RIG_WIRE_TX,
 	RIG_WIRE_RX,
 	RIG_WIRE_TX_PACKETS, /* set where RDMA activity is counted in packets, not in bytes */
+	RIG_WIRE_TX_PAUSES,  /* pause frames, which RIG_WIRE_TX includes */
 	RIG_RDMA_TX,	     /* all RDMA activity, looped traffic too */
 	RIG_RDMA_TX_MORE,    /* a second part of it, where the driver splits it by family */
 	RIG_ERRORS,
@@ -55,7 +57,7 @@ struct rig_sample {
 	struct rig_count slot[RIG_COUNTER_SLOTS];
 };
 
-/* How far each counter rose, with the wire's in bytes. One that was reset is not known. */
+/* How far each counter rose, the wire's in bytes. One that was reset or is full is unknown. */
 struct rig_sample rig_sample_rise(const struct rig_driver *driver, const struct rig_sample *before,
 				  const struct rig_sample *after);
 

@@ -85,7 +85,6 @@ enum rig_effect rig_report_as(struct rig_findings *findings, enum rig_effect eff
 	RIG_PRINTF(5);
 
 const char *rig_finding_name(enum rig_finding_id id);
-const struct rig_finding *rig_found(const struct rig_findings *findings, enum rig_finding_id id);
 enum rig_effect rig_worst(const struct rig_findings *findings);
 void rig_findings_free(struct rig_findings *findings);
 

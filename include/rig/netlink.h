@@ -21,6 +21,8 @@ struct nl_msg *rig_nl_request(int type, int flags, const void *header, size_t si
 struct nl_msg *rig_nl_rdma_request(int command, int flags, int device_index);
 /* Sends and frees @request, which may be NULL. Returns 0 or -errno; -EINTR asks for a retry. */
 int rig_nl_talk(struct nl_sock *socket, struct nl_msg *request, rig_nl_visit visit, void *context);
+/* The same, on a socket of its own. */
+int rig_nl_ask(int protocol, struct nl_msg *request, rig_nl_visit visit, void *context);
 
 /* An attribute that is absent reads as zero, or as the empty string. */
 uint32_t rig_nl_u32(const struct nlattr *attribute);

@@ -14,12 +14,10 @@ int rig_observe_details(struct rig *rig);
 /* The part of the details that is about this process: memlock and ofi_rxm's settings. */
 void rig_observe_limits(struct rig_host *host);
 
-/* A watch is quiet until the network changes. One that could not subscribe is NULL, and never is.
- */
-struct nl_sock;
-int rig_watch_open(struct nl_sock **watch);
-bool rig_watch_is_quiet(const struct nl_sock *watch);
-void rig_watch_close(struct nl_sock **watch);
+/* A watch is quiet until the network changes. One that could not be opened is -1, and never is. */
+int rig_watch_open(void);
+bool rig_watch_is_quiet(int watch);
+void rig_watch_close(int *watch);
 
 /* Whether this process has a capability such as CAP_NET_ADMIN. */
 bool rig_is_capable(int capability);

@@ -8,6 +8,7 @@
 enum rig_qp_role {
 	RIG_QP_OTHER,
 	RIG_QP_CONNECTED,
+	RIG_QP_DATAGRAM,	/* UD, or a driver's own kind such as mlx5's DC */
 	RIG_QP_DEAD_MANAGEMENT, /* the QP that carries rdma_cm's messages, in error */
 };
 

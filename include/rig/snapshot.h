@@ -30,7 +30,7 @@ struct rig_port {
 	enum rig_transport transport;
 	enum rig_port_state state;
 	char bus_device[RIG_NAME_SIZE];
-	char physical_function[RIG_NAME_SIZE]; /* set for a virtual function */
+	char physical_function[RIG_NAME_SIZE]; /* set for a virtual function or a subfunction */
 
 	/* From rig_observe_details(). Numbers that are not known are 0, numa_node is -1. */
 	char driver[RIG_NAME_SIZE];

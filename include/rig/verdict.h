@@ -9,10 +9,11 @@
 
 struct rig_port_history {
 	struct rig_sample rise;
-	bool looped;   /* a connection of the command stayed on this port, or in the host */
-	bool foreign;  /* another process had a connection here */
-	bool untraced; /* a connection of the command had a far end that was never seen */
-	bool unsure;   /* its QP numbers fitted a connection on this port as well as a crossing */
+	bool looped;	/* a connection of the command stayed on this port, or in the host */
+	bool foreign;	/* another process had a connection here */
+	bool untraced;	/* a connection of the command had a far end that was never seen */
+	bool unsure;	/* its QP numbers fitted a connection on this port as well as a crossing */
+	bool datagrams; /* the command had a QP here that has no one peer */
 };
 
 /* The command had a connection end on @from whose far end was on @to. */

@@ -58,6 +58,11 @@ struct loopnic_addr {
 	in_port_t port;
 };
 
+static inline bool loopnic_is_named(const struct loopnic_addr *address)
+{
+	return address->named.ip.family || address->named.localhost;
+}
+
 /* @length is SIZE_MAX where the caller was not told it. Returns false for other than IP. */
 bool loopnic_read_sockaddr(const void *address, size_t length, bool is_source,
 			   struct loopnic_addr *out);
@@ -87,7 +92,10 @@ struct loopnic_route {
 
 /* Looks at the host and decides. Returns 0, or a libfabric error having said why. */
 int loopnic_find_route(const struct rig_request *request, struct loopnic_route *route);
-/* The same for an open endpoint, whose side is fixed. @peer may name nothing. */
+/* The request of an open endpoint, whose side is fixed. @peer may name nothing. */
+bool loopnic_peer_request(enum fi_ep_type type, const char *device, const struct rig_named *own,
+			  const struct rig_named *peer, struct rig_request *request);
+/* Makes that request, and finds its route. */
 int loopnic_check_peer(enum fi_ep_type type, const char *device, const struct rig_named *own,
 		       const struct rig_named *peer, struct loopnic_route *route);
 
@@ -171,11 +179,14 @@ enum loopnic_kinship {
 
 enum loopnic_kinship loopnic_kinship(struct loopnic_domain *domain, const struct fid_av *av,
 				     const struct loopnic_addr *address);
-/* The address that the users of @av send from. */
-struct rig_named loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av);
+/* The address that user number @index of @av sends from. Returns whether there are more users. */
+bool loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av, size_t index,
+		       struct rig_named *source);
 
 /* loopnic_av.c */
 int loopnic_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **av,
 		    void *context);
+/* Checks the peers that are in @av already against an endpoint that is to send from @source. */
+int loopnic_av_admit(struct fid_av *av, const struct rig_named *source);
 
 #endif

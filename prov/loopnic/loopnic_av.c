@@ -1,35 +1,103 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Address vectors: an RDM peer is checked when its address is inserted. */
+/* Address vectors: an RDM peer is checked when it is inserted, and when an endpoint joins later. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "loopnic.h"
+
+struct known_peer {
+	struct loopnic_addr address;
+	bool is_own; /* it was the address of one of the vector's own endpoints */
+};
 
 struct loopnic_av {
 	struct loopnic_guard guard;
 	LOOPNIC_TABLE(struct fi_ops_av) table;
 	struct fi_ops_av *core;
 	struct loopnic_domain *domain;
+	RIG_LIST(struct known_peer) peers; /* whatever their ports; under the domain's lock */
 };
 
-static int check_peer(struct fid_av *fid, const struct loopnic_addr *peer,
+static int check_pair(const struct loopnic_av *av, const struct rig_named *source,
+		      const struct rig_named *peer, enum loopnic_kinship kinship,
 		      struct loopnic_route *route)
 {
-	const struct loopnic_av *av = loopnic_guard_of(&fid->fid);
-	enum loopnic_kinship kinship = loopnic_kinship(av->domain, fid, peer);
 	struct rig_request request;
 
-	if (!loopnic_read_settings(FI_EP_RDM, &request))
+	if (!loopnic_peer_request(FI_EP_RDM, av->domain->device.text, source, peer, &request))
 		return -FI_EINVAL;
-	request.side = RIG_NO_SIDE;
-	request.device = av->domain->device.text;
-	request.source = loopnic_av_source(av->domain, fid);
-	request.destination = peer->named;
 	if (kinship == LOOPNIC_SELF)
 		request.same_port = RIG_SAME_PORT_ALLOW;
 	else if (kinship == LOOPNIC_SIBLING && request.same_port == RIG_SAME_PORT_REFUSE)
 		request.same_port = RIG_SAME_PORT_WARN;
 	return loopnic_find_route(&request, route);
+}
+
+static int remember(struct loopnic_av *av, struct known_peer peer)
+{
+	struct known_peer *slot = NULL;
+
+	pthread_mutex_lock(&av->domain->lock);
+	rig_foreach(known, av->peers)
+		if (known->is_own == peer.is_own &&
+		    rig_ip_equal(&known->address.named.ip, &peer.address.named.ip))
+			slot = known;
+	if (!slot)
+		slot = rig_append(av->peers);
+	if (slot)
+		*slot = peer;
+	pthread_mutex_unlock(&av->domain->lock);
+	return slot ? 0 : -FI_ENOMEM;
+}
+
+static bool recall(struct loopnic_av *av, size_t index, struct known_peer *peer)
+{
+	bool exists;
+
+	pthread_mutex_lock(&av->domain->lock);
+	exists = index < av->peers.count;
+	if (exists)
+		*peer = av->peers.items[index];
+	pthread_mutex_unlock(&av->domain->lock);
+	return exists;
+}
+
+/* Against every endpoint, since those of one device can be on different ports. */
+static int check_peer(struct fid_av *fid, const struct loopnic_addr *peer,
+		      struct loopnic_route *route)
+{
+	struct loopnic_av *av = loopnic_guard_of(&fid->fid);
+	enum loopnic_kinship kinship = loopnic_kinship(av->domain, fid, peer);
+	struct rig_named source;
+	size_t user = 0;
+	bool has_more;
+	int ret;
+
+	do {
+		has_more = loopnic_av_source(av->domain, fid, user++, &source);
+		ret = check_pair(av, &source, &peer->named, kinship, route);
+	} while (!ret && has_more);
+	if (ret)
+		return ret;
+	return remember(av, (struct known_peer){ { { .ip = route->destination }, peer->port },
+						 kinship != LOOPNIC_STRANGER });
+}
+
+int loopnic_av_admit(struct fid_av *fid, const struct rig_named *source)
+{
+	struct loopnic_av *av = loopnic_guard_of(&fid->fid);
+	struct loopnic_route route;
+	struct known_peer peer;
+	int ret = 0;
+
+	for (size_t i = 0; !ret && recall(av, i, &peer); i++) {
+		enum loopnic_kinship kinship = loopnic_kinship(av->domain, fid, &peer.address);
+
+		if (peer.is_own && kinship == LOOPNIC_STRANGER)
+			kinship = LOOPNIC_SIBLING;
+		ret = check_pair(av, source, &peer.address.named, kinship, &route);
+	}
+	return ret;
 }
 
 static int refuse_all(int error, size_t count, fi_addr_t *fi_addr, uint64_t flags, void *context)
@@ -143,6 +211,16 @@ static int loopnic_av_insertsvc(struct fid_av *fid, const char *node, const char
 	return loopnic_av_insertsym(fid, node, 1, service, 1, fi_addr, flags, context);
 }
 
+static int loopnic_av_close(struct fid *fid)
+{
+	struct known_peer *peers = ((struct loopnic_av *)loopnic_guard_of(fid))->peers.items;
+	int ret = loopnic_close(fid);
+
+	if (!ret)
+		free(peers);
+	return ret;
+}
+
 int loopnic_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **out,
 		    void *context)
 {
@@ -159,6 +237,7 @@ int loopnic_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_
 	}
 
 	loopnic_attach(&av->guard, &(*out)->fid);
+	(*out)->fid.ops->close = loopnic_av_close;
 	av->core = (*out)->ops;
 	(*out)->ops = loopnic_copy_table(av->table, av->core);
 	av->table.ops.insert = loopnic_av_insert;

@@ -11,17 +11,26 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct rig snapshot;
-static struct nl_sock *watch;
+static int watch = -1;
 static int64_t taken_ms;
+static int holder_cancel_state;
 
+/* A thread that was cancelled with the lock would hang every later call, and every fork. */
 static void take_lock(void)
 {
+	int state;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
 	pthread_mutex_lock(&lock);
+	holder_cancel_state = state;
 }
 
 void loopnic_release_rig(void)
 {
+	int state = holder_cancel_state;
+
 	pthread_mutex_unlock(&lock);
+	pthread_setcancelstate(state, NULL);
 }
 
 void loopnic_forget_rig(void)
@@ -56,9 +65,8 @@ int loopnic_hold_rig(const struct rig **rig, bool *is_fresh)
 
 	/* The watch comes first, so that no change falls between the two. */
 	loopnic_forget_rig();
-	ret = rig_watch_open(&watch);
-	if (!ret)
-		ret = rig_observe(&snapshot);
+	watch = rig_watch_open();
+	ret = rig_observe(&snapshot);
 	taken_ms = rig_now_ms();
 	if (ret) {
 		loopnic_forget_rig();

@@ -44,11 +44,6 @@ static bool read_addresses(struct query *query, const char *node, const char *se
 			       is_source ? &query->source : &query->destination);
 }
 
-static bool names_destination(const struct query *query)
-{
-	return query->destination.named.ip.family || query->destination.named.localhost;
-}
-
 static bool replace_text(char **text, const char *value)
 {
 	char *copy = strdup(value);
@@ -178,7 +173,7 @@ static void explain_no_data(const struct query *query, enum fi_ep_type type,
 	struct fi_info *info;
 
 	if (route->expected_to_fail || loopnic_explain_failure(route->device, false) ||
-	    !names_destination(query) || ask_below(query, type, route, false, &info))
+	    !loopnic_is_named(&query->destination) || ask_below(query, type, route, false, &info))
 		return;
 	loopnic_abi()->freeinfo(info);
 	rig_report(&findings, RIG_NO_ANSWER, "fi_loopnic doctor",
@@ -205,7 +200,7 @@ static int answer(const struct query *query, enum fi_ep_type type, struct fi_inf
 	ret = loopnic_find_route(&request, &route);
 	if (ret)
 		return ret;
-	ret = ask_below(query, type, &route, names_destination(query), info);
+	ret = ask_below(query, type, &route, loopnic_is_named(&query->destination), info);
 	if (ret) {
 		*info = NULL;
 		if (ret == -FI_ENODATA)

@@ -16,11 +16,6 @@ struct loopnic_msg_ep {
 	struct loopnic_addr destination; /* the one given to fi_endpoint */
 };
 
-static bool names_peer(const struct loopnic_addr *address)
-{
-	return address->named.ip.family || address->named.localhost;
-}
-
 static int loopnic_connect(struct fid_ep *fid, const void *address, const void *param,
 			   size_t length)
 {
@@ -31,7 +26,7 @@ static int loopnic_connect(struct fid_ep *fid, const void *address, const void *
 	int ret;
 
 	if ((address && !loopnic_read_sockaddr(address, SIZE_MAX, false, &peer)) ||
-	    !names_peer(&peer))
+	    !loopnic_is_named(&peer))
 		return -FI_EINVAL;
 	ret = loopnic_check_peer(FI_EP_MSG, ep->domain->device.text, &ep->source, &peer.named,
 				 &route);
@@ -93,6 +88,7 @@ int loopnic_msg_ep_prepare(struct loopnic_domain *domain, struct loopnic_core_in
 			   struct loopnic_guard **guard)
 {
 	struct fi_info *info = &core->info;
+	bool is_request = info->handle && info->handle->fclass == FI_CLASS_CONNREQ;
 	struct loopnic_addr own, peer;
 	struct loopnic_msg_ep *ep;
 	struct loopnic_route route;
@@ -102,8 +98,10 @@ int loopnic_msg_ep_prepare(struct loopnic_domain *domain, struct loopnic_core_in
 		return ret;
 	if (!loopnic_read_sockaddr(info->dest_addr, info->dest_addrlen, false, &peer))
 		return -FI_EINVAL;
-	/* An address that the application named decides the family, over one that the layer chose.
-	 */
+	/* A caller's address is a fact: from it, loopback does not mean the opposite port. */
+	if (is_request && peer.named.localhost)
+		peer.named = (struct rig_named){ .ip = rig_ip_from_sockaddr(info->dest_addr) };
+	/* An address that the application named decides the family, over the layer's choice. */
 	if (!info->handle && peer.named.ip.family && own.named.ip.family &&
 	    rig_ip_family(&peer.named.ip) != rig_ip_family(&own.named.ip))
 		own.named = (struct rig_named){ 0 };
@@ -111,9 +109,9 @@ int loopnic_msg_ep_prepare(struct loopnic_domain *domain, struct loopnic_core_in
 	if (ret)
 		return ret;
 
-	if (!info->handle || info->handle->fclass != FI_CLASS_CONNREQ) {
+	if (!is_request) {
 		loopnic_set_source(core, &route, own.port);
-		if (names_peer(&peer)) {
+		if (loopnic_is_named(&peer)) {
 			info->dest_addr = &core->destination;
 			info->dest_addrlen = rig_ip_to_sockaddr(&route.destination, peer.port,
 								route.link, &core->destination);

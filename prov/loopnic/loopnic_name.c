@@ -33,8 +33,7 @@ static struct loopnic_naming named_by_filter(void)
 	return naming;
 }
 
-/* The core drops answers whose name FI_PROVIDER does not list, so that form wins over the hints'.
- */
+/* The core drops answers whose name FI_PROVIDER does not list, so its form wins. */
 struct loopnic_naming loopnic_how_named(const struct fi_info *hints)
 {
 	const char *hinted = hints && hints->fabric_attr ? hints->fabric_attr->prov_name : NULL;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* RDM endpoints. The domain lists them, so that an address vector can tell self from peer. */
 #include <stdlib.h>
+#include <strings.h>
 
 #include "loopnic.h"
 #include "rig/host_checks.h"
@@ -14,7 +15,7 @@ struct loopnic_rdm_ep {
 
 	/* Under the domain's lock. */
 	struct loopnic_rdm_ep *next;
-	const struct fid *av;
+	struct fid_av *av;
 	struct loopnic_addr name;
 };
 
@@ -57,7 +58,7 @@ static int loopnic_rdm_bind(struct fid *fid, struct fid *other, uint64_t flags)
 
 	if (!ret && other->fclass == FI_CLASS_AV) {
 		pthread_mutex_lock(&ep->domain->lock);
-		ep->av = other;
+		ep->av = container_of(other, struct fid_av, fid);
 		pthread_mutex_unlock(&ep->domain->lock);
 	}
 	return ret;
@@ -66,8 +67,12 @@ static int loopnic_rdm_bind(struct fid *fid, struct fid *other, uint64_t flags)
 static int loopnic_rdm_control(struct fid *fid, int command, void *argument)
 {
 	struct loopnic_rdm_ep *ep = loopnic_guard_of(fid);
-	int ret = ep->guard.core->control(fid, command, argument);
+	/* Here and not in fi_ep_bind, since rxm 1.17 crashes on closing an endpoint with no AV. */
+	int ret = command == FI_ENABLE && ep->av ? loopnic_av_admit(ep->av, &ep->name.named) : 0;
 
+	if (ret)
+		return ret;
+	ret = ep->guard.core->control(fid, command, argument);
 	if (command == FI_ENABLE && ret)
 		loopnic_explain_failure(ep->domain->device.text, true);
 	else if (command == FI_ENABLE)
@@ -98,6 +103,18 @@ static int loopnic_rdm_setname(fid_t fid, void *address, size_t length)
 	return ret;
 }
 
+/* Then registered memory is not locked. These are libfabric's words for true. */
+static bool pages_on_demand(void)
+{
+	static const char *const words[] = { "1", "true", "yes", "on" };
+	const char *setting = getenv("FI_VERBS_USE_ODP");
+
+	for (size_t i = 0; setting && i < ARRAY_SIZE(words); i++)
+		if (!strcasecmp(setting, words[i]))
+			return true;
+	return false;
+}
+
 /* rxm registers its pools at the first transfer, and retries for ever if it cannot. */
 static bool has_room_for_pools(void)
 {
@@ -106,8 +123,7 @@ static bool has_room_for_pools(void)
 	bool refused;
 
 	rig_observe_limits(&host);
-	/* With on-demand paging, registered memory is not locked. */
-	refused = rig_check_memlock(&host, getenv("FI_VERBS_USE_ODP") ? RIG_WARNS : RIG_REFUSES,
+	refused = rig_check_memlock(&host, pages_on_demand() ? RIG_WARNS : RIG_REFUSES,
 				    &findings) == RIG_REFUSES;
 	loopnic_report(&findings);
 	return !refused;
@@ -160,7 +176,7 @@ void loopnic_rdm_ep_attach(struct loopnic_guard *guard, struct fid_ep *fid)
 
 static bool may_use(const struct loopnic_rdm_ep *ep, const struct fid_av *av)
 {
-	return !ep->av || ep->av == &av->fid;
+	return !ep->av || ep->av == av;
 }
 
 static bool is_same(const struct loopnic_addr *a, const struct loopnic_addr *b)
@@ -190,14 +206,17 @@ enum loopnic_kinship loopnic_kinship(struct loopnic_domain *domain, const struct
 	return users > 1 ? LOOPNIC_SIBLING : LOOPNIC_SELF;
 }
 
-struct rig_named loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av)
+bool loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av, size_t index,
+		       struct rig_named *source)
 {
-	struct rig_named source = domain->source.named;
+	size_t users = 0;
 
+	/* Until an endpoint is bound, the likeliest one stands in; fi_enable checks again. */
+	*source = domain->source.named;
 	pthread_mutex_lock(&domain->lock);
 	for (const struct loopnic_rdm_ep *ep = domain->endpoints; ep; ep = ep->next)
-		if (may_use(ep, av))
-			source = ep->name.named;
+		if (ep->av ? ep->av == av && users++ == index : !users)
+			*source = ep->name.named;
 	pthread_mutex_unlock(&domain->lock);
-	return source;
+	return users > index + 1;
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The lines on standard error. They bypass the log, which is silent unless someone thought to ask.
- */
+/* The lines on standard error. They bypass the log, which is silent by default. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +8,7 @@
 #include "rig/host_checks.h"
 #include "rig/observe.h"
 
-static pthread_mutex_t reported_lock = PTHREAD_MUTEX_INITIALIZER;
+/* Under the lock of stderr, which the C library itself sees through a fork. */
 static RIG_LIST(struct rig_finding) reported;
 
 static bool is_news(const struct rig_finding *finding)
@@ -27,13 +26,17 @@ static bool is_news(const struct rig_finding *finding)
 
 void loopnic_report(struct rig_findings *findings)
 {
+	int cancel_state;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	rig_foreach(finding, findings->list) {
-		pthread_mutex_lock(&reported_lock);
+		flockfile(stderr);
 		if (is_news(finding))
 			fprintf(stderr, LOOPNIC_NAME ": %s: %s Fix: %s\n",
 				rig_finding_name(finding->id), finding->message, finding->fix);
-		pthread_mutex_unlock(&reported_lock);
+		funlockfile(stderr);
 	}
+	pthread_setcancelstate(cancel_state, NULL);
 	rig_findings_free(findings);
 }
 

@@ -69,16 +69,24 @@ int loopnic_find_route(const struct rig_request *request, struct loopnic_route *
 	return effect == RIG_REFUSES ? LOOPNIC_REFUSED : 0;
 }
 
+bool loopnic_peer_request(enum fi_ep_type type, const char *device, const struct rig_named *own,
+			  const struct rig_named *peer, struct rig_request *request)
+{
+	if (!loopnic_read_settings(type, request))
+		return false;
+	request->side = RIG_NO_SIDE;
+	request->device = device;
+	request->source = *own;
+	request->destination = *peer;
+	return true;
+}
+
 int loopnic_check_peer(enum fi_ep_type type, const char *device, const struct rig_named *own,
 		       const struct rig_named *peer, struct loopnic_route *route)
 {
 	struct rig_request request;
 
-	if (!loopnic_read_settings(type, &request))
+	if (!loopnic_peer_request(type, device, own, peer, &request))
 		return -FI_EINVAL;
-	request.side = RIG_NO_SIDE;
-	request.device = device;
-	request.source = *own;
-	request.destination = *peer;
 	return loopnic_find_route(&request, route);
 }

@@ -45,7 +45,7 @@ static const struct {
 } launchers[] = {
 	{ "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE" },
 	{ "MPI_LOCALRANKID", "MPI_LOCALNRANKS" },
-	{ "SLURM_LOCALID", "SLURM_NTASKS" },
+	{ "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE" }, /* such as "2(x4)" */
 };
 
 void loopnic_define_settings(void)
@@ -92,13 +92,13 @@ static void read_launcher(enum fi_ep_type type, struct rig_request *request)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(launchers); i++) {
 		int64_t rank = rig_number(getenv(launchers[i].rank), -1);
+		const char *count = getenv(launchers[i].count);
 
 		if (rank < 0)
 			continue;
 		request->rank_side = rank % 2 ? RIG_SIDE_B : RIG_SIDE_A;
 		/* More than two ranks have to share the two sides. */
-		if (type == FI_EP_RDM &&
-		    (rank > 1 || rig_number(getenv(launchers[i].count), 0) > 2))
+		if (type == FI_EP_RDM && (rank > 1 || (count && strtol(count, NULL, 10) > 2)))
 			request->same_port = RIG_SAME_PORT_WARN;
 		return;
 	}

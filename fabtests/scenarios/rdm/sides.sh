@@ -8,6 +8,10 @@ exits 0 loopnic_av -d "${SOFT}1" "${SOFT}0"
 contains err '^ofi_loopnic: same-port: '
 contains err '^ofi_loopnic: not-on-loop: '
 
+exits 0 env SLURM_LOCALID=0 SLURM_NTASKS=8 'SLURM_STEP_TASKS_PER_NODE=2(x4)' loopnic_av -d "${SOFT}1" "${SOFT}0"
+exits 0 loopnic_av -d "${SOFT}1"
+said same-port
+
 for rank in OMPI_COMM_WORLD_LOCAL_RANK MPI_LOCALRANKID SLURM_LOCALID; do
 	exits 0 env $rank=3 fi_info -t FI_EP_RDM
 	contains out "domain: ${SOFT}1"

@@ -90,8 +90,7 @@ static bool locate(struct decision *d)
 	    !locate_device(d))
 		return false;
 
-	/* Programs feed their first answer back as a source, so a guess would put both ends on A.
-	 */
+	/* Programs feed their first answer back as a source, so a guess would put both on A. */
 	if (request->source.localhost && request->side == RIG_NO_SIDE && !d->named.port[RIG_OWN])
 		return note(
 			d, rig_report(d->findings, RIG_LOOPBACK_SOURCE, FIX_SIDE,
@@ -150,9 +149,22 @@ static enum rig_side because(struct decision *d, const char *reason, enum rig_si
 	return side;
 }
 
+/* A domain of several ports names a side if it has just one end of the loop. */
+static const struct rig_port *named_port(const struct decision *d)
+{
+	const struct rig_port *a = d->loop.end[RIG_SIDE_A].port, *b = d->loop.end[RIG_SIDE_B].port;
+	const char *device = d->request->device;
+
+	if (d->named.port[RIG_OWN] || !device || !strcmp(a->device, b->device))
+		return d->named.port[RIG_OWN];
+	if (!strcmp(a->device, device))
+		return a;
+	return strcmp(b->device, device) ? NULL : b;
+}
+
 static enum rig_side choose_side(struct decision *d)
 {
-	const struct rig_port *own = d->named.port[RIG_OWN], *peer = d->named.port[RIG_PEER];
+	const struct rig_port *own = named_port(d), *peer = d->named.port[RIG_PEER];
 	const struct rig_request *request = d->request;
 
 	if (own)
@@ -175,7 +187,7 @@ static bool check_side(struct decision *d, const struct rig_port *own)
 	enum rig_side side = d->choice->side;
 
 	if (side != RIG_NO_SIDE && request->side != RIG_NO_SIDE && request->side != side) {
-		if (!d->named.port[RIG_OWN])
+		if (!named_port(d))
 			return note(
 				d, rig_report(d->findings, RIG_SAME_PORT, FIX_NO_SIDE,
 					      "FI_OFI_LOOPNIC_SIDE puts this end on %s, which is "
@@ -269,6 +281,31 @@ static bool settle_same_port(struct decision *d, const struct rig_port *own)
 	return settle_alone(d, own);
 }
 
+/* Where "auto" passed the peer's family over, the fault that made it do so is the cause. */
+static bool refuse_other_family(struct decision *d, const struct rig_end end[2])
+{
+	enum rig_family family = rig_ip_family(&d->named.addr[RIG_PEER]->ip);
+	const char *setting = family == RIG_LINK_LOCAL ? "link-local" : "ipv6";
+	struct rig_path path = d->named;
+
+	path.addr[RIG_OWN] = NULL;
+	if (!rig_choose_addresses(d->rig, end, family, &path))
+		rig_report_no_address(d->rig, end[RIG_OWN].port, end[RIG_PEER].port, family,
+				      d->findings);
+	else if (!rig_check_path(d->rig, &path, d->findings))
+		rig_report(d->findings, RIG_NO_ADDRESS,
+			   rig_format("export FI_OFI_LOOPNIC_FAMILY=%s",
+				      family == RIG_IPV4 ? "ipv4" : setting)
+				   .text,
+			   "This end's %s cannot reach %s, which is of another family. Give both "
+			   "ends the same one.",
+			   rig_ip_text(&d->request->source.ip).text,
+			   rig_ip_text(&d->request->destination.ip).text);
+	for (size_t i = 0; d->findings && i < d->findings->list.count; i++)
+		d->findings->list.items[i].effect = RIG_REFUSES;
+	return note(d, RIG_REFUSES);
+}
+
 static bool settle_across(struct decision *d, const struct rig_end end[2])
 {
 	const struct rig_port *own = end[RIG_OWN].port;
@@ -283,12 +320,7 @@ static bool settle_across(struct decision *d, const struct rig_end end[2])
 		return false;
 	if (d->named.addr[RIG_PEER] &&
 	    rig_ip_family(&d->named.addr[RIG_PEER]->ip) != allowed_families(d))
-		return note(d, rig_report(d->findings, RIG_NO_ADDRESS,
-					  "export FI_OFI_LOOPNIC_FAMILY=link-local",
-					  "This end's %s cannot reach %s, which is of another "
-					  "family. Give both ends the same one.",
-					  rig_ip_text(&d->request->source.ip).text,
-					  rig_ip_text(&d->request->destination.ip).text));
+		return refuse_other_family(d, end);
 
 	*path = d->named;
 	if (!rig_choose_addresses(d->rig, end, allowed_families(d), path))

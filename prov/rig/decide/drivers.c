@@ -50,6 +50,7 @@ static const struct rig_driver drivers[] = {
 		.counter = {
 			[RIG_WIRE_TX] = { RIG_ETHTOOL, "tx_bytes_phy" },
 			[RIG_WIRE_RX] = { RIG_ETHTOOL, "rx_bytes_phy" },
+			[RIG_WIRE_TX_PAUSES] = { RIG_ETHTOOL, "tx_pause_ctrl_phy" },
 			[RIG_RDMA_TX] = { RIG_ETHTOOL, "tx_vport_rdma_unicast_bytes" },
 			[RIG_ERRORS] = { RIG_ETHTOOL, "rx_crc_errors_phy" },
 			{ RIG_ETHTOOL, "rx_symbol_err_phy" },
@@ -74,6 +75,8 @@ static const struct rig_driver drivers[] = {
 			[RIG_ERRORS] = { RIG_NETDEV, "rx_errors" },
 			{ RIG_NETDEV, "rx_crc_errors" },
 			{ RIG_NETDEV, "tx_errors" },
+			{ RIG_HW_COUNTERS, "tcpRetransSegs" },
+			{ RIG_HW_COUNTERS, "RetransSegs" },
 		},
 	}, {
 		.name = "i40e", .wire_unit = 1, .refresh_ms = 1100, .surplus_percent = 60,
@@ -85,6 +88,8 @@ static const struct rig_driver drivers[] = {
 			[RIG_ERRORS] = { RIG_NETDEV, "rx_errors" },
 			{ RIG_NETDEV, "rx_crc_errors" },
 			{ RIG_NETDEV, "tx_errors" },
+			{ RIG_HW_COUNTERS, "tcpRetransSegs" },
+			{ RIG_HW_COUNTERS, "RetransSegs" },
 		},
 	}, {
 		.name = "bnxt_en", .wire_unit = 1, .refresh_ms = 1100, .surplus_percent = 60,
@@ -95,6 +100,10 @@ static const struct rig_driver drivers[] = {
 			[RIG_ERRORS] = { RIG_NETDEV, "rx_errors" },
 			{ RIG_NETDEV, "rx_crc_errors" },
 			{ RIG_NETDEV, "tx_errors" },
+			{ RIG_HW_COUNTERS, "to_retransmits" },
+			{ RIG_HW_COUNTERS, "seq_err_naks_rcvd" },
+			{ RIG_HW_COUNTERS, "oos_drop_count" },
+			{ RIG_HW_COUNTERS, "rnr_naks_rcvd", .benign = true },
 		},
 	}, {
 		/* Its RDMA counters are the adapter's, not a port's. */
@@ -113,14 +122,14 @@ static const struct rig_driver drivers[] = {
 static const struct rig_driver infiniband = {
 	.name = "infiniband", .wire_unit = 4, .refresh_ms = SYSFS_REFRESH_MS,
 	.counter = {
-		[RIG_WIRE_TX] = { RIG_PORT_COUNTERS, "port_xmit_data" },
-		[RIG_WIRE_RX] = { RIG_PORT_COUNTERS, "port_rcv_data" },
-		[RIG_ERRORS] = { RIG_PORT_COUNTERS, "symbol_error" },
-		{ RIG_PORT_COUNTERS, "port_rcv_errors" },
-		{ RIG_PORT_COUNTERS, "port_xmit_discards" },
-		{ RIG_PORT_COUNTERS, "link_error_recovery" },
-		{ RIG_PORT_COUNTERS, "link_downed" },
-		{ RIG_PORT_COUNTERS, "port_xmit_wait", .benign = true },
+		[RIG_WIRE_TX] = { RIG_PORT_COUNTERS, "port_xmit_data", .bits = 32 },
+		[RIG_WIRE_RX] = { RIG_PORT_COUNTERS, "port_rcv_data", .bits = 32 },
+		[RIG_ERRORS] = { RIG_PORT_COUNTERS, "symbol_error", .bits = 16 },
+		{ RIG_PORT_COUNTERS, "port_rcv_errors", .bits = 16 },
+		{ RIG_PORT_COUNTERS, "port_xmit_discards", .bits = 16 },
+		{ RIG_PORT_COUNTERS, "link_error_recovery", .bits = 8 },
+		{ RIG_PORT_COUNTERS, "link_downed", .bits = 8 },
+		{ RIG_PORT_COUNTERS, "port_xmit_wait", .benign = true, .bits = 32 },
 	},
 };
 /* clang-format on */
@@ -139,10 +148,10 @@ const struct rig_driver *rig_driver_of(const struct rig_port *port)
 	return &unknown;
 }
 
-/* InfiniBand's 32-bit counters stop at their maximum. A wrap cannot be told from a reset. */
+/* Where a card has a wider counter, it passes this value. A wrap cannot be told from a reset. */
 static bool is_saturated(const struct rig_counter *counter, uint64_t value)
 {
-	return counter->source == RIG_PORT_COUNTERS && value == UINT32_MAX;
+	return counter->bits && value == (UINT64_C(1) << counter->bits) - 1;
 }
 
 struct rig_sample rig_sample_rise(const struct rig_driver *driver, const struct rig_sample *before,

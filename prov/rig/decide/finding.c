@@ -72,14 +72,6 @@ const char *rig_finding_name(enum rig_finding_id id)
 	return kinds[id].name;
 }
 
-const struct rig_finding *rig_found(const struct rig_findings *findings, enum rig_finding_id id)
-{
-	rig_foreach(finding, findings->list)
-		if (finding->id == id)
-			return finding;
-	return NULL;
-}
-
 enum rig_effect rig_worst(const struct rig_findings *findings)
 {
 	enum rig_effect worst = findings->lost;

@@ -152,8 +152,11 @@ void rig_history_note(const struct rig *rig, const struct rig_resources *resourc
 		known->present = false;
 
 	rig_foreach(qp, resources->qps) {
+		struct rig_port_history *seen = rig_history_of(rig, history, qp->port);
 		const struct rig_cm_id *id;
 
+		if (qp->role == RIG_QP_DATAGRAM && qp->pid && !seen->datagrams)
+			seen->datagrams = is_own(qp->pid);
 		if (qp->role != RIG_QP_CONNECTED || qp->port->transport == RIG_IWARP)
 			continue;
 		end = meet(&look, qp->port, qp->number, qp->remote_number, qp->pid);

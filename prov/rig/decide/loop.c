@@ -109,7 +109,8 @@ static size_t record_holding(const struct rig *rig, const struct rig_port *port)
 
 static bool is_candidate(const struct rig *rig, const struct rig_port *port)
 {
-	return port->state == RIG_PORT_ACTIVE && port->link && !rig_port_is_uplink(rig, port);
+	return port->state == RIG_PORT_ACTIVE && rig_link(rig, port->link)->carrier &&
+	       !rig_port_is_uplink(rig, port);
 }
 
 /* Says what keeps the ports that were passed over from being the loop. */

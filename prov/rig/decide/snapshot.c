@@ -155,18 +155,26 @@ const struct rig_port *rig_port_numbered(const struct rig *rig, const char *devi
 	return NULL;
 }
 
+/* Through any stack of VLANs, bonds and bridges. */
+static bool rests_on(const struct rig *rig, const struct rig_link *upper, int lower, int depth)
+{
+	if (!upper->index || depth > MAX_STACK_DEPTH)
+		return false;
+	if (upper->index == lower || rests_on(rig, rig_link(rig, upper->parent), lower, depth + 1))
+		return true;
+	for (size_t i = 0; *upper->kind && i < rig->links.count; i++)
+		if (rig->links.items[i].master == upper->index &&
+		    rests_on(rig, &rig->links.items[i], lower, depth + 1))
+			return true;
+	return false;
+}
+
 bool rig_port_is_uplink(const struct rig *rig, const struct rig_port *port)
 {
-	/* A bridge over a bond puts two masters between the port and the route. */
-	int bridge = rig_link(rig, rig_link(rig, port->link)->master)->master;
-
-	rig_foreach(route, rig->routes) {
-		if (route->prefix || route->type != RIG_ROUTE_UNICAST)
-			continue;
-		if (rig_port_carries(rig, port, route->link) ||
-		    (bridge && rig_link_root(rig, route->link)->index == bridge))
+	rig_foreach(route, rig->routes)
+		if (!route->prefix && route->type == RIG_ROUTE_UNICAST &&
+		    rests_on(rig, rig_link(rig, route->link), port->link, 0))
 			return true;
-	}
 	return false;
 }
 
@@ -188,8 +196,7 @@ bool rig_same_physical_port(const struct rig *rig, const struct rig_port *a,
 
 	if (a == b || (root_a->index && root_a == root_b))
 		return true;
-	/* One function may have two real ports, so sharing one counts only where a VF is involved.
-	 */
+	/* One function may have two real ports, so sharing one counts only with a VF. */
 	if ((*a->physical_function || *b->physical_function) && a->number == b->number &&
 	    !strcmp(owning_function(a), owning_function(b)))
 		return true;

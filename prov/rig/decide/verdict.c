@@ -8,6 +8,7 @@
 #define CHATTER_PACKETS 16
 #define CHATTER_PACKETS_PER_SECOND 2
 #define CHATTER_PACKET_BYTES 256
+#define PAUSE_FRAME_BYTES 64
 
 /* Programs keep control connections on lo: so much, or this share of the wire's bytes. */
 #define LO_CONTROL_BYTES 131072
@@ -89,6 +90,7 @@ static bool wire_covers_activity(struct trial *trial, const struct rig_port *por
 	uint64_t chatter = counts_packets(port) ? chatter_packets(trial) : chatter_bytes(trial);
 	const char *unit = counts_packets(port) ? "packets" : "bytes";
 
+	chatter += PAUSE_FRAME_BYTES * rise(trial, port, RIG_WIRE_TX_PAUSES).value;
 	if (!rdma.known || !wire.known)
 		return doubt(trial, "The RDMA counters of %s are missing, or were reset.",
 			     port->name);
@@ -131,6 +133,11 @@ static bool direction_holds(struct trial *trial, const struct rig_port *from,
 	if (seen(trial, from)->unsure)
 		return doubt(trial, "The QP numbers on %s fit a looped connection too.",
 			     from->name);
+	if (seen(trial, from)->datagrams)
+		return doubt(
+			trial,
+			"The command also had a datagram QP on %s, whose peers cannot be seen.",
+			from->name);
 	return true;
 }
 
@@ -259,6 +266,12 @@ static void judge_unconnected(struct trial *trial, const struct rig_loop *expect
 		conclude(trial, RIG_IDLE, rig_format("The command made no RDMA traffic."));
 }
 
+/* The counters of a veth and the like are right, but what they count is no wire. */
+static bool is_physical(const struct rig *rig, const struct rig_port *port)
+{
+	return rig_driver_of(port)->physical && !*rig_link_root(rig, port->link)->kind;
+}
+
 static void choose_reported_loop(struct trial *trial, const struct rig_loop *expected, bool binding)
 {
 	const struct rig_reach *first = trial->history->reaches.items;
@@ -276,9 +289,9 @@ static void choose_reported_loop(struct trial *trial, const struct rig_loop *exp
 	}
 
 	trial->verdict.physical =
-		rig_driver_of(port[0])->physical && rig_driver_of(port[1])->physical;
+		is_physical(trial->rig, port[0]) && is_physical(trial->rig, port[1]);
 	rig_foreach(reach, trial->history->reaches)
-		trial->verdict.physical &= rig_driver_of(reach->from)->physical;
+		trial->verdict.physical &= is_physical(trial->rig, reach->from);
 	for (int side = 0; side < 2; side++)
 		trial->verdict.wire_bytes[side] = rise(trial, port[side], RIG_WIRE_TX);
 }

@@ -131,6 +131,19 @@ int rig_nl_talk(struct nl_sock *socket, struct nl_msg *request, rig_nl_visit vis
 	return ret == -NLE_AGAIN ? -ETIMEDOUT : -EIO;
 }
 
+int rig_nl_ask(int protocol, struct nl_msg *request, rig_nl_visit visit, void *context)
+{
+	struct nl_sock *socket;
+	int ret = rig_nl_open(protocol, &socket);
+
+	if (ret)
+		nlmsg_free(request);
+	else
+		ret = rig_nl_talk(socket, request, visit, context);
+	nl_socket_free(socket);
+	return ret;
+}
+
 uint32_t rig_nl_u32(const struct nlattr *attribute)
 {
 	return attribute ? nla_get_u32(attribute) : 0;

@@ -2,6 +2,7 @@
 /* RDMA ports, from RDMA netlink: this opens no device, and sees those that have no user driver. */
 #include <errno.h>
 #include <infiniband/verbs.h>
+#include <limits.h>
 #include <rdma/rdma_netlink.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,6 +78,11 @@ static int add_port(struct nlmsghdr *reply, void *context)
 
 	if (nlmsg_parse(reply, 0, at, RDMA_NLDEV_ATTR_MAX - 1, NULL))
 		return -EPROTO;
+	/* A card in switchdev mode has a port for each function that it could ever have. */
+	if (rig_nl_u32(at[RDMA_NLDEV_ATTR_PORT_INDEX]) > 1 && !at[RDMA_NLDEV_ATTR_LID] &&
+	    !at[RDMA_NLDEV_ATTR_NDEV_INDEX] &&
+	    port_state(rig_nl_u8(at[RDMA_NLDEV_ATTR_PORT_STATE])) == RIG_PORT_DOWN)
+		return 0;
 	if (dump->rig->ports.count == RIG_MAX_PORTS)
 		return -E2BIG;
 	port = rig_append(dump->rig->ports);
@@ -104,9 +110,14 @@ static void find_bus_device(const struct rig *rig, struct rig_port *port)
 	struct rig_text folder =
 		port->link ? rig_format("/sys/class/net/%s", rig_link_root(rig, port->link)->name)
 			   : rig_format("/sys/class/infiniband/%s", port->device);
+	char parent[PATH_MAX];
 
 	rig_set(port->bus_device, rig_read_link("%s/device", folder.text).text);
-	if (*port->bus_device)
+	/* A subfunction has no physfn; it lies in its function's folder. */
+	if (strstr(port->bus_device, ".sf.") &&
+	    realpath(rig_format("%s/device/..", folder.text).text, parent))
+		rig_set(port->physical_function, strrchr(parent, '/') + 1);
+	else if (*port->bus_device)
 		rig_set(port->physical_function,
 			rig_read_link("%s/device/physfn", folder.text).text);
 }

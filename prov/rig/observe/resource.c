@@ -34,6 +34,8 @@ static enum rig_qp_role qp_role(int type, int state)
 {
 	if (type == QP_TYPE_GSI)
 		return state == IBV_QPS_ERR ? RIG_QP_DEAD_MANAGEMENT : RIG_QP_OTHER;
+	if (type == IBV_QPT_UD || type == IBV_QPT_DRIVER)
+		return RIG_QP_DATAGRAM;
 	if (type != IBV_QPT_RC && type != IBV_QPT_UC && type != IBV_QPT_XRC_SEND &&
 	    type != IBV_QPT_XRC_RECV)
 		return RIG_QP_OTHER;

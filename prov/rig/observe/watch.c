@@ -1,35 +1,42 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Hearing of changes to the host's network, so that a snapshot need not be taken again. */
 #include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
-#include "rig/netlink.h"
 #include "rig/observe.h"
 
 /* After the C library's headers, which this would clash with. */
 #include <linux/rtnetlink.h>
 
-int rig_watch_open(struct nl_sock **watch)
-{
-	int ret = rig_nl_open(NETLINK_ROUTE, watch);
+#define GROUP(name) (1U << (RTNLGRP_##name - 1))
 
-	if (!ret &&
-	    nl_socket_add_memberships(*watch, RTNLGRP_LINK, RTNLGRP_NEIGH, RTNLGRP_IPV4_IFADDR,
-				      RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV4_RULE, RTNLGRP_IPV4_NETCONF,
-				      RTNLGRP_IPV6_IFADDR, RTNLGRP_IPV6_ROUTE, RTNLGRP_IPV6_RULE,
-				      RTNLGRP_NONE))
-		rig_watch_close(watch);
-	return ret;
+/* Nothing is read from it, so it does without libnl, whose locks a forked child must not take. */
+int rig_watch_open(void)
+{
+	struct sockaddr_nl groups = {
+		.nl_family = AF_NETLINK,
+		.nl_groups = GROUP(LINK) | GROUP(NEIGH) | GROUP(IPV4_IFADDR) | GROUP(IPV4_ROUTE) |
+			     GROUP(IPV4_RULE) | GROUP(IPV4_NETCONF) | GROUP(IPV6_IFADDR) |
+			     GROUP(IPV6_ROUTE) | GROUP(IPV6_RULE),
+	};
+	int watch = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
+
+	if (watch >= 0 && bind(watch, (struct sockaddr *)&groups, sizeof(groups)))
+		rig_watch_close(&watch);
+	return watch;
 }
 
-bool rig_watch_is_quiet(const struct nl_sock *watch)
+bool rig_watch_is_quiet(int watch)
 {
-	struct pollfd news = { .fd = watch ? nl_socket_get_fd(watch) : -1, .events = POLLIN };
+	struct pollfd news = { .fd = watch, .events = POLLIN };
 
-	return watch && !poll(&news, 1, 0);
+	return watch >= 0 && !poll(&news, 1, 0);
 }
 
-void rig_watch_close(struct nl_sock **watch)
+void rig_watch_close(int *watch)
 {
-	nl_socket_free(*watch);
-	*watch = NULL;
+	if (*watch >= 0)
+		close(*watch);
+	*watch = -1;
 }
