@@ -13,8 +13,7 @@ static int snapshot(char **arguments)
 
 	cli.json_file = stdout;
 	cli_observe(&rig);
-	/* A named loop takes the place of the recorded ones, so that the file says what was meant.
-	 */
+	/* A named loop replaces the recorded ones, so that the file says what was meant. */
 	if (cli.ports && rig_loop_from_text(&rig, cli.ports, &loop, &findings)) {
 		struct rig_loop_names *names;
 

@@ -75,8 +75,7 @@ static int64_t memory_to_lock(size_t size)
 	return total;
 }
 
-/* The default sweep loses the sizes that do not fit; sizes that were asked for are never dropped.
- */
+/* The default sweep loses the sizes that do not fit; those that were asked for never do. */
 static void fit_memlock(int64_t limit, bool sizes_are_default)
 {
 	struct units_sizes *sizes = &suite.options.sizes;

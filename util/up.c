@@ -7,6 +7,7 @@
 #include "host/plan.h"
 #include "report/json.h"
 #include "rig/host_checks.h"
+#include "rig/observe.h"
 #include "traffic/trial.h"
 
 #define TRIAL_LIMIT_MS 15000
@@ -39,9 +40,15 @@ static bool verify(struct work *work, const struct cabling *cabling)
 	struct rig_paths paths = { 0 };
 	const struct rig *rig = &work->rig;
 	struct rig_loop loop;
+	int ret;
 
-	rig_free(&work->rig);
-	cli_observe(&work->rig);
+	if (!work_refresh(work))
+		return false;
+	ret = rig_observe_details(&work->rig);
+	if (ret) {
+		rig_report_unreadable(ret, findings);
+		return false;
+	}
 	rig_check_modules(rig, findings);
 	rig_foreach(names, cabling->loops) {
 		if (!rig_loop_from_text(rig, ports_text(names).text, &loop, findings))

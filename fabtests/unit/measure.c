@@ -49,12 +49,12 @@ END_TEST
 
 START_TEST(a_test_passes_only_if_nothing_is_wrong)
 {
-	static const struct rig_counter crc = { RIG_ETHTOOL, "crc", false },
-					pause = { RIG_ETHTOOL, "pause", true };
-	static const enum suite_outcome outcomes[] = {
-		SUITE_PASSED, SUITE_FAILED, SUITE_FAILED,
-		SUITE_FAILED, SUITE_FAILED, SUITE_UNDECIDED
-	};
+	static const struct rig_counter crc = { RIG_ETHTOOL, .name = "crc" },
+					pause = { RIG_ETHTOOL, "pause", .benign = true };
+	static const enum suite_outcome outcomes[] = { SUITE_PASSED,   SUITE_FAILED,
+						       SUITE_FAILED,   SUITE_FAILED,
+						       SUITE_FAILED,   SUITE_UNDECIDED,
+						       SUITE_UNDECIDED };
 	struct suite suite = { .rig = &rig, .options.sizes = { { 1000 }, 1 } };
 	struct suite_loop *loop = cli_append(suite.loops);
 	struct suite_case *test = cli_append(loop->cases);
@@ -75,6 +75,7 @@ START_TEST(a_test_passes_only_if_nothing_is_wrong)
 	suite.options.bandwidth_is_percentage = true;
 	suite.options.min_bandwidth = _i == 3 ? 97 : 95;
 	suite.witness.verdict.kind = _i == 4 ? RIG_LOOPED : _i == 5 ? RIG_UNPROVEN : RIG_CROSSED;
+	rig_set(suite.witness.blind.text, _i == 6 ? "symbol_error" : "");
 
 	suite_judge(&suite);
 	ck_assert_int_eq(suite.outcome, outcomes[_i]);
@@ -87,5 +88,5 @@ void add_measure_tests(TCase *tests)
 	tcase_add_test(tests, payload_checks_catch_stale_swapped_and_flipped_bytes);
 	tcase_add_test(tests, percentiles_are_within_two_percent);
 	tcase_add_test(tests, the_error_rate_bound_is_poissons);
-	tcase_add_loop_test(tests, a_test_passes_only_if_nothing_is_wrong, 0, 6);
+	tcase_add_loop_test(tests, a_test_passes_only_if_nothing_is_wrong, 0, 7);
 }

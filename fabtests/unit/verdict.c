@@ -182,6 +182,30 @@ START_TEST(equal_qp_numbers_need_rdma_counters_to_decide)
 }
 END_TEST
 
+START_TEST(datagrams_need_rdma_counters_to_decide)
+{
+	begin(_i ? "cxgb4" : "mlx5_core", 2);
+	connect_ports(0, 1, OWN);
+	exchange(5000);
+	*cli_append(resources.qps) = (struct rig_qp){ port_at(0), RIG_QP_DATAGRAM, 9, 0, OWN };
+	EXPECT(_i ? "unproven" : "crossed");
+	end();
+}
+END_TEST
+
+START_TEST(pause_frames_are_not_other_traffic)
+{
+	begin("mlx5_core", 2);
+	connect_ports(0, 1, OWN);
+	exchange(100);
+	move(1, 0, 64, false);
+	EXPECT("unproven");
+	*count(1, RIG_WIRE_TX_PAUSES) = 1000;
+	EXPECT("crossed");
+	end();
+}
+END_TEST
+
 START_TEST(siw_through_lo_is_never_crossed)
 {
 	begin("siw", 2);
@@ -208,6 +232,9 @@ START_TEST(counters_have_units_and_can_be_reset_or_saturated)
 	ck_assert_uint_eq(rise.slot[RIG_WIRE_TX].value, 200);
 	ck_assert(!rise.slot[RIG_WIRE_RX].known && !rise.slot[RIG_ERRORS].known &&
 		  !rise.slot[RIG_RDMA_TX].known);
+
+	after.slot[RIG_ERRORS].value = UINT16_MAX;
+	ck_assert(!rig_sample_rise(rig_driver_of(&port), &after, &after).slot[RIG_ERRORS].known);
 }
 END_TEST
 
@@ -254,6 +281,8 @@ void add_verdict_tests(TCase *tests)
 	tcase_add_loop_test(tests, missing_or_surplus_evidence_is_unproven, 0, 8);
 	tcase_add_test(tests, a_loop_is_remembered_after_its_connection_has_gone);
 	tcase_add_loop_test(tests, equal_qp_numbers_need_rdma_counters_to_decide, 0, 2);
+	tcase_add_loop_test(tests, datagrams_need_rdma_counters_to_decide, 0, 2);
+	tcase_add_test(tests, pause_frames_are_not_other_traffic);
 	tcase_add_test(tests, siw_through_lo_is_never_crossed);
 	tcase_add_test(tests, counters_have_units_and_can_be_reset_or_saturated);
 	tcase_add_test(tests, no_history_with_a_loop_or_without_wire_bytes_is_crossed);

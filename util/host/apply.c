@@ -10,6 +10,7 @@
 
 #include "child.h"
 #include "cli.h"
+#include "host/dependents.h"
 #include "rig/netlink.h"
 
 /* After the C library's headers, which these would clash with. */
@@ -22,22 +23,9 @@
 /* A program that has just ended takes a moment to let go of its device. */
 #define RELEASE_WAIT_MS 1000
 
-static int ask(int protocol, struct nl_msg *request, rig_nl_visit visit, void *context)
-{
-	struct nl_sock *socket;
-	int ret = rig_nl_open(protocol, &socket);
-
-	if (ret)
-		nlmsg_free(request);
-	else
-		ret = rig_nl_talk(socket, request, visit, context);
-	nl_socket_free(socket);
-	return ret;
-}
-
 static int tell_routing(struct nl_msg *request)
 {
-	return ask(NETLINK_ROUTE, request, NULL, NULL);
+	return rig_nl_ask(NETLINK_ROUTE, request, NULL, NULL);
 }
 
 /* A request's buffer is a page, and holds these few attributes many times over. */
@@ -73,16 +61,30 @@ static int set_address(int link, const struct rig_ip *ip, int prefix, bool add)
 }
 
 /* Going down costs a link the IPv6 addresses that it had while it was down before. */
-static int take_link_down(const struct rig *rig, int link)
+static int take_link_down(const struct rig *rig, const struct change *change)
 {
-	int ret = set_link(link, false);
+	int ret = set_link(change->link, false);
 
 	rig_foreach(addr, rig->addrs) {
-		if (ret || addr->link != link || rig_ip_family(&addr->ip) != RIG_IPV6)
+		if (ret || addr->link != change->link ||
+		    (rig_ip_family(&addr->ip) != RIG_IPV6 && !rig_ip_equal(&addr->ip, &change->to)))
 			continue;
-		ret = set_address(link, &addr->ip, addr->prefix, true);
+		ret = set_address(change->link, &addr->ip, addr->prefix, true);
 		ret = ret == -EEXIST ? 0 : ret;
 	}
+	return ret;
+}
+
+static int undo_keeping_dependents(const struct rig *rig, const struct change *change)
+{
+	struct dependents dependents;
+	int ret = dependents_save(change->link, &dependents);
+
+	if (!ret)
+		ret = change->kind == CHANGE_LINK_UP
+			      ? take_link_down(rig, change)
+			      : set_address(change->link, &change->to, change->prefix, false);
+	dependents_restore(&dependents);
 	return ret;
 }
 
@@ -151,7 +153,7 @@ static int add_device(const struct change *change)
 	nla_put_string(request, RDMA_NLDEV_ATTR_DEV_NAME, change->name);
 	nla_put_string(request, RDMA_NLDEV_ATTR_LINK_TYPE, change->type);
 	nla_put_string(request, RDMA_NLDEV_ATTR_NDEV_NAME, change->netdev);
-	return ask(NETLINK_RDMA, request, NULL, NULL);
+	return rig_nl_ask(NETLINK_RDMA, request, NULL, NULL);
 }
 
 static int find_contexts(struct nlmsghdr *reply, void *in_use)
@@ -174,8 +176,8 @@ static bool is_in_use(const struct rig_port *port)
 {
 	bool in_use = false;
 
-	ask(NETLINK_RDMA, rig_nl_rdma_request(RDMA_NLDEV_CMD_RES_GET, 0, port->device_index),
-	    find_contexts, &in_use);
+	rig_nl_ask(NETLINK_RDMA, rig_nl_rdma_request(RDMA_NLDEV_CMD_RES_GET, 0, port->device_index),
+		   find_contexts, &in_use);
 	return in_use;
 }
 
@@ -195,9 +197,10 @@ static int delete_device(const struct rig_port *port)
 	if (child < 0)
 		return -errno;
 	if (!child)
-		_exit(-ask(NETLINK_RDMA,
-			   rig_nl_rdma_request(RDMA_NLDEV_CMD_DELLINK, 0, port->device_index), NULL,
-			   NULL));
+		_exit(-rig_nl_ask(
+			NETLINK_RDMA,
+			rig_nl_rdma_request(RDMA_NLDEV_CMD_DELLINK, 0, port->device_index), NULL,
+			NULL));
 	status = child_wait(child, DELETE_LIMIT_MS);
 	return status < 0 ? -EBUSY : -status;
 }
@@ -220,8 +223,7 @@ int apply_change(const struct change *change)
 	case CHANGE_RULE:
 		return set_rule(change, true);
 	default:
-		/* The twin comes first, and deleting takes the older one, so there is always one.
-		 */
+		/* The twin comes first and deleting takes the older, so there is always one. */
 		ret = set_rule(change, true);
 		return ret ? ret : set_rule(change, false);
 	}
@@ -231,11 +233,10 @@ int apply_undo(const struct rig *rig, const struct change *change)
 {
 	switch (change->kind) {
 	case CHANGE_LINK_UP:
-		return take_link_down(rig, change->link);
+	case CHANGE_ADDRESS:
+		return undo_keeping_dependents(rig, change);
 	case CHANGE_SOFT_DEVICE:
 		return delete_device(rig_port_numbered(rig, change->name, 1));
-	case CHANGE_ADDRESS:
-		return set_address(change->link, &change->to, change->prefix, false);
 	case CHANGE_SYSCTL:
 		return set_sysctl(rig_link(rig, change->link)->name, change->name, change->before);
 	case CHANGE_ROUTE:

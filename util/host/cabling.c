@@ -111,8 +111,7 @@ static bool could_take_device(const struct rig *rig, const struct rig_link *link
 	const struct rig_port as_port = { .link = link->index };
 
 	return strlen(link->mac) == 3 * ETH_ALEN - 1 && strcmp(link->name, "lo") != 0 &&
-	       (!*link->kind || !strcmp(link->kind, "veth")) && !link->master &&
-	       !rig_port_is_uplink(rig, &as_port);
+	       !*link->kind && !link->master && !rig_port_is_uplink(rig, &as_port);
 }
 
 static const struct rig_loop_names *record_of(const struct rig *rig, int link, int other)

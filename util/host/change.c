@@ -33,6 +33,9 @@ struct change change_link_up(const struct rig *rig, const struct rig_link *link)
 	struct change change = change_on(CHANGE_LINK_UP, link);
 
 	change.before = count_addresses(rig, link->index);
+	rig_foreach(addr, rig->addrs)
+		if (addr->link == link->index && rig_ip_family(&addr->ip) == RIG_LINK_LOCAL)
+			change.to = addr->ip;
 	return change;
 }
 
@@ -110,7 +113,7 @@ bool change_is_steering_rule(const struct rig_rule *rule)
 {
 	return !rule->priority && rule->action == RIG_RULE_LOOKUP &&
 	       rule->target > CHANGE_TABLE_BASE &&
-	       rule->target < CHANGE_TABLE_BASE + CHANGE_TABLE_RANGE;
+	       rule->target < CHANGE_TABLE_BASE + 2 * CHANGE_TABLE_RANGE;
 }
 
 bool change_is_local_rule(const struct rig_rule *rule)

@@ -5,12 +5,15 @@
 
 #include "rig/snapshot.h"
 
-/* Each netdev's steering routes have a table of their own: this number plus its index. */
+/*
+ * Each netdev's steering routes have a table of their own: the base plus its index. Those of
+ * --steer lie a range higher, since deleting a rule with no "from" would else take one that has it.
+ */
 #define CHANGE_TABLE_BASE 479100
-#define CHANGE_TABLE_RANGE 1000000
+#define CHANGE_TABLE_RANGE 500000
 
 enum change_kind {
-	CHANGE_LINK_UP,
+	CHANGE_LINK_UP,	    /* @to is a link-local address that it had while down */
 	CHANGE_SOFT_DEVICE, /* the device @name, of the driver @type */
 	CHANGE_ADDRESS,	    /* @to with @prefix */
 	CHANGE_SYSCTL,	    /* the IPv4 setting @name, from @before to @after */

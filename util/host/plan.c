@@ -134,7 +134,8 @@ static void add_steering(struct plan *plan, const struct rig_addr *own, const st
 
 	change.to = peer->ip;
 	change.from = own->ip;
-	change.table = CHANGE_TABLE_BASE + own->link % CHANGE_TABLE_RANGE;
+	change.table = CHANGE_TABLE_BASE + own->link % CHANGE_TABLE_RANGE +
+		       (plan->steer ? CHANGE_TABLE_RANGE : 0);
 	add_if_absent(plan, &change);
 
 	change.kind = CHANGE_RULE;

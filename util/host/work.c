@@ -9,6 +9,7 @@
 #include "cli.h"
 #include "host/apply.h"
 #include "report/json.h"
+#include "rig/loop.h"
 #include "rig/observe.h"
 
 bool work_begin(struct work *work, bool dry_run)
@@ -22,14 +23,21 @@ bool work_begin(struct work *work, bool dry_run)
 	return true;
 }
 
-void work_refresh(struct work *work)
+bool work_refresh(struct work *work)
 {
 	struct rig fresh;
+	int ret;
 
-	if (work->dry_run || rig_observe(&fresh))
-		return;
+	if (work->dry_run)
+		return true;
+	ret = rig_observe(&fresh);
+	if (ret) {
+		rig_report_unreadable(ret, &work->findings);
+		return false;
+	}
 	rig_free(&work->rig);
 	work->rig = fresh;
+	return true;
 }
 
 void work_remark(const char *format, ...)
@@ -98,8 +106,7 @@ bool work_make(struct work *work, const struct change *change)
 		return false;
 	if (work->dry_run)
 		change_simulate(&work->rig, change, false);
-	work_refresh(work);
-	return true;
+	return work_refresh(work);
 }
 
 bool work_undo(struct work *work, size_t entry)
@@ -108,7 +115,8 @@ bool work_undo(struct work *work, size_t entry)
 	enum change_state state;
 	int ret = 0;
 
-	work_refresh(work);
+	if (!work_refresh(work))
+		return false;
 	state = change_state(&work->rig, &change);
 	if (state == CHANGE_IN_PLACE) {
 		show(work, &change, true);

@@ -18,7 +18,7 @@ struct work {
 /* Those that return false have added a finding. */
 bool work_begin(struct work *work, bool dry_run);
 /* Reads the rig again, unless this is a dry run. Pointers into it do not survive this. */
-void work_refresh(struct work *work);
+bool work_refresh(struct work *work);
 /* For a change that @rig already shows, as a plan's do. */
 bool work_make_planned(struct work *work, const struct change *change);
 bool work_make(struct work *work, const struct change *change);

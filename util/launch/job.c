@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "watch/family.h"
 
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
@@ -27,8 +28,7 @@ void job_init(struct job *job, bool is_pair)
 		sigaddset(&job->handled, signals[i]);
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &job->handled, &job->original_mask);
-	/* Orphans then stay descendants, and their connections stay the command's. */
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	family_begin();
 }
 
 static _Noreturn void become(const struct job *job, char *const *arguments, const char *side_name)
@@ -61,7 +61,9 @@ void job_start(struct job *job, int index, char *const *arguments, const char *s
 		become(job, arguments, side_name);
 	if (pid < 0)
 		cli_warn("cannot start %s: %s", arguments[0], strerror(errno));
-	else if (job->is_pair)
+	else
+		family_add(pid);
+	if (pid > 0 && job->is_pair)
 		setpgid(pid, pid);
 	job->process[index] = (struct process){ pid, pid > 0, pid > 0 ? 0 : STATUS_CANNOT_RUN };
 }
@@ -100,8 +102,9 @@ void job_wait(struct job *job, int limit_ms)
 	siginfo_t info;
 	int signal = sigtimedwait(&job->handled, &info, &limit);
 
-	/* The terminal signals its whole process group, which a lone command is in already. */
-	if (signal > 0 && signal != SIGCHLD && (job->is_pair || info.si_code != SI_KERNEL)) {
+	/* A terminal's keys reach a lone command by themselves; its hang-up may reach only us. */
+	if (signal > 0 && signal != SIGCHLD &&
+	    (job->is_pair || info.si_code != SI_KERNEL || signal == SIGHUP)) {
 		job->signalled |= signal != SIGUSR1 && signal != SIGUSR2;
 		job_signal(job, 0, signal);
 		job_signal(job, 1, signal);

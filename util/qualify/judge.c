@@ -88,6 +88,11 @@ static void judge_errors(struct suite *suite)
 			   rig_format("Error counters rose by %" PRIu64 ", and %" PRIu64
 				      " is allowed: %.220s.",
 				      suite->error_count, suite->options.max_errors, names.text));
+	if (*suite->witness.blind.text)
+		add_reason(suite, SUITE_UNDECIDED,
+			   rig_format("These error counters were reset, or are full and must be "
+				      "cleared: %.220s.",
+				      suite->witness.blind.text));
 }
 
 void suite_judge(struct suite *suite)
@@ -126,7 +131,7 @@ void suite_judge(struct suite *suite)
 			   rig_format("It was interrupted; these are the results so far."));
 
 	/* Bits count only where they are proven to have been on the cable. */
-	if (suite->bits > 0 && verdict->kind == RIG_CROSSED)
+	if (suite->bits > 0 && verdict->kind == RIG_CROSSED && !*suite->witness.blind.text)
 		suite->error_rate_bound =
 			stats_error_rate_bound(suite->error_count + wrong_bytes, suite->bits);
 }

@@ -108,9 +108,10 @@ static void *run_loop(void *argument)
 	int64_t deadline = rig_now_ms() + (int64_t)(suite->options.duration * 1000);
 
 	for (size_t i = 0; i < loop->cases.count || rig_now_ms() < deadline; i++) {
-		if (atomic_load(&suite->interrupted) ||
-		    !measure(loop, &loop->cases.items[i % loop->cases.count], burst_seconds(loop)))
+		if (atomic_load(&suite->interrupted) || atomic_load(&suite->broken))
 			break;
+		if (!measure(loop, &loop->cases.items[i % loop->cases.count], burst_seconds(loop)))
+			atomic_store(&suite->broken, true);
 		atomic_fetch_add(&suite->bursts_done, 1);
 	}
 	return NULL;

@@ -47,6 +47,7 @@ struct suite {
 	struct rig_findings findings;
 	struct witness witness;
 	atomic_bool interrupted;
+	atomic_bool broken; /* one loop has stopped, so the others need not burn in for hours */
 	atomic_size_t bursts_done;
 	double seconds;
 

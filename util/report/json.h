@@ -21,8 +21,7 @@ json_t *report_port(const struct rig *rig, const struct rig_port *port);
 const char *report_severity(const struct rig_finding *finding);
 json_t *report_findings(const struct rig_findings *findings);
 
-/* Writes @members as the document, if one was asked for, and frees them. Returns the exit status.
- */
+/* Writes @members as the document, if asked for, and frees them. Returns the exit status. */
 int report_emit(json_t *members, int status);
 
 #endif

@@ -23,7 +23,9 @@
 
 /* Soft devices retry for ever, so a cut cable shows only as silence. */
 #define STALL_NS 5000000000LL
-#define STALL_NS_PER_BYTE 250
+/* A large message gets longer: time for 32 Mb/s on an emulated soft device, and 4 Gb/s on a NIC. */
+#define SOFT_NS_PER_BYTE 250
+#define NIC_NS_PER_BYTE 2
 #define IDLE_POLLS_PER_CLOCK 64
 
 const char *const operation_names[OPERATIONS] = { "write", "read", "send" };
@@ -51,7 +53,7 @@ struct run {
 	const struct burst *burst;
 	size_t span; /* the bytes that the slots take */
 	uint64_t batch, window;
-	int64_t start_ns, deadline_ns;
+	int64_t start_ns, deadline_ns, patience_ns;
 	atomic_int error;
 	struct flow flow[2]; /* by the side that the data leaves */
 };
@@ -196,7 +198,6 @@ static void *work(void *argument)
 {
 	struct worker *worker = argument;
 	struct run *run = worker->run;
-	int64_t patience = STALL_NS + STALL_NS_PER_BYTE * (int64_t)(run->burst->size * run->batch);
 	int64_t now, progress_ns = run->start_ns;
 	unsigned int idle = 0;
 
@@ -210,7 +211,7 @@ static void *work(void *argument)
 		now = rig_now_ns();
 		if (received > 0 || completed > 0)
 			progress_ns = now;
-		else if (!received && now - progress_ns > patience)
+		else if (!received && now - progress_ns > run->patience_ns)
 			completed = -FI_ETIMEDOUT;
 
 		if (received < 0 || completed < 0)
@@ -309,6 +310,9 @@ struct burst_result burst_run(struct connection *connection, const struct burst 
 	int error;
 
 	shape(&run, connection->region);
+	run.patience_ns =
+		STALL_NS + (int64_t)(burst->size * run.batch) *
+				   (connection->is_soft ? SOFT_NS_PER_BYTE : NIC_NS_PER_BYTE);
 	for (int side = 0; side < 2; side++) {
 		struct flow *flow = &run.flow[side];
 
@@ -334,9 +338,9 @@ struct burst_result burst_run(struct connection *connection, const struct burst 
 	error = atomic_load(&run.error);
 	if (error == -FI_ETIMEDOUT)
 		result.failure =
-			rig_format("nothing has completed for %lld s; the cable may be pulled "
+			rig_format("nothing has completed for %.0f s; the cable may be pulled "
 				   "or cut",
-				   STALL_NS / 1000000000);
+				   (double)run.patience_ns / 1e9);
 	else if (error)
 		result.failure = rig_format("an operation failed: %s", fi_strerror(-error));
 	return result;

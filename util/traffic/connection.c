@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "traffic/connection.h"
 
+#include <errno.h>
 #include <rdma/fi_cm.h>
 #include <rdma/fi_errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "cli.h"
 #include "rig/observe.h"
@@ -183,19 +187,41 @@ static bool handle_event(struct connection *c, struct endpoint *end)
 	return open_endpoint(c, end) && step(c, "fi_accept", fi_accept(end->ep, NULL, 0));
 }
 
+static void on_alarm(int signal)
+{
+}
+
+/* siw's connect waits in the kernel, for minutes if nothing answers. Only a signal ends that. */
+static int connect_within(struct endpoint *end, int limit_ms)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGALRM };
+	struct itimerspec limit = { .it_value = { limit_ms / 1000, limit_ms % 1000 * 1000000L } };
+	timer_t timer;
+	int ret;
+
+	event._sigev_un._tid = gettid();
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
+	if (timer_create(CLOCK_MONOTONIC, &event, &timer))
+		return -errno;
+	timer_settime(timer, 0, &limit, NULL);
+	ret = fi_connect(end->ep, end->info->dest_addr, NULL, 0);
+	timer_delete(timer);
+	return ret == -FI_EINTR ? -FI_ETIMEDOUT : ret;
+}
+
 bool connection_open(struct connection *c, const struct rig_path *path, size_t region, int limit_ms)
 {
 	struct endpoint *a = &c->end[RIG_SIDE_A], *b = &c->end[RIG_SIDE_B];
 	int64_t deadline;
 	in_port_t port;
 
-	*c = (struct connection){ .region = region };
+	*c = (struct connection){ .region = region, .is_soft = rig_port_is_soft(path->port[0]) };
 	a->cpus = cpus_near(path->port[RIG_SIDE_A]);
 	b->cpus = cpus_near(path->port[RIG_SIDE_B]);
 	if (!listen_on_a(c, path, &port) ||
 	    !step(c, "resolving the peer's address", get_info(path, RIG_SIDE_B, port, &b->info)) ||
 	    !open_fabric(c, b, b->info) || !open_endpoint(c, b) ||
-	    !step(c, "fi_connect", fi_connect(b->ep, b->info->dest_addr, NULL, 0)))
+	    !step(c, "fi_connect", connect_within(b, limit_ms)))
 		return false;
 
 	deadline = rig_now_ms() + limit_ms;

@@ -33,6 +33,7 @@ struct connection {
 	struct fi_info *listener_info;
 	struct fid_pep *listener;
 	size_t region; /* bytes in each source and sink */
+	bool is_soft;
 	int error;
 	const char *failed_step;
 };

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* In a child process, since a connection that gets no answer can block in the kernel for minutes.
- */
+/* In a child process, since a connection with no answer can block in the kernel for minutes. */
 #include "traffic/trial.h"
 
 #include <inttypes.h>

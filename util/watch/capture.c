@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "watch/capture.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <net/ethernet.h>
 #include <pcap/pcap.h>
@@ -64,10 +65,17 @@ static void on_frame(u_char *argument, const struct pcap_pkthdr *header, const u
 			rig_format("%.17s in place of %s", source.text, tap->far_mac);
 }
 
+static const char *advice(int error, const struct rig_port *port)
+{
+	if (error == PCAP_ERROR_PERM_DENIED)
+		return " (it needs root, or CAP_NET_RAW)";
+	return rig_port_is_soft(port) ? ""
+				      : " (it needs a libpcap that was built with RDMA support)";
+}
+
 static bool open_tap(struct tap *tap, const struct rig *rig, const struct rig_port *port)
 {
-	/* Offloaded traffic bypasses the netdev; libpcap's RDMA sniffer goes by the device's name.
-	 */
+	/* Offloaded traffic bypasses the netdev; libpcap's RDMA sniffer goes by device name. */
 	const char *source = rig_port_is_soft(port) ? rig_link(rig, port->link)->name : port->name;
 	char error[PCAP_ERRBUF_SIZE] = "";
 	int ret = PCAP_ERROR;
@@ -88,11 +96,13 @@ static bool open_tap(struct tap *tap, const struct rig *rig, const struct rig_po
 		rig_set(error, "it is not Ethernet");
 		ret = PCAP_ERROR;
 	}
+	/* pcap_setnonblock() does not reach the descriptor that the RDMA sniffer waits on. */
 	if (ret >= 0)
-		ret = pcap_setnonblock(tap->handle, 1, error);
+		ret = tap->sees_both_ways
+			      ? fcntl(pcap_get_selectable_fd(tap->handle), F_SETFL, O_NONBLOCK)
+			      : pcap_setnonblock(tap->handle, 1, error);
 	if (ret < 0)
-		cli_warn("--capture: cannot capture on %s: %s%s", source, error,
-			 ret == PCAP_ERROR_PERM_DENIED ? " (it needs root, or CAP_NET_RAW)" : "");
+		cli_warn("--capture: cannot capture on %s: %s%s", source, error, advice(ret, port));
 	return ret >= 0;
 }
 

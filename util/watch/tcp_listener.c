@@ -10,7 +10,7 @@
 #include "cli.h"
 #include "rig/netlink.h"
 #include "rig/observe.h"
-#include "watch/witness.h"
+#include "watch/family.h"
 
 /* After the C library's headers, which these would clash with. */
 #include <linux/inet_diag.h>
@@ -80,7 +80,7 @@ bool tcp_listener_exists(void)
 	while (processes && !found && (entry = readdir(processes))) {
 		int pid = (int)rig_number(entry->d_name, 0);
 
-		found = pid && witness_is_own(pid) && holds_any(pid, &inodes);
+		found = pid && family_includes(pid) && holds_any(pid, &inodes);
 	}
 	if (processes)
 		closedir(processes);

@@ -3,44 +3,20 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "cli.h"
 #include "report/json.h"
 #include "rig/observe.h"
+#include "watch/family.h"
 
-#define MAX_ANCESTORS 256
 #define SETTLE_ATTEMPTS 4
 /* A connection that is briefer than the pause between two looks can be missed. */
 #define LEAST_PAUSE_MS 2
 /* The pause is this many times the CPU time of a look, which bounds what watching takes. */
 #define PAUSE_PER_LOOK 8
 
-static int parent_of(int pid)
-{
-	struct rig_text status = rig_read_line("/proc/%d/stat", pid);
-	/* "PID (NAME) STATE PARENT", where the name may hold anything. */
-	const char *name_end = strrchr(status.text, ')');
-
-	return name_end && strlen(name_end) > 4 ? (int)strtol(name_end + 4, NULL, 10) : 0;
-}
-
-bool witness_is_own(int pid)
-{
-	if (!access(rig_format("/proc/self/task/%d", pid).text, F_OK))
-		return true;
-	for (int i = 0; i < MAX_ANCESTORS && pid > 1; i++) {
-		pid = parent_of(pid);
-		if (pid == getpid())
-			return true;
-	}
-	return false;
-}
-
-/* The counters are read one by one, and some are cached, so a sample counts once it stands still.
- */
+/* The counters are read one by one, and some are cached, so a sample has to stand still. */
 static struct rig_sample *take_settled_sample(const struct rig *rig)
 {
 	struct rig_sample *samples = cli_need(calloc(rig->ports.count + 1, sizeof(*samples)));
@@ -93,11 +69,11 @@ int witness_look(struct witness *witness)
 	if (rig_observe_resources(witness->rig, &resources))
 		witness->history.has_gaps = true;
 	else
-		rig_history_note(witness->rig, &resources, witness_is_own, &witness->history);
+		rig_history_note(witness->rig, &resources, family_includes, &witness->history);
 
 	rig_foreach(id, resources.cm_ids)
 		if (!witness->is_listening && id->listening && id->pid)
-			witness->is_listening = witness_is_own(id->pid);
+			witness->is_listening = family_includes(id->pid);
 	rig_resources_free(&resources);
 
 	pause_ms = PAUSE_PER_LOOK * (cpu_time_us() - start_us) / 1000;
@@ -125,10 +101,14 @@ static void list_errors(struct witness *witness, const struct rig_port *port)
 {
 	const struct rig_sample *rise =
 		&rig_history_of(witness->rig, &witness->history, port)->rise;
+	const struct rig_sample *start = &witness->start[port - witness->rig->ports.items];
 
 	for (int slot = RIG_ERRORS; slot < RIG_COUNTER_SLOTS; slot++) {
 		const struct rig_counter *counter = &rig_driver_of(port)->counter[slot];
 
+		if (!counter->benign && start->slot[slot].known && !rise->slot[slot].known)
+			rig_join(&witness->blind, ", ",
+				 rig_format("%s %s", port->name, counter->name).text);
 		/* TCP's counters are the host's, so they would show once for each port. */
 		if (rise->slot[slot].value &&
 		    !(counter->source == RIG_TCP && is_listed(witness, counter)))

@@ -25,6 +25,7 @@ struct witness {
 	/* From witness_finish(). */
 	struct rig_verdict verdict;
 	RIG_LIST(struct risen_counter) errors;
+	struct rig_text blind; /* the error counters that were reset, or are full */
 };
 
 void witness_start(struct witness *witness, const struct rig *rig);
@@ -37,8 +38,5 @@ void witness_free(struct witness *witness);
 /* The members verdict, reason, evidence, a, b, wire_bytes and errors. */
 json_t *witness_json(const struct witness *witness);
 void witness_print(const struct witness *witness, FILE *out);
-
-/* Whether @pid is a thread of this process, or of one of its descendants. */
-bool witness_is_own(int pid);
 
 #endif

@@ -12,6 +12,14 @@ json "$pairs and .ambiguous == []"
 QUIET=1 exits 0 "${NOBODY[@]}" fi_loopnic test --all --op write --size 4k --json
 json '.passed and (.results | map(.loop) | unique | length) == 4'
 
+watch_cable 1 3
+timeout 60 fi_loopnic test --all --op write --size 4k --duration 1h >out &
+wait_until cable_busy
+drop eth3
+wait $! && status=0 || status=$?
+nft flush ruleset
+((status == 1)) || fail "one cut cable should end the burn-in of all"
+
 remember_host
 exits 0 fi_loopnic up
 QUIET=1 exits 0 fi_loopnic list --json

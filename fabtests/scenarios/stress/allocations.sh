@@ -6,6 +6,6 @@ use_layer
 export FI_PROVIDER_PATH=$PREFIX/lib/failing
 
 for type in msg rdm; do
-	loopnic_allocations -e $type localhost 2>err | tee out || { tail -n 40 err && fail "an allocation was mishandled"; }
+	loopnic_allocations -e $type localhost 2>err | tee out || { tail -n 15 err && fail "an allocation was mishandled"; }
 	contains out '^[1-9][0-9]+ allocations failed in turn'
 done

@@ -11,6 +11,7 @@ rdma link add rxe1 type rxe netdev far
 wait_until links_ready "$netdev" far
 
 exits 0 fi_loopnic test --op write --size 4k --json=report.json --junit junit.xml --html page.html
+json '.evidence == "indirect"' report.json
 [ "$(jq -r '[.a, .b][] | select(.netdev != "far") | .device + .netdev' report.json)" = "$device$netdev" ]
 [[ $(xmllint --xpath 'string(//testcase[2]/@classname)' junit.xml) == *"$device"* ]]
 [[ $(xmllint --html --xpath 'string(//table)' page.html 2>/dev/null) == *"$device ($netdev)"* ]]

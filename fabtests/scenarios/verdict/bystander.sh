@@ -17,3 +17,8 @@ json '.reason | test("Another process")' report.json
 kill -INT $job
 wait $job && fail "the test's counters were not its own, so it cannot pass"
 contains test.log 'verdict: unproven'
+
+# A job that a shell leaves to the program that it execs is no part of the command.
+exits 3 bash -c 'fi_loopnic test --op write --direction a_to_b --size 4k >test.log &
+	exec fi_loopnic run -- sh -c "until grep -q verdict test.log; do sleep 0.2; done"'
+contains err 'verdict: unproven'
