@@ -10,4 +10,4 @@ if [ -n "$missing" ]; then
 	exit 1
 fi
 mkdir -p config
-autoreconf --install
+LIBTOOLIZE_OPTIONS=--quiet autoreconf --install

@@ -56,8 +56,8 @@ AC_ARG_WITH([systemdsystemunitdir],
 AC_SUBST([systemdsystemunitdir])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
-WARNINGS="-Wall -Wextra -Wno-unused-parameter -Wshadow -Wundef -Wformat=2 -Wno-format-nonliteral"
-WARNINGS="$WARNINGS -Wmissing-prototypes -Wstrict-prototypes -Wvla"
+WARNINGS="-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow -Wundef"
+WARNINGS="$WARNINGS -Wformat=2 -Wno-format-nonliteral -Wmissing-prototypes -Wstrict-prototypes -Wvla"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 

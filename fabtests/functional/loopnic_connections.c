@@ -8,8 +8,8 @@
 
 /* Caches are warm after this many connections, so growth from then on is a leak. */
 #define WARM_UP 20
-/* glibc keeps some freed blocks on per-thread lists, which count as in use. */
-#define HEAP_SLACK 16384
+/* The host's neighbours come and go. Run with glibc's tcache off, whose blocks count as in use. */
+#define HEAP_SLACK 2048
 
 struct usage {
 	size_t heap, descriptors;

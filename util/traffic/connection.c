@@ -191,40 +191,11 @@ static void on_alarm(int signal)
 {
 }
 
-/* siw's connect waits in the kernel, for minutes if nothing answers. Only a signal ends that. */
-static int connect_within(struct endpoint *end, int limit_ms)
-{
-	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGALRM };
-	struct itimerspec limit = { .it_value = { limit_ms / 1000, limit_ms % 1000 * 1000000L } };
-	timer_t timer;
-	int ret;
-
-	event._sigev_un._tid = gettid();
-	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
-	if (timer_create(CLOCK_MONOTONIC, &event, &timer))
-		return -errno;
-	timer_settime(timer, 0, &limit, NULL);
-	ret = fi_connect(end->ep, end->info->dest_addr, NULL, 0);
-	timer_delete(timer);
-	return ret == -FI_EINTR ? -FI_ETIMEDOUT : ret;
-}
-
-bool connection_open(struct connection *c, const struct rig_path *path, size_t region, int limit_ms)
+static bool await_connected(struct connection *c, int limit_ms)
 {
 	struct endpoint *a = &c->end[RIG_SIDE_A], *b = &c->end[RIG_SIDE_B];
-	int64_t deadline;
-	in_port_t port;
+	int64_t deadline = rig_now_ms() + limit_ms;
 
-	*c = (struct connection){ .region = region, .is_soft = rig_port_is_soft(path->port[0]) };
-	a->cpus = cpus_near(path->port[RIG_SIDE_A]);
-	b->cpus = cpus_near(path->port[RIG_SIDE_B]);
-	if (!listen_on_a(c, path, &port) ||
-	    !step(c, "resolving the peer's address", get_info(path, RIG_SIDE_B, port, &b->info)) ||
-	    !open_fabric(c, b, b->info) || !open_endpoint(c, b) ||
-	    !step(c, "fi_connect", connect_within(b, limit_ms)))
-		return false;
-
-	deadline = rig_now_ms() + limit_ms;
 	while (!a->connected || !b->connected) {
 		if (!handle_event(c, a) || !handle_event(c, b))
 			return false;
@@ -233,6 +204,43 @@ bool connection_open(struct connection *c, const struct rig_path *path, size_t r
 		rig_sleep_ms(1);
 	}
 	return true;
+}
+
+/* On siw, fi_eq_read waits in the kernel, for minutes if nothing answers. A signal ends that. */
+static bool connect_within(struct connection *c, int limit_ms)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGALRM };
+	struct itimerspec limit = { .it_value = { limit_ms / 1000, limit_ms % 1000 * 1000000L },
+				    .it_interval.tv_sec = 1 };
+	const struct endpoint *b = &c->end[RIG_SIDE_B];
+	bool connected;
+	timer_t timer;
+
+	event._sigev_un._tid = gettid();
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
+	if (timer_create(CLOCK_MONOTONIC, &event, &timer))
+		return step(c, "setting a deadline", -errno);
+	timer_settime(timer, 0, &limit, NULL);
+	connected = step(c, "fi_connect", fi_connect(b->ep, b->info->dest_addr, NULL, 0)) &&
+		    await_connected(c, limit_ms);
+	timer_delete(timer);
+	if (c->error == -FI_EINTR)
+		c->error = -FI_ETIMEDOUT;
+	return connected;
+}
+
+bool connection_open(struct connection *c, const struct rig_path *path, size_t region, int limit_ms)
+{
+	struct endpoint *a = &c->end[RIG_SIDE_A], *b = &c->end[RIG_SIDE_B];
+	in_port_t port;
+
+	*c = (struct connection){ .region = region, .is_soft = rig_port_is_soft(path->port[0]) };
+	a->cpus = cpus_near(path->port[RIG_SIDE_A]);
+	b->cpus = cpus_near(path->port[RIG_SIDE_B]);
+	return listen_on_a(c, path, &port) &&
+	       step(c, "resolving the peer's address",
+		    get_info(path, RIG_SIDE_B, port, &b->info)) &&
+	       open_fabric(c, b, b->info) && open_endpoint(c, b) && connect_within(c, limit_ms);
 }
 
 #define CLOSE(object) ((object) ? (void)fi_close(&(object)->fid) : (void)0)

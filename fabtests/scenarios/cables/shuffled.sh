@@ -13,7 +13,7 @@ QUIET=1 exits 0 "${NOBODY[@]}" fi_loopnic test --all --op write --size 4k --json
 json '.passed and (.results | map(.loop) | unique | length) == 4'
 
 watch_cable 1 3
-timeout 60 fi_loopnic test --all --op write --size 4k --duration 1h >out &
+timeout 60 fi_loopnic test --all --op write --direction a_to_b --size 4k --duration 1h >out &
 wait_until cable_busy
 drop eth3
 wait $! && status=0 || status=$?

@@ -70,7 +70,7 @@ reset_rig() {
 	[ -e /sys/module/rdma_ucm ] || modprobe rdma_ucm
 	[ ! -e /sys/module/nf_tables ] || nft flush ruleset
 	ip -force -batch - 2>/dev/null <<-END
-		$(for nic in "${nics[@]}"; do echo "addr flush dev $nic scope global"; done)
+		$(for nic in lo "${nics[@]}"; do echo "addr flush dev $nic scope global"; done)
 		route flush table all proto boot
 		route flush table all proto static
 		neigh flush all nud all

@@ -11,7 +11,11 @@ jq -c '.reasons' out
 json '(.passed | not) and any(.errors[]; .benign | not) and any(.reasons[]; test("out_of_seq_request|TCP"))'
 nft flush ruleset
 
+drop eth1 meta length gt 1000 numgen inc mod 1000000 == 100
+QUIET=1 exits 0 "${quick[@]}" --max-errors 1000
+json 'any(.errors[]; .benign | not)'
+nft flush ruleset
+
 drop eth1 meta length gt 1000 numgen inc mod 100 == 50
 QUIET=1 exits 1 "${quick[@]}"
 json 'any(.reasons[]; test("out_of_seq_request|TCP"))'
-QUIET=1 exits 0 "${quick[@]}" --max-errors 100000

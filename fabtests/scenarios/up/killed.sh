@@ -39,5 +39,5 @@ wait_until grep -qx up /sys/class/net/eth0/operstate /sys/class/net/eth1/opersta
 remember_host
 strace -qq -o calls -e trace=sendmsg "${up[@]}" >out
 fi_loopnic down >/dev/null
-kill_at sendmsg "$(grep -n RTM_DELRULE calls | cut -d: -f1)"
+kill_at sendmsg "$(grep '^sendmsg' calls | grep -n RTM_DELRULE | cut -d: -f1)"
 contains down.log 'rule del pref 0 lookup local'

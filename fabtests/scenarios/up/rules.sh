@@ -23,7 +23,7 @@ ip -details rule show | grep 'lookup local proto kernel'
 
 use_layer
 for target in "$A" fd00::a; do
-	both "$target" loopnic_rma_bw -I 4
+	pair loopnic_rma_bw -I 4 -s "$target" -- loopnic_rma_bw -I 4 "$target"
 	crossed $((4 * 65536))
 done
 

@@ -39,6 +39,7 @@ static bool refuse_stranger(struct decision *d, const struct rig_ip *ip, const c
 
 static bool locate_address(struct decision *d, int end, const struct rig_named *named, int near)
 {
+	const struct rig_port *scoped;
 	const struct rig_addr *addr;
 
 	if (!named->ip.family)
@@ -46,7 +47,12 @@ static bool locate_address(struct decision *d, int end, const struct rig_named *
 	addr = rig_find_addr(d->rig, &named->ip, near);
 	d->named.addr[end] = addr;
 	d->named.port[end] = addr ? rig_port_of_link(d->rig, addr->link) : NULL;
-	return d->named.port[end] ||
+	if (d->named.port[end])
+		return true;
+
+	/* A netdev that goes down loses its IPv6 addresses, which is then not the cause to name. */
+	scoped = rig_port_of_link(d->rig, named->scope);
+	return (!scoped || note(d, rig_check_port(d->rig, scoped, d->findings))) &&
 	       refuse_stranger(d, &named->ip, end == RIG_OWN ? "source" : "peer");
 }
 
