@@ -5,7 +5,8 @@ need strace strace
 rig rxe
 mkdir empty
 
-calls() { FI_PROVIDER_PATH=$1 strace -qq fi_info -p verbs 2>&1 >/dev/null | cut -d'(' -f1 | sort | uniq -c | awk '{ print $2, $1 }'; }
+# The calls that are left out are those of libpsm, which times the CPU for as long as it takes.
+calls() { FI_PROVIDER_PATH=$1 strace -qq -e 'trace=!clock_nanosleep,gettimeofday' fi_info -p verbs 2>&1 >/dev/null | cut -d'(' -f1 | sort | uniq -c | awk '{ print $2, $1 }'; }
 
 calls "$PWD/empty" >without
 calls "$FI_PROVIDER_PATH" >with

@@ -50,7 +50,9 @@ int ft_getinfo(const char *node, struct fi_info **info)
 		ret = fi_getinfo(FT_API, node ? node : ft_options.source, ft_options.port,
 				 node ? 0 : FI_SOURCE, hints, info);
 	fi_freeinfo(hints);
-	return ret ? ft_complain("fi_getinfo", ret) : 0;
+	if (ret)
+		ft_complain("fi_getinfo", ret);
+	return ret;
 }
 
 static int open_eq(struct fid_fabric *fabric, struct fid_eq **eq)

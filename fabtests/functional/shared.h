@@ -18,11 +18,13 @@
 #define FT_TIMEOUT_MS 60000
 
 /* Returns the error of a call that fails, having named it. */
-#define FT_TRY(call)                                       \
-	do {                                               \
-		int ft_ret = (int)(call);                  \
-		if (ft_ret < 0)                            \
-			return ft_complain(#call, ft_ret); \
+#define FT_TRY(call)                                \
+	do {                                        \
+		int ft_ret = (int)(call);           \
+		if (ft_ret < 0) {                   \
+			ft_complain(#call, ft_ret); \
+			return ft_ret;              \
+		}                                   \
 	} while (0)
 
 #define FT_EXPECT(condition)                                                    \

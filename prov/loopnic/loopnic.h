@@ -140,7 +140,7 @@ void loopnic_set_source(struct loopnic_core_info *core, const struct loopnic_rou
 			in_port_t port);
 
 /* loopnic_fabric.c */
-int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **fabric, void *context);
+int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *context);
 
 /* loopnic_domain.c */
 struct loopnic_rdm_ep;
@@ -184,9 +184,9 @@ bool loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av, s
 		       struct rig_named *source);
 
 /* loopnic_av.c */
-int loopnic_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **av,
+int loopnic_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **out,
 		    void *context);
-/* Checks the peers that are in @av already against an endpoint that is to send from @source. */
-int loopnic_av_admit(struct fid_av *av, const struct rig_named *source);
+/* Checks the peers that are in @fid already against an endpoint that is to send from @source. */
+int loopnic_av_admit(struct fid_av *fid, const struct rig_named *source);
 
 #endif

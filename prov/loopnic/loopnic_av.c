@@ -116,7 +116,7 @@ static int insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, 
 			  fi_addr_t *fi_addr, uint64_t flags, void *context)
 {
 	const struct loopnic_av *av = loopnic_guard_of(&fid->fid);
-	char *packed = calloc(count, sizeof(union rig_sockaddr));
+	union rig_sockaddr *packed = calloc(count, sizeof(*packed));
 	int ret = packed ? 0 : -FI_ENOMEM;
 	size_t used = 0;
 
@@ -135,7 +135,7 @@ static int insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, 
 		length =
 			rig_ip_to_sockaddr(&route.destination, peers[i].port,
 					   route.transport == RIG_IWARP ? route.link : 0, &address);
-		memcpy(packed + used, &address, length);
+		memcpy((char *)packed + used, &address, length);
 		used += length;
 	}
 	ret = ret ? refuse_all(ret, count, fi_addr, flags, context)

@@ -10,7 +10,7 @@
 
 struct dependents {
 	int link;
-	RIG_LIST(struct nl_msg *) requests;
+	RIG_LIST(void *) requests; /* each a struct nl_msg */
 };
 
 /* Returns 0 or -errno. Call dependents_restore() either way. */

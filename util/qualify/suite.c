@@ -107,11 +107,12 @@ static void *run_loop(void *argument)
 	struct suite *suite = loop->suite;
 	int64_t deadline = rig_now_ms() + (int64_t)(suite->options.duration * 1000);
 
-	for (size_t i = 0; i < loop->cases.count || rig_now_ms() < deadline; i++) {
+	for (size_t i = 0, next = 0; i < loop->cases.count || rig_now_ms() < deadline; i++) {
 		if (atomic_load(&suite->interrupted) || atomic_load(&suite->broken))
 			break;
-		if (!measure(loop, &loop->cases.items[i % loop->cases.count], burst_seconds(loop)))
+		if (!measure(loop, &loop->cases.items[next], burst_seconds(loop)))
 			atomic_store(&suite->broken, true);
+		next = next + 1 < loop->cases.count ? next + 1 : 0;
 		atomic_fetch_add(&suite->bursts_done, 1);
 	}
 	return NULL;

@@ -126,7 +126,7 @@ static int map_buffers(struct endpoint *end, size_t region)
 
 static bool open_endpoint(struct connection *c, struct endpoint *end)
 {
-	struct fi_cq_attr cq = { .size = 2UL * CONNECTION_RX_DEPTH,
+	struct fi_cq_attr cq = { .size = 2 * (size_t)CONNECTION_RX_DEPTH,
 				 .format = FI_CQ_FORMAT_CONTEXT };
 	uint64_t access = FI_SEND | FI_RECV | FI_READ | FI_WRITE | FI_REMOTE_READ | FI_REMOTE_WRITE;
 

@@ -4,7 +4,6 @@
 rig
 prepared_ipv4
 use_layer
-export GLIBC_TUNABLES=glibc.malloc.tcache_count=0
 
 # One connection's payload is more than all the headers, so a single looped one would show.
 both "$A" loopnic_connections -I 100 -T 8 -S 32768
