@@ -12,7 +12,7 @@ direction() { [ "$1" = write ] && echo b_to_a || echo a_to_b; }
 for operation in write read; do
 	for size in 4096 65536; do
 		rm -f ratios
-		for _ in {1..5}; do
+		for _ in {1..9}; do
 			bw=("ib_${operation}_bw" "${gid[@]}" -s "$size" -n $((20 * MIB / size)) --output bandwidth)
 			pair "${bw[@]}" -d rxe0 -- "${bw[@]}" -d rxe1 localhost >/dev/null
 			"${ours[@]}" --op $operation --direction "$(direction $operation)" --size $size --duration 1.2 >report.json

@@ -15,6 +15,8 @@
 #define FRESH_COUNTER_MS 50
 #define SMALLEST_REGION ((size_t)256 << 10)
 #define PROGRESS_EVERY_MS 250
+/* The test's own connections last throughout, so it can look less often, and disturb less. */
+#define WATCH_SLOWDOWN 4
 
 static void add_cases(struct suite_loop *loop, const struct suite_options *options)
 {
@@ -134,7 +136,7 @@ static void watch_loop(struct suite *suite, const struct suite_loop *loop, int64
 	int64_t shown_ms = 0;
 
 	while (pthread_tryjoin_np(loop->thread, NULL)) {
-		rig_sleep_ms(witness_look(&suite->witness));
+		rig_sleep_ms(WATCH_SLOWDOWN * witness_look(&suite->witness));
 		if (on_terminal && rig_now_ms() - shown_ms >= PROGRESS_EVERY_MS) {
 			shown_ms = rig_now_ms();
 			show_progress(suite, (double)(shown_ms - start_ms) / 1000);

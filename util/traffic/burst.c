@@ -71,7 +71,8 @@ static size_t next_offset(const struct run *run, size_t offset)
 	return offset < run->span ? offset : 0;
 }
 
-static ssize_t post_batch(const struct run *run, struct flow *flow)
+/* A function of its own, so that a profile can tell posting from polling. */
+__attribute__((noinline)) static ssize_t post_batch(const struct run *run, struct flow *flow)
 {
 	enum operation operation = run->burst->operation;
 	bool reads = operation == OP_READ;
