@@ -14,9 +14,15 @@
 #include <rdma/fi_errno.h>
 #include <rdma/providers/fi_log.h>
 #include <rdma/providers/fi_prov.h>
+#include <stddef.h>
 
 #include "loopnic_abi.h"
 #include "rig/choice.h"
+
+/* libfabric 1.x has this in its public headers, and 2.x does not. */
+#ifndef container_of
+#define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+#endif
 
 #define LOOPNIC_NAME "ofi_loopnic"
 #define LOOPNIC_VERBS "verbs"

@@ -8,6 +8,16 @@
 #define SYSFS_REFRESH_MS 20
 
 /* clang-format off */
+#define NETDEV_ERRORS \
+	{ RIG_NETDEV, "rx_errors" }, { RIG_NETDEV, "rx_crc_errors" }, { RIG_NETDEV, "tx_errors" }
+
+/* irdma serves ice and i40e. Kernels differ in the name of its retransmissions. */
+#define IRDMA_COUNTERS \
+	[RIG_RDMA_TX] = { RIG_HW_COUNTERS, "ip4OutOctets" }, \
+	[RIG_RDMA_TX_MORE] = { RIG_HW_COUNTERS, "ip6OutOctets" }, \
+	[RIG_ERRORS] = NETDEV_ERRORS, \
+	{ RIG_HW_COUNTERS, "tcpRetransSegs" }, { RIG_HW_COUNTERS, "RetransSegs" }
+
 static const struct rig_driver drivers[] = {
 	{
 		.name = "rxe", .physical = true, .wire_unit = 1,
@@ -70,26 +80,14 @@ static const struct rig_driver drivers[] = {
 		.counter = {
 			[RIG_WIRE_TX] = { RIG_ETHTOOL, "tx_bytes.nic" },
 			[RIG_WIRE_RX] = { RIG_ETHTOOL, "rx_bytes.nic" },
-			[RIG_RDMA_TX] = { RIG_HW_COUNTERS, "ip4OutOctets" },
-			[RIG_RDMA_TX_MORE] = { RIG_HW_COUNTERS, "ip6OutOctets" },
-			[RIG_ERRORS] = { RIG_NETDEV, "rx_errors" },
-			{ RIG_NETDEV, "rx_crc_errors" },
-			{ RIG_NETDEV, "tx_errors" },
-			{ RIG_HW_COUNTERS, "tcpRetransSegs" },
-			{ RIG_HW_COUNTERS, "RetransSegs" },
+			IRDMA_COUNTERS,
 		},
 	}, {
 		.name = "i40e", .wire_unit = 1, .refresh_ms = 1100, .surplus_percent = 60,
 		.counter = {
 			[RIG_WIRE_TX] = { RIG_ETHTOOL, "port.tx_bytes" },
 			[RIG_WIRE_RX] = { RIG_ETHTOOL, "port.rx_bytes" },
-			[RIG_RDMA_TX] = { RIG_HW_COUNTERS, "ip4OutOctets" },
-			[RIG_RDMA_TX_MORE] = { RIG_HW_COUNTERS, "ip6OutOctets" },
-			[RIG_ERRORS] = { RIG_NETDEV, "rx_errors" },
-			{ RIG_NETDEV, "rx_crc_errors" },
-			{ RIG_NETDEV, "tx_errors" },
-			{ RIG_HW_COUNTERS, "tcpRetransSegs" },
-			{ RIG_HW_COUNTERS, "RetransSegs" },
+			IRDMA_COUNTERS,
 		},
 	}, {
 		.name = "bnxt_en", .wire_unit = 1, .refresh_ms = 1100, .surplus_percent = 60,
@@ -97,9 +95,7 @@ static const struct rig_driver drivers[] = {
 			[RIG_WIRE_TX] = { RIG_ETHTOOL, "tx_bytes" },
 			[RIG_WIRE_RX] = { RIG_ETHTOOL, "rx_bytes" },
 			[RIG_RDMA_TX] = { RIG_HW_COUNTERS, "tx_bytes" },
-			[RIG_ERRORS] = { RIG_NETDEV, "rx_errors" },
-			{ RIG_NETDEV, "rx_crc_errors" },
-			{ RIG_NETDEV, "tx_errors" },
+			[RIG_ERRORS] = NETDEV_ERRORS,
 			{ RIG_HW_COUNTERS, "to_retransmits" },
 			{ RIG_HW_COUNTERS, "seq_err_naks_rcvd" },
 			{ RIG_HW_COUNTERS, "oos_drop_count" },
@@ -111,9 +107,7 @@ static const struct rig_driver drivers[] = {
 		.counter = {
 			[RIG_WIRE_TX] = { RIG_ETHTOOL, "tx_octets_ok" },
 			[RIG_WIRE_RX] = { RIG_ETHTOOL, "rx_octets_ok" },
-			[RIG_ERRORS] = { RIG_NETDEV, "rx_errors" },
-			{ RIG_NETDEV, "rx_crc_errors" },
-			{ RIG_NETDEV, "tx_errors" },
+			[RIG_ERRORS] = NETDEV_ERRORS,
 		},
 	},
 };
