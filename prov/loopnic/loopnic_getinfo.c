@@ -8,6 +8,7 @@
 
 /* What verbs calls the domain of a wildcard listener. */
 #define ANY_DOMAIN "verbs_any_domain"
+#define HEALTHY_FOR_MS 1000
 
 struct query {
 	uint32_t version;
@@ -165,6 +166,23 @@ static bool rename_rdm(const struct query *query, struct fi_info *list)
 	return true;
 }
 
+/* Programs try hints by the hundred, and looking for faults opens every device. */
+static bool has_faults(const char *device)
+{
+	static _Thread_local struct {
+		char device[RIG_NAME_SIZE];
+		int64_t until_ms;
+	} healthy;
+
+	if (!strcmp(device, healthy.device) && rig_now_ms() < healthy.until_ms)
+		return false;
+	if (loopnic_explain_failure(device, false))
+		return true;
+	rig_set(healthy.device, device);
+	healthy.until_ms = rig_now_ms() + HEALTHY_FOR_MS;
+	return false;
+}
+
 /* verbs gives the same error for hints that it cannot meet, and for a peer that it cannot reach. */
 static void explain_no_data(const struct query *query, enum fi_ep_type type,
 			    const struct loopnic_route *route)
@@ -172,7 +190,7 @@ static void explain_no_data(const struct query *query, enum fi_ep_type type,
 	struct rig_findings findings = { 0 };
 	struct fi_info *info;
 
-	if (route->expected_to_fail || loopnic_explain_failure(route->device, false) ||
+	if (route->expected_to_fail || has_faults(route->device) ||
 	    !loopnic_is_named(&query->destination) || ask_below(query, type, route, false, &info))
 		return;
 	loopnic_abi()->freeinfo(info);

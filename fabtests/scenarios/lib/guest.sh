@@ -98,10 +98,10 @@ run_scenario() {
 	"$SKIPPED") echo "ok - $name: $description # SKIP $(tail -n 1 /tmp/scenario.log)" ;;
 	*) echo "not ok - $name: $description (status $status, $((SECONDS - start)) s)" ;;
 	esac
-	if [[ $status != 0 && $status != "$SKIPPED" ]]; then
-		tail -n 60 /tmp/scenario.log | sed 's/^/#   /'
-	elif [ -n "$VERBOSE" ]; then
+	if [ -n "$VERBOSE" ]; then
 		sed 's/^/#   /' /tmp/scenario.log
+	elif [[ $status != 0 && $status != "$SKIPPED" ]]; then
+		tail -n 60 /tmp/scenario.log | sed 's/^/#   /'
 	fi
 }
 

@@ -17,7 +17,7 @@ passes() {
 	shift
 	watch_cable
 	if [[ $1 == *_test ]]; then
-		attempt "$@" -p "$FI_PROVIDER"
+		PROGRAM_LIMIT=120 attempt "$@" -p "$FI_PROVIDER"
 		return "$status"
 	fi
 	server_command=("$@")
@@ -30,6 +30,7 @@ passes() {
 }
 
 regressions=0
+touch server.log
 while read -r -u 3 test; do
 	read -ra words <<<"$test"
 	if passes "$LAYER" "${words[@]}" &>layer.log; then
