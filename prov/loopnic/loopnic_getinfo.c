@@ -212,6 +212,9 @@ static int answer(const struct query *query, enum fi_ep_type type, struct fi_inf
 	request.destination = query->destination.named;
 	request.device = *query->device.text ? query->device.text : NULL;
 	request.may_be_wildcard = type == FI_EP_MSG && query->listens;
+	/* An RDM peer is checked when it is inserted; here, programs also name themselves. */
+	if (type == FI_EP_RDM)
+		request.same_port = RIG_SAME_PORT_ALLOW;
 	if (query->hints)
 		request.format_families = loopnic_format_families(query->hints->addr_format);
 

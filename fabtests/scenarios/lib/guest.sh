@@ -43,7 +43,7 @@ reset_links() {
 		echo "link set $nic up"
 	done | ip -batch -
 	for _ in {1..50}; do
-		[ "$(network_state)" != "$booted" ] || [ -n "$(ip -6 addr show tentative)" ] || break
+		[ "$(network_state)" != "$booted" ] || break
 		sleep 0.1
 	done
 }
@@ -76,6 +76,10 @@ reset_rig() {
 		neigh flush all nud all
 	END
 	[ "$(network_state)" = "$booted" ] || reset_links
+	for _ in {1..50}; do
+		[ -n "$(ip -6 addr show tentative)" ] || break
+		sleep 0.1
+	done
 	rm -rf /run/loopnic
 }
 

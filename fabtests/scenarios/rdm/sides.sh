@@ -12,6 +12,9 @@ exits 0 env SLURM_LOCALID=0 SLURM_NTASKS=8 'SLURM_STEP_TASKS_PER_NODE=2(x4)' loo
 exits 0 loopnic_av -d "${SOFT}1"
 said same-port
 
+exits 0 fi_info -t FI_EP_RDM -d "${SOFT}0" -n "$LINK_LOCAL_A%eth0"
+refused same-port loopnic_rma_bw -e rdm -d "${SOFT}0" "$LINK_LOCAL_A%eth0"
+
 for rank in OMPI_COMM_WORLD_LOCAL_RANK MPI_LOCALRANKID SLURM_LOCALID; do
 	exits 0 env $rank=3 fi_info -t FI_EP_RDM
 	contains out "domain: ${SOFT}1"
