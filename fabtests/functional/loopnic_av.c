@@ -17,7 +17,7 @@ static int open_link(const char *domain, struct ft_link *link, struct sockaddr_i
 
 static int insert(struct ft_link links[3], const char *near, const char *far)
 {
-	struct sockaddr_in6 self, neighbour, peer;
+	struct sockaddr_in6 self, neighbour, peer, pair[2] = { 0 };
 	struct fid_av *av;
 	fi_addr_t slots[2];
 	int error = 0;
@@ -29,6 +29,8 @@ static int insert(struct ft_link links[3], const char *near, const char *far)
 
 	FT_EXPECT(fi_av_insert(av, &self, 1, slots, 0, NULL) == 1);
 	FT_EXPECT(fi_av_insert(av, &peer, 1, slots, 0, NULL) == 1);
+	pair[0] = peer;
+	FT_EXPECT(fi_av_insert(av, pair, 2, slots, 0, NULL) == 1 && slots[1] == FI_ADDR_NOTAVAIL);
 	FT_EXPECT(fi_av_insertsvc(av, "localhost", "4000", slots, 0, NULL) == 1);
 	FT_EXPECT(fi_av_insertsym(av, "localhost", 1, "4001", 2, slots, 0, NULL) == 2);
 

@@ -111,20 +111,29 @@ static int refuse_all(int error, size_t count, fi_addr_t *fi_addr, uint64_t flag
 	return error;
 }
 
-/* One refusal fails the whole call, since few programs check how many addresses went in. */
+static size_t sockaddr_size(int family)
+{
+	return family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6);
+}
+
+/*
+ * One refusal fails the whole call, since few programs check how many addresses went in. A blank
+ * address reaches nobody, so it stays blank, and rxm reports it as fi_av(3) describes.
+ */
 static int insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, size_t count,
 			  fi_addr_t *fi_addr, uint64_t flags, void *context)
 {
 	const struct loopnic_av *av = loopnic_guard_of(&fid->fid);
 	union rig_sockaddr *packed = calloc(count, sizeof(*packed));
 	int ret = packed ? 0 : -FI_ENOMEM;
-	size_t used = 0;
 
 	for (size_t i = 0; !ret && i < count; i++) {
 		union rig_sockaddr address;
 		struct loopnic_route route;
 		size_t length;
 
+		if (!loopnic_is_named(&peers[i]))
+			continue;
 		ret = check_peer(fid, &peers[i], &route);
 		if (ret)
 			break;
@@ -135,8 +144,7 @@ static int insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, 
 		length =
 			rig_ip_to_sockaddr(&route.destination, peers[i].port,
 					   route.transport == RIG_IWARP ? route.link : 0, &address);
-		memcpy((char *)packed + used, &address, length);
-		used += length;
+		memcpy((char *)packed + i * length, &address, length);
 	}
 	ret = ret ? refuse_all(ret, count, fi_addr, flags, context)
 		  : av->core->insert(fid, packed, count, fi_addr, flags, context);
@@ -144,12 +152,19 @@ static int insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, 
 	return ret;
 }
 
+static sa_family_t family_at(const void *address)
+{
+	sa_family_t family;
+
+	memcpy(&family, address, sizeof(family));
+	return family;
+}
+
 static int loopnic_av_insert(struct fid_av *fid, const void *addresses, size_t count,
 			     fi_addr_t *fi_addr, uint64_t flags, void *context)
 {
 	const struct loopnic_av *av = loopnic_guard_of(&fid->fid);
 	struct loopnic_addr *peers;
-	sa_family_t family;
 	size_t stride;
 	int ret = 0;
 
@@ -159,12 +174,14 @@ static int loopnic_av_insert(struct fid_av *fid, const void *addresses, size_t c
 	if (!peers)
 		return -FI_ENOMEM;
 
-	memcpy(&family, addresses, sizeof(family));
-	stride = family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6);
-	for (size_t i = 0; !ret && i < count; i++)
-		if (!loopnic_read_sockaddr((const char *)addresses + i * stride, stride, false,
-					   &peers[i]))
+	stride = sockaddr_size(family_at(addresses) ? family_at(addresses)
+						    : av->domain->source.named.ip.family);
+	for (size_t i = 0; !ret && i < count; i++) {
+		const char *address = (const char *)addresses + i * stride;
+
+		if (family_at(address) && !loopnic_read_sockaddr(address, stride, false, &peers[i]))
 			ret = refuse_all(-FI_EINVAL, count, fi_addr, flags, context);
+	}
 	if (!ret)
 		ret = insert_checked(fid, peers, count, fi_addr, flags, context);
 	free(peers);

@@ -6,6 +6,8 @@ need runfabtests.sh "libfabric's fabtests"
 need_rnr_retry
 rig
 prepared_ipv4
+# fi_av_test inserts the five addresses after A's, and the layer takes only those of the loop.
+for last in {101..105}; do ip addr add "${A%.*}.$last/24" dev eth0; done
 export FI_UNIVERSE_SIZE=16
 PROGRAM_LIMIT=20
 
@@ -13,18 +15,20 @@ listed() { sed -n "/^$1=(/,/^)/s/^\t\"\(.*\)\"/\1/p" "$(command -v runfabtests.s
 
 # passes PROVIDER TEST...: as runfabtests.sh runs it. The result is in status.
 passes() {
-	export FI_PROVIDER=$1
+	local provider=$1
+	# Asked for verbs, libfabric also offers ofi_rxd over DGRAM, which is no fair baseline.
+	export FI_PROVIDER=${provider/%verbs/^ofi_rxd}
 	shift
 	watch_cable
 	if [[ $1 == *_test ]]; then
-		PROGRAM_LIMIT=120 attempt "$@" -p "$FI_PROVIDER"
+		PROGRAM_LIMIT=120 attempt "$@" -p "$provider"
 		return "$status"
 	fi
 	server_command=("$@")
-	timeout -k 2 $PROGRAM_LIMIT "$@" -p "$FI_PROVIDER" -s "$A" &>server.log &
+	timeout -k 2 $PROGRAM_LIMIT "$@" -p "$provider" -s "$A" &>server.log &
 	server=$!
 	for _ in {1..25}; do server_ready || grep -qE ' 0+:0000 0A ' /proc/net/tcp && break; sleep 0.1; done
-	attempt "$@" -p "$FI_PROVIDER" -s "$B" "$A"
+	attempt "$@" -p "$provider" -s "$B" "$A"
 	[ "$status" = 0 ] || kill "$server" 2>/dev/null
 	wait "$server" && [ "$status" = 0 ]
 }
@@ -41,8 +45,6 @@ while read -r -u 3 test; do
 	layer_status=$status
 	if ! passes verbs "${words[@]}" &>/dev/null; then
 		echo "fails on plain verbs too ($layer_status, $status) | $test"
-	elif [[ $test == *dgram* ]]; then
-		echo "DGRAM, which the layer declines | $test"
 	else
 		echo "REGRESSION | $test"
 		tail -n 12 layer.log server.log
