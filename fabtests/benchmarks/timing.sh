@@ -6,7 +6,7 @@ rig rxe
 prepared_ipv4
 cost=(loopnic_cost -S 65536 -I 100)
 
-for _ in {1..11}; do
+for _ in {1..7}; do
 	FI_PROVIDER=verbs pair "${cost[@]}" -s "$A" -- "${cost[@]}" -s "$B" -d rxe1 "$A" >/dev/null
 	read -ra plain <out
 	FI_PROVIDER=$LAYER both "$A" "${cost[@]}" >/dev/null

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # user nobody crosses on a rig with no IPv4 address and no sysctl
+[ "$("${NOBODY[@]}" fi_info --version | sed 1d)" = "$(fi_info --version | sed 1d)" ] || fail "nobody gets another libfabric"
 rig
 use_layer
 

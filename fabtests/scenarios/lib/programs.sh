@@ -92,6 +92,8 @@ json() { jq -e "$1" "${2:-out}" >/dev/null || fail "${2:-out} does not meet: $1"
 mpi() {
 	need mpirun openmpi-bin
 	[ -x "$PREFIX/bin/loopnic_mpi" ] || skip "loopnic_mpi was not built, since configure found no MPI"
+	[[ $SOFT != siw || $(fi_info --version) != *'libfabric: 2.'* ]] ||
+		skip "Open MPI needs remote CQ data, which libfabric 2 does not offer on iWARP, on plain verbs either"
 	mpirun=(mpirun --allow-run-as-root --oversubscribe --mca mpi_yield_when_idle 1 --mca btl self
 		-n "$1" loopnic_mpi)
 }
