@@ -7,16 +7,15 @@ quiet_doctor() { export FI_UNIVERSE_SIZE=16; }
 
 # finds ID [OPTION]...: doctor reports it, within its 10 s. Sets fix. AS is a prefix for the command.
 finds() {
-	QUIET=1 attempt "${AS[@]}" fi_loopnic doctor --json "${@:2}"
-	jq -c '.findings[]' out
+	attempt "${AS[@]}" fi_loopnic doctor --json "${@:2}"
 	within 10
-	fix=$(jq -er "first(.findings[] | select(.id == \"$1\")).fix" out) || fail "doctor did not find $1"
-	json "any(.findings[]; .severity == \"error\") == ($status == 1)"
+	fix=$(jq -r "select(any(.findings[]; .severity == \"error\") == ($status == 1)) |
+		first(.findings[] | select(.id == \"$1\")).fix // empty" out)
+	[ -n "$fix" ] || fail "doctor did not find $1, or its status $status does not fit its findings"
 }
 
 healthy() {
-	QUIET=1 attempt "${AS[@]}" fi_loopnic doctor --json "$@"
-	jq -c '.findings[]' out
+	attempt "${AS[@]}" fi_loopnic doctor --json "$@"
 	json ".findings == [] and $status == 0"
 }
 

@@ -48,8 +48,15 @@ reset_links() {
 	done
 }
 
+detect_duplicates() {
+	local nic
+	for nic in "${nics[@]}"; do echo "$1" >"/proc/sys/net/ipv6/conf/$nic/accept_dad"; done
+}
+
 reset_rig() {
 	local nic device setting family
+	# Scenarios keep the kernel's two seconds of detection; a reset need not wait for them.
+	detect_duplicates 0
 	for device in /sys/class/infiniband/*; do
 		[ ! -e "$device" ] || echo "link delete ${device##*/}"
 	done | timeout 60 rdma -b -
@@ -80,6 +87,7 @@ reset_rig() {
 		[ -n "$(ip -6 addr show tentative)" ] || break
 		sleep 0.1
 	done
+	detect_duplicates 1
 	rm -rf /run/loopnic
 }
 

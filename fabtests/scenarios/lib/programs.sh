@@ -102,6 +102,6 @@ mpi() {
 expect_verdict() {
 	watch_cable
 	exits "$2" fi_loopnic run --json=report.json "${@:3}"
-	jq -c '{verdict, reason, wire_bytes}' report.json
+	cat report.json
 	json ".format == 1 and (.verdict | test(\"^($1)\$\"))" report.json
 }
