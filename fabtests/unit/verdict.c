@@ -193,6 +193,24 @@ START_TEST(datagrams_need_rdma_counters_to_decide)
 }
 END_TEST
 
+START_TEST(watching_is_close_until_both_ends_of_a_connection_are_seen)
+{
+	begin(drivers[_i].name, 2);
+	ck_assert_int_eq(rig_history_pause_ms(&history, 100, 0), 2);
+	ck_assert_int_eq(rig_history_pause_ms(&history, 15000, 60000), 120);
+
+	add_cm_end(0, "fe80::1", "fe80::2", OWN);
+	for (int look = 0; look < 3; look++)
+		judge();
+	ck_assert_int_eq(rig_history_pause_ms(&history, 15000, 0), 15);
+
+	add_cm_end(1, "fe80::2", "fe80::1", OWN);
+	judge();
+	ck_assert_int_eq(rig_history_pause_ms(&history, 15000, 0), 120);
+	end();
+}
+END_TEST
+
 START_TEST(pause_frames_are_not_other_traffic)
 {
 	begin("mlx5_core", 2);
@@ -282,6 +300,8 @@ void add_verdict_tests(TCase *tests)
 	tcase_add_test(tests, a_loop_is_remembered_after_its_connection_has_gone);
 	tcase_add_loop_test(tests, equal_qp_numbers_need_rdma_counters_to_decide, 0, 2);
 	tcase_add_loop_test(tests, datagrams_need_rdma_counters_to_decide, 0, 2);
+	tcase_add_loop_test(tests, watching_is_close_until_both_ends_of_a_connection_are_seen, 0,
+			    2);
 	tcase_add_test(tests, pause_frames_are_not_other_traffic);
 	tcase_add_test(tests, siw_through_lo_is_never_crossed);
 	tcase_add_test(tests, counters_have_units_and_can_be_reset_or_saturated);

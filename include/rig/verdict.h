@@ -32,6 +32,7 @@ struct rig_history {
 	struct rig_port_history *ports; /* one for each of the rig's ports */
 	RIG_LIST(struct rig_reach) reaches;
 	RIG_LIST(struct rig_connection) connections;
+	size_t traced_ends; /* of the command, closed ones too */
 	struct rig_count lo_bytes;
 	double seconds;
 	bool has_gaps; /* a look at the connections failed */
@@ -54,6 +55,8 @@ struct rig_port_history *rig_history_of(const struct rig *rig, const struct rig_
 /* Adds one look at the connections. @is_own says whether a pid is the command's. */
 void rig_history_note(const struct rig *rig, const struct rig_resources *resources,
 		      bool (*is_own)(int pid), struct rig_history *history);
+/* The time to let pass after a look that took @look_us of CPU time, @watched_ms into the run. */
+int rig_history_pause_ms(const struct rig_history *history, int64_t look_us, int64_t watched_ms);
 
 /* @expected may be NULL. With @binding, a crossing on any other loop proves nothing. */
 struct rig_verdict rig_judge(const struct rig *rig, const struct rig_history *history,

@@ -11,10 +11,6 @@
 #include "watch/family.h"
 
 #define SETTLE_ATTEMPTS 4
-/* A connection that is briefer than the pause between two looks can be missed. */
-#define LEAST_PAUSE_MS 2
-/* The pause is this many times the CPU time of a look, which bounds what watching takes. */
-#define PAUSE_PER_LOOK 8
 
 /* The counters are read one by one, and some are cached, so a sample has to stand still. */
 static struct rig_sample *take_settled_sample(const struct rig *rig)
@@ -63,7 +59,7 @@ static int64_t cpu_time_us(void)
 
 int witness_look(struct witness *witness)
 {
-	int64_t start_us = cpu_time_us(), pause_ms;
+	int64_t start_us = cpu_time_us();
 	struct rig_resources resources;
 
 	if (rig_observe_resources(witness->rig, &resources))
@@ -76,8 +72,8 @@ int witness_look(struct witness *witness)
 			witness->is_listening = family_includes(id->pid);
 	rig_resources_free(&resources);
 
-	pause_ms = PAUSE_PER_LOOK * (cpu_time_us() - start_us) / 1000;
-	return pause_ms > LEAST_PAUSE_MS ? (int)pause_ms : LEAST_PAUSE_MS;
+	return rig_history_pause_ms(&witness->history, cpu_time_us() - start_us,
+				    rig_now_ms() - witness->start_ms);
 }
 
 static bool was_used(const struct witness *witness, const struct rig_port *port)

@@ -10,7 +10,7 @@ for n in 0 1; do
 		addr add fe80::100$n/64 dev eth$n nodad
 	END
 done
-pingpong=(fi_loopnic run --pair -- ibv_rc_pingpong -n 20 -d '{dev}')
+pingpong=(fi_loopnic run --pair -- ibv_rc_pingpong -n 100 -d '{dev}')
 
 attempt "${pingpong[@]}" -g 0
 contains err 'RTR'
@@ -19,7 +19,7 @@ finds default-gid
 index=$(jq -r '.findings[0].message | capture("GID index (?<n>[0-9]+) works").n' out)
 watch_cable
 exits 0 "${pingpong[@]}" -g "$index"
-crossed $((20 * 4096))
+crossed $((100 * 4096))
 
 apply_fix
 cured default-gid

@@ -3,8 +3,8 @@
 # the pcap holds the traffic, and wrong or unseen source MACs are reported
 rig rxe
 
-expect_verdict crossed 0 --capture frames.pcap --pair -- loopnic_rma_bw -I 4
-crossed $((4 * 65536))
+expect_verdict crossed 0 --capture frames.pcap --pair -- loopnic_rma_bw -I 8
+crossed $((8 * 65536))
 json '.capture | .source_macs == "right" and .rdma_frames > 512 and .missed_frames == 0' report.json
 [ "$(loopnic_cable frames.pcap 0 'udp port 4791')" = $((a_to_b + b_to_a)) ]
 

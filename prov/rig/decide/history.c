@@ -6,6 +6,13 @@
 #include "rig/path.h"
 #include "rig/verdict.h"
 
+/* A connection that is briefer than the pause between two looks can be missed. */
+#define LEAST_PAUSE_MS 2
+/* The pause is this many times the CPU time of a look, which bounds what watching takes. */
+#define PAUSE_PER_LOOK 8
+/* Before the first connection there is no traffic to disturb, so looks may come sooner. */
+#define CLOSE_WATCH_MS 10000
+
 struct look {
 	const struct rig *rig;
 	const struct rig_resources *resources;
@@ -164,14 +171,25 @@ void rig_history_note(const struct rig *rig, const struct rig_resources *resourc
 			continue;
 		id = id_of(&look, qp);
 		end->traced = id ? trace_by_address(&look, id) : trace_by_number(&look, qp);
+		history->traced_ends += end->traced;
 	}
 	/* Every iWARP connection has an id, and siw does not report its QPs' state. */
 	rig_foreach(id, resources->cm_ids) {
 		if (!id->connected || !id->qp_number || id->port->transport != RIG_IWARP)
 			continue;
 		end = meet(&look, id->port, id->qp_number, 0, id->pid);
-		if (end)
-			end->traced = trace_by_address(&look, id);
+		if (!end)
+			continue;
+		end->traced = trace_by_address(&look, id);
+		history->traced_ends += end->traced;
 	}
 	forget_closed(&look);
+}
+
+int rig_history_pause_ms(const struct rig_history *history, int64_t look_us, int64_t watched_ms)
+{
+	bool closely = history->traced_ends < 2 && watched_ms < CLOSE_WATCH_MS;
+	int64_t pause_ms = (closely ? 1 : PAUSE_PER_LOOK) * look_us / 1000;
+
+	return pause_ms > LEAST_PAUSE_MS ? (int)pause_ms : LEAST_PAUSE_MS;
 }
