@@ -16,7 +16,7 @@ for operation in write read; do
 			bw=("ib_${operation}_bw" "${gid[@]}" -s "$size" -n $((20 * MIB / size)) --output bandwidth)
 			pair "${bw[@]}" -d rxe0 -- "${bw[@]}" -d rxe1 localhost >/dev/null
 			"${ours[@]}" --op $operation --direction "$(direction $operation)" --size $size --duration 1.2 >report.json
-			ratio "$(jq '.results[0].payload_bps / 8 / 1048576' report.json)" "$(tail -n 1 out)" >>ratios
+			ratio "$(gojq '.results[0].payload_bps / 8 / 1048576' report.json)" "$(tail -n 1 out)" >>ratios
 		done
 		echo "$operation $size: bandwidth over perftest's $(spread ratios)"
 	done
@@ -27,6 +27,6 @@ for _ in {1..5}; do
 	lat=(ib_write_lat "${gid[@]}" -s 64 -n 500 --output latency)
 	pair "${lat[@]}" -d rxe0 -- "${lat[@]}" -d rxe1 localhost >/dev/null
 	"${ours[@]}" --op write --direction b_to_a --size 64 --duration 1.2 >report.json
-	ratio "$(jq '.results[0].latency_us.p50 / 2' report.json)" "$(tail -n 1 out)" >>ratios
+	ratio "$(gojq '.results[0].latency_us.p50 / 2' report.json)" "$(tail -n 1 out)" >>ratios
 done
 echo "write 64: half the round trip over ib_write_lat's $(spread ratios)"

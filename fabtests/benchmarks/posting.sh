@@ -8,7 +8,7 @@ rig rxe
 
 callgrind 'post_batch*'
 "${counted[@]}" fi_loopnic test --json --op write --direction b_to_a --size 4k --duration 1.2 >report.json || true
-writes=$(jq '.results[0] | .messages + .latency_us.samples' report.json)
+writes=$(gojq '.results[0] | .messages + .latency_us.samples' report.json)
 echo "fi_loopnic test: $(($(instructions counts) / writes)) for each of $writes writes"
 
 # perftest has no symbols, so its runs of two lengths are subtracted, less the calls that poll.

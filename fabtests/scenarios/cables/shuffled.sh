@@ -28,7 +28,7 @@ cp out loops.json
 
 use_layer
 for loop in 0 1 2 3; do
-	read -r a b address < <(jq -r ".loops[$loop] | [.a.netdev[3:], .b.netdev[3:], (.a.addresses[0] | split(\"/\")[0])] | @tsv" loops.json)
+	read -r a b address < <(gojq -r ".loops[$loop] | [.a.netdev[3:], .b.netdev[3:], (.a.addresses[0] | split(\"/\")[0])] | @tsv" loops.json)
 	watch_cable "$a" "$b"
 	pair "${NOBODY[@]}" loopnic_rma_bw -I 2 -s "$address" -- "${NOBODY[@]}" loopnic_rma_bw -I 2 "$address"
 	CABLE_FILTER=ip crossed $((2 * 65536))

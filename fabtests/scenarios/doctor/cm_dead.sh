@@ -13,5 +13,5 @@ for netdev in eth0 eth1; do
 done
 wait_until links_ready eth0 eth1
 finds cm-dead
-jq -r '.findings[] | select(.id == "cm-dead").fix' out | sh
+gojq -r '.findings[] | select(.id == "cm-dead").fix' out | sh
 healthy

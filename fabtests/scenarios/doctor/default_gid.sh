@@ -16,7 +16,7 @@ attempt "${pingpong[@]}" -g 0
 contains err 'RTR'
 
 finds default-gid
-index=$(jq -r '.findings[0].message | capture("GID index (?<n>[0-9]+) works").n' out)
+index=$(gojq -r '.findings[0].message | capture("GID index (?<n>[0-9]+) works").n' out)
 watch_cable
 exits 0 "${pingpong[@]}" -g "$index"
 crossed $((100 * 4096))

@@ -6,7 +6,7 @@ rig rxe
 ipv4 "$B"
 
 options() { "$@" --help | sed -n 's/^  \(-h, \)\?\(--[a-z-]*\).*/\2/p'; }
-keys() { jq -r "[paths | map(strings) | join(\".\")] | unique[] | \"key $1 \" + ." report.json; }
+keys() { gojq -r "[paths | map(strings) | join(\".\")] | unique[] | \"key $1 \" + ." report.json; }
 report() { fi_loopnic "$@" >report.json 2>/dev/null || true; }
 
 {

@@ -9,7 +9,7 @@ quiet_doctor() { export FI_UNIVERSE_SIZE=16; }
 finds() {
 	attempt "${AS[@]}" fi_loopnic doctor --json "${@:2}"
 	within 10
-	fix=$(jq -r "select(any(.findings[]; .severity == \"error\") == ($status == 1)) |
+	fix=$(gojq -r "select(any(.findings[]; .severity == \"error\") == ($status == 1)) |
 		first(.findings[] | select(.id == \"$1\")).fix // empty" out)
 	[ -n "$fix" ] || fail "doctor did not find $1, or its status $status does not fit its findings"
 }

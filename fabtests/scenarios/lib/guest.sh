@@ -12,6 +12,8 @@ chmod -R a+rX $PREFIX
 shift
 export PATH=$PREFIX/bin:$PATH:/usr/sbin:/sbin HOME=/tmp
 unset "${!FI_@}" "${!OMPI_@}" "${!SLURM_@}"
+# Under emulation, loading a locale doubles the time of a small program.
+unset LANG "${!LC_@}"
 
 # The fixes that the product prints begin with sudo, and the guest's user is root already.
 printf '#!/bin/sh\nexec "$@"\n' >/run/vm/bin/sudo

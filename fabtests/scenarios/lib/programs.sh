@@ -2,6 +2,13 @@
 # shellcheck shell=bash
 # Running programs, and checking what they say. Output goes to the files out, err and server.log.
 
+# As cat, without the new process that is dear under emulation.
+print_file() {
+	local lines
+	mapfile -t lines <"$1"
+	[ ${#lines[@]} = 0 ] || printf '%s\n' "${lines[@]}"
+}
+
 # Control connections over TCP come after the RDMA listener in some programs, and before in others.
 is_listening() {
 	if [[ " ${server_command[*]} " =~ \ (fi_pingpong|ib_[a-z_]+|ibv_rc_pingpong|iperf3)\  && " ${server_command[*]} " != *" -R "* ]]; then
@@ -25,14 +32,14 @@ serve() {
 served() {
 	local status=0
 	wait "$server" || status=$?
-	cat server.log
+	print_file server.log
 	[ $status = 0 ] || fail "the server ended with status $status"
 }
 
 stop_server() {
 	kill "$server" 2>/dev/null || true
 	wait "$server" || true
-	cat server.log
+	print_file server.log
 }
 
 # attempt COMMAND...: sets status and elapsed_ms.
@@ -42,8 +49,8 @@ attempt() {
 	status=0
 	timeout -k 2 "${PROGRAM_LIMIT:-120}" "$@" >out 2>err || status=$?
 	elapsed_ms=$(((${EPOCHREALTIME/[.,]/} - start) / 1000))
-	[ -n "${QUIET:-}" ] || cat out
-	cat err
+	[ -n "${QUIET:-}" ] || print_file out
+	print_file err
 }
 
 # exits STATUS COMMAND...
@@ -85,8 +92,8 @@ refused() {
 	cable_idle
 }
 
-# json FILTER [FILE]: the filter must hold.
-json() { jq -e "$1" "${2:-out}" >/dev/null || fail "${2:-out} does not meet: $1"; }
+# json FILTER [FILE]: the filter must hold. gojq starts ten times as fast as jq 1.6.
+json() { gojq -e "$1" "${2:-out}" >/dev/null || fail "${2:-out} does not meet: $1"; }
 
 # mpi RANKS: sets mpirun to a command that runs the MPI program.
 mpi() {
@@ -102,6 +109,6 @@ mpi() {
 expect_verdict() {
 	watch_cable
 	exits "$2" fi_loopnic run --json=report.json "${@:3}"
-	cat report.json
+	print_file report.json
 	json ".format == 1 and (.verdict | test(\"^($1)\$\"))" report.json
 }

@@ -13,7 +13,7 @@ json '.format == 1 and .passed and .verdict == "crossed" and all(.errors[]; .ben
 	(.results | length) == 36 and
 	all(.results[]; .wrong_bytes == 0 and .checked_bytes > 0 and .wire_bps > 0 and
 		.latency_us.p50 <= .latency_us.p99)' report.json
-payload() { jq "[.results[] | select(.direction == \"$1\") | .messages * .size] | add" report.json; }
+payload() { gojq "[.results[] | select(.direction == \"$1\") | .messages * .size] | add" report.json; }
 crossed "$(payload a_to_b)" "$(payload b_to_a)"
 
 xmllint --noout junit.xml

@@ -7,7 +7,7 @@ quick=(fi_loopnic test --op write --direction a_to_b --size 64k --json)
 drop eth1 meta length gt 1000 numgen inc mod 1000000 == 100
 QUIET=1 exits 1 "${quick[@]}"
 nft list ruleset | grep 'counter packets 1 '
-jq -c '.reasons' out
+gojq -c '.reasons' out
 json '(.passed | not) and any(.errors[]; .benign | not) and any(.reasons[]; test("out_of_seq_request|TCP"))'
 nft flush ruleset
 
