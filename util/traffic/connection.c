@@ -26,6 +26,14 @@ void connection_select_provider(const char *provider)
 	unsetenv("FI_OFI_LOOPNIC_SIDE");
 }
 
+void connection_load_provider(void)
+{
+	struct fi_info *info;
+
+	if (!fi_getinfo(API_VERSION, NULL, NULL, 0, NULL, &info))
+		fi_freeinfo(info);
+}
+
 static bool step(struct connection *connection, const char *name, ssize_t result)
 {
 	if (result < 0 && !connection->error) {

@@ -40,6 +40,8 @@ struct connection {
 
 /* Lets libfabric offer @provider alone, whatever the user has set. Call it before any other. */
 void connection_select_provider(const char *provider);
+/* Does now the discovery that the first connection_open() would wait for. */
+void connection_load_provider(void);
 /* Returns false and sets .error and .failed_step. Close the connection either way. */
 bool connection_open(struct connection *connection, const struct rig_path *path, size_t region,
 		     int limit_ms);

@@ -15,6 +15,8 @@
 
 #define TRIAL_BYTES 8192
 #define EXIT_WAIT_MS 500
+/* What a connection gets however long libfabric took to start, which grows with the devices. */
+#define LEAST_ANSWER_MS 2000
 
 /* Small enough for a pipe to carry in one piece. */
 struct outcome {
@@ -62,6 +64,9 @@ static _Noreturn void try_all(const struct rig_paths *paths, int limit_ms)
 	struct attempt *attempts = cli_need(calloc(paths->list.count, sizeof(*attempts)));
 
 	connection_select_provider("verbs");
+	connection_load_provider();
+	if (write(CHILD_KEPT_FD, "", 1) != 1)
+		_exit(1);
 	for (size_t i = 0; i < paths->list.count; i++) {
 		attempts[i] =
 			(struct attempt){ &paths->list.items[i], limit_ms, .outcome.path = i };
@@ -73,18 +78,29 @@ static _Noreturn void try_all(const struct rig_paths *paths, int limit_ms)
 	_exit(0);
 }
 
-static void gather(int fd, int limit_ms, struct outcome *outcomes, size_t count)
+static bool read_by(int64_t deadline, int fd, void *data, size_t size)
 {
-	int64_t deadline = rig_now_ms() + limit_ms, left;
 	struct pollfd readable = { .fd = fd, .events = POLLIN };
-	struct outcome outcome;
+	int64_t left = deadline - rig_now_ms();
 
-	for (size_t got = 0; got < count && (left = deadline - rig_now_ms()) > 0; got++) {
-		if (poll(&readable, 1, (int)left) <= 0 ||
-		    read(fd, &outcome, sizeof(outcome)) != sizeof(outcome))
-			return;
+	return left > 0 && poll(&readable, 1, (int)left) > 0 &&
+	       read(fd, data, size) == (ssize_t)size;
+}
+
+/* False if the child never got as far as trying. */
+static bool gather(int fd, int limit_ms, struct outcome *outcomes, size_t count)
+{
+	int64_t deadline = rig_now_ms() + limit_ms;
+	struct outcome outcome;
+	char started;
+
+	if (!read_by(deadline, fd, &started, sizeof(started)))
+		return false;
+	if (deadline < rig_now_ms() + LEAST_ANSWER_MS)
+		deadline = rig_now_ms() + LEAST_ANSWER_MS;
+	for (size_t got = 0; got < count && read_by(deadline, fd, &outcome, sizeof(outcome)); got++)
 		outcomes[outcome.path] = outcome;
-	}
+	return true;
 }
 
 static void report(const struct rig *rig, const struct rig_path *path,
@@ -119,6 +135,7 @@ void trial_connect(const struct rig *rig, const struct rig_paths *paths, int lim
 	struct outcome *outcomes;
 	int channel[2];
 	pid_t child;
+	bool tried;
 
 	if (!paths->list.count)
 		return;
@@ -132,11 +149,15 @@ void trial_connect(const struct rig *rig, const struct rig_paths *paths, int lim
 
 	close(channel[1]);
 	outcomes = cli_need(calloc(paths->list.count, sizeof(*outcomes)));
-	gather(channel[0], limit_ms, outcomes, paths->list.count);
+	tried = gather(channel[0], limit_ms, outcomes, paths->list.count);
 	close(channel[0]);
 	child_wait(child, EXIT_WAIT_MS);
 
-	for (size_t i = 0; i < paths->list.count; i++)
+	if (!tried)
+		rig_report(findings, RIG_UNREADABLE_RIG, "fi_info -p verbs; fi_loopnic test",
+			   "libfabric did not start within %d s, so no connection was tried.",
+			   limit_ms / 1000);
+	for (size_t i = 0; tried && i < paths->list.count; i++)
 		if (!outcomes[i].reported || *outcomes[i].failure.text)
 			report(rig, &paths->list.items[i], &outcomes[i], limit_ms, findings);
 	free(outcomes);

@@ -26,5 +26,10 @@ if [ -z "${LD_LIBRARY_PATH:-}" ]; then
 	trap - EXIT
 fi
 
+# A library that never opens stands for a libfabric that is slow to start: no fault of the cable.
+mkfifo libstuck-fi.so
+FI_PROVIDER_PATH=$FI_PROVIDER_PATH:$PWD finds unreadable-rig
+json '.findings | length == 1 and (.[0].message | test("no connection was tried"))'
+
 export FI_PROVIDER_PATH=/nonexistent
 cured provider-not-found
