@@ -2,6 +2,7 @@
 #include "qualify/suite.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "cli.h"
@@ -136,7 +137,9 @@ static void watch_loop(struct suite *suite, const struct suite_loop *loop, int64
 	int64_t shown_ms = 0;
 
 	while (pthread_tryjoin_np(loop->thread, NULL)) {
-		rig_sleep_ms(WATCH_SLOWDOWN * witness_look(&suite->witness));
+		int pause_ms = witness_look(&suite->witness);
+
+		rig_sleep_ms(MAX(pause_ms, MIN(WATCH_SLOWDOWN * pause_ms, PROGRESS_EVERY_MS)));
 		if (on_terminal && rig_now_ms() - shown_ms >= PROGRESS_EVERY_MS) {
 			shown_ms = rig_now_ms();
 			show_progress(suite, (double)(shown_ms - start_ms) / 1000);

@@ -11,7 +11,7 @@ job=$!
 wait_until cable_busy
 expect_verdict unproven 3 -- sleep 2
 crossed 1
-expect_verdict unproven 3 --pair -- loopnic_rma_bw -I 8
+expect_verdict unproven 3 --pair -- loopnic_rma_bw -I 32
 json '.reason | test("Another process")' report.json
 
 kill -INT $job
