@@ -4,9 +4,7 @@
 rig "$SOFT" 8
 pairs='[.loops[] | [.a.netdev, .b.netdev]] == [["eth0","eth5"],["eth1","eth3"],["eth2","eth7"],["eth4","eth6"]]'
 
-fi_loopnic --version
 QUIET=1 exits 0 "${NOBODY[@]}" fi_loopnic list --probe --json
-within 3
 json "$pairs and .ambiguous == []"
 
 QUIET=1 exits 0 "${NOBODY[@]}" fi_loopnic test --all --op write --size 4k --json

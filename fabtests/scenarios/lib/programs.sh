@@ -72,9 +72,13 @@ pair() {
 # both TARGET COMMAND...: the same command as server, and as the client of TARGET.
 both() { pair "${@:2}" -- "${@:2}" "$1"; }
 
-contains() { grep -qE -- "$2" "$1" || fail "$1 lacks: $2"; }
+contains() { grep -qE -- "$2" "$1" || { tail "$1" && fail "$1 lacks: $2"; }; }
 lacks() { ! grep -qE -- "$2" "$1" || fail "$1 has: $2"; }
-within() { ((elapsed_ms <= $1 * 1000)) || fail "took $elapsed_ms ms, and $1 s are allowed"; }
+
+within() {
+	echo "took $elapsed_ms ms of $1 s"
+	((elapsed_ms <= $1 * 1000)) || fail "that is too long"
+}
 
 # said FINDING [FILE]: the provider printed one line, and it has this id and a fix.
 said() {

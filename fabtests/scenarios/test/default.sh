@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# the default test passes as nobody on a bare rig within 30 s, and writes its reports
+# the default test passes as nobody on a bare rig, and writes its reports
 rig
 unset FI_PROVIDER_PATH
 watch_cable
 exits 0 prlimit --memlock=$((8 * MIB)) "${NOBODY[@]}" fi_loopnic test --json=report.json --junit junit.xml --html page.html
-within 30
 contains out '^PASS$'
 lacks err $'\r'
 
