@@ -15,8 +15,12 @@
 
 #define TRIAL_BYTES 8192
 #define EXIT_WAIT_MS 500
-/* What a connection gets however long libfabric took to start, which grows with the devices. */
-#define LEAST_ANSWER_MS 2000
+/*
+ * libfabric's start grows with the number of devices. After it a connection still gets this long,
+ * since resolving a healthy neighbour can take all of verbs' time-out of 2 s, as it does on veth.
+ */
+#define LEAST_ANSWER_MS 3500
+#define MAX_OVERTIME_MS 2000
 
 /* Small enough for a pipe to carry in one piece. */
 struct outcome {
@@ -94,7 +98,7 @@ static bool gather(int fd, int limit_ms, struct outcome *outcomes, size_t count)
 	struct outcome outcome;
 	char started;
 
-	if (!read_by(deadline, fd, &started, sizeof(started)))
+	if (!read_by(deadline + MAX_OVERTIME_MS - LEAST_ANSWER_MS, fd, &started, sizeof(started)))
 		return false;
 	if (deadline < rig_now_ms() + LEAST_ANSWER_MS)
 		deadline = rig_now_ms() + LEAST_ANSWER_MS;
@@ -155,8 +159,7 @@ void trial_connect(const struct rig *rig, const struct rig_paths *paths, int lim
 
 	if (!tried)
 		rig_report(findings, RIG_UNREADABLE_RIG, "fi_info -p verbs; fi_loopnic test",
-			   "libfabric did not start within %d s, so no connection was tried.",
-			   limit_ms / 1000);
+			   "libfabric did not start in time, so no connection was tried.");
 	for (size_t i = 0; tried && i < paths->list.count; i++)
 		if (!outcomes[i].reported || *outcomes[i].failure.text)
 			report(rig, &paths->list.items[i], &outcomes[i], limit_ms, findings);
