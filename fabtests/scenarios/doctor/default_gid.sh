@@ -23,4 +23,6 @@ crossed $((100 * 4096))
 
 apply_fix
 cured default-gid
+watch_cable
 exits 0 "${pingpong[@]}" -g 0
+crossed $((100 * 4096))

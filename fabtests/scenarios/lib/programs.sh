@@ -72,7 +72,7 @@ pair() {
 # both TARGET COMMAND...: the same command as server, and as the client of TARGET.
 both() { pair "${@:2}" -- "${@:2}" "$1"; }
 
-contains() { grep -qE -- "$2" "$1" || { tail "$1" && fail "$1 lacks: $2"; }; }
+contains() { grep -qE -- "$2" "$1" || { tail "$1" || true; fail "$1 lacks: $2"; }; }
 lacks() { ! grep -qE -- "$2" "$1" || fail "$1 has: $2"; }
 
 within() {

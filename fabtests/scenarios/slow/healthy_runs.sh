@@ -4,5 +4,7 @@
 # Time limit: 700 s
 rig
 for run in {1..20}; do
+	watch_cable
 	fi_loopnic test >out || { tail out && fail "run $run"; }
+	crossed "$MIB"
 done
