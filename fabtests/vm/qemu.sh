@@ -50,9 +50,10 @@ describe_machine() {
 	fi
 	# norandmaps: with the same addresses each time, emulation reuses a program's translated code.
 	# Emulation is also quicker without byte-wise string moves, five-level paging and page wiping.
-	qemu+=(-cpu 'max,erms=off,fsrm=off,la57=off' -smp 2 -m 3072 -nodefaults -display none -no-reboot
+	# q35: the older board's ACPI code takes half a second to route each device's interrupt.
+	qemu+=(-machine q35 -cpu 'max,erms=off,fsrm=off,la57=off' -smp 2 -m 3072 -nodefaults -display none -no-reboot
 		-kernel "$kernel/boot/vmlinuz-$(<"$kernel/release")" -initrd "$job/initrd"
-		-append 'console=ttyS0 quiet panic=-1 mitigations=off init_on_alloc=0 norandmaps net.ifnames=0'
+		-append 'console=ttyS0 quiet panic=-1 mitigations=off init_on_alloc=0 cryptomgr.notests norandmaps net.ifnames=0'
 		-serial "file:$job/console" -device virtio-serial-pci)
 	share host / readonly=on
 	share job "$job"

@@ -26,9 +26,9 @@ nics=(/sys/class/net/eth*)
 nics=("${nics[@]##*/}")
 
 network_state() {
-	ip -br link
-	ip -br addr
-	cat /sys/class/net/eth*/mtu
+	local file mtu
+	ip -br -batch - <<<$'link show\naddr show'
+	for file in /sys/class/net/eth*/mtu; do read -r mtu <"$file" && echo "$mtu"; done
 }
 
 reset_links() {
