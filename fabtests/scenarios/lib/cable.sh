@@ -33,6 +33,15 @@ crossed() {
 	((a_to_b >= $1 && b_to_a >= ${2:-$1})) || fail "the cable should have carried $1 and ${2:-$1} bytes"
 }
 
+# All that `fi_loopnic test` says in report.json that it sent one way was on the cable.
+payload_crossed() {
+	local sent
+	sent=$(gojq -r '.results | group_by(.direction) | map({(.[0].direction): map(.messages * .size) | add}) |
+		add | [.a_to_b, .b_to_a] | @tsv' report.json)
+	[[ $sent =~ ^([1-9][0-9]*).([1-9][0-9]*)$ ]] || fail "the report should have payload each way"
+	crossed "${BASH_REMATCH[@]:1}"
+}
+
 cable_idle() {
 	read_cable
 	((a_to_b + b_to_a <= ${1:-0})) || fail "the cable should have been idle"

@@ -5,6 +5,6 @@
 rig
 for run in {1..20}; do
 	watch_cable
-	fi_loopnic test >out || { tail out && fail "run $run"; }
-	crossed "$MIB"
+	fi_loopnic test --json=report.json >out || { tail out && fail "run $run"; }
+	payload_crossed
 done

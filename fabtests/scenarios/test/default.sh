@@ -12,8 +12,7 @@ json '.format == 1 and .passed and .verdict == "crossed" and all(.errors[]; .ben
 	(.results | length) == 36 and
 	all(.results[]; .wrong_bytes == 0 and .checked_bytes > 0 and .wire_bps > 0 and
 		.latency_us.p50 <= .latency_us.p99)' report.json
-payload() { gojq "[.results[] | select(.direction == \"$1\") | .messages * .size] | add" report.json; }
-crossed "$(payload a_to_b)" "$(payload b_to_a)"
+payload_crossed
 
 xmllint --noout junit.xml
 [ "$(xmllint --xpath 'count(//testcase[not(failure)])' junit.xml)" = 37 ]
