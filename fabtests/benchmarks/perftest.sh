@@ -14,7 +14,7 @@ for operation in write read; do
 		rm -f ratios
 		for _ in {1..9}; do
 			bw=("ib_${operation}_bw" "${gid[@]}" -s "$size" -n $((20 * MIB / size)) --output bandwidth)
-			pair "${bw[@]}" -d rxe0 -- "${bw[@]}" -d rxe1 localhost >/dev/null
+			with_perftest pair "${bw[@]}" -d rxe0 -- "${bw[@]}" -d rxe1 localhost >/dev/null
 			"${ours[@]}" --op $operation --direction "$(direction $operation)" --size $size --duration 1.2 >report.json
 			ratio "$(gojq '.results[0].payload_bps / 8 / 1048576' report.json)" "$(tail -n 1 out)" >>ratios
 		done
@@ -25,7 +25,7 @@ done
 rm -f ratios
 for _ in {1..5}; do
 	lat=(ib_write_lat "${gid[@]}" -s 64 -n 500 --output latency)
-	pair "${lat[@]}" -d rxe0 -- "${lat[@]}" -d rxe1 localhost >/dev/null
+	with_perftest pair "${lat[@]}" -d rxe0 -- "${lat[@]}" -d rxe1 localhost >/dev/null
 	"${ours[@]}" --op write --direction b_to_a --size 64 --duration 1.2 >report.json
 	ratio "$(gojq '.results[0].latency_us.p50 / 2' report.json)" "$(tail -n 1 out)" >>ratios
 done

@@ -15,7 +15,7 @@ echo "fi_loopnic test: $(($(instructions counts) / writes)) for each of $writes 
 declare -A total
 for writes in 1000 3000; do
 	bw=(ib_write_bw -x 0 -F -s 4096 -n "$writes" -t "$writes" -N)
-	pair "${bw[@]}" -d rxe0 -- valgrind -q --tool=callgrind --callgrind-out-file=counts "${bw[@]}" -d rxe1 localhost >/dev/null
+	with_perftest pair "${bw[@]}" -d rxe0 -- valgrind -q --tool=callgrind --callgrind-out-file=counts "${bw[@]}" -d rxe1 localhost >/dev/null
 	total[$writes]=$(instructions counts)
 done
 echo "ib_write_bw: $(((total[3000] - total[1000]) / 2000)) for each write, with its polling"

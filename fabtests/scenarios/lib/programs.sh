@@ -72,6 +72,20 @@ pair() {
 # both TARGET COMMAND...: the same command as server, and as the client of TARGET.
 both() { pair "${@:2}" -- "${@:2}" "$1"; }
 
+# with_perftest STEP...: perftest calibrates its clock after the transfer, and gives up if the guest
+# is paused meanwhile. For that failure alone, the step is run again. Its variables are lost.
+with_perftest() {
+	local try
+	for try in 1 2 3; do
+		# In the background, since set -e does not hold on the left of &&.
+		(trap '[ -z "$(jobs -rp)" ] || stop_server' EXIT; "$@") &>step.log &
+		wait $! && print_file step.log && return
+		print_file step.log
+		grep -q 'Correlation coefficient' step.log || break
+	done
+	fail "try $try of: $*"
+}
+
 contains() { grep -qE -- "$2" "$1" || { tail "$1" || true; fail "$1 lacks: $2"; }; }
 lacks() { ! grep -qE -- "$2" "$1" || fail "$1 has: $2"; }
 

@@ -9,8 +9,11 @@ exits 0 fi_loopnic up --steer
 pair rping -s -a "$A" -C 20 -S 4096 -- rping -c -a "$A" -C 20 -S 4096
 crossed $((20 * 4096))
 
-QUIET=1 both "$A" ib_write_bw -R -d rxe0 -n 20 -s 65536
-crossed 1 $((20 * 65536))
+unpinned_writes() {
+	QUIET=1 both "$A" ib_write_bw -R -d rxe0 -n 20 -s 65536
+	crossed 1 $((20 * 65536))
+}
+with_perftest unpinned_writes
 
 watch_cable
 ping -qc 1 -s 1000 "$A"

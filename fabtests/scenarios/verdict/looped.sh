@@ -11,7 +11,8 @@ expect_verdict looped 1 -- "${unpinned[@]}"
 cable_idle
 
 # It prints the far device's name, exits 0, and sends nothing on it.
-QUIET=1 expect_verdict looped 1 --pair -- sh -c "[ \$FI_OFI_LOOPNIC_SIDE = a ] || to=$A
+watch_cable
+QUIET=1 with_perftest expect_verdict looped 1 --pair -- sh -c "[ \$FI_OFI_LOOPNIC_SIDE = a ] || to=$A
 	exec ib_write_bw -R -d {dev} -n 50 \$to" sh
 cable_idle
 

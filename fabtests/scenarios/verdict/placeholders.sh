@@ -3,8 +3,11 @@
 # programs outside libfabric cross on a bare rig through {dev}, {gid}, {addr} and {peer}
 rig rxe
 
-QUIET=1 expect_verdict crossed 0 --pair -- ib_write_bw -d '{dev}' -x '{gid}' -n 20
-crossed 1 $((20 * 65536))
+by_device_and_gid() {
+	QUIET=1 expect_verdict crossed 0 --pair -- ib_write_bw -d '{dev}' -x '{gid}' -n 20
+	crossed 1 $((20 * 65536))
+}
+with_perftest by_device_and_gid
 
 # shellcheck disable=SC2016 # each side's shell expands it
 expect_verdict crossed 0 --pair -- sh -c 'if [ $FI_OFI_LOOPNIC_SIDE = a ]; then exec rping -s -C 100 -S 4096 -a {addr}
