@@ -21,11 +21,11 @@ cured memlock
 AS=()
 
 cable unplug 0
-wait_until grep -qx 0 /sys/class/net/eth0/carrier
+wait_until links_are down eth0 eth1
 finds port-down
 contains out 'Plug in the cable'
 cable plug 0
-wait_until grep -qx 1 /sys/class/net/eth0/carrier
+wait_until links_are up eth0 eth1
 
 ip link set eth1 down
 finds port-down

@@ -56,6 +56,12 @@ wait_until() {
 	done
 }
 
+# links_are up|down NETDEV...: the kernel takes up to a second to act on a change of carrier.
+links_are() {
+	local netdev
+	for netdev in "${@:2}"; do [ "$(<"/sys/class/net/$netdev/operstate")" = "$1" ] || return 1; done
+}
+
 links_ready() {
 	local netdev
 	for netdev; do [ -n "$(ip -6 addr show dev "$netdev" scope link -tentative)" ] || return 1; done

@@ -35,7 +35,7 @@ done
 # And between the two halves of moving the local rule. With the links up, nothing is waited for,
 # so the requests to the kernel are the same each time.
 ip -batch - <<<$'link set eth0 up\nlink set eth1 up'
-wait_until grep -qx up /sys/class/net/eth0/operstate /sys/class/net/eth1/operstate
+wait_until links_are up eth0 eth1
 remember_host
 strace -qq -o calls -e trace=sendmsg "${up[@]}" >out
 fi_loopnic down >/dev/null

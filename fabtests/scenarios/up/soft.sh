@@ -9,6 +9,7 @@ route add default via 198.18.0.254
 link set eth3 down
 END
 cable unplug 1
+wait_until links_are down eth2
 remember_host
 
 exits 0 fi_loopnic up --soft siw --ports eth0,eth1
