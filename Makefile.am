@@ -1,14 +1,26 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 ACLOCAL_AMFLAGS = -I config
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(FABRIC_CFLAGS) $(VERBS_CFLAGS) $(NL_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/prov $(FABRIC_CFLAGS) $(VERBS_CFLAGS) $(NL_CFLAGS)
 AM_CFLAGS = -std=gnu11 -fvisibility=hidden -ffunction-sections $(WARNINGS)
 
 noinst_LTLIBRARIES =
 noinst_PROGRAMS =
 EXTRA_DIST = CONTRIBUTING.md autogen.sh contrib debian quickstart
 
-include prov/Makefile.include
+include prov/rig/Makefile.include
+prov_rig_librig_la_SOURCES += \
+	prov/rig/decide/history.c \
+	prov/rig/decide/verdict.c \
+	prov/rig/decide/verdict.h \
+	prov/rig/model/counters.h \
+	prov/rig/model/drivers.c \
+	prov/rig/model/resource.h \
+	prov/rig/observe/counters.c \
+	prov/rig/observe/counters.h \
+	prov/rig/observe/resource.c \
+	prov/rig/observe/resource.h
+include prov/loopnic/Makefile.include
 include util/Makefile.include
 include fabtests/Makefile.include
 

@@ -3,9 +3,10 @@
 
 #include <locale.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
+#include "cmd/commands.h"
 
 static const struct cli_command *const commands[] = {
 	&list_command, &doctor_command, &snapshot_command, &up_command,
@@ -54,6 +55,12 @@ static int dispatch(int argc, char **argv)
 	cli_usage_error("no such command: %s", word);
 }
 
+/* jansson's parser would call a failed allocation a syntax error, and its builders drop members. */
+static void *allocate_json(size_t size)
+{
+	return cli_need(malloc(size));
+}
+
 int main(int argc, char **argv)
 {
 	int status;
@@ -62,6 +69,7 @@ int main(int argc, char **argv)
 	setlocale(LC_CTYPE, "");
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	restore_signals();
+	json_set_alloc_funcs(allocate_json, free);
 
 	status = dispatch(argc, argv);
 	return cli_close(stdout, "standard output") || status ? status : CLI_CANNOT_TELL;

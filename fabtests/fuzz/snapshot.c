@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Whatever reads as a snapshot can be diagnosed. */
 #include "fuzz.h"
-#include "rig/diagnose.h"
+#include "rig/decide/diagnose.h"
 #include "store/snapshot_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

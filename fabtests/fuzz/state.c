@@ -2,7 +2,7 @@
 /* The two files under /run: the record of loops, and the journal. */
 #include "fuzz.h"
 #include "host/journal.h"
-#include "rig/loop.h"
+#include "rig/decide/loop.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -7,9 +7,13 @@ int main(void)
 		const char *name;
 		void (*add)(TCase *tests);
 	} groups[] = {
-		{ "choice", add_choice_tests },	    { "path", add_path_tests },
-		{ "snapshot", add_snapshot_tests }, { "verdict", add_verdict_tests },
-		{ "plan", add_plan_tests },	    { "parser", add_parser_tests },
+		{ "choice", add_choice_tests },
+		{ "path", add_path_tests },
+		{ "snapshot", add_snapshot_tests },
+		{ "verdict", add_verdict_tests },
+		{ "plan", add_plan_tests },
+		{ "parser", add_parser_tests },
+		{ "environment", add_environment_tests },
 		{ "measure", add_measure_tests },
 	};
 	Suite *suite = suite_create("loopnic");

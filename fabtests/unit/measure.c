@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "cli.h"
+#include "base/cli.h"
 #include "qualify/suite.h"
 #include "traffic/pattern.h"
 #include "unit.h"
@@ -75,7 +75,7 @@ START_TEST(a_test_passes_only_if_nothing_is_wrong)
 	suite.options.bandwidth_is_percentage = true;
 	suite.options.min_bandwidth = _i == 3 ? 97 : 95;
 	suite.witness.verdict.kind = _i == 4 ? RIG_LOOPED : _i == 5 ? RIG_UNPROVEN : RIG_CROSSED;
-	rig_set(suite.witness.blind.text, _i == 6 ? "symbol_error" : "");
+	rig_set(suite.witness.unreadable_errors.text, _i == 6 ? "symbol_error" : "");
 
 	suite_judge(&suite);
 	ck_assert_int_eq(suite.outcome, outcomes[_i]);

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <errno.h>
 
+#include "base/text.h"
+#include "base/units.h"
 #include "report/json.h"
 #include "unit.h"
-#include "units.h"
 
 START_TEST(sizes_are_read_as_people_write_them)
 {
@@ -70,7 +71,7 @@ START_TEST(names_that_are_not_text_are_made_so)
 {
 	char name[] = "a\xff\x1b\xc3\xa9\xc3";
 
-	report_clean(name);
+	text_clean(name);
 	ck_assert_str_eq(name, "a??\xc3\xa9?");
 }
 END_TEST

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <linux/rtnetlink.h>
 
-#include "cli.h"
-#include "rig/route.h"
+#include "base/cli.h"
+#include "rig/decide/route.h"
 #include "unit.h"
 
 static const char *diagnosis(void)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "host/plan.h"
 
-#include "cli.h"
+#include "base/cli.h"
 #include "host/journal.h"
-#include "rig/observe.h"
+#include "rig/observe/observe.h"
 #include "store/snapshot_file.h"
 #include "unit.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <linux/rtnetlink.h>
 
-#include "cli.h"
+#include "base/cli.h"
 #include "host/change.h"
 #include "unit.h"
 

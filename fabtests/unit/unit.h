@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rig/diagnose.h"
+#include "rig/decide/diagnose.h"
 
 #define ADDRESS_A "192.168.1.100"
 #define ADDRESS_B "192.168.1.200"
@@ -16,6 +16,7 @@
 #define SEEDS 2000
 
 void add_choice_tests(TCase *tests);
+void add_environment_tests(TCase *tests);
 void add_path_tests(TCase *tests);
 void add_snapshot_tests(TCase *tests);
 void add_verdict_tests(TCase *tests);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "rig/verdict.h"
+#include "rig/decide/verdict.h"
 
-#include "cli.h"
+#include "base/cli.h"
+#include "rig/observe/resource.h"
 #include "unit.h"
 
 enum { OWN = 100, FOREIGN = 200 };

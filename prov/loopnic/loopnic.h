@@ -17,7 +17,7 @@
 #include <stddef.h>
 
 #include "loopnic_abi.h"
-#include "rig/choice.h"
+#include "rig/decide/choice.h"
 
 /* libfabric 1.x has this in its public headers, and 2.x does not. */
 #ifndef container_of
@@ -85,9 +85,9 @@ void loopnic_release_rig(void);
 /* With the snapshot held, or with no other thread left. */
 void loopnic_forget_rig(void);
 
-/* loopnic_route.c */
+/* loopnic_placement.c */
 /* What outlives the snapshot of a choice. */
-struct loopnic_route {
+struct loopnic_placement {
 	char device[RIG_NAME_SIZE];
 	struct rig_ip source, destination; /* the destination is none if no peer is known */
 	int link;
@@ -97,13 +97,13 @@ struct loopnic_route {
 };
 
 /* Looks at the host and decides. Returns 0, or a libfabric error having said why. */
-int loopnic_find_route(const struct rig_request *request, struct loopnic_route *route);
+int loopnic_place(const struct rig_request *request, struct loopnic_placement *placement);
 /* The request of an open endpoint, whose side is fixed. @peer may name nothing. */
 bool loopnic_peer_request(enum fi_ep_type type, const char *device, const struct rig_named *own,
 			  const struct rig_named *peer, struct rig_request *request);
-/* Makes that request, and finds its route. */
+/* Makes that request, and finds its placement. */
 int loopnic_check_peer(enum fi_ep_type type, const char *device, const struct rig_named *own,
-		       const struct rig_named *peer, struct loopnic_route *route);
+		       const struct rig_named *peer, struct loopnic_placement *placement);
 
 /* loopnic_getinfo.c */
 int loopnic_getinfo(uint32_t version, const char *node, const char *service, uint64_t flags,
@@ -142,7 +142,7 @@ struct loopnic_core_info {
 void loopnic_core_fabric_attr(const struct fi_fabric_attr *attr, bool rdm,
 			      struct loopnic_core_info *core);
 void loopnic_core_info(const struct fi_info *info, bool rdm, struct loopnic_core_info *core);
-void loopnic_set_source(struct loopnic_core_info *core, const struct loopnic_route *route,
+void loopnic_set_source(struct loopnic_core_info *core, const struct loopnic_placement *placement,
 			in_port_t port);
 
 /* loopnic_fabric.c */
@@ -177,14 +177,14 @@ int loopnic_rdm_ep_prepare(struct loopnic_domain *domain, struct loopnic_core_in
 			   struct loopnic_guard **guard);
 void loopnic_rdm_ep_attach(struct loopnic_guard *guard, struct fid_ep *fid);
 
-enum loopnic_kinship {
-	LOOPNIC_STRANGER,
-	LOOPNIC_SELF,	 /* the address of the one endpoint that uses the address vector */
-	LOOPNIC_SIBLING, /* of one of several, which could send to each other */
+enum loopnic_owner {
+	LOOPNIC_OWNER_OTHER,
+	LOOPNIC_OWNER_SELF,   /* the address of the one endpoint that uses the address vector */
+	LOOPNIC_OWNER_SHARER, /* of one of several, which could send to each other */
 };
 
-enum loopnic_kinship loopnic_kinship(struct loopnic_domain *domain, const struct fid_av *av,
-				     const struct loopnic_addr *address);
+enum loopnic_owner loopnic_peer_owner(struct loopnic_domain *domain, const struct fid_av *av,
+				      const struct loopnic_addr *address);
 /* The address that user number @index of @av sends from. Returns whether there are more users. */
 bool loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av, size_t index,
 		       struct rig_named *source);

@@ -19,18 +19,18 @@ struct loopnic_av {
 };
 
 static int check_pair(const struct loopnic_av *av, const struct rig_named *source,
-		      const struct rig_named *peer, enum loopnic_kinship kinship,
-		      struct loopnic_route *route)
+		      const struct rig_named *peer, enum loopnic_owner owner,
+		      struct loopnic_placement *placement)
 {
 	struct rig_request request;
 
 	if (!loopnic_peer_request(FI_EP_RDM, av->domain->device.text, source, peer, &request))
 		return -FI_EINVAL;
-	if (kinship == LOOPNIC_SELF)
+	if (owner == LOOPNIC_OWNER_SELF)
 		request.same_port = RIG_SAME_PORT_ALLOW;
-	else if (kinship == LOOPNIC_SIBLING && request.same_port == RIG_SAME_PORT_REFUSE)
+	else if (owner == LOOPNIC_OWNER_SHARER && request.same_port == RIG_SAME_PORT_REFUSE)
 		request.same_port = RIG_SAME_PORT_WARN;
-	return loopnic_find_route(&request, route);
+	return loopnic_place(&request, placement);
 }
 
 static int remember(struct loopnic_av *av, struct known_peer peer)
@@ -64,10 +64,10 @@ static bool recall(struct loopnic_av *av, size_t index, struct known_peer *peer)
 
 /* Against every endpoint, since those of one device can be on different ports. */
 static int check_peer(struct fid_av *fid, const struct loopnic_addr *peer,
-		      struct loopnic_route *route)
+		      struct loopnic_placement *placement)
 {
 	struct loopnic_av *av = loopnic_guard_of(&fid->fid);
-	enum loopnic_kinship kinship = loopnic_kinship(av->domain, fid, peer);
+	enum loopnic_owner owner = loopnic_peer_owner(av->domain, fid, peer);
 	struct rig_named source;
 	size_t user = 0;
 	bool has_more;
@@ -75,27 +75,27 @@ static int check_peer(struct fid_av *fid, const struct loopnic_addr *peer,
 
 	do {
 		has_more = loopnic_av_source(av->domain, fid, user++, &source);
-		ret = check_pair(av, &source, &peer->named, kinship, route);
+		ret = check_pair(av, &source, &peer->named, owner, placement);
 	} while (!ret && has_more);
 	if (ret)
 		return ret;
-	return remember(av, (struct known_peer){ { { .ip = route->destination }, peer->port },
-						 kinship != LOOPNIC_STRANGER });
+	return remember(av, (struct known_peer){ { { .ip = placement->destination }, peer->port },
+						 owner != LOOPNIC_OWNER_OTHER });
 }
 
 int loopnic_av_admit(struct fid_av *fid, const struct rig_named *source)
 {
 	struct loopnic_av *av = loopnic_guard_of(&fid->fid);
-	struct loopnic_route route;
+	struct loopnic_placement placement;
 	struct known_peer peer;
 	int ret = 0;
 
 	for (size_t i = 0; !ret && recall(av, i, &peer); i++) {
-		enum loopnic_kinship kinship = loopnic_kinship(av->domain, fid, &peer.address);
+		enum loopnic_owner owner = loopnic_peer_owner(av->domain, fid, &peer.address);
 
-		if (peer.is_own && kinship == LOOPNIC_STRANGER)
-			kinship = LOOPNIC_SIBLING;
-		ret = check_pair(av, source, &peer.address.named, kinship, &route);
+		if (peer.is_own && owner == LOOPNIC_OWNER_OTHER)
+			owner = LOOPNIC_OWNER_SHARER;
+		ret = check_pair(av, source, &peer.address.named, owner, &placement);
 	}
 	return ret;
 }
@@ -129,21 +129,21 @@ static int insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, 
 
 	for (size_t i = 0; !ret && i < count; i++) {
 		union rig_sockaddr address;
-		struct loopnic_route route;
+		struct loopnic_placement placement;
 		size_t length;
 
 		if (!loopnic_is_named(&peers[i]))
 			continue;
-		ret = check_peer(fid, &peers[i], &route);
+		ret = check_peer(fid, &peers[i], &placement);
 		if (ret)
 			break;
 		/*
 		 * rxm compares these bytes with the sender's address in a connection request. There
 		 * the scope is the receiving netdev on iWARP, and 0 on the other transports.
 		 */
-		length =
-			rig_ip_to_sockaddr(&route.destination, peers[i].port,
-					   route.transport == RIG_IWARP ? route.link : 0, &address);
+		length = rig_ip_to_sockaddr(&placement.destination, peers[i].port,
+					    placement.transport == RIG_IWARP ? placement.link : 0,
+					    &address);
 		memcpy((char *)packed + i * length, &address, length);
 	}
 	ret = ret ? refuse_all(ret, count, fi_addr, flags, context)

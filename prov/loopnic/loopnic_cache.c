@@ -5,13 +5,14 @@
  * can turn a crossing into a loop. What it does not announce is at most MAX_AGE_MS out of date.
  */
 #include "loopnic.h"
-#include "rig/observe.h"
+#include "rig/observe/clock.h"
+#include "rig/observe/observe.h"
 
 #define MAX_AGE_MS 1000
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct rig snapshot;
-static int watch = -1;
+static int monitor = -1;
 static int64_t taken_ms;
 static int holder_cancel_state;
 
@@ -35,7 +36,7 @@ void loopnic_release_rig(void)
 
 void loopnic_forget_rig(void)
 {
-	rig_watch_close(&watch);
+	rig_monitor_close(&monitor);
 	rig_free(&snapshot);
 }
 
@@ -59,13 +60,13 @@ int loopnic_hold_rig(const struct rig **rig, bool *is_fresh)
 	pthread_once(&once, prepare_for_forks);
 	take_lock();
 	*rig = &snapshot;
-	*is_fresh = !rig_watch_is_quiet(watch) || rig_now_ms() - taken_ms > MAX_AGE_MS;
+	*is_fresh = !rig_monitor_is_quiet(monitor) || rig_now_ms() - taken_ms > MAX_AGE_MS;
 	if (!*is_fresh)
 		return 0;
 
-	/* The watch comes first, so that no change falls between the two. */
+	/* The monitor comes first, so that no change falls between the two. */
 	loopnic_forget_rig();
-	watch = rig_watch_open();
+	monitor = rig_monitor_open();
 	ret = rig_observe(&snapshot);
 	taken_ms = rig_now_ms();
 	if (ret) {

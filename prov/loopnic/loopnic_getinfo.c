@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "loopnic.h"
+#include "rig/observe/clock.h"
 
 /* What verbs calls the domain of a wildcard listener. */
 #define ANY_DOMAIN "verbs_any_domain"
@@ -101,7 +102,7 @@ static struct fi_info *copy_hints(const struct fi_info *original)
 }
 
 static int ask_below(const struct query *query, enum fi_ep_type type,
-		     const struct loopnic_route *route, bool with_destination,
+		     const struct loopnic_placement *placement, bool with_destination,
 		     struct fi_info **info)
 {
 	uint64_t flags = query->flags & ~(FI_SOURCE | FI_NUMERICHOST);
@@ -111,10 +112,10 @@ static int ask_below(const struct query *query, enum fi_ep_type type,
 
 	if (!hints)
 		return ret;
-	if (route->wildcard)
+	if (placement->wildcard)
 		service = rig_format("%u", ntohs(query->source.port));
 	hints->ep_attr->type = type;
-	hints->addr_format = route->source.family == AF_INET ? FI_SOCKADDR_IN : FI_SOCKADDR_IN6;
+	hints->addr_format = placement->source.family == AF_INET ? FI_SOCKADDR_IN : FI_SOCKADDR_IN6;
 	hints->fabric_attr->prov_version = 0;
 	if (hints->fabric_attr->name)
 		loopnic_cut_suffix(hints->fabric_attr->name, LOOPNIC_RDM_SUFFIX);
@@ -124,14 +125,14 @@ static int ask_below(const struct query *query, enum fi_ep_type type,
 	if (replace_text(&hints->fabric_attr->prov_name,
 			 type == FI_EP_RDM ? LOOPNIC_RXM : LOOPNIC_VERBS) &&
 	    replace_address(&hints->src_addr, &hints->src_addrlen,
-			    route->wildcard ? NULL : &route->source, query->source.port,
-			    route->link) &&
+			    placement->wildcard ? NULL : &placement->source, query->source.port,
+			    placement->link) &&
 	    replace_address(&hints->dest_addr, &hints->dest_addrlen,
-			    with_destination ? &route->destination : NULL, query->destination.port,
-			    route->link))
+			    with_destination ? &placement->destination : NULL,
+			    query->destination.port, placement->link))
 		ret = loopnic_abi()->getinfo(
-			query->version, NULL, route->wildcard ? service.text : NULL,
-			route->wildcard ? flags | FI_SOURCE : flags, hints, info);
+			query->version, NULL, placement->wildcard ? service.text : NULL,
+			placement->wildcard ? flags | FI_SOURCE : flags, hints, info);
 	loopnic_abi()->freeinfo(hints);
 	return ret;
 }
@@ -185,25 +186,26 @@ static bool has_faults(const char *device)
 
 /* verbs gives the same error for hints that it cannot meet, and for a peer that it cannot reach. */
 static void explain_no_data(const struct query *query, enum fi_ep_type type,
-			    const struct loopnic_route *route)
+			    const struct loopnic_placement *placement)
 {
 	struct rig_findings findings = { 0 };
 	struct fi_info *info;
 
-	if (route->expected_to_fail || has_faults(route->device) ||
-	    !loopnic_is_named(&query->destination) || ask_below(query, type, route, false, &info))
+	if (placement->expected_to_fail || has_faults(placement->device) ||
+	    !loopnic_is_named(&query->destination) ||
+	    ask_below(query, type, placement, false, &info))
 		return;
 	loopnic_abi()->freeinfo(info);
 	rig_report(&findings, RIG_NO_ANSWER, "fi_loopnic doctor",
 		   "%s does not answer %s. The two ports may not be cabled to each other.",
-		   rig_ip_text(&route->destination).text, route->device);
+		   rig_ip_text(&placement->destination).text, placement->device);
 	loopnic_report(&findings);
 }
 
 static int answer(const struct query *query, enum fi_ep_type type, struct fi_info **info)
 {
 	struct rig_request request;
-	struct loopnic_route route;
+	struct loopnic_placement placement;
 	int ret;
 
 	if (!loopnic_read_settings(type, &request))
@@ -218,19 +220,19 @@ static int answer(const struct query *query, enum fi_ep_type type, struct fi_inf
 	if (query->hints)
 		request.format_families = loopnic_format_families(query->hints->addr_format);
 
-	ret = loopnic_find_route(&request, &route);
+	ret = loopnic_place(&request, &placement);
 	if (ret)
 		return ret;
-	ret = ask_below(query, type, &route, loopnic_is_named(&query->destination), info);
+	ret = ask_below(query, type, &placement, loopnic_is_named(&query->destination), info);
 	if (ret) {
 		*info = NULL;
 		if (ret == -FI_ENODATA)
-			explain_no_data(query, type, &route);
+			explain_no_data(query, type, &placement);
 		return ret;
 	}
 
-	if (!route.wildcard)
-		keep_device(route.device, info);
+	if (!placement.wildcard)
+		keep_device(placement.device, info);
 	if (type == FI_EP_RDM && !rename_rdm(query, *info))
 		return -FI_ENOMEM;
 	return *info ? 0 : -FI_ENODATA;

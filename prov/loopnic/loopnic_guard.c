@@ -61,11 +61,12 @@ void loopnic_core_info(const struct fi_info *info, bool rdm, struct loopnic_core
 	}
 }
 
-void loopnic_set_source(struct loopnic_core_info *core, const struct loopnic_route *route,
+void loopnic_set_source(struct loopnic_core_info *core, const struct loopnic_placement *placement,
 			in_port_t port)
 {
 	core->info.src_addr = &core->source;
 	core->info.src_addrlen =
-		rig_ip_to_sockaddr(&route->source, port, route->link, &core->source);
-	core->info.addr_format = route->source.family == AF_INET ? FI_SOCKADDR_IN : FI_SOCKADDR_IN6;
+		rig_ip_to_sockaddr(&placement->source, port, placement->link, &core->source);
+	core->info.addr_format =
+		placement->source.family == AF_INET ? FI_SOCKADDR_IN : FI_SOCKADDR_IN6;
 }

@@ -22,25 +22,25 @@ static int loopnic_connect(struct fid_ep *fid, const void *address, const void *
 	const struct loopnic_msg_ep *ep = loopnic_guard_of(&fid->fid);
 	struct loopnic_addr peer = ep->destination;
 	union rig_sockaddr destination;
-	struct loopnic_route route;
+	struct loopnic_placement placement;
 	int ret;
 
 	if ((address && !loopnic_read_sockaddr(address, SIZE_MAX, false, &peer)) ||
 	    !loopnic_is_named(&peer))
 		return -FI_EINVAL;
 	ret = loopnic_check_peer(FI_EP_MSG, ep->domain->device.text, &ep->source, &peer.named,
-				 &route);
+				 &placement);
 	if (ret)
 		return ret;
 
-	rig_ip_to_sockaddr(&route.destination, peer.port, route.link, &destination);
+	rig_ip_to_sockaddr(&placement.destination, peer.port, placement.link, &destination);
 	return ep->core->connect(fid, &destination, param, length);
 }
 
 static int loopnic_setname(fid_t fid, void *address, size_t length)
 {
 	struct loopnic_msg_ep *ep = loopnic_guard_of(fid);
-	struct loopnic_route route;
+	struct loopnic_placement placement;
 	struct loopnic_addr own;
 	union rig_sockaddr source;
 	int ret;
@@ -49,14 +49,14 @@ static int loopnic_setname(fid_t fid, void *address, size_t length)
 		return -FI_EINVAL;
 	ret = loopnic_check_peer(FI_EP_MSG, ep->domain->device.text,
 				 own.named.ip.family ? &own.named : &ep->source,
-				 &ep->destination.named, &route);
+				 &ep->destination.named, &placement);
 	if (ret)
 		return ret;
 
-	length = rig_ip_to_sockaddr(&route.source, own.port, route.link, &source);
+	length = rig_ip_to_sockaddr(&placement.source, own.port, placement.link, &source);
 	ret = ep->core->setname(fid, &source, length);
 	if (!ret)
-		ep->source = (struct rig_named){ .ip = route.source, .scope = route.link };
+		ep->source = (struct rig_named){ .ip = placement.source, .scope = placement.link };
 	return ret;
 }
 
@@ -91,7 +91,7 @@ int loopnic_msg_ep_prepare(struct loopnic_domain *domain, struct loopnic_core_in
 	bool is_request = info->handle && info->handle->fclass == FI_CLASS_CONNREQ;
 	struct loopnic_addr own, peer;
 	struct loopnic_msg_ep *ep;
-	struct loopnic_route route;
+	struct loopnic_placement placement;
 	int ret = read_source(domain, info, &own);
 
 	if (ret)
@@ -105,16 +105,17 @@ int loopnic_msg_ep_prepare(struct loopnic_domain *domain, struct loopnic_core_in
 	if (!info->handle && peer.named.ip.family && own.named.ip.family &&
 	    rig_ip_family(&peer.named.ip) != rig_ip_family(&own.named.ip))
 		own.named = (struct rig_named){ 0 };
-	ret = loopnic_check_peer(FI_EP_MSG, domain->device.text, &own.named, &peer.named, &route);
+	ret = loopnic_check_peer(FI_EP_MSG, domain->device.text, &own.named, &peer.named,
+				 &placement);
 	if (ret)
 		return ret;
 
 	if (!is_request) {
-		loopnic_set_source(core, &route, own.port);
+		loopnic_set_source(core, &placement, own.port);
 		if (loopnic_is_named(&peer)) {
 			info->dest_addr = &core->destination;
-			info->dest_addrlen = rig_ip_to_sockaddr(&route.destination, peer.port,
-								route.link, &core->destination);
+			info->dest_addrlen = rig_ip_to_sockaddr(&placement.destination, peer.port,
+								placement.link, &core->destination);
 		}
 	}
 
@@ -122,7 +123,7 @@ int loopnic_msg_ep_prepare(struct loopnic_domain *domain, struct loopnic_core_in
 	if (!ep)
 		return -FI_ENOMEM;
 	ep->domain = domain;
-	ep->source = (struct rig_named){ .ip = route.source, .scope = route.link };
+	ep->source = (struct rig_named){ .ip = placement.source, .scope = placement.link };
 	ep->destination = peer;
 	*guard = &ep->guard;
 	return 0;

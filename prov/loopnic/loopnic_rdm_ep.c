@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "loopnic.h"
-#include "rig/host_checks.h"
-#include "rig/observe.h"
+#include "rig/decide/host_checks.h"
+#include "rig/observe/observe.h"
 
 struct loopnic_rdm_ep {
 	struct loopnic_guard guard;
@@ -83,7 +83,7 @@ static int loopnic_rdm_control(struct fid *fid, int command, void *argument)
 static int loopnic_rdm_setname(fid_t fid, void *address, size_t length)
 {
 	struct loopnic_rdm_ep *ep = loopnic_guard_of(fid);
-	struct loopnic_route route;
+	struct loopnic_placement placement;
 	struct loopnic_addr own;
 	union rig_sockaddr source;
 	int ret;
@@ -92,11 +92,11 @@ static int loopnic_rdm_setname(fid_t fid, void *address, size_t length)
 		return -FI_EINVAL;
 	ret = loopnic_check_peer(FI_EP_RDM, ep->domain->device.text,
 				 own.named.ip.family ? &own.named : &ep->name.named, &no_peer,
-				 &route);
+				 &placement);
 	if (ret)
 		return ret;
 
-	length = rig_ip_to_sockaddr(&route.source, own.port, route.link, &source);
+	length = rig_ip_to_sockaddr(&placement.source, own.port, placement.link, &source);
 	ret = ep->core->setname(fid, &source, length);
 	if (!ret)
 		refresh_name(ep, fid);
@@ -133,24 +133,24 @@ int loopnic_rdm_ep_prepare(struct loopnic_domain *domain, struct loopnic_core_in
 			   struct loopnic_guard **guard)
 {
 	struct loopnic_rdm_ep *ep;
-	struct loopnic_route route;
+	struct loopnic_placement placement;
 	struct loopnic_addr own;
 	int ret;
 
 	if (!loopnic_endpoint_source(domain, &core->info, &own))
 		return -FI_EINVAL;
-	ret = loopnic_check_peer(FI_EP_RDM, domain->device.text, &own.named, &no_peer, &route);
+	ret = loopnic_check_peer(FI_EP_RDM, domain->device.text, &own.named, &no_peer, &placement);
 	if (ret)
 		return ret;
 	if (!has_room_for_pools())
 		return -FI_ENOMEM;
-	loopnic_set_source(core, &route, own.port);
+	loopnic_set_source(core, &placement, own.port);
 
 	ep = calloc(1, sizeof(*ep));
 	if (!ep)
 		return -FI_ENOMEM;
 	ep->domain = domain;
-	ep->name.named = (struct rig_named){ .ip = route.source, .scope = route.link };
+	ep->name.named = (struct rig_named){ .ip = placement.source, .scope = placement.link };
 	*guard = &ep->guard;
 	return 0;
 }
@@ -184,8 +184,8 @@ static bool is_same(const struct loopnic_addr *a, const struct loopnic_addr *b)
 	return a->port && a->port == b->port && rig_ip_equal(&a->named.ip, &b->named.ip);
 }
 
-enum loopnic_kinship loopnic_kinship(struct loopnic_domain *domain, const struct fid_av *av,
-				     const struct loopnic_addr *address)
+enum loopnic_owner loopnic_peer_owner(struct loopnic_domain *domain, const struct fid_av *av,
+				      const struct loopnic_addr *address)
 {
 	size_t users = 0;
 	bool own;
@@ -202,8 +202,8 @@ enum loopnic_kinship loopnic_kinship(struct loopnic_domain *domain, const struct
 	pthread_mutex_unlock(&domain->lock);
 
 	if (!own)
-		return LOOPNIC_STRANGER;
-	return users > 1 ? LOOPNIC_SIBLING : LOOPNIC_SELF;
+		return LOOPNIC_OWNER_OTHER;
+	return users > 1 ? LOOPNIC_OWNER_SHARER : LOOPNIC_OWNER_SELF;
 }
 
 bool loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av, size_t index,

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "loopnic.h"
-#include "rig/host_checks.h"
-#include "rig/observe.h"
+#include "rig/decide/host_checks.h"
+#include "rig/observe/observe.h"
 
 /* Under the lock of stderr, which the C library itself sees through a fork. */
 static RIG_LIST(struct rig_finding) reported;

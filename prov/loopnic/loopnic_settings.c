@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "loopnic.h"
-#include "rig/observe.h"
+#include "rig/observe/observe.h"
 
 struct setting {
 	const char *name, *variable, *help;

@@ -8,10 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "child.h"
-#include "cli.h"
+#include "base/child.h"
+#include "base/cli.h"
 #include "host/dependents.h"
-#include "rig/netlink.h"
+#include "rig/observe/clock.h"
+#include "rig/observe/netlink.h"
 
 /* After the C library's headers, which these would clash with. */
 #include <linux/fib_rules.h>

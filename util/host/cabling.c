@@ -4,10 +4,11 @@
 #include <net/ethernet.h>
 #include <string.h>
 
-#include "cli.h"
+#include "base/cli.h"
 #include "host/apply.h"
-#include "probe.h"
-#include "rig/path.h"
+#include "host/probe.h"
+#include "rig/decide/path.h"
+#include "rig/observe/clock.h"
 
 /* Fast links train for many seconds. */
 #define CARRIER_WAIT_MS 20000

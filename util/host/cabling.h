@@ -4,7 +4,7 @@
 #define HOST_CABLING_H
 
 #include "host/work.h"
-#include "rig/loop.h"
+#include "rig/decide/loop.h"
 
 struct cabling {
 	RIG_LIST(struct rig_loop_names) loops;

@@ -5,7 +5,7 @@
 #include <linux/rtnetlink.h>
 #include <string.h>
 
-#include "cli.h"
+#include "base/cli.h"
 
 #define REMOVE(list, item)        \
 	memmove(item, (item) + 1, \

@@ -3,7 +3,7 @@
 #ifndef HOST_CHANGE_H
 #define HOST_CHANGE_H
 
-#include "rig/snapshot.h"
+#include "rig/model/snapshot.h"
 
 /*
  * Each netdev's steering routes have a table of their own: the base plus its index. Those of

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "cli.h"
+#include "base/cli.h"
 
 /* After the C library's headers, which this would clash with. */
 #include <linux/rtnetlink.h>

@@ -6,7 +6,7 @@
 #ifndef HOST_DEPENDENTS_H
 #define HOST_DEPENDENTS_H
 
-#include "rig/netlink.h"
+#include "rig/observe/netlink.h"
 
 struct dependents {
 	int link;

@@ -10,9 +10,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli.h"
-#include "rig/loop.h"
-#include "rig/observe.h"
+#include "base/cli.h"
+#include "rig/decide/loop.h"
+#include "rig/observe/clock.h"
+#include "rig/observe/observe.h"
 #include "store/fields.h"
 
 #define JOURNAL_FORMAT 1

@@ -4,7 +4,7 @@
 #define HOST_JOURNAL_H
 
 #include "host/change.h"
-#include "rig/finding.h"
+#include "rig/model/finding.h"
 
 #define JOURNAL_FOLDER "/run/loopnic"
 #define JOURNAL_PATH JOURNAL_FOLDER "/journal"

@@ -4,9 +4,9 @@
 #include <linux/rtnetlink.h>
 #include <stdlib.h>
 
-#include "cli.h"
-#include "rig/diagnose.h"
-#include "rig/route.h"
+#include "base/cli.h"
+#include "rig/decide/diagnose.h"
+#include "rig/decide/route.h"
 
 #define PAIR_PREFIX 30
 /* A shorter prefix is a VPN's stand-in for the default route, and claims no range. */

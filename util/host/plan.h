@@ -4,7 +4,7 @@
 #define HOST_PLAN_H
 
 #include "host/change.h"
-#include "rig/loop.h"
+#include "rig/decide/loop.h"
 
 /* Each change that is planned is also simulated on @rig. */
 struct plan {

@@ -6,21 +6,18 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "cli.h"
+#include "base/cli.h"
+#include "base/text.h"
 #include "host/apply.h"
-#include "report/json.h"
-#include "rig/loop.h"
-#include "rig/observe.h"
+#include "rig/decide/loop.h"
+#include "rig/observe/observe.h"
 
 bool work_begin(struct work *work, bool dry_run)
 {
 	*work = (struct work){ .commands = json_array(), .dry_run = dry_run };
 	/* A reader that has gone must not end the work half-way. */
 	signal(SIGPIPE, SIG_IGN);
-	if (!dry_run && !journal_open(&work->journal, &work->findings))
-		return false;
-	cli_observe(&work->rig);
-	return true;
+	return dry_run || journal_open(&work->journal, &work->findings);
 }
 
 bool work_refresh(struct work *work)
@@ -60,7 +57,7 @@ static void show(struct work *work, const struct change *change, bool undo)
 			"This is host-wide: \"lookup local\" moves behind the loop's rules, and "
 			"stays ahead of all others.");
 	fprintf(cli_text(), "%s\n", command.text);
-	json_array_append_new(work->commands, report_text(command.text));
+	json_array_append_new(work->commands, text_json(command.text));
 }
 
 static bool report_failure(struct work *work, const struct change *change, bool undo, int error)
@@ -150,14 +147,10 @@ bool work_undo_from(struct work *work, size_t first)
 	return complete;
 }
 
-int work_end(struct work *work, json_t *members, bool succeeded)
+void work_end(struct work *work)
 {
 	journal_close(&work->journal);
-	cli_print_findings(stderr, &work->findings);
-	json_object_set_new(members, "dry_run", json_boolean(work->dry_run));
-	json_object_set_new(members, "changes", work->commands);
-	json_object_set_new(members, "findings", report_findings(&work->findings));
+	json_decref(work->commands);
 	rig_findings_free(&work->findings);
 	rig_free(&work->rig);
-	return report_emit(members, succeeded ? CLI_HOLDS : CLI_FAULT);
 }

@@ -15,7 +15,7 @@ struct work {
 	bool dry_run; /* changes are printed, and made to @rig alone */
 };
 
-/* Those that return false have added a finding. */
+/* Those that return false have added a finding. This one takes the lock; read .rig after it. */
 bool work_begin(struct work *work, bool dry_run);
 /* Reads the rig again, unless this is a dry run. Pointers into it do not survive this. */
 bool work_refresh(struct work *work);
@@ -28,7 +28,6 @@ bool work_undo(struct work *work, size_t entry);
 bool work_undo_from(struct work *work, size_t first);
 /* A remark among the commands, as a shell comment. */
 void work_remark(const char *format, ...) RIG_PRINTF(1);
-/* Prints the findings, writes the document with @members, and returns the exit status. */
-int work_end(struct work *work, json_t *members, bool succeeded);
+void work_end(struct work *work);
 
 #endif

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
-#include "provider.h"
-#include "rig/host_checks.h"
+#include "base/cli.h"
+#include "base/installation.h"
+#include "rig/decide/host_checks.h"
 
 #define PEER "{peer}"
 

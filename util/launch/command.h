@@ -3,7 +3,7 @@
 #ifndef LAUNCH_COMMAND_H
 #define LAUNCH_COMMAND_H
 
-#include "rig/path.h"
+#include "rig/decide/path.h"
 
 /* Selects the provider for all children. Whatever the user has set is kept. */
 void command_prepare_environment(const struct rig *rig);

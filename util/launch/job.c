@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli.h"
-#include "watch/family.h"
+#include "base/cli.h"
+#include "evidence/descendants.h"
 
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
@@ -28,7 +28,7 @@ void job_init(struct job *job, bool is_pair)
 		sigaddset(&job->handled, signals[i]);
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &job->handled, &job->original_mask);
-	family_begin();
+	descendants_begin();
 }
 
 static _Noreturn void become(const struct job *job, char *const *arguments, const char *side_name)
@@ -62,7 +62,7 @@ void job_start(struct job *job, int index, char *const *arguments, const char *s
 	if (pid < 0)
 		cli_warn("cannot start %s: %s", arguments[0], strerror(errno));
 	else
-		family_add(pid);
+		descendants_add(pid);
 	if (pid > 0 && job->is_pair)
 		setpgid(pid, pid);
 	job->process[index] = (struct process){ pid, pid > 0, pid > 0 ? 0 : STATUS_CANNOT_RUN };

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "cli.h"
-#include "rig/observe.h"
+#include "base/cli.h"
+#include "rig/observe/observe.h"
 
 #define DEFAULT_SIZES "64,4k,64k,256k"
 

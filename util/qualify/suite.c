@@ -5,7 +5,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "base/cli.h"
+#include "rig/observe/clock.h"
+#include "rig/observe/counters.h"
 
 #define CONNECT_LIMIT_MS 5000
 #define QUICK_BURST_S 0.12

@@ -5,9 +5,9 @@
 
 #include <pthread.h>
 
+#include "base/units.h"
+#include "evidence/witness.h"
 #include "traffic/burst.h"
-#include "units.h"
-#include "watch/witness.h"
 
 struct suite_options {
 	bool operation[OPERATIONS], direction[DIRECTIONS];

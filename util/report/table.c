@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "report/table.h"
 
-#include "cli.h"
+#include "base/cli.h"
 
 struct libscols_table *table_new(const char *const *headings)
 {

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "store/fields.h"
 
+#include <errno.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "report/json.h"
-#include "rig/ip.h"
+#include "base/cli.h"
+#include "base/text.h"
+#include "rig/model/ip.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
 
@@ -19,9 +22,9 @@ static json_t *write_value(const struct field *field, const void *value)
 	case FIELD_BOOL:
 		return json_boolean(*(const bool *)value);
 	case FIELD_TEXT:
-		return report_text(value);
+		return text_json(value);
 	case FIELD_IP:
-		return report_text_or_null(rig_ip_text(value).text);
+		return text_json_or_null(rig_ip_text(value).text);
 	default:
 		return json_string(field->names[*(const int *)value]);
 	}
@@ -125,7 +128,7 @@ json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 	document = json_loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &problem);
 	if (!document) {
 		*error = rig_format("it is not JSON: line %d: %s", problem.line, problem.text);
-		report_clean(error->text);
+		text_clean(error->text);
 		return NULL;
 	}
 
@@ -141,4 +144,21 @@ json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 		*error = rig_format("it has no \"format\" number");
 	json_decref(document);
 	return NULL;
+}
+
+json_t *fields_load(const char *path, size_t limit, struct rig_text *error)
+{
+	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
+	char *text = cli_need(malloc(limit + 1));
+	size_t length = file ? fread(text, 1, limit + 1, file) : 0;
+	json_t *document = NULL;
+
+	if (file && !ferror(file))
+		document = fields_parse(text, length, limit, DOCUMENT_FORMAT, error);
+	else
+		*error = rig_format("%s", strerror(errno));
+	if (file && file != stdin)
+		fclose(file);
+	free(text);
+	return document;
 }

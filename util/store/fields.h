@@ -5,7 +5,10 @@
 
 #include <jansson.h>
 
-#include "rig/base.h"
+#include "rig/model/base.h"
+
+/* Of every report, snapshot and ledger. Keys are only ever added. */
+#define DOCUMENT_FORMAT 1
 
 enum field_type { FIELD_INT = 1, FIELD_INT64, FIELD_BOOL, FIELD_TEXT, FIELD_IP, FIELD_ENUM };
 
@@ -33,5 +36,7 @@ bool fields_read(const struct field *fields, const json_t *object, void *item,
 /* Parses a document of at most @limit bytes whose "format" is no newer than @format, or fails. */
 json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 		     struct rig_text *error);
+/* The same for a file, of DOCUMENT_FORMAT. The path "-" is standard input. */
+json_t *fields_load(const char *path, size_t limit, struct rig_text *error);
 
 #endif

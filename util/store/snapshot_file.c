@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "store/snapshot_file.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
-#include "report/json.h"
-#include "store/fields.h"
+#include "base/cli.h"
+#include "store/environment.h"
 
 static const char *const transports[] = { "roce", "iwarp", "infiniband" };
 static const char *const states[] = { "down", "init", "active" };
@@ -163,7 +160,9 @@ static const struct section {
 
 json_t *snapshot_write(const struct rig *rig)
 {
-	json_t *document = json_pack("{s:o}", "host", fields_write(host_fields, &rig->host));
+	json_t *document =
+		json_pack("{s:o, s:o}", "host", fields_write(host_fields, &rig->host),
+			  "environment", fields_write(environment_fields, &rig->environment));
 
 	for (const struct section *section = sections; section < sections + ARRAY_SIZE(sections);
 	     section++) {
@@ -204,22 +203,23 @@ static bool read_section(const struct section *section, const json_t *list, stru
 	return true;
 }
 
-bool snapshot_parse(const char *text, size_t length, struct rig *rig, struct rig_text *error)
+bool snapshot_read(const json_t *document, struct rig *rig, struct rig_text *error)
 {
-	json_t *document = fields_parse(text, length, SNAPSHOT_MAX_SIZE, REPORT_FORMAT, error);
+	const json_t *environment = json_object_get(document, "environment");
 	struct rig_text problem;
-	bool valid = document;
+	bool valid = false;
 
 	*rig = (struct rig){ 0 };
-	if (valid &&
-	    !fields_read(host_fields, json_object_get(document, "host"), &rig->host, &problem)) {
+	if (!fields_read(host_fields, json_object_get(document, "host"), &rig->host, &problem))
 		*error = rig_format("it is not a snapshot: host: %.200s", problem.text);
-		valid = false;
-	}
+	else if (environment &&
+		 !fields_read(environment_fields, environment, &rig->environment, &problem))
+		*error = rig_format("environment: %.200s", problem.text);
+	else
+		valid = true;
 	for (size_t i = 0; valid && i < ARRAY_SIZE(sections); i++)
 		valid = read_section(&sections[i], json_object_get(document, sections[i].key), rig,
 				     error);
-	json_decref(document);
 
 	if (valid)
 		rig_index(rig);
@@ -228,20 +228,23 @@ bool snapshot_parse(const char *text, size_t length, struct rig *rig, struct rig
 	return valid;
 }
 
+static bool read_and_free(json_t *document, struct rig *rig, struct rig_text *error)
+{
+	bool valid = document && snapshot_read(document, rig, error);
+
+	if (!document)
+		*rig = (struct rig){ 0 };
+	json_decref(document);
+	return valid;
+}
+
+bool snapshot_parse(const char *text, size_t length, struct rig *rig, struct rig_text *error)
+{
+	return read_and_free(fields_parse(text, length, SNAPSHOT_MAX_SIZE, DOCUMENT_FORMAT, error),
+			     rig, error);
+}
+
 bool snapshot_load(const char *path, struct rig *rig, struct rig_text *error)
 {
-	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
-	char *text = cli_need(malloc(SNAPSHOT_MAX_SIZE + 1));
-	size_t length = file ? fread(text, 1, SNAPSHOT_MAX_SIZE + 1, file) : 0;
-	bool valid = file && !ferror(file);
-
-	*rig = (struct rig){ 0 };
-	if (valid)
-		valid = snapshot_parse(text, length, rig, error);
-	else
-		*error = rig_format("%s", strerror(errno));
-	if (file && file != stdin)
-		fclose(file);
-	free(text);
-	return valid;
+	return read_and_free(fields_load(path, SNAPSHOT_MAX_SIZE, error), rig, error);
 }

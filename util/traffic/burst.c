@@ -11,7 +11,8 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
-#include "cli.h"
+#include "base/cli.h"
+#include "rig/observe/clock.h"
 #include "traffic/pattern.h"
 
 /* Several times what 400 Gb/s keeps in flight over a round trip of 10 us. */
@@ -49,7 +50,7 @@ struct flow {
 	size_t receive_offset;
 };
 
-struct run {
+struct transfer {
 	const struct burst *burst;
 	size_t span; /* the bytes that the slots take */
 	uint64_t batch, window;
@@ -59,35 +60,36 @@ struct run {
 };
 
 struct worker {
-	struct run *run;
+	struct transfer *transfer;
 	struct flow *initiates, *receives;
 	bool winding_down;
 	pthread_t thread;
 };
 
-static size_t next_offset(const struct run *run, size_t offset)
+static size_t next_offset(const struct transfer *transfer, size_t offset)
 {
-	offset += run->burst->size;
-	return offset < run->span ? offset : 0;
+	offset += transfer->burst->size;
+	return offset < transfer->span ? offset : 0;
 }
 
 /* A function of its own, so that a profile can tell posting from polling. */
-__attribute__((noinline)) static ssize_t post_batch(const struct run *run, struct flow *flow)
+__attribute__((noinline)) static ssize_t post_batch(const struct transfer *transfer,
+						    struct flow *flow)
 {
-	enum operation operation = run->burst->operation;
+	enum operation operation = transfer->burst->operation;
 	bool reads = operation == OP_READ;
 	const struct endpoint *own = reads ? flow->to : flow->from,
 			      *peer = reads ? flow->from : flow->to;
 	uint8_t *local = reads ? own->sink : own->source;
 	uint64_t remote = (uintptr_t)(reads ? peer->source : peer->sink), key = fi_mr_key(peer->mr);
 	void *descriptor = fi_mr_desc(own->mr);
-	size_t size = run->burst->size, at = flow->offset;
+	size_t size = transfer->burst->size, at = flow->offset;
 	struct iovec last;
 	struct fi_rma_iov target;
 	struct fi_msg_rma rma = { &last, &descriptor, 1, 0, &target, 1, NULL, 0 };
 	struct fi_msg message = { &last, &descriptor, 1, 0, NULL, 0 };
 
-	for (uint64_t i = 1; i < run->batch; i++, at = next_offset(run, at)) {
+	for (uint64_t i = 1; i < transfer->batch; i++, at = next_offset(transfer, at)) {
 		ssize_t ret;
 
 		if (operation == OP_WRITE)
@@ -104,9 +106,9 @@ __attribute__((noinline)) static ssize_t post_batch(const struct run *run, struc
 
 	last = (struct iovec){ local + at, size };
 	target = (struct fi_rma_iov){ remote + at, size, key };
-	flow->offset = next_offset(run, at);
-	flow->posted += run->batch;
-	if (run->burst->latency)
+	flow->offset = next_offset(transfer, at);
+	flow->posted += transfer->batch;
+	if (transfer->burst->latency)
 		flow->posted_ns = rig_now_ns();
 	if (operation == OP_SEND)
 		return fi_sendmsg(own->ep, &message, FI_COMPLETION);
@@ -131,33 +133,33 @@ static ssize_t reap(struct fid_cq *cq)
 
 static bool may_post(const struct worker *worker, const struct flow *flow)
 {
-	if (worker->run->burst->operation == OP_SEND)
+	if (worker->transfer->burst->operation == OP_SEND)
 		return flow->posted < atomic_load_explicit(&flow->credit, memory_order_acquire);
 	return !worker->winding_down || !flow->posted;
 }
 
 static ssize_t initiate(struct worker *worker)
 {
-	const struct run *run = worker->run;
+	const struct transfer *transfer = worker->transfer;
 	struct flow *flow = worker->initiates;
 	ssize_t count;
 	bool is_last;
 
-	while (flow->posted - flow->completed < run->window && may_post(worker, flow)) {
-		count = post_batch(run, flow);
+	while (flow->posted - flow->completed < transfer->window && may_post(worker, flow)) {
+		count = post_batch(transfer, flow);
 		if (count)
 			return count;
 	}
-	count = reap((run->burst->operation == OP_READ ? flow->to : flow->from)->tx_cq);
+	count = reap((transfer->burst->operation == OP_READ ? flow->to : flow->from)->tx_cq);
 	if (count > 0) {
-		flow->completed += (uint64_t)count * run->batch;
+		flow->completed += (uint64_t)count * transfer->batch;
 		flow->finished_ns = rig_now_ns();
-		if (run->burst->latency)
+		if (transfer->burst->latency)
 			histogram_add(&flow->latency,
 				      (uint64_t)(flow->finished_ns - flow->posted_ns));
 	}
 
-	is_last = run->burst->operation != OP_SEND || atomic_load(&flow->credit_is_final);
+	is_last = transfer->burst->operation != OP_SEND || atomic_load(&flow->credit_is_final);
 	if (is_last && flow->completed == flow->posted && !may_post(worker, flow))
 		worker->initiates = NULL;
 	return count;
@@ -166,22 +168,22 @@ static ssize_t initiate(struct worker *worker)
 /* The receiver decides when a run of sends ends, so that no receive is left posted. */
 static ssize_t receive(struct worker *worker)
 {
-	const struct run *run = worker->run;
+	const struct transfer *transfer = worker->transfer;
 	struct flow *flow = worker->receives;
 	uint64_t credit = atomic_load_explicit(&flow->credit, memory_order_relaxed);
 	void *descriptor = fi_mr_desc(flow->to->mr);
 	ssize_t count;
 
 	while ((!worker->winding_down || !credit) &&
-	       credit - flow->received + run->batch <= 2 * run->window) {
-		for (uint64_t i = 0; i < run->batch; i++) {
+	       credit - flow->received + transfer->batch <= 2 * transfer->window) {
+		for (uint64_t i = 0; i < transfer->batch; i++) {
 			count = fi_recv(flow->to->ep, flow->to->sink + flow->receive_offset,
-					run->burst->size, descriptor, 0, NULL);
+					transfer->burst->size, descriptor, 0, NULL);
 			if (count)
 				return count;
-			flow->receive_offset = next_offset(run, flow->receive_offset);
+			flow->receive_offset = next_offset(transfer, flow->receive_offset);
 		}
-		credit += run->batch;
+		credit += transfer->batch;
 		atomic_store_explicit(&flow->credit, credit, memory_order_release);
 	}
 	if (worker->winding_down)
@@ -198,8 +200,8 @@ static ssize_t receive(struct worker *worker)
 static void *work(void *argument)
 {
 	struct worker *worker = argument;
-	struct run *run = worker->run;
-	int64_t now, progress_ns = run->start_ns;
+	struct transfer *transfer = worker->transfer;
+	int64_t now, progress_ns = transfer->start_ns;
 	unsigned int idle = 0;
 
 	while (worker->initiates || worker->receives) {
@@ -212,42 +214,44 @@ static void *work(void *argument)
 		now = rig_now_ns();
 		if (received > 0 || completed > 0)
 			progress_ns = now;
-		else if (!received && now - progress_ns > run->patience_ns)
+		else if (!received && now - progress_ns > transfer->patience_ns)
 			completed = -FI_ETIMEDOUT;
 
 		if (received < 0 || completed < 0)
-			atomic_compare_exchange_strong(&run->error, &none,
+			atomic_compare_exchange_strong(&transfer->error, &none,
 						       (int)(received < 0 ? received : completed));
-		if (atomic_load_explicit(&run->error, memory_order_relaxed))
+		if (atomic_load_explicit(&transfer->error, memory_order_relaxed))
 			break;
-		if (now >= run->deadline_ns || (run->burst->stop && atomic_load(run->burst->stop)))
+		if (now >= transfer->deadline_ns ||
+		    (transfer->burst->stop && atomic_load(transfer->burst->stop)))
 			worker->winding_down = true;
 	}
 	return NULL;
 }
 
-static void shape(struct run *run, size_t region)
+static void shape(struct transfer *transfer, size_t region)
 {
-	size_t size = run->burst->size, slots = region / size;
+	size_t size = transfer->burst->size, slots = region / size;
 	uint64_t depth = BYTES_IN_FLIGHT / size;
 
-	run->span = size * (slots < MAX_SLOTS ? slots : MAX_SLOTS);
+	transfer->span = size * (slots < MAX_SLOTS ? slots : MAX_SLOTS);
 	if (depth > CONNECTION_TX_DEPTH)
 		depth = CONNECTION_TX_DEPTH;
-	run->batch = depth > BATCHES_IN_FLIGHT ? depth / BATCHES_IN_FLIGHT : 1;
-	run->window = depth > BATCHES_IN_FLIGHT ? run->batch * BATCHES_IN_FLIGHT
-		      : depth < 2		? 2
-						: depth;
-	if (run->burst->latency)
-		run->batch = run->window = 1;
+	transfer->batch = depth > BATCHES_IN_FLIGHT ? depth / BATCHES_IN_FLIGHT : 1;
+	transfer->window = depth > BATCHES_IN_FLIGHT ? transfer->batch * BATCHES_IN_FLIGHT
+			   : depth < 2		     ? 2
+						     : depth;
+	if (transfer->burst->latency)
+		transfer->batch = transfer->window = 1;
 }
 
-static void run_workers(struct run *run, struct connection *connection, struct worker workers[2])
+static void run_workers(struct transfer *transfer, struct connection *connection,
+			struct worker workers[2])
 {
 	bool started[2] = { false, false };
 
-	run->start_ns = rig_now_ns();
-	run->deadline_ns = run->start_ns + (int64_t)(run->burst->seconds * 1e9);
+	transfer->start_ns = rig_now_ns();
+	transfer->deadline_ns = transfer->start_ns + (int64_t)(transfer->burst->seconds * 1e9);
 	for (int side = 0; side < 2; side++) {
 		pthread_attr_t attr;
 
@@ -258,27 +262,28 @@ static void run_workers(struct run *run, struct connection *connection, struct w
 		started[side] = !pthread_create(&workers[side].thread, &attr, work, &workers[side]);
 		pthread_attr_destroy(&attr);
 		if (!started[side])
-			atomic_store(&run->error, -FI_EAGAIN);
+			atomic_store(&transfer->error, -FI_EAGAIN);
 	}
 	for (int side = 0; side < 2; side++)
 		if (started[side])
 			pthread_join(workers[side].thread, NULL);
 }
 
-static void collect(const struct run *run, const struct flow *flow, struct burst_result *result)
+static void collect(const struct transfer *transfer, const struct flow *flow,
+		    struct burst_result *result)
 {
-	uint64_t moved = flow->completed * run->burst->size;
-	double seconds = (double)(flow->finished_ns - run->start_ns) / 1e9;
+	uint64_t moved = flow->completed * transfer->burst->size;
+	double seconds = (double)(flow->finished_ns - transfer->start_ns) / 1e9;
 
 	result->operations += flow->completed;
 	if (flow->completed && seconds > result->seconds)
 		result->seconds = seconds;
-	if (run->burst->latency)
-		histogram_merge(run->burst->latency, &flow->latency);
-	if (atomic_load(&run->error))
+	if (transfer->burst->latency)
+		histogram_merge(transfer->burst->latency, &flow->latency);
+	if (atomic_load(&transfer->error))
 		return;
 
-	moved = moved < run->span ? moved : run->span;
+	moved = moved < transfer->span ? moved : transfer->span;
 	result->checked_bytes += moved;
 	result->wrong_bytes += pattern_count_wrong(flow->to->sink, moved, flow->seed);
 }
@@ -305,43 +310,43 @@ static int await_landing(struct flow *flow)
 struct burst_result burst_run(struct connection *connection, const struct burst *burst)
 {
 	static atomic_uint_fast64_t seeds;
-	struct run run = { .burst = burst };
-	struct worker workers[2] = { { .run = &run }, { .run = &run } };
+	struct transfer transfer = { .burst = burst };
+	struct worker workers[2] = { { .transfer = &transfer }, { .transfer = &transfer } };
 	struct burst_result result = { 0 };
 	int error;
 
-	shape(&run, connection->region);
-	run.patience_ns =
-		STALL_NS + (int64_t)(burst->size * run.batch) *
+	shape(&transfer, connection->region);
+	transfer.patience_ns =
+		STALL_NS + (int64_t)(burst->size * transfer.batch) *
 				   (connection->is_soft ? SOFT_NS_PER_BYTE : NIC_NS_PER_BYTE);
 	for (int side = 0; side < 2; side++) {
-		struct flow *flow = &run.flow[side];
+		struct flow *flow = &transfer.flow[side];
 
 		if (burst->direction != BOTH_WAYS && (int)burst->direction != side)
 			continue;
 		flow->from = &connection->end[side];
 		flow->to = &connection->end[!side];
 		flow->seed = ++seeds;
-		pattern_prepare(flow->from->source, flow->to->sink, run.span, flow->seed);
+		pattern_prepare(flow->from->source, flow->to->sink, transfer.span, flow->seed);
 		workers[burst->operation == OP_READ ? !side : side].initiates = flow;
 		if (burst->operation == OP_SEND)
 			workers[!side].receives = flow;
 	}
-	run_workers(&run, connection, workers);
+	run_workers(&transfer, connection, workers);
 
-	for (struct flow *flow = run.flow; flow < run.flow + 2; flow++) {
-		if (flow->from && burst->operation == OP_WRITE && !atomic_load(&run.error) &&
+	for (struct flow *flow = transfer.flow; flow < transfer.flow + 2; flow++) {
+		if (flow->from && burst->operation == OP_WRITE && !atomic_load(&transfer.error) &&
 		    flow->from->info->ep_attr->protocol == FI_PROTO_IWARP)
-			atomic_store(&run.error, await_landing(flow));
+			atomic_store(&transfer.error, await_landing(flow));
 		if (flow->from)
-			collect(&run, flow, &result);
+			collect(&transfer, flow, &result);
 	}
-	error = atomic_load(&run.error);
+	error = atomic_load(&transfer.error);
 	if (error == -FI_ETIMEDOUT)
 		result.failure =
 			rig_format("nothing has completed for %.0f s; the cable may be pulled "
 				   "or cut",
-				   (double)run.patience_ns / 1e9);
+				   (double)transfer.patience_ns / 1e9);
 	else if (error)
 		result.failure = rig_format("an operation failed: %s", fi_strerror(-error));
 	return result;

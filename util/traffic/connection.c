@@ -11,8 +11,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli.h"
-#include "rig/observe.h"
+#include "base/cli.h"
+#include "rig/observe/clock.h"
+#include "rig/observe/observe.h"
 
 #define API_VERSION FI_VERSION(1, 17)
 

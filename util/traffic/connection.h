@@ -8,7 +8,7 @@
 #include <rdma/fi_endpoint.h>
 #include <sched.h>
 
-#include "rig/path.h"
+#include "rig/decide/path.h"
 
 #define CONNECTION_TX_DEPTH 256
 #define CONNECTION_RX_DEPTH (2 * CONNECTION_TX_DEPTH)

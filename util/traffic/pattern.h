@@ -3,7 +3,7 @@
 #ifndef TRAFFIC_PATTERN_H
 #define TRAFFIC_PATTERN_H
 
-#include "rig/base.h"
+#include "rig/model/base.h"
 
 /* Fills @source, and @sink with the opposite of every bit, so that no stale byte can pass. */
 void pattern_prepare(uint8_t *source, uint8_t *sink, size_t length, uint64_t seed);

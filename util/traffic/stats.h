@@ -3,7 +3,7 @@
 #ifndef TRAFFIC_STATS_H
 #define TRAFFIC_STATS_H
 
-#include "rig/base.h"
+#include "rig/model/base.h"
 
 /* 32 buckets to each power of two, so a percentile is within 2% of a value that was added. */
 #define HISTOGRAM_STEP_BITS 5

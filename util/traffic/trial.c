@@ -9,8 +9,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "child.h"
-#include "cli.h"
+#include "base/child.h"
+#include "base/cli.h"
+#include "rig/observe/clock.h"
 #include "traffic/burst.h"
 
 #define TRIAL_BYTES 8192

@@ -3,7 +3,7 @@
 #ifndef TRAFFIC_TRIAL_H
 #define TRAFFIC_TRIAL_H
 
-#include "rig/diagnose.h"
+#include "rig/decide/diagnose.h"
 
 /* Connects over each path and moves a little data, and reports those that fail. */
 void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,

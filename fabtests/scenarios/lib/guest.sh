@@ -5,8 +5,10 @@ set -u
 SCENARIOS=$(dirname "$(dirname "$(realpath "$0")")")
 SKIPPED=77
 
-# A copy, since user nobody may not be able to reach the build folder.
+# A copy, since user nobody may not be able to reach the build folder. What is installed under the
+# prefix goes from the guest's throwaway layer only.
 export SCENARIOS PREFIX=/opt/loopnic
+rm -rf $PREFIX
 cp -r "$1" $PREFIX
 chmod -R a+rX $PREFIX
 shift

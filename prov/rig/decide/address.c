@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Which address each end of a loop uses. */
-#include "rig/path.h"
+#include "rig/decide/path.h"
 
 struct candidate {
 	struct rig_path path;

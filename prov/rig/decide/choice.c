@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "rig/choice.h"
+#include "rig/decide/choice.h"
 
 #include <string.h>
 
@@ -149,7 +149,7 @@ static bool choose_loop(struct decision *d)
 	return d->has_loop || !needed || note(d, RIG_REFUSES);
 }
 
-static enum rig_side because(struct decision *d, const char *reason, enum rig_side side)
+static enum rig_side side_for_reason(struct decision *d, const char *reason, enum rig_side side)
 {
 	d->choice->side_reason = reason;
 	return side;
@@ -174,17 +174,17 @@ static enum rig_side choose_side(struct decision *d)
 	const struct rig_request *request = d->request;
 
 	if (own)
-		return because(d, "the application named it", rig_loop_side(&d->loop, own));
+		return side_for_reason(d, "the application named it", rig_loop_side(&d->loop, own));
 	if (peer)
-		return because(d, "it is opposite the destination",
-			       rig_opposite(rig_loop_side(&d->loop, peer)));
+		return side_for_reason(d, "it is opposite the destination",
+				       rig_opposite(rig_loop_side(&d->loop, peer)));
 	if (request->side != RIG_NO_SIDE)
-		return because(d, "FI_OFI_LOOPNIC_SIDE says so", request->side);
+		return side_for_reason(d, "FI_OFI_LOOPNIC_SIDE says so", request->side);
 	if (request->destination.localhost)
-		return because(d, "localhost means side a", RIG_SIDE_B);
+		return side_for_reason(d, "localhost means side a", RIG_SIDE_B);
 	if (request->rank_side != RIG_NO_SIDE)
-		return because(d, "of the launcher's local rank", request->rank_side);
-	return because(d, "it is the default", RIG_SIDE_A);
+		return side_for_reason(d, "of the launcher's local rank", request->rank_side);
+	return side_for_reason(d, "it is the default", RIG_SIDE_A);
 }
 
 static bool check_side(struct decision *d, const struct rig_port *own)
@@ -252,7 +252,7 @@ static const struct rig_addr *lone_address(const struct decision *d, const struc
 	return addr ? addr : rig_port_addr(d->rig, own, families);
 }
 
-static bool settle_alone(struct decision *d, const struct rig_port *own)
+static bool choose_own_address(struct decision *d, const struct rig_port *own)
 {
 	struct rig_end end[2] = { { .port = own } };
 	struct rig_path *path = &d->choice->path;
@@ -265,7 +265,7 @@ static bool settle_alone(struct decision *d, const struct rig_port *own)
 	return path->addr[RIG_OWN] || refuse_no_address(d, end);
 }
 
-static bool settle_same_port(struct decision *d, const struct rig_port *own)
+static bool choose_on_same_port(struct decision *d, const struct rig_port *own)
 {
 	enum rig_same_port policy = d->request->same_port;
 
@@ -284,7 +284,7 @@ static bool settle_same_port(struct decision *d, const struct rig_port *own)
 		return false;
 	if (!d->named.addr[RIG_OWN])
 		d->named.addr[RIG_OWN] = d->named.addr[RIG_PEER];
-	return settle_alone(d, own);
+	return choose_own_address(d, own);
 }
 
 /* Where "auto" passed the peer's family over, the fault that made it do so is the cause. */
@@ -312,7 +312,7 @@ static bool refuse_other_family(struct decision *d, const struct rig_end end[2])
 	return note(d, RIG_REFUSES);
 }
 
-static bool settle_across(struct decision *d, const struct rig_end end[2])
+static bool choose_crossing(struct decision *d, const struct rig_end end[2])
 {
 	const struct rig_port *own = end[RIG_OWN].port;
 	struct rig_path *path = &d->choice->path;
@@ -321,7 +321,7 @@ static bool settle_across(struct decision *d, const struct rig_end end[2])
 	/* Such a request is answered whatever the far port's state; its peer is checked later. */
 	if (names_only_itself &&
 	    (d->named.addr[RIG_OWN] || rig_check_ports(d->rig, own, end[RIG_PEER].port, NULL)))
-		return settle_alone(d, own);
+		return choose_own_address(d, own);
 	if (!note(d, rig_check_ports(d->rig, own, end[RIG_PEER].port, d->findings)))
 		return false;
 	if (d->named.addr[RIG_PEER] &&
@@ -367,19 +367,19 @@ static bool decide(struct decision *d)
 		end[RIG_PEER] = d->loop.end[rig_opposite(d->choice->side)];
 	}
 	if (end[RIG_OWN].port == d->named.port[RIG_PEER])
-		return settle_same_port(d, end[RIG_OWN].port);
+		return choose_on_same_port(d, end[RIG_OWN].port);
 	if (!check_side(d, end[RIG_OWN].port))
 		return false;
 	if (!end[RIG_PEER].port)
-		return settle_alone(d, end[RIG_OWN].port);
+		return choose_own_address(d, end[RIG_OWN].port);
 
 	if (request->may_be_wildcard && request->side == RIG_NO_SIDE && !request->device &&
 	    !d->named.port[RIG_OWN] && !has_destination(d)) {
-		d->choice->side = because(d, "it listens by default", RIG_SIDE_A);
+		d->choice->side = side_for_reason(d, "it listens by default", RIG_SIDE_A);
 		memcpy(end, d->loop.end, sizeof(end));
 		d->choice->wildcard = wildcard_address(d, end[RIG_OWN].port);
 	}
-	return settle_across(d, end);
+	return choose_crossing(d, end);
 }
 
 enum rig_effect rig_choose(const struct rig *rig, const struct rig_request *request,

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "rig/diagnose.h"
+#include "rig/decide/diagnose.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "rig/host_checks.h"
+#include "rig/decide/environment.h"
+#include "rig/decide/host_checks.h"
 
 static int add_path(struct rig_paths *paths, const struct rig_path *path)
 {
@@ -171,6 +172,7 @@ int rig_diagnose(const struct rig *rig, const char *ports, const struct rig_name
 
 	if (rig->ports.count)
 		rig_check_memlock(&rig->host, RIG_WARNS, findings);
+	rig_check_environment(rig, findings);
 	rig_check_provider(&rig->host, findings);
 	return ret;
 }

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "rig/path.h"
-#include "rig/verdict.h"
+#include "rig/decide/path.h"
+#include "rig/decide/verdict.h"
 
 /* A connection that is briefer than the pause between two looks can be missed. */
 #define LEAST_PAUSE_MS 2

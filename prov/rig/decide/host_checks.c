@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "rig/host_checks.h"
+#include "rig/decide/host_checks.h"
 
 #include <inttypes.h>
 #include <string.h>

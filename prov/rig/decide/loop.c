@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "rig/loop.h"
+#include "rig/decide/loop.h"
 
 #include <string.h>
 

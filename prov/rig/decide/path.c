@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* What the kernel does with traffic between two of its own addresses. */
-#include "rig/path.h"
+#include "rig/decide/path.h"
 
 #include <string.h>
 
-#include "rig/route.h"
+#include "rig/decide/route.h"
 
 static struct rig_text fix_by_up(const struct rig_path *path)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Faults of ports, whatever addresses they have. */
-#include "rig/loop.h"
+#include "rig/decide/loop.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "rig/route.h"
+#include "rig/decide/route.h"
 
 #include <linux/rtnetlink.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The verdict. Whatever is missing, and whatever is left over, makes it "unproven". */
-#include "rig/verdict.h"
+#include "rig/decide/verdict.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "rig/counters.h"
+#include "rig/observe/counters.h"
 
 #include <linux/ethtool.h>
 #include <linux/sockios.h>
@@ -9,7 +9,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "rig/observe.h"
+#include "rig/observe/observe.h"
 
 /* The kernel fills in as many statistics as there are by then, whatever room it was given. */
 #define ETHTOOL_SPARE 4096

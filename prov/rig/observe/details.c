@@ -14,9 +14,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "rig/netlink.h"
-#include "rig/observe.h"
-#include "rig/resource.h"
+#include "rig/observe/environment.h"
+#include "rig/observe/netlink.h"
+#include "rig/observe/observe.h"
+#include "rig/observe/resource.h"
 
 #define RDMA_CM_NODE "/dev/infiniband/rdma_cm"
 
@@ -256,5 +257,6 @@ int rig_observe_details(struct rig *rig)
 	if (devices)
 		ibv_free_device_list(devices);
 	observe_host(rig);
+	rig_observe_environment(&rig->environment);
 	return ret ? ret : observe_cm_health(rig);
 }

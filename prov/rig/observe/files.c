@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "rig/observe.h"
+#include "rig/observe/observe.h"
 
 ssize_t rig_read_file(const char *path, char *buffer, size_t size)
 {
@@ -63,16 +63,4 @@ struct rig_text rig_read_link(const char *path_format, ...)
 		rig_set(name.text, basename(target));
 	}
 	return name;
-}
-
-int64_t rig_number(const char *text, int64_t otherwise)
-{
-	int64_t number;
-	char *end;
-
-	if (!text)
-		return otherwise;
-	errno = 0;
-	number = strtoll(text, &end, 10);
-	return errno || end == text || *end ? otherwise : number;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "rig/netlink.h"
+#include "rig/observe/netlink.h"
 
 #include <errno.h>
 #include <rdma/rdma_netlink.h>

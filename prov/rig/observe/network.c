@@ -4,8 +4,8 @@
 #include <netinet/in.h>
 #include <string.h>
 
-#include "rig/netlink.h"
-#include "rig/observe.h"
+#include "rig/observe/netlink.h"
+#include "rig/observe/observe.h"
 
 /* After the C library's headers, which these would clash with. */
 #include <linux/fib_rules.h>

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "rig/observe.h"
+#include "rig/observe/observe.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "rig/loop.h"
+#include "rig/model/loop_names.h"
 
 /* A dump is begun again when the host changes under it. */
 #define ATTEMPTS 8

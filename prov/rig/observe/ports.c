@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rig/netlink.h"
-#include "rig/observe.h"
+#include "rig/observe/netlink.h"
+#include "rig/observe/observe.h"
 
 /* The end of an IPoIB hardware address is the port's GUID: 8 bytes, written xx:xx:... */
 #define GUID_BYTES 8

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "rig/resource.h"
+#include "rig/observe/resource.h"
 
 #include <errno.h>
 #include <infiniband/verbs.h>
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rig/netlink.h"
+#include "rig/observe/netlink.h"
 
 /* Values that RDMA netlink reports, and that only the kernel's own headers define. */
 #define QP_TYPE_GSI 1

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Puts a request to the rig as it is now. */
+#include <errno.h>
+#include <string.h>
+
+#include "loopnic.h"
+#include "rig/observe/clock.h"
+
+/* Duplicate address detection takes up to two seconds with the kernel's defaults. */
+#define TENTATIVE_WAIT_MS 3000
+#define TENTATIVE_POLL_MS 100
+
+static void keep_placement(const struct rig *rig, const struct rig_choice *choice,
+			   struct loopnic_placement *placement)
+{
+	const struct rig_path *path = &choice->path;
+	const char *side = choice->side == RIG_SIDE_A ? "side a" : "side b";
+
+	*placement = (struct loopnic_placement){
+		.wildcard = choice->wildcard.family,
+		.source = choice->wildcard.family ? choice->wildcard : path->addr[RIG_OWN]->ip,
+		.link = path->addr[RIG_OWN]->link,
+		.transport = path->port[RIG_OWN]->transport,
+	};
+	rig_set(placement->device, path->port[RIG_OWN]->device);
+	if (path->addr[RIG_PEER])
+		placement->destination = path->addr[RIG_PEER]->ip;
+
+	FI_INFO(&loopnic_prov, FI_LOG_CORE, "chose %s, %s, address %s, because %s; loop: %s\n",
+		rig_port_text(rig, path->port[RIG_OWN]).text,
+		choice->side == RIG_NO_SIDE ? "no side" : side,
+		rig_ip_text(&placement->source).text, choice->side_reason, choice->loop_reason);
+}
+
+int loopnic_place(const struct rig_request *request, struct loopnic_placement *placement)
+{
+	int64_t deadline = rig_now_ms() + TENTATIVE_WAIT_MS;
+	struct rig_findings findings = { 0 };
+	enum rig_effect effect;
+	struct rig_choice choice;
+	const struct rig *rig;
+
+	for (;;) {
+		bool is_fresh;
+		int ret = loopnic_hold_rig(&rig, &is_fresh);
+
+		if (ret) {
+			rig_report_unreadable(ret, &findings);
+			loopnic_report(&findings);
+			return ret == -ENOMEM ? -FI_ENOMEM : LOOPNIC_REFUSED;
+		}
+		effect = rig_choose(rig, request, &choice, &findings);
+		/* A fault is reported only from a fresh look. */
+		if (effect <= RIG_WARNS ||
+		    (is_fresh && (!choice.tentative || rig_now_ms() >= deadline)))
+			break;
+		rig_findings_free(&findings);
+		loopnic_forget_rig();
+		loopnic_release_rig();
+		if (is_fresh)
+			rig_sleep_ms(TENTATIVE_POLL_MS);
+	}
+
+	if (effect != RIG_REFUSES) {
+		keep_placement(rig, &choice, placement);
+		placement->expected_to_fail = effect == RIG_FAILS;
+	}
+	loopnic_release_rig();
+	loopnic_report(&findings);
+	return effect == RIG_REFUSES ? LOOPNIC_REFUSED : 0;
+}
+
+bool loopnic_peer_request(enum fi_ep_type type, const char *device, const struct rig_named *own,
+			  const struct rig_named *peer, struct rig_request *request)
+{
+	if (!loopnic_read_settings(type, request))
+		return false;
+	request->side = RIG_NO_SIDE;
+	request->device = device;
+	request->source = *own;
+	request->destination = *peer;
+	return true;
+}
+
+int loopnic_check_peer(enum fi_ep_type type, const char *device, const struct rig_named *own,
+		       const struct rig_named *peer, struct loopnic_placement *placement)
+{
+	struct rig_request request;
+
+	if (!loopnic_peer_request(type, device, own, peer, &request))
+		return -FI_EINVAL;
+	return loopnic_place(&request, placement);
+}

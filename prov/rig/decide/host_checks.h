@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Faults of the host and its drivers. These need a snapshot with details. */
+#ifndef RIG_HOST_CHECKS_H
+#define RIG_HOST_CHECKS_H
+
+#include "rig/model/finding.h"
+#include "rig/model/snapshot.h"
+
+enum rig_effect rig_check_modules(const struct rig *rig, struct rig_findings *findings);
+void rig_check_provider(const struct rig_host *host, struct rig_findings *findings);
+/* Whether a program can open the device, and connect through it. */
+enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *port,
+				 struct rig_findings *findings);
+/* What breaks programs outside libfabric only. */
+enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_port *port,
+				      struct rig_findings *findings);
+
+/* The limits that ofi_rxm runs into. A fault is reported with @effect. */
+enum rig_effect rig_check_memlock(const struct rig_host *host, enum rig_effect effect,
+				  struct rig_findings *findings);
+enum rig_effect rig_check_cq_limit(const struct rig_host *host, const struct rig_port *port,
+				   enum rig_effect effect, struct rig_findings *findings);
+/* The largest power of two, up to the present FI_UNIVERSE_SIZE, that the device can hold. */
+int64_t rig_fitting_universe(const struct rig_host *host, const struct rig_port *port);
+
+#endif

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Whether traffic between two local addresses takes the cable, and which addresses to use. */
+#ifndef RIG_PATH_H
+#define RIG_PATH_H
+
+#include "rig/decide/loop.h"
+
+/* Two ports and an address on each. The checks treat both directions alike. */
+struct rig_path {
+	const struct rig_port *port[2];
+	const struct rig_addr *addr[2];
+};
+
+/* The faults of these addresses; rig_check_ports() has those of the ports. */
+enum rig_effect rig_check_path(const struct rig *rig, const struct rig_path *path,
+			       struct rig_findings *findings);
+/* The faults of the netdevs under the addresses, which another family would not get round. */
+enum rig_effect rig_check_links(const struct rig *rig, const struct rig_path *path,
+				struct rig_findings *findings);
+
+/* Whether policy rules send @from's packets for @to out of @from's netdev. */
+bool rig_is_steered(const struct rig *rig, const struct rig_addr *from, const struct rig_addr *to);
+/* rdma_cm rejects a request unless the netdev that it came by has a route back. */
+bool rig_has_route_back(const struct rig *rig, const struct rig_addr *own,
+			const struct rig_addr *peer);
+
+enum { RIG_RP_FILTER_STRICT = 1, RIG_RP_FILTER_LOOSE };
+/* The netdev's settings, combined with those of "all" as the kernel does it. */
+struct rig_ipv4_conf rig_effective_conf(const struct rig *rig, const struct rig_link *link);
+
+/* Whether the two addresses are on one subnet of one VLAN. */
+bool rig_are_adjacent(const struct rig *rig, const struct rig_addr *a, const struct rig_addr *b);
+
+/* Of a port's addresses in one family, only the first so many are considered. */
+#define RIG_MAX_CANDIDATES 32
+
+struct rig_addr_set {
+	const struct rig_addr *addr[RIG_MAX_CANDIDATES];
+	size_t count;
+};
+
+void rig_end_addresses(const struct rig *rig, const struct rig_end *end, enum rig_family family,
+		       struct rig_addr_set *set);
+/* @peer may be NULL. */
+enum rig_effect rig_report_no_address(const struct rig *rig, const struct rig_port *own,
+				      const struct rig_port *peer, unsigned int families,
+				      struct rig_findings *findings);
+
+/*
+ * Picks an address for each end of @path that has none, from @families: IPv4 where that passes
+ * its checks, else link-local, else global IPv6. @end holds two. Both sides reach the same answer.
+ */
+bool rig_choose_addresses(const struct rig *rig, const struct rig_end *end, unsigned int families,
+			  struct rig_path *path);
+
+/* The local port that a static neighbour entry gives for an address that is not local, or NULL. */
+const struct rig_port *rig_alias_target(const struct rig *rig, const struct rig_neighbour *entry);
+enum rig_effect rig_report_alias(const struct rig *rig, const struct rig_neighbour *entry,
+				 enum rig_effect effect, struct rig_findings *findings);
+
+#endif

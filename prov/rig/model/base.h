@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Small helpers for arrays and text. */
+#ifndef RIG_BASE_H
+#define RIG_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define RIG_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* A growing array. Zeroed memory is an empty one. */
+#define RIG_LIST(type)        \
+	struct {              \
+		type *items;  \
+		size_t count; \
+	}
+
+#define rig_foreach(item, list)                              \
+	for (__typeof__(*(list).items) *item = (list).items; \
+	     (item) && (item) < (list).items + (list).count; (item)++)
+
+/* Adds a zeroed item and returns it, or NULL when memory has run out. */
+#define rig_append(list) \
+	((__typeof__((list).items))rig_grow(&(list).items, &(list).count, sizeof(*(list).items)))
+
+void *rig_grow(void *items_pointer, size_t *count, size_t item_size);
+
+/* Short text that is returned by value, so that it can stand in a printf argument. */
+struct rig_text {
+	char text[320];
+};
+
+struct rig_text rig_format(const char *format, ...) RIG_PRINTF(1);
+/* Adds @word to a list that @separator divides; a list that overflows ends in "...". */
+void rig_join(struct rig_text *list, const char *separator, const char *word);
+/* @word as one shell word: interface names may hold any character but space and slash. */
+struct rig_text rig_quote(const char *word);
+
+/* A table of the words that a setting takes ends with an empty one. */
+struct rig_word {
+	const char *text;
+	int value;
+};
+
+/* Copies into a char array, cutting what does not fit. */
+#define rig_set(array, value) rig_copy(array, sizeof(array), value)
+void rig_copy(char *to, size_t size, const char *from);
+
+/* The decimal number that is all of @text, or @otherwise. */
+int64_t rig_number(const char *text, int64_t otherwise);
+
+#endif

@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The rig as plain data, and look-ups in it. Every decision is a function of this. */
+#ifndef RIG_SNAPSHOT_H
+#define RIG_SNAPSHOT_H
+
+#include "rig/model/environment.h"
+#include "rig/model/ip.h"
+
+#define RIG_NAME_SIZE 64
+#define RIG_PORT_NAME_SIZE (RIG_NAME_SIZE + 16) /* "device:port" */
+#define RIG_MAX_PORTS 256
+#define RIG_UNLIMITED (-1)
+
+enum rig_transport { RIG_ROCE, RIG_IWARP, RIG_INFINIBAND };
+
+enum rig_port_state {
+	RIG_PORT_DOWN,
+	RIG_PORT_INIT, /* the link is up, and no subnet manager has activated it */
+	RIG_PORT_ACTIVE,
+};
+
+/* Whether this user can open the device through libibverbs. */
+enum rig_access { RIG_ACCESS_OK, RIG_ACCESS_NO_DRIVER, RIG_ACCESS_DENIED };
+
+struct rig_port {
+	char device[RIG_NAME_SIZE];
+	int number;
+	char name[RIG_PORT_NAME_SIZE]; /* the device, with ":number" where it has several ports */
+	int device_index;
+	int link; /* the netdev's index, or 0 */
+	enum rig_transport transport;
+	enum rig_port_state state;
+	char bus_device[RIG_NAME_SIZE];
+	char physical_function[RIG_NAME_SIZE]; /* set for a virtual function or a subfunction */
+
+	/* From rig_observe_details(). Numbers that are not known are 0, numa_node is -1. */
+	char driver[RIG_NAME_SIZE];
+	char firmware[RIG_NAME_SIZE];
+	char pcie_link[RIG_NAME_SIZE];
+	char lag_port_select[RIG_NAME_SIZE];
+	int numa_node;
+	int speed_mbps;
+	int max_cqe;
+	enum rig_access access;
+	bool cm_dead;
+};
+
+/* The IPv4 settings that decide whether a port answers this host's own addresses. */
+struct rig_ipv4_conf {
+	int accept_local;
+	int rp_filter;
+	int arp_filter;
+};
+
+struct rig_link {
+	int index;
+	char name[RIG_NAME_SIZE];
+	char kind[RIG_NAME_SIZE];
+	char mac[RIG_NAME_SIZE];
+	int parent; /* the netdev that carries a VLAN, macvlan or the like */
+	int master;
+	int vlan;
+	int mtu;
+	bool up;
+	bool carrier;
+	bool ipv6;
+	char switch_id[RIG_NAME_SIZE + 32];
+	char switch_port[RIG_NAME_SIZE];
+	struct rig_ipv4_conf conf;
+};
+
+struct rig_addr {
+	int link;
+	struct rig_ip ip;
+	int prefix;
+	bool tentative;
+};
+
+enum rig_route_type { RIG_ROUTE_UNICAST, RIG_ROUTE_LOCAL, RIG_ROUTE_THROW, RIG_ROUTE_REJECT };
+
+struct rig_route {
+	struct rig_ip to; /* the any-address for a default route */
+	int prefix;
+	int64_t table;
+	int64_t metric;
+	int link;
+	enum rig_route_type type;
+	struct rig_ip source;
+	int protocol;
+};
+
+enum rig_rule_action { RIG_RULE_LOOKUP, RIG_RULE_GOTO, RIG_RULE_NOP, RIG_RULE_REJECT };
+
+struct rig_rule {
+	int family;
+	int64_t priority;
+	enum rig_rule_action action;
+	int64_t target; /* a table, or a priority to go to */
+	struct rig_ip from, to;
+	int from_prefix, to_prefix;
+	char iif[RIG_NAME_SIZE], oif[RIG_NAME_SIZE];
+	int shortest_prefix; /* routes with a shorter prefix are suppressed */
+	bool invert;
+	bool other_selectors; /* marks, ports, users and so on */
+	int protocol;
+};
+
+struct rig_neighbour {
+	int link;
+	struct rig_ip ip;
+	char mac[RIG_NAME_SIZE];
+	bool permanent;
+};
+
+struct rig_gid {
+	char port[RIG_PORT_NAME_SIZE];
+	int index;
+	struct rig_ip value;
+	int link;
+	bool roce_v2;
+};
+
+/* Two port names, as `fi_loopnic up` recorded them or the user gave them. */
+struct rig_loop_names {
+	char name[2][RIG_PORT_NAME_SIZE];
+};
+
+struct rig_host {
+	struct rig_ipv4_conf all;
+	bool bind_v6_only;
+	bool record_unreadable;
+
+	/* From rig_observe_details(). */
+	char kernel[RIG_NAME_SIZE + 16];
+	bool has_uverbs, has_rdma_cm, rdma_cm_denied;
+	bool rxe_loaded, siw_loaded, iwpmd_running;
+	int64_t memlock; /* bytes, or RIG_UNLIMITED */
+	int rxm_universe, rxm_queue_entries, rxm_buffer_size;
+
+	/* From the tool, which knows libfabric. */
+	bool provider_found;
+	char provider_folder[256];
+};
+
+struct rig {
+	struct rig_host host;
+	struct rig_environment environment; /* from rig_observe_details() */
+	RIG_LIST(struct rig_port) ports;    /* in natural name order */
+	RIG_LIST(struct rig_link) links;    /* by index */
+	RIG_LIST(struct rig_addr) addrs;
+	RIG_LIST(struct rig_route) routes;
+	RIG_LIST(struct rig_rule) rules; /* by priority within a family */
+	RIG_LIST(struct rig_neighbour) neighbours;
+	RIG_LIST(struct rig_gid) gids;
+	RIG_LIST(struct rig_loop_names) recorded;
+};
+
+void rig_free(struct rig *rig);
+/* Sorts and names what was filled in. Look-ups need this done. */
+void rig_index(struct rig *rig);
+
+const char *rig_transport_name(enum rig_transport transport);
+const char *rig_state_name(enum rig_port_state state);
+
+/* Never NULL: an unknown index gives an empty link, whose index is 0. */
+const struct rig_link *rig_link(const struct rig *rig, int index);
+const struct rig_link *rig_link_named(const struct rig *rig, const char *name);
+/* The netdev at the bottom of a stack of VLANs and macvlans. */
+const struct rig_link *rig_link_root(const struct rig *rig, int index);
+/* The bond that the port is, or is a member of, or NULL. */
+const struct rig_link *rig_port_bond(const struct rig *rig, const struct rig_port *port);
+
+/* Whether traffic of netdev @link leaves by @port: its own netdev, or one stacked on it. */
+bool rig_port_carries(const struct rig *rig, const struct rig_port *port, int link);
+const struct rig_port *rig_port_of_link(const struct rig *rig, int link);
+const struct rig_port *rig_port_numbered(const struct rig *rig, const char *device, int number);
+bool rig_port_is_uplink(const struct rig *rig, const struct rig_port *port);
+bool rig_port_is_soft(const struct rig_port *port);
+bool rig_same_physical_port(const struct rig *rig, const struct rig_port *a,
+			    const struct rig_port *b);
+/* "rxe0 (eth0)" */
+struct rig_text rig_port_text(const struct rig *rig, const struct rig_port *port);
+
+/* A link-local address can stand on several netdevs: @near is the one to prefer, or 0. */
+const struct rig_addr *rig_find_addr(const struct rig *rig, const struct rig_ip *ip, int near);
+/* The port's first address in one of @families, or NULL. */
+const struct rig_addr *rig_port_addr(const struct rig *rig, const struct rig_port *port,
+				     unsigned int families);
+/* The port's GID for this address, RoCE v2 if there is a choice, or NULL. */
+const struct rig_gid *rig_find_gid(const struct rig *rig, const struct rig_port *port,
+				   const struct rig_addr *addr);
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Reading the rig from the running host. Nothing here changes it, or needs privilege. */
+#ifndef RIG_OBSERVE_H
+#define RIG_OBSERVE_H
+
+#include <sys/types.h>
+
+#include "rig/model/snapshot.h"
+
+/* All that choosing and checking a path needs. Returns 0, or -errno and an empty rig. */
+int rig_observe(struct rig *rig);
+/* Adds what a diagnosis needs. This opens every device, so it is slower. */
+int rig_observe_details(struct rig *rig);
+/* The part of the details that is about this process: memlock and ofi_rxm's settings. */
+void rig_observe_limits(struct rig_host *host);
+
+/* A monitor is quiet until the network changes. One that could not be opened is -1, and never is.
+ */
+int rig_monitor_open(void);
+bool rig_monitor_is_quiet(int monitor);
+void rig_monitor_close(int *monitor);
+
+/* Whether this process has a capability such as CAP_NET_ADMIN. */
+bool rig_is_capable(int capability);
+
+/* The parts of rig_observe(). */
+int rig_observe_network(struct rig *rig);
+int rig_observe_ports(struct rig *rig);
+
+/* Returns the length read, or -errno; -EFBIG if the file does not fit. */
+ssize_t rig_read_file(const char *path, char *buffer, size_t size);
+/* The first line of a small file, or "" if it cannot be read. */
+struct rig_text rig_read_line(const char *path_format, ...) RIG_PRINTF(1);
+/* The last part of a symbolic link's target, or "". */
+struct rig_text rig_read_link(const char *path_format, ...) RIG_PRINTF(1);
+
+#endif

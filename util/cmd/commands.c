@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "cmd/commands.h"
+
+#include <stdlib.h>
+
+#include "base/installation.h"
+#include "report/findings.h"
+#include "report/json.h"
+#include "rig/decide/loop.h"
+#include "rig/observe/observe.h"
+
+struct rig observe_or_exit(void)
+{
+	struct rig_findings findings = { 0 };
+	struct rig rig;
+	int ret = rig_observe(&rig);
+
+	if (!ret)
+		ret = rig_observe_details(&rig);
+	if (!ret) {
+		provider_observe(&rig.host);
+		return rig;
+	}
+	rig_report_unreadable(ret, &findings);
+	report_print_findings(stderr, &findings);
+	exit(report_emit(json_pack("{s:o}", "findings", report_findings(&findings)),
+			 CLI_CANNOT_TELL));
+}
+
+bool begin_work(struct work *work, bool dry_run)
+{
+	if (!work_begin(work, dry_run))
+		return false;
+	work->rig = observe_or_exit();
+	return true;
+}
+
+int conclude_work(struct work *work, json_t *members, bool succeeded)
+{
+	report_print_findings(stderr, &work->findings);
+	json_object_set_new(members, "dry_run", json_boolean(work->dry_run));
+	json_object_set(members, "changes", work->commands);
+	json_object_set_new(members, "findings", report_findings(&work->findings));
+	work_end(work);
+	return report_emit(members, succeeded ? CLI_HOLDS : CLI_FAULT);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The subcommands, and what they share. */
+#ifndef CMD_COMMANDS_H
+#define CMD_COMMANDS_H
+
+#include "base/cli.h"
+#include "host/work.h"
+
+extern const struct cli_command list_command, doctor_command, snapshot_command, up_command,
+	down_command, run_command, test_command;
+
+/* The rig with details. Ends the program if it cannot be read. */
+struct rig observe_or_exit(void);
+/* Begins up or down. Returns false, having added a finding. */
+bool begin_work(struct work *work, bool dry_run);
+/* Ends up or down: prints the findings, writes @members, and returns the exit status. */
+int conclude_work(struct work *work, json_t *members, bool succeeded);
+
+#endif

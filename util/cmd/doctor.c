@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/commands.h"
+#include "report/findings.h"
+#include "report/json.h"
+#include "rig/decide/diagnose.h"
+#include "store/snapshot_file.h"
+#include "traffic/trial.h"
+
+/* With start-up and the static checks, this keeps doctor within ten seconds. */
+#define TRIAL_LIMIT_MS 6000
+
+static const char *destination, *snapshot_path;
+
+static struct rig_named read_destination(const struct rig *rig)
+{
+	struct rig_text text = rig_format("%s", destination);
+	char *scope = strchr(text.text, '%');
+	struct rig_named named = { 0 };
+
+	if (scope) {
+		*scope++ = '\0';
+		named.scope = rig_link_named(rig, scope)->index;
+	}
+	if (strcmp(text.text, "localhost") != 0 && !rig_ip_parse(text.text, &named.ip))
+		cli_usage_error("--to takes an IPv4 or IPv6 address, or localhost, not \"%s\"",
+				destination);
+	if (!named.ip.family || rig_ip_is_loopback(&named.ip) || rig_ip_is_any(&named.ip))
+		named = (struct rig_named){ .localhost = true };
+	return named;
+}
+
+static void print_summary(const struct rig *rig, const struct rig_paths *trials,
+			  const struct rig_findings *findings)
+{
+	report_print_findings(stdout, findings);
+	if (rig_worst(findings) >= RIG_FAILS)
+		return;
+	rig_foreach(path, trials->list)
+		printf("%s: %s and %s %s %s and %s\n", cli_paint(stdout, CLI_GREEN, "ok").text,
+		       rig_port_text(rig, path->port[0]).text,
+		       rig_port_text(rig, path->port[1]).text,
+		       snapshot_path ? "pass the static checks for" : "connected between",
+		       rig_ip_text(&path->addr[0]->ip).text, rig_ip_text(&path->addr[1]->ip).text);
+}
+
+static int doctor(char **arguments)
+{
+	struct rig_findings findings = { 0 };
+	struct rig_paths trials = { 0 };
+	struct rig_text error;
+	struct rig_named to;
+	struct rig rig;
+	int status;
+
+	if (!snapshot_path) {
+		rig = observe_or_exit();
+	} else if (!snapshot_load(snapshot_path, &rig, &error)) {
+		cli_warn("cannot read the snapshot %s: %s", snapshot_path, error.text);
+		return CLI_USAGE;
+	}
+	if (destination)
+		to = read_destination(&rig);
+	if (rig_diagnose(&rig, cli.ports, destination ? &to : NULL, &trials, &findings))
+		cli_need(NULL);
+	if (!snapshot_path)
+		trial_connect(&rig, &trials, TRIAL_LIMIT_MS, &findings);
+
+	if (!cli.json)
+		print_summary(&rig, &trials, &findings);
+	status = report_emit(json_pack("{s:o}", "findings", report_findings(&findings)),
+			     rig_worst(&findings) >= RIG_FAILS ? CLI_FAULT : CLI_HOLDS);
+	free(trials.list.items);
+	rig_findings_free(&findings);
+	rig_free(&rig);
+	return status;
+}
+
+static void option(int key, const char *value)
+{
+	*(key == 't' ? &destination : &snapshot_path) = value;
+}
+
+const struct cli_command doctor_command = {
+	.name = "doctor",
+	.summary = "Name every reason that traffic would not cross, with its fix",
+	.help = "  --to ADDR             check the way to this one destination\n"
+		"  --from FILE           check a snapshot, and not this host (- is standard "
+		"input)\n"
+		"\nIt changes nothing, and needs no root.\n"
+		"\nExample: fi_loopnic doctor --to 192.168.1.100\n",
+	.options = (const struct option[]){ { "to", required_argument, NULL, 't' },
+					    { "from", required_argument, NULL, 'f' },
+					    { 0 } },
+	.option = option,
+	.run = doctor,
+};

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/commands.h"
+#include "host/work.h"
+#include "rig/decide/loop.h"
+
+static bool dry_run;
+
+/* The netdevs of one loop, by value, since the rig is read again after each change. */
+struct selection {
+	RIG_LIST(int) links;
+};
+
+static bool select_loop(struct work *work, struct selection *selection)
+{
+	struct rig *rig = &work->rig;
+	struct rig_loop loop;
+	struct rig_end end;
+	size_t kept = 0;
+
+	if (!rig_loop_from_text(rig, cli.ports, &loop, &work->findings))
+		return false;
+	rig_foreach(link, rig->links)
+		if (rig_loop_side(&loop, rig_port_of_link(rig, link->index)) != RIG_NO_SIDE)
+			*cli_append(selection->links) = link->index;
+
+	rig_foreach(names, rig->recorded) {
+		bool touched = false;
+
+		for (int side = 0; side < 2; side++)
+			touched |= rig_find_end(rig, names->name[side], &end) &&
+				   rig_loop_side(&loop, end.port) != RIG_NO_SIDE;
+		if (!touched)
+			rig->recorded.items[kept++] = *names;
+	}
+	rig->recorded.count = kept;
+	return true;
+}
+
+static bool is_selected(const struct selection *selection, const struct change *change)
+{
+	rig_foreach(link, selection->links)
+		if (*link == change->link)
+			return true;
+	/* Undoing a move only clears up after one that was cut short, so it suits any loop. */
+	return !cli.ports || change->kind == CHANGE_LOCAL_RULE;
+}
+
+static bool undo(struct work *work)
+{
+	struct selection selection = { 0 };
+	bool complete;
+
+	if (dry_run && !journal_read(&work->journal, &work->findings))
+		return false;
+	if (!cli.ports)
+		work->rig.recorded.count = 0;
+	else if (!select_loop(work, &selection))
+		return false;
+
+	complete = dry_run || journal_record_loops(&work->rig, &work->findings);
+	if (!work->journal.changes.list.count)
+		work_remark("Nothing to undo.");
+	for (size_t entry = work->journal.changes.list.count; entry--;)
+		if (is_selected(&selection, &work->journal.changes.list.items[entry]))
+			complete &= work_undo(work, entry);
+	free(selection.links.items);
+	return complete;
+}
+
+static int down(char **arguments)
+{
+	struct work work;
+	bool complete = begin_work(&work, dry_run) && undo(&work);
+
+	return conclude_work(&work, json_object(), complete);
+}
+
+static void option(int key, const char *value)
+{
+	dry_run = true;
+}
+
+const struct cli_command down_command = {
+	.name = "down",
+	.summary = "Undo what up changed, for all loops or for the one named",
+	.help = "  --dry-run             print the equal commands, and change nothing\n"
+		"\nIt needs root. What someone else has changed since is left, and reported.\n"
+		"\nExample: sudo fi_loopnic down\n",
+	.options = (const struct option[]){ { "dry-run", no_argument, NULL, 'n' }, { 0 } },
+	.option = option,
+	.ignores_ports_setting = true,
+	.run = down,
+};

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "cmd/commands.h"
+#include "report/findings.h"
+#include "report/json.h"
+#include "rig/decide/loop.h"
+#include "store/snapshot_file.h"
+
+static int snapshot(char **arguments)
+{
+	struct rig_findings findings = { 0 };
+	struct rig_loop loop;
+	struct rig rig;
+	int status = CLI_HOLDS;
+
+	cli.json_file = stdout;
+	rig = observe_or_exit();
+	/* A named loop replaces the recorded ones, so that the file says what was meant. */
+	if (cli.ports && rig_loop_from_text(&rig, cli.ports, &loop, &findings)) {
+		struct rig_loop_names *names;
+
+		rig.recorded.count = 0;
+		names = cli_append(rig.recorded);
+		rig_set(names->name[0], loop.end[0].port->name);
+		rig_set(names->name[1], loop.end[1].port->name);
+	} else if (cli.ports) {
+		report_print_findings(stderr, &findings);
+		status = CLI_FAULT;
+	}
+
+	status = report_emit(snapshot_write(&rig), status);
+	rig_findings_free(&findings);
+	rig_free(&rig);
+	return status;
+}
+
+const struct cli_command snapshot_command = {
+	.name = "snapshot",
+	.summary = "Write the rig as JSON, for a bug report or for doctor --from",
+	.help = "\nThe snapshot holds this host's addresses, routes and neighbours.\n"
+		"\nExample: fi_loopnic snapshot > rig.json\n",
+	.run = snapshot,
+};

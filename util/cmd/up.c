@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/commands.h"
+#include "host/cabling.h"
+#include "host/plan.h"
+#include "report/json.h"
+#include "rig/decide/host_checks.h"
+#include "rig/observe/observe.h"
+#include "traffic/trial.h"
+
+#define TRIAL_LIMIT_MS 15000
+
+static bool dry_run, steer;
+static const char *soft;
+
+static struct rig_text ports_text(const struct rig_loop_names *names)
+{
+	return rig_format("%s,%s", names->name[RIG_SIDE_A], names->name[RIG_SIDE_B]);
+}
+
+static bool prepare(struct work *work, const struct cabling *cabling)
+{
+	struct plan plan = { .rig = &work->rig, .steer = steer, .findings = &work->findings };
+	bool going = true;
+
+	rig_foreach(names, cabling->loops)
+		going = going && plan_loop(&plan, ports_text(names).text);
+	going = going && plan_finish(&plan);
+	rig_foreach(change, plan.changes.list)
+		going = going && work_make_planned(work, change);
+	free(plan.changes.list.items);
+	return going;
+}
+
+static bool verify(struct work *work, const struct cabling *cabling)
+{
+	struct rig_findings *findings = &work->findings;
+	struct rig_paths paths = { 0 };
+	const struct rig *rig = &work->rig;
+	struct rig_loop loop;
+	int ret;
+
+	if (!work_refresh(work))
+		return false;
+	ret = rig_observe_details(&work->rig);
+	if (ret) {
+		rig_report_unreadable(ret, findings);
+		return false;
+	}
+	rig_check_modules(rig, findings);
+	rig_foreach(names, cabling->loops) {
+		if (!rig_loop_from_text(rig, ports_text(names).text, &loop, findings))
+			continue;
+		rig_check_device(rig, loop.end[0].port, findings);
+		rig_check_device(rig, loop.end[1].port, findings);
+		if (rig_loop_paths(rig, &loop, RIG_IPV4, &paths) ||
+		    rig_loop_paths(rig, &loop, RIG_IPV6, &paths))
+			cli_need(NULL);
+	}
+	rig_foreach(path, paths.list) {
+		rig_check_links(rig, path, findings);
+		rig_check_path(rig, path, findings);
+	}
+	if (rig_worst(findings) < RIG_FAILS)
+		trial_connect(rig, &paths, TRIAL_LIMIT_MS, findings);
+
+	rig_foreach(path, paths.list)
+		if (rig_worst(findings) < RIG_FAILS)
+			work_remark("Connected: %s %s and %s %s",
+				    rig_port_text(rig, path->port[0]).text,
+				    rig_ip_text(&path->addr[0]->ip).text,
+				    rig_port_text(rig, path->port[1]).text,
+				    rig_ip_text(&path->addr[1]->ip).text);
+	free(paths.list.items);
+	return rig_worst(findings) < RIG_FAILS;
+}
+
+static bool is_listed(const struct cabling *list, const struct rig_loop_names *names)
+{
+	rig_foreach(known, list->loops)
+		if (!strcmp(ports_text(known).text, ports_text(names).text))
+			return true;
+	return false;
+}
+
+/* An earlier loop stays if its ports still exist, and no new loop has taken one of them. */
+static bool still_holds(const struct rig *rig, const struct rig_loop_names *old,
+			const struct cabling *found)
+{
+	struct rig_loop loop;
+	struct rig_end end;
+
+	if (!rig_loop_from_text(rig, ports_text(old).text, &loop, NULL))
+		return false;
+	rig_foreach(names, found->loops)
+		for (int side = 0; side < 2; side++)
+			if (rig_find_end(rig, names->name[side], &end) &&
+			    rig_loop_side(&loop, end.port) != RIG_NO_SIDE)
+				return is_listed(found, old);
+	return true;
+}
+
+static bool record(struct work *work, const struct cabling *found)
+{
+	struct cabling merged = { 0 };
+	struct rig *rig = &work->rig;
+
+	rig_foreach(old, rig->recorded)
+		if (still_holds(rig, old, found))
+			*cli_append(merged.loops) = *old;
+	rig_foreach(names, found->loops)
+		if (!is_listed(&merged, names))
+			*cli_append(merged.loops) = *names;
+
+	free(rig->recorded.items);
+	rig->recorded.items = merged.loops.items;
+	rig->recorded.count = merged.loops.count;
+	return journal_record_loops(rig, &work->findings);
+}
+
+static json_t *describe_loops(const struct rig *rig, const struct cabling *cabling)
+{
+	json_t *loops = json_array();
+	struct rig_loop loop;
+
+	rig_foreach(names, cabling->loops)
+		if (rig_loop_from_text(rig, ports_text(names).text, &loop, NULL))
+			json_array_append_new(loops,
+					      json_pack("{s:o, s:o}", "a",
+							report_port(rig, loop.end[0].port), "b",
+							report_port(rig, loop.end[1].port)));
+	return json_pack("{s:o}", "loops", loops);
+}
+
+static int up(char **arguments)
+{
+	struct cabling cabling = { 0 };
+	struct work work;
+	bool going = begin_work(&work, dry_run);
+	size_t first = work.journal.changes.list.count;
+	int status;
+
+	going = going && cabling_find(&work, cli.ports, soft, &cabling) &&
+		prepare(&work, &cabling) &&
+		(dry_run || (verify(&work, &cabling) && record(&work, &cabling)));
+	if (!going && !dry_run && work.journal.changes.list.count > first) {
+		work_remark("That did not work. Undoing it:");
+		work_undo_from(&work, first);
+	}
+	if (!going)
+		cabling.loops.count = 0;
+	else if (!json_array_size(work.commands))
+		work_remark("Nothing needed changing.");
+
+	status = conclude_work(&work, describe_loops(&work.rig, &cabling), going);
+	free(cabling.loops.items);
+	return status;
+}
+
+static void option(int key, const char *value)
+{
+	if (key == 'n')
+		dry_run = true;
+	else if (key == 's')
+		steer = true;
+	else if (!strcmp(value, "rxe") || !strcmp(value, "siw"))
+		soft = value;
+	else
+		cli_usage_error("--soft takes rxe or siw, not \"%s\"", value);
+}
+
+const struct cli_command up_command = {
+	.name = "up",
+	.summary = "Prepare the host so that the loop's addresses cross, and record the loop",
+	.help = "  --dry-run             print the equal commands, and change nothing\n"
+		"  --steer               also route programs that know nothing of libfabric\n"
+		"  --soft rxe|siw        first put soft RDMA devices on the cabled netdevs\n"
+		"\nIt needs root. \"fi_loopnic down\" undoes it, and so does a reboot.\n"
+		"\nExample: sudo fi_loopnic up --ports mlx5_0,mlx5_1\n",
+	.options = (const struct option[]){ { "dry-run", no_argument, NULL, 'n' },
+					    { "steer", no_argument, NULL, 's' },
+					    { "soft", required_argument, NULL, 'o' },
+					    { 0 } },
+	.option = option,
+	.run = up,
+};

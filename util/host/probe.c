@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * UDP to ff02::1 needs no privilege. With root there are also bare Ethernet frames, which need no
+ * IPv6 and pass the host's firewall.
+ */
+#include "host/probe.h"
+
+#include <linux/if_packet.h>
+#include <net/ethernet.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "base/cli.h"
+#include "rig/observe/clock.h"
+
+#define LOCAL_EXPERIMENTAL_ETHERTYPE 0x88b5
+#define ROUND_MS 100
+#define ROUNDS 3
+/* A link that has just come up cannot send until its address is no longer tentative. */
+#define MAX_ROUNDS 22
+
+struct message {
+	uint64_t nonce;
+	int32_t link, unused;
+};
+
+struct prober {
+	const struct rig *rig;
+	struct probe *probe;
+	struct pollfd socket[2];
+	in_port_t udp_port;
+	uint64_t nonce;
+};
+
+enum { UDP, FRAMES };
+
+void probe_add(struct probe *probe, int link)
+{
+	if (link && !probe_find(probe, link))
+		cli_append(probe->links)->link = link;
+}
+
+struct probe_link *probe_find(const struct probe *probe, int index)
+{
+	rig_foreach(link, probe->links)
+		if (link->link == index)
+			return link;
+	return NULL;
+}
+
+static int open_udp(in_port_t *port)
+{
+	int fd = socket(AF_INET6, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), off = 0;
+	struct sockaddr_in6 address = { .sin6_family = AF_INET6 };
+	socklen_t length = sizeof(address);
+
+	if (fd >= 0 && (setsockopt(fd, IPPROTO_IPV6, IPV6_MULTICAST_LOOP, &off, sizeof(off)) ||
+			bind(fd, (struct sockaddr *)&address, length) ||
+			getsockname(fd, (struct sockaddr *)&address, &length))) {
+		close(fd);
+		return -1;
+	}
+	*port = address.sin6_port;
+	return fd;
+}
+
+static bool send_probe(const struct prober *prober, int link)
+{
+	struct message message = { .nonce = prober->nonce, .link = link };
+	struct sockaddr_in6 all_nodes = {
+		.sin6_family = AF_INET6,
+		.sin6_port = prober->udp_port,
+		.sin6_addr.s6_addr = { 0xff, 0x02, [15] = 1 },
+		.sin6_scope_id = (uint32_t)link,
+	};
+	struct sockaddr_ll broadcast = {
+		.sll_family = AF_PACKET,
+		.sll_protocol = htons(LOCAL_EXPERIMENTAL_ETHERTYPE),
+		.sll_ifindex = link,
+		.sll_halen = ETH_ALEN,
+		.sll_addr = { 0xff, 0xff, 0xff, 0xff, 0xff, 0xff },
+	};
+	bool ethernet = strlen(rig_link(prober->rig, link)->mac) == 3 * ETH_ALEN - 1;
+	bool sent = sendto(prober->socket[UDP].fd, &message, sizeof(message), 0,
+			   (struct sockaddr *)&all_nodes, sizeof(all_nodes)) > 0;
+
+	if (ethernet && sendto(prober->socket[FRAMES].fd, &message, sizeof(message), 0,
+			       (struct sockaddr *)&broadcast, sizeof(broadcast)) > 0)
+		sent = true;
+	return sent;
+}
+
+/* The card hands a probe to the other functions of the sender's port without using any cable. */
+static bool share_a_port(const struct rig *rig, int a, int b)
+{
+	const struct rig_port *port_a = rig_port_of_link(rig, a),
+			      *port_b = rig_port_of_link(rig, b);
+
+	return rig_link_root(rig, a) == rig_link_root(rig, b) ||
+	       (port_a && port_b && rig_same_physical_port(rig, port_a, port_b));
+}
+
+static void note_heard(const struct prober *prober, int receiver, int sender)
+{
+	struct probe_link *link = probe_find(prober->probe, receiver);
+
+	if (!link || !probe_find(prober->probe, sender) ||
+	    share_a_port(prober->rig, receiver, sender))
+		return;
+	rig_foreach(known, link->heard)
+		if (*known == sender)
+			return;
+	*cli_append(link->heard) = sender;
+}
+
+static void listen_until(struct prober *prober, int64_t deadline)
+{
+	for (int64_t left; (left = deadline - rig_now_ms()) > 0;) {
+		poll(prober->socket, ARRAY_SIZE(prober->socket), (int)left);
+		for (int kind = UDP; kind <= FRAMES; kind++) {
+			union {
+				struct sockaddr any;
+				struct sockaddr_in6 udp;
+				struct sockaddr_ll frame;
+			} from = { .udp = { 0 } };
+			socklen_t length = sizeof(from);
+			struct message message;
+
+			/* A link-local sender's scope is the netdev that the probe came in by. */
+			if (recvfrom(prober->socket[kind].fd, &message, sizeof(message), 0,
+				     &from.any, &length) == sizeof(message) &&
+			    message.nonce == prober->nonce)
+				note_heard(prober,
+					   kind == UDP ? (int)from.udp.sin6_scope_id
+						       : from.frame.sll_ifindex,
+					   message.link);
+		}
+	}
+}
+
+bool probe_run(const struct rig *rig, struct probe *probe)
+{
+	struct prober prober = { .rig = rig, .probe = probe, .nonce = (uint64_t)rig_now_ns() };
+	int good_rounds = 0;
+
+	if (getrandom(&prober.nonce, sizeof(prober.nonce), GRND_NONBLOCK) < 0)
+		prober.nonce ^= (uint64_t)getpid();
+	prober.socket[UDP] = (struct pollfd){ .fd = open_udp(&prober.udp_port), .events = POLLIN };
+	prober.socket[FRAMES] = (struct pollfd){
+		.fd = socket(AF_PACKET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK,
+			     htons(LOCAL_EXPERIMENTAL_ETHERTYPE)),
+		.events = POLLIN,
+	};
+
+	for (int round = 0; good_rounds < ROUNDS && round < MAX_ROUNDS; round++) {
+		bool waiting = false;
+
+		rig_foreach(link, probe->links) {
+			const struct rig_link *netdev = rig_link(rig, link->link);
+
+			if (!netdev->carrier)
+				continue;
+			link->sent |= send_probe(&prober, link->link);
+			waiting |= !link->sent && netdev->ipv6;
+		}
+		listen_until(&prober, rig_now_ms() + ROUND_MS);
+		good_rounds += !waiting;
+	}
+
+	for (int kind = UDP; kind <= FRAMES; kind++)
+		if (prober.socket[kind].fd >= 0)
+			close(prober.socket[kind].fd);
+	rig_foreach(link, probe->links)
+		if (!link->sent && rig_link(rig, link->link)->carrier)
+			return false;
+	return true;
+}
+
+int probe_partner(const struct probe *probe, const struct probe_link *link)
+{
+	const struct probe_link *far =
+		link->heard.count == 1 ? probe_find(probe, link->heard.items[0]) : NULL;
+
+	return far && far->heard.count == 1 && far->heard.items[0] == link->link ? far->link : 0;
+}
+
+bool probe_is_ambiguous(const struct probe *probe, const struct probe_link *link)
+{
+	return link->heard.count && !probe_partner(probe, link);
+}
+
+void probe_free(struct probe *probe)
+{
+	rig_foreach(link, probe->links)
+		free(link->heard.items);
+	free(probe->links.items);
+	*probe = (struct probe){ 0 };
+}

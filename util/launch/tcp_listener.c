@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "launch/tcp_listener.h"
+
+#include <dirent.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/cli.h"
+#include "evidence/descendants.h"
+#include "rig/observe/netlink.h"
+#include "rig/observe/observe.h"
+
+/* After the C library's headers, which these would clash with. */
+#include <linux/inet_diag.h>
+#include <linux/sock_diag.h>
+
+struct inodes {
+	RIG_LIST(uint32_t) list;
+};
+
+static int add_inode(struct nlmsghdr *reply, void *inodes)
+{
+	const struct inet_diag_msg *socket = nlmsg_data(reply);
+
+	*cli_append(((struct inodes *)inodes)->list) = socket->idiag_inode;
+	return 0;
+}
+
+static void list_listeners(struct inodes *inodes)
+{
+	static const uint8_t families[] = { AF_INET, AF_INET6 };
+	struct nl_sock *socket;
+
+	if (rig_nl_open(NETLINK_SOCK_DIAG, &socket))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
+		struct inet_diag_req_v2 wanted = {
+			.sdiag_family = families[i],
+			.sdiag_protocol = IPPROTO_TCP,
+			.idiag_states = 1 << TCP_LISTEN,
+		};
+
+		rig_nl_talk(
+			socket,
+			rig_nl_request(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, &wanted, sizeof(wanted)),
+			add_inode, inodes);
+	}
+	nl_socket_free(socket);
+}
+
+static bool holds_any(int pid, const struct inodes *inodes)
+{
+	DIR *files = opendir(rig_format("/proc/%d/fd", pid).text);
+	const struct dirent *file;
+	bool found = false;
+
+	while (files && !found && (file = readdir(files))) {
+		struct rig_text target = rig_read_link("/proc/%d/fd/%s", pid, file->d_name);
+
+		rig_foreach(inode, inodes->list)
+			found |= !strcmp(target.text, rig_format("socket:[%u]", *inode).text);
+	}
+	if (files)
+		closedir(files);
+	return found;
+}
+
+bool tcp_listener_exists(void)
+{
+	struct inodes inodes = { 0 };
+	const struct dirent *entry;
+	DIR *processes = NULL;
+	bool found = false;
+
+	list_listeners(&inodes);
+	if (inodes.list.count)
+		processes = opendir("/proc");
+	while (processes && !found && (entry = readdir(processes))) {
+		int pid = (int)rig_number(entry->d_name, 0);
+
+		found = pid && descendants_include(pid) && holds_any(pid, &inodes);
+	}
+	if (processes)
+		closedir(processes);
+	free(inodes.list.items);
+	return found;
+}

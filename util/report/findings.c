@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "report/findings.h"
+
+#include "base/cli.h"
+#include "base/text.h"
+
+static const char *severity(const struct rig_finding *finding)
+{
+	return finding->effect >= RIG_FAILS ? "error" : "warning";
+}
+
+json_t *report_findings(const struct rig_findings *findings)
+{
+	json_t *list = json_array();
+
+	rig_foreach(finding, findings->list)
+		json_array_append_new(list, json_pack("{s:s, s:s, s:o, s:o}", "id",
+						      rig_finding_name(finding->id), "severity",
+						      severity(finding), "message",
+						      text_json(finding->message), "fix",
+						      text_json(finding->fix)));
+	return list;
+}
+
+void report_print_findings(FILE *out, const struct rig_findings *findings)
+{
+	for (int errors = 1; errors >= 0; errors--) {
+		rig_foreach(finding, findings->list) {
+			if ((finding->effect >= RIG_FAILS) != errors)
+				continue;
+			fprintf(out, "%s: %s: %s\n  fix: %s\n",
+				cli_paint(out, errors ? CLI_RED : CLI_YELLOW, severity(finding))
+					.text,
+				rig_finding_name(finding->id), finding->message, finding->fix);
+		}
+	}
+}
