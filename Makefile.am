@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 ACLOCAL_AMFLAGS = -I config
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/prov $(FABRIC_CFLAGS) $(VERBS_CFLAGS) $(NL_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/prov $(FABRIC_CFLAGS) $(VERBS_CFLAGS) $(RDMACM_CFLAGS) $(NL_CFLAGS)
 AM_CFLAGS = -std=gnu11 -fvisibility=hidden -ffunction-sections $(WARNINGS)
 
 noinst_LTLIBRARIES =
@@ -10,17 +10,34 @@ EXTRA_DIST = CONTRIBUTING.md autogen.sh contrib debian quickstart
 
 include prov/rig/Makefile.include
 prov_rig_librig_la_SOURCES += \
-	prov/rig/decide/history.c \
-	prov/rig/decide/verdict.c \
-	prov/rig/decide/verdict.h \
+	prov/rig/decide/calibration.c \
+	prov/rig/decide/calibration.h \
+	prov/rig/decide/counter_checks.c \
+	prov/rig/decide/counter_checks.h \
+	prov/rig/decide/ends.c \
+	prov/rig/decide/ends.h \
+	prov/rig/decide/judge.c \
+	prov/rig/decide/judge.h \
+	prov/rig/decide/tracker.c \
+	prov/rig/decide/tracker.h \
+	prov/rig/model/counters.c \
 	prov/rig/model/counters.h \
 	prov/rig/model/drivers.c \
+	prov/rig/model/ledger.c \
+	prov/rig/model/ledger.h \
+	prov/rig/model/note.h \
 	prov/rig/model/resource.h \
 	prov/rig/observe/counters.c \
 	prov/rig/observe/counters.h \
+	prov/rig/observe/domain_marks.c \
+	prov/rig/observe/domain_marks.h \
 	prov/rig/observe/resource.c \
-	prov/rig/observe/resource.h
+	prov/rig/observe/resource.h \
+	prov/rig/observe/tcp_info.c \
+	prov/rig/observe/sockets.c \
+	prov/rig/observe/sockets.h
 include prov/loopnic/Makefile.include
+include prov/preload/Makefile.include
 include util/Makefile.include
 include fabtests/Makefile.include
 
@@ -60,15 +77,15 @@ generated/loopnic.service: contrib/loopnic.service.in Makefile
 generated/fi_loopnic_vm: fabtests/vm/fi_loopnic_vm Makefile
 	$(fill_in) && chmod +x $@
 
-# libfabric opens the provider by itself, so libtool's archive is of no use.
+# Nothing links to these two libraries, so libtool's archives are of no use.
 install-data-hook:
-	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.la'
+	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.la' '$(DESTDIR)$(recorderdir)/libloopnic-preload.la'
 	@test '$(providerdir)' = '$(FABRIC_LIBDIR)/libfabric' || printf '%s\n' '' \
 		'libfabric does not search this prefix. For programs that fi_loopnic does not start:' \
 		'    export FI_PROVIDER_PATH=$(providerdir)' ''
 
 uninstall-hook:
-	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.so'
-	for folder in '$(vmdir)' '$(pkgdatadir)' '$(guidedir)' '$(docdir)' '$(providerdir)'; do \
+	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.so' '$(DESTDIR)$(recorderdir)/libloopnic-preload.so'
+	for folder in '$(vmdir)' '$(pkgdatadir)' '$(guidedir)' '$(docdir)' '$(providerdir)' '$(recorderdir)'; do \
 		rmdir "$(DESTDIR)$$folder" 2>/dev/null || true; \
 	done

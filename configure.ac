@@ -29,8 +29,9 @@ AC_DEFUN([LOOPNIC_NEED], [PKG_CHECK_MODULES([$1], [$2], [], [
 	missing_rpm="$missing_rpm $4"])])
 LOOPNIC_NEED([FABRIC], [libfabric >= 1.17], [libfabric-dev], [libfabric-devel])
 LOOPNIC_NEED([VERBS], [libibverbs >= 1.11], [libibverbs-dev], [rdma-core-devel])
+LOOPNIC_NEED([RDMACM], [librdmacm], [librdmacm-dev], [rdma-core-devel])
 LOOPNIC_NEED([NL], [libnl-3.0], [libnl-3-dev], [libnl3-devel])
-LOOPNIC_NEED([JSON], [jansson >= 2.11], [libjansson-dev], [jansson-devel])
+LOOPNIC_NEED([JSON], [jansson >= 2.13], [libjansson-dev], [jansson-devel])
 LOOPNIC_NEED([PCAP], [libpcap], [libpcap-dev], [libpcap-devel])
 LOOPNIC_NEED([TABLE], [smartcols], [libsmartcols-dev], [libsmartcols-devel])
 
@@ -44,6 +45,18 @@ AM_CONDITIONAL([TESTS_ENABLED], [test "$enable_tests" = yes])
 AS_IF([test -n "$missing_debian"], [AC_MSG_ERROR([libraries are missing or too old (libfabric must be 1.17 or later).
   Debian, Ubuntu: sudo apt-get install$missing_debian
   Fedora, RHEL:   sudo dnf install$missing_rpm])])
+
+# LOOPNIC_CAN_LINK(CONDITIONAL, WHAT, FLAGS): the recorder's tests need programs of these kinds.
+AC_DEFUN([LOOPNIC_CAN_LINK], [AC_MSG_CHECKING([for $2])
+	saved_libs=$LIBS LIBS="$3 $LIBS"
+	AC_LINK_IFELSE([AC_LANG_PROGRAM()], [can_link=yes], [can_link=no])
+	LIBS=$saved_libs
+	case $CFLAGS in *-fsanitize*) can_link=no ;; esac
+	AC_MSG_RESULT([$can_link])
+	AM_CONDITIONAL([$1], [test "$can_link" = yes])])
+AC_SUBST([STATIC_VERBS_LIBS], [$($PKG_CONFIG --static --libs librdmacm libibverbs)])
+LOOPNIC_CAN_LINK([HAVE_STATIC_VERBS], [static RDMA libraries], [-static $STATIC_VERBS_LIBS])
+LOOPNIC_CAN_LINK([HAVE_ASAN], [AddressSanitizer], [-fsanitize=address])
 
 AC_SEARCH_LIBS([dlsym], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])

@@ -8,7 +8,7 @@ Source0:        %{name}-%{version}.tar.gz
 BuildRequires:  gcc make systemd-rpm-macros
 BuildRequires:  pkgconfig(libfabric) >= 1.17
 BuildRequires:  pkgconfig(jansson) pkgconfig(libibverbs) pkgconfig(libnl-3.0)
-BuildRequires:  pkgconfig(libpcap) pkgconfig(smartcols)
+BuildRequires:  pkgconfig(libpcap) pkgconfig(librdmacm) pkgconfig(smartcols)
 
 %{!?_unitdir:%global _unitdir /usr/lib/systemd/system}
 
@@ -35,6 +35,7 @@ rm -r %{buildroot}%{_bindir}/fi_loopnic_vm %{buildroot}%{_datadir}/loopnic \
 %doc README.md docs
 %{_bindir}/fi_loopnic
 %{_libdir}/libfabric/libloopnic-fi.so
+%{_libdir}/loopnic/
 %{_unitdir}/loopnic.service
 %{_datadir}/bash-completion/completions/fi_loopnic
 %{_mandir}/man1/fi_loopnic.1*

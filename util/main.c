@@ -6,11 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/origin.h"
 #include "cmd/commands.h"
 
 static const struct cli_command *const commands[] = {
-	&list_command, &doctor_command, &snapshot_command, &up_command,
-	&down_command, &run_command,	&test_command,
+	&list_command, &doctor_command, &snapshot_command,  &up_command,    &down_command,
+	&run_command,  &test_command,	&calibrate_command, &judge_command,
 };
 
 static int show_help(void)
@@ -68,6 +69,7 @@ int main(int argc, char **argv)
 	/* For the width of names in tables only: numbers stay in the C form. */
 	setlocale(LC_CTYPE, "");
 	setvbuf(stdout, NULL, _IOLBF, 0);
+	origin_set(argv);
 	restore_signals();
 	json_set_alloc_funcs(allocate_json, free);
 

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "rig/model/loop_names.h"
@@ -111,13 +112,15 @@ char **cli_parse(const struct cli_command *command, int argc, char **argv)
 		options[3 + i] = command->options[i];
 
 	opterr = 0;
-	for (int at = optind; (key = getopt_long(argc, argv, "+:h", options, NULL)) != -1;
+	for (int at = optind;
+	     (key = getopt_long(argc, argv, command->options_anywhere ? ":h" : "+:h", options,
+				NULL)) != -1;
 	     at = optind) {
 		if (key == 'h')
 			show_help(command);
 		if (key == ':' || key == '?')
 			cli_usage_error(key == ':' ? "%s needs a value" : "no such option: %s",
-					argv[at]);
+					argv[command->options_anywhere ? MAX(at, optind - 1) : at]);
 		if (key == OPTION_PORTS) {
 			set_ports("--ports", optarg);
 		} else if (key == OPTION_JSON) {

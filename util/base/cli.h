@@ -18,6 +18,7 @@ struct cli_command {
 	const struct option *options;
 	bool json_to_file; /* it takes --json=FILE */
 	bool ignores_ports_setting;
+	bool options_anywhere; /* its arguments are no command, so options may follow them */
 	void (*option)(int key, const char *value);
 	int (*run)(char **arguments);
 };

@@ -11,12 +11,41 @@
 
 #include "base/cli.h"
 
-static bool holds_provider(const char *folder)
-{
-	char path[2 * PATH_MAX];
+#define PROVIDER_FILE "libloopnic-fi.so"
+#define RECORDER_FILE "libloopnic-preload.so"
 
-	snprintf(path, sizeof(path), "%s/libloopnic-fi.so", folder);
-	return !access(path, R_OK);
+/* The real path of @file in @folder, which the caller frees, or NULL. */
+static char *find_in(const char *folder, const char *file)
+{
+	char path[3 * PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%s", folder, file);
+	return access(path, R_OK) ? NULL : realpath(path, NULL);
+}
+
+/* Beside the program first, so that a fresh build or a moved prefix never runs another copy's file.
+ */
+static char *find_own(const char *in_build_tree, const char *in_prefix, const char *configured,
+		      const char *file)
+{
+	const char *beside[] = { in_build_tree, in_prefix };
+	char program[PATH_MAX], folder[2 * PATH_MAX], *found = NULL;
+
+	if (realpath("/proc/self/exe", program)) {
+		const char *program_folder = dirname(program);
+
+		for (size_t i = 0; i < ARRAY_SIZE(beside) && !found; i++) {
+			snprintf(folder, sizeof(folder), "%s/%s", program_folder, beside[i]);
+			found = find_in(folder, file);
+		}
+	}
+	return found ? found : find_in(configured, file);
+}
+
+char *installation_recorder(void)
+{
+	return find_own("../prov/preload/.libs", LIBDIR_FROM_BINDIR "/loopnic", LIBDIR "/loopnic",
+			RECORDER_FILE);
 }
 
 /* The folders that libfabric searches, divided by colons. The caller frees them. */
@@ -36,48 +65,52 @@ static char *search_path(void)
 	return cli_need(path);
 }
 
-static void find_own_copy(struct rig_host *host)
+/* Whether the folders of @path hold a provider; *@is_other, whether one is not in @own_folder. */
+static bool search(const char *path, const char *own_folder, bool *is_other)
 {
-	/* The build tree first, so that a fresh build never runs an older, installed provider. */
-	static const char *const beside_program[] = { "../prov/loopnic/.libs", "../lib/libfabric" };
-	char program[PATH_MAX], folder[PATH_MAX + 32], resolved[PATH_MAX];
+	char *copy = cli_need(strdup(path)), *rest = copy + (*copy == '@');
+	bool has_one = false;
 
-	if (realpath("/proc/self/exe", program)) {
-		const char *program_folder = dirname(program);
+	while (rest) {
+		char *found = find_in(strsep(&rest, ":"), PROVIDER_FILE);
 
-		for (size_t i = 0; i < ARRAY_SIZE(beside_program); i++) {
-			snprintf(folder, sizeof(folder), "%s/%s", program_folder,
-				 beside_program[i]);
-			if (holds_provider(folder) && realpath(folder, resolved)) {
-				rig_set(host->provider_folder, resolved);
-				return;
-			}
-		}
+		has_one |= found != NULL;
+		*is_other |= found && strcmp(dirname(found), own_folder) != 0;
+		free(found);
 	}
-	if (holds_provider(PROVIDER_FOLDER))
-		rig_set(host->provider_folder, PROVIDER_FOLDER);
+	free(copy);
+	return has_one;
 }
 
 void provider_observe(struct rig_host *host)
 {
-	char *path = search_path(), *rest = path + (*path == '@');
+	char *own = find_own("../prov/loopnic/.libs", LIBDIR_FROM_BINDIR "/libfabric",
+			     LIBDIR "/libfabric", PROVIDER_FILE);
+	char *path = search_path();
+	bool has_other = false;
 
-	while (rest && !host->provider_found)
-		host->provider_found = holds_provider(strsep(&rest, ":"));
+	rig_set(host->provider_folder, own ? dirname(own) : "");
+	host->provider_found = search(path, host->provider_folder, &has_other);
 	free(path);
-	find_own_copy(host);
+	free(own);
 }
 
+/*
+ * Of two providers with one name and version, libfabric keeps the first. It takes a higher version
+ * wherever that stands, unless the path begins with @.
+ */
 void provider_make_findable(const struct rig_host *host)
 {
-	char *path, *longer = NULL;
+	char *path = search_path(), *longer = NULL;
+	bool has_other = false;
 
-	if (host->provider_found || !*host->provider_folder)
-		return;
-	path = search_path();
-	if (asprintf(&longer, "%s:%s", path, host->provider_folder) < 0)
-		longer = NULL;
-	setenv("FI_PROVIDER_PATH", cli_need(longer), 1);
+	if (*host->provider_folder &&
+	    (!search(path, host->provider_folder, &has_other) || has_other)) {
+		if (asprintf(&longer, "%s%s:%s", has_other || *path == '@' ? "@" : "",
+			     host->provider_folder, path + (*path == '@')) < 0)
+			longer = NULL;
+		setenv("FI_PROVIDER_PATH", cli_need(longer), 1);
+	}
 	free(longer);
 	free(path);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Where libloopnic-fi.so is, and making libfabric find it. */
+/* Where this copy's libraries are, and making libfabric use its provider. */
 #ifndef BASE_INSTALLATION_H
 #define BASE_INSTALLATION_H
 
@@ -8,7 +8,10 @@
 #define PROVIDER_NAME "verbs;ofi_loopnic"
 
 void provider_observe(struct rig_host *host);
-/* Adds the provider's folder to FI_PROVIDER_PATH, unless libfabric would find it as it is. */
+/* Puts the provider's folder into FI_PROVIDER_PATH, unless libfabric would take this copy as it is.
+ */
 void provider_make_findable(const struct rig_host *host);
+/* The path of libloopnic-preload.so, which the caller frees, or NULL. */
+char *installation_recorder(void);
 
 #endif

@@ -46,3 +46,24 @@ json_t *text_json_or_null(const char *text)
 {
 	return *text ? text_json(text) : json_null();
 }
+
+char *text_command_line(char *const *words)
+{
+	char *line = NULL;
+	size_t length;
+	FILE *out = cli_need(open_memstream(&line, &length));
+
+	for (char *const *word = words; word && *word; word++) {
+		if (word != words)
+			fputc(' ', out);
+		if (!strcmp(rig_quote(*word).text, *word)) {
+			fputs(*word, out);
+			continue;
+		}
+		fputc('\'', out);
+		for (const char *at = *word; *at; at++)
+			fprintf(out, *at == '\'' ? "'\\%c'" : "%c", *at);
+		fputc('\'', out);
+	}
+	return cli_need(fclose(out) ? NULL : line);
+}

@@ -10,5 +10,7 @@ void text_clean(char *text);
 json_t *text_json(const char *text);
 /* null for the empty text. */
 json_t *text_json_or_null(const char *text);
+/* @words, which end with NULL, as a line for a shell. The caller frees it. */
+char *text_command_line(char *const *words);
 
 #endif

@@ -1,20 +1,28 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <limits.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
+#include "base/origin.h"
 #include "cmd/commands.h"
 #include "evidence/capture.h"
-#include "evidence/witness.h"
+#include "evidence/descendants.h"
 #include "launch/command.h"
 #include "launch/job.h"
-#include "launch/tcp_listener.h"
+#include "launch/listener.h"
+#include "qualify/calibration.h"
 #include "report/findings.h"
 #include "report/json.h"
-#include "rig/decide/diagnose.h"
+#include "report/proof.h"
 #include "rig/observe/clock.h"
+#include "rig/observe/observe.h"
 
 #define LISTEN_LIMIT_S 60
 #define SERVER_GRACE_S 10
 #define TERMINATE_GRACE_MS 3000
+/* Launchers such as mpirun end a moment before their helpers. */
+#define SURVIVOR_GRACE_MS 2000
+#define SHORT_WAIT_MS 20
 
 enum { SERVER = RIG_SIDE_A, CLIENT = RIG_SIDE_B };
 
@@ -24,39 +32,42 @@ struct run {
 	bool has_loop;
 	struct rig_path path;
 	struct rig_findings findings;
-	struct witness witness;
+	struct collector collector;
 	struct capture *capture;
 	struct job job;
+	FILE *ledger_file;
 };
 
-static bool paired;
-static const char *capture_path;
+static bool paired, calibrating, unrecorded;
+static const char *capture_path, *ledger_path;
 
-static void watch_a_moment(struct run *run)
+static void attend(struct run *run, int limit_ms)
 {
-	int pause_ms = witness_look(&run->witness);
+	int pause_ms = collector_tend(&run->collector);
 
-	if (run->capture)
+	if (run->capture) {
 		capture_drain(run->capture);
-	job_wait(&run->job, pause_ms);
+		limit_ms = SHORT_WAIT_MS;
+	}
+	job_wait(&run->job, MIN(pause_ms, limit_ms));
 }
 
-static bool watch_until_it_ends(struct run *run, int index, int64_t limit_ms)
+static bool await_end(struct run *run, int index, int64_t limit_ms)
 {
 	int64_t deadline = rig_now_ms() + limit_ms;
 
 	while (run->job.process[index].running && rig_now_ms() < deadline)
-		watch_a_moment(run);
+		attend(run, INT_MAX);
 	return !run->job.process[index].running;
 }
 
 static void end_process(struct run *run, int index)
 {
 	job_signal(&run->job, index, SIGTERM);
-	if (watch_until_it_ends(run, index, TERMINATE_GRACE_MS))
+	if (await_end(run, index, TERMINATE_GRACE_MS))
 		return;
 	job_signal(&run->job, index, SIGKILL);
-	watch_until_it_ends(run, index, TERMINATE_GRACE_MS);
+	await_end(run, index, TERMINATE_GRACE_MS);
 }
 
 static void start_side(struct run *run, enum rig_side side, char **arguments)
@@ -72,9 +83,9 @@ static bool await_listener(struct run *run)
 	int64_t deadline = rig_now_ms() + LISTEN_LIMIT_S * 1000LL;
 
 	while (run->job.process[SERVER].running && !run->job.signalled && rig_now_ms() < deadline) {
-		if (run->witness.is_listening || tcp_listener_exists())
+		if (listener_exists(&run->rig))
 			return true;
-		watch_a_moment(run);
+		attend(run, SHORT_WAIT_MS);
 	}
 	if (!run->job.process[SERVER].running)
 		cli_warn("the server ended with status %d before it listened",
@@ -100,9 +111,9 @@ static int run_pair(struct run *run, char **arguments)
 
 	start_side(run, RIG_SIDE_B, arguments);
 	while (client->running && !server->status)
-		watch_a_moment(run);
+		attend(run, INT_MAX);
 	status = server->status ? server->status : client->status;
-	if (!status && watch_until_it_ends(run, SERVER, SERVER_GRACE_S * 1000LL))
+	if (!status && await_end(run, SERVER, SERVER_GRACE_S * 1000LL))
 		return server->status;
 
 	if (!status)
@@ -117,77 +128,117 @@ static int run_alone(struct run *run, char **arguments)
 {
 	job_start(&run->job, 0, arguments, NULL);
 	while (run->job.process[0].running)
-		watch_a_moment(run);
+		attend(run, INT_MAX);
 	return run->job.process[0].status;
 }
 
-/* A lone command can name its own loop, so only a pair and a capture need one beforehand. */
+static void await_survivors(struct run *run)
+{
+	struct rig_ledger *ledger = &run->collector.ledger;
+	int64_t deadline = rig_now_ms() + SURVIVOR_GRACE_MS;
+
+	while ((ledger->left_running_pid = descendants_survivor()) && rig_now_ms() < deadline)
+		attend(run, INT_MAX);
+	rig_set(ledger->left_running_name,
+		rig_read_line("/proc/%d/comm", ledger->left_running_pid).text);
+}
+
+/* A lone command can name its own loop, so only some options need one beforehand. */
 static bool find_loop(struct run *run)
 {
-	struct rig_findings *findings = cli.ports || paired || capture_path ? &run->findings : NULL;
+	bool needs_path = paired || calibrating;
+	struct rig_findings *findings =
+		cli.ports || needs_path || capture_path ? &run->findings : NULL;
 
 	run->has_loop = cli.ports ? rig_loop_from_text(&run->rig, cli.ports, &run->loop, findings)
 				  : rig_loop_implied(&run->rig, NULL, &run->loop, findings);
-	if (run->has_loop && paired)
+	if (run->has_loop && needs_path)
 		rig_default_path(&run->rig, cli.ports, cli_families(), &run->path, findings);
 	report_print_findings(stderr, &run->findings);
 	return rig_worst(&run->findings) != RIG_REFUSES;
 }
 
-static int conclude(struct run *run, int command_status)
+static void calibrate(struct run *run)
 {
-	static const int statuses[] = {
-		[RIG_CROSSED] = CLI_HOLDS,	  [RIG_LOOPED] = CLI_FAULT,
-		[RIG_PARTIAL] = CLI_FAULT,	  [RIG_IDLE] = CLI_FAULT,
-		[RIG_UNPROVEN] = CLI_CANNOT_TELL,
-	};
-	json_t *report;
+	struct rig_paths loops = { { &run->path, 1 } };
+	size_t printed = run->findings.list.count;
+	struct calibration calibration = calibration_run(&run->rig, &loops, &run->findings);
 
-	witness_finish(&run->witness, run->has_loop ? &run->loop : NULL, cli.ports);
-	report = witness_json(&run->witness);
-	json_object_set_new(report, "status", json_integer(command_status));
-	json_object_set_new(report, "findings", report_findings(&run->findings));
-	if (!cli.json)
-		witness_print(&run->witness, stderr);
-	if (run->capture)
-		json_object_set_new(report, "capture",
-				    capture_finish(run->capture, cli.json ? NULL : stderr));
-	return report_emit(report,
-			   command_status ? command_status : statuses[run->witness.verdict.kind]);
+	calibration_apply(&calibration, &run->collector);
+	calibration_free(&calibration);
+	report_print_findings_from(stderr, &run->findings, printed);
 }
 
-static int refuse(const struct run *run, int status)
+/* Frees @members, which are all that the report has besides the proof. */
+static int emit(struct run *run, const struct proof *proof, json_t *members, int status)
 {
-	struct witness nothing = { .rig = &run->rig, .verdict.kind = RIG_UNPROVEN };
-	json_t *report;
+	json_t *report = proof_json(proof);
 
-	nothing.verdict.reason = rig_format("The command was not run.");
-	report = witness_json(&nothing);
-	json_object_set_new(report, "findings", report_findings(&run->findings));
+	json_object_update_new(members, origin_json());
+	json_object_set_new(members, "findings", report_findings(&run->findings));
+	if (!proof_save(proof, members, run->ledger_file) && !status)
+		status = CLI_CANNOT_TELL;
+	json_object_update_new(report, members);
 	return report_emit(report, status);
 }
 
-static int run_watched(char **arguments)
+static int conclude(struct run *run, int command_status)
+{
+	json_t *members = json_pack("{s:i}", "status", command_status);
+	struct rig_question question = { .binding = cli.ports };
+	struct proof proof;
+	int status;
+
+	await_survivors(run);
+	collector_finish(&run->collector);
+	question.interval = run->collector.interval;
+	question.errors_from_ms = question.interval.from_ms;
+	for (int side = 0; run->has_loop && side < 2; side++)
+		question.port[side] = run->loop.end[side].port;
+	proof = proof_judge(&run->collector.ledger, &question);
+
+	if (!cli.json)
+		proof_print(&proof, stderr);
+	if (run->capture)
+		json_object_set_new(members, "capture",
+				    capture_finish(run->capture, cli.json ? NULL : stderr));
+	status = emit(run, &proof, members, command_status ? command_status : proof_status(&proof));
+	proof_free(&proof);
+	return status;
+}
+
+static int refuse(struct run *run, int status)
+{
+	struct proof nothing = { .verdict.reason = { "The command was not run." } };
+
+	return emit(run, &nothing, json_object(), status);
+}
+
+static int run_on_loop(struct run *run, char **arguments)
+{
+	if (calibrating)
+		calibrate(run);
+	if (capture_path && !(run->capture = capture_start(&run->rig, &run->loop, capture_path)))
+		return refuse(run, CLI_CANNOT_TELL);
+	command_prepare_environment(&run->rig);
+	job_init(&run->job, paired);
+	collector_start(&run->collector, unrecorded ? COLLECT_POLLING : COLLECT_RECORDING);
+	return conclude(run, paired ? run_pair(run, arguments) : run_alone(run, arguments));
+}
+
+static int run_and_judge(char **arguments)
 {
 	struct run run = { 0 };
 	int status;
 
 	if (!*arguments)
 		cli_usage_error("give the command to run, after --");
+	if (ledger_path)
+		run.ledger_file = cli_create("--ledger", ledger_path);
 	run.rig = observe_or_exit();
-	if (!find_loop(&run)) {
-		status = refuse(&run, CLI_FAULT);
-	} else if (capture_path &&
-		   !(run.capture = capture_start(&run.rig, &run.loop, capture_path))) {
-		status = refuse(&run, CLI_CANNOT_TELL);
-	} else {
-		command_prepare_environment(&run.rig);
-		witness_start(&run.witness, &run.rig);
-		job_init(&run.job, paired);
-		status = conclude(&run,
-				  paired ? run_pair(&run, arguments) : run_alone(&run, arguments));
-		witness_free(&run.witness);
-	}
+	collector_init(&run.collector, &run.rig);
+	status = find_loop(&run) ? run_on_loop(&run, arguments) : refuse(&run, CLI_FAULT);
+	rig_ledger_free(&run.collector.ledger);
 	rig_findings_free(&run.findings);
 	rig_free(&run.rig);
 	return status;
@@ -197,6 +248,12 @@ static void option(int key, const char *value)
 {
 	if (key == 'p')
 		paired = true;
+	else if (key == 'b')
+		calibrating = true;
+	else if (key == 'n')
+		unrecorded = true;
+	else if (key == 'l')
+		ledger_path = value;
 	else
 		capture_path = value;
 }
@@ -213,13 +270,19 @@ const struct cli_command run_command = {
 		"localhost\n"
 		"  --capture FILE        write a pcap, and check the frames' source MACs (needs "
 		"root)\n"
+		"  --calibrate           first find out which counters show the wire on this host\n"
+		"  --no-record           preload nothing, and only poll for connections\n"
+		"  --ledger FILE         save the evidence, for fi_loopnic judge\n"
 		"\nVerdicts: crossed (exit 0); looped, partial, idle (1); unproven (3).\n"
 		"A command that fails passes its own status on.\n"
 		"\nExample: fi_loopnic run --pair -- ib_write_bw -d {dev} -x {gid}\n",
 	.options = (const struct option[]){ { "pair", no_argument, NULL, 'p' },
 					    { "capture", required_argument, NULL, 'c' },
+					    { "calibrate", no_argument, NULL, 'b' },
+					    { "no-record", no_argument, NULL, 'n' },
+					    { "ledger", required_argument, NULL, 'l' },
 					    { 0 } },
 	.json_to_file = true,
 	.option = option,
-	.run = run_watched,
+	.run = run_and_judge,
 };

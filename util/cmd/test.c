@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "base/installation.h"
+#include "base/origin.h"
 #include "cmd/commands.h"
 #include "host/probe.h"
 #include "qualify/options.h"
@@ -18,7 +19,7 @@
 
 static struct suite suite;
 static bool all_loops;
-static const char *junit_path, *html_path;
+static const char *junit_path, *html_path, *ledger_path;
 
 static void add_loop(const char *ports)
 {
@@ -132,8 +133,10 @@ static int test(char **arguments)
 				       .sa_flags = SA_RESETHAND | SA_RESTART };
 	FILE *junit = junit_path ? cli_create("--junit", junit_path) : NULL;
 	FILE *html = html_path ? cli_create("--html", html_path) : NULL;
+	FILE *ledger = ledger_path ? cli_create("--ledger", ledger_path) : NULL;
 	bool sizes_are_default = !suite.options.sizes.count, written;
 	static struct rig rig;
+	json_t *origin, *report;
 	int status;
 
 	if (all_loops && cli.ports)
@@ -143,18 +146,20 @@ static int test(char **arguments)
 	sigaction(SIGTERM, &interrupt, NULL);
 	suite_complete_options(&suite.options);
 	rig = observe_or_exit();
-	suite.rig = suite.witness.rig = &rig;
-	suite.witness.verdict =
-		(struct rig_verdict){ RIG_UNPROVEN, .reason = { "Nothing was run." } };
+	suite.rig = &rig;
+	suite.proof.verdict.reason = rig_format("Nothing was run.");
 
 	choose_loops(&rig);
 	fit_memlock(rig.host.memlock, sizes_are_default);
 	require_link_speeds();
 	report_print_findings(stderr, &suite.findings);
 	if (rig_worst(&suite.findings) < RIG_FAILS) {
+		size_t printed = suite.findings.list.count;
+
 		provider_make_findable(&rig.host);
 		connection_select_provider(PROVIDER_NAME);
 		suite_run(&suite);
+		report_print_findings_from(stderr, &suite.findings, printed);
 	}
 	suite_judge(&suite);
 
@@ -162,8 +167,13 @@ static int test(char **arguments)
 		suite_print(&suite, stdout);
 	written = write_report(junit, junit_path, suite_write_junit);
 	written &= write_report(html, html_path, suite_write_html);
+	origin = origin_json();
+	json_object_set_new(origin, "findings", report_findings(&suite.findings));
+	written &= proof_save(&suite.proof, origin, ledger);
+	report = suite_json(&suite);
+	json_object_update_new(report, origin);
 	status = statuses[suite.outcome];
-	status = report_emit(suite_json(&suite), written || status ? status : CLI_CANNOT_TELL);
+	status = report_emit(report, written || status ? status : CLI_CANNOT_TELL);
 	fflush(stdout);
 	suite_free(&suite);
 	rig_free(&rig);
@@ -178,6 +188,8 @@ static void option(int key, const char *value)
 		junit_path = value;
 	else if (key == 'w')
 		html_path = value;
+	else if (key == 'l')
+		ledger_path = value;
 	else
 		suite_set_option(&suite.options, key, value);
 }
@@ -198,6 +210,7 @@ const struct cli_command test_command = {
 		"  --all                 every loop at once\n"
 		"  --junit FILE          also write JUnit XML\n"
 		"  --html FILE           also write a page with curves\n"
+		"  --ledger FILE         also save the evidence, for fi_loopnic judge\n"
 		"\nExample: fi_loopnic test --duration 10m --min-bandwidth 90% --html "
 		"report.html\n",
 	.options =
@@ -212,6 +225,7 @@ const struct cli_command test_command = {
 			{ "all", no_argument, NULL, 'a' },
 			{ "junit", required_argument, NULL, 'j' },
 			{ "html", required_argument, NULL, 'w' },
+			{ "ledger", required_argument, NULL, 'l' },
 			{ 0 } },
 	.json_to_file = true,
 	.option = option,

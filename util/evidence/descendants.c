@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "evidence/descendants.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -12,58 +13,108 @@
 
 #define MAX_ANCESTORS 256
 
-static RIG_LIST(pid_t) children;
-static bool adopts_orphans;
+struct pids {
+	RIG_LIST(pid_t) list;
+};
 
-/*
- * A shell that execs this program leaves it the shell's other jobs as children. Their orphans could
- * not be told from the command's, so then none is adopted.
- */
-void descendants_begin(void)
-{
-	siginfo_t info;
+/* A shell that execs this program leaves it the shell's other jobs as children. */
+static struct pids added, inherited;
 
-	adopts_orphans = waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) &&
-			 !prctl(PR_SET_CHILD_SUBREAPER, 1);
-}
-
-void descendants_add(pid_t child)
-{
-	*cli_append(children) = child;
-}
-
+/* Negative if the process has gone. */
 static int parent_of(int pid)
 {
 	struct rig_text status = rig_read_line("/proc/%d/stat", pid);
 	/* "PID (NAME) STATE PARENT", where the name may hold anything. */
 	const char *name_end = strrchr(status.text, ')');
 
-	return name_end && strlen(name_end) > 4 ? (int)strtol(name_end + 4, NULL, 10) : 0;
+	return name_end && strlen(name_end) > 4 ? (int)strtol(name_end + 4, NULL, 10) : -1;
 }
 
-static bool is_thread_of(int pid, pid_t process)
+static bool has_children(void)
 {
-	return !access(rig_format("/proc/%d/task/%d", process, pid).text, F_OK);
+	siginfo_t info;
+
+	return !waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT);
 }
 
-static bool was_added(int pid)
+static void list_children(struct pids *children)
 {
-	rig_foreach(child, children)
-		if (is_thread_of(pid, *child))
+	DIR *processes = has_children() ? opendir("/proc") : NULL;
+	const struct dirent *entry;
+
+	while (processes && (entry = readdir(processes))) {
+		int pid = (int)rig_number(entry->d_name, 0);
+
+		if (pid && parent_of(pid) == getpid())
+			*cli_append(children->list) = pid;
+	}
+	if (processes)
+		closedir(processes);
+}
+
+void descendants_begin(void)
+{
+	list_children(&inherited);
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+void descendants_add(pid_t child)
+{
+	*cli_append(added.list) = child;
+}
+
+static bool is_thread_of(int thread, pid_t process)
+{
+	return thread == process ||
+	       !access(rig_format("/proc/%d/task/%d", process, thread).text, F_OK);
+}
+
+static bool is_among(int thread, const struct pids *processes)
+{
+	rig_foreach(process, processes->list)
+		if (is_thread_of(thread, *process))
 			return true;
 	return false;
 }
 
-bool descendants_include(int pid)
+static enum rig_owner owner_of_child(int thread)
 {
-	if (is_thread_of(pid, getpid()))
-		return true;
-	for (int i = 0; i < MAX_ANCESTORS && pid > 1; i++) {
-		int parent = parent_of(pid);
+	if (is_among(thread, &added))
+		return RIG_OWNER_COMMAND;
+	if (is_among(thread, &inherited) || !added.list.count)
+		return RIG_OWNER_OTHER;
+	/* An orphan does not say whose it was. */
+	return inherited.list.count ? RIG_OWNER_UNKNOWN : RIG_OWNER_COMMAND;
+}
+
+enum rig_owner descendants_owner_of(int thread)
+{
+	if (is_thread_of(thread, getpid()))
+		return RIG_OWNER_COMMAND;
+	for (int i = 0; i < MAX_ANCESTORS && thread > 0; i++) {
+		int parent = parent_of(thread);
 
 		if (parent == getpid())
-			return adopts_orphans || was_added(pid);
-		pid = parent;
+			return owner_of_child(thread);
+		if (!parent || parent == 1)
+			return RIG_OWNER_OTHER;
+		thread = parent;
 	}
-	return false;
+	return RIG_OWNER_UNKNOWN;
+}
+
+pid_t descendants_survivor(void)
+{
+	struct pids children = { 0 };
+	pid_t survivor = 0;
+
+	list_children(&children);
+	rig_foreach(child, children.list)
+		if (!survivor && !is_among(*child, &inherited))
+			survivor = *child;
+	/* /proc can hide another user's processes, such as those under sudo. */
+	if (!survivor && !inherited.list.count && has_children())
+		survivor = RIG_UNKNOWN;
+	free(children.list.items);
+	return survivor;
 }

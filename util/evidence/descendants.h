@@ -3,13 +3,18 @@
 #ifndef EVIDENCE_DESCENDANTS_H
 #define EVIDENCE_DESCENDANTS_H
 
-#include <stdbool.h>
 #include <sys/types.h>
 
-/* Call it before the first child is started. */
+#include "rig/decide/tracker.h"
+
+/* Call it before the first child is started. From then on, orphans become this process's children.
+ */
 void descendants_begin(void);
 void descendants_add(pid_t child);
-/* Whether @pid is a thread of this process, of a child that was added, or of a descendant. */
-bool descendants_include(int pid);
+/* The command is this process, the children that were added, and all that descend from those. */
+enum rig_owner descendants_owner_of(int thread);
+/* A child that may be the command's and has not been reaped; RIG_UNKNOWN if its pid is hidden; or
+ * 0. */
+pid_t descendants_survivor(void);
 
 #endif

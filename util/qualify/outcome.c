@@ -76,8 +76,8 @@ static void judge_errors(struct suite *suite)
 {
 	struct rig_text names = { "" };
 
-	rig_foreach(error, suite->witness.errors) {
-		if (error->counter->benign)
+	rig_foreach(error, suite->proof.errors) {
+		if (error->counter->role == RIG_BENIGN)
 			continue;
 		suite->error_count += error->count;
 		rig_join(&names, ", ",
@@ -88,26 +88,27 @@ static void judge_errors(struct suite *suite)
 			   rig_format("Error counters rose by %" PRIu64 ", and %" PRIu64
 				      " is allowed: %.220s.",
 				      suite->error_count, suite->options.max_errors, names.text));
-	if (*suite->witness.unreadable_errors.text)
+	if (*suite->proof.unreadable_errors.text)
 		add_reason(suite, SUITE_UNDECIDED,
 			   rig_format("These error counters were reset, or are full and must be "
 				      "cleared: %.220s.",
-				      suite->witness.unreadable_errors.text));
+				      suite->proof.unreadable_errors.text));
 }
 
 void suite_judge(struct suite *suite)
 {
-	const struct rig_verdict *verdict = &suite->witness.verdict;
+	const struct rig_verdict *verdict = &suite->proof.verdict;
 	uint64_t wrong_bytes = 0;
 
 	rig_foreach(finding, suite->findings.list)
-		if (finding->effect >= RIG_FAILS && !suite->witness.start)
+		if (finding->effect >= RIG_FAILS && !suite->proof.ledger)
 			add_reason(
 				suite, SUITE_FAILED,
 				rig_format("Nothing was run: %s.", rig_finding_name(finding->id)));
-	if (!suite->witness.start)
+	if (!suite->proof.ledger)
 		return;
 
+	suite->outcome = SUITE_PASSED;
 	rig_foreach(loop, suite->loops) {
 		if (*loop->failure.text)
 			add_reason(suite, SUITE_FAILED,
@@ -132,7 +133,7 @@ void suite_judge(struct suite *suite)
 
 	/* Bits count only where they are proven to have been on the cable. */
 	if (suite->bits > 0 && verdict->kind == RIG_CROSSED &&
-	    !*suite->witness.unreadable_errors.text)
+	    !*suite->proof.unreadable_errors.text)
 		suite->error_rate_bound =
 			stats_error_rate_bound(suite->error_count + wrong_bytes, suite->bits);
 }

@@ -2,10 +2,10 @@
 #include "qualify/suite.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/cli.h"
+#include "qualify/calibration.h"
 #include "rig/observe/clock.h"
 #include "rig/observe/counters.h"
 
@@ -18,8 +18,6 @@
 #define FRESH_COUNTER_MS 50
 #define SMALLEST_REGION ((size_t)256 << 10)
 #define PROGRESS_EVERY_MS 250
-/* The test's own connections last throughout, so it can look less often, and disturb less. */
-#define WATCH_SLOWDOWN 4
 
 static void add_cases(struct suite_loop *loop, const struct suite_options *options)
 {
@@ -39,26 +37,33 @@ static void add_cases(struct suite_loop *loop, const struct suite_options *optio
 	}
 }
 
-static void sample_wire(const struct suite_loop *loop, struct rig_sample samples[2])
+static void read_wire(const struct suite_loop *loop, struct rig_counter_value sent[2])
 {
-	for (int side = 0; side < 2; side++)
-		rig_read_counters(loop->suite->rig, loop->path.port[side], &samples[side]);
+	for (int side = 0; side < 2; side++) {
+		const struct rig_counter *counter =
+			rig_driver_counter(&loop->drivers[side], RIG_WIRE_SENT);
+
+		sent[side] = (struct rig_counter_value){ 0 };
+		if (!counter || loop->drivers[side].refresh_ms > FRESH_COUNTER_MS)
+			continue;
+		sent[side].counter = *counter;
+		rig_read_counters(loop->suite->rig, loop->path.port[side], &sent[side], 1);
+	}
 }
 
-static void add_wire_bytes(const struct suite_loop *loop, const struct rig_sample before[2],
+static void add_wire_bytes(const struct suite_loop *loop, const struct rig_counter_value before[2],
 			   struct suite_case *test)
 {
-	struct rig_sample after[2];
+	struct rig_counter_value after[2];
 
-	sample_wire(loop, after);
+	read_wire(loop, after);
 	for (int side = 0; side < 2; side++) {
-		const struct rig_driver *driver = rig_driver_of(loop->path.port[side]);
-		struct rig_count sent =
-			rig_sample_rise(driver, &before[side], &after[side]).slot[RIG_WIRE_TX];
+		struct rig_count sent = rig_counter_rise(&after[side].counter, before[side].count,
+							 after[side].count);
 
 		if (test->direction != BOTH_WAYS && (int)test->direction != side)
 			continue;
-		test->wire_bytes.known &= sent.known && driver->refresh_ms <= FRESH_COUNTER_MS;
+		test->wire_bytes.known &= sent.known;
 		test->wire_bytes.value += sent.value;
 	}
 }
@@ -78,10 +83,10 @@ static bool measure(struct suite_loop *loop, struct suite_case *test, double sec
 {
 	struct burst burst = { test->operation, test->direction, test->size, seconds,
 			       .stop = &loop->suite->interrupted };
-	struct rig_sample before[2];
+	struct rig_counter_value before[2];
 	struct burst_result result;
 
-	sample_wire(loop, before);
+	read_wire(loop, before);
 	result = burst_run(&loop->connection, &burst);
 	if (!note_result(loop, test, &result))
 		return false;
@@ -133,15 +138,13 @@ static void show_progress(struct suite *suite, double seconds)
 	fprintf(stderr, "\rtesting: %3.0f%%, %.0f s\033[K", share < 1 ? 100 * share : 100, seconds);
 }
 
-static void watch_loop(struct suite *suite, const struct suite_loop *loop, int64_t start_ms)
+static void await_loop(struct suite *suite, const struct suite_loop *loop, int64_t start_ms)
 {
 	bool on_terminal = isatty(STDERR_FILENO);
 	int64_t shown_ms = 0;
 
 	while (pthread_tryjoin_np(loop->thread, NULL)) {
-		int pause_ms = witness_look(&suite->witness);
-
-		rig_sleep_ms(MAX(pause_ms, MIN(WATCH_SLOWDOWN * pause_ms, PROGRESS_EVERY_MS)));
+		rig_sleep_ms(collector_tend(&suite->collector));
 		if (on_terminal && rig_now_ms() - shown_ms >= PROGRESS_EVERY_MS) {
 			shown_ms = rig_now_ms();
 			show_progress(suite, (double)(shown_ms - start_ms) / 1000);
@@ -166,18 +169,47 @@ static bool connect_loop(struct suite_loop *loop)
 	return false;
 }
 
+static void calibrate(struct suite *suite)
+{
+	struct rig_paths paths = { 0 };
+	struct calibration calibration;
+
+	rig_foreach(loop, suite->loops)
+		*cli_append(paths.list) = loop->path;
+	calibration = calibration_run(suite->rig, &paths, &suite->findings);
+	calibration_apply(&calibration, &suite->collector);
+	for (size_t i = 0; i < calibration.ports.count; i++)
+		suite->loops.items[i / 2].drivers[i % 2] = calibration.ports.items[i].driver;
+	calibration_free(&calibration);
+	free(paths.list.items);
+}
+
+static void book_payload(struct suite *suite, const struct suite_loop *loop)
+{
+	rig_foreach(test, loop->cases)
+		for (int side = 0; side < 2; side++)
+			rig_ledger_port(&suite->collector.ledger, loop->path.port[side])
+				->engine_bytes += (int64_t)(test->operations * test->size);
+}
+
 void suite_run(struct suite *suite)
 {
-	struct rig_loop first = { 0 };
+	const struct rig_path *first = &suite->loops.items[0].path;
+	struct rig_question question = { { first->port[0], first->port[1] },
+					 suite->loops.count == 1 };
 	int64_t start_ms;
 
-	witness_start(&suite->witness, suite->rig);
+	/* A packet that the cable loses during the control is an error of the cable too. */
+	collector_init(&suite->collector, suite->rig);
+	question.errors_from_ms = collector_read_counters(&suite->collector);
+	calibrate(suite);
+	collector_start(&suite->collector, COLLECT_ENGINE);
 	rig_foreach(loop, suite->loops) {
 		loop->suite = suite;
 		add_cases(loop, &suite->options);
 		connect_loop(loop);
 	}
-	witness_look(&suite->witness);
+	collector_look(&suite->collector);
 
 	start_ms = rig_now_ms();
 	rig_foreach(loop, suite->loops)
@@ -186,11 +218,13 @@ void suite_run(struct suite *suite)
 			cli_need(NULL);
 	rig_foreach(loop, suite->loops)
 		if (loop->connection.failed_step == NULL)
-			watch_loop(suite, loop, start_ms);
+			await_loop(suite, loop, start_ms);
 
-	for (int side = 0; side < 2; side++)
-		first.end[side].port = suite->loops.items[0].path.port[side];
-	witness_finish(&suite->witness, &first, suite->loops.count == 1);
+	collector_finish(&suite->collector);
+	rig_foreach(loop, suite->loops)
+		book_payload(suite, loop);
+	question.interval = suite->collector.interval;
+	suite->proof = proof_judge(&suite->collector.ledger, &question);
 }
 
 void suite_free(struct suite *suite)
@@ -202,5 +236,6 @@ void suite_free(struct suite *suite)
 	free(suite->loops.items);
 	free(suite->reasons.items);
 	rig_findings_free(&suite->findings);
-	witness_free(&suite->witness);
+	proof_free(&suite->proof);
+	rig_ledger_free(&suite->collector.ledger);
 }

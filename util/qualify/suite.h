@@ -6,7 +6,8 @@
 #include <pthread.h>
 
 #include "base/units.h"
-#include "evidence/witness.h"
+#include "evidence/collector.h"
+#include "evidence/proof.h"
 #include "traffic/burst.h"
 
 struct suite_options {
@@ -32,20 +33,22 @@ struct suite_case {
 struct suite_loop {
 	struct suite *suite;
 	struct rig_path path;
+	struct rig_driver drivers[2]; /* the rows that its ports are read by */
 	struct connection connection;
 	RIG_LIST(struct suite_case) cases;
 	struct rig_text failure; /* why it stopped early, if it did */
 	pthread_t thread;
 };
 
-enum suite_outcome { SUITE_PASSED, SUITE_FAILED, SUITE_UNDECIDED };
+enum suite_outcome { SUITE_UNDECIDED, SUITE_PASSED, SUITE_FAILED };
 
 struct suite {
 	const struct rig *rig;
 	struct suite_options options;
 	RIG_LIST(struct suite_loop) loops;
 	struct rig_findings findings;
-	struct witness witness;
+	struct collector collector;
+	struct proof proof;
 	atomic_bool interrupted;
 	atomic_bool broken; /* one loop has stopped, so the others need not burn in for hours */
 	atomic_size_t bursts_done;
@@ -62,7 +65,7 @@ struct suite {
 void suite_run(struct suite *suite);
 void suite_free(struct suite *suite);
 
-/* judge.c */
+/* outcome.c */
 void suite_judge(struct suite *suite);
 double case_payload_rate(const struct suite_case *test);
 /* Negative where the wire was not measured. */

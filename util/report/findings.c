@@ -22,11 +22,12 @@ json_t *report_findings(const struct rig_findings *findings)
 	return list;
 }
 
-void report_print_findings(FILE *out, const struct rig_findings *findings)
+void report_print_findings_from(FILE *out, const struct rig_findings *findings, size_t first)
 {
 	for (int errors = 1; errors >= 0; errors--) {
 		rig_foreach(finding, findings->list) {
-			if ((finding->effect >= RIG_FAILS) != errors)
+			if (finding < findings->list.items + first ||
+			    (finding->effect >= RIG_FAILS) != errors)
 				continue;
 			fprintf(out, "%s: %s: %s\n  fix: %s\n",
 				cli_paint(out, errors ? CLI_RED : CLI_YELLOW, severity(finding))
@@ -34,4 +35,9 @@ void report_print_findings(FILE *out, const struct rig_findings *findings)
 				rig_finding_name(finding->id), finding->message, finding->fix);
 		}
 	}
+}
+
+void report_print_findings(FILE *out, const struct rig_findings *findings)
+{
+	report_print_findings_from(out, findings, 0);
 }

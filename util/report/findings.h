@@ -10,6 +10,7 @@
 
 /* Errors first. */
 void report_print_findings(FILE *out, const struct rig_findings *findings);
+void report_print_findings_from(FILE *out, const struct rig_findings *findings, size_t first);
 json_t *report_findings(const struct rig_findings *findings);
 
 #endif

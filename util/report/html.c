@@ -3,8 +3,8 @@
 #include "config.h"
 
 #include <inttypes.h>
-#include <time.h>
 
+#include "base/origin.h"
 #include "report/suite.h"
 
 static const char head[] =
@@ -37,23 +37,25 @@ static void write_reason(const char *reason, void *out)
 
 static void write_summary(FILE *out, const struct suite *suite)
 {
-	const struct rig_verdict *verdict = &suite->witness.verdict;
+	const struct rig_verdict *verdict = &suite->proof.verdict;
 
 	fprintf(out, "<h1><span class=\"%s\">%s</span>RDMA loop test</h1>\n<ul>\n",
 		suite_outcome_word(suite), suite_outcome_word(suite));
 	suite_each_reason(suite, write_reason, out);
 	fprintf(out, "<li>Verdict: <b>%s</b>, on %s evidence. ", rig_verdict_name(verdict->kind),
 		verdict->physical ? "physical" : "indirect");
-	markup_wrap(out, "", verdict->reason.text, "</li>\n");
+	markup_wrap(out, "", verdict->reason.text, " ");
+	markup_wrap(out, "", proof_basis(&suite->proof).text, "</li>\n");
 	if (suite->error_rate_bound > 0)
 		markup_wrap(out, "<li>Bit error rate: ", suite_error_rate_text(suite).text,
 			    ".</li>\n");
-	if (suite->witness.start && !suite->witness.errors.count)
+	if (suite->proof.ledger && !suite->proof.errors.count)
 		fputs("<li>No error counter rose.</li>\n", out);
-	rig_foreach(error, suite->witness.errors) {
+	rig_foreach(error, suite->proof.errors) {
 		markup_wrap(out, "<li>", error->port->name, ": ");
-		fprintf(out, "%s rose by %" PRIu64 "%s.</li>\n", error->counter->name, error->count,
-			error->counter->benign ? ", as it may on a healthy link" : "");
+		markup_text(out, error->counter->name);
+		fprintf(out, " rose by %" PRIu64 "%s.</li>\n", error->count,
+			error->counter->role == RIG_BENIGN ? ", as it may on a healthy link" : "");
 	}
 	rig_foreach(finding, suite->findings.list) {
 		fprintf(out, "<li><b>%s</b>: ", rig_finding_name(finding->id));
@@ -67,8 +69,8 @@ static void write_port(FILE *out, const struct suite_loop *loop, int side)
 {
 	const struct rig *rig = loop->suite->rig;
 	const struct rig_port *port = loop->path.port[side];
-	struct rig_count sent =
-		rig_history_of(rig, &loop->suite->witness.history, port)->rise.slot[RIG_WIRE_TX];
+	struct rig_count sent = rig_ledger_rise(loop->suite->proof.ledger, port, RIG_WIRE_SENT,
+						loop->suite->proof.question.interval);
 	struct rig_text none = { "" };
 	struct rig_text cells[] = {
 		rig_format("%c", 'a' + side),
@@ -138,20 +140,21 @@ static void write_loop(FILE *out, const struct suite_loop *loop)
 
 void suite_write_html(const struct suite *suite, FILE *out)
 {
-	time_t now = time(NULL);
-	char date[32] = "";
-	struct tm parts;
+	json_t *origin = origin_json();
 
 	fprintf(out, "%s<title>%s: RDMA loop test</title></head><body>\n", head,
 		suite_outcome_word(suite));
 	write_summary(out, suite);
-	if (suite->witness.start)
+	if (suite->proof.ledger)
 		rig_foreach(loop, suite->loops)
 			write_loop(out, loop);
 
-	strftime(date, sizeof(date), "%Y-%m-%d %H:%M UTC", gmtime_r(&now, &parts));
-	markup_wrap(out, "<p>fi_loopnic " PACKAGE_VERSION ", Linux ", suite->rig->host.kernel,
-		    ", ");
-	fprintf(out, "libfabric %u.%u, %s</p>\n</body></html>\n", FI_MAJOR(fi_version()),
-		FI_MINOR(fi_version()), date);
+	markup_wrap(out, "<p><code>", json_string_value(json_object_get(origin, "command")),
+		    "</code><br>");
+	markup_wrap(out, "fi_loopnic " PACKAGE_VERSION " on ",
+		    json_string_value(json_object_get(origin, "host")), ", Linux ");
+	markup_text(out, suite->rig->host.kernel);
+	fprintf(out, ", libfabric %u.%u, %s</p>\n</body></html>\n", FI_MAJOR(fi_version()),
+		FI_MINOR(fi_version()), json_string_value(json_object_get(origin, "started")));
+	json_decref(origin);
 }

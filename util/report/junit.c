@@ -26,7 +26,7 @@ static void write_link(FILE *out, const struct suite *suite)
 			markup_wrap(out, "", reason->text, "\n");
 		fputs("</failure>", out);
 	}
-	markup_wrap(out, "<system-out>verdict: ", rig_verdict_name(suite->witness.verdict.kind),
+	markup_wrap(out, "<system-out>verdict: ", rig_verdict_name(suite->proof.verdict.kind),
 		    "</system-out>");
 	fputs("</testcase>\n", out);
 }

@@ -4,6 +4,7 @@
 #define REPORT_SUITE_H
 
 #include "qualify/suite.h"
+#include "report/proof.h"
 
 #define RESULT_COLUMNS 10
 

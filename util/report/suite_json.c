@@ -2,7 +2,6 @@
 #include "report/json.h"
 
 #include "base/text.h"
-#include "report/findings.h"
 #include "report/suite.h"
 
 static json_t *latency_json(const struct suite_case *test)
@@ -48,8 +47,7 @@ static void append_reason(const char *reason, void *list)
 json_t *suite_json(const struct suite *suite)
 {
 	json_t *report = json_pack("{s:b}", "passed", suite->outcome == SUITE_PASSED);
-	json_t *results = json_array(), *reasons = json_array(),
-	       *witness = witness_json(&suite->witness);
+	json_t *results = json_array(), *reasons = json_array();
 
 	rig_foreach(loop, suite->loops)
 		rig_foreach(test, loop->cases)
@@ -58,14 +56,12 @@ json_t *suite_json(const struct suite *suite)
 	suite_each_reason(suite, append_reason, reasons);
 
 	json_object_set_new(report, "reasons", reasons);
-	json_object_update(report, witness);
-	json_decref(witness);
+	json_object_update_new(report, proof_json(&suite->proof));
 	json_object_set_new(report, "interrupted", json_boolean(atomic_load(&suite->interrupted)));
 	json_object_set_new(report, "seconds", json_real(suite->seconds));
 	json_object_set_new(report, "bit_error_rate_bound",
 			    suite->error_rate_bound > 0 ? json_real(suite->error_rate_bound)
 							: json_null());
 	json_object_set_new(report, "results", results);
-	json_object_set_new(report, "findings", report_findings(&suite->findings));
 	return report;
 }

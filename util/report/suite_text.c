@@ -79,10 +79,10 @@ static void print_reason(const char *reason, void *out)
 
 void suite_print(const struct suite *suite, FILE *out)
 {
-	if (suite->witness.start) {
+	if (suite->proof.ledger) {
 		rig_foreach(loop, suite->loops)
 			print_loop(suite->rig, loop, out);
-		witness_print(&suite->witness, out);
+		proof_print(&suite->proof, out);
 	}
 	if (suite->options.duration > 0 && suite->error_rate_bound > 0)
 		fprintf(out, "bit error rate: %s\n", suite_error_rate_text(suite).text);

@@ -104,6 +104,38 @@ bool fields_read(const struct field *fields, const json_t *object, void *item,
 	return true;
 }
 
+json_t *fields_write_items(const struct field *fields, const void *items, size_t count,
+			   size_t item_size)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < count; i++)
+		json_array_append_new(list,
+				      fields_write(fields, (const char *)items + i * item_size));
+	return list;
+}
+
+bool fields_read_items(const struct field *fields, const json_t *owner, const char *key,
+		       size_t limit, void *items_pointer, size_t *count, size_t item_size,
+		       struct rig_text *error)
+{
+	const json_t *list = json_object_get(owner, key);
+	struct rig_text problem;
+
+	if (!json_is_array(list) || json_array_size(list) > limit) {
+		*error = rig_format("\"%s\" must be a list of at most %zu", key, limit);
+		return false;
+	}
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		if (!fields_read(fields, json_array_get(list, i),
+				 cli_need(rig_grow(items_pointer, count, item_size)), &problem)) {
+			*error = rig_format("%s[%zu]: %.200s", key, i, problem.text);
+			return false;
+		}
+	}
+	return true;
+}
+
 static bool begins_with(const char *text, size_t length, const char *start)
 {
 	return length >= strlen(start) && !memcmp(text, start, strlen(start));

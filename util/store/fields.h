@@ -33,6 +33,18 @@ json_t *fields_write(const struct field *fields, const void *item);
 bool fields_read(const struct field *fields, const json_t *object, void *item,
 		 struct rig_text *error);
 
+/* A list of such objects, and the RIG_LIST that holds them. */
+#define fields_write_list(fields, list) \
+	fields_write_items(fields, (list).items, (list).count, sizeof(*(list).items))
+#define fields_read_list(fields, owner, key, limit, list, error)                   \
+	fields_read_items(fields, owner, key, limit, &(list).items, &(list).count, \
+			  sizeof(*(list).items), error)
+json_t *fields_write_items(const struct field *fields, const void *items, size_t count,
+			   size_t item_size);
+bool fields_read_items(const struct field *fields, const json_t *owner, const char *key,
+		       size_t limit, void *items_pointer, size_t *count, size_t item_size,
+		       struct rig_text *error);
+
 /* Parses a document of at most @limit bytes whose "format" is no newer than @format, or fails. */
 json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 		     struct rig_text *error);

@@ -135,6 +135,9 @@ static bool may_post(const struct worker *worker, const struct flow *flow)
 {
 	if (worker->transfer->burst->operation == OP_SEND)
 		return flow->posted < atomic_load_explicit(&flow->credit, memory_order_acquire);
+	if (worker->transfer->burst->most_operations &&
+	    flow->posted >= worker->transfer->burst->most_operations)
+		return false;
 	return !worker->winding_down || !flow->posted;
 }
 
@@ -243,6 +246,9 @@ static void shape(struct transfer *transfer, size_t region)
 						     : depth;
 	if (transfer->burst->latency)
 		transfer->batch = transfer->window = 1;
+	/* A batch would overshoot the limit. */
+	while (transfer->burst->most_operations % transfer->batch)
+		transfer->batch--;
 }
 
 static void run_workers(struct transfer *transfer, struct connection *connection,

@@ -21,6 +21,7 @@ struct burst {
 	double seconds;
 	struct histogram *latency; /* if set, operations go one at a time, and are timed */
 	const atomic_bool *stop;   /* may be NULL */
+	uint64_t most_operations;  /* for each way, of writes or reads; 0 for no limit */
 };
 
 struct burst_result {

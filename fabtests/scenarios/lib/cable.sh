@@ -50,3 +50,9 @@ cable_idle() {
 cable_busy() {
 	(($(stat -c %s "$capture") > capture_start + 50000))
 }
+
+# The traffic of `fi_loopnic test` has begun: its calibration sends 512 KiB each way, and no more.
+test_is_running() {
+	read_cable >/dev/null
+	((a_to_b + b_to_a > 3 * MIB / 2))
+}

@@ -122,11 +122,3 @@ mpi() {
 	mpirun=(mpirun --allow-run-as-root --oversubscribe --mca mpi_yield_when_idle 1 --mca btl self
 		-n "$1" loopnic_mpi)
 }
-
-# expect_verdict VERDICT STATUS ARGUMENT...: runs `fi_loopnic run`, whose report goes to report.json.
-expect_verdict() {
-	watch_cable
-	exits "$2" fi_loopnic run --json=report.json "${@:3}"
-	print_file report.json
-	json ".format == 1 and (.verdict | test(\"^($1)\$\"))" report.json
-}

@@ -31,6 +31,10 @@ need() { command -v "$1" >/dev/null || skip "$1 is not on PATH; it comes with $2
 . "$SCENARIOS/lib/cable.sh"
 # shellcheck source=fabtests/scenarios/lib/programs.sh
 . "$SCENARIOS/lib/programs.sh"
+# shellcheck source=fabtests/scenarios/lib/verdicts.sh
+. "$SCENARIOS/lib/verdicts.sh"
+# shellcheck source=fabtests/scenarios/lib/workloads.sh
+. "$SCENARIOS/lib/workloads.sh"
 # shellcheck source=fabtests/scenarios/lib/doctor.sh
 . "$SCENARIOS/lib/doctor.sh"
 # shellcheck source=fabtests/scenarios/lib/figures.sh

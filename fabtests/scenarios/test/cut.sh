@@ -9,7 +9,7 @@ burn_in_until() {
 	watch_cable
 	fi_loopnic test --op write --size 4k,64k --duration 120 --json=report.json --junit junit.xml >out &
 	job=$!
-	wait_until cable_busy
+	wait_until test_is_running
 	sleep 2
 	start=$SECONDS
 	"$@"

@@ -8,17 +8,16 @@ cable_idle
 watch_cable
 fi_loopnic test --op write --size 64k --duration 60 &>test.log &
 job=$!
-wait_until cable_busy
-expect_verdict unproven 3 -- sleep 2
+wait_until test_is_running
+expect_unproven "No payload.*Another process" -- sleep 2
 crossed 1
-expect_verdict unproven 3 --pair -- loopnic_rma_bw -I 32
-json '.reason | test("Another process")' report.json
+expect_unproven 'Another process .pid [0-9]+. had a connection' --pair -- loopnic_rma_bw -I 32
 
 kill -INT $job
 wait $job && fail "the test's counters were not its own, so it cannot pass"
-contains test.log 'verdict: unproven'
+contains test.log 'verdict: unproven.*Another process'
 
 # A job that a shell leaves to the program that it execs is no part of the command.
 exits 3 bash -c 'fi_loopnic test --op write --direction a_to_b --size 4k >test.log &
 	exec fi_loopnic run -- sh -c "until grep -q verdict test.log; do sleep 0.2; done"'
-contains err 'verdict: unproven'
+contains err 'verdict: unproven.*Another process'

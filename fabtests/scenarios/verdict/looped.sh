@@ -23,5 +23,4 @@ cable_idle
 CABLE_FILTER=icmp6 crossed 14000
 CABLE_FILTER=tcp crossed 1 65536
 
-expect_verdict unproven 3 --pair -- loopnic_rma_bw
-json '.reason | test("Other traffic|received")' report.json
+expect_unproven 'Other traffic|received' --pair -- loopnic_rma_bw

@@ -1,51 +1,80 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Which of a driver's counters tell the truth about the cable, and what they did over a time. */
+/* What a driver's counters mean. */
 #ifndef RIG_COUNTERS_H
 #define RIG_COUNTERS_H
 
 #include "rig/model/snapshot.h"
 
-#define RIG_MAX_ERROR_COUNTERS 16
+#define RIG_MAX_DRIVER_COUNTERS 20
+/* The unit of a counter that counts no bytes. */
+#define RIG_PACKETS 0
 
 enum rig_counter_source {
-	RIG_NETDEV = 1,	  /* /sys/class/net/NETDEV/statistics */
-	RIG_ETHTOOL,	  /* ethtool -S */
-	RIG_TCP,	  /* TcpExt in /proc/net/netstat, which counts for the whole host */
-	RIG_HW_COUNTERS,  /* /sys/class/infiniband/DEVICE/ports/N/hw_counters */
-	RIG_PORT_COUNTERS /* /sys/class/infiniband/DEVICE/ports/N/counters */
+	RIG_NETDEV = 1,	   /* /sys/class/net/NETDEV/statistics */
+	RIG_ETHTOOL,	   /* ethtool -S */
+	RIG_HW_COUNTERS,   /* /sys/class/infiniband/DEVICE/ports/N/hw_counters */
+	RIG_PORT_COUNTERS, /* /sys/class/infiniband/DEVICE/ports/N/counters */
+	/* These count for the whole host. */
+	RIG_LO,	  /* /sys/class/net/lo/statistics */
+	RIG_TCP,  /* TcpExt in /proc/net/netstat */
+	RIG_UDP,  /* Udp in /proc/net/snmp */
+	RIG_UDP6, /* /proc/net/snmp6 */
+	RIG_COUNTER_SOURCES,
 };
+
+/* Where a port has several counters in one role, their sum counts. */
+enum rig_counter_role {
+	RIG_NO_ROLE,
+	RIG_WIRE_SENT,
+	RIG_WIRE_RECEIVED,
+	RIG_WIRE_PACKETS, /* sent; needed where RIG_ACTIVITY is in packets */
+	RIG_WIRE_PAUSES,  /* pause frames, which RIG_WIRE_SENT includes */
+	RIG_ACTIVITY,	  /* all RDMA traffic that was sent, looped traffic too */
+	RIG_INSIDE,	  /* it moves whenever traffic loops */
+	RIG_ARRIVALS,	  /* it counts each packet of RIG_ACTIVITY but the looped ones */
+	RIG_ERROR,
+	RIG_BENIGN, /* an error counter that rises on healthy links too */
+	RIG_COUNTER_ROLES,
+};
+
+extern const char *const rig_counter_source_names[RIG_COUNTER_SOURCES];
+extern const char *const rig_counter_role_names[RIG_COUNTER_ROLES];
 
 struct rig_counter {
+	enum rig_counter_role role;
 	enum rig_counter_source source;
-	const char *name;
-	bool benign; /* an error counter that rises on healthy links too */
-	int bits;    /* set if it stops at the greatest value of so many bits */
+	char name[RIG_NAME_SIZE];
+	int unit; /* bytes to a count, or RIG_PACKETS */
+	int bits; /* set if it stops at the greatest value of so many bits */
 };
 
-/* The slots of a sample. Those from RIG_ERRORS on follow the driver's list of error counters. */
-enum rig_counter_slot {
-	RIG_WIRE_TX,
-	RIG_WIRE_RX,
-	RIG_WIRE_TX_PACKETS, /* set where RDMA activity is counted in packets, not in bytes */
-	RIG_WIRE_TX_PAUSES,  /* pause frames, which RIG_WIRE_TX includes */
-	RIG_RDMA_TX,	     /* all RDMA activity, looped traffic too */
-	RIG_RDMA_TX_MORE,    /* a second part of it, where the driver splits it by family */
-	RIG_ERRORS,
-	RIG_COUNTER_SLOTS = RIG_ERRORS + RIG_MAX_ERROR_COUNTERS,
-};
-
+/* A row of the table, or what calibration has made of one. */
 struct rig_driver {
-	const char *name;
 	bool physical;	     /* the wire counters are known to be the port's own */
-	bool may_use_lo;     /* its traffic is TCP of the host's own stack */
-	int wire_unit;	     /* bytes to a count of RIG_WIRE_TX and RIG_WIRE_RX */
+	bool calibrated;     /* and passed the control on this host */
 	int refresh_ms;	     /* how stale a reading can be */
 	int surplus_percent; /* how far headers may lift the wire count above the RDMA count */
-	struct rig_counter counter[RIG_COUNTER_SLOTS];
+	struct rig_counter counters[RIG_MAX_DRIVER_COUNTERS + 1];
 };
+
+#define rig_foreach_counter(counter, driver) \
+	for (const struct rig_counter *counter = (driver)->counters; (counter)->role; (counter)++)
 
 /* Never NULL: a driver that is not known, and a virtual function, have no counters. */
 const struct rig_driver *rig_driver_of(const struct rig_port *port);
+/* The first in that role, or NULL. */
+const struct rig_counter *rig_driver_counter(const struct rig_driver *driver,
+					     enum rig_counter_role role);
+/* Whether the port's traffic is TCP of the host's own stack, which the kernel can route to lo. */
+bool rig_port_uses_host_tcp(const struct rig_port *port);
+
+/* The counters of a veth or a virtual function may be right, but what they count is no wire. */
+bool rig_port_has_wire(const struct rig *rig, const struct rig_port *port);
+
+static inline bool rig_counter_is_hosts(const struct rig_counter *counter)
+{
+	return counter->source >= RIG_LO;
+}
 
 /* Absent is not zero. */
 struct rig_count {
@@ -53,12 +82,8 @@ struct rig_count {
 	uint64_t value;
 };
 
-struct rig_sample {
-	struct rig_count slot[RIG_COUNTER_SLOTS];
-};
-
-/* How far each counter rose, the wire's in bytes. One that was reset or is full is unknown. */
-struct rig_sample rig_sample_rise(const struct rig_driver *driver, const struct rig_sample *before,
-				  const struct rig_sample *after);
+/* In bytes, unless it counts packets. A counter that was reset or is full gives no rise. */
+struct rig_count rig_counter_rise(const struct rig_counter *counter, struct rig_count before,
+				  struct rig_count after);
 
 #endif

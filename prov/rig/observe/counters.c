@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "rig/observe/counters.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <linux/ethtool.h>
 #include <linux/sockios.h>
 #include <net/if.h>
@@ -17,6 +19,8 @@
 struct ethtool_table {
 	struct ethtool_gstrings *names;
 	struct ethtool_stats *values;
+	size_t next; /* counters are mostly asked for in their order, so a search begins here */
+	bool is_read;
 };
 
 static struct rig_count parse_count(const char *text)
@@ -40,6 +44,7 @@ static void read_ethtool(const char *netdev, struct ethtool_table *table)
 	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	size_t room;
 
+	table->is_read = true;
 	if (fd < 0)
 		return;
 	if (ask_ethtool(fd, netdev, &info)) {
@@ -59,29 +64,42 @@ static void read_ethtool(const char *netdev, struct ethtool_table *table)
 	close(fd);
 }
 
-static struct rig_count find_ethtool(const struct ethtool_table *table, const char *name)
+static size_t ethtool_count(const struct ethtool_table *table)
 {
-	for (size_t i = 0; table->names && table->values && i < table->names->len; i++) {
-		char label[ETH_GSTRING_LEN + 1] = "";
-		size_t length;
+	return table->names && table->values ? table->names->len : 0;
+}
 
-		/* cxgb4 pads its names with spaces. */
-		memcpy(label, table->names->data + i * ETH_GSTRING_LEN, ETH_GSTRING_LEN);
-		for (length = strlen(label); length && label[length - 1] == ' '; length--)
-			label[length - 1] = '\0';
-		if (!strcmp(label, name))
-			return (struct rig_count){ true, table->values->data[i] };
+/* cxgb4 pads its names with spaces. */
+static void ethtool_name(const struct ethtool_table *table, size_t index, char name[RIG_NAME_SIZE])
+{
+	rig_copy(name, ETH_GSTRING_LEN + 1,
+		 (const char *)table->names->data + index * ETH_GSTRING_LEN);
+	for (size_t length = strlen(name); length && name[length - 1] == ' '; length--)
+		name[length - 1] = '\0';
+}
+
+static struct rig_count find_ethtool(struct ethtool_table *table, const char *wanted)
+{
+	for (size_t tries = ethtool_count(table); tries; tries--) {
+		size_t index = table->next++ % ethtool_count(table);
+		char name[RIG_NAME_SIZE];
+
+		ethtool_name(table, index, name);
+		if (!strcmp(name, wanted))
+			return (struct rig_count){ true, table->values->data[index] };
 	}
 	return (struct rig_count){ 0 };
 }
 
-/* The file begins with a line of TcpExt's names, and then a line of their values. */
-static struct rig_count read_tcp(const char *name)
+/* In these files each group has a line of names and then a line of values, both behind its label.
+ */
+static struct rig_count read_grouped(const char *path, const char *label, const char *name)
 {
-	char text[16384] = "", *values = text, *names;
+	char text[16384] = "", *names, *values;
 
-	if (rig_read_file("/proc/net/netstat", text, sizeof(text)) <= 0)
+	if (rig_read_file(path, text, sizeof(text)) <= 0)
 		return (struct rig_count){ 0 };
+	values = strstr(text, label);
 	names = strsep(&values, "\n");
 	while (names && values) {
 		const char *value = strsep(&values, " \n");
@@ -92,45 +110,107 @@ static struct rig_count read_tcp(const char *name)
 	return (struct rig_count){ 0 };
 }
 
-static struct rig_count read_netdev(const char *netdev, const char *name)
+static struct rig_count read_udp6(const char *name)
 {
-	return parse_count(rig_read_line("/sys/class/net/%s/statistics/%s", netdev, name).text);
+	char text[16384] = "", *value;
+	ssize_t length = rig_read_file("/proc/net/snmp6", text, sizeof(text));
+
+	/* A kernel without IPv6 has counted none. */
+	if (length == -ENOENT)
+		return (struct rig_count){ .known = true };
+	value = length > 0 ? strstr(text, name) : NULL;
+	strsep(&value, "\t");
+	return parse_count(strsep(&value, "\n"));
+}
+
+static struct rig_text sysfs_folder(const struct rig *rig, const struct rig_port *port,
+				    enum rig_counter_source source)
+{
+	if (source == RIG_NETDEV || source == RIG_LO)
+		return rig_format("/sys/class/net/%s/statistics",
+				  source == RIG_LO ? "lo" : rig_link_root(rig, port->link)->name);
+	return rig_format("/sys/class/infiniband/%s/ports/%d/%s", port->device, port->number,
+			  rig_counter_source_names[source]);
+}
+
+static struct rig_count read_counter(const struct rig *rig, const struct rig_port *port,
+				     const struct rig_counter *counter, struct ethtool_table *table)
+{
+	switch (counter->source) {
+	case RIG_ETHTOOL:
+		if (!table->is_read)
+			read_ethtool(rig_link_root(rig, port->link)->name, table);
+		return find_ethtool(table, counter->name);
+	case RIG_TCP:
+		return read_grouped("/proc/net/netstat", "TcpExt:", counter->name);
+	case RIG_UDP:
+		return read_grouped("/proc/net/snmp", "Udp:", counter->name);
+	case RIG_UDP6:
+		return read_udp6(counter->name);
+	default:
+		return parse_count(rig_read_line("%s/%s",
+						 sysfs_folder(rig, port, counter->source).text,
+						 counter->name)
+					   .text);
+	}
 }
 
 void rig_read_counters(const struct rig *rig, const struct rig_port *port,
-		       struct rig_sample *sample)
+		       struct rig_counter_value *values, size_t count)
 {
-	const struct rig_driver *driver = rig_driver_of(port);
-	const char *netdev = rig_link_root(rig, port->link)->name;
 	struct ethtool_table table = { 0 };
 
-	if (driver->counter[RIG_WIRE_TX].source == RIG_ETHTOOL)
-		read_ethtool(netdev, &table);
-	for (int i = 0; i < RIG_COUNTER_SLOTS; i++) {
-		const struct rig_counter *counter = &driver->counter[i];
-
-		if (!counter->source)
-			sample->slot[i] = (struct rig_count){ 0 };
-		else if (counter->source == RIG_NETDEV)
-			sample->slot[i] = read_netdev(netdev, counter->name);
-		else if (counter->source == RIG_ETHTOOL)
-			sample->slot[i] = find_ethtool(&table, counter->name);
-		else if (counter->source == RIG_TCP)
-			sample->slot[i] = read_tcp(counter->name);
-		else
-			sample->slot[i] = parse_count(
-				rig_read_line("/sys/class/infiniband/%s/ports/%d/%s/%s",
-					      port->device, port->number,
-					      counter->source == RIG_HW_COUNTERS ? "hw_counters"
-										 : "counters",
-					      counter->name)
-					.text);
-	}
+	for (size_t i = 0; i < count; i++)
+		values[i].count = read_counter(rig, port, &values[i].counter, &table);
 	free(table.names);
 	free(table.values);
 }
 
-struct rig_count rig_read_lo_bytes(void)
+static bool add_name(struct rig_counter_values *values, enum rig_counter_source source,
+		     const char *name)
 {
-	return read_netdev("lo", "tx_bytes");
+	struct rig_counter_value *value = rig_append(values->list);
+
+	if (value) {
+		value->counter.source = source;
+		rig_set(value->counter.name, name);
+	}
+	return value;
+}
+
+static bool list_folder(const char *path, enum rig_counter_source source,
+			struct rig_counter_values *values)
+{
+	DIR *folder = opendir(path);
+	const struct dirent *entry;
+	bool added = true;
+
+	while (folder && added && (entry = readdir(folder)))
+		if (*entry->d_name != '.')
+			added = add_name(values, source, entry->d_name);
+	if (folder)
+		closedir(folder);
+	return added;
+}
+
+int rig_list_counters(const struct rig *rig, const struct rig_port *port,
+		      struct rig_counter_values *values)
+{
+	static const enum rig_counter_source folders[] = { RIG_NETDEV, RIG_HW_COUNTERS,
+							   RIG_PORT_COUNTERS };
+	struct ethtool_table table = { 0 };
+	bool added = true;
+
+	for (size_t i = 0; added && i < ARRAY_SIZE(folders); i++)
+		added = list_folder(sysfs_folder(rig, port, folders[i]).text, folders[i], values);
+	read_ethtool(rig_link_root(rig, port->link)->name, &table);
+	for (size_t i = 0; added && i < ethtool_count(&table); i++) {
+		char name[RIG_NAME_SIZE];
+
+		ethtool_name(&table, i, name);
+		added = add_name(values, RIG_ETHTOOL, name);
+	}
+	free(table.names);
+	free(table.values);
+	return added ? 0 : -ENOMEM;
 }

@@ -14,6 +14,9 @@
 #define CM_STATE_CONNECT 5
 #define CM_STATE_LISTEN 8
 
+/* On mlx5 and bnxt, a dump fails if a QP goes away meanwhile. */
+#define ATTEMPTS 4
+
 struct resource_dump {
 	const struct rig *rig;
 	const struct rig_port *device; /* the first port of the device being read */
@@ -39,7 +42,15 @@ static enum rig_qp_role qp_role(int type, int state)
 	if (type != IBV_QPT_RC && type != IBV_QPT_UC && type != IBV_QPT_XRC_SEND &&
 	    type != IBV_QPT_XRC_RECV)
 		return RIG_QP_OTHER;
-	return state >= IBV_QPS_RTR && state <= IBV_QPS_SQE ? RIG_QP_CONNECTED : RIG_QP_OTHER;
+	if (state < IBV_QPS_RTR)
+		return RIG_QP_UNCONNECTED;
+	return state <= IBV_QPS_SQE ? RIG_QP_CONNECTED : RIG_QP_OTHER;
+}
+
+static int owner_of(struct nlattr **at)
+{
+	return at[RDMA_NLDEV_ATTR_RES_KERN_NAME] ? RIG_KERNEL_PID
+						 : (int)rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_PID]);
 }
 
 static int add_qp(struct resource_dump *dump, struct nlattr **at)
@@ -53,24 +64,25 @@ static int add_qp(struct resource_dump *dump, struct nlattr **at)
 			   rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_STATE]));
 	qp->number = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_LQPN]);
 	qp->remote_number = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_RQPN]);
-	qp->pid = (int)rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_PID]);
+	qp->receive_psn = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_RQ_PSN]);
+	qp->pid = owner_of(at);
+	qp->is_ipoib = qp->pid == RIG_KERNEL_PID &&
+		       !nla_strcmp(at[RDMA_NLDEV_ATTR_RES_KERN_NAME], "ib_ipoib");
 	return 0;
 }
 
-static union rig_sockaddr read_sockaddr(const struct nlattr *attribute)
+static struct rig_endpoint read_endpoint(const struct nlattr *attribute)
 {
 	union rig_sockaddr address;
 
 	memset(&address, 0, sizeof(address));
 	if (attribute)
 		nla_memcpy(&address, attribute, sizeof(address));
-	return address;
+	return rig_endpoint_of(&address);
 }
 
 static int add_cm_id(struct resource_dump *dump, struct nlattr **at)
 {
-	union rig_sockaddr source = read_sockaddr(at[RDMA_NLDEV_ATTR_RES_SRC_ADDR]);
-	union rig_sockaddr destination = read_sockaddr(at[RDMA_NLDEV_ATTR_RES_DST_ADDR]);
 	struct rig_cm_id *id = rig_append(dump->resources->cm_ids);
 
 	if (!id)
@@ -79,10 +91,20 @@ static int add_cm_id(struct resource_dump *dump, struct nlattr **at)
 	id->listening = rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_STATE]) == CM_STATE_LISTEN;
 	id->connected = rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_STATE]) == CM_STATE_CONNECT;
 	id->qp_number = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_LQPN]);
-	id->source = rig_ip_from_sockaddr(&source.any);
-	id->source_scope = id->source.family == AF_INET6 ? (int)source.in6.sin6_scope_id : 0;
-	id->destination = rig_ip_from_sockaddr(&destination.any);
-	id->pid = (int)rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_PID]);
+	id->source = read_endpoint(at[RDMA_NLDEV_ATTR_RES_SRC_ADDR]);
+	id->destination = read_endpoint(at[RDMA_NLDEV_ATTR_RES_DST_ADDR]);
+	id->pid = owner_of(at);
+	return 0;
+}
+
+static int add_domain(struct resource_dump *dump, struct nlattr **at)
+{
+	struct rig_domain *domain = rig_append(dump->resources->domains);
+
+	if (!domain)
+		return -ENOMEM;
+	*domain = (struct rig_domain){ dump->device, rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_PDN]),
+				       owner_of(at) };
 	return 0;
 }
 
@@ -112,10 +134,37 @@ static int read_table(struct nl_sock *socket, struct resource_dump *dump, int co
 			   add_entries, dump);
 }
 
+int rig_observe_device(struct nl_sock *socket, const struct rig *rig, const struct rig_port *device,
+		       enum rig_resource_kinds kinds, struct rig_resources *resources)
+{
+	struct resource_dump qps = { rig, device, resources, RDMA_NLDEV_ATTR_RES_QP, add_qp };
+	struct resource_dump ids = { rig, device, resources, RDMA_NLDEV_ATTR_RES_CM_ID, add_cm_id };
+	struct resource_dump domains = { rig, device, resources, RDMA_NLDEV_ATTR_RES_PD,
+					 add_domain };
+	const struct rig_resources before = *resources;
+	int ret = -EINVAL;
+
+	for (int attempt = 0; attempt < ATTEMPTS && ret && ret != -ETIMEDOUT; attempt++) {
+		ret = 0;
+		/* Every iWARP connection has an id, and siw does not report its QPs' state. */
+		if ((kinds & RIG_CONNECTIONS) && device->transport != RIG_IWARP)
+			ret = read_table(socket, &qps, RDMA_NLDEV_CMD_RES_QP_GET);
+		/* Ids last: a QP that rdma_cm has connected then never shows before its id. */
+		if (!ret && (kinds & RIG_CONNECTIONS))
+			ret = read_table(socket, &ids, RDMA_NLDEV_CMD_RES_CM_ID_GET);
+		if (!ret && (kinds & RIG_DOMAINS))
+			ret = read_table(socket, &domains, RDMA_NLDEV_CMD_RES_PD_GET);
+		if (ret) {
+			resources->qps.count = before.qps.count;
+			resources->cm_ids.count = before.cm_ids.count;
+			resources->domains.count = before.domains.count;
+		}
+	}
+	return ret;
+}
+
 int rig_observe_resources(const struct rig *rig, struct rig_resources *resources)
 {
-	struct resource_dump qps = { rig, NULL, resources, RDMA_NLDEV_ATTR_RES_QP, add_qp };
-	struct resource_dump ids = { rig, NULL, resources, RDMA_NLDEV_ATTR_RES_CM_ID, add_cm_id };
 	struct nl_sock *socket;
 	int ret;
 
@@ -123,15 +172,10 @@ int rig_observe_resources(const struct rig *rig, struct rig_resources *resources
 	if (!rig->ports.count)
 		return 0;
 	ret = rig_nl_open(NETLINK_RDMA, &socket);
-	rig_foreach(port, rig->ports) {
-		if (ret || (qps.device && qps.device->device_index == port->device_index))
-			continue;
-		/* Ids last: a QP that rdma_cm has connected then never shows before its id. */
-		qps.device = ids.device = port;
-		ret = read_table(socket, &qps, RDMA_NLDEV_CMD_RES_QP_GET);
-		if (!ret)
-			ret = read_table(socket, &ids, RDMA_NLDEV_CMD_RES_CM_ID_GET);
-	}
+	rig_foreach(port, rig->ports)
+		if (!ret && rig_port_leads_device(rig, port) &&
+		    rig_observe_device(socket, rig, port, RIG_CONNECTIONS, resources) == -ENOMEM)
+			ret = -ENOMEM;
 	nl_socket_free(socket);
 	return ret;
 }
@@ -140,5 +184,42 @@ void rig_resources_free(struct rig_resources *resources)
 {
 	free(resources->qps.items);
 	free(resources->cm_ids.items);
+	free(resources->domains.items);
 	*resources = (struct rig_resources){ 0 };
+}
+
+static int add_total(struct nlmsghdr *reply, void *totals)
+{
+	struct nlattr *summary = nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_RES_SUMMARY), *entry;
+	struct rig_resource_total *total = rig_append(((struct rig_resource_totals *)totals)->list);
+	int left;
+
+	if (!total)
+		return -ENOMEM;
+	if (!summary)
+		return -EPROTO;
+	total->device_index = (int)rig_nl_u32(nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_DEV_INDEX));
+	nla_for_each_nested(entry, summary, left) {
+		struct nlattr *name = nla_find(nla_data(entry), nla_len(entry),
+					       RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME);
+		struct nlattr *count = nla_find(nla_data(entry), nla_len(entry),
+						RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR);
+
+		if (!name || !count)
+			continue;
+		if (!nla_strcmp(name, "qp"))
+			total->qps = nla_get_u64(count);
+		else if (!nla_strcmp(name, "cm_id"))
+			total->cm_ids = nla_get_u64(count);
+		else if (!nla_strcmp(name, "pd"))
+			total->domains = nla_get_u64(count);
+	}
+	return 0;
+}
+
+int rig_observe_totals(struct nl_sock *socket, struct rig_resource_totals *totals)
+{
+	totals->list.count = 0;
+	return rig_nl_talk(socket, rig_nl_rdma_request(RDMA_NLDEV_CMD_RES_GET, NLM_F_DUMP, -1),
+			   add_total, totals);
 }

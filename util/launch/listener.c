@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "launch/tcp_listener.h"
+#include "launch/listener.h"
 
 #include <dirent.h>
 #include <netinet/in.h>
@@ -11,6 +11,7 @@
 #include "evidence/descendants.h"
 #include "rig/observe/netlink.h"
 #include "rig/observe/observe.h"
+#include "rig/observe/resource.h"
 
 /* After the C library's headers, which these would clash with. */
 #include <linux/inet_diag.h>
@@ -67,7 +68,7 @@ static bool holds_any(int pid, const struct inodes *inodes)
 	return found;
 }
 
-bool tcp_listener_exists(void)
+static bool listens_by_tcp(void)
 {
 	struct inodes inodes = { 0 };
 	const struct dirent *entry;
@@ -80,10 +81,29 @@ bool tcp_listener_exists(void)
 	while (processes && !found && (entry = readdir(processes))) {
 		int pid = (int)rig_number(entry->d_name, 0);
 
-		found = pid && descendants_include(pid) && holds_any(pid, &inodes);
+		found = pid && descendants_owner_of(pid) == RIG_OWNER_COMMAND &&
+			holds_any(pid, &inodes);
 	}
 	if (processes)
 		closedir(processes);
 	free(inodes.list.items);
 	return found;
+}
+
+static bool listens_by_rdma_cm(const struct rig *rig)
+{
+	struct rig_resources resources;
+	bool found = false;
+
+	rig_observe_resources(rig, &resources);
+	rig_foreach(id, resources.cm_ids)
+		found = found || (id->listening && id->pid > 0 &&
+				  descendants_owner_of(id->pid) == RIG_OWNER_COMMAND);
+	rig_resources_free(&resources);
+	return found;
+}
+
+bool listener_exists(const struct rig *rig)
+{
+	return listens_by_rdma_cm(rig) || listens_by_tcp();
 }

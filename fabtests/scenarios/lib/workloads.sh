@@ -1,0 +1,137 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# Seeded workloads for run, whose true verdict is known from how they were made.
+
+# pick VARIABLE CHOICE...: not by a command substitution, whose subshell would reseed RANDOM.
+pick() {
+	local index=$((RANDOM % ($# - 1) + 2))
+	printf -v "$1" %s "${!index}"
+}
+
+one_in() { ((RANDOM % $1 == 0)); }
+
+# random_step ENDS [BYTES]: sets step and bytes.
+random_step() {
+	local kind=cm hold
+	[ "$SOFT" = siw ] || pick kind cm cm cm rc ud
+	pick bytes 1 1 64 1000 4096 65536 262144
+	pick hold 0 1 1 5 20 100
+	bytes=${2:-$bytes}
+	[ "$kind" != ud ] || ((bytes <= 1000)) || bytes=1000
+	step=$kind,$1,$bytes,$hold
+}
+
+# judged ARGUMENT...: runs the command, and sets verdict, record and reason.
+judged() {
+	watch_cable
+	timeout -k 2 60 fi_loopnic run --json=report.json "$@" &>run.log || true
+	IFS=$'\t' read -r verdict record status reason < <(gojq -r '[.verdict, .record, .status, .reason] | @tsv' report.json)
+	[[ $status == 0 || $status == 137 ]] || { cat run.log && fail "the workload itself failed: $*"; }
+	tally[$verdict $record]=$((${tally[$verdict $record]:-0} + 1))
+}
+
+print_tally() {
+	local kind
+	for kind in "${!tally[@]}"; do echo "$SOFT: ${tally[$kind]} $kind"; done | sort
+}
+
+# honest_runs COUNT: each is crossed. Every other one is a single message.
+honest_runs() {
+	local -A tally=()
+	local seed steps payload ending
+	for ((seed = 0; seed < $1; seed++)); do
+		RANDOM=$seed steps=() payload=0
+		until ((payload)) && { ((seed % 2)) || one_in 2 || ((${#steps[@]} == 4)); }; do
+			random_step "$ACROSS"
+			steps+=("$step") payload=$((payload + bytes))
+		done
+		pick ending '' '' -t -f -eexit
+		judged -- loopnic_workload ${ending:+"$ending"} "${steps[@]}"
+		[ "$verdict $record" = 'crossed complete' ] || fail "seed $seed, ${steps[*]}: $verdict, $record. $reason"
+		sent_across $payload >/dev/null
+	done
+	print_tally
+}
+
+# Sets script, options, payload (its own, across), loops, is_recorded and leaves_child.
+compose_workload() {
+	local parts way ending ends
+	script='' options=() payload=0 loops=0 is_recorded=1 leaves_child=0
+	if one_in 8; then options=(--no-record) is_recorded=0; fi
+	for ((parts = RANDOM % 3 + 1; parts; parts--)); do
+		pick way '' '' '' '' '' '' static cleared
+		pick ending '' '' '' '' '' -eexit -e_exit -ekill
+		pick ends "$ACROSS" "$ACROSS" "$ACROSS" "$ACROSS" "$INSIDE_A" "$INSIDE_B"
+		if one_in 4; then random_step "$ends" 0; else random_step "$ends"; fi
+		if [ "$ends" = "$ACROSS" ]; then payload=$((payload + bytes)); else loops=1; fi
+		[ -z "$way" ] || is_recorded=0
+		case $way in
+		static) script+=loopnic_static ;;
+		cleared) script+="env -i $PREFIX/bin/loopnic_workload" ;;
+		*) script+=loopnic_workload ;;
+		esac
+		pick way ';' '&'
+		script+=" $ending $step $way "
+	done
+	script+=wait
+	one_in 10 || return 0
+	random_step "$INSIDE_A"
+	if one_in 3; then
+		script+="; setsid -f sh -c 'echo \$\$ >child; exec sleep 30'" leaves_child=1
+	else
+		script+="; setsid -f sh -c 'sleep 0.2; exec loopnic_workload $step'" loops=1
+	fi
+}
+
+# Starts what goes on beside the command, and sets foreign and flood to its pids, or to nothing.
+start_bystanders() {
+	local ends
+	foreign='' flood=''
+	if one_in 5; then
+		pick ends cable cable lo
+		flood "$ends"
+	fi
+	one_in 6 || return 0
+	pick ends "$ACROSS" "$ACROSS" "$INSIDE_A"
+	random_step "$ends"
+	(sleep "0.$((RANDOM % 4 + 2))" && exec loopnic_workload "$step") &
+	foreign=$!
+}
+
+# random_workloads COUNT: none is crossed that should not be, and none hides a recorded loop.
+random_workloads() {
+	local -A tally=()
+	local seed about
+	for ((seed = 0; seed < $1; seed++)); do
+		RANDOM=$seed
+		compose_workload
+		start_bystanders
+		judged "${options[@]}" -- sh -c "$script"
+		[ -z "$flood" ] || stop_flood
+		[ -z "$foreign" ] || wait "$foreign"
+		((!leaves_child)) || kill "$(<child)"
+		about="seed $seed, ${options[*]} $script: $verdict. $reason"
+		lacks run.log 'loopnic_workload: failed'
+
+		if [ "$verdict" = crossed ]; then
+			((payload && !loops && !leaves_child)) || fail "falsely crossed: $about"
+			sent_across "$payload" >/dev/null
+		fi
+		if ((is_recorded && loops && !leaves_child)); then
+			[[ $verdict == partial || ($verdict == looped && $payload == 0) ]] || fail "a loop was missed: $about"
+		fi
+		[[ $verdict != partial && ($verdict != looped || -n $foreign) ]] || ((loops)) || fail "there was no loop: $about"
+		[[ $verdict != idle ]] || ((!payload)) || fail "there was payload: $about"
+	done
+	print_tally
+}
+
+# many_connections COUNT: they are counted exactly. Sets peak_kib to the most memory that run had.
+many_connections() {
+	# shellcheck disable=SC2016 # the inner shell expands it
+	PROGRAM_LIMIT=1500 REPORT=".connection_count == $1 and .record == \"complete\" and
+		(.connections | length) == ([$1, 1000] | min) and all(.connections[]; .crossed and .payload)" \
+		expect_verdict crossed 0 -- sh -c 'loopnic_workload "$0" && grep VmHWM /proc/$PPID/status' "cm,$ACROSS,100,0,$1"
+	sent_across $((100 * $1))
+	read -r _ peak_kib _ <out
+}

@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# what the recorder cannot see is sampled, and crossed only when an unseen loop is ruled out
+need loopnic_static 'static builds of libibverbs and librdmacm'
+module=$PREFIX/lib/libworkload.so
+held=cm,$ACROSS,262144,400
+
+steps() {
+	local way
+	for way in loopnic_static "env -i $PREFIX/bin/loopnic_workload" "loopnic_loader deep $module"; do
+		read -ra way <<<"$way"
+		REPORT='.record == "sampled" and .connection_count == 1' expect_verdict crossed 0 -- "${way[@]}" "$held"
+		sent_across 262144
+	done
+	REPORT='.record == "sampled"' expect_verdict crossed 0 --no-record -- loopnic_workload "$held"
+	sent_across 262144
+
+	# Polling may or may not catch these loops, which are alike on the two ports.
+	declare -A tally
+	judged -- sh -c "loopnic_workload $held; loopnic_static cm,$INSIDE_A,1 cm,$INSIDE_B,1"
+	[[ $record == sampled && ($verdict == partial || $reason == *'an unseen loop is not ruled out'*) ]] ||
+		fail "$verdict, $record. $reason"
+	judged -- loopnic_loader dlsym "$module" "$held" "cm,$INSIDE_A,1"
+	[[ $verdict == partial || $reason == *'an unseen loop is not ruled out'* ]] || fail "$verdict. $reason"
+	sent_across 262144
+
+	# The counters rule a loop out, until other traffic hides what they say.
+	flood lo
+	REPORT='.record == "sampled"' expect_unproven 'an unseen loop is not ruled out' -- loopnic_loader devx "$module" "$held"
+	stop_flood
+}
+on_both_devices steps

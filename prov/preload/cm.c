@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The wrappers of librdmacm. On iWARP they are what shows a connection, and elsewhere only which
+ * end began it. rdma_get_cm_event is left alone, since progress loops poll it.
+ */
+#include <rdma/rdma_cma.h>
+#include <string.h>
+
+#include "preload.h"
+
+static _Thread_local int depth;
+
+bool preload_is_inside_cm(void)
+{
+	return depth;
+}
+
+#define CALL_INSIDE(name, ...)                          \
+	({                                              \
+		__typeof__(name) *real = REAL_CM(name); \
+		int result = -1;                        \
+		depth++;                                \
+		if (real)                               \
+			result = real(__VA_ARGS__);     \
+		depth--;                                \
+		result;                                 \
+	})
+
+static struct rig_note note_for(const struct rdma_cm_id *id, enum rig_note_kind kind)
+{
+	struct rig_note note = preload_note(kind, id->verbs);
+
+	note.port = id->port_num;
+	memcpy(&note.local, &id->route.addr.src_storage, sizeof(note.local));
+	memcpy(&note.remote, &id->route.addr.dst_storage, sizeof(note.remote));
+	return note;
+}
+
+/* Before the call, which can block until data has moved. */
+static void note_beginning(struct rdma_cm_id *id, const struct rdma_conn_param *param,
+			   enum rig_cm_role role)
+{
+	if (preload_is_iwarp(id->verbs)) {
+		struct rig_note note = note_for(id, RIG_NOTE_CONNECTED);
+
+		note.cm_role = role;
+		if (id->qp || param)
+			note.qp_number = id->qp ? id->qp->qp_num : param->qp_num;
+		preload_send(&note);
+	} else if (id->qp) {
+		preload_qp_set_role(id->qp, role);
+	}
+}
+
+static void note_failure(const struct rdma_cm_id *id)
+{
+	if (id && preload_is_iwarp(id->verbs)) {
+		struct rig_note note = note_for(id, RIG_NOTE_WITHDRAWN);
+
+		preload_send(&note);
+	}
+}
+
+PRELOAD_EXPORT int rdma_connect(struct rdma_cm_id *id, struct rdma_conn_param *conn_param)
+{
+	int ret;
+
+	note_beginning(id, conn_param, RIG_CONNECTOR);
+	ret = CALL_INSIDE(rdma_connect, id, conn_param);
+	if (ret)
+		note_failure(id);
+	return ret;
+}
+
+PRELOAD_EXPORT int rdma_accept(struct rdma_cm_id *id, struct rdma_conn_param *conn_param)
+{
+	int ret;
+
+	note_beginning(id, conn_param, RIG_ACCEPTOR);
+	ret = CALL_INSIDE(rdma_accept, id, conn_param);
+	if (ret)
+		note_failure(id);
+	return ret;
+}
+
+PRELOAD_EXPORT int rdma_ack_cm_event(struct rdma_cm_event *event)
+{
+	if (event &&
+	    (event->event == RDMA_CM_EVENT_REJECTED || event->event == RDMA_CM_EVENT_UNREACHABLE ||
+	     event->event == RDMA_CM_EVENT_CONNECT_ERROR))
+		note_failure(event->id);
+	return CALL_INSIDE(rdma_ack_cm_event, event);
+}
+
+/* Each of the rest can make a QP. */
+PRELOAD_EXPORT int rdma_create_qp(struct rdma_cm_id *id, struct ibv_pd *pd,
+				  struct ibv_qp_init_attr *qp_init_attr)
+{
+	return CALL_INSIDE(rdma_create_qp, id, pd, qp_init_attr);
+}
+
+PRELOAD_EXPORT int rdma_create_qp_ex(struct rdma_cm_id *id,
+				     struct ibv_qp_init_attr_ex *qp_init_attr)
+{
+	return CALL_INSIDE(rdma_create_qp_ex, id, qp_init_attr);
+}
+
+PRELOAD_EXPORT int rdma_create_ep(struct rdma_cm_id **id, struct rdma_addrinfo *res,
+				  struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init_attr)
+{
+	return CALL_INSIDE(rdma_create_ep, id, res, pd, qp_init_attr);
+}
+
+PRELOAD_EXPORT int rdma_get_request(struct rdma_cm_id *listen, struct rdma_cm_id **id)
+{
+	return CALL_INSIDE(rdma_get_request, listen, id);
+}

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Writing notes into the ring that `run` reads. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "preload.h"
+
+/* A reader that makes no room for so long is stopped or dead, and must not hold the program. */
+#define PATIENCE_MS 3000
+
+static char path[PATH_MAX];
+static struct rig_note_ring *ring;
+
+/* At once, since a program may clear its environment. Another constructor can come first. */
+__attribute__((constructor)) static void read_path(void)
+{
+	const char *setting = secure_getenv(RIG_NOTES_VARIABLE);
+
+	if (setting && !*path)
+		snprintf(path, sizeof(path), "%s", setting);
+}
+
+/* If this fails, the process's protection domains go unnoted, and that shows in the record. */
+static void map_ring(void)
+{
+	void *memory = MAP_FAILED;
+	struct stat file;
+	int fd;
+
+	read_path();
+	fd = open(path, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	if (!fstat(fd, &file) && file.st_size == sizeof(*ring))
+		memory = mmap(NULL, sizeof(*ring), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	close(fd);
+	if (memory != MAP_FAILED)
+		ring = memory;
+}
+
+static bool take_ticket(uint64_t *ticket)
+{
+	for (int waited_ms = 0; !ring->closed;) {
+		uint64_t read = ring->read;
+
+		*ticket = ring->taken;
+		if (*ticket - read < RIG_NOTE_SLOTS) {
+			if (atomic_compare_exchange_weak(&ring->taken, ticket, *ticket + 1))
+				return true;
+		} else if (ring->lost || waited_ms++ == PATIENCE_MS) {
+			break;
+		} else {
+			usleep(1000);
+		}
+	}
+	return false;
+}
+
+/* With @note NULL, it only tells of a loss. */
+void preload_send(const struct rig_note *note)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	int error = errno, cancel_state;
+	uint64_t ticket;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	pthread_once(&once, map_ring);
+	if (ring && note && take_ticket(&ticket)) {
+		struct rig_note_slot *slot = &ring->slots[ticket % RIG_NOTE_SLOTS];
+
+		slot->note = *note;
+		slot->stamp = ticket + 1;
+	} else if (ring) {
+		ring->lost = true;
+	}
+	pthread_setcancelstate(cancel_state, NULL);
+	errno = error;
+}
+
+void preload_lose(void)
+{
+	preload_send(NULL);
+}
+
+struct rig_note preload_note(enum rig_note_kind kind, const struct ibv_context *context)
+{
+	struct rig_note note = { .kind = kind, .pid = getpid(), .thread = gettid(), .port = 1 };
+
+	_Static_assert(sizeof(note.device) == sizeof(context->device->name),
+		       "a device's name fits");
+	memcpy(note.device, context->device->name, sizeof(note.device));
+	return note;
+}
+
+void preload_note_hidden(const struct ibv_context *context)
+{
+	struct rig_note note = preload_note(RIG_NOTE_HIDDEN, context);
+
+	preload_send(&note);
+}
+
+static void set_gid(union rig_sockaddr *address, const union ibv_gid *gid)
+{
+	address->in6.sin6_family = AF_INET6;
+	memcpy(&address->in6.sin6_addr, gid->raw, sizeof(gid->raw));
+}
+
+void preload_describe_path(struct rig_note *note, struct ibv_context *context,
+			   const struct ibv_ah_attr *attr)
+{
+	__typeof__(ibv_query_gid) *query_gid = REAL_VERBS(ibv_query_gid);
+	int error = errno, cancel_state;
+	union ibv_gid own;
+
+	note->remote_lid = attr->dlid;
+	if (!attr->is_global)
+		return;
+	set_gid(&note->remote, &attr->grh.dgid);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	if (query_gid && !query_gid(context, note->port, attr->grh.sgid_index, &own))
+		set_gid(&note->local, &own);
+	pthread_setcancelstate(cancel_state, NULL);
+	errno = error;
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Finding the wrapped functions. The recorder links to no RDMA library, since every process loads
+ * it. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "preload.h"
+
+struct search {
+	const char *library;
+	char path[PATH_MAX];
+};
+
+/* By the start of the name, since Python wheels carry renamed copies. */
+static int match_library(struct dl_phdr_info *object, size_t size, void *argument)
+{
+	struct search *search = argument;
+
+	if (strncmp(basename(object->dlpi_name), search->library, strlen(search->library)) != 0)
+		return 0;
+	snprintf(search->path, sizeof(search->path), "%s", object->dlpi_name);
+	return 1;
+}
+
+/* A library that came with a plugin is out of RTLD_NEXT's reach. The handle keeps it loaded. */
+static void *find_in_plugin(const char *library, const char *name, const char *version)
+{
+	struct search search = { .library = library };
+	void *handle = dl_iterate_phdr(match_library, &search)
+			       ? dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD)
+			       : NULL;
+
+	return handle ? dlvsym(handle, name, version) : NULL;
+}
+
+void *preload_find(_Atomic(void *) *cache, const char *library, const char *name,
+		   const char *version)
+{
+	void *function = atomic_load(cache);
+	int error = errno;
+
+	if (function)
+		return function;
+	function = dlvsym(RTLD_NEXT, name, version);
+	if (!function)
+		function = find_in_plugin(library, name, version);
+	atomic_store(cache, function);
+	errno = function ? error : ENOSYS;
+	return function;
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "base/origin.h"
+#include "base/text.h"
+#include "cmd/commands.h"
+#include "report/calibration.h"
+#include "report/findings.h"
+#include "report/json.h"
+#include "rig/decide/host_checks.h"
+
+static int calibrate(char **arguments)
+{
+	struct rig rig = observe_or_exit();
+	struct calibration calibration = { 0 };
+	struct rig_findings findings = { 0 };
+	json_t *report = origin_json();
+	struct rig_path path;
+	int status;
+
+	if (rig_default_path(&rig, cli.ports, cli_families(), &path, &findings) != RIG_REFUSES) {
+		rig_check_modules(&rig, &findings);
+		rig_check_device(&rig, path.port[0], &findings);
+		rig_check_device(&rig, path.port[1], &findings);
+	}
+	if (rig_worst(&findings) < RIG_FAILS)
+		calibration = calibration_run(&rig, &(struct rig_paths){ { &path, 1 } }, &findings);
+
+	if (!cli.json) {
+		calibration_print(&rig, &calibration, stdout);
+		report_print_findings(stdout, &findings);
+	}
+	json_object_set_new(report, "kernel", text_json(rig.host.kernel));
+	json_object_set_new(report, "calibrated", json_boolean(calibration.passed));
+	json_object_set_new(report, "ports", calibration_json(&rig, &calibration));
+	json_object_set_new(report, "findings", report_findings(&findings));
+	status = calibration.has_run ? CLI_CANNOT_TELL : CLI_FAULT;
+	status = report_emit(report, calibration.passed ? CLI_HOLDS : status);
+	calibration_free(&calibration);
+	rig_findings_free(&findings);
+	rig_free(&rig);
+	return status;
+}
+
+const struct cli_command calibrate_command = {
+	.name = "calibrate",
+	.summary = "Find out which counters show the wire, by looping and crossing on purpose",
+	.help = "\nIt needs no root. Its JSON is all that we need to add a driver.\n"
+		"\nExample: fi_loopnic calibrate --json > calibration.json\n",
+	.run = calibrate,
+};

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "cmd/commands.h"
+#include "report/findings.h"
+#include "report/json.h"
+#include "report/proof.h"
+#include "rig/decide/loop.h"
+#include "store/fields.h"
+#include "store/ledger_file.h"
+
+#define MOST_STATUS 255
+
+static bool name_loop(const struct rig *rig, struct rig_question *question)
+{
+	struct rig_findings findings = { 0 };
+	struct rig_loop loop;
+	bool exists = rig_loop_from_text(rig, cli.ports, &loop, &findings);
+
+	for (int side = 0; exists && side < 2; side++)
+		question->port[side] = loop.end[side].port;
+	question->binding = true;
+	report_print_findings(stderr, &findings);
+	rig_findings_free(&findings);
+	return exists;
+}
+
+/* @saved is what the run reported besides its proof. It cannot overrule the judge. */
+static int report_proof(const struct proof *proof, json_t *saved)
+{
+	json_int_t status = json_integer_value(json_object_get(saved, "status"));
+	json_t *report = proof_json(proof);
+
+	if (status < 0 || status > MOST_STATUS)
+		status = CLI_FAULT;
+	json_object_set_new(report, "status", json_integer(status));
+	json_object_update_missing(report, saved);
+	if (!cli.json)
+		proof_print(proof, stdout);
+	if (!cli.json && status)
+		printf("  The command failed with status %d.\n", (int)status);
+	return report_emit(report, status ? (int)status : proof_status(proof));
+}
+
+static int judge(char **arguments)
+{
+	struct rig_question question;
+	struct rig_ledger ledger;
+	struct rig_text error;
+	int status = CLI_USAGE;
+	json_t *document;
+	struct rig rig;
+
+	if (!arguments[0] || arguments[1])
+		cli_usage_error("give one ledger to judge");
+	document = fields_load(arguments[0], LEDGER_MAX_SIZE, &error);
+	if (!document || !ledger_read(document, &rig, &ledger, &question, &error)) {
+		cli_warn("cannot read the ledger %s: %s", arguments[0], error.text);
+		json_decref(document);
+		return status;
+	}
+	if (!cli.ports || name_loop(&rig, &question)) {
+		struct proof proof = proof_judge(&ledger, &question);
+
+		status = report_proof(&proof, json_object_get(document, "report"));
+		proof_free(&proof);
+	}
+	json_decref(document);
+	rig_ledger_free(&ledger);
+	rig_free(&rig);
+	return status;
+}
+
+const struct cli_command judge_command = {
+	.name = "judge",
+	.summary = "Give the verdict from a saved ledger, on any machine",
+	.arguments = "FILE",
+	.help = "\nFILE is what run or test wrote with --ledger; - is standard input.\n"
+		"The exit status is that of run.\n"
+		"\nExample: fi_loopnic judge evidence.json\n",
+	.json_to_file = true,
+	.ignores_ports_setting = true,
+	.options_anywhere = true,
+	.run = judge,
+};

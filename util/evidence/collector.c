@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "evidence/collector.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <time.h>
+
+#include "base/cli.h"
+#include "evidence/descendants.h"
+#include "evidence/poller.h"
+#include "evidence/readings.h"
+#include "evidence/recorder.h"
+#include "rig/observe/clock.h"
+#include "rig/observe/netlink.h"
+#include "rig/observe/observe.h"
+
+/* For so long, a command that has shown nothing yet may be one that the recorder cannot see. */
+#define OPENING_MS 10000
+#define READ_NOTES_MS 100
+#define READ_BUSY_NOTES_MS 20
+/* Only a look lets go of closed connections, so this keeps memory flat. */
+#define MOST_NOTES_A_LOOK 2048
+#define SOCKET_WAIT_MS 1000
+
+struct pace {
+	int every_ms;
+	int pause_per_look; /* times the look's CPU time, which bounds its share on a slow host */
+};
+
+void collector_init(struct collector *collector, const struct rig *rig)
+{
+	*collector = (struct collector){ .epoch_ms = rig_now_ms() };
+	if (rig_ledger_init(&collector->ledger, rig))
+		cli_need(NULL);
+	rig_foreach(port, rig->ports)
+		if (port->state == RIG_PORT_ACTIVE)
+			collector->refresh_ms =
+				MAX(collector->refresh_ms, rig_driver_of(port)->refresh_ms);
+}
+
+void collector_use_driver(struct collector *collector, const struct rig_port *port,
+			  const struct rig_driver *driver)
+{
+	if (rig_ledger_use_driver(&collector->ledger, port, driver))
+		cli_need(NULL);
+	collector->refresh_ms = MAX(collector->refresh_ms, driver->refresh_ms);
+}
+
+static int64_t now(struct collector *collector)
+{
+	return collector->tracker.now_ms = rig_now_ms() - collector->epoch_ms;
+}
+
+int64_t collector_read_counters(struct collector *collector)
+{
+	int64_t ms = now(collector);
+
+	readings_take(&collector->ledger, collector->refresh_ms, ms);
+	return ms;
+}
+
+void collector_start(struct collector *collector, enum collector_mode mode)
+{
+	const struct rig *rig = collector->ledger.rig;
+
+	collector->lids = cli_need(calloc(rig->ports.count + 1, sizeof(*collector->lids)));
+	rig_foreach(port, rig->ports) {
+		if (port->transport == RIG_INFINIBAND)
+			collector->lids[port - rig->ports.items] =
+				(int)strtol(rig_read_line("/sys/class/infiniband/%s/ports/%d/lid",
+							  port->device, port->number)
+						    .text,
+					    NULL, 0);
+		if (rig_port_uses_host_tcp(port) && !collector->subscription)
+			rig_subscribe_to_sockets(&collector->subscription);
+	}
+	if (rig_tracker_init(&collector->tracker, &collector->ledger, collector->lids,
+			     descendants_owner_of))
+		cli_need(NULL);
+	if (mode == COLLECT_RECORDING)
+		collector->recorder = recorder_start();
+	collector->ledger.sources.recorder = collector->recorder;
+	collector->ledger.sources.engine = mode == COLLECT_ENGINE;
+
+	collector->poller = poller_start(&collector->tracker, mode != COLLECT_ENGINE);
+	collector->interval.from_ms = collector_read_counters(collector);
+	collector_look(collector);
+}
+
+/* A socket's end is read first and used last, so that the note of its beginning is never behind. */
+static size_t read_news(struct collector *collector)
+{
+	struct rig_note note;
+	size_t notes = 0;
+
+	now(collector);
+	if (collector->subscription)
+		rig_observe_closed_sockets(collector->subscription, &collector->sockets);
+	for (; collector->recorder && notes < RIG_NOTE_SLOTS &&
+	       recorder_read(collector->recorder, &note);
+	     notes++) {
+		if (note.kind == RIG_NOTE_DOMAIN)
+			poller_note_thread(collector->poller, note.thread);
+		rig_tracker_note(&collector->tracker, &note);
+	}
+	rig_foreach(socket, collector->sockets.list)
+		rig_tracker_socket(&collector->tracker, socket);
+	collector->sockets.list.count = 0;
+
+	collector->notes_since_look += notes;
+	collector->has_notes |= notes > 0;
+	return notes;
+}
+
+static struct pace pace_of(const struct collector *collector)
+{
+	const struct rig_tracker *tracker = &collector->tracker;
+	bool is_opening = tracker->now_ms - collector->interval.from_ms < OPENING_MS;
+	bool is_only_source = !collector->recorder || poller_sees_unrecorded(collector->poller);
+
+	if (collector->ledger.sources.engine)
+		return (struct pace){ 250, 0 };
+	if (is_only_source && is_opening && !tracker->has_paired)
+		return (struct pace){ 2, 1 };
+	if (is_only_source || (is_opening && !collector->has_notes))
+		return (struct pace){ 20, 8 };
+	return (struct pace){ 250, 150 };
+}
+
+static int64_t cpu_time_us(void)
+{
+	struct timespec used;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	return used.tv_sec * 1000000 + used.tv_nsec / 1000;
+}
+
+void collector_look(struct collector *collector)
+{
+	int64_t start_us;
+	struct pace pace;
+
+	read_news(collector);
+	start_us = cpu_time_us();
+	collector->ledger.sources.looks++;
+	collector->notes_since_look = 0;
+	poller_dump(collector->poller);
+	read_news(collector);
+	poller_apply(collector->poller);
+	rig_tracker_end_look(&collector->tracker);
+
+	pace = pace_of(collector);
+	collector->next_look_ms =
+		collector->tracker.now_ms +
+		MAX(pace.every_ms, pace.pause_per_look * (cpu_time_us() - start_us) / 1000);
+}
+
+int collector_tend(struct collector *collector)
+{
+	int read_again_ms = read_news(collector) ? READ_BUSY_NOTES_MS : READ_NOTES_MS;
+	int64_t look_in_ms;
+
+	if (collector->tracker.now_ms >= collector->next_look_ms ||
+	    collector->notes_since_look > MOST_NOTES_A_LOOK)
+		collector_look(collector);
+	look_in_ms = collector->next_look_ms - now(collector);
+	return (int)MAX(MIN(look_in_ms, read_again_ms), 1);
+}
+
+/* A socket is open, or its end has been announced, or the announcement is a moment away. */
+static void read_last_sockets(struct collector *collector)
+{
+	int64_t deadline = rig_now_ms() + SOCKET_WAIT_MS;
+
+	rig_observe_open_sockets(&collector->sockets);
+	read_news(collector);
+	while (rig_tracker_lacks_sockets(&collector->tracker) && rig_now_ms() < deadline) {
+		rig_sleep_ms(READ_BUSY_NOTES_MS);
+		read_news(collector);
+	}
+}
+
+void collector_finish(struct collector *collector)
+{
+	collector_look(collector);
+	if (collector->subscription)
+		read_last_sockets(collector);
+	collector->interval.to_ms = collector_read_counters(collector);
+	poller_finish(collector->poller);
+	if (collector->recorder)
+		collector->ledger.sources.notes_lost = !recorder_finish(collector->recorder);
+	if (rig_tracker_finish(&collector->tracker))
+		cli_need(NULL);
+	nl_socket_free(collector->subscription);
+	free(collector->sockets.list.items);
+	free(collector->lids);
+}

@@ -1,0 +1,224 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "evidence/poller.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/cli.h"
+#include "rig/observe/domain_marks.h"
+#include "rig/observe/netlink.h"
+
+/* The kernel's PID_MAX_LIMIT. */
+#define MOST_THREADS (1 << 22)
+
+/* There is one for each port, of which those that lead a device are used. */
+struct polled_device {
+	struct rig_resource_total total; /* at the last dump */
+	bool is_settled;		 /* nothing there can connect without a change of that */
+	bool is_dumped;
+	struct rig_resources dump;
+	int64_t newest_domain;
+};
+
+struct new_domain {
+	const struct rig_port *device;
+	int thread;
+	enum rig_owner owner;
+};
+
+struct poller {
+	struct rig_tracker *tracker;
+	struct rig_ledger *ledger;
+	struct nl_sock *socket; /* NULL on a host without RDMA */
+	struct rig_resource_totals totals;
+	struct polled_device *devices;
+
+	int64_t *marks; /* NULL unless domains are counted */
+	uint8_t *noted_threads;
+	RIG_LIST(struct new_domain) new_domains; /* their notes may still be on the way */
+	bool has_seen_unrecorded;
+};
+
+struct poller *poller_start(struct rig_tracker *tracker, bool counts_domains)
+{
+	struct poller *poller = cli_need(calloc(1, sizeof(*poller)));
+	const struct rig *rig = tracker->ledger->rig;
+
+	poller->tracker = tracker;
+	poller->ledger = tracker->ledger;
+	poller->devices = cli_need(calloc(rig->ports.count + 1, sizeof(*poller->devices)));
+	poller->noted_threads = cli_need(calloc(MOST_THREADS / CHAR_BIT, 1));
+	for (size_t i = 0; i < rig->ports.count; i++)
+		poller->devices[i].newest_domain = -1;
+	if (!rig_nl_open(NETLINK_RDMA, &poller->socket) && counts_domains) {
+		poller->marks = cli_need(calloc(rig->ports.count + 1, sizeof(*poller->marks)));
+		rig_mark_domains(poller->socket, rig, poller->marks);
+	}
+	return poller;
+}
+
+void poller_note_thread(struct poller *poller, int thread)
+{
+	if (thread > 0 && thread < MOST_THREADS)
+		poller->noted_threads[thread / CHAR_BIT] |= 1 << thread % CHAR_BIT;
+}
+
+static bool is_noted(const struct poller *poller, int thread)
+{
+	return thread > 0 && thread < MOST_THREADS &&
+	       poller->noted_threads[thread / CHAR_BIT] >> thread % CHAR_BIT & 1;
+}
+
+static struct polled_device *state_of(const struct poller *poller, const struct rig_port *device)
+{
+	return &poller->devices[device - poller->ledger->rig->ports.items];
+}
+
+#define foreach_port_of(port, rig, device)                       \
+	for (const struct rig_port *port = (device);             \
+	     (port) < (rig)->ports.items + (rig)->ports.count && \
+	     (port)->device_index == (device)->device_index;     \
+	     (port)++)
+
+static const struct rig_port *device_with_index(const struct rig *rig, int index)
+{
+	rig_foreach(port, rig->ports)
+		if (port->device_index == index)
+			return port;
+	return NULL;
+}
+
+static bool matters(const struct poller *poller, const struct rig_port *device,
+		    const struct rig_resource_total *total)
+{
+	const struct polled_device *state = state_of(poller, device);
+	const struct rig *rig = poller->ledger->rig;
+
+	foreach_port_of(port, rig, device)
+		if (poller->tracker->ports[port - rig->ports.items].own_ends)
+			return true;
+	return !state->is_settled || total->qps != state->total.qps ||
+	       total->cm_ids != state->total.cm_ids || total->domains != state->total.domains;
+}
+
+static bool can_connect_unseen(const struct rig_resources *dump)
+{
+	rig_foreach(qp, dump->qps)
+		if (qp->role == RIG_QP_UNCONNECTED && qp->pid != RIG_KERNEL_PID)
+			return true;
+	rig_foreach(id, dump->cm_ids)
+		if (!id->listening && !id->connected)
+			return true;
+	return false;
+}
+
+void poller_dump(struct poller *poller)
+{
+	const struct rig *rig = poller->ledger->rig;
+	bool failed = poller->socket && rig_observe_totals(poller->socket, &poller->totals);
+
+	rig_foreach(total, poller->totals.list) {
+		const struct rig_port *device = device_with_index(rig, total->device_index);
+		struct polled_device *state = device ? state_of(poller, device) : NULL;
+
+		poller->ledger->sources.unknown_device |= !device && !failed;
+		if (!device || !matters(poller, device, total))
+			continue;
+		state->is_dumped = !rig_observe_device(
+			poller->socket, rig, device,
+			RIG_CONNECTIONS | (poller->marks ? RIG_DOMAINS : 0), &state->dump);
+		state->is_settled = state->is_dumped && !can_connect_unseen(&state->dump);
+		state->total = *total;
+		failed |= !state->is_dumped;
+	}
+	poller->ledger->sources.failed_looks += failed;
+}
+
+static void count_new_domains(struct poller *poller)
+{
+	rig_foreach(domain, poller->new_domains) {
+		if (is_noted(poller, domain->thread))
+			continue;
+		poller->has_seen_unrecorded |= domain->owner == RIG_OWNER_COMMAND;
+		foreach_port_of(port, poller->ledger->rig, domain->device) {
+			struct rig_port_ledger *entry = rig_ledger_port(poller->ledger, port);
+
+			entry->domains_polled += domain->owner == RIG_OWNER_COMMAND;
+			entry->domains_foreign += domain->owner == RIG_OWNER_OTHER;
+			entry->has_other_users |= domain->owner != RIG_OWNER_COMMAND &&
+						  domain->thread != RIG_KERNEL_PID;
+		}
+	}
+	poller->new_domains.count = 0;
+}
+
+static void find_new_domains(struct poller *poller, const struct rig_port *device)
+{
+	int64_t mark = poller->marks[device - poller->ledger->rig->ports.items];
+	struct polled_device *state = state_of(poller, device);
+
+	/* They come in the order of their numbers. */
+	rig_foreach(domain, state->dump.domains) {
+		enum rig_owner owner = RIG_OWNER_UNKNOWN;
+
+		if (domain->serial <= state->newest_domain || is_noted(poller, domain->pid))
+			continue;
+		state->newest_domain = domain->serial;
+		if (domain->serial > mark && domain->pid == RIG_KERNEL_PID)
+			owner = RIG_OWNER_OTHER;
+		else if (domain->serial > mark && domain->pid)
+			owner = poller->tracker->owner_of(domain->pid);
+		*cli_append(poller->new_domains) =
+			(struct new_domain){ device, domain->pid, owner };
+	}
+}
+
+void poller_apply(struct poller *poller)
+{
+	count_new_domains(poller);
+	rig_foreach(device, poller->ledger->rig->ports) {
+		struct polled_device *state = state_of(poller, device);
+
+		if (state->is_dumped)
+			rig_tracker_dump(poller->tracker, device, &state->dump);
+		if (state->is_dumped && poller->marks)
+			find_new_domains(poller, device);
+		state->is_dumped = false;
+		rig_resources_free(&state->dump);
+	}
+}
+
+bool poller_sees_unrecorded(const struct poller *poller)
+{
+	rig_foreach(domain, poller->new_domains)
+		if (domain->owner == RIG_OWNER_COMMAND)
+			return true;
+	return poller->has_seen_unrecorded;
+}
+
+static void count_domains_made(struct poller *poller)
+{
+	const struct rig *rig = poller->ledger->rig;
+	int64_t *marks = cli_need(calloc(rig->ports.count + 1, sizeof(*marks)));
+
+	count_new_domains(poller);
+	rig_mark_domains(poller->socket, rig, marks);
+	for (size_t i = 0; i < rig->ports.count; i++)
+		if (poller->marks[i] >= 0 && marks[i] > poller->marks[i])
+			poller->ledger->ports.items[i].domains_made =
+				marks[i] - poller->marks[i] - 1;
+	free(marks);
+}
+
+void poller_finish(struct poller *poller)
+{
+	if (poller->marks)
+		count_domains_made(poller);
+	nl_socket_free(poller->socket);
+	free(poller->totals.list.items);
+	free(poller->new_domains.items);
+	free(poller->noted_threads);
+	free(poller->marks);
+	free(poller->devices);
+	free(poller);
+}

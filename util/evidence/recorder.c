@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "evidence/recorder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/cli.h"
+#include "base/installation.h"
+#include "rig/observe/clock.h"
+
+#define FOLDER_TEMPLATE "/dev/shm/loopnic-XXXXXX"
+/* A slot that stays unstamped for so long is that of a writer who was killed. */
+#define STAMP_WAIT_MS 1000
+
+struct recorder {
+	char folder[sizeof(FOLDER_TEMPLATE)];
+	struct rig_text path, link;
+	struct rig_note_ring *ring;
+	uint64_t next;
+	int64_t stuck_since_ms;
+};
+
+/* The command may change its user, so anyone may write who knows the name, and nobody can list it.
+ */
+static bool make_ring(struct recorder *recorder)
+{
+	void *memory = MAP_FAILED;
+	uint64_t secret;
+	int fd;
+
+	if (!mkdtemp(recorder->folder) || chmod(recorder->folder, 0711) ||
+	    getrandom(&secret, sizeof(secret), 0) != sizeof(secret))
+		return false;
+	recorder->path = rig_format("%s/%016" PRIx64, recorder->folder, secret);
+	fd = open(recorder->path.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd < 0)
+		return false;
+	errno = posix_fallocate(fd, 0, sizeof(*recorder->ring));
+	if (!errno && !fchmod(fd, 0666))
+		memory = mmap(NULL, sizeof(*recorder->ring), PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+			      0);
+	close(fd);
+	if (memory != MAP_FAILED)
+		recorder->ring = memory;
+	return recorder->ring;
+}
+
+static void set_joined(const char *variable, const char *first, const char *second)
+{
+	char *value = NULL;
+
+	if (asprintf(&value, "%s%s%s", first ? first : "",
+		     first && *first && second && *second ? ":" : "", second ? second : "") < 0)
+		value = NULL;
+	setenv(variable, cli_need(value), 1);
+	free(value);
+}
+
+static bool preload(struct recorder *recorder, const char *library)
+{
+	/* LD_PRELOAD has no way to quote these. */
+	if (strpbrk(library, " :$")) {
+		recorder->link = rig_format("%s/%s", recorder->folder, basename(library));
+		if (symlink(library, recorder->link.text))
+			return false;
+		library = recorder->link.text;
+	}
+	/* Last, so that it sees the calls as the user's own libraries have changed them. */
+	set_joined("LD_PRELOAD", getenv("LD_PRELOAD"), library);
+	/* Else a program with a shared ASan run time refuses to start behind any preloaded library.
+	 */
+	set_joined("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS"));
+	setenv(RIG_NOTES_VARIABLE, recorder->path.text, 1);
+	return true;
+}
+
+struct recorder *recorder_start(void)
+{
+	struct recorder *recorder = cli_need(calloc(1, sizeof(*recorder)));
+	char *library = installation_recorder();
+	bool ready;
+
+	rig_set(recorder->folder, FOLDER_TEMPLATE);
+	ready = library && make_ring(recorder) && preload(recorder, library);
+	if (!library)
+		cli_warn("libloopnic-preload.so is not installed, so connections are only polled");
+	else if (!ready)
+		cli_warn("cannot record in /dev/shm: %s; connections are only polled",
+			 strerror(errno));
+	free(library);
+	if (ready)
+		return recorder;
+	recorder_finish(recorder);
+	return NULL;
+}
+
+bool recorder_read(struct recorder *recorder, struct rig_note *note)
+{
+	struct rig_note_ring *ring = recorder->ring;
+
+	while (recorder->next < ring->taken) {
+		const struct rig_note_slot *slot = &ring->slots[recorder->next % RIG_NOTE_SLOTS];
+		bool is_stamped = slot->stamp == recorder->next + 1;
+
+		if (is_stamped) {
+			*note = slot->note;
+		} else {
+			if (!recorder->stuck_since_ms)
+				recorder->stuck_since_ms = rig_now_ms();
+			if (rig_now_ms() - recorder->stuck_since_ms < STAMP_WAIT_MS)
+				break;
+			ring->lost = true;
+		}
+		recorder->stuck_since_ms = 0;
+		ring->read = ++recorder->next;
+		if (is_stamped)
+			return true;
+	}
+	return false;
+}
+
+bool recorder_finish(struct recorder *recorder)
+{
+	struct rig_note_ring *ring = recorder->ring;
+	bool is_whole = ring && !ring->lost && ring->taken == recorder->next;
+
+	if (ring) {
+		ring->closed = true;
+		munmap(ring, sizeof(*ring));
+	}
+	unlink(recorder->path.text);
+	unlink(recorder->link.text);
+	rmdir(recorder->folder);
+	free(recorder);
+	return is_whole;
+}

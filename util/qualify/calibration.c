@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The control runs in a child, which writes into shared memory. So it can be ended wherever it
+ * blocks, and leaves this process with no libfabric state, thread or setting.
+ */
+#include "qualify/calibration.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/cli.h"
+#include "qualify/control.h"
+#include "rig/observe/counters.h"
+#include "traffic/connection.h"
+
+#define LIMIT_MS 30000
+#define LIMIT_MS_PER_LOOP 2000
+
+struct shared_loop {
+	const struct rig *rig;
+	const struct rig_path *path;
+	struct rig_control controls[2];
+	struct rig_text failure;
+	pthread_t thread;
+};
+
+static void *map_shared(size_t count, size_t size)
+{
+	void *memory = mmap(NULL, (count + 1) * size, PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	return cli_need(memory == MAP_FAILED ? NULL : memory);
+}
+
+static void unmap_shared(void *memory, size_t count, size_t size)
+{
+	munmap(memory, (count + 1) * size);
+}
+
+static void name_counters(const struct rig *rig, const struct rig_port *port,
+			  struct rig_control *control)
+{
+	struct rig_counter_values names = { 0 };
+
+	if (rig_list_counters(rig, port, &names))
+		cli_need(NULL);
+	control->counters.items = map_shared(names.list.count, sizeof(struct rig_measured));
+	rig_foreach(name, names.list)
+		control->counters.items[control->counters.count++].counter = name->counter;
+	free(names.list.items);
+}
+
+static void *run_loop(void *argument)
+{
+	struct shared_loop *loop = argument;
+
+	loop->failure = control_run(loop->rig, loop->path, loop->controls);
+	return NULL;
+}
+
+/* On plain verbs, since the provider would refuse the loops. */
+static _Noreturn void run_loops(struct shared_loop *loops, size_t count)
+{
+	size_t started = 0;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	connection_select_provider("verbs");
+	connection_load_provider();
+	while (started < count &&
+	       !pthread_create(&loops[started].thread, NULL, run_loop, &loops[started]))
+		started++;
+	for (size_t i = 0; i < started; i++)
+		pthread_join(loops[i].thread, NULL);
+	_exit(0);
+}
+
+static void conclude_loop(struct shared_loop *loop, struct calibration *calibration,
+			  struct rig_findings *findings)
+{
+	if (*loop->failure.text) {
+		calibration->has_run = false;
+		rig_report(
+			findings, RIG_NOT_CALIBRATED,
+			rig_format(
+				"fi_loopnic doctor --ports %s",
+				rig_ports_argument(loop->path->port[0], loop->path->port[1]).text)
+				.text,
+			"The control on %s and %s could not run, so the table of drivers stands: "
+			"%s.",
+			loop->path->port[0]->name, loop->path->port[1]->name, loop->failure.text);
+	}
+	for (int side = 0; side < 2; side++) {
+		struct calibrated_port *result = cli_append(calibration->ports);
+		struct rig_control *control = &loop->controls[side];
+
+		result->port = loop->path->port[side];
+		result->driver = *rig_driver_of(result->port);
+		if (!*loop->failure.text) {
+			rig_classify(control);
+			result->driver = rig_calibrate(result->port, rig_driver_of(result->port),
+						       control, findings);
+			result->control = *control;
+			result->control.counters = (__typeof__(control->counters)){ 0 };
+			rig_foreach(measured, control->counters)
+				*cli_append(result->control.counters) = *measured;
+		}
+		calibration->passed &= result->driver.calibrated;
+		unmap_shared(control->counters.items, control->counters.count,
+			     sizeof(struct rig_measured));
+	}
+}
+
+struct calibration calibration_run(const struct rig *rig, const struct rig_paths *loops,
+				   struct rig_findings *findings)
+{
+	size_t count = loops->list.count;
+	struct calibration calibration = { .has_run = count > 0, .passed = count > 0 };
+	struct shared_loop *shared = map_shared(count, sizeof(*shared));
+	pid_t child;
+
+	for (size_t i = 0; i < count; i++) {
+		shared[i] = (struct shared_loop){ rig, &loops->list.items[i],
+						  .failure = { "it did not finish" } };
+		for (int side = 0; side < 2; side++)
+			name_counters(rig, shared[i].path->port[side], &shared[i].controls[side]);
+	}
+	child = count ? child_fork_detached(-1) : -1;
+	if (!child)
+		run_loops(shared, count);
+	if (child > 0)
+		child_wait(child, LIMIT_MS + (int)count * LIMIT_MS_PER_LOOP);
+
+	for (size_t i = 0; i < count; i++)
+		conclude_loop(&shared[i], &calibration, findings);
+	unmap_shared(shared, count, sizeof(*shared));
+	return calibration;
+}
+
+void calibration_apply(const struct calibration *calibration, struct collector *collector)
+{
+	rig_foreach(result, calibration->ports)
+		collector_use_driver(collector, result->port, &result->driver);
+}
+
+void calibration_free(struct calibration *calibration)
+{
+	rig_foreach(result, calibration->ports)
+		free(result->control.counters.items);
+	free(calibration->ports.items);
+}

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "qualify/control.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/cli.h"
+#include "rig/observe/clock.h"
+#include "rig/observe/counters.h"
+#include "traffic/burst.h"
+
+#define CONNECT_LIMIT_MS 3500
+#define BURST_LIMIT_S 5
+/* Enough to dwarf what a link carries by itself, and little enough for a tenth of a second. */
+#define SOFT_PAYLOAD ((uint64_t)512 << 10)
+#define NIC_PAYLOAD ((uint64_t)128 << 20)
+#define MESSAGE_BYTES ((size_t)64 << 10)
+#define SMALL_MESSAGE_BYTES ((size_t)4 << 10)
+#define SMALL_MEMLOCK ((int64_t)4 << 20)
+#define LEAST_IDLE_MS 100
+/* Some cards refresh their counters once a second. */
+#define SLOW_SETTLE_MS 1100
+
+struct bench {
+	const struct rig *rig;
+	const struct rig_path *path;
+	struct rig_control *controls;
+	struct rig_counter_value *values[2];
+	int64_t read_ms;
+	size_t message_bytes;
+	struct rig_text failure;
+};
+
+/* @step is as port @side has it, or RIG_STEPS to keep nothing but the values. */
+static void read_step(struct bench *bench, int side, enum rig_step step)
+{
+	static const enum rig_step mirrored[] = { RIG_STEP_IDLE,     RIG_STEP_FAR_LOOP,
+						  RIG_STEP_OWN_LOOP, RIG_STEP_IN,
+						  RIG_STEP_OUT,	     RIG_STEPS };
+	int64_t before_ms = bench->read_ms;
+
+	rig_sleep_ms(MAX(bench->controls[0].settle_ms, step == RIG_STEP_IDLE ? LEAST_IDLE_MS : 0));
+	bench->read_ms = rig_now_ms();
+	for (int port = 0; port < 2; port++) {
+		struct rig_control *control = &bench->controls[port];
+		struct rig_counter_value *values = bench->values[port];
+		enum rig_step own = port == side ? step : mirrored[step];
+		struct rig_count *before =
+			cli_need(calloc(control->counters.count + 1, sizeof(*before)));
+
+		for (size_t i = 0; i < control->counters.count; i++)
+			before[i] = values[i].count;
+		rig_read_counters(bench->rig, bench->path->port[port], values,
+				  control->counters.count);
+		for (size_t i = 0; own < RIG_STEPS && i < control->counters.count; i++)
+			control->counters.items[i].rise[own] =
+				rig_counter_rise(&values[i].counter, before[i], values[i].count)
+					.value;
+		if (own < RIG_STEPS)
+			control->ms[own] = bench->read_ms - before_ms;
+		free(before);
+	}
+}
+
+static bool move(struct bench *bench, struct connection *connection, enum direction direction)
+{
+	struct burst burst = { OP_WRITE, direction, bench->message_bytes, BURST_LIMIT_S,
+			       .most_operations =
+				       bench->controls[0].payload / bench->message_bytes };
+	struct burst_result result = burst_run(connection, &burst);
+
+	bench->failure = result.failure;
+	if (!*bench->failure.text && result.operations != burst.most_operations)
+		bench->failure = rig_format("its traffic took longer than %d s", BURST_LIMIT_S);
+	if (result.wrong_bytes)
+		bench->failure = rig_format("its data arrived damaged");
+	return !*bench->failure.text;
+}
+
+static bool connect_sides(struct bench *bench, struct connection *connection, int a, int b)
+{
+	const struct rig_path *loop = bench->path;
+	struct rig_path path = { { loop->port[a], loop->port[b] },
+				 { loop->addr[a], loop->addr[b] } };
+
+	if (connection_open(connection, &path, bench->message_bytes, CONNECT_LIMIT_MS))
+		return true;
+	bench->failure =
+		rig_format("for a connection %s %s, %.200s", a == b ? "inside" : "across from",
+			   loop->port[b]->name, connection_failure(connection).text);
+	return false;
+}
+
+/* The loops come first: a counter that lags then adds them to a crossing, and fits no class. */
+static bool run_steps(struct bench *bench, struct connection connections[3], int settle_ms)
+{
+	bench->controls[0].settle_ms = bench->controls[1].settle_ms = settle_ms;
+	read_step(bench, 0, RIG_STEPS);
+	read_step(bench, 0, RIG_STEP_IDLE);
+	for (int side = 0; side < 2; side++) {
+		if (!move(bench, &connections[side], A_TO_B))
+			return false;
+		read_step(bench, side, RIG_STEP_OWN_LOOP);
+	}
+	for (int side = 0; side < 2; side++) {
+		if (!move(bench, &connections[2], (enum direction)side))
+			return false;
+		read_step(bench, side, RIG_STEP_OUT);
+	}
+	return true;
+}
+
+struct rig_text control_run(const struct rig *rig, const struct rig_path *path,
+			    struct rig_control controls[2])
+{
+	bool is_tight = rig->host.memlock != RIG_UNLIMITED && rig->host.memlock < SMALL_MEMLOCK;
+	int settle_ms = MAX(rig_driver_of(path->port[0])->refresh_ms,
+			    rig_driver_of(path->port[1])->refresh_ms);
+	struct bench bench = { rig, path, controls,
+			       .message_bytes = is_tight ? SMALL_MESSAGE_BYTES : MESSAGE_BYTES };
+	struct connection connections[3] = { 0 }; /* inside each port, and across */
+
+	for (int side = 0; side < 2; side++) {
+		bench.values[side] = cli_need(
+			calloc(controls[side].counters.count + 1, sizeof(*bench.values[side])));
+		for (size_t i = 0; i < controls[side].counters.count; i++)
+			bench.values[side][i].counter = controls[side].counters.items[i].counter;
+		controls[side].payload =
+			rig_port_is_soft(path->port[0]) ? SOFT_PAYLOAD : NIC_PAYLOAD;
+	}
+	if (connect_sides(&bench, &connections[2], 0, 1) &&
+	    connect_sides(&bench, &connections[0], 0, 0) &&
+	    connect_sides(&bench, &connections[1], 1, 1) &&
+	    run_steps(&bench, connections, settle_ms) &&
+	    !(rig_classify(&controls[0]) && rig_classify(&controls[1])) &&
+	    settle_ms < SLOW_SETTLE_MS && !rig_port_is_soft(path->port[0]))
+		run_steps(&bench, connections, SLOW_SETTLE_MS);
+
+	for (size_t i = 0; i < ARRAY_SIZE(connections); i++)
+		connection_close(&connections[i]);
+	free(bench.values[0]);
+	free(bench.values[1]);
+	return bench.failure;
+}

@@ -1,0 +1,231 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "store/ledger_file.h"
+
+#include "store/fields.h"
+#include "store/snapshot_file.h"
+
+#define MOST_COUNTERS 64
+#define MOST_READINGS 1024
+#define MOST_FOLDED 65536
+
+struct stored_question {
+	int port[2];
+	struct rig_question question;
+};
+
+static const char *const payloads[] = { [RIG_PAYLOAD_UNKNOWN] = "unknown",
+					[RIG_PAYLOAD_NONE] = "none",
+					[RIG_PAYLOAD_MOVED] = "moved" };
+
+static const struct field question_fields[] = {
+	{ FIELD_AS("a", struct stored_question, port[0], FIELD_INT), .required = true },
+	{ FIELD_AS("b", struct stored_question, port[1], FIELD_INT), .required = true },
+	{ FIELD_AS("binding", struct stored_question, question.binding, FIELD_BOOL),
+	  .required = true },
+	{ FIELD_AS("from_ms", struct stored_question, question.interval.from_ms, FIELD_INT64),
+	  .required = true },
+	{ FIELD_AS("to_ms", struct stored_question, question.interval.to_ms, FIELD_INT64),
+	  .required = true },
+	{ FIELD_AS("errors_from_ms", struct stored_question, question.errors_from_ms, FIELD_INT64),
+	  .required = true },
+	{ 0 },
+};
+
+/* Whatever could turn a doubt into a proof by its absence is required. */
+static const struct field source_fields[] = {
+	{ FIELD_AS("recorder", struct rig_ledger, sources.recorder, FIELD_BOOL) },
+	{ FIELD_AS("engine", struct rig_ledger, sources.engine, FIELD_BOOL) },
+	{ FIELD_AS("notes_lost", struct rig_ledger, sources.notes_lost, FIELD_BOOL),
+	  .required = true },
+	{ FIELD_AS("unknown_device", struct rig_ledger, sources.unknown_device, FIELD_BOOL),
+	  .required = true },
+	{ FIELD_AS("looks", struct rig_ledger, sources.looks, FIELD_INT64) },
+	{ FIELD_AS("failed_looks", struct rig_ledger, sources.failed_looks, FIELD_INT64) },
+	{ FIELD(struct rig_ledger, left_running_pid, FIELD_INT), .required = true },
+	{ FIELD(struct rig_ledger, left_running_name, FIELD_TEXT) },
+	{ 0 },
+};
+
+static const struct field port_fields[] = {
+	{ FIELD(struct rig_port_ledger, physical, FIELD_BOOL) },
+	{ FIELD(struct rig_port_ledger, calibrated, FIELD_BOOL) },
+	{ FIELD(struct rig_port_ledger, surplus_percent, FIELD_INT) },
+	{ FIELD(struct rig_port_ledger, domains_made, FIELD_INT64), .required = true },
+	{ FIELD(struct rig_port_ledger, domains_recorded, FIELD_INT64), .required = true },
+	{ FIELD(struct rig_port_ledger, domains_polled, FIELD_INT64) },
+	{ FIELD(struct rig_port_ledger, domains_foreign, FIELD_INT64) },
+	{ FIELD(struct rig_port_ledger, has_hidden_qps, FIELD_BOOL), .required = true },
+	{ FIELD(struct rig_port_ledger, has_other_users, FIELD_BOOL), .required = true },
+	{ FIELD(struct rig_port_ledger, has_foreign_connection, FIELD_BOOL), .required = true },
+	{ FIELD(struct rig_port_ledger, foreign_pid, FIELD_INT) },
+	{ FIELD(struct rig_port_ledger, engine_bytes, FIELD_INT64) },
+	{ 0 },
+};
+
+static const struct field series_fields[] = {
+	{ FIELD_AS("name", struct rig_series, counter.name, FIELD_TEXT), .required = true },
+	{ FIELD_AS("source", struct rig_series, counter.source, FIELD_ENUM),
+	  FIELD_NAMES(rig_counter_source_names), .required = true },
+	{ FIELD_AS("role", struct rig_series, counter.role, FIELD_ENUM),
+	  FIELD_NAMES(rig_counter_role_names), .required = true },
+	{ FIELD_AS("unit", struct rig_series, counter.unit, FIELD_INT), .required = true },
+	{ FIELD_AS("bits", struct rig_series, counter.bits, FIELD_INT) },
+	{ 0 },
+};
+
+static const struct field reading_fields[] = {
+	{ FIELD(struct rig_reading, ms, FIELD_INT64), .required = true },
+	{ FIELD(struct rig_reading, value, FIELD_INT64), .required = true },
+	{ 0 },
+};
+
+static const struct field connection_fields[] = {
+	{ FIELD_AS("from", struct rig_connection, from.port, FIELD_INT), .required = true },
+	{ FIELD_AS("from_pid", struct rig_connection, from.pid, FIELD_INT) },
+	{ FIELD_AS("from_qp", struct rig_connection, from.qp, FIELD_INT) },
+	{ FIELD_AS("from_address", struct rig_connection, from.address, FIELD_IP) },
+	{ FIELD_AS("to", struct rig_connection, to.port, FIELD_INT), .required = true },
+	{ FIELD_AS("to_pid", struct rig_connection, to.pid, FIELD_INT) },
+	{ FIELD_AS("to_qp", struct rig_connection, to.qp, FIELD_INT) },
+	{ FIELD_AS("to_address", struct rig_connection, to.address, FIELD_IP) },
+	{ FIELD(struct rig_connection, has_both_ends, FIELD_BOOL) },
+	{ FIELD(struct rig_connection, is_datagram, FIELD_BOOL) },
+	{ FIELD(struct rig_connection, through_lo, FIELD_BOOL), .required = true },
+	{ FIELD(struct rig_connection, payload, FIELD_ENUM), FIELD_NAMES(payloads) },
+	{ FIELD(struct rig_connection, least_bytes, FIELD_INT64), .required = true },
+	{ FIELD(struct rig_connection, most_bytes, FIELD_INT64) },
+	{ FIELD(struct rig_connection, first_ms, FIELD_INT64), .required = true },
+	{ FIELD(struct rig_connection, last_ms, FIELD_INT64), .required = true },
+	{ FIELD(struct rig_connection, count, FIELD_INT64), .required = true },
+	{ 0 },
+};
+
+static json_t *write_ports(const struct rig_ledger *ledger)
+{
+	json_t *ports = fields_write_list(port_fields, ledger->ports);
+
+	for (size_t i = 0; i < ledger->ports.count; i++) {
+		const struct rig_port_ledger *entry = &ledger->ports.items[i];
+		json_t *counters = fields_write_list(series_fields, entry->series);
+
+		for (size_t n = 0; n < entry->series.count; n++)
+			json_object_set_new(
+				json_array_get(counters, n), "readings",
+				fields_write_list(reading_fields, entry->series.items[n].readings));
+		json_object_set_new(json_array_get(ports, i), "counters", counters);
+	}
+	return ports;
+}
+
+json_t *ledger_write(const struct rig_ledger *ledger, const struct rig_question *question)
+{
+	struct stored_question stored = { .question = *question };
+
+	for (int side = 0; side < 2; side++)
+		stored.port[side] = question->port[side]
+					    ? (int)(question->port[side] - ledger->rig->ports.items)
+					    : RIG_NO_PORT;
+	/* clang-format off */
+	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}",
+			 "question", fields_write(question_fields, &stored),
+			 "sources", fields_write(source_fields, ledger),
+			 "connections", fields_write_list(connection_fields, ledger->connections),
+			 "folded", fields_write_list(connection_fields, ledger->folded),
+			 "ports", write_ports(ledger),
+			 "snapshot", snapshot_write(ledger->rig));
+	/* clang-format on */
+}
+
+static bool refuse(struct rig_text *error, const char *reason)
+{
+	*error = rig_format("%s", reason);
+	return false;
+}
+
+static bool read_ports(const json_t *document, struct rig_ledger *ledger, struct rig_text *error)
+{
+	if (!fields_read_list(port_fields, document, "ports", RIG_MAX_PORTS, ledger->ports, error))
+		return false;
+	if (ledger->ports.count != ledger->rig->ports.count)
+		return refuse(error, "its ports are not those of its snapshot");
+
+	for (size_t i = 0; i < ledger->ports.count; i++) {
+		const json_t *port = json_array_get(json_object_get(document, "ports"), i);
+		struct rig_port_ledger *entry = &ledger->ports.items[i];
+
+		if (!fields_read_list(series_fields, port, "counters", MOST_COUNTERS, entry->series,
+				      error))
+			return false;
+		for (size_t n = 0; n < entry->series.count; n++)
+			if (!fields_read_list(reading_fields,
+					      json_array_get(json_object_get(port, "counters"), n),
+					      "readings", MOST_READINGS,
+					      entry->series.items[n].readings, error))
+				return false;
+	}
+	return true;
+}
+
+static bool is_port(const struct rig *rig, int index)
+{
+	return index >= 0 && (size_t)index < rig->ports.count;
+}
+
+static bool is_sound(const struct rig *rig, const struct rig_connection *connection)
+{
+	return is_port(rig, connection->from.port) &&
+	       (connection->to.port == RIG_NO_PORT || is_port(rig, connection->to.port)) &&
+	       connection->count > 0;
+}
+
+static bool read_connections(const json_t *document, struct rig_ledger *ledger,
+			     struct rig_text *error)
+{
+	bool sound = true;
+
+	if (!fields_read_list(connection_fields, document, "connections",
+			      (size_t)2 * RIG_LISTED_CONNECTIONS, ledger->connections, error) ||
+	    !fields_read_list(connection_fields, document, "folded", MOST_FOLDED, ledger->folded,
+			      error))
+		return false;
+	rig_foreach(connection, ledger->connections)
+		sound &= is_sound(ledger->rig, connection);
+	rig_foreach(connection, ledger->folded)
+		sound &= is_sound(ledger->rig, connection);
+	return sound ||
+	       refuse(error, "a connection has no count, or a port that the snapshot lacks");
+}
+
+static bool read_question(const json_t *document, const struct rig *rig,
+			  struct rig_question *question, struct rig_text *error)
+{
+	struct stored_question stored = { 0 };
+
+	if (!fields_read(question_fields, json_object_get(document, "question"), &stored, error))
+		return false;
+	*question = stored.question;
+	if (stored.port[0] == RIG_NO_PORT && stored.port[1] == RIG_NO_PORT)
+		return true;
+	if (!is_port(rig, stored.port[0]) || !is_port(rig, stored.port[1]))
+		return refuse(error, "its loop has a port that the snapshot lacks");
+	question->port[0] = &rig->ports.items[stored.port[0]];
+	question->port[1] = &rig->ports.items[stored.port[1]];
+	return true;
+}
+
+bool ledger_read(const json_t *document, struct rig *rig, struct rig_ledger *ledger,
+		 struct rig_question *question, struct rig_text *error)
+{
+	*rig = (struct rig){ 0 };
+	*ledger = (struct rig_ledger){ .rig = rig };
+	if (!json_object_get(document, "sources"))
+		return refuse(error, "it is not a ledger, which run and test write with --ledger");
+	if (snapshot_read(json_object_get(document, "snapshot"), rig, error) &&
+	    fields_read(source_fields, json_object_get(document, "sources"), ledger, error) &&
+	    read_ports(document, ledger, error) && read_connections(document, ledger, error) &&
+	    read_question(document, rig, question, error))
+		return true;
+	rig_ledger_free(ledger);
+	rig_free(rig);
+	return false;
+}
