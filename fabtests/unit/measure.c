@@ -49,8 +49,8 @@ END_TEST
 
 START_TEST(a_test_passes_only_if_nothing_is_wrong)
 {
-	static const struct rig_counter crc = { RIG_ETHTOOL, .name = "crc" },
-					pause = { RIG_ETHTOOL, "pause", .benign = true };
+	static const struct rig_counter crc = { RIG_ERROR, RIG_ETHTOOL, "crc" },
+					pause = { RIG_BENIGN, RIG_ETHTOOL, "pause" };
 	static const enum suite_outcome outcomes[] = { SUITE_PASSED,   SUITE_FAILED,
 						       SUITE_FAILED,   SUITE_FAILED,
 						       SUITE_FAILED,   SUITE_UNDECIDED,
@@ -62,8 +62,8 @@ START_TEST(a_test_passes_only_if_nothing_is_wrong)
 	add_ports("mlx5_core", 2);
 	port_at(0)->speed_mbps = port_at(1)->speed_mbps = 100;
 	loop->path = (struct rig_path){ .port = { port_at(0), port_at(1) } };
-	suite.witness.start = cli_need(calloc(1, sizeof(struct rig_sample)));
-	*cli_append(suite.witness.errors) =
+	suite.proof.ledger = &suite.collector.ledger;
+	*cli_append(suite.proof.errors) =
 		(struct risen_counter){ port_at(0), _i == 1 ? &crc : &pause, 1 };
 
 	/* 2 x 96 Mb/s on a link of 100. */
@@ -74,9 +74,10 @@ START_TEST(a_test_passes_only_if_nothing_is_wrong)
 	test->wrong_bytes = _i == 2;
 	suite.options.bandwidth_is_percentage = true;
 	suite.options.min_bandwidth = _i == 3 ? 97 : 95;
-	suite.witness.verdict.kind = _i == 4 ? RIG_LOOPED : _i == 5 ? RIG_UNPROVEN : RIG_CROSSED;
-	rig_set(suite.witness.unreadable_errors.text, _i == 6 ? "symbol_error" : "");
+	suite.proof.verdict.kind = _i == 4 ? RIG_LOOPED : _i == 5 ? RIG_UNPROVEN : RIG_CROSSED;
+	rig_set(suite.proof.unreadable_errors.text, _i == 6 ? "symbol_error" : "");
 
+	ck_assert_int_ne(suite.outcome, SUITE_PASSED);
 	suite_judge(&suite);
 	ck_assert_int_eq(suite.outcome, outcomes[_i]);
 	suite_free(&suite);

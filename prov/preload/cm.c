@@ -3,6 +3,7 @@
  * The wrappers of librdmacm. On iWARP they are what shows a connection, and elsewhere only which
  * end began it. rdma_get_cm_event is left alone, since progress loops poll it.
  */
+#include <errno.h>
 #include <rdma/rdma_cma.h>
 #include <string.h>
 
@@ -36,6 +37,15 @@ static struct rig_note note_for(const struct rdma_cm_id *id, enum rig_note_kind 
 	return note;
 }
 
+static void note_call(const struct rdma_cm_id *id, enum rig_note_kind kind)
+{
+	if (id && id->verbs) {
+		struct rig_note note = note_for(id, kind);
+
+		preload_send(&note);
+	}
+}
+
 /* Before the call, which can block until data has moved. */
 static void note_beginning(struct rdma_cm_id *id, const struct rdma_conn_param *param,
 			   enum rig_cm_role role)
@@ -54,19 +64,19 @@ static void note_beginning(struct rdma_cm_id *id, const struct rdma_conn_param *
 
 static void note_failure(const struct rdma_cm_id *id)
 {
-	if (id && preload_is_iwarp(id->verbs)) {
-		struct rig_note note = note_for(id, RIG_NOTE_WITHDRAWN);
-
-		preload_send(&note);
-	}
+	if (id && preload_is_iwarp(id->verbs))
+		note_call(id, RIG_NOTE_WITHDRAWN);
 }
 
 PRELOAD_EXPORT int rdma_connect(struct rdma_cm_id *id, struct rdma_conn_param *conn_param)
 {
 	int ret;
 
+	note_call(id, RIG_NOTE_CALLING);
 	note_beginning(id, conn_param, RIG_CONNECTOR);
 	ret = CALL_INSIDE(rdma_connect, id, conn_param);
+	if (ret && errno == ECONNREFUSED)
+		note_call(id, RIG_NOTE_REFUSED);
 	if (ret)
 		note_failure(id);
 	return ret;
@@ -85,9 +95,15 @@ PRELOAD_EXPORT int rdma_accept(struct rdma_cm_id *id, struct rdma_conn_param *co
 
 PRELOAD_EXPORT int rdma_ack_cm_event(struct rdma_cm_event *event)
 {
-	if (event &&
-	    (event->event == RDMA_CM_EVENT_REJECTED || event->event == RDMA_CM_EVENT_UNREACHABLE ||
-	     event->event == RDMA_CM_EVENT_CONNECT_ERROR))
+	enum rdma_cm_event_type type = event ? event->event : RDMA_CM_EVENT_ESTABLISHED;
+
+	/* A peer that does not even answer for its address is never asked to connect. */
+	if (type == RDMA_CM_EVENT_ADDR_ERROR)
+		note_call(event->id, RIG_NOTE_CALLING);
+	if (type == RDMA_CM_EVENT_REJECTED)
+		note_call(event->id, RIG_NOTE_REFUSED);
+	if (type == RDMA_CM_EVENT_REJECTED || type == RDMA_CM_EVENT_UNREACHABLE ||
+	    type == RDMA_CM_EVENT_CONNECT_ERROR)
 		note_failure(event->id);
 	return CALL_INSIDE(rdma_ack_cm_event, event);
 }

@@ -22,6 +22,7 @@
 #define TERMINATE_GRACE_MS 3000
 /* Launchers such as mpirun end a moment before their helpers. */
 #define SURVIVOR_GRACE_MS 2000
+#define ANSWER_LIMIT_S 7
 #define SHORT_WAIT_MS 20
 
 enum { SERVER = RIG_SIDE_A, CLIENT = RIG_SIDE_B };
@@ -36,15 +37,34 @@ struct run {
 	struct capture *capture;
 	struct job job;
 	FILE *ledger_file;
+	bool has_reported_silence;
 };
 
 static bool paired, calibrating, unrecorded;
 static const char *capture_path, *ledger_path;
 
+/* RDM connects on the data path, where the provider has no code to say this. */
+static void report_silence(struct run *run)
+{
+	const struct rig_tracker *tracker = &run->collector.tracker;
+	size_t printed = run->findings.list.count;
+
+	if (run->has_reported_silence || !tracker->calling ||
+	    tracker->now_ms - tracker->calling_since_ms < ANSWER_LIMIT_S * 1000LL)
+		return;
+	run->has_reported_silence = true;
+	rig_report_as(&run->findings, RIG_WARNS, RIG_NO_ANSWER, "fi_loopnic doctor",
+		      "A connection from %s has had no answer for %d s. Unless its peer is merely "
+		      "busy, something drops the traffic, such as a firewall.",
+		      rig_port_text(&run->rig, tracker->calling).text, ANSWER_LIMIT_S);
+	report_print_findings_from(stderr, &run->findings, printed);
+}
+
 static void attend(struct run *run, int limit_ms)
 {
 	int pause_ms = collector_tend(&run->collector);
 
+	report_silence(run);
 	if (run->capture) {
 		capture_drain(run->capture);
 		limit_ms = SHORT_WAIT_MS;

@@ -6,7 +6,6 @@
 
 #include "base/cli.h"
 #include "rig/observe/domain_marks.h"
-#include "rig/observe/netlink.h"
 
 /* The kernel's PID_MAX_LIMIT. */
 #define MOST_THREADS (1 << 22)
@@ -29,7 +28,6 @@ struct new_domain {
 struct poller {
 	struct rig_tracker *tracker;
 	struct rig_ledger *ledger;
-	struct nl_sock *socket; /* NULL on a host without RDMA */
 	struct rig_resource_totals totals;
 	struct polled_device *devices;
 
@@ -50,9 +48,9 @@ struct poller *poller_start(struct rig_tracker *tracker, bool counts_domains)
 	poller->noted_threads = cli_need(calloc(MOST_THREADS / CHAR_BIT, 1));
 	for (size_t i = 0; i < rig->ports.count; i++)
 		poller->devices[i].newest_domain = -1;
-	if (!rig_nl_open(NETLINK_RDMA, &poller->socket) && counts_domains) {
+	if (counts_domains) {
 		poller->marks = cli_need(calloc(rig->ports.count + 1, sizeof(*poller->marks)));
-		rig_mark_domains(poller->socket, rig, poller->marks);
+		rig_mark_domains(rig, poller->marks);
 	}
 	return poller;
 }
@@ -115,7 +113,7 @@ static bool can_connect_unseen(const struct rig_resources *dump)
 void poller_dump(struct poller *poller)
 {
 	const struct rig *rig = poller->ledger->rig;
-	bool failed = poller->socket && rig_observe_totals(poller->socket, &poller->totals);
+	bool failed = rig_observe_totals(&poller->totals);
 
 	rig_foreach(total, poller->totals.list) {
 		const struct rig_port *device = device_with_index(rig, total->device_index);
@@ -125,8 +123,8 @@ void poller_dump(struct poller *poller)
 		if (!device || !matters(poller, device, total))
 			continue;
 		state->is_dumped = !rig_observe_device(
-			poller->socket, rig, device,
-			RIG_CONNECTIONS | (poller->marks ? RIG_DOMAINS : 0), &state->dump);
+			rig, device, RIG_CONNECTIONS | (poller->marks ? RIG_DOMAINS : 0),
+			&state->dump);
 		state->is_settled = state->is_dumped && !can_connect_unseen(&state->dump);
 		state->total = *total;
 		failed |= !state->is_dumped;
@@ -202,7 +200,7 @@ static void count_domains_made(struct poller *poller)
 	int64_t *marks = cli_need(calloc(rig->ports.count + 1, sizeof(*marks)));
 
 	count_new_domains(poller);
-	rig_mark_domains(poller->socket, rig, marks);
+	rig_mark_domains(rig, marks);
 	for (size_t i = 0; i < rig->ports.count; i++)
 		if (poller->marks[i] >= 0 && marks[i] > poller->marks[i])
 			poller->ledger->ports.items[i].domains_made =
@@ -214,7 +212,6 @@ void poller_finish(struct poller *poller)
 {
 	if (poller->marks)
 		count_domains_made(poller);
-	nl_socket_free(poller->socket);
 	free(poller->totals.list.items);
 	free(poller->new_domains.items);
 	free(poller->noted_threads);

@@ -33,13 +33,19 @@ crossed() {
 	((a_to_b >= $1 && b_to_a >= ${2:-$1})) || fail "the cable should have carried $1 and ${2:-$1} bytes"
 }
 
+# What `fi_loopnic test` sends each way to calibrate, before its own traffic.
+CALIBRATION_BYTES=$((512 * 1024))
+
+# test_crossed BYTES_A_TO_B [BYTES_B_TO_A]: as crossed, on top of the calibration.
+test_crossed() { crossed $((CALIBRATION_BYTES + $1)) $((CALIBRATION_BYTES + ${2:-$1})); }
+
 # All that `fi_loopnic test` says in report.json that it sent one way was on the cable.
 payload_crossed() {
 	local sent
 	sent=$(gojq -r '.results | group_by(.direction) | map({(.[0].direction): map(.messages * .size) | add}) |
 		add | [.a_to_b, .b_to_a] | @tsv' report.json)
 	[[ $sent =~ ^([1-9][0-9]*).([1-9][0-9]*)$ ]] || fail "the report should have payload each way"
-	crossed "${BASH_REMATCH[@]:1}"
+	test_crossed "${BASH_REMATCH[@]:1}"
 }
 
 cable_idle() {
@@ -51,8 +57,7 @@ cable_busy() {
 	(($(stat -c %s "$capture") > capture_start + 50000))
 }
 
-# The traffic of `fi_loopnic test` has begun: its calibration sends 512 KiB each way, and no more.
 test_is_running() {
 	read_cable >/dev/null
-	((a_to_b + b_to_a > 3 * MIB / 2))
+	((a_to_b + b_to_a > 3 * CALIBRATION_BYTES))
 }

@@ -5,7 +5,7 @@ calibrates() {
 	watch_cable
 	QUIET=1 exits 0 "${NOBODY[@]}" fi_loopnic calibrate --json
 	gojq -c '.ports[] | {device, sent, received, activity, inside}' out
-	crossed $((512 * 1024))
+	crossed "$CALIBRATION_BYTES"
 	json ".calibrated and .findings == [] and (.ports | length) == 2 and all(.ports[];
 		(.sent | index(\"tx_bytes\")) and (.received | index(\"rx_bytes\")) and
 		(.sent + .received | index(\"sent_pkts\") | not) and $1)"
@@ -15,7 +15,7 @@ rig rxe
 calibrates '(.activity | index("sent_pkts")) and (.sent | index("tx_packets"))'
 REPORT='.calibrated and .evidence == "physical"' expect_verdict crossed 0 --calibrate -- \
 	loopnic_workload "cm,$LINK_LOCAL_B%eth1,$LINK_LOCAL_A%eth0,64"
-crossed $((512 * 1024))
+crossed "$CALIBRATION_BYTES"
 rdma -b - <<<$'link delete rxe0\nlink delete rxe1'
 
 rig siw

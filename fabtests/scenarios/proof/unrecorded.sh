@@ -4,6 +4,7 @@
 need loopnic_static 'static builds of libibverbs and librdmacm'
 module=$PREFIX/lib/libworkload.so
 held=cm,$ACROSS,262144,400
+unseen='an unseen loop is not ruled out|RDMA packets, and only [0-9]+ left the port'
 
 steps() {
 	local way
@@ -18,10 +19,10 @@ steps() {
 	# Polling may or may not catch these loops, which are alike on the two ports.
 	declare -A tally
 	judged -- sh -c "loopnic_workload $held; loopnic_static cm,$INSIDE_A,1 cm,$INSIDE_B,1"
-	[[ $record == sampled && ($verdict == partial || $reason == *'an unseen loop is not ruled out'*) ]] ||
+	[[ $record == sampled && ($verdict == partial || $reason =~ $unseen) ]] ||
 		fail "$verdict, $record. $reason"
 	judged -- loopnic_loader dlsym "$module" "$held" "cm,$INSIDE_A,1"
-	[[ $verdict == partial || $reason == *'an unseen loop is not ruled out'* ]] || fail "$verdict. $reason"
+	[[ $verdict == partial || $reason =~ $unseen ]] || fail "$verdict. $reason"
 	sent_across 262144
 
 	# The counters rule a loop out, until other traffic hides what they say.

@@ -12,7 +12,7 @@ watch_cable
 QUIET=1 exits 0 "${quick[@]}" --size 1k-4K --duration 2 --min-bandwidth 1kb/s --max-latency 10s --json
 json '(.results | map(.size)) == [1024, 2048, 4096] and .seconds >= 2 and
 	(.bit_error_rate_bound * ([.results[] | .messages * .size * 8] | add) - 2.996 | fabs) < 0.01'
-crossed "$(gojq '[.results[] | .messages * .size] | add' out)" 1
+test_crossed "$(gojq '[.results[] | .messages * .size] | add' out)" 1
 
 exits 2 "${quick[@]}" --min-bandwidth 90%
 contains err 'no link speed'
@@ -20,7 +20,7 @@ contains err 'no link speed'
 tight=(prlimit --memlock=65536 "${NOBODY[@]}" "${quick[@]}")
 watch_cable
 exits 0 "${tight[@]}"
-crossed 4096 1
+test_crossed 4096 1
 contains err 'memlock: .*left out'
 exits 1 "${tight[@]}" --size 1M
 contains err 'memlock: .*ulimit -l'

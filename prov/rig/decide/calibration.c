@@ -2,6 +2,7 @@
 #include "rig/decide/calibration.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* Headers add a third at InfiniBand's smallest MTU. */
 #define MOST_WITH_HEADERS 1.4
@@ -32,12 +33,15 @@ static bool is_payload(double count, int unit, double payload)
 	       count * unit <= payload * MOST_WITH_HEADERS;
 }
 
-static enum rig_counter_class class_in_unit(const double *net, int unit, double payload)
+static enum rig_counter_class class_in_unit(const double *net, double noise, int unit,
+					    double payload)
 {
 	enum rig_step with = net[RIG_STEP_OUT] >= net[RIG_STEP_IN] ? RIG_STEP_OUT : RIG_STEP_IN;
 	double data = net[with], against = net[with == RIG_STEP_OUT ? RIG_STEP_IN : RIG_STEP_OUT];
 	double loop = net[RIG_STEP_OWN_LOOP], far = net[RIG_STEP_FAR_LOOP];
 
+	if (noise > MAX(data, loop) * MOST_BACKGROUND_SHARE)
+		return RIG_FOLLOWS_NOTHING;
 	if (is_payload(loop, unit, payload) && data <= loop * STILL_SHARE &&
 	    far <= loop * STILL_SHARE)
 		return RIG_FOLLOWS_LOOP;
@@ -63,20 +67,17 @@ static double background(const struct rig_control *control, const struct rig_mea
 
 static void classify(const struct rig_control *control, struct rig_measured *measured)
 {
-	double net[RIG_STEPS] = { 0 }, most = 0, noise = 0;
+	double net[RIG_STEPS] = { 0 }, noise = 0;
 
 	for (int step = RIG_STEP_OWN_LOOP; step < RIG_STEPS; step++) {
 		double other = background(control, measured, step);
 
 		net[step] = (double)measured->rise[step] - other;
-		most = net[step] > most ? net[step] : most;
-		noise = other > noise ? other : noise;
+		noise = MAX(noise, other);
 	}
 	measured->follows = RIG_FOLLOWS_NOTHING;
-	for (size_t i = 0;
-	     i < ARRAY_SIZE(units) && !measured->follows && noise <= most * MOST_BACKGROUND_SHARE;
-	     i++) {
-		measured->follows = class_in_unit(net, units[i], (double)control->payload);
+	for (size_t i = 0; i < ARRAY_SIZE(units) && !measured->follows; i++) {
+		measured->follows = class_in_unit(net, noise, units[i], (double)control->payload);
 		measured->counter.unit = units[i];
 	}
 }

@@ -163,7 +163,8 @@ static struct rig_text check_arrivals(const struct rig_evidence *evidence, struc
 }
 
 struct rig_text rig_check_nothing_looped(const struct rig_evidence *evidence,
-					 const struct rig_port *port)
+					 const struct rig_port *port,
+					 const struct rig_port *partner)
 {
 	const struct rig_counter *inside = rig_ledger_counter(evidence->ledger, port, RIG_INSIDE);
 	struct rig_count activity = rise(evidence, port, RIG_ACTIVITY),
@@ -176,9 +177,14 @@ struct rig_text rig_check_nothing_looped(const struct rig_evidence *evidence,
 		return rig_format("%s %s rose by %" PRIu64,
 				  rig_counter_source_names[inside->source], inside->name,
 				  looped.value);
-	if (activity.known && arrived.known)
-		return check_arrivals(evidence, arrived);
-	return rig_format("no counter of that port shows loops");
+	if (!activity.known || !arrived.known)
+		return rig_format("no counter of that port shows loops");
+	/* Equal loops on both ports pass this, and as many other datagrams pass the next. */
+	if (partner && rise(evidence, partner, RIG_TAKEN_IN).value != activity.value)
+		return rig_format("it sent %" PRIu64 " RDMA packets, and %s took in %" PRIu64,
+				  activity.value, partner->name,
+				  rise(evidence, partner, RIG_TAKEN_IN).value);
+	return check_arrivals(evidence, arrived);
 }
 
 struct rig_text rig_check_quiet(const struct rig_evidence *evidence, const struct rig_port *port)

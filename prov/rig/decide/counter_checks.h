@@ -23,9 +23,11 @@ struct rig_text rig_check_wire(const struct rig_evidence *evidence,
 /* Whether the two ports sent more RDMA traffic than setting those connections up explains. */
 bool rig_activity_shows_payload(const struct rig_evidence *evidence,
 				const struct rig_crossing *crossing);
-/* Whether nothing at all looped on @port. No allowance enters this. */
+/* Whether nothing at all looped on @port. @partner is where its connections led, or NULL. No
+ * allowance enters this. */
 struct rig_text rig_check_nothing_looped(const struct rig_evidence *evidence,
-					 const struct rig_port *port);
+					 const struct rig_port *port,
+					 const struct rig_port *partner);
 /* Whether @port had no RDMA traffic. */
 struct rig_text rig_check_quiet(const struct rig_evidence *evidence, const struct rig_port *port);
 /* Whether most of its RDMA traffic never left @port. */

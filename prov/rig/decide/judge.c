@@ -18,7 +18,7 @@ struct hearing {
 
 	struct rig_crossing *crossings; /* a square table by the ports' indexes, the lower first */
 	RIG_LIST(struct rig_crossing *) used;
-	bool *is_joined; /* for each port: it is in one of those */
+	const struct rig_port **partners; /* for each port, the other of such a crossing, or NULL */
 	uint64_t looped, named_loops;
 	struct rig_text guilty;
 	const struct rig_connection *stray; /* one whose course is not known */
@@ -79,7 +79,8 @@ static bool add_to_crossing(struct hearing *h, const struct rig_connection *conn
 		*slot = crossing;
 		crossing->port[0] = &h->rig->ports.items[low];
 		crossing->port[1] = &h->rig->ports.items[high];
-		h->is_joined[low] = h->is_joined[high] = true;
+		h->partners[low] = crossing->port[1];
+		h->partners[high] = crossing->port[0];
 	}
 	crossing->count += (uint64_t)connection->count;
 	crossing->least_bytes += (uint64_t)connection->least_bytes;
@@ -114,8 +115,8 @@ static bool hear_all(struct hearing *h)
 	bool heard;
 
 	h->crossings = calloc(ports * ports + 1, sizeof(*h->crossings));
-	h->is_joined = calloc(ports + 1, sizeof(*h->is_joined));
-	heard = h->crossings && h->is_joined;
+	h->partners = calloc(ports + 1, sizeof(const struct rig_port *));
+	heard = h->crossings && h->partners;
 	rig_foreach(connection, h->ledger->connections)
 		heard = heard && hear(h, connection);
 	rig_foreach(connection, h->ledger->folded)
@@ -189,7 +190,7 @@ static void describe_loop(struct hearing *h)
 
 	verdict->physical = verdict->calibrated = true;
 	rig_foreach(each, h->rig->ports) {
-		if (each != port[0] && each != port[1] && !h->is_joined[each - h->rig->ports.items])
+		if (each != port[0] && each != port[1] && !h->partners[each - h->rig->ports.items])
 			continue;
 		verdict->physical &= rig_ledger_port(h->ledger, each)->physical &&
 				     rig_port_has_wire(h->rig, each);
@@ -283,15 +284,15 @@ static bool unseen_traffic_is_ruled_out(struct hearing *h, const struct rig_port
 {
 	struct rig_count activity =
 		rig_ledger_rise(h->ledger, port, RIG_ACTIVITY, h->question->interval);
-	struct rig_text reason = rig_check_nothing_looped(&h->evidence, port);
+	const struct rig_port *partner = h->partners[port - h->rig->ports.items];
+	struct rig_text reason = rig_check_nothing_looped(&h->evidence, port, partner);
 
 	if (*reason.text)
 		return doubt(
 			h,
 			"Not all on %s was recorded, and an unseen loop is not ruled out: %.160s.",
 			port->name, reason.text);
-	if (activity.value && !h->is_joined[port - h->rig->ports.items] &&
-	    !rig_ledger_port(h->ledger, port)->has_foreign_connection)
+	if (activity.value && !partner && !rig_ledger_port(h->ledger, port)->has_foreign_connection)
 		return doubt(h,
 			     "%s sent RDMA traffic of no connection that was seen; it may have "
 			     "been too brief.",
@@ -390,7 +391,7 @@ struct rig_verdict rig_judge(const struct rig_ledger *ledger, const struct rig_q
 		doubt(&h, "Memory ran out.");
 	}
 	free(h.crossings);
-	free(h.is_joined);
+	free(h.partners);
 	free(h.used.items);
 	return h.verdict;
 }

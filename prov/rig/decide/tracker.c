@@ -103,6 +103,8 @@ static void join(struct rig_tracker *tracker, struct rig_open_end *a, struct rig
 	a->far = b;
 	b->far = a;
 	tracker->has_paired |= a->own && b->own;
+	if (a->own || b->own)
+		tracker->calling = NULL;
 }
 
 /* Numbers alone join two ends on one port only when no other end can come any more. */
@@ -186,6 +188,9 @@ static struct rig_open_end *note_opening(struct rig_tracker *tracker, const stru
 		end = add_end(tracker, key);
 	if (!end)
 		return NULL;
+	/* Elsewhere a QP gets its peer only from an answer, which may be another host's. */
+	if (port->transport != RIG_IWARP)
+		tracker->calling = NULL;
 	describe(port, note, end);
 	end->has_first_psn = true;
 	end->first_psn = note->receive_psn;
@@ -242,6 +247,14 @@ void rig_tracker_note(struct rig_tracker *tracker, const struct rig_note *note)
 			end->received = MAX(end->received, note->received & RIG_PSN_MASK);
 		}
 		break;
+	case RIG_NOTE_CALLING:
+		if (!tracker->calling)
+			tracker->calling_since_ms = tracker->now_ms;
+		tracker->calling = port;
+		return;
+	case RIG_NOTE_REFUSED:
+		tracker->calling = NULL;
+		return;
 	case RIG_NOTE_ADDRESS_HANDLE:
 		add_datagram_path(tracker, port, note);
 		return;

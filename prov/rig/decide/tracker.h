@@ -24,6 +24,9 @@ struct rig_tracker {
 	void *by_key; /* those that are not gone */
 	RIG_LIST(struct rig_connection) datagram_paths;
 	bool has_paired; /* two ends of the command have been found to be one connection */
+	const struct rig_port
+		*calling; /* it has asked for a peer, and nothing has answered since */
+	int64_t calling_since_ms;
 	bool out_of_memory;
 };
 

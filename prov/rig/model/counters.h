@@ -32,6 +32,7 @@ enum rig_counter_role {
 	RIG_ACTIVITY,	  /* all RDMA traffic that was sent, looped traffic too */
 	RIG_INSIDE,	  /* it moves whenever traffic loops */
 	RIG_ARRIVALS,	  /* it counts each packet of RIG_ACTIVITY but the looped ones */
+	RIG_TAKEN_IN,	  /* all RDMA packets that were received, looped ones too */
 	RIG_ERROR,
 	RIG_BENIGN, /* an error counter that rises on healthy links too */
 	RIG_COUNTER_ROLES,

@@ -34,6 +34,7 @@ static const struct {
 			WIRE_BYTES(RIG_NETDEV, "tx_bytes", "rx_bytes"),
 			{ RIG_WIRE_PACKETS, RIG_NETDEV, "tx_packets" },
 			{ RIG_ACTIVITY, RIG_HW_COUNTERS, "sent_pkts" },
+			{ RIG_TAKEN_IN, RIG_HW_COUNTERS, "rcvd_pkts" },
 			/* A packet that rxe turns round never meets the host's UDP. */
 			{ RIG_ARRIVALS, RIG_UDP, "InDatagrams" },
 			{ RIG_ARRIVALS, RIG_UDP6, "Udp6InDatagrams" },

@@ -4,8 +4,8 @@
 #include <infiniband/verbs.h>
 #include <unistd.h>
 
-static int64_t mark_device(struct nl_sock *socket, const struct rig *rig,
-			   const struct rig_port *port, struct ibv_device **devices)
+static int64_t mark_device(const struct rig *rig, const struct rig_port *port,
+			   struct ibv_device **devices)
 {
 	struct rig_resources resources = { 0 };
 	struct ibv_context *context = NULL;
@@ -19,7 +19,7 @@ static int64_t mark_device(struct nl_sock *socket, const struct rig *rig,
 	if (context)
 		mark = ibv_alloc_pd(context);
 	if (mark) {
-		rig_observe_device(socket, rig, port, RIG_DOMAINS, &resources);
+		rig_observe_device(rig, port, RIG_DOMAINS, &resources);
 		ibv_dealloc_pd(mark);
 	}
 	if (context)
@@ -32,16 +32,15 @@ static int64_t mark_device(struct nl_sock *socket, const struct rig *rig,
 	return serial;
 }
 
-void rig_mark_domains(struct nl_sock *socket, const struct rig *rig, int64_t *serials)
+void rig_mark_domains(const struct rig *rig, int64_t *serials)
 {
 	struct ibv_device **devices = rig->ports.count ? ibv_get_device_list(NULL) : NULL;
 
 	for (size_t i = 0; i < rig->ports.count; i++) {
 		const struct rig_port *port = &rig->ports.items[i];
 
-		serials[i] = rig_port_leads_device(rig, port)
-				     ? mark_device(socket, rig, port, devices)
-				     : serials[i - 1];
+		serials[i] = rig_port_leads_device(rig, port) ? mark_device(rig, port, devices)
+							      : serials[i - 1];
 	}
 	if (devices)
 		ibv_free_device_list(devices);

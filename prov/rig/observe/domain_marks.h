@@ -9,6 +9,6 @@
  * Makes a protection domain on each device, and gives its serial number, or -1, for each port.
  * Two such marks show how many domains came between them.
  */
-void rig_mark_domains(struct nl_sock *socket, const struct rig *rig, int64_t *serials);
+void rig_mark_domains(const struct rig *rig, int64_t *serials);
 
 #endif

@@ -134,7 +134,7 @@ static int read_table(struct nl_sock *socket, struct resource_dump *dump, int co
 			   add_entries, dump);
 }
 
-int rig_observe_device(struct nl_sock *socket, const struct rig *rig, const struct rig_port *device,
+int rig_observe_device(const struct rig *rig, const struct rig_port *device,
 		       enum rig_resource_kinds kinds, struct rig_resources *resources)
 {
 	struct resource_dump qps = { rig, device, resources, RDMA_NLDEV_ATTR_RES_QP, add_qp };
@@ -145,15 +145,19 @@ int rig_observe_device(struct nl_sock *socket, const struct rig *rig, const stru
 	int ret = -EINVAL;
 
 	for (int attempt = 0; attempt < ATTEMPTS && ret && ret != -ETIMEDOUT; attempt++) {
-		ret = 0;
+		struct nl_sock *socket;
+
+		/* A socket of its own, since a failed exchange can leave one out of step. */
+		ret = rig_nl_open(NETLINK_RDMA, &socket);
 		/* Every iWARP connection has an id, and siw does not report its QPs' state. */
-		if ((kinds & RIG_CONNECTIONS) && device->transport != RIG_IWARP)
+		if (!ret && (kinds & RIG_CONNECTIONS) && device->transport != RIG_IWARP)
 			ret = read_table(socket, &qps, RDMA_NLDEV_CMD_RES_QP_GET);
 		/* Ids last: a QP that rdma_cm has connected then never shows before its id. */
 		if (!ret && (kinds & RIG_CONNECTIONS))
 			ret = read_table(socket, &ids, RDMA_NLDEV_CMD_RES_CM_ID_GET);
 		if (!ret && (kinds & RIG_DOMAINS))
 			ret = read_table(socket, &domains, RDMA_NLDEV_CMD_RES_PD_GET);
+		nl_socket_free(socket);
 		if (ret) {
 			resources->qps.count = before.qps.count;
 			resources->cm_ids.count = before.cm_ids.count;
@@ -165,19 +169,12 @@ int rig_observe_device(struct nl_sock *socket, const struct rig *rig, const stru
 
 int rig_observe_resources(const struct rig *rig, struct rig_resources *resources)
 {
-	struct nl_sock *socket;
-	int ret;
-
 	*resources = (struct rig_resources){ 0 };
-	if (!rig->ports.count)
-		return 0;
-	ret = rig_nl_open(NETLINK_RDMA, &socket);
 	rig_foreach(port, rig->ports)
-		if (!ret && rig_port_leads_device(rig, port) &&
-		    rig_observe_device(socket, rig, port, RIG_CONNECTIONS, resources) == -ENOMEM)
-			ret = -ENOMEM;
-	nl_socket_free(socket);
-	return ret;
+		if (rig_port_leads_device(rig, port) &&
+		    rig_observe_device(rig, port, RIG_CONNECTIONS, resources) == -ENOMEM)
+			return -ENOMEM;
+	return 0;
 }
 
 void rig_resources_free(struct rig_resources *resources)
@@ -217,9 +214,9 @@ static int add_total(struct nlmsghdr *reply, void *totals)
 	return 0;
 }
 
-int rig_observe_totals(struct nl_sock *socket, struct rig_resource_totals *totals)
+int rig_observe_totals(struct rig_resource_totals *totals)
 {
 	totals->list.count = 0;
-	return rig_nl_talk(socket, rig_nl_rdma_request(RDMA_NLDEV_CMD_RES_GET, NLM_F_DUMP, -1),
-			   add_total, totals);
+	return rig_nl_ask(NETLINK_RDMA, rig_nl_rdma_request(RDMA_NLDEV_CMD_RES_GET, NLM_F_DUMP, -1),
+			  add_total, totals);
 }

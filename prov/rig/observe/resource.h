@@ -5,8 +5,6 @@
 
 #include "rig/model/resource.h"
 
-struct nl_sock;
-
 enum rig_resource_kinds { RIG_CONNECTIONS = 1 << 0, RIG_DOMAINS = 1 << 1 };
 
 /* How many objects a device has; one request gives it for all devices. */
@@ -20,9 +18,9 @@ struct rig_resource_totals {
 };
 
 /* These return 0 or -errno. */
-int rig_observe_totals(struct nl_sock *socket, struct rig_resource_totals *totals);
+int rig_observe_totals(struct rig_resource_totals *totals);
 /* Adds to @resources, or after a failure leaves them as they were. */
-int rig_observe_device(struct nl_sock *socket, const struct rig *rig, const struct rig_port *device,
+int rig_observe_device(const struct rig *rig, const struct rig_port *device,
 		       enum rig_resource_kinds kinds, struct rig_resources *resources);
 /* The QPs and ids of each device that can be read. Free the result either way. */
 int rig_observe_resources(const struct rig *rig, struct rig_resources *resources);

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# what the recorder adds to a post and a poll, and run's share of a CPU while a command streams
+# Time limit: 900 s
+operations=100
+
+# per_write RUN_OPTION...: the instructions of one write with its completion.
+per_write() {
+	callgrind 'measured_*'
+	watch_cable
+	fi_loopnic run "$@" --pair -- sh -c "[ \$FI_OFI_LOOPNIC_SIDE = a ] && exec loopnic_cost -s $A
+		exec \"\$@\" loopnic_cost -o count -I $operations $A" sh "${counted[@]}" --dump-after=measured_setup &>run.log || true
+	crossed 1 $((operations * 4096)) >/dev/null
+	echo "$(instructions counts) for $operations writes ($(grep -o 'record is [a-z]*' run.log))"
+}
+
+cpu_ns() { cut -d' ' -f1 "/proc/$1/schedstat"; }
+
+share_of_cpu() {
+	local job before start
+	watch_cable
+	fi_loopnic run --pair -- loopnic_rma_bw -I 1000000 &>run.log &
+	job=$!
+	wait_until cable_busy
+	before=$(cpu_ns $job) start=${EPOCHREALTIME/[.,]/}
+	sleep 20
+	echo "$SOFT: run took $(ratio $(($(cpu_ns $job) - before)) $(((${EPOCHREALTIME/[.,]/} - start) * 10)))% of a CPU"
+	kill $job
+	wait $job || true
+	grep '^verdict' run.log
+}
+
+steps() {
+	if [ "$SOFT" = rxe ]; then
+		echo "with the recorder: $(per_write)"
+		echo "without it: $(per_write --no-record)"
+	fi
+	share_of_cpu
+}
+on_both_devices steps

@@ -1,0 +1,334 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "base/cli.h"
+#include "evidence.h"
+
+static const struct {
+	const char *name;
+	bool physical;
+	bool shows_loops; /* by a counter, so that it can do without the recorder */
+} drivers[] = {
+	{ "rxe", true, true },
+	{ "siw", true, true },
+	{ "mlx5_core", true, true },
+	{ "mlx4_core" },
+	{ "ice" },
+	{ "i40e" },
+	{ "bnxt_en" },
+	{ "infiniband" },
+};
+
+START_TEST(one_recorded_packet_is_a_crossing_and_set_up_alone_is_not)
+{
+	begin_evidence(drivers[_i].name, 2);
+	EXPECT("idle");
+	ck_assert(judge_evidence().complete);
+	free_evidence();
+
+	random_seed(0);
+	begin_evidence(drivers[_i].name, 2);
+	add_connection(RECORDED, OWN, 1, 0, 0);
+	count_packets(1, 0, 5000, false);
+	EXPECT("idle");
+	free_evidence();
+
+	random_seed(0);
+	begin_evidence(drivers[_i].name, 2);
+	add_connection(RECORDED, OWN, 1, 0, 1);
+	EXPECT("crossed");
+	ck_assert(judge_evidence().complete);
+	ck_assert_int_eq(judge_evidence().physical, drivers[_i].physical);
+	ck_assert_uint_eq(judge_evidence().wire_bytes[1].value, 2ULL * PACKET_BYTES);
+	free_evidence();
+}
+END_TEST
+
+START_TEST(one_looped_connection_of_any_size_is_named)
+{
+	begin_evidence(drivers[_i].name, 2);
+	add_connection(RECORDED, OWN, 1, 0, 5000000);
+	add_connection(RECORDED, OWN, 1, 1, 0);
+	EXPECT("partial");
+	ck_assert_ptr_nonnull(strstr(judge_evidence().reason.text,
+				     rig_format("pid %d on %s", OWN, port_at(1)->name).text));
+	free_evidence();
+}
+END_TEST
+
+START_TEST(polling_proves_a_crossing_only_where_a_counter_rules_loops_out)
+{
+	begin_evidence(drivers[_i].name, 2);
+	add_connection(POLLED, OWN, 1, 0, 5000);
+	ck_assert(!judge_evidence().complete);
+	if (drivers[_i].shows_loops)
+		EXPECT("crossed");
+	else
+		EXPECT_UNPROVEN("no counter of that port shows loops");
+
+	/* One unseen packet on each port, under as much chatter. */
+	for (int port = 0; port < 2; port++) {
+		count_packets(port, port, 1, true);
+		*last_reading(port, RIG_WIRE_PACKETS) += 1;
+		*last_reading(port, RIG_WIRE_SENT) += PACKET_BYTES;
+	}
+	EXPECT_UNPROVEN("an unseen loop is not ruled out");
+	free_evidence();
+}
+END_TEST
+
+START_TEST(missing_or_surplus_evidence_is_unproven)
+{
+	static const char *const reasons[] = {
+		"Another process (pid 200)",
+		"and only",
+		"Other traffic",
+		"but rxe1 received",
+		"has no counters",
+		"left a process running",
+		"added or renamed",
+		"not the named loop",
+		"Not all on rxe2",
+		"no far end on this host",
+		"RDMA counters of rxe0 are missing",
+	};
+	struct rig_note note;
+
+	begin_evidence("rxe", 3);
+	add_connection(RECORDED, OWN, 0, 1, 5000);
+	switch (_i) {
+	case 0:
+		add_connection(POLLED, FOREIGN, 0, 1, 0);
+		break;
+	case 1:
+		count_packets(0, 0, 1, true);
+		break;
+	case 2:
+		count_packets(0, 1, 500, false);
+		break;
+	case 3:
+		*last_reading(1, RIG_WIRE_RECEIVED) -= 50000;
+		break;
+	case 4:
+		*last_reading(0, RIG_WIRE_SENT) = RIG_UNKNOWN;
+		break;
+	case 5:
+		ledger.left_running_pid = OWN;
+		break;
+	case 6:
+		note = (struct rig_note){ RIG_NOTE_DOMAIN, .device = "new0" };
+		rig_tracker_note(&tracker, &note);
+		break;
+	case 7:
+		question = (struct rig_question){ { port_at(0), port_at(2) },
+						  true,
+						  question.interval };
+		break;
+	case 8:
+		entry_at(2)->domains_made = 1;
+		count_packets(2, 2, 1, true);
+		break;
+	case 9:
+		note = note_at(RIG_NOTE_CONNECTED, 0);
+		note.remote.in6 =
+			(struct sockaddr_in6){ AF_INET6, .sin6_addr.s6_addr = { 0x20, 0x01 } };
+		rig_tracker_note(&tracker, &note);
+		break;
+	default:
+		*last_reading(0, RIG_ACTIVITY) = RIG_UNKNOWN;
+	}
+	EXPECT_UNPROVEN(reasons[_i]);
+	free_evidence();
+}
+END_TEST
+
+START_TEST(hidden_qps_and_lost_notes_leave_the_proof_to_the_counters)
+{
+	struct rig_note hidden;
+
+	begin_evidence("mlx5_core", 2);
+	add_connection(RECORDED, OWN, 0, 1, 5000);
+	hidden = note_at(RIG_NOTE_HIDDEN, 0);
+	if (_i == 0)
+		rig_tracker_note(&tracker, &hidden);
+	ledger.sources.notes_lost = _i == 1;
+	entry_at(0)->domains_made += _i == 2 ? 1 : _i == 3 ? -1 : 0;
+
+	EXPECT("crossed");
+	ck_assert(!judge_evidence().complete);
+	*last_reading(0, RIG_INSIDE) = 1;
+	EXPECT_UNPROVEN("vport_loopback_bytes rose by 1");
+	*last_reading(0, RIG_INSIDE) = RIG_UNKNOWN;
+	EXPECT_UNPROVEN("no counter of that port shows loops");
+	free_evidence();
+}
+END_TEST
+
+START_TEST(offloaded_iwarp_needs_a_count_of_its_payload)
+{
+	begin_evidence("cxgb4", 2);
+	add_connection(RECORDED, OWN, 0, 1, 5000);
+	EXPECT_UNPROVEN("whether they carried payload could not be read");
+	ledger.sources.engine = true;
+	entry_at(0)->engine_bytes = entry_at(1)->engine_bytes = 4000000;
+	EXPECT("crossed");
+	entry_at(0)->engine_bytes = entry_at(1)->engine_bytes = 6000000;
+	EXPECT_UNPROVEN("moved at least 6000000 bytes");
+	free_evidence();
+}
+END_TEST
+
+START_TEST(ipoib_and_management_packets_are_no_other_traffic)
+{
+	struct rig_resources resources = { 0 };
+
+	begin_evidence("infiniband", 2);
+	for (int port = 0; port < 2; port++)
+		*cli_append(resources.qps) = (struct rig_qp){
+			port_at(port), RIG_QP_CONNECTED, 7, 7, 1, RIG_KERNEL_PID, !_i
+		};
+	look(&resources);
+	add_connection(RECORDED, OWN, 0, 1, 1);
+	count_packets(0, 1, 300, false);
+	count_packets(1, 0, 300, false);
+	if (_i)
+		EXPECT_UNPROVEN("The kernel had a connection");
+	else
+		EXPECT("crossed");
+	free(resources.qps.items);
+	free_evidence();
+}
+END_TEST
+
+START_TEST(pause_frames_are_not_other_traffic)
+{
+	begin_evidence("mlx5_core", 2);
+	add_connection(RECORDED, OWN, 0, 1, 100);
+	count_packets(1, 0, 64, false);
+	EXPECT_UNPROVEN("Other traffic");
+	*last_reading(1, RIG_WIRE_PAUSES) = 1000;
+	EXPECT("crossed");
+	free_evidence();
+}
+END_TEST
+
+START_TEST(a_function_is_never_physical_and_two_of_one_port_are_never_a_loop)
+{
+	begin_evidence("mlx5_core", 2);
+	add_connection(RECORDED, OWN, 0, 1, 100);
+	entry_at(0)->calibrated = entry_at(1)->calibrated = true;
+	rig_set(port_at(0)->physical_function, "0000:01:00.0");
+	EXPECT("crossed");
+	ck_assert(judge_evidence().calibrated && !judge_evidence().physical);
+	rig_set(port_at(1)->physical_function, "0000:01:00.0");
+	EXPECT("looped");
+	free_evidence();
+}
+END_TEST
+
+START_TEST(a_verdict_is_of_its_interval_and_zero_is_unproven)
+{
+	begin_evidence("rxe", 2);
+	add_connection(RECORDED, OWN, 0, 1, 100);
+	tracker.now_ms = 2000;
+	add_connection(RECORDED, OWN, 0, 0, 0);
+	*last_reading(0, RIG_ACTIVITY) -= 2;
+	EXPECT("crossed");
+	question.interval.to_ms = 2000;
+	EXPECT("partial");
+	ck_assert_str_eq(rig_verdict_name((struct rig_verdict){ 0 }.kind), "unproven");
+	free_evidence();
+}
+END_TEST
+
+START_TEST(counters_have_units_and_can_be_reset_or_saturated)
+{
+	const struct rig_port port = { .transport = RIG_INFINIBAND, .driver = "mlx5_core" };
+	const struct rig_counter *words = rig_driver_counter(rig_driver_of(&port), RIG_WIRE_SENT);
+	struct rig_count before = { true, 100 };
+
+	ck_assert(!rig_driver_of(&port)->physical);
+	ck_assert_uint_eq(rig_counter_rise(words, before, (struct rig_count){ true, 150 }).value,
+			  200);
+	ck_assert(!rig_counter_rise(words, before, (struct rig_count){ true, UINT32_MAX }).known);
+	ck_assert(!rig_counter_rise(words, before, (struct rig_count){ true, 2 }).known);
+	ck_assert(!rig_counter_rise(words, before, (struct rig_count){ false, 150 }).known);
+}
+END_TEST
+
+/* Returns whether a verdict of crossed would be true. */
+static bool add_random_traffic(bool *is_honest, bool *has_recorded_loop)
+{
+	bool has_payload = false, has_loop = false;
+
+	for (unsigned int steps = 1 + random_below(4); steps; steps--) {
+		int from = (int)random_below(2), to = one_in(5) ? from : !from,
+		    pid = one_in(10) ? FOREIGN : OWN;
+		enum way way =
+			pid == OWN && !one_in(4) ? RECORDED : (enum way)(POLLED + random_below(2));
+		uint32_t packets = one_in(4) ? 0 : 1 + random_below(one_in(2) ? 3 : 9000);
+
+		if (one_in(10)) {
+			count_packets(from, to, packets, false);
+			*is_honest = false;
+			continue;
+		}
+		if (way != RECORDED && one_in(2)) {
+			/* Too brief for polling. */
+			entry_at(from)->domains_made++;
+			entry_at(to)->domains_made++;
+			count_packets(from, to, packets + 1, true);
+			count_packets(to, from, 1, true);
+		} else {
+			add_connection(way, pid, from, to, packets);
+		}
+		has_payload |= pid == OWN && from != to && packets;
+		has_loop |= pid == OWN && from == to;
+		*has_recorded_loop |= way == RECORDED && from == to;
+		*is_honest &= way == RECORDED;
+	}
+	return has_payload && !has_loop;
+}
+
+START_TEST(no_random_run_is_falsely_crossed_and_each_honest_one_is_crossed)
+{
+	int crossings = 0, sampled_crossings = 0;
+
+	for (int seed = 0; seed < 5 * SEEDS; seed++) {
+		bool is_honest = true, has_recorded_loop = false, may_cross;
+		struct rig_verdict verdict;
+
+		random_seed(seed);
+		begin_evidence(drivers[random_below(ARRAY_SIZE(drivers))].name, 3);
+		may_cross = add_random_traffic(&is_honest, &has_recorded_loop);
+		verdict = judge_evidence();
+		if ((verdict.kind == RIG_CROSSED ? !may_cross : may_cross && is_honest) ||
+		    (has_recorded_loop && verdict.kind != RIG_LOOPED &&
+		     verdict.kind != RIG_PARTIAL))
+			ck_abort_msg("seed %d, %s: %s", seed, rig.ports.items->name,
+				     verdict.reason.text);
+		crossings += verdict.kind == RIG_CROSSED;
+		sampled_crossings += verdict.kind == RIG_CROSSED && !verdict.complete;
+		free_evidence();
+	}
+	ck_assert_int_gt(crossings, SEEDS);
+	ck_assert_int_gt(sampled_crossings, SEEDS / 10);
+}
+END_TEST
+
+void add_judge_tests(TCase *tests)
+{
+	tcase_add_loop_test(tests, one_recorded_packet_is_a_crossing_and_set_up_alone_is_not, 0,
+			    ARRAY_SIZE(drivers));
+	tcase_add_loop_test(tests, one_looped_connection_of_any_size_is_named, 0,
+			    ARRAY_SIZE(drivers));
+	tcase_add_loop_test(tests, polling_proves_a_crossing_only_where_a_counter_rules_loops_out,
+			    0, ARRAY_SIZE(drivers));
+	tcase_add_loop_test(tests, missing_or_surplus_evidence_is_unproven, 0, 11);
+	tcase_add_loop_test(tests, hidden_qps_and_lost_notes_leave_the_proof_to_the_counters, 0, 4);
+	tcase_add_test(tests, offloaded_iwarp_needs_a_count_of_its_payload);
+	tcase_add_loop_test(tests, ipoib_and_management_packets_are_no_other_traffic, 0, 2);
+	tcase_add_test(tests, pause_frames_are_not_other_traffic);
+	tcase_add_test(tests, a_function_is_never_physical_and_two_of_one_port_are_never_a_loop);
+	tcase_add_test(tests, a_verdict_is_of_its_interval_and_zero_is_unproven);
+	tcase_add_test(tests, counters_have_units_and_can_be_reset_or_saturated);
+	tcase_add_test(tests, no_random_run_is_falsely_crossed_and_each_honest_one_is_crossed);
+}

@@ -1,0 +1,226 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* How connections get into a ledger, and a ledger into a file. */
+#include "base/cli.h"
+#include "evidence.h"
+#include "report/proof.h"
+#include "rig/observe/resource.h"
+#include "store/fields.h"
+#include "store/ledger_file.h"
+
+static const char *const drivers[] = { "rxe", "siw", "infiniband" };
+
+START_TEST(connections_are_counted_exactly_in_flat_memory_and_looped_ones_listed_first)
+{
+	struct proof proof;
+	json_t *report, *listed;
+
+	begin_evidence(drivers[_i], 2);
+	for (int n = 0; n < 10000; n++) {
+		add_connection(RECORDED, OWN, 1, n == 9000, 1);
+		if (n % 100 == 0)
+			look(NULL);
+		ck_assert_uint_le(tracker.ends.count, 220);
+	}
+	EXPECT("partial");
+	ck_assert_uint_eq(judge_evidence().connection_count, 10000);
+	ck_assert_uint_eq(ledger.connections.count + ledger.folded.count,
+			  RIG_LISTED_CONNECTIONS + 2);
+
+	proof = proof_judge(&ledger, &question);
+	report = proof_json(&proof);
+	listed = json_object_get(report, "connections");
+	ck_assert_uint_eq(json_array_size(listed), RIG_LISTED_CONNECTIONS);
+	ck_assert(json_is_false(json_object_get(json_array_get(listed, 0), "crossed")));
+	ck_assert_str_eq(json_string_value(json_object_get(json_array_get(listed, 1), "from")),
+			 port_at(1)->device);
+	json_decref(report);
+	proof_free(&proof);
+	free_evidence();
+}
+END_TEST
+
+static void add_qp(struct rig_resources *resources, int port, uint32_t number,
+		   uint32_t remote_number)
+{
+	*cli_append(resources->qps) =
+		(struct rig_qp){ port_at(port), RIG_QP_CONNECTED, number, remote_number, 1, OWN };
+}
+
+START_TEST(a_qp_that_both_sources_see_is_one_end_whichever_is_first)
+{
+	struct rig_resources resources = { 0 };
+
+	begin_evidence("rxe", 2);
+	add_qp(&resources, 1, 16, 17);
+	add_qp(&resources, 0, 17, 16);
+	if (_i)
+		look(&resources);
+	add_connection(RECORDED, OWN, 1, 0, 5);
+	/* A dump can be older than the notes of the closing, and the next can skip an entry. */
+	look(&resources);
+	look(NULL);
+	look(&resources);
+	EXPECT("crossed");
+	ck_assert(judge_evidence().complete);
+	ck_assert_uint_eq(judge_evidence().connection_count, 1);
+	rig_resources_free(&resources);
+	free_evidence();
+}
+END_TEST
+
+START_TEST(numbers_alone_make_a_loop_only_when_no_other_port_fits)
+{
+	struct rig_resources resources = { 0 };
+
+	begin_evidence("rxe", 2);
+	add_qp(&resources, 0, 17, 18);
+	add_qp(&resources, 0, 18, 17);
+	look(&resources);
+	if (_i) {
+		add_qp(&resources, 1, 17, 18);
+		add_qp(&resources, 1, 18, 17);
+	}
+	look(&resources);
+	for (int looks = 0; looks < 2; looks++)
+		look(NULL);
+	ck_assert_uint_eq(tracker.ends.count, 0);
+	if (_i)
+		EXPECT_UNPROVEN("whether they carried payload");
+	else
+		EXPECT("looped");
+	rig_resources_free(&resources);
+	free_evidence();
+}
+END_TEST
+
+static void note_iwarp_end(enum rig_note_kind kind, int port, const char *local, const char *remote)
+{
+	struct rig_note note = note_at(kind, port);
+	struct rig_ip own = ip_of(local), peer = ip_of(remote);
+
+	rig_ip_to_sockaddr(&own, 1, 0, &note.local);
+	rig_ip_to_sockaddr(&peer, 1, 0, &note.remote);
+	rig_tracker_note(&tracker, &note);
+}
+
+START_TEST(siw_on_two_devices_is_looped_if_its_socket_or_else_its_route_says_lo)
+{
+	struct rig_socket socket = { { ip_of(ADDRESS_B), ntohs(1) },
+				     { ip_of(ADDRESS_A), ntohs(1) },
+				     true,
+				     _i == 1 ? 65535 : 1500 };
+
+	begin_evidence("siw", 2);
+	add_prepared_ipv4();
+	note_iwarp_end(RIG_NOTE_CONNECTED, 1, ADDRESS_B, ADDRESS_A);
+	note_iwarp_end(RIG_NOTE_CONNECTED, 0, ADDRESS_A, ADDRESS_B);
+	for (int side = 0; _i && side < 2; side++) {
+		rig_tracker_socket(&tracker, &socket);
+		socket.source.ip = ip_of(ADDRESS_A);
+		socket.destination.ip = ip_of(ADDRESS_B);
+	}
+	EXPECT(_i == 2 ? "idle" : "looped");
+	free_evidence();
+}
+END_TEST
+
+START_TEST(a_refused_iwarp_connection_is_none)
+{
+	begin_evidence("siw", 2);
+	note_iwarp_end(RIG_NOTE_CALLING, 0, "fe80::1", "fe80::1");
+	note_iwarp_end(RIG_NOTE_CONNECTED, 0, "fe80::1", "fe80::2");
+	ck_assert_ptr_eq(tracker.calling, port_at(0));
+	note_iwarp_end(RIG_NOTE_REFUSED, 0, "fe80::1", "fe80::2");
+	note_iwarp_end(RIG_NOTE_WITHDRAWN, 0, "fe80::1", "fe80::2");
+	ck_assert_ptr_null(tracker.calling);
+	EXPECT("idle");
+	ck_assert_uint_eq(judge_evidence().connection_count, 0);
+	free_evidence();
+}
+END_TEST
+
+static json_t *judge_document(const json_t *document, struct rig_text *error)
+{
+	struct rig_question read_question;
+	struct rig_ledger read_ledger;
+	struct rig read_rig;
+	struct proof proof;
+	json_t *report;
+
+	if (!ledger_read(document, &read_rig, &read_ledger, &read_question, error))
+		return NULL;
+	proof = proof_judge(&read_ledger, &read_question);
+	report = proof_json(&proof);
+	proof_free(&proof);
+	rig_ledger_free(&read_ledger);
+	rig_free(&read_rig);
+	return report;
+}
+
+START_TEST(a_saved_ledger_gives_the_same_report)
+{
+	for (int seed = 0; seed < SEEDS / 10; seed++) {
+		json_t *document, *before, *after;
+		struct rig_text error;
+		struct proof proof;
+
+		random_seed(seed);
+		begin_evidence(drivers[random_below(ARRAY_SIZE(drivers))], 3);
+		for (unsigned int steps = random_below(3); steps; steps--) {
+			int from = (int)random_below(3), to = (int)random_below(3);
+			enum way way = (enum way)random_below(3);
+
+			add_connection(way, way && one_in(4) ? FOREIGN : OWN, from, to,
+				       random_below(3));
+		}
+		*last_reading(0, RIG_ERROR) = one_in(3);
+		ledger.sources.notes_lost = one_in(8);
+		judge_evidence();
+		proof = proof_judge(&ledger, &question);
+		before = proof_json(&proof);
+		document = ledger_write(&ledger, &question);
+		after = judge_document(document, &error);
+		ck_assert_msg(json_equal(before, after), "seed %d", seed);
+		json_decref(before);
+		json_decref(after);
+		json_decref(document);
+		proof_free(&proof);
+		free_evidence();
+	}
+}
+END_TEST
+
+START_TEST(the_first_ledger_opens_and_a_damaged_one_is_refused)
+{
+	struct rig_text error;
+	json_t *document =
+		fields_load(UNIT_DATA "/released/ledger-1.json", LEDGER_MAX_SIZE, &error);
+	json_t *report = judge_document(document, &error);
+	json_t *connection = json_array_get(json_object_get(document, "connections"), 0);
+
+	ck_assert_str_eq(json_string_value(json_object_get(report, "verdict")), "partial");
+	ck_assert_str_eq(json_string_value(json_object_get(report, "record")), "complete");
+	json_object_set_new(connection, "to", json_integer(9));
+	ck_assert(!judge_document(document, &error) &&
+		  strstr(error.text, "a port that the snapshot lacks"));
+	json_object_del(connection, "through_lo");
+	ck_assert(!judge_document(document, &error) &&
+		  strstr(error.text, "\"through_lo\" must be present"));
+	json_decref(report);
+	json_decref(document);
+}
+END_TEST
+
+void add_ledger_tests(TCase *tests)
+{
+	tcase_add_loop_test(
+		tests, connections_are_counted_exactly_in_flat_memory_and_looped_ones_listed_first,
+		0, ARRAY_SIZE(drivers));
+	tcase_add_loop_test(tests, a_qp_that_both_sources_see_is_one_end_whichever_is_first, 0, 2);
+	tcase_add_loop_test(tests, numbers_alone_make_a_loop_only_when_no_other_port_fits, 0, 2);
+	tcase_add_loop_test(
+		tests, siw_on_two_devices_is_looped_if_its_socket_or_else_its_route_says_lo, 0, 3);
+	tcase_add_test(tests, a_refused_iwarp_connection_is_none);
+	tcase_add_test(tests, a_saved_ledger_gives_the_same_report);
+	tcase_add_test(tests, the_first_ledger_opens_and_a_damaged_one_is_refused);
+}
