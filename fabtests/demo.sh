@@ -22,6 +22,9 @@ ip addr add 192.168.1.200/24 dev eth1
 printf '\n$ fi_loopnic up\n'
 fi_loopnic up
 
+printf '\n== Which counters show the wire\n$ fi_loopnic calibrate\n'
+fi_loopnic calibrate
+
 printf '\n== On plain verbs the transfer passes, and the cable is idle\n'
 transfer 1 FI_PROVIDER=verbs
 [ "$on_cable" = 0 ]

@@ -22,7 +22,9 @@ report() { fi_loopnic "$@" >report.json 2>/dev/null || true; }
 
 	report list --json && keys list
 	report doctor --json && keys doctor
-	report run --json --capture frames.pcap -- true && keys run
+	report run --json --capture frames.pcap --ledger ledger -- loopnic_workload "cm,$INSIDE_A,1" && keys run
+	report judge --json ledger && keys judge
+	report calibrate --json && keys calibrate
 	report test --json --op write --direction a_to_b --size 64 && keys test
 	report up --json --dry-run && keys up
 	report down --json && keys down
