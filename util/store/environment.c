@@ -4,6 +4,11 @@
 #include "rig/model/environment.h"
 
 const struct field environment_fields[] = {
+	{ FIELD(struct rig_environment, libfabric_major, FIELD_INT) },
+	{ FIELD(struct rig_environment, libfabric_minor, FIELD_INT) },
 	{ FIELD(struct rig_environment, provider, FIELD_TEXT) },
+	{ FIELD(struct rig_environment, variables, FIELD_TEXT) },
+	{ FIELD(struct rig_environment, file, FIELD_TEXT) },
+	{ FIELD(struct rig_environment, from_file, FIELD_TEXT) },
 	{ 0 },
 };
