@@ -21,6 +21,7 @@ static _Noreturn void usage(const char *purpose, int status)
 	fprintf(status ? stderr : stdout,
 		"Usage: %s [OPTION]... [SERVER]\n%s\nWithout SERVER it is the server.\n\n"
 		"  -s ADDRESS  source address\n"
+		"  -f FABRIC   fabric\n"
 		"  -d DOMAIN   domain (RDMA device)\n"
 		"  -p NAME     provider\n"
 		"  -e TYPE     msg (default) or rdm\n"
@@ -29,8 +30,9 @@ static _Noreturn void usage(const char *purpose, int status)
 		"  -I COUNT    iterations or connections (1)\n"
 		"  -B, -P PORT the server's port (47592)\n"
 		"  -T COUNT    threads (1)\n"
+		"  -c          ask for FI_COLLECTIVE too\n"
 		"  -k          keep every connection open until all are made\n"
-		"  -x COMMAND  run this between fi_getinfo and fi_endpoint\n",
+		"  -x COMMAND  run this between fi_getinfo and fi_connect\n",
 		program_invocation_short_name, purpose);
 	exit(status);
 }
@@ -52,10 +54,13 @@ void ft_parse_options(int argc, char **argv, const char *purpose)
 	int option;
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
-	while ((option = getopt(argc, argv, "s:d:p:e:o:S:I:B:P:T:kx:h")) != -1) {
+	while ((option = getopt(argc, argv, "s:f:d:p:e:o:S:I:B:P:T:ckx:h")) != -1) {
 		switch (option) {
 		case 's':
 			ft_options.source = optarg;
+			break;
+		case 'f':
+			ft_options.fabric = optarg;
 			break;
 		case 'd':
 			ft_options.domain = optarg;
@@ -83,6 +88,9 @@ void ft_parse_options(int argc, char **argv, const char *purpose)
 			break;
 		case 'T':
 			ft_options.threads = count_argument(option);
+			break;
+		case 'c':
+			ft_options.collective = true;
 			break;
 		case 'k':
 			ft_options.keep = true;

@@ -16,13 +16,14 @@ struct fi_info *ft_hints(void)
 
 	if (!hints)
 		abort();
-	hints->caps = FI_MSG | FI_RMA;
+	hints->caps = FI_MSG | FI_RMA | (ft_options.collective ? FI_COLLECTIVE : 0);
 	hints->mode = FI_RX_CQ_DATA;
 	hints->ep_attr->type = ft_options.type;
 	hints->tx_attr->size = hints->rx_attr->size = QUEUE_SIZE;
 	hints->domain_attr->mr_mode =
 		FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
 	hints->domain_attr->name = copy_of(ft_options.domain);
+	hints->fabric_attr->name = copy_of(ft_options.fabric);
 	hints->fabric_attr->prov_name = copy_of(ft_options.provider);
 	return hints;
 }

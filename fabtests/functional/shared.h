@@ -45,11 +45,11 @@
 	} while (0)
 
 struct ft_options {
-	const char *source, *server, *domain, *provider, *operation, *port, *command;
+	const char *source, *server, *fabric, *domain, *provider, *operation, *port, *command;
 	enum fi_ep_type type;
 	size_t size;
 	int iterations, threads;
-	bool keep;
+	bool keep, collective;
 };
 
 extern struct ft_options ft_options;

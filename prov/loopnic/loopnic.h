@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
  * ofi_loopnic edits the request in fi_getinfo, and hands the application the objects of the
- * provider below. It overrides the control operations that name a peer, and nothing else.
+ * provider below. It overrides the control operations that name a peer or tell of one, and nothing
+ * else.
  */
 #ifndef LOOPNIC_H
 #define LOOPNIC_H
@@ -14,21 +15,28 @@
 #include <rdma/fi_errno.h>
 #include <rdma/providers/fi_log.h>
 #include <rdma/providers/fi_prov.h>
+#include <stdatomic.h>
 #include <stddef.h>
 
 #include "loopnic_abi.h"
 #include "rig/decide/choice.h"
+#include "rig/decide/environment.h"
 
 /* libfabric 1.x has this in its public headers, and 2.x does not. */
 #ifndef container_of
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #endif
 
-#define LOOPNIC_NAME "ofi_loopnic"
+#define LOOPNIC_NAME RIG_LAYER
 #define LOOPNIC_VERBS "verbs"
 #define LOOPNIC_RXM "verbs;ofi_rxm"
 /* fi_fabric is not told the endpoint type, so an RDM fabric's name ends in this. */
 #define LOOPNIC_RDM_SUFFIX "-rxm"
+/*
+ * Where the hints fix the fabric's name, the provider's has to tell instead. The core appends the
+ * layer's name to this, and takes the result for a layer on top of what FI_PROVIDER lists.
+ */
+#define LOOPNIC_RDM_STEM RIG_TWO_PART_NAME ";ofi_rxm"
 
 /* What a refused control operation returns. */
 #define LOOPNIC_REFUSED (-FI_EHOSTUNREACH)
@@ -39,6 +47,16 @@ extern struct fi_provider loopnic_prov;
 void loopnic_define_settings(void);
 /* A request that holds the settings alone. Returns false, having said why, if one is wrong. */
 bool loopnic_read_settings(enum fi_ep_type type, struct rig_request *request);
+
+/* loopnic_environment.c */
+const struct rig_environment *loopnic_environment(void);
+/* As the library starts. Says at once if FI_PROVIDER names the layer and can miss it. */
+void loopnic_read_provider_list(void);
+struct rig_provider_list loopnic_provider_list(void);
+void loopnic_note_request(void);
+void loopnic_report_if_never_asked(void);
+/* Says that FI_PROVIDER fails this program for @cause, and should be @better. */
+void loopnic_report_provider_list(const char *cause, const char *better);
 
 /* loopnic_name.c */
 struct loopnic_naming {
@@ -57,6 +75,11 @@ void loopnic_report(struct rig_findings *findings);
 void loopnic_forget_reports(void);
 /* Reports the host's faults that make verbs fail on @device, and says whether there are any. */
 bool loopnic_explain_failure(const char *device, bool rdm);
+/* Reports the variables that may keep libfabric from serving @device, if any is set. */
+bool loopnic_suspect_variables(const char *device, bool rdm);
+struct loopnic_placement;
+/* It was the listener that did not answer if @was_request, else the peer's port. */
+void loopnic_report_no_answer(const struct loopnic_placement *placement, bool was_request);
 
 /* loopnic_addr.c */
 struct loopnic_addr {
@@ -89,6 +112,7 @@ void loopnic_forget_rig(void);
 /* What outlives the snapshot of a choice. */
 struct loopnic_placement {
 	char device[RIG_NAME_SIZE];
+	char port[2][RIG_PORT_NAME_SIZE];  /* by RIG_OWN and RIG_PEER, which may be empty */
 	struct rig_ip source, destination; /* the destination is none if no peer is known */
 	int link;
 	enum rig_transport transport;
@@ -147,6 +171,54 @@ void loopnic_set_source(struct loopnic_core_info *core, const struct loopnic_pla
 
 /* loopnic_fabric.c */
 int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *context);
+
+/* loopnic_request.c */
+int loopnic_pep_open(const struct fi_ops_fabric *core, struct fid_fabric *fabric,
+		     struct fi_info *info, struct fid_pep **out, void *context);
+/* @info is that of an FI_CONNREQ event which the program has not seen yet. */
+void loopnic_record_request(const struct fi_info *info);
+/* Returns 0, or a libfabric error having said why. */
+int loopnic_request_ends(struct fid *handle, struct loopnic_addr *own, struct loopnic_addr *peer);
+/* Does nothing unless @handle, which may be NULL, is that of a recorded request. */
+void loopnic_forget_request(struct fid *handle);
+
+/* loopnic_attempt.c */
+/* What is known of how a program waits on one event queue. */
+struct loopnic_queue {
+	atomic_int attempts, readers;
+	atomic_bool is_awaited_outside; /* the program has asked for its wait object */
+	atomic_int descriptor;		/* that object, or -1 */
+};
+
+/* A fi_connect that has no answer yet. Its owner fills in the first four. */
+struct loopnic_attempt {
+	struct loopnic_queue *queue;
+	const struct fid *endpoint;
+	struct loopnic_placement placement;
+	bool blocks_reader; /* the read of the queue that sends the request waits for its answer */
+
+	struct loopnic_attempt *next;
+	int64_t deadline_ms; /* 0 until the queue is read */
+	bool is_timed;	     /* by the timer thread */
+};
+
+void loopnic_begin_attempt(struct loopnic_attempt *attempt);
+/* It may have ended already. */
+void loopnic_end_attempt(struct loopnic_attempt *attempt);
+/* Returns the milliseconds until an attempt on @queue is overdue, or -1 if there is none. */
+int loopnic_begin_reading(struct loopnic_queue *queue);
+void loopnic_end_reading(struct loopnic_queue *queue);
+/* After a read that found @queue empty. */
+void loopnic_report_overdue(struct loopnic_queue *queue);
+/* Ends the attempt of @endpoint, or with NULL all those on @queue. */
+void loopnic_note_answer(struct loopnic_queue *queue, const struct fid *endpoint, bool timed_out);
+void loopnic_forget_attempts(void);
+
+/* loopnic_eq.c */
+int loopnic_eq_open(const struct fi_ops_fabric *core, struct fid_fabric *fabric,
+		    struct fi_eq_attr *attr, struct fid_eq **out, void *context);
+/* NULL unless @fid is an event queue of the layer. */
+struct loopnic_queue *loopnic_queue_of(struct fid *fid);
 
 /* loopnic_domain.c */
 struct loopnic_rdm_ep;

@@ -68,6 +68,7 @@ int loopnic_hold_rig(const struct rig **rig, bool *is_fresh)
 	loopnic_forget_rig();
 	monitor = rig_monitor_open();
 	ret = rig_observe(&snapshot);
+	snapshot.environment = *loopnic_environment();
 	taken_ms = rig_now_ms();
 	if (ret) {
 		loopnic_forget_rig();

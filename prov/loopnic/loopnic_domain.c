@@ -45,13 +45,21 @@ static int loopnic_endpoint2(struct fid_domain *fid, struct fi_info *info, struc
 
 	ret = flags ? domain->core->endpoint2(fid, &core.info, ep, flags, context)
 		    : domain->core->endpoint(fid, &core.info, ep, context);
-	if (ret)
+	if (ret) {
+		/* rxm puts its own request to verbs here, with the sizes that its variables give.
+		 */
+		if (ret == -FI_ENODATA)
+			loopnic_suspect_variables(domain->device.text, domain->rdm);
 		free(guard);
-	else if (domain->rdm)
+		return ret;
+	}
+
+	loopnic_forget_request(info->handle);
+	if (domain->rdm)
 		loopnic_rdm_ep_attach(guard, *ep);
 	else
 		loopnic_msg_ep_attach(guard, *ep);
-	return ret;
+	return 0;
 }
 
 static int loopnic_endpoint(struct fid_domain *fid, struct fi_info *info, struct fid_ep **ep,

@@ -9,7 +9,19 @@ struct loopnic_fabric {
 	LOOPNIC_TABLE(struct fi_ops_fabric) table;
 	struct fi_ops_fabric *core;
 	bool rdm;
+	struct fid_fabric *hooks; /* those that were taken off it, to be closed with it */
 };
+
+/* rxm returns 0 and no domain if FI_PROVIDER has filtered out its helper for collectives. */
+static int refuse_collectives(void)
+{
+	const char *list = loopnic_environment()->provider;
+
+	loopnic_report_provider_list(
+		"which leaves out off_coll, and FI_COLLECTIVE needs that",
+		rig_format("%s,off_coll", *list && *list != '^' ? list : RIG_TWO_PART_NAME).text);
+	return -FI_EOPNOTSUPP;
+}
 
 static int loopnic_domain2(struct fid_fabric *fid, struct fi_info *info, struct fid_domain **out,
 			   uint64_t flags, void *context)
@@ -26,8 +38,11 @@ static int loopnic_domain2(struct fid_fabric *fid, struct fi_info *info, struct 
 		return -FI_ENOMEM;
 
 	loopnic_core_info(info, fabric->rdm, &core);
+	*out = NULL;
 	ret = flags ? fabric->core->domain2(fid, &core.info, out, flags, context)
 		    : fabric->core->domain(fid, &core.info, out, context);
+	if (!ret && !*out)
+		ret = refuse_collectives();
 	if (ret)
 		free(domain);
 	else
@@ -52,7 +67,27 @@ static int loopnic_passive_ep(struct fid_fabric *fid, struct fi_info *info, stru
 		return -FI_EINVAL;
 	loopnic_core_info(info, fabric->rdm, &core);
 	core.fabric_attr.prov_name = info->fabric_attr->prov_name;
-	return fabric->core->passive_ep(fid, &core.info, pep, context);
+	return loopnic_pep_open(fabric->core, fid, &core.info, pep, context);
+}
+
+static int loopnic_open_eq(struct fid_fabric *fid, struct fi_eq_attr *attr, struct fid_eq **eq,
+			   void *context)
+{
+	const struct loopnic_fabric *fabric = loopnic_guard_of(&fid->fid);
+
+	return loopnic_eq_open(fabric->core, fid, attr, eq, context);
+}
+
+static int loopnic_fabric_close(struct fid *fid)
+{
+	struct loopnic_fabric *fabric = loopnic_guard_of(fid);
+	struct fid_fabric *hooks = fabric->hooks;
+
+	if (!hooks)
+		return loopnic_close(fid);
+	/* They close what they were put on, which leads back here. */
+	fabric->hooks = NULL;
+	return fi_close(&hooks->fid);
 }
 
 int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *context)
@@ -65,7 +100,7 @@ int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *c
 	if (!fabric)
 		return -FI_ENOMEM;
 	fabric->rdm = loopnic_cut_suffix(name.text, LOOPNIC_RDM_SUFFIX) ||
-		      strcasestr(attr->prov_name, LOOPNIC_RXM);
+		      strcasestr(attr->prov_name, ";ofi_rxm;");
 	loopnic_core_fabric_attr(attr, fabric->rdm, &core);
 	ret = fi_fabric(&core.fabric_attr, out, context);
 	if (ret) {
@@ -73,11 +108,16 @@ int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *c
 		return ret;
 	}
 
+	/* fi_fabric has put FI_HOOK's hooks on, and will do so again when this returns. */
+	fabric->hooks = loopnic_take_hooks_off(out);
 	loopnic_attach(&fabric->guard, &(*out)->fid);
+	(*out)->fid.ops->close = loopnic_fabric_close;
 	fabric->core = (*out)->ops;
 	(*out)->ops = loopnic_copy_table(fabric->table, fabric->core);
 	fabric->table.ops.domain = loopnic_domain;
 	fabric->table.ops.passive_ep = loopnic_passive_ep;
+	if (!fabric->rdm)
+		fabric->table.ops.eq_open = loopnic_open_eq;
 	if (fabric->table.ops.domain2)
 		fabric->table.ops.domain2 = loopnic_domain2;
 	return 0;

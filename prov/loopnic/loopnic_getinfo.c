@@ -25,13 +25,17 @@ static bool read_addresses(struct query *query, const char *node, const char *se
 {
 	static const struct fi_info no_hints;
 	const struct fi_info *hints = query->hints ? query->hints : &no_hints;
-	/* As in verbs, a service with no destination to belong to is the source's. */
-	bool is_source = (query->flags & FI_SOURCE) || (!node && !hints->dest_addr);
+	/* fi_getinfo(3) has the arguments displace the address in the hints that they stand for. */
+	bool has_arguments = node || service;
+	const void *source = has_arguments && (query->flags & FI_SOURCE) ? NULL : hints->src_addr;
+	const void *destination =
+		has_arguments && !(query->flags & FI_SOURCE) ? NULL : hints->dest_addr;
+	/* As in verbs, a service with no node to belong to is the source's. */
+	bool is_source = (query->flags & FI_SOURCE) || !node;
 
 	if (!loopnic_format_families(hints->addr_format) ||
-	    !loopnic_read_sockaddr(hints->src_addr, hints->src_addrlen, true, &query->source) ||
-	    !loopnic_read_sockaddr(hints->dest_addr, hints->dest_addrlen, false,
-				   &query->destination)) {
+	    !loopnic_read_sockaddr(source, hints->src_addrlen, true, &query->source) ||
+	    !loopnic_read_sockaddr(destination, hints->dest_addrlen, false, &query->destination)) {
 		FI_WARN(&loopnic_prov, FI_LOG_CORE,
 			"only IP addresses are supported, not FI_SOCKADDR_IB or other formats: "
 			"the path checks rest on the kernel's IP routes\n");
@@ -75,19 +79,21 @@ static bool replace_address(void **address, size_t *length, const struct rig_ip 
 	} while (0)
 
 /* A copy of the hints that has every part, and restricts nothing more. */
-static struct fi_info *copy_hints(const struct fi_info *original)
+static struct fi_info *copy_hints(uint32_t version, const struct fi_info *original)
 {
 	struct fi_info *hints = loopnic_abi()->dupinfo(original), *blank;
 
 	if (hints && !original) {
 		hints->mode = hints->domain_attr->mode = ~0ULL;
-		hints->domain_attr->mr_mode = ~LOOPNIC_MR_LEGACY_MODES;
+		/* Before API 1.5 this is a choice of one mode, where 0 takes any. */
+		if (FI_VERSION_GE(version, FI_VERSION(1, 5)))
+			hints->domain_attr->mr_mode = ~LOOPNIC_MR_LEGACY_MODES;
 	}
 	if (!hints || (hints->ep_attr && hints->fabric_attr && hints->domain_attr &&
 		       hints->tx_attr && hints->rx_attr))
 		return hints;
 
-	blank = copy_hints(NULL);
+	blank = copy_hints(version, NULL);
 	if (!blank) {
 		loopnic_abi()->freeinfo(hints);
 		return NULL;
@@ -106,7 +112,7 @@ static int ask_below(const struct query *query, enum fi_ep_type type,
 		     struct fi_info **info)
 {
 	uint64_t flags = query->flags & ~(FI_SOURCE | FI_NUMERICHOST);
-	struct fi_info *hints = copy_hints(query->hints);
+	struct fi_info *hints = copy_hints(query->version, query->hints);
 	struct rig_text service = { "" };
 	int ret = -FI_ENOMEM;
 
@@ -153,13 +159,31 @@ static void keep_device(const char *device, struct fi_info **list)
 	}
 }
 
-/* The core appends the layer's name to whatever prov_name holds. */
+/* The fabric's name in the hints, if it is there. */
+static struct rig_text hinted_fabric(const struct query *query)
+{
+	const struct fi_fabric_attr *attr = query->hints ? query->hints->fabric_attr : NULL;
+
+	return rig_format("%s", attr && attr->name ? attr->name : "");
+}
+
+/*
+ * The core appends the layer's name to whatever prov_name holds. A newer one also drops answers
+ * whose fabric is not exactly the one in the hints.
+ */
 static bool rename_rdm(const struct query *query, struct fi_info *list)
 {
-	for (; list && !query->naming.three_part; list = list->next) {
+	struct rig_text hinted = hinted_fabric(query);
+	bool has_suffix = *hinted.text ? loopnic_cut_suffix(hinted.text, LOOPNIC_RDM_SUFFIX)
+				       : !query->naming.three_part;
+
+	for (; list; list = list->next) {
 		struct fi_fabric_attr *attr = list->fabric_attr;
 
-		if (!replace_text(&attr->prov_name, LOOPNIC_VERBS) ||
+		if (!query->naming.three_part &&
+		    !replace_text(&attr->prov_name, has_suffix ? LOOPNIC_VERBS : LOOPNIC_RDM_STEM))
+			return false;
+		if (has_suffix &&
 		    !replace_text(&attr->name,
 				  rig_format("%s" LOOPNIC_RDM_SUFFIX, attr->name).text))
 			return false;
@@ -184,22 +208,45 @@ static bool has_faults(const char *device)
 	return false;
 }
 
+static bool is_offered_without_peer(const struct query *query, enum fi_ep_type type,
+				    const struct loopnic_placement *placement)
+{
+	struct fi_info *info;
+
+	if (ask_below(query, type, placement, false, &info))
+		return false;
+	loopnic_abi()->freeinfo(info);
+	return true;
+}
+
+static bool blame_variables(const struct query *query, enum fi_ep_type type,
+			    const struct loopnic_placement *placement)
+{
+	const struct rig_environment *environment = loopnic_environment();
+	const struct query barest = { .version = query->version };
+	const struct fi_info *hints = query->hints;
+	struct rig_findings findings = { 0 };
+
+	if (!*environment->variables)
+		return false;
+	if (type == FI_EP_RDM && hints &&
+	    rig_check_rxm_queues(environment, hints->tx_attr ? hints->tx_attr->size : 0,
+				 hints->rx_attr ? hints->rx_attr->size : 0, &findings)) {
+		loopnic_report(&findings);
+		return true;
+	}
+	return !is_offered_without_peer(&barest, type, placement) &&
+	       loopnic_suspect_variables(placement->device, type == FI_EP_RDM);
+}
+
 /* verbs gives the same error for hints that it cannot meet, and for a peer that it cannot reach. */
 static void explain_no_data(const struct query *query, enum fi_ep_type type,
 			    const struct loopnic_placement *placement)
 {
-	struct rig_findings findings = { 0 };
-	struct fi_info *info;
-
-	if (placement->expected_to_fail || has_faults(placement->device) ||
-	    !loopnic_is_named(&query->destination) ||
-	    ask_below(query, type, placement, false, &info))
-		return;
-	loopnic_abi()->freeinfo(info);
-	rig_report(&findings, RIG_NO_ANSWER, "fi_loopnic doctor",
-		   "%s does not answer %s. The two ports may not be cabled to each other.",
-		   rig_ip_text(&placement->destination).text, placement->device);
-	loopnic_report(&findings);
+	if (!placement->expected_to_fail && !has_faults(placement->device) &&
+	    !blame_variables(query, type, placement) && loopnic_is_named(&query->destination) &&
+	    is_offered_without_peer(query, type, placement))
+		loopnic_report_no_answer(placement, false);
 }
 
 static int answer(const struct query *query, enum fi_ep_type type, struct fi_info **info)
@@ -241,12 +288,11 @@ static int answer(const struct query *query, enum fi_ep_type type, struct fi_inf
 static enum fi_ep_type wanted_type(const struct query *query)
 {
 	const struct fi_info *hints = query->hints;
-	struct rig_text fabric = { "" };
+	struct rig_text fabric;
 
 	if (hints && hints->ep_attr && hints->ep_attr->type != FI_EP_UNSPEC)
 		return hints->ep_attr->type;
-	if (hints && hints->fabric_attr && hints->fabric_attr->name)
-		rig_set(fabric.text, hints->fabric_attr->name);
+	fabric = hinted_fabric(query);
 	return loopnic_cut_suffix(fabric.text, LOOPNIC_RDM_SUFFIX) ? FI_EP_RDM : FI_EP_UNSPEC;
 }
 
@@ -264,8 +310,12 @@ int loopnic_getinfo(uint32_t version, const char *node, const char *service, uin
 	query.naming = loopnic_how_named(hints);
 	if (!query.naming.two_part && !query.naming.three_part)
 		return -FI_ENODATA;
+	loopnic_note_request();
 
 	type = wanted_type(&query);
+	if (type == FI_EP_MSG && !query.naming.two_part && loopnic_provider_list().three_part)
+		loopnic_report_provider_list(
+			"which serves RDM alone, and this program asks for MSG", RIG_TWO_PART_NAME);
 	if (type != FI_EP_UNSPEC && type != FI_EP_MSG && type != FI_EP_RDM) {
 		FI_WARN(&loopnic_prov, FI_LOG_CORE,
 			"only FI_EP_MSG and FI_EP_RDM are supported: FI_EP_DGRAM has no connection "

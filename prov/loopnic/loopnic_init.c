@@ -5,6 +5,8 @@
 
 static void cleanup(void)
 {
+	loopnic_report_if_never_asked();
+	loopnic_forget_attempts();
 	loopnic_forget_rig();
 	loopnic_forget_reports();
 }
@@ -19,11 +21,15 @@ struct fi_provider loopnic_prov = {
 
 __attribute__((visibility("default"))) struct fi_provider *fi_prov_ini(void);
 
-/* Every libfabric process on the host runs this, under the library's lock: it does no I/O. */
+/*
+ * Every libfabric process on the host runs this, under the library's lock. It does no I/O unless
+ * FI_PROVIDER names the layer.
+ */
 struct fi_provider *fi_prov_ini(void)
 {
 	/* The layer adds no call of its own, so it serves whichever API the library does. */
 	loopnic_prov.fi_version = fi_version();
 	loopnic_define_settings();
+	loopnic_read_provider_list();
 	return &loopnic_prov;
 }

@@ -4,8 +4,10 @@
  * both check it. A connection request is checked in fi_endpoint, while it can still be rejected.
  */
 #include <stdlib.h>
+#include <string.h>
 
 #include "loopnic.h"
+#include "rig/observe/observe.h"
 
 struct loopnic_msg_ep {
 	struct loopnic_guard guard;
@@ -14,12 +16,39 @@ struct loopnic_msg_ep {
 	const struct loopnic_domain *domain;
 	struct rig_named source;
 	struct loopnic_addr destination; /* the one given to fi_endpoint */
+	struct loopnic_attempt attempt;
 };
+
+static int loopnic_msg_bind(struct fid *fid, struct fid *other, uint64_t flags)
+{
+	struct loopnic_msg_ep *ep = loopnic_guard_of(fid);
+	int ret = ep->guard.core->bind(fid, other, flags);
+
+	if (!ret && other->fclass == FI_CLASS_EQ && !ep->attempt.queue)
+		ep->attempt.queue = loopnic_queue_of(other);
+	return ret;
+}
+
+static int loopnic_msg_close(struct fid *fid)
+{
+	struct loopnic_msg_ep *ep = loopnic_guard_of(fid);
+
+	loopnic_end_attempt(&ep->attempt);
+	return loopnic_close(fid);
+}
+
+/* The snapshot has no drivers, since finding those opens every device. */
+static bool is_siw(const struct loopnic_placement *placement)
+{
+	return placement->transport == RIG_IWARP &&
+	       strstr(rig_read_line("/sys/class/infiniband/%s/node_desc", placement->device).text,
+		      "Software iWARP");
+}
 
 static int loopnic_connect(struct fid_ep *fid, const void *address, const void *param,
 			   size_t length)
 {
-	const struct loopnic_msg_ep *ep = loopnic_guard_of(&fid->fid);
+	struct loopnic_msg_ep *ep = loopnic_guard_of(&fid->fid);
 	struct loopnic_addr peer = ep->destination;
 	union rig_sockaddr destination;
 	struct loopnic_placement placement;
@@ -34,7 +63,16 @@ static int loopnic_connect(struct fid_ep *fid, const void *address, const void *
 		return ret;
 
 	rig_ip_to_sockaddr(&placement.destination, peer.port, placement.link, &destination);
-	return ep->core->connect(fid, &destination, param, length);
+	/* Before the call, since another thread may read the answer before it returns. */
+	loopnic_end_attempt(&ep->attempt);
+	ep->attempt.placement = placement;
+	ep->attempt.blocks_reader = is_siw(&placement);
+	if (ep->attempt.queue)
+		loopnic_begin_attempt(&ep->attempt);
+	ret = ep->core->connect(fid, &destination, param, length);
+	if (ret)
+		loopnic_end_attempt(&ep->attempt);
+	return ret;
 }
 
 static int loopnic_setname(fid_t fid, void *address, size_t length)
@@ -84,6 +122,22 @@ static int read_source(const struct loopnic_domain *domain, const struct fi_info
 	return 0;
 }
 
+static int read_ends(const struct loopnic_domain *domain, const struct fi_info *info,
+		     struct loopnic_addr *own, struct loopnic_addr *peer)
+{
+	int ret = read_source(domain, info, own);
+
+	if (ret)
+		return ret;
+	if (!loopnic_read_sockaddr(info->dest_addr, info->dest_addrlen, false, peer))
+		return -FI_EINVAL;
+	/* An address that the application named decides the family, over the layer's choice. */
+	if (!info->handle && peer->named.ip.family && own->named.ip.family &&
+	    rig_ip_family(&peer->named.ip) != rig_ip_family(&own->named.ip))
+		own->named = (struct rig_named){ 0 };
+	return 0;
+}
+
 int loopnic_msg_ep_prepare(struct loopnic_domain *domain, struct loopnic_core_info *core,
 			   struct loopnic_guard **guard)
 {
@@ -92,19 +146,11 @@ int loopnic_msg_ep_prepare(struct loopnic_domain *domain, struct loopnic_core_in
 	struct loopnic_addr own, peer;
 	struct loopnic_msg_ep *ep;
 	struct loopnic_placement placement;
-	int ret = read_source(domain, info, &own);
+	int ret = is_request ? loopnic_request_ends(info->handle, &own, &peer)
+			     : read_ends(domain, info, &own, &peer);
 
 	if (ret)
 		return ret;
-	if (!loopnic_read_sockaddr(info->dest_addr, info->dest_addrlen, false, &peer))
-		return -FI_EINVAL;
-	/* A caller's address is a fact: from it, loopback does not mean the opposite port. */
-	if (is_request && peer.named.localhost)
-		peer.named = (struct rig_named){ .ip = rig_ip_from_sockaddr(info->dest_addr) };
-	/* An address that the application named decides the family, over the layer's choice. */
-	if (!info->handle && peer.named.ip.family && own.named.ip.family &&
-	    rig_ip_family(&peer.named.ip) != rig_ip_family(&own.named.ip))
-		own.named = (struct rig_named){ 0 };
 	ret = loopnic_check_peer(FI_EP_MSG, domain->device.text, &own.named, &peer.named,
 				 &placement);
 	if (ret)
@@ -134,6 +180,9 @@ void loopnic_msg_ep_attach(struct loopnic_guard *guard, struct fid_ep *fid)
 	struct loopnic_msg_ep *ep = container_of(guard, struct loopnic_msg_ep, guard);
 
 	loopnic_attach(guard, &fid->fid);
+	fid->fid.ops->bind = loopnic_msg_bind;
+	fid->fid.ops->close = loopnic_msg_close;
+	ep->attempt.endpoint = &fid->fid;
 	ep->core = fid->cm;
 	fid->cm = loopnic_copy_table(ep->table, ep->core);
 	fid->cm->connect = loopnic_connect;

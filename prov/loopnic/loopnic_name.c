@@ -1,50 +1,25 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Provider, fabric and domain names. */
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "loopnic.h"
 
-static bool is_name(const char *text, size_t length, const char *name)
-{
-	return length == strlen(name) && !strncasecmp(text, name, length);
-}
-
-static void note_name(const char *text, size_t length, struct loopnic_naming *naming)
-{
-	naming->two_part |= is_name(text, length, LOOPNIC_VERBS ";" LOOPNIC_NAME);
-	naming->three_part |= is_name(text, length, LOOPNIC_RXM ";" LOOPNIC_NAME);
-}
-
-static struct loopnic_naming named_by_filter(void)
-{
-	struct loopnic_naming naming = { 0 };
-	const char *list = getenv("FI_PROVIDER");
-
-	if (!list || *list == '^')
-		return naming;
-	while (*list) {
-		size_t length = strcspn(list, ",");
-
-		note_name(list, length, &naming);
-		list += length + (list[length] == ',');
-	}
-	return naming;
-}
-
 /* The core drops answers whose name FI_PROVIDER does not list, so its form wins. */
 struct loopnic_naming loopnic_how_named(const struct fi_info *hints)
 {
 	const char *hinted = hints && hints->fabric_attr ? hints->fabric_attr->prov_name : NULL;
-	struct loopnic_naming filter = named_by_filter(), naming = { 0 };
+	struct rig_provider_list list = loopnic_provider_list();
+	struct loopnic_naming filter = { list.two_part, list.three_part }, naming;
 
 	if (!hinted || !*hinted || !strcasecmp(hinted, LOOPNIC_VERBS))
 		return filter;
 
-	note_name(hinted, strlen(hinted), &naming);
-	naming.two_part |= !strcasecmp(hinted, LOOPNIC_NAME) ||
-			   !strcasecmp(hinted, LOOPNIC_NAME ";" LOOPNIC_VERBS);
+	naming.three_part = !strcasecmp(hinted, RIG_THREE_PART_NAME);
+	naming.two_part = !strcasecmp(hinted, RIG_TWO_PART_NAME) ||
+			  !strcasecmp(hinted, LOOPNIC_NAME) ||
+			  !strcasecmp(hinted, LOOPNIC_NAME ";" LOOPNIC_VERBS) ||
+			  !strcasecmp(hinted, LOOPNIC_RDM_STEM ";" LOOPNIC_NAME);
 	if ((naming.two_part || naming.three_part) && filter.two_part != filter.three_part)
 		return filter;
 	return naming;

@@ -23,6 +23,9 @@ static void keep_placement(const struct rig *rig, const struct rig_choice *choic
 		.transport = path->port[RIG_OWN]->transport,
 	};
 	rig_set(placement->device, path->port[RIG_OWN]->device);
+	for (int end = RIG_OWN; end <= RIG_PEER; end++)
+		if (path->port[end])
+			rig_set(placement->port[end], path->port[end]->name);
 	if (path->addr[RIG_PEER])
 		placement->destination = path->addr[RIG_PEER]->ip;
 
@@ -62,6 +65,9 @@ int loopnic_place(const struct rig_request *request, struct loopnic_placement *p
 	}
 
 	if (effect != RIG_REFUSES) {
+		/* The peer's process has an environment of its own. */
+		effect = rig_worse(effect, rig_check_port_environment(
+						   rig, choice.path.port[RIG_OWN], &findings));
 		keep_placement(rig, &choice, placement);
 		placement->expected_to_fail = effect == RIG_FAILS;
 	}

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* RDM endpoints. The domain lists them, so that an address vector can tell self from peer. */
 #include <stdlib.h>
-#include <strings.h>
 
 #include "loopnic.h"
 #include "rig/decide/host_checks.h"
+#include "rig/observe/environment.h"
 #include "rig/observe/observe.h"
 
 struct loopnic_rdm_ep {
@@ -103,16 +103,13 @@ static int loopnic_rdm_setname(fid_t fid, void *address, size_t length)
 	return ret;
 }
 
-/* Then registered memory is not locked. These are libfabric's words for true. */
+/* Then registered memory is not locked. */
 static bool pages_on_demand(void)
 {
-	static const char *const words[] = { "1", "true", "yes", "on" };
-	const char *setting = getenv("FI_VERBS_USE_ODP");
+	struct rig_text value;
 
-	for (size_t i = 0; setting && i < ARRAY_SIZE(words); i++)
-		if (!strcasecmp(setting, words[i]))
-			return true;
-	return false;
+	return rig_find_variable(loopnic_environment(), "FI_VERBS_USE_ODP", &value) &&
+	       rig_is_true(value.text);
 }
 
 /* rxm registers its pools at the first transfer, and retries for ever if it cannot. */

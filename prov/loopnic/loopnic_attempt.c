@@ -1,0 +1,266 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Attempts to connect, and the line for one that gets no answer: the kernel retries for minutes.
+ *
+ * The thread that reads the event queue says it where it can. It cannot on siw, where that read
+ * blocks in the kernel's connect, nor if it waits on the queue's descriptor. For those alone there
+ * is a timer thread, which takes no signal, and is gone before the program hears the answer.
+ */
+#include <poll.h>
+#include <signal.h>
+#include <time.h>
+
+#include "loopnic.h"
+#include "rig/observe/clock.h"
+
+/* More than the 4.3 s after which rdma_cm repeats a lost request. */
+#define PATIENCE_MS 6000
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int holder_cancel_state;
+static struct loopnic_attempt *attempts;
+
+static struct {
+	pthread_t thread;
+	pthread_cond_t wake;
+	bool is_joinable, has_finished;
+} timer = { .wake = PTHREAD_COND_INITIALIZER };
+
+static void lock_only(void)
+{
+	int state;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+	pthread_mutex_lock(&lock);
+	holder_cancel_state = state;
+}
+
+static void unlock(void)
+{
+	int state = holder_cancel_state;
+
+	pthread_mutex_unlock(&lock);
+	pthread_setcancelstate(state, NULL);
+}
+
+static void unlink_attempt(struct loopnic_attempt **link)
+{
+	(*link)->queue->attempts--;
+	*link = (*link)->next;
+}
+
+/* The attempts and the thread are the parent's. */
+static void restart_in_child(void)
+{
+	while (attempts)
+		unlink_attempt(&attempts);
+	timer.is_joinable = false;
+	timer.wake = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+	unlock();
+}
+
+static void prepare_for_forks(void)
+{
+	pthread_atfork(lock_only, unlock, restart_in_child);
+}
+
+static void take_lock(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, prepare_for_forks);
+	lock_only();
+}
+
+static void give_up(struct loopnic_attempt **link)
+{
+	loopnic_report_no_answer(&(*link)->placement, true);
+	unlink_attempt(link);
+}
+
+/* A program that is busy elsewhere may have an answer that it has not read. */
+static bool is_known_to_wait(const struct loopnic_queue *queue)
+{
+	struct pollfd events = { .fd = queue->descriptor, .events = POLLIN };
+
+	return queue->readers || (queue->is_awaited_outside && !poll(&events, 1, 0));
+}
+
+/* Returns the next deadline, or 0 if nothing is left to time. */
+static int64_t expire_timed(void)
+{
+	int64_t next = 0, now = rig_now_ms();
+
+	for (struct loopnic_attempt **link = &attempts; *link;) {
+		struct loopnic_attempt *attempt = *link;
+
+		if (attempt->is_timed && attempt->deadline_ms <= now) {
+			attempt->is_timed = false;
+			if (is_known_to_wait(attempt->queue)) {
+				give_up(link);
+				continue;
+			}
+		}
+		if (attempt->is_timed && (!next || attempt->deadline_ms < next))
+			next = attempt->deadline_ms;
+		link = &attempt->next;
+	}
+	return next;
+}
+
+static void *run_timer(void *unused)
+{
+	pthread_mutex_lock(&lock);
+	while (timer.is_joinable && pthread_equal(timer.thread, pthread_self())) {
+		int64_t next = expire_timed();
+		struct timespec until = { next / 1000, next % 1000 * 1000000 };
+
+		timer.has_finished = !next;
+		if (timer.has_finished)
+			break;
+		pthread_cond_clockwait(&timer.wake, &lock, CLOCK_MONOTONIC, &until);
+	}
+	pthread_mutex_unlock(&lock);
+	return NULL;
+}
+
+/* A running timer need not be woken: the new deadline is later than the others. */
+static void start_timer(void)
+{
+	sigset_t all, before;
+
+	if (timer.is_joinable && !timer.has_finished)
+		return;
+	if (timer.is_joinable)
+		pthread_join(timer.thread, NULL);
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	timer.has_finished = false;
+	timer.is_joinable = !pthread_create(&timer.thread, NULL, run_timer, NULL);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static void unlock_and_reap_timer(void)
+{
+	pthread_t thread = timer.thread;
+	bool is_idle = timer.is_joinable;
+	int state = holder_cancel_state;
+
+	for (const struct loopnic_attempt *attempt = attempts; attempt; attempt = attempt->next)
+		is_idle &= !attempt->is_timed;
+	if (is_idle) {
+		timer.is_joinable = false;
+		pthread_cond_broadcast(&timer.wake);
+	}
+	pthread_mutex_unlock(&lock);
+	if (is_idle)
+		pthread_join(thread, NULL);
+	pthread_setcancelstate(state, NULL);
+}
+
+static void start_clock(struct loopnic_attempt *attempt, bool needs_timer)
+{
+	attempt->deadline_ms = rig_now_ms() + PATIENCE_MS;
+	attempt->is_timed = needs_timer;
+	if (needs_timer)
+		start_timer();
+}
+
+/* verbs sends the request from within a read of the queue, so the clock starts with one. */
+void loopnic_begin_attempt(struct loopnic_attempt *attempt)
+{
+	take_lock();
+	attempt->deadline_ms = 0;
+	attempt->is_timed = false;
+	attempt->next = attempts;
+	attempts = attempt;
+	attempt->queue->attempts++;
+	if (attempt->queue->readers)
+		start_clock(attempt, true);
+	unlock();
+}
+
+void loopnic_end_attempt(struct loopnic_attempt *attempt)
+{
+	struct loopnic_attempt **link = &attempts;
+
+	take_lock();
+	while (*link && *link != attempt)
+		link = &(*link)->next;
+	if (*link)
+		unlink_attempt(link);
+	unlock_and_reap_timer();
+}
+
+int loopnic_begin_reading(struct loopnic_queue *queue)
+{
+	int64_t first = INT64_MAX, now;
+
+	queue->readers++;
+	if (!queue->attempts)
+		return -1;
+
+	take_lock();
+	for (struct loopnic_attempt *attempt = attempts; attempt; attempt = attempt->next) {
+		if (attempt->queue != queue)
+			continue;
+		if (!attempt->deadline_ms)
+			start_clock(attempt, attempt->blocks_reader || queue->is_awaited_outside);
+		if (attempt->deadline_ms < first)
+			first = attempt->deadline_ms;
+	}
+	unlock();
+	now = rig_now_ms();
+	if (first == INT64_MAX)
+		return -1;
+	return first > now ? (int)(first - now) : 0;
+}
+
+void loopnic_end_reading(struct loopnic_queue *queue)
+{
+	queue->readers--;
+}
+
+void loopnic_report_overdue(struct loopnic_queue *queue)
+{
+	if (!queue->attempts)
+		return;
+	take_lock();
+	for (struct loopnic_attempt **link = &attempts; *link;) {
+		int64_t deadline = (*link)->deadline_ms;
+
+		if ((*link)->queue == queue && deadline && deadline <= rig_now_ms())
+			give_up(link);
+		else
+			link = &(*link)->next;
+	}
+	unlock_and_reap_timer();
+}
+
+void loopnic_note_answer(struct loopnic_queue *queue, const struct fid *endpoint, bool timed_out)
+{
+	take_lock();
+	for (struct loopnic_attempt **link = &attempts; *link;) {
+		if ((*link)->queue != queue || (endpoint && (*link)->endpoint != endpoint))
+			link = &(*link)->next;
+		else if (timed_out)
+			give_up(link);
+		else
+			unlink_attempt(link);
+	}
+	unlock_and_reap_timer();
+}
+
+/* libfabric unloads the layer next, so the thread must be out of its code. */
+void loopnic_forget_attempts(void)
+{
+	struct timespec until = { .tv_sec = time(NULL) + 2 };
+
+	/* A signal handler that calls exit() may have interrupted the holder. */
+	if (pthread_mutex_timedlock(&lock, &until))
+		return;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &holder_cancel_state);
+	while (attempts)
+		unlink_attempt(&attempts);
+	unlock_and_reap_timer();
+}

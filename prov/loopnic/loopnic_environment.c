@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * libfabric's own settings. FI_PROVIDER is judged as the library starts, since a program's hints
+ * can keep it from ever calling the layer.
+ */
+#include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "loopnic.h"
+#include "rig/observe/environment.h"
+
+static struct rig_environment environment;
+static struct rig_provider_list provider_list;
+static atomic_bool awaits_request;
+
+static const char *provider_setting(void)
+{
+	char *value = NULL;
+
+	fi_param_get_str(NULL, "provider", &value);
+	return value ? value : "";
+}
+
+static void observe(void)
+{
+	rig_observe_environment(&environment);
+	rig_set(environment.provider, provider_setting());
+}
+
+const struct rig_environment *loopnic_environment(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, observe);
+	return &environment;
+}
+
+/* The core reads it once, at this time, and ignores later changes. */
+void loopnic_read_provider_list(void)
+{
+	struct rig_findings findings = { 0 };
+
+	provider_list = rig_read_provider_list(provider_setting());
+	if (!provider_list.mentions_layer)
+		return;
+	awaits_request = rig_check_provider_list(loopnic_environment(), &findings) == RIG_FINE;
+	loopnic_report(&findings);
+}
+
+struct rig_provider_list loopnic_provider_list(void)
+{
+	return provider_list;
+}
+
+void loopnic_note_request(void)
+{
+	awaits_request = false;
+}
+
+/* Only at the end is it known, since a program may try other names first. */
+void loopnic_report_if_never_asked(void)
+{
+	struct rig_findings findings = { 0 };
+
+	/* It starts the library to list providers or variables, and then asks for nothing. */
+	if (!awaits_request || !strcmp(program_invocation_short_name, "fi_info"))
+		return;
+	rig_report_as(&findings, RIG_FAILS, RIG_BAD_SETTING,
+		      rig_format("%s; sudo fi_loopnic up --steer",
+				 rig_fix_variable(&environment, "FI_PROVIDER").text)
+			      .text,
+		      "FI_PROVIDER names the layer, but this program never asked for it. Hints "
+		      "that name another provider, such as " LOOPNIC_RXM ", then match nothing. "
+		      "Take that name out of them, or steer the host and use its IPv4 addresses.");
+	loopnic_report(&findings);
+}
+
+void loopnic_report_provider_list(const char *cause, const char *better)
+{
+	struct rig_findings findings = { 0 };
+
+	rig_report(&findings, RIG_BAD_SETTING,
+		   rig_fix_provider_list(loopnic_environment(), better).text,
+		   "FI_PROVIDER is \"%.100s\", %s.", environment.provider, cause);
+	loopnic_report(&findings);
+}
