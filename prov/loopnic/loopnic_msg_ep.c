@@ -24,8 +24,10 @@ static int loopnic_msg_bind(struct fid *fid, struct fid *other, uint64_t flags)
 	struct loopnic_msg_ep *ep = loopnic_guard_of(fid);
 	int ret = ep->guard.core->bind(fid, other, flags);
 
-	if (!ret && other->fclass == FI_CLASS_EQ && !ep->attempt.queue)
+	if (!ret && other->fclass == FI_CLASS_EQ) {
+		loopnic_end_attempt(&ep->attempt);
 		ep->attempt.queue = loopnic_queue_of(other);
+	}
 	return ret;
 }
 

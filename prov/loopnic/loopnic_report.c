@@ -101,6 +101,6 @@ void loopnic_report_no_answer(const struct loopnic_placement *placement, bool wa
 		   "%s does not answer %s. %s is lost on the way, as behind a firewall.",
 		   rig_ip_text(&placement->destination).text, placement->port[RIG_OWN],
 		   was_request ? "Either its listener is slow to accept, or the request to connect"
-			       : "The search for its MAC address");
+			       : "The query for its link address");
 	loopnic_report(&findings);
 }

@@ -12,6 +12,7 @@ export FI_UNIVERSE_SIZE=16
 PROGRAM_LIMIT=20
 
 listed() { sed -n "/^$1=(/,/^)/s/^\t\"\(.*\)\"/\1/p" "$(command -v runfabtests.sh)"; }
+is_unit_test() { [[ $1 == *_test && $1 != fi_inject_test ]]; }
 
 # passes PROVIDER TEST...: as runfabtests.sh runs it. The result is in status.
 passes() {
@@ -20,7 +21,7 @@ passes() {
 	export FI_PROVIDER=${provider/%verbs/^ofi_rxd}
 	shift
 	watch_cable
-	if [[ $1 == *_test ]]; then
+	if is_unit_test "$1"; then
 		PROGRAM_LIMIT=120 attempt "$@" -p "$provider"
 		return "$status"
 	fi
@@ -38,7 +39,7 @@ touch server.log
 while read -r -u 3 test; do
 	read -ra words <<<"$test"
 	if passes "$LAYER" "${words[@]}" &>layer.log; then
-		[[ $test == *_test* ]] || CABLE_FILTER='udp port 4791' crossed 1 >/dev/null
+		is_unit_test "${words[0]}" || CABLE_FILTER='udp port 4791' crossed 1 >/dev/null
 		echo "pass | $test"
 		continue
 	fi
@@ -52,7 +53,7 @@ while read -r -u 3 test; do
 	fi
 done 3< <(
 	listed unit_tests | sed "s/SERVER_ADDR/$B/; s/GOOD_ADDR/$A/"
-	listed functional_tests | sed 's/^fi_\(bw\|msg_inject\) .*/& -S 64/'
+	listed functional_tests | sed 's/^fi_\(bw\|flood\|msg_inject\|inject_test\) .*/& -S 64/'
 	listed short_tests | sed 's/$/ -S 4096/'
 )
 [ $regressions = 0 ]
