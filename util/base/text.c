@@ -61,8 +61,12 @@ char *text_command_line(char *const *words)
 			continue;
 		}
 		fputc('\'', out);
-		for (const char *at = *word; *at; at++)
-			fprintf(out, *at == '\'' ? "'\\%c'" : "%c", *at);
+		for (const unsigned char *at = (const unsigned char *)*word; *at; at++) {
+			if (*at < ' ')
+				fprintf(out, "'$'\\%03o''", *at);
+			else
+				fprintf(out, *at == '\'' ? "'\\%c'" : "%c", *at);
+		}
 		fputc('\'', out);
 	}
 	return cli_need(fclose(out) ? NULL : line);

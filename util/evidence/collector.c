@@ -14,7 +14,8 @@
 #include "rig/observe/netlink.h"
 #include "rig/observe/observe.h"
 
-/* For so long, a command that has shown nothing yet may be one that the recorder cannot see. */
+/* For so long, a command that has shown no connection yet may be one that the recorder cannot see.
+ */
 #define OPENING_MS 10000
 #define READ_NOTES_MS 100
 #define READ_BUSY_NOTES_MS 20
@@ -101,6 +102,11 @@ static size_t read_news(struct collector *collector)
 	     notes++) {
 		if (note.kind == RIG_NOTE_DOMAIN)
 			poller_note_thread(collector->poller, note.thread);
+		/* Polling is the only way to see what that process connects. */
+		if (note.kind == RIG_NOTE_HIDDEN && !collector->has_hidden_qps) {
+			collector->has_hidden_qps = true;
+			collector->next_look_ms = 0;
+		}
 		rig_tracker_note(&collector->tracker, &note);
 	}
 	rig_foreach(socket, collector->sockets.list)
@@ -108,7 +114,6 @@ static size_t read_news(struct collector *collector)
 	collector->sockets.list.count = 0;
 
 	collector->notes_since_look += notes;
-	collector->has_notes |= notes > 0;
 	return notes;
 }
 
@@ -116,13 +121,14 @@ static struct pace pace_of(const struct collector *collector)
 {
 	const struct rig_tracker *tracker = &collector->tracker;
 	bool is_opening = tracker->now_ms - collector->interval.from_ms < OPENING_MS;
-	bool is_only_source = !collector->recorder || poller_sees_unrecorded(collector->poller);
+	bool is_only_source = !collector->recorder || collector->has_hidden_qps ||
+			      poller_sees_unrecorded(collector->poller);
 
 	if (collector->ledger.sources.engine)
 		return (struct pace){ 250, 0 };
 	if (is_only_source && is_opening && !tracker->has_paired)
 		return (struct pace){ 2, 1 };
-	if (is_only_source || (is_opening && !collector->has_notes))
+	if (is_only_source || (is_opening && !tracker->has_paired))
 		return (struct pace){ 20, 8 };
 	return (struct pace){ 250, 150 };
 }

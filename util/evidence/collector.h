@@ -23,7 +23,7 @@ struct collector {
 	struct rig_sockets sockets;
 	int64_t next_look_ms;
 	size_t notes_since_look;
-	bool has_notes;
+	bool has_hidden_qps;
 };
 
 void collector_init(struct collector *collector, const struct rig *rig);

@@ -25,6 +25,9 @@ void connection_select_provider(const char *provider)
 	setenv("FI_PROVIDER", provider, 1);
 	unsetenv("FI_OFI_LOOPNIC_PORTS");
 	unsetenv("FI_OFI_LOOPNIC_SIDE");
+	/* The ports are chosen already. Empty and not unset, so that libfabric.conf yields too. */
+	setenv("FI_VERBS_IFACE", "", 1);
+	setenv("FI_VERBS_DEVICE_NAME", "", 1);
 }
 
 void connection_load_provider(void)

@@ -21,7 +21,6 @@ kill $tracer
 wait $tracer || true
 touch left
 wait $job
-print_file report.json
 json '.verdict == "crossed" and .record == "complete"' report.json
 json '.sources.failed_looks > 0' ledger
 sent_across 64

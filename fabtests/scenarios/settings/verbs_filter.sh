@@ -17,6 +17,8 @@ cured_in_provider FI_OFI_RXM_TX_SIZE=4 -e rdm
 cured_in_provider FI_OFI_RXM_MSG_TX_SIZE=99999999 -e rdm
 
 export FI_VERBS_IFACE=eth0
+finds verbs-filter
+json '.findings | length == 1'
 cured verbs-filter
 both localhost loopnic_rma_bw -e rdm -I 4
 crossed $((4 * 65536))
@@ -26,3 +28,6 @@ pair env FI_VERBS_IFACE=eth0 loopnic_rma_bw -I 4 -- env FI_VERBS_IFACE=eth1 loop
 lacks err '^ofi_loopnic'
 lacks server.log '^ofi_loopnic'
 crossed $((4 * 65536))
+watch_cable
+exits 0 env FI_VERBS_IFACE=eth0 FI_VERBS_DEVICE_NAME=mlx5 fi_loopnic test --op write --size 4k --json=report.json
+payload_crossed

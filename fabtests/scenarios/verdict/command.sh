@@ -6,6 +6,11 @@ rig rxe
 exits 1 fi_loopnic run -- printf '[%s]' 'a b' '' '{dev}' '*' --json
 [ "$(<out)" = '[a b][][{dev}][*][--json]' ]
 
+# The report's command is the same words again.
+words=(fi_loopnic run --json -- true "it's" $'two\nlines' '' '*')
+QUIET=1 exits 1 "${words[@]}"
+[ "$(eval "printf '[%s]' $(gojq -r .command out)")" = "$(printf '[%s]' "${words[@]}")" ]
+
 # shellcheck disable=SC2016 # the command's shell expands them
 show=(sh -c 'echo "$FI_PROVIDER $FI_UNIVERSE_SIZE $OMPI_MCA_pml"; exit 7')
 exits 7 fi_loopnic run -- "${show[@]}"
