@@ -4,14 +4,14 @@
 # Time limit: 900 s
 operations=100
 
-# per_write RUN_OPTION...: the instructions of one write with its completion.
+# per_write LABEL RUN_OPTION...: the instructions of one write with its completion.
 per_write() {
 	callgrind 'measured_*'
 	watch_cable
-	fi_loopnic run "$@" --pair -- sh -c "[ \$FI_OFI_LOOPNIC_SIDE = a ] && exec loopnic_cost -s $A
-		exec \"\$@\" loopnic_cost -o count -I $operations $A" sh "${counted[@]}" --dump-after=measured_setup &>run.log || true
+	fi_loopnic run "${@:2}" --pair -- sh -c "[ \$FI_OFI_LOOPNIC_SIDE = a ] && exec loopnic_cost -s $A
+		exec ${counted[*]@Q} --dump-after=measured_setup loopnic_cost -o count -I $operations {peer}" &>run.log
 	crossed 1 $((operations * 4096)) >/dev/null
-	echo "$(instructions counts) for $operations writes ($(grep -o 'record is [a-z]*' run.log))"
+	echo "$1: $(instructions counts) for $operations writes; the $(grep -o 'record is [a-z]*' run.log)"
 }
 
 cpu_ns() { cut -d' ' -f1 "/proc/$1/schedstat"; }
@@ -32,8 +32,8 @@ share_of_cpu() {
 
 steps() {
 	if [ "$SOFT" = rxe ]; then
-		echo "with the recorder: $(per_write)"
-		echo "without it: $(per_write --no-record)"
+		per_write 'with the recorder'
+		per_write 'without it' --no-record
 	fi
 	share_of_cpu
 }

@@ -14,10 +14,9 @@
 #include "rig/observe/netlink.h"
 #include "rig/observe/observe.h"
 
-/* For so long, a command that has shown no connection yet may be one that the recorder cannot see.
- */
+/* For so long, a command with no payload yet may be unrecorded, or be killed after one message. */
 #define OPENING_MS 10000
-#define READ_NOTES_MS 100
+#define READ_NOTES_MS 250
 #define READ_BUSY_NOTES_MS 20
 /* Only a look lets go of closed connections, so this keeps memory flat. */
 #define MOST_NOTES_A_LOOK 2048
@@ -128,7 +127,7 @@ static struct pace pace_of(const struct collector *collector)
 		return (struct pace){ 250, 0 };
 	if (is_only_source && is_opening && !tracker->has_paired)
 		return (struct pace){ 2, 1 };
-	if (is_only_source || (is_opening && !tracker->has_paired))
+	if (is_only_source || (is_opening && !tracker->has_payload))
 		return (struct pace){ 20, 8 };
 	return (struct pace){ 250, 150 };
 }

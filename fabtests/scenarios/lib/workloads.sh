@@ -98,11 +98,11 @@ start_bystanders() {
 	foreign=$!
 }
 
-# random_workloads COUNT: none is crossed that should not be, and none hides a recorded loop.
+# random_workloads COUNT [FIRST_SEED]: none is crossed that should not be, and none hides a recorded loop.
 random_workloads() {
 	local -A tally=()
 	local seed about
-	for ((seed = 0; seed < $1; seed++)); do
+	for ((seed = ${2:-0}; seed < ${2:-0} + $1; seed++)); do
 		RANDOM=$seed
 		compose_workload
 		start_bystanders

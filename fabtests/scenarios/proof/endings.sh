@@ -8,6 +8,8 @@ steps() {
 			expect_verdict crossed "${ending#*:}" -- loopnic_workload -f -e "${ending%:*}" "cm,$ACROSS,65536"{,}
 		sent_across 131072
 	done
+	expect_verdict crossed 137 -- loopnic_workload -e kill "cm,$ACROSS,1,600"
+	sent_across 1
 	REPORT='.connection_count == 41' expect_verdict partial 137 -- \
 		loopnic_workload -t -e kill "cm,$ACROSS,1,0,10"{,,,} "cm,$INSIDE_A,1"
 	sent_across 40

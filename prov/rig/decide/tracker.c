@@ -463,6 +463,9 @@ void rig_tracker_end_look(struct rig_tracker *tracker)
 
 		if (has_left(tracker, end))
 			mark_gone(tracker, end);
+		tracker->has_payload |=
+			end->own && end->far &&
+			(end->received || port_of(tracker, end)->transport == RIG_IWARP);
 		if (!end->gone && end->own)
 			tracker->ports[end->key.port].own_ends++;
 	}
