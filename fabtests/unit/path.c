@@ -107,6 +107,68 @@ START_TEST(fixes_quote_names_for_the_shell)
 }
 END_TEST
 
+START_TEST(a_master_is_named_by_its_kind)
+{
+	static const char *const masters[][2] = { { "team", "bond" },
+						  { "openvswitch", "bridge" },
+						  { "vrf", "vrf" } };
+	int master;
+
+	add_ports("rxe", 2);
+	master = add_link("upper", masters[_i][0], 0)->index;
+	link_at(LINK(0))->master = master;
+	add_address(master, "fe80::9", 64);
+	ck_assert_str_eq(diagnosis(), masters[_i][1]);
+	ck_assert_ptr_null(strstr(findings.list.items[0].message, "default route"));
+
+	add_default_route(master);
+	record_loop("rxe0", "rxe1");
+	diagnosis();
+	ck_assert_ptr_nonnull(strstr(findings.list.items[0].message, "default route"));
+}
+END_TEST
+
+START_TEST(a_vlan_gets_past_the_bridge_of_its_parent)
+{
+	int bridge;
+
+	add_ports("rxe", 2);
+	bridge = add_link("br0", "bridge", 0)->index;
+	link_at(LINK(0))->master = bridge;
+	for (int n = 0; n < 2; n++) {
+		struct rig_link *vlan = add_link(rig_format("eth%d.7", n).text, "vlan", LINK(n));
+
+		vlan->vlan = 7;
+		add_address(vlan->index, rig_format("fe80::7%d", n).text, 64);
+	}
+	ck_assert_str_eq(diagnosis(), "");
+}
+END_TEST
+
+START_TEST(a_filter_warns_only_where_the_traffic_passes_it)
+{
+	add_ports(_i ? "mlx5_core" : "rxe", 2);
+	*cli_append(rig.qdiscs) = (struct rig_qdisc){ LINK(0), "netem", 0x10002 };
+	ck_assert_str_eq(diagnosis(), _i ? "" : "traffic-filter");
+	ck_assert_int_le(rig_worst(&findings), RIG_WARNS);
+
+	rig.qdiscs.items->drops_all = true;
+	ck_assert_str_eq(diagnosis(), "traffic-filter");
+	ck_assert_int_eq(rig_worst(&findings), RIG_FAILS);
+	ck_assert_str_eq(findings.list.items[0].fix, "sudo tc qdisc del dev eth0 parent 1:2");
+}
+END_TEST
+
+START_TEST(an_address_that_failed_detection_is_not_waited_for)
+{
+	add_ports("rxe", 2);
+	rig.addrs.items->tentative = true;
+	ck_assert_str_eq(diagnosis(), "no-address");
+	rig.addrs.items->duplicate = true;
+	ck_assert_str_eq(diagnosis(), "duplicate-address");
+}
+END_TEST
+
 void add_path_tests(TCase *tests)
 {
 	tcase_add_test(tests, settings_combine_with_all_as_in_the_kernel);
@@ -115,4 +177,8 @@ void add_path_tests(TCase *tests)
 	tcase_add_test(tests, ports_of_different_kinds_are_no_loop);
 	tcase_add_test(tests, rules_are_followed_in_order);
 	tcase_add_test(tests, fixes_quote_names_for_the_shell);
+	tcase_add_loop_test(tests, a_master_is_named_by_its_kind, 0, 3);
+	tcase_add_test(tests, a_vlan_gets_past_the_bridge_of_its_parent);
+	tcase_add_loop_test(tests, a_filter_warns_only_where_the_traffic_passes_it, 0, 2);
+	tcase_add_test(tests, an_address_that_failed_detection_is_not_waited_for);
 }

@@ -95,6 +95,34 @@ START_TEST(the_local_rule_moves_only_where_it_must)
 }
 END_TEST
 
+/* A card has no trouble with a VRF, but its routes are in that one's table. */
+START_TEST(a_card_in_a_vrf_gets_its_routes_there)
+{
+	struct plan plan;
+
+	add_ports("mlx5_core", 2);
+	for (int n = 0; n < 2; n++) {
+		struct rig_link *vrf = add_link(n ? "red" : "blue", "vrf", 0);
+
+		vrf->vrf_table = 10 + LINK(n);
+		link_at(LINK(n))->master = vrf->index;
+	}
+	add_address(LINK(0), ADDRESS_A, 24);
+	add_address(LINK(1), "192.168.2.200", 24);
+	rig_foreach(route, rig.routes)
+		route->table = 10 + route->link;
+	rig_foreach(rule, rig.rules)
+		rule->by_vrf = rule->priority;
+
+	ck_assert(make_plan(&plan, false));
+	assert_paths_cross(0);
+	ck_assert_uint_eq(plan.changes.list.count, 4);
+	rig_foreach(change, plan.changes.list)
+		ck_assert(change->kind == CHANGE_SYSCTL || change->table == 10 + change->link);
+	free(plan.changes.list.items);
+}
+END_TEST
+
 START_TEST(the_local_rule_never_moves_behind_a_foreign_one)
 {
 	struct plan plan;
@@ -150,5 +178,6 @@ void add_plan_tests(TCase *tests)
 	tcase_add_test(tests, what_each_release_stored_opens_whole);
 	tcase_add_test(tests, up_cures_once_and_down_is_its_inverse);
 	tcase_add_loop_test(tests, the_local_rule_moves_only_where_it_must, 0, 4);
+	tcase_add_test(tests, a_card_in_a_vrf_gets_its_routes_there);
 	tcase_add_test(tests, the_local_rule_never_moves_behind_a_foreign_one);
 }

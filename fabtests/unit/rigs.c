@@ -155,6 +155,7 @@ static struct rig_ipv4_conf random_conf(void)
 
 	conf.rp_filter = (int)random_below(3);
 	conf.arp_filter = one_in(5);
+	conf.arp_ignore = (int)random_below(4);
 	return conf;
 }
 
@@ -176,6 +177,11 @@ void add_random_ports(void)
 		if (one_in(4))
 			add_address(LINK(n), rig_format("fd00:%u::%d", random_below(2), n + 1).text,
 				    64);
+		if (one_in(8))
+			*cli_append(rig.routes) =
+				(struct rig_route){ ip_of(rig_format("10.0.0.%d", n + 1).text),
+						    one_in(2) ? 32 : 25, RT_TABLE_MAIN,
+						    .type = RIG_ROUTE_REJECT };
 		if (one_in(12))
 			add_default_route(LINK(n));
 		if (one_in(12))

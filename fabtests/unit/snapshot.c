@@ -1,36 +1,147 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "host/plan.h"
+#include "host/probe.h"
+#include "rig/decide/silence.h"
 #include "store/snapshot_file.h"
 #include "unit.h"
 
+static void load(const char *name)
+{
+	struct rig_text error;
+
+	rig_free(&rig);
+	ck_assert_msg(
+		snapshot_load(rig_format(UNIT_DATA "/snapshots/%s.json", name).text, &rig, &error),
+		"%s", error.text);
+}
+
 static const struct {
-	const char *file, *findings, *words;
+	const char *file, *findings, *words, *fix;
 } hardware[] = {
 	{ "mlx5-two-ports", "", NULL },
 	{ "mlx5-socket-direct", "same-physical-port", "mlx5_0 (ens1f0) and mlx5_1 (ens2f0)" },
 	{ "mlx5-virtual-function", "same-physical-port", "ens1f0v0" },
 	{ "mlx5-lag", "bond", "(ens1f0, ens1f1) share its addresses" },
-	{ "mlx5-lag", "bond", "queue_affinity" },
+	{ "mlx5-lag", "bond", "queue_affinity",
+	  "ens1f1 nomaster && sleep 5 && sudo fi_loopnic up" },
+	{ "mlx5-roce-off", "no-roce", "switched off on mlx5_0",
+	  "pci/0000:41:00.0 name enable_roce" },
+	{ "mlx5-switchdev", "no-roce", "switchdev", "eswitch set pci/0000:41:00.0 mode legacy" },
+	{ "mlx5-memlock", "memlock", "for each connection", "--memlock=unlimited" },
+	{ "mlx5-roce-v1-gid", "", NULL },
+	{ "mlx5-bridged", "", NULL },
+	{ "mlx5-open-vswitch", "bridge", "openvswitch", "ovs-vsctl del-port ens1f0 && " },
+	{ "mlx5-moved-netdev", "other-netns", "namespace server",
+	  "ens1f1 netns $$ && sudo fi_loopnic up" },
 	{ "ice-no-user-driver", "no-user-driver", "irdma0" },
+	{ "irdma-link-local", "iwarp-link-local", "Offloaded", "up --ports irdma0,irdma1" },
 	{ "bnxt-no-uverbs", "module-missing", "ib_uverbs" },
-	{ "cxgb4-no-iwpmd", "iwpmd", "not running" },
-	{ "infiniband-no-manager", "no-subnet-manager no-subnet-manager", "mlx5_0 (ib0)" },
+	{ "cxgb4-no-iwpmd", "iwpmd iwarp-link-local", "not running" },
+	{ "infiniband-no-manager", "no-subnet-manager no-subnet-manager", "mlx5_0 (ib0)",
+	  "--guid 0x0002c90300000001" },
 };
 
 START_TEST(absent_hardware_is_diagnosed_from_its_snapshot)
 {
 	struct rig_paths trials = { 0 };
-	struct rig_text error;
 
-	rig_free(&rig);
-	ck_assert_msg(
-		snapshot_load(rig_format(UNIT_DATA "/snapshots/%s.json", hardware[_i].file).text,
-			      &rig, &error),
-		"%s", error.text);
+	load(hardware[_i].file);
 	ck_assert_int_eq(rig_diagnose(&rig, NULL, NULL, &trials, &findings), 0);
 	ck_assert_str_eq(finding_names(), hardware[_i].findings);
 	if (hardware[_i].words)
 		ck_assert_ptr_nonnull(strstr(findings.list.items[0].message, hardware[_i].words));
+	if (hardware[_i].fix)
+		ck_assert_ptr_nonnull(strstr(findings.list.items[0].fix, hardware[_i].fix));
 	free(trials.list.items);
+}
+END_TEST
+
+/* In each, the netdevs 2 and 3 are the first functions of the two physical ports. */
+static const char *const shared_ports[] = { "mlx5-socket-direct-two-ports",
+					    "mlx5-functions-of-two-ports", "i40e-npar" };
+
+START_TEST(the_functions_of_a_port_are_no_switch)
+{
+	struct probe probe = { 0 };
+
+	load(shared_ports[_i]);
+	rig_foreach(port, rig.ports)
+		probe_add(&probe, port->link);
+	probe_choose_speakers(&rig, &probe);
+	/* Each hears all others: by the cable, or inside the card. */
+	rig_foreach(receiver, probe.links)
+		rig_foreach(sender, probe.links)
+			probe_note_heard(&probe, receiver->link, sender->link);
+
+	rig_foreach(link, probe.links) {
+		ck_assert(!probe_is_ambiguous(&probe, link));
+		ck_assert_int_eq(probe_partner(&probe, link), link->link <= 3 ? link->link ^ 1 : 0);
+	}
+	probe_free(&probe);
+}
+END_TEST
+
+static const struct {
+	const char *file, *findings;
+} unpaired[] = {
+	{ "mlx5-two-ports", "" },
+	{ "infiniband-no-manager", "no-subnet-manager no-subnet-manager" },
+	{ "mlx5-socket-direct", "same-physical-port" },
+	{ "mlx5-lag", "bond" },
+	{ "mlx5-switchdev", "no-roce" },
+	{ "mlx5-bridged", "bridge" },
+};
+
+START_TEST(a_probe_that_pairs_nothing_is_explained)
+{
+	load(unpaired[_i].file);
+	rig_explain_unpaired(&rig, NULL, &findings);
+	ck_assert_str_eq(finding_names(), unpaired[_i].findings);
+}
+END_TEST
+
+static const struct {
+	enum rig_hearing hearing;
+	bool is_root;
+	const char *words;
+} silences[] = {
+	{ RIG_HEARING_EACH_OTHER, true, "does not pass the host's firewall" },
+	{ RIG_HEARING_EACH_OTHER, false, "may drop neighbour discovery" },
+	{ RIG_HEARING_UNKNOWN, false, "As root, doctor can" },
+	{ RIG_HEARING_NOTHING, true, "Check the cable" },
+};
+
+START_TEST(a_silent_card_is_not_put_down_to_udp_port_4791)
+{
+	struct rig_firewall firewall = { .known = silences[_i].is_root };
+	struct rig_path path;
+	const char *message;
+
+	load("mlx5-two-ports");
+	ck_assert(!rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, &findings));
+	rig_explain_no_answer(&rig, &path, silences[_i].hearing, &firewall, "no answer", &findings);
+	ck_assert_str_eq(finding_names(), "no-answer");
+	message = findings.list.items[0].message;
+	ck_assert_msg(strstr(message, silences[_i].words) && !strstr(message, "4791"), "%s",
+		      message);
+	ck_assert(!strstr(message, "Check the cable") ==
+		  (silences[_i].hearing != RIG_HEARING_NOTHING));
+}
+END_TEST
+
+START_TEST(up_warns_of_network_manager_only_where_it_adds_an_address)
+{
+	struct plan plan = { .rig = &rig, .findings = &findings };
+
+	load("mlx5-network-manager");
+	ck_assert(plan_loop(&plan, "mlx5_0,mlx5_1"));
+	ck_assert_str_eq(finding_names(), "network-manager");
+	ck_assert_int_eq(rig_worst(&findings), RIG_WARNS);
+
+	rig_findings_free(&findings);
+	ck_assert(plan_loop(&plan, "mlx5_0,mlx5_1"));
+	ck_assert_str_eq(finding_names(), "");
+	free(plan.changes.list.items);
 }
 END_TEST
 
@@ -126,6 +237,13 @@ void add_snapshot_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, absent_hardware_is_diagnosed_from_its_snapshot, 0,
 			    ARRAY_SIZE(hardware));
+	tcase_add_loop_test(tests, the_functions_of_a_port_are_no_switch, 0,
+			    ARRAY_SIZE(shared_ports));
+	tcase_add_loop_test(tests, a_probe_that_pairs_nothing_is_explained, 0,
+			    ARRAY_SIZE(unpaired));
+	tcase_add_loop_test(tests, a_silent_card_is_not_put_down_to_udp_port_4791, 0,
+			    ARRAY_SIZE(silences));
+	tcase_add_test(tests, up_warns_of_network_manager_only_where_it_adds_an_address);
 	tcase_add_test(tests, a_snapshot_reads_back_as_it_was_written);
 	tcase_add_loop_test(tests, a_broken_snapshot_gets_a_clear_error, 0, ARRAY_SIZE(broken));
 	tcase_add_test(tests, an_endless_file_is_refused_at_the_limit);

@@ -7,7 +7,8 @@
 #include "report/findings.h"
 #include "report/json.h"
 #include "report/table.h"
-#include "rig/decide/loop.h"
+#include "rig/decide/absence.h"
+#include "rig/decide/silence.h"
 
 struct listing {
 	const struct rig *rig;
@@ -98,16 +99,27 @@ static bool comes_first(const struct rig *rig, const struct rig_loop *named,
 	return port < other;
 }
 
+static bool explain_silence(struct listing *listing, const struct probe *probe,
+			    const struct rig_loop *named)
+{
+	struct rig_findings *findings = &listing->findings;
+
+	return rig_check_any_port(listing->rig, findings) ||
+	       rig_explain_unpaired(listing->rig, named, findings) ||
+	       probe_check_filters(listing->rig, probe, findings);
+}
+
 static int list_probed(struct listing *listing, const struct rig_loop *named)
 {
 	const struct rig *rig = listing->rig;
 	struct probe probe = { 0 };
-	bool complete;
+	bool complete, explained;
 
 	rig_foreach(port, rig->ports)
 		if (!named || rig_loop_side(named, port) != RIG_NO_SIDE)
 			probe_add(&probe, port->link);
 	complete = probe_run(rig, &probe);
+	explained = probe_found_nothing(&probe) && explain_silence(listing, &probe, named);
 
 	rig_foreach(link, probe.links) {
 		const struct rig_port *port = rig_port_of_link(rig, link->link);
@@ -115,11 +127,13 @@ static int list_probed(struct listing *listing, const struct rig_loop *named)
 
 		if (other && comes_first(rig, named, port, other))
 			add_loop(listing, port, other, "probed");
-		else if (probe_is_ambiguous(&probe, link))
+		else if (!explained && probe_is_ambiguous(&probe, link))
 			add_ambiguous(listing, link);
 	}
 	probe_free(&probe);
 
+	if (explained)
+		return CLI_HOLDS;
 	if (!complete)
 		cli_warn(
 			"some ports could not send probes: without an IPv6 link-local address that "

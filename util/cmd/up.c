@@ -25,6 +25,7 @@ static bool prepare(struct work *work, const struct cabling *cabling)
 	struct plan plan = { .rig = &work->rig, .steer = steer, .findings = &work->findings };
 	bool going = true;
 
+	rig_observe_managers(&work->rig);
 	rig_foreach(names, cabling->loops)
 		going = going && plan_loop(&plan, ports_text(names).text);
 	going = going && plan_finish(&plan);
@@ -134,6 +135,22 @@ static json_t *describe_loops(const struct rig *rig, const struct cabling *cabli
 	return json_pack("{s:o}", "loops", loops);
 }
 
+/* A fix that ends in running up again has to ask for all that this run did. */
+static void repeat_options(struct rig_findings *findings)
+{
+	rig_foreach(finding, findings->list) {
+		struct rig_text fix = rig_format("%s", finding->fix);
+
+		if (!strstr(fix.text, "fi_loopnic up"))
+			continue;
+		if (soft && !strstr(fix.text, "--soft"))
+			rig_join(&fix, " --soft ", soft);
+		if (steer)
+			rig_join(&fix, " ", "--steer");
+		rig_set(finding->fix, fix.text);
+	}
+}
+
 static int up(char **arguments)
 {
 	struct cabling cabling = { 0 };
@@ -154,6 +171,7 @@ static int up(char **arguments)
 	else if (!json_array_size(work.commands))
 		work_remark("Nothing needed changing.");
 
+	repeat_options(&work.findings);
 	status = conclude_work(&work, describe_loops(&work.rig, &cabling), going);
 	free(cabling.loops.items);
 	return status;

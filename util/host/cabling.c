@@ -7,7 +7,9 @@
 #include "base/cli.h"
 #include "host/apply.h"
 #include "host/probe.h"
-#include "rig/decide/path.h"
+#include "rig/decide/absence.h"
+#include "rig/decide/interception.h"
+#include "rig/decide/silence.h"
 #include "rig/observe/clock.h"
 
 /* Fast links train for many seconds. */
@@ -57,13 +59,17 @@ static void await(struct work *work, size_t first, bool (*is_ready)(const struct
 	}
 }
 
-static bool give_device(struct work *work, int link, const char *soft)
+/* @names is the loop that was asked for, or NULL. */
+static bool give_device(struct work *work, int link, const char *soft,
+			const struct rig_loop_names *names)
 {
 	struct change change = change_on(CHANGE_SOFT_DEVICE, rig_link(&work->rig, link));
 	int number = 0;
 
 	if (rig_port_of_link(&work->rig, link))
 		return true;
+	if (!strcmp(soft, "rxe") && rig_check_roce_port(&work->rig, names, &work->findings))
+		return false;
 	rig_set(change.type, soft);
 	do
 		rig_set(change.name, rig_format("%s%d", soft, number++).text);
@@ -80,12 +86,14 @@ static bool take_named(struct work *work, const char *ports, const char *soft,
 	int links[4];
 
 	rig_parse_ports(ports, strlen(ports), names);
+	if (soft && rig_check_members(&work->rig, names, soft, &work->findings))
+		return false;
 	for (int side = 0; soft && side < 2; side++) {
 		struct rig_end end;
 
 		/* A name that is no port yet still yields its netdev. */
 		if (!rig_find_end(&work->rig, names->name[side], &end) && end.link &&
-		    !give_device(work, end.link, soft))
+		    !give_device(work, end.link, soft, names))
 			return false;
 	}
 	if (!rig_loop_from_text(&work->rig, ports, &loop, &work->findings) ||
@@ -133,7 +141,8 @@ static const struct rig_loop_names *record_of(const struct rig *rig, int link, i
 static void choose_candidates(const struct rig *rig, const char *soft, struct probe *probe)
 {
 	rig_foreach(port, rig->ports)
-		if (!rig_port_is_uplink(rig, port) && !rig_port_bond(rig, port))
+		if (!rig_port_is_uplink(rig, port) && !rig_port_bond(rig, port) &&
+		    !port->raw_ethernet)
 			probe_add(probe, port->link);
 	rig_foreach(link, rig->links)
 		if (soft && !rig_port_of_link(rig, link->index) && could_take_device(rig, link))
@@ -158,7 +167,36 @@ static void assume_cable(struct probe *probe)
 	}
 }
 
-static bool run_probe(struct work *work, struct probe *probe)
+static void explain_silence(struct work *work, const struct probe *probe, const char *soft)
+{
+	struct rig_findings *findings = &work->findings;
+	enum rig_effect effect = rig_explain_unpaired(&work->rig, NULL, findings);
+	struct rig_text tried = { "" };
+	struct rig rig = work->rig;
+	struct rig_loop loop;
+
+	rig_foreach(link, probe->links)
+		rig_join(&tried, ", ", rig_link(&rig, link->link)->name);
+	effect = rig_worse(effect, probe_check_filters(&rig, probe, findings));
+	if (effect || (soft && (rig_check_members(&rig, NULL, soft, findings) ||
+				rig_explain_absence(&rig, NULL, findings))))
+		return;
+
+	rig.recorded.count = 0;
+	rig.host.record_unreadable = false;
+	if (probe->links.count >= 2 || rig_loop_implied(&rig, NULL, &loop, findings))
+		rig_report(findings, RIG_NO_LOOP, "fi_loopnic list",
+			   "No two ports hear each other (tried: %s). Check the cable.",
+			   tried.text);
+	rig_foreach(finding, findings->list) {
+		if (finding->id == RIG_UPLINK)
+			rig_set(finding->fix, rig_format("sudo fi_loopnic up --ports %s",
+							 strchr(finding->fix, '=') + 1)
+						      .text);
+	}
+}
+
+static bool run_probe(struct work *work, struct probe *probe, const char *soft)
 {
 	size_t first = work->journal.changes.list.count;
 	bool complete = true, was_down = false;
@@ -180,10 +218,15 @@ static bool run_probe(struct work *work, struct probe *probe)
 		if (wanted && !bring_up(work, link->link))
 			return false;
 	}
+	if (!work->dry_run) {
+		await(work, first, has_carrier, CARRIER_WAIT_MS);
+		probe_run(&work->rig, probe);
+	}
+	/* While the links are still up, or their being down would pass for the cause. */
+	if (probe_found_nothing(probe))
+		explain_silence(work, probe, soft);
 	if (work->dry_run)
 		return true;
-	await(work, first, has_carrier, CARRIER_WAIT_MS);
-	probe_run(&work->rig, probe);
 
 	for (size_t entry = work->journal.changes.list.count; entry-- > first;)
 		if (!probe_partner(probe,
@@ -207,35 +250,19 @@ static void add_probed(const struct rig *rig, int link, int partner, struct cabl
 		*names = *recorded;
 }
 
-static void explain_unpaired(struct work *work, const struct probe *probe, bool found_any)
+static void report_ambiguous(struct work *work, const struct probe *probe, bool found_any)
 {
-	struct rig_text ambiguous = { "" }, silent = { "" };
-	struct rig rig = work->rig;
-	struct rig_loop loop;
+	struct rig_text ambiguous = { "" };
 
 	rig_foreach(link, probe->links)
-		rig_join(probe_is_ambiguous(probe, link) ? &ambiguous : &silent, ", ",
-			 rig_link(&rig, link->link)->name);
-	if (*ambiguous.text)
-		rig_report_as(
-			&work->findings, found_any ? RIG_WARNS : RIG_REFUSES, RIG_AMBIGUOUS_LOOP,
-			"fi_loopnic list --probe",
-			"%s hear several ports, as on a switch. Name a loop with --ports A,B.",
-			ambiguous.text);
-	if (found_any || *ambiguous.text)
-		return;
-
-	rig.recorded.count = 0;
-	rig.host.record_unreadable = false;
-	if (probe->links.count >= 2 || rig_loop_implied(&rig, NULL, &loop, &work->findings))
-		rig_report(&work->findings, RIG_NO_LOOP, "fi_loopnic list",
-			   "No port hears another (tried: %s). Check the cable.", silent.text);
-	rig_foreach(finding, work->findings.list) {
-		if (finding->id == RIG_UPLINK)
-			rig_set(finding->fix, rig_format("sudo fi_loopnic up --ports %s",
-							 strchr(finding->fix, '=') + 1)
-						      .text);
-	}
+		if (probe_is_ambiguous(probe, link))
+			rig_join(&ambiguous, ", ", rig_link(&work->rig, link->link)->name);
+	if (*ambiguous.text && !probe_found_nothing(probe))
+		rig_report_as(&work->findings, found_any ? RIG_WARNS : RIG_REFUSES,
+			      RIG_AMBIGUOUS_LOOP, RIG_FIX_PROBE,
+			      "%s hear several ports, as on a switch, or are not heard in return. "
+			      "Name a loop with --ports A,B.",
+			      ambiguous.text);
 }
 
 static bool take_probed(struct work *work, const char *soft, struct cabling *cabling)
@@ -244,10 +271,10 @@ static bool take_probed(struct work *work, const char *soft, struct cabling *cab
 	bool going;
 
 	choose_candidates(&work->rig, soft, &probe);
-	going = run_probe(work, &probe);
+	going = run_probe(work, &probe, soft);
 	rig_foreach(link, probe.links)
 		if (going && soft && probe_partner(&probe, link))
-			going = give_device(work, link->link, soft);
+			going = give_device(work, link->link, soft, NULL);
 
 	if (going) {
 		rig_foreach(port, work->rig.ports) {
@@ -257,7 +284,7 @@ static bool take_probed(struct work *work, const char *soft, struct cabling *cab
 				add_probed(&work->rig, link->link, probe_partner(&probe, link),
 					   cabling);
 		}
-		explain_unpaired(work, &probe, cabling->loops.count);
+		report_ambiguous(work, &probe, cabling->loops.count);
 	}
 	probe_free(&probe);
 	return going && cabling->loops.count;

@@ -187,6 +187,8 @@ static int *find_setting(const struct rig *rig, const struct change *change)
 			continue;
 		if (!strcmp(change->name, "accept_local"))
 			return &link->conf.accept_local;
+		if (!strcmp(change->name, "arp_ignore"))
+			return &link->conf.arp_ignore;
 		return strcmp(change->name, "rp_filter") ? &link->conf.arp_filter
 							 : &link->conf.rp_filter;
 	}

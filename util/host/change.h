@@ -36,6 +36,7 @@ struct change {
 
 struct changes {
 	RIG_LIST(struct change) list;
+	int64_t netns; /* the inode of the network namespace that they were made in, or 0 */
 };
 
 enum change_state {

@@ -49,7 +49,8 @@ char *journal_format(const struct changes *changes)
 
 	rig_foreach(change, changes->list)
 		json_array_append_new(list, fields_write(change_fields, change));
-	document = json_pack("{s:i, s:o}", "format", JOURNAL_FORMAT, "changes", list);
+	document = json_pack("{s:i, s:I, s:o}", "format", JOURNAL_FORMAT, "netns",
+			     (json_int_t)changes->netns, "changes", list);
 	text = cli_need(json_dumps(document, JSON_INDENT(1)));
 	json_decref(document);
 	return text;
@@ -61,6 +62,7 @@ bool journal_parse(const char *text, size_t length, struct changes *changes, str
 	const json_t *list = json_object_get(document, "changes");
 	bool valid = json_is_array(list);
 
+	changes->netns = json_integer_value(json_object_get(document, "netns"));
 	if (document && !valid)
 		*error = rig_format("it has no list of changes");
 	for (size_t i = 0; valid && i < json_array_size(list); i++)
@@ -72,8 +74,12 @@ bool journal_parse(const char *text, size_t length, struct changes *changes, str
 
 static bool refuse_unprivileged(const char *privilege, struct rig_findings *findings)
 {
-	rig_report(findings, RIG_NO_PRIVILEGE,
-		   rig_format("sudo fi_loopnic %s", cli.command->name).text,
+	struct rig_text fix = rig_format("sudo fi_loopnic %s", cli.command->name);
+
+	/* sudo does not pass FI_OFI_LOOPNIC_PORTS on. */
+	if (cli.ports)
+		rig_join(&fix, " --ports ", rig_quote(cli.ports).text);
+	rig_report(findings, RIG_NO_PRIVILEGE, fix.text,
 		   "This needs %s. Link-local addresses need no privilege and no preparation: "
 		   "programs that connect to localhost cross as things are.",
 		   privilege);
@@ -129,6 +135,27 @@ static int try_lock(void)
 	return -EAGAIN;
 }
 
+/* Changes name netdevs by index, which means another netdev, or none, in another namespace. */
+static bool claim_namespace(struct changes *changes, struct rig_findings *findings)
+{
+	struct stat own = { 0 }, first = { 0 };
+
+	stat("/proc/self/ns/net", &own);
+	if (!changes->list.count || !changes->netns || !own.st_ino ||
+	    changes->netns == (int64_t)own.st_ino) {
+		changes->netns = own.st_ino ? (int64_t)own.st_ino : changes->netns;
+		return true;
+	}
+	stat("/proc/1/ns/net", &first);
+	rig_report(findings, RIG_OTHER_NETNS,
+		   changes->netns == (int64_t)first.st_ino
+			   ? "sudo nsenter --target 1 --net --mount"
+			   : "sudo ip -all netns exec fi_loopnic down",
+		   "up has made changes in another network namespace, and only there can they be "
+		   "added to or undone. If that namespace is gone, remove " JOURNAL_FOLDER ".");
+	return false;
+}
+
 bool journal_read(struct journal *journal, struct rig_findings *findings)
 {
 	char *text = cli_need(malloc(JOURNAL_MAX_SIZE + 1));
@@ -138,12 +165,13 @@ bool journal_read(struct journal *journal, struct rig_findings *findings)
 
 	free(text);
 	if (length < 0)
-		return length == -ENOENT || report_file(JOURNAL_PATH, (int)-length, findings);
+		return length == -ENOENT ? claim_namespace(&journal->changes, findings)
+					 : report_file(JOURNAL_PATH, (int)-length, findings);
 	if (!valid)
-		rig_report(findings, RIG_BAD_RECORD, "sudo less " JOURNAL_PATH,
+		rig_report(findings, RIG_BAD_RECORD, "sudo cat " JOURNAL_PATH,
 			   "The journal cannot be read, and has been left as it is: %s.",
 			   error.text);
-	return valid;
+	return valid && claim_namespace(&journal->changes, findings);
 }
 
 bool journal_open(struct journal *journal, struct rig_findings *findings)

@@ -6,6 +6,7 @@
 
 #include "base/cli.h"
 #include "rig/decide/diagnose.h"
+#include "rig/decide/interception.h"
 #include "rig/decide/route.h"
 
 #define PAIR_PREFIX 30
@@ -71,24 +72,54 @@ static bool find_free_pair(const struct rig *rig, struct rig_ip *pair)
 	return false;
 }
 
+static void warn_of_manager(struct plan *plan, const struct rig_loop *loop, const int link[2])
+{
+	struct rig_text managed = { "" }, fix = { "" };
+
+	for (int side = 0; side < 2; side++) {
+		const struct rig_link *netdev = rig_link(plan->rig, link[side]);
+
+		if (!netdev->network_manager)
+			continue;
+		rig_join(&managed, " and ", netdev->name);
+		rig_join(&fix, " && ",
+			 rig_format("sudo nmcli device set %s managed no",
+				    rig_quote(netdev->name).text)
+				 .text);
+	}
+	rig_join(&fix, " && sudo fi_loopnic up --ports ",
+		 rig_ports_argument(loop->end[0].port, loop->end[1].port).text);
+	if (*managed.text)
+		rig_report(plan->findings, RIG_NETWORK_MANAGER, fix.text,
+			   "NetworkManager manages %s, and may remove the address that up adds.",
+			   managed.text);
+}
+
 static bool give_addresses(struct plan *plan, const struct rig_loop *loop)
 {
+	const struct rig_port *port[2] = { loop->end[0].port, loop->end[1].port };
 	struct rig_path path = { 0 };
 	struct rig_ip pair;
+	int link[2];
 
-	if (rig_choose_addresses(plan->rig, loop->end, RIG_IPV4, &path))
-		return true;
+	if (rig_choose_addresses(plan->rig, loop->end, RIG_IPV4, &path)) {
+		link[0] = path.addr[0]->link;
+		link[1] = path.addr[1]->link;
+		return !rig_check_interception(plan->rig, port, link, RIG_IPV4, plan->findings);
+	}
+	for (int side = 0; side < 2; side++)
+		link[side] = loop->end[side].link ? loop->end[side].link : port[side]->link;
+	if (rig_check_interception(plan->rig, port, link, RIG_IPV4, plan->findings))
+		return false;
 	if (!find_free_pair(plan->rig, &pair)) {
 		rig_report(plan->findings, RIG_NO_ADDRESS, "ip route show table all",
 			   "No free IPv4 range was found for %s and %s. Give each an address.",
 			   loop->end[0].port->name, loop->end[1].port->name);
 		return false;
 	}
+	warn_of_manager(plan, loop, link);
 	for (int side = 0; side < 2; side++) {
-		const struct rig_end *end = &loop->end[side];
-		struct change change =
-			change_on(CHANGE_ADDRESS,
-				  rig_link(plan->rig, end->link ? end->link : end->port->link));
+		struct change change = change_on(CHANGE_ADDRESS, rig_link(plan->rig, link[side]));
 
 		change.to = pair;
 		change.to.bytes[3] = (uint8_t)(1 + side);
@@ -108,11 +139,52 @@ static void set_conf(struct plan *plan, int link, const char *name, int before, 
 	add(plan, &change);
 }
 
+/* The greater of the netdev's value and that of "all" holds, so the way out may be upwards. */
+static void answer_arp(struct plan *plan, const struct rig_addr *own, const struct rig_addr *peer)
+{
+	int all = plan->rig->host.all.arp_ignore;
+
+	if (rig_ignores_arp(plan->rig, own, peer) && all != RIG_ARP_IGNORE_ALL)
+		set_conf(plan, own->link, "arp_ignore",
+			 rig_link(plan->rig, own->link)->conf.arp_ignore,
+			 all == RIG_ARP_IGNORE_OTHER_SUBNETS ? RIG_ARP_IGNORE_HOST_SCOPE
+							     : RIG_ARP_IGNORE_OTHER_NETDEVS);
+}
+
+static struct change host_route(const struct rig *rig, const struct rig_addr *own,
+				const struct rig_addr *peer)
+{
+	struct change route = change_on(CHANGE_ROUTE, rig_link(rig, own->link));
+	int64_t vrf_table = rig_vrf_table(rig, own->link);
+
+	route.to = peer->ip;
+	route.table = vrf_table ? vrf_table : RT_TABLE_MAIN;
+	return route;
+}
+
+/* Whether someone's rule, or their own route to the peer, leaves no room for a host route. */
+static bool is_blocked(struct rig *rig, const struct rig_addr *own, const struct rig_addr *peer)
+{
+	struct change route = host_route(rig, own, peer);
+	bool blocked;
+
+	if (rig_has_route_back(rig, own, peer))
+		return false;
+	rig_foreach(other, rig->routes)
+		if (other->table == route.table && other->prefix == rig_host_prefix(&peer->ip) &&
+		    rig_ip_equal(&other->to, &peer->ip))
+			return true;
+	change_simulate(rig, &route, false);
+	blocked = !rig_has_route_back(rig, own, peer);
+	change_simulate(rig, &route, true);
+	return blocked;
+}
+
 static void open_filters(struct plan *plan, const struct rig_addr *own, const struct rig_addr *peer)
 {
 	const struct rig_link *link = rig_link(plan->rig, own->link);
 	struct rig_ipv4_conf conf = rig_effective_conf(plan->rig, link);
-	struct change route = change_on(CHANGE_ROUTE, link);
+	struct change route = host_route(plan->rig, own, peer);
 
 	if (!conf.accept_local)
 		set_conf(plan, own->link, "accept_local", 0, 1);
@@ -121,8 +193,6 @@ static void open_filters(struct plan *plan, const struct rig_addr *own, const st
 	if (conf.arp_filter)
 		set_conf(plan, own->link, "arp_filter", link->conf.arp_filter, 0);
 
-	route.to = peer->ip;
-	route.table = RT_TABLE_MAIN;
 	if (!rig_has_route_back(plan->rig, own, peer))
 		add_if_absent(plan, &route);
 }
@@ -163,11 +233,14 @@ static bool steers_unpinned(const struct rig *rig, const struct pair *pair)
 static void plan_pair(struct plan *plan, const struct pair *pair)
 {
 	bool needs_rules = plan->steer || pair->iwarp || pair->addr[0].ip.family == AF_INET6 ||
-			   plan->rig->host.all.arp_filter;
+			   plan->rig->host.all.arp_filter ||
+			   is_blocked(plan->rig, &pair->addr[0], &pair->addr[1]) ||
+			   is_blocked(plan->rig, &pair->addr[1], &pair->addr[0]);
 
 	if (pair->crosses && (!plan->steer || steers_unpinned(plan->rig, pair)))
 		return;
 	for (int end = 0; end < 2; end++) {
+		answer_arp(plan, &pair->addr[end], &pair->addr[!end]);
 		if (needs_rules)
 			add_steering(plan, &pair->addr[end], &pair->addr[!end]);
 		else if (!rig_is_steered(plan->rig, &pair->addr[end], &pair->addr[!end]))

@@ -14,7 +14,9 @@
 #include <unistd.h>
 
 #include "base/cli.h"
+#include "rig/decide/silence.h"
 #include "rig/observe/clock.h"
+#include "rig/observe/observe.h"
 
 #define LOCAL_EXPERIMENTAL_ETHERTYPE 0x88b5
 #define ROUND_MS 100
@@ -93,22 +95,47 @@ static bool send_probe(const struct prober *prober, int link)
 	return sent;
 }
 
-/* The card hands a probe to the other functions of the sender's port without using any cable. */
 static bool share_a_port(const struct rig *rig, int a, int b)
 {
 	const struct rig_port *port_a = rig_port_of_link(rig, a),
 			      *port_b = rig_port_of_link(rig, b);
+	const struct rig_port bare_a = { .link = a }, bare_b = { .link = b };
 
-	return rig_link_root(rig, a) == rig_link_root(rig, b) ||
-	       (port_a && port_b && rig_same_physical_port(rig, port_a, port_b));
+	return rig_same_physical_port(rig, port_a ? port_a : &bare_a, port_b ? port_b : &bare_b);
 }
 
-static void note_heard(const struct prober *prober, int receiver, int sender)
+/* A link that works goes before one that does not, and then one with the port's own counters. */
+static int rank(const struct rig *rig, int link)
 {
-	struct probe_link *link = probe_find(prober->probe, receiver);
+	const struct rig_port *port = rig_port_of_link(rig, link);
+	bool works = rig_link(rig, link)->carrier && !(port && rig_check_port(rig, port, NULL));
+	bool is_virtual = rig_link(rig, link)->parent || (port && *port->physical_function);
 
-	if (!link || !probe_find(prober->probe, sender) ||
-	    share_a_port(prober->rig, receiver, sender))
+	return 2 * works + !is_virtual;
+}
+
+/* All functions of a port hear what comes in, which would look like a switch. */
+void probe_choose_speakers(const struct rig *rig, struct probe *probe)
+{
+	rig_foreach(link, probe->links) {
+		link->muted = false;
+		rig_foreach(other, probe->links) {
+			int lead;
+
+			if (other == link || link->muted ||
+			    !share_a_port(rig, link->link, other->link))
+				continue;
+			lead = rank(rig, other->link) - rank(rig, link->link);
+			link->muted = lead > 0 || (!lead && other < link);
+		}
+	}
+}
+
+void probe_note_heard(struct probe *probe, int receiver, int sender)
+{
+	struct probe_link *link = probe_find(probe, receiver), *far = probe_find(probe, sender);
+
+	if (!link || !far || link == far || link->muted || far->muted)
 		return;
 	rig_foreach(known, link->heard)
 		if (*known == sender)
@@ -133,10 +160,10 @@ static void listen_until(struct prober *prober, int64_t deadline)
 			if (recvfrom(prober->socket[kind].fd, &message, sizeof(message), 0,
 				     &from.any, &length) == sizeof(message) &&
 			    message.nonce == prober->nonce)
-				note_heard(prober,
-					   kind == UDP ? (int)from.udp.sin6_scope_id
-						       : from.frame.sll_ifindex,
-					   message.link);
+				probe_note_heard(prober->probe,
+						 kind == UDP ? (int)from.udp.sin6_scope_id
+							     : from.frame.sll_ifindex,
+						 message.link);
 		}
 	}
 }
@@ -155,16 +182,19 @@ bool probe_run(const struct rig *rig, struct probe *probe)
 		.events = POLLIN,
 	};
 
+	probe->used_frames = prober.socket[FRAMES].fd >= 0;
+	probe_choose_speakers(rig, probe);
+
 	for (int round = 0; good_rounds < ROUNDS && round < MAX_ROUNDS; round++) {
 		bool waiting = false;
 
 		rig_foreach(link, probe->links) {
 			const struct rig_link *netdev = rig_link(rig, link->link);
 
-			if (!netdev->carrier)
+			if (!netdev->carrier || link->muted)
 				continue;
 			link->sent |= send_probe(&prober, link->link);
-			waiting |= !link->sent && netdev->ipv6;
+			waiting |= !link->sent && netdev->ipv6 && !probe->hurried;
 		}
 		listen_until(&prober, rig_now_ms() + ROUND_MS);
 		good_rounds += !waiting;
@@ -174,7 +204,7 @@ bool probe_run(const struct rig *rig, struct probe *probe)
 		if (prober.socket[kind].fd >= 0)
 			close(prober.socket[kind].fd);
 	rig_foreach(link, probe->links)
-		if (!link->sent && rig_link(rig, link->link)->carrier)
+		if (!link->sent && !link->muted && rig_link(rig, link->link)->carrier)
 			return false;
 	return true;
 }
@@ -190,6 +220,33 @@ int probe_partner(const struct probe *probe, const struct probe_link *link)
 bool probe_is_ambiguous(const struct probe *probe, const struct probe_link *link)
 {
 	return link->heard.count && !probe_partner(probe, link);
+}
+
+bool probe_found_nothing(const struct probe *probe)
+{
+	rig_foreach(link, probe->links)
+		if (link->heard.count > 1 || probe_partner(probe, link))
+			return false;
+	return true;
+}
+
+enum rig_effect probe_check_filters(const struct rig *rig, const struct probe *probe,
+				    struct rig_findings *findings)
+{
+	enum rig_effect effect = RIG_FINE;
+	struct rig_firewall firewall;
+
+	rig_observe_firewall(&firewall);
+	rig_foreach(link, probe->links) {
+		if (link->muted || probe_partner(probe, link))
+			continue;
+		effect = rig_worse(effect,
+				   rig_check_traffic_filters(rig, link->link, RIG_FAILS, findings));
+		effect = rig_worse(effect,
+				   rig_check_netdev_chains(rig, &firewall, link->link, findings));
+	}
+	free(firewall.chains.items);
+	return effect;
 }
 
 void probe_free(struct probe *probe)

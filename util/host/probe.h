@@ -3,26 +3,38 @@
 #ifndef HOST_PROBE_H
 #define HOST_PROBE_H
 
+#include "rig/model/finding.h"
 #include "rig/model/snapshot.h"
 
 struct probe_link {
 	int link;
 	bool sent;
+	bool muted;	     /* another link speaks for its physical port */
 	RIG_LIST(int) heard; /* the links whose probes arrived here */
 };
 
 struct probe {
 	RIG_LIST(struct probe_link) links;
+	bool hurried;	  /* set it not to wait for links that cannot send yet */
+	bool used_frames; /* the probes were out of an IP firewall's reach */
 };
 
 void probe_add(struct probe *probe, int link);
 struct probe_link *probe_find(const struct probe *probe, int index);
+/* Leaves one link to speak for each physical port. probe_run() begins with this. */
+void probe_choose_speakers(const struct rig *rig, struct probe *probe);
+void probe_note_heard(struct probe *probe, int receiver, int sender);
 /* Returns false if some link with a carrier could send no probe. */
 bool probe_run(const struct rig *rig, struct probe *probe);
 /* The link at the other end of this one's cable: they hear each other and nobody else. Or 0. */
 int probe_partner(const struct probe *probe, const struct probe_link *link);
 /* Whether it heard something, but has no partner, as on a switch. */
 bool probe_is_ambiguous(const struct probe *probe, const struct probe_link *link);
+/* Whether there is no pair and no switch: nothing was heard, or only one way. */
+bool probe_found_nothing(const struct probe *probe);
+/* Reports the filters that could have had the probes of the links that found no partner. */
+enum rig_effect probe_check_filters(const struct rig *rig, const struct probe *probe,
+				    struct rig_findings *findings);
 void probe_free(struct probe *probe);
 
 #endif

@@ -11,6 +11,7 @@ static const char *const states[] = { "down", "init", "active" };
 static const char *const accesses[] = { "ok", "no-driver", "denied" };
 static const char *const route_types[] = { "unicast", "local", "throw", "reject" };
 static const char *const rule_actions[] = { "lookup", "goto", "nop", "reject" };
+static const char *const xdp_modes[] = { "none", "driver", "generic", "offload", "several" };
 static const char *const families[] = { [AF_INET] = "inet", [AF_INET6] = "inet6" };
 
 static const struct field host_fields[] = {
@@ -18,6 +19,15 @@ static const struct field host_fields[] = {
 	{ FIELD_AS("accept_local", struct rig_host, all.accept_local, FIELD_INT) },
 	{ FIELD_AS("rp_filter", struct rig_host, all.rp_filter, FIELD_INT) },
 	{ FIELD_AS("arp_filter", struct rig_host, all.arp_filter, FIELD_INT) },
+	{ FIELD_AS("arp_ignore", struct rig_host, all.arp_ignore, FIELD_INT) },
+	{ FIELD(struct rig_host, other_netns, FIELD_BOOL) },
+	{ FIELD(struct rig_host, other_pidns, FIELD_BOOL) },
+	{ FIELD(struct rig_host, exclusive_netns, FIELD_BOOL) },
+	{ FIELD(struct rig_host, hidden_devices, FIELD_TEXT) },
+	{ FIELD(struct rig_host, roce_port_taken, FIELD_BOOL) },
+	{ FIELD_AS("roce_port_pid", struct rig_host, roce_port_holder.pid, FIELD_INT) },
+	{ FIELD_AS("roce_port_process", struct rig_host, roce_port_holder.name, FIELD_TEXT) },
+	{ FIELD(struct rig_host, nodes_missing, FIELD_BOOL) },
 	{ FIELD(struct rig_host, bind_v6_only, FIELD_BOOL) },
 	{ FIELD(struct rig_host, record_unreadable, FIELD_BOOL) },
 	{ FIELD(struct rig_host, has_uverbs, FIELD_BOOL), .required = true },
@@ -44,6 +54,9 @@ static const struct field port_fields[] = {
 	{ FIELD(struct rig_port, state, FIELD_ENUM), FIELD_NAMES(states), .required = true },
 	{ FIELD(struct rig_port, bus_device, FIELD_TEXT) },
 	{ FIELD(struct rig_port, physical_function, FIELD_TEXT) },
+	{ FIELD(struct rig_port, guid, FIELD_TEXT) },
+	{ FIELD(struct rig_port, raw_ethernet, FIELD_BOOL) },
+	{ FIELD(struct rig_port, switchdev, FIELD_BOOL) },
 	{ FIELD(struct rig_port, driver, FIELD_TEXT) },
 	{ FIELD(struct rig_port, firmware, FIELD_TEXT) },
 	{ FIELD(struct rig_port, pcie_link, FIELD_TEXT) },
@@ -73,6 +86,13 @@ static const struct field link_fields[] = {
 	{ FIELD_AS("accept_local", struct rig_link, conf.accept_local, FIELD_INT) },
 	{ FIELD_AS("rp_filter", struct rig_link, conf.rp_filter, FIELD_INT) },
 	{ FIELD_AS("arp_filter", struct rig_link, conf.arp_filter, FIELD_INT) },
+	{ FIELD_AS("arp_ignore", struct rig_link, conf.arp_ignore, FIELD_INT) },
+	{ FIELD(struct rig_link, port_id, FIELD_TEXT) },
+	{ FIELD(struct rig_link, no_arp, FIELD_BOOL) },
+	{ FIELD(struct rig_link, passthrough, FIELD_BOOL) },
+	{ FIELD(struct rig_link, vrf_table, FIELD_INT64) },
+	{ FIELD(struct rig_link, xdp, FIELD_ENUM), FIELD_NAMES(xdp_modes) },
+	{ FIELD(struct rig_link, network_manager, FIELD_BOOL) },
 	{ 0 },
 };
 
@@ -81,6 +101,7 @@ static const struct field addr_fields[] = {
 	{ FIELD(struct rig_addr, ip, FIELD_IP), .required = true },
 	{ FIELD(struct rig_addr, prefix, FIELD_INT), .required = true },
 	{ FIELD(struct rig_addr, tentative, FIELD_BOOL) },
+	{ FIELD(struct rig_addr, duplicate, FIELD_BOOL) },
 	{ 0 },
 };
 
@@ -92,6 +113,7 @@ static const struct field route_fields[] = {
 	{ FIELD(struct rig_route, link, FIELD_INT) },
 	{ FIELD(struct rig_route, type, FIELD_ENUM), FIELD_NAMES(route_types) },
 	{ FIELD(struct rig_route, source, FIELD_IP) },
+	{ FIELD(struct rig_route, gateway, FIELD_IP) },
 	{ FIELD(struct rig_route, protocol, FIELD_INT) },
 	{ 0 },
 };
@@ -109,6 +131,7 @@ static const struct field rule_fields[] = {
 	{ FIELD(struct rig_rule, oif, FIELD_TEXT) },
 	{ FIELD(struct rig_rule, shortest_prefix, FIELD_INT) },
 	{ FIELD(struct rig_rule, invert, FIELD_BOOL) },
+	{ FIELD(struct rig_rule, by_vrf, FIELD_BOOL) },
 	{ FIELD(struct rig_rule, other_selectors, FIELD_BOOL) },
 	{ FIELD(struct rig_rule, protocol, FIELD_INT) },
 	{ 0 },
@@ -137,16 +160,43 @@ static const struct field loop_fields[] = {
 	{ 0 },
 };
 
-#define SECTION(name, list, table, most)                                                         \
+static const struct field qdisc_fields[] = {
+	{ FIELD(struct rig_qdisc, link, FIELD_INT), .required = true },
+	{ FIELD(struct rig_qdisc, kind, FIELD_TEXT), .required = true },
+	{ FIELD(struct rig_qdisc, parent, FIELD_INT64), .required = true },
+	{ FIELD(struct rig_qdisc, has_filters, FIELD_BOOL) },
+	{ FIELD(struct rig_qdisc, drops_all, FIELD_BOOL) },
+	{ 0 },
+};
+
+static const struct field moved_link_fields[] = {
+	{ FIELD(struct rig_moved_link, name, FIELD_TEXT), .required = true },
+	{ FIELD(struct rig_moved_link, bus_device, FIELD_TEXT) },
+	{ FIELD(struct rig_moved_link, netns, FIELD_TEXT) },
+	{ FIELD_AS("pid", struct rig_moved_link, process.pid, FIELD_INT) },
+	{ FIELD_AS("process", struct rig_moved_link, process.name, FIELD_TEXT) },
+	{ 0 },
+};
+
+static const struct field listener_fields[] = {
+	{ FIELD(struct rig_listener, device, FIELD_TEXT), .required = true },
+	{ FIELD(struct rig_listener, ip_port, FIELD_INT), .required = true },
+	{ FIELD_AS("pid", struct rig_listener, process.pid, FIELD_INT), .required = true },
+	{ FIELD_AS("process", struct rig_listener, process.name, FIELD_TEXT) },
+	{ 0 },
+};
+
+#define SECTION(name, list, table, ...)                                                          \
 	{                                                                                        \
 		name, table, offsetof(struct rig, list.items), offsetof(struct rig, list.count), \
-			sizeof(*((struct rig *)0)->list.items), most                             \
+			sizeof(*((struct rig *)0)->list.items), __VA_ARGS__                      \
 	}
 
 static const struct section {
 	const char *key;
 	const struct field *fields;
 	size_t items_at, count_at, item_size, limit;
+	bool optional; /* the first release did not write it */
 } sections[] = {
 	SECTION("ports", ports, port_fields, RIG_MAX_PORTS),
 	SECTION("links", links, link_fields, 16384),
@@ -156,6 +206,9 @@ static const struct section {
 	SECTION("neighbours", neighbours, neighbour_fields, 16384),
 	SECTION("gids", gids, gid_fields, 16384),
 	SECTION("recorded_loops", recorded, loop_fields, RIG_MAX_PORTS),
+	SECTION("qdiscs", qdiscs, qdisc_fields, 16384, .optional = true),
+	SECTION("moved_links", moved_links, moved_link_fields, 16384, .optional = true),
+	SECTION("listeners", listeners, listener_fields, 65536, .optional = true),
 };
 
 json_t *snapshot_write(const struct rig *rig)
@@ -186,6 +239,8 @@ static bool read_section(const struct section *section, const json_t *list, stru
 	size_t *count = (size_t *)((char *)rig + section->count_at);
 	struct rig_text problem;
 
+	if (!list && section->optional)
+		return true;
 	if (!json_is_array(list) || json_array_size(list) > section->limit) {
 		*error = rig_format("\"%s\" must be a list of at most %zu", section->key,
 				    section->limit);

@@ -11,7 +11,12 @@
 
 #include "base/child.h"
 #include "base/cli.h"
+#include "host/probe.h"
+#include "rig/decide/host_checks.h"
+#include "rig/decide/interception.h"
+#include "rig/decide/silence.h"
 #include "rig/observe/clock.h"
+#include "rig/observe/observe.h"
 #include "traffic/burst.h"
 
 #define TRIAL_BYTES 8192
@@ -108,30 +113,51 @@ static bool gather(int fd, int limit_ms, struct outcome *outcomes, size_t count)
 	return true;
 }
 
+/* A card can work by the address of a bridge or bond, which takes the probes from its netdev. */
+static bool hears_frames(const struct rig *rig, const struct rig_port *port)
+{
+	return port->transport != RIG_INFINIBAND && !rig_interceptor(rig, port, port->link);
+}
+
+static enum rig_hearing probe_ports(const struct rig *rig, const struct rig_path *path)
+{
+	struct probe probe = { .hurried = true };
+	enum rig_hearing hearing = RIG_HEARING_UNKNOWN;
+	bool sent;
+
+	probe_add(&probe, path->port[0]->link);
+	probe_add(&probe, path->port[1]->link);
+	sent = probe_run(rig, &probe);
+	if (probe.links.count && probe_partner(&probe, probe.links.items))
+		hearing = RIG_HEARING_EACH_OTHER;
+	else if (sent && probe.used_frames && hears_frames(rig, path->port[0]) &&
+		 hears_frames(rig, path->port[1]))
+		hearing = RIG_HEARING_NOTHING;
+	probe_free(&probe);
+	return hearing;
+}
+
 static void report(const struct rig *rig, const struct rig_path *path,
 		   const struct outcome *outcome, int limit_ms, struct rig_findings *findings)
 {
+	struct rig_text failure = outcome->reported
+					  ? outcome->failure
+					  : rig_format("no answer in %d s", limit_ms / 1000);
+	struct rig_firewall firewall;
+
 	if (outcome->out_of_memory && rig->host.memlock != RIG_UNLIMITED) {
 		rig_report_as(findings, RIG_FAILS, RIG_MEMLOCK,
-			      "sudo prlimit --pid $$ --memlock=67108864",
+			      rig_port_is_soft(path->port[0])
+				      ? "sudo prlimit --pid $$ --memlock=67108864"
+				      : RIG_FIX_NO_MEMLOCK,
 			      "Locked memory is limited to %" PRId64
-			      " KiB, too little for even a small "
-			      "connection: %s.",
-			      rig->host.memlock / 1024, outcome->failure.text);
+			      " KiB, too little for even a small connection: %s.",
+			      rig->host.memlock / 1024, failure.text);
 		return;
 	}
-	rig_report(
-		findings, RIG_NO_ANSWER,
-		path->port[0]->transport == RIG_ROCE
-			? "sudo nft list ruleset; fi_loopnic list --probe"
-			: "fi_loopnic list --probe",
-		"A connection from %s on %s to %s on %s did not work: %s. Either the two are not "
-		"cabled to each other, or a firewall drops %s.",
-		rig_ip_text(&path->addr[1]->ip).text, rig_port_text(rig, path->port[1]).text,
-		rig_ip_text(&path->addr[0]->ip).text, rig_port_text(rig, path->port[0]).text,
-		outcome->reported ? outcome->failure.text
-				  : rig_format("no answer in %d s", limit_ms / 1000).text,
-		path->port[0]->transport == RIG_ROCE ? "UDP port 4791" : "their traffic");
+	rig_observe_firewall(&firewall);
+	rig_explain_no_answer(rig, path, probe_ports(rig, path), &firewall, failure.text, findings);
+	free(firewall.chains.items);
 }
 
 void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,

@@ -32,5 +32,5 @@ CABLE_FILTER=icmp crossed 1000
 refused nat-alias env FI_PROVIDER="$LAYER" loopnic_listener 10.60.1.1
 finds nat-alias --to 10.60.1.1
 apply_fix
-cured nat-alias
+healthy
 healthy --to 10.50.1.1

@@ -13,5 +13,7 @@ refused same-physical-port env FI_PROVIDER="$LAYER" loopnic_listener localhost
 
 rdma link add rxe2 type rxe netdev eth1
 exits 0 fi_loopnic list --probe --json --ports rxe0,rxe1
-json '.loops == []'
+json '.loops == [] and .findings[0].id == "same-physical-port"'
+exits 0 fi_loopnic list --probe --json
+json '[.loops[] | .a.device, .b.device] == ["rxe0", "rxe2"] and .ambiguous == []'
 healthy --ports rxe0,rxe2

@@ -32,4 +32,7 @@ FI_PROVIDER_PATH=$FI_PROVIDER_PATH:$PWD finds unreadable-rig
 json '.findings | length == 1 and (.[0].message | test("no connection was tried"))'
 
 export FI_PROVIDER_PATH=/nonexistent
-cured provider-not-found
+finds provider-not-found
+((status == 0)) || fail "run and test work, so this is a warning"
+apply_fix
+healthy

@@ -31,11 +31,51 @@ cured() {
 	healthy "${@:2}"
 }
 
+# The provider has said its line. The program may go on trying, and is ended.
+provider_says() { # ID COMMAND...
+	: >err
+	timeout 60 env FI_PROVIDER="$LAYER" "${@:2}" >out 2>err &
+	wait_until grep -q '^ofi_loopnic: .* Fix: ' err
+	kill $! 2>/dev/null || true
+	wait $! || true
+	print_file err
+	said "$1"
+}
+
+# both_find ID [TARGET]: the provider names it to a client, and so does doctor. Sets fix.
+both_find() {
+	provider_says "$1" loopnic_listener "${2:-localhost}"
+	finds "$1"
+	lacks out 'Check the cable'
+}
+
+# up_finds ID [OPTION]...: up fails for this reason, and leaves the host as it was. Sets fix.
+up_finds() {
+	remember_host
+	exits 1 fi_loopnic up --json "${@:2}"
+	lacks out 'Check the cable'
+	fix=$(gojq -r "first(.findings[] | select(.id == \"$1\")).fix" out)
+	[ -n "$fix" ] || fail "up did not find $1"
+	host_unchanged
+}
+
+# now_crosses [TARGET]: with nothing said by the provider.
+now_crosses() {
+	FI_PROVIDER=$LAYER both "${1:-localhost}" loopnic_listener -S 65536
+	lacks err ofi_loopnic
+	crossed 65536
+}
+
+down_restores() {
+	exits 0 fi_loopnic down
+	host_unchanged
+}
+
 # All that up may change. A link that is down keeps or loses its queue discipline as it likes.
 host_state() {
 	ip -batch - <<<$'addr show\nroute show table all\nrule show' | sed 's/ qdisc [^ ]*//; s/ tentative//'
 	ip -6 rule show
-	grep . /proc/sys/net/ipv4/conf/*/{accept_local,rp_filter,arp_filter}
+	grep . /proc/sys/net/ipv4/conf/*/{accept_local,rp_filter,arp_filter,arp_ignore}
 	echo /sys/class/infiniband/* /run/loopnic*
 }
 

@@ -30,6 +30,7 @@ nics=("${nics[@]##*/}")
 network_state() {
 	local file mtu
 	ip -br -batch - <<<$'link show\naddr show'
+	ip -6 route show fe80::/64 | sort
 	for file in /sys/class/net/eth*/mtu; do read -r mtu <"$file" && echo "$mtu"; done
 }
 
@@ -41,7 +42,7 @@ reset_links() {
 		[[ $link =~ ^(lo|eth[0-9]+)$ ]] || echo "link delete $link"
 	done | ip -force -batch - 2>/dev/null
 	for nic in "${nics[@]}"; do
-		echo "link set $nic down mtu 1500 address $(printf 52:54:00:00:00:%02x $((${nic#eth} + 10)))"
+		echo "link set $nic down arp on mtu 1500 address $(printf 52:54:00:00:00:%02x $((${nic#eth} + 10)))"
 		echo "link set $nic addrgenmode eui64"
 		echo "addr flush dev $nic"
 		echo "link set $nic up"
@@ -57,8 +58,34 @@ detect_duplicates() {
 	for nic in "${nics[@]}"; do echo "$1" >"/proc/sys/net/ipv6/conf/$nic/accept_dad"; done
 }
 
+# A namespace gives its NICs back some time after its end.
+reset_namespaces() {
+	local nic
+	[ ! -d /run/netns ] || ip -all netns delete
+	for nic in "${nics[@]}"; do
+		for _ in {1..100}; do
+			[ ! -e "/proc/sys/net/ipv6/conf/$nic" ] || break
+			sleep 0.1
+		done
+	done
+	[ -d /run/netns ] || return 0
+	for _ in {1..100}; do
+		! rdma system set netns shared 2>/dev/null || break
+		sleep 0.1
+	done
+}
+
+reset_filters() {
+	local nic
+	[ ! -e /sys/module/nf_tables ] || nft flush ruleset
+	for nic in "${nics[@]}"; do printf "qdisc del dev $nic %s\n" root clsact ingress; done |
+		tc -force -batch - 2>/dev/null
+	printf 'link set %s xdpgeneric off\n' "${nics[@]}" | ip -batch -
+}
+
 reset_rig() {
 	local nic device setting family
+	reset_namespaces
 	# Scenarios keep the kernel's two seconds of detection; a reset need not wait for them.
 	detect_duplicates 0
 	for device in /sys/class/infiniband/*; do
@@ -79,7 +106,8 @@ reset_rig() {
 		[ $family = -6 ] || ip rule add pref 32767 lookup default protocol kernel
 	done
 	[ -e /sys/module/rdma_ucm ] || modprobe rdma_ucm
-	[ ! -e /sys/module/nf_tables ] || nft flush ruleset
+	[ -e /sys/module/rdma_rxe ] || modprobe rdma_rxe
+	reset_filters
 	ip -force -batch - 2>/dev/null <<-END
 		$(for nic in lo "${nics[@]}"; do echo "addr flush dev $nic scope global"; done)
 		route flush table all proto boot
@@ -92,7 +120,7 @@ reset_rig() {
 		sleep 0.1
 	done
 	detect_duplicates 1
-	rm -rf /run/loopnic
+	rm -rf /run/loopnic /run/NetworkManager
 }
 
 run_scenario() {

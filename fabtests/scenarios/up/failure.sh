@@ -13,7 +13,7 @@ ip route del default
 rdma link add rxe2 type rxe netdev eth2
 remember_host
 exits 1 fi_loopnic up --ports rxe0,rxe2
-contains err 'no-answer'
+contains err 'no-answer.*Check the cable'
 contains out 'Undoing'
 host_unchanged
 

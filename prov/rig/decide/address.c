@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Which address each end of a loop uses. */
+#include "rig/decide/interception.h"
 #include "rig/decide/path.h"
 
 struct candidate {
@@ -21,7 +22,8 @@ static bool may_use(const struct rig *rig, const struct rig_end *end, const stru
 	if (end->link)
 		return addr->link == end->link;
 	return rig_port_carries(rig, end->port, addr->link) && rig_link(rig, addr->link)->up &&
-	       (addr->link == end->port->link || rig_port_of_link(rig, addr->link) == end->port);
+	       (addr->link == end->port->link || rig_port_of_link(rig, addr->link) == end->port) &&
+	       !rig_interceptor(rig, end->port, addr->link);
 }
 
 void rig_end_addresses(const struct rig *rig, const struct rig_end *end, enum rig_family family,
@@ -75,18 +77,52 @@ static bool best_of_family(const struct rig *rig, const struct rig_end end[2],
 	return set[0].count && set[1].count;
 }
 
+/* `up` gives IPv4 addresses only. The others are made from the netdev's index. */
+static void add_ipv6_address(struct rig_text *fix, const struct rig *rig,
+			     const struct rig_port *port, unsigned int families)
+{
+	const struct rig_link *link = rig_link(rig, port->link);
+	struct rig_text name = rig_quote(link->name);
+
+	if (!link->ipv6)
+		rig_join(fix, " && ",
+			 rig_format("sudo sysctl -w net/ipv6/conf/%s/disable_ipv6=0", name.text)
+				 .text);
+	if (!rig_port_addr(rig, port, families) && (link->ipv6 || !(families & RIG_LINK_LOCAL)))
+		rig_join(fix, " && ",
+			 rig_format("sudo ip addr add %s::%x/64 dev %s nodad",
+				    families & RIG_LINK_LOCAL ? "fe80" : "fd4c:4f4f:5000",
+				    link->index & 0xffff, name.text)
+				 .text);
+}
+
 enum rig_effect rig_report_no_address(const struct rig *rig, const struct rig_port *own,
 				      const struct rig_port *peer, unsigned int families,
 				      struct rig_findings *findings)
 {
-	struct rig_text fix = { "sudo fi_loopnic up" };
+	const struct rig_port *lacking = peer && rig_port_addr(rig, own, families) ? peer : own;
+	bool ipv6_is_off = (families & ~RIG_IPV4) && !rig_link(rig, lacking->link)->ipv6;
+	struct rig_text fix = { "" };
 
-	if (peer)
-		rig_join(&fix, " --ports ", rig_ports_argument(own, peer).text);
-	return rig_report(
-		findings, RIG_NO_ADDRESS, fix.text, "%s has no %s address that its peer can reach.",
-		rig_port_text(rig, peer && rig_port_addr(rig, own, families) ? peer : own).text,
-		rig_family_name(families));
+	if (!(families & RIG_IPV4))
+		add_ipv6_address(&fix, rig, own, families);
+	if (!(families & RIG_IPV4) && peer)
+		add_ipv6_address(&fix, rig, peer, families);
+	if ((families & RIG_IPV4) || !(families & RIG_LINK_LOCAL) || !*fix.text) {
+		rig_join(&fix, " && ", "sudo fi_loopnic up");
+		if (peer)
+			rig_join(&fix, " --ports ", rig_ports_argument(own, peer).text);
+	}
+	return rig_report(findings, RIG_NO_ADDRESS, fix.text,
+			  "%s has no %s address that its peer can reach%s.",
+			  rig_port_text(rig, lacking).text, rig_family_name(families),
+			  ipv6_is_off ? ", and IPv6 is switched off on it" : "");
+}
+
+/* An address that is about to be usable is worth waiting for. */
+static bool is_coming(const struct rig_addr *addr)
+{
+	return addr->tentative && !addr->duplicate;
 }
 
 bool rig_choose_addresses(const struct rig *rig, const struct rig_end *end, unsigned int families,
@@ -101,8 +137,7 @@ bool rig_choose_addresses(const struct rig *rig, const struct rig_end *end, unsi
 	for (size_t i = 0; i < ARRAY_SIZE(order) && !(found && !best.effect); i++) {
 		if (!(families & order[i]) || !best_of_family(rig, end, path, order[i], &next))
 			continue;
-		/* A tentative address is about to be usable, so it is worth waiting for. */
-		if (next.path.addr[0]->tentative || next.path.addr[1]->tentative)
+		if (is_coming(next.path.addr[0]) || is_coming(next.path.addr[1]))
 			next.effect = RIG_WARNS;
 		if (!found || next.effect < best.effect)
 			best = next;

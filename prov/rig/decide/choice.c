@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "rig/decide/absence.h"
+
 #define FIX_LIST "fi_loopnic list"
 #define FIX_NO_SIDE "unset FI_OFI_LOOPNIC_SIDE"
 #define FIX_SIDE "export FI_OFI_LOOPNIC_SIDE=b"
@@ -86,9 +88,8 @@ static bool locate(struct decision *d)
 	const struct rig_request *request = d->request;
 	const struct rig_addr *source;
 
-	if (!d->rig->ports.count)
-		return note(d, rig_report_no_device(d->rig, d->findings));
-	if (!locate_address(d, RIG_OWN, &request->source, request->source.scope))
+	if (!note(d, rig_check_any_port(d->rig, d->findings)) ||
+	    !locate_address(d, RIG_OWN, &request->source, request->source.scope))
 		return false;
 	source = d->named.addr[RIG_OWN];
 	if (!locate_address(d, RIG_PEER, &request->destination,
@@ -400,9 +401,7 @@ enum rig_effect rig_choose(const struct rig *rig, const struct rig_request *requ
 		return RIG_REFUSES;
 	if (choice->path.addr[RIG_OWN]->tentative) {
 		choice->tentative = true;
-		return rig_report(findings, RIG_NO_ADDRESS, "ip -6 addr show tentative",
-				  "%s is still tentative, or failed duplicate detection.",
-				  rig_ip_text(&choice->path.addr[RIG_OWN]->ip).text);
+		return rig_report_tentative(rig, choice->path.addr[RIG_OWN], findings);
 	}
 	return d.effect;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "rig/decide/absence.h"
 #include "rig/decide/environment.h"
 #include "rig/decide/host_checks.h"
 
@@ -73,6 +74,7 @@ static enum rig_effect check_devices(const struct rig *rig, const struct rig_por
 		effect = rig_worse(effect, rig_check_device(rig, port[i], findings));
 		rig_check_default_gid(rig, port[i], findings);
 		rig_check_cq_limit(&rig->host, port[i], RIG_WARNS, findings);
+		rig_check_listeners(rig, port[i]->device, 0, findings);
 		if (rig_port_bond(rig, port[i]))
 			rig_report_bond(rig, port[i], RIG_WARNS, findings);
 	}
@@ -149,14 +151,22 @@ static int diagnose_destination(const struct rig *rig, const char *ports,
 	return effect > RIG_WARNS ? 0 : add_path(trials, &choice.path);
 }
 
+static const struct rig_port *hungriest_port(const struct rig *rig)
+{
+	rig_foreach(port, rig->ports)
+		if (!rig_port_is_soft(port))
+			return port;
+	return rig->ports.items;
+}
+
 int rig_diagnose(const struct rig *rig, const char *ports, const struct rig_named *to,
 		 struct rig_paths *trials, struct rig_findings *findings)
 {
 	struct rig_loop loop;
 	int ret = 0;
 
-	if (!rig->ports.count) {
-		rig_report_no_device(rig, findings);
+	if (rig_check_any_port(rig, NULL)) {
+		rig_check_any_port(rig, findings);
 	} else if (to) {
 		ret = diagnose_destination(rig, ports, to, trials, findings);
 	} else if (!ports && rig->recorded.count) {
@@ -171,7 +181,7 @@ int rig_diagnose(const struct rig *rig, const char *ports, const struct rig_name
 	}
 
 	if (rig->ports.count)
-		rig_check_memlock(&rig->host, RIG_WARNS, findings);
+		rig_check_port_memlock(&rig->host, hungriest_port(rig), RIG_WARNS, findings);
 	rig_check_environment(rig, findings);
 	rig_check_provider(&rig->host, findings);
 	return ret;

@@ -10,8 +10,22 @@
 #define RXM_POOL_BUFFERS 2048
 #define RXM_BUFFER_HEADER 512
 #define APPLICATION_MEMORY (16 * MIB)
+/* A card's queues are locked memory too: about 832 KiB an endpoint on mlx5. */
+#define OFFLOADED_ENDPOINT_MEMORY MIB
+#define SOFT_ENDPOINT_MEMORY (16 * 1024LL)
 
 #define FIX_PERMISSION "sudo chmod a+rw /dev/infiniband/uverbs* /dev/infiniband/rdma_cm"
+#define FIX_NODES                                                                        \
+	"sudo mkdir -p /dev/infiniband && for d in /sys/class/infiniband_verbs/uverbs* " \
+	"/sys/class/misc/rdma_cm; do n=/dev/infiniband/${d##*/}; "                       \
+	"[ -e $n ] || sudo mknod -m 666 $n c $(tr : ' ' <$d/dev); done"
+
+static enum rig_effect report_missing_nodes(struct rig_findings *findings)
+{
+	return rig_report(findings, RIG_DEVICE_PERMISSION, FIX_NODES,
+			  "Nodes are missing from /dev/infiniband. A container that may not make "
+			  "them needs them passed in: --device /dev/infiniband.");
+}
 
 enum rig_effect rig_check_modules(const struct rig *rig, struct rig_findings *findings)
 {
@@ -25,7 +39,9 @@ enum rig_effect rig_check_modules(const struct rig *rig, struct rig_findings *fi
 		effect = rig_report(findings, RIG_MODULE_MISSING, "sudo modprobe rdma_ucm",
 				    "The rdma_ucm module is not loaded, so no program can make an "
 				    "rdma_cm connection.");
-	if (rig->host.rdma_cm_denied)
+	if (rig->host.rdma_cm_denied && rig->host.nodes_missing)
+		effect = report_missing_nodes(findings);
+	else if (rig->host.rdma_cm_denied)
 		effect = rig_report(
 			findings, RIG_DEVICE_PERMISSION, FIX_PERMISSION,
 			"This user cannot open /dev/infiniband/rdma_cm. rdma-core's udev "
@@ -38,8 +54,8 @@ void rig_check_provider(const struct rig_host *host, struct rig_findings *findin
 	if (host->provider_found)
 		return;
 	if (*host->provider_folder)
-		rig_report(
-			findings, RIG_PROVIDER_NOT_FOUND,
+		rig_report_as(
+			findings, RIG_WARNS, RIG_PROVIDER_NOT_FOUND,
 			rig_format("export FI_PROVIDER_PATH=%s",
 				   rig_quote(host->provider_folder).text)
 				.text,
@@ -50,7 +66,7 @@ void rig_check_provider(const struct rig_host *host, struct rig_findings *findin
 		rig_report(
 			findings, RIG_PROVIDER_NOT_FOUND, "sudo make install",
 			"libloopnic-fi.so is neither where libfabric looks nor where it was to be "
-			"installed.");
+			"installed. Install it from the folder that it was built in.");
 }
 
 static struct rig_text fix_dead_cm(const struct rig *rig, const struct rig_port *port)
@@ -68,6 +84,8 @@ static struct rig_text fix_dead_cm(const struct rig *rig, const struct rig_port 
 enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *port,
 				 struct rig_findings *findings)
 {
+	if (port->access == RIG_ACCESS_DENIED && rig->host.nodes_missing)
+		return report_missing_nodes(findings);
 	if (port->access == RIG_ACCESS_DENIED)
 		return rig_report(findings, RIG_DEVICE_PERMISSION, FIX_PERMISSION,
 				  "This user cannot open the node of %s under /dev/infiniband. "
@@ -118,7 +136,8 @@ enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_po
 				  rig_ip_family(&working->value) != RIG_LINK_LOCAL)))
 			working = gid;
 	}
-	if (!first || rig_find_addr(rig, &first->value, link->index))
+	/* RoCE v1 takes the MAC from the GID itself, and asks for no address. */
+	if (!first || !first->roce_v2 || rig_find_addr(rig, &first->value, link->index))
 		return RIG_FINE;
 
 	if (working)
@@ -134,10 +153,56 @@ enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_po
 		port->name, rig_ip_text(&first->value).text, link->name, advice.text);
 }
 
+enum rig_effect rig_check_listeners(const struct rig *rig, const char *device, int ip_port,
+				    struct rig_findings *findings)
+{
+	enum rig_effect effect = RIG_FINE;
+
+	rig_foreach(listener, rig->listeners) {
+		if (strcmp(listener->device, device) != 0 ||
+		    (ip_port && listener->ip_port != ip_port))
+			continue;
+		effect = rig_report_as(
+			findings, ip_port ? RIG_FAILS : RIG_WARNS, RIG_PORT_IN_USE,
+			rig_format("sudo kill %d", listener->process.pid).text,
+			"%s (pid %d) listens on port %d of rdma_cm. A new server cannot have that "
+			"port, and its clients would reach this one.",
+			listener->process.name, listener->process.pid, listener->ip_port);
+	}
+	return effect;
+}
+
+int64_t rig_endpoint_memlock(const struct rig_port *port)
+{
+	return rig_port_is_soft(port) ? SOFT_ENDPOINT_MEMORY : OFFLOADED_ENDPOINT_MEMORY;
+}
+
+static int64_t rxm_pool_memory(const struct rig_host *host)
+{
+	return RXM_POOL_BUFFERS * ((int64_t)host->rxm_buffer_size + RXM_BUFFER_HEADER);
+}
+
+enum rig_effect rig_check_port_memlock(const struct rig_host *host, const struct rig_port *port,
+				       enum rig_effect effect, struct rig_findings *findings)
+{
+	int64_t pools = rxm_pool_memory(host), each = rig_endpoint_memlock(port);
+
+	if (rig_port_is_soft(port))
+		return rig_check_memlock(host, effect, findings);
+	if (host->memlock == RIG_UNLIMITED || host->memlock >= pools + each)
+		return RIG_FINE;
+	return rig_report_as(findings, effect, RIG_MEMLOCK, RIG_FIX_NO_MEMLOCK,
+			     "Locked memory is limited to %" PRId64
+			     " KiB. An RDM endpoint registers %" PRId64
+			     " KiB of its own, and a card locks up to %" PRId64
+			     " KiB more for each connection, so no fixed limit suits every job.",
+			     host->memlock / 1024, pools / 1024, each / 1024);
+}
+
 enum rig_effect rig_check_memlock(const struct rig_host *host, enum rig_effect effect,
 				  struct rig_findings *findings)
 {
-	int64_t pools = RXM_POOL_BUFFERS * ((int64_t)host->rxm_buffer_size + RXM_BUFFER_HEADER);
+	int64_t pools = rxm_pool_memory(host);
 	int64_t advised = 16 * MIB;
 
 	if (host->memlock == RIG_UNLIMITED || host->memlock >= pools)

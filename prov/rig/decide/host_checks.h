@@ -6,6 +6,8 @@
 #include "rig/model/finding.h"
 #include "rig/model/snapshot.h"
 
+#define RIG_FIX_NO_MEMLOCK "sudo prlimit --pid $$ --memlock=unlimited"
+
 enum rig_effect rig_check_modules(const struct rig *rig, struct rig_findings *findings);
 void rig_check_provider(const struct rig_host *host, struct rig_findings *findings);
 /* Whether a program can open the device, and connect through it. */
@@ -15,9 +17,18 @@ enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *p
 enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_port *port,
 				      struct rig_findings *findings);
 
+/* An error for the program that has @ip_port on the device; with 0, a warning for each listener. */
+enum rig_effect rig_check_listeners(const struct rig *rig, const char *device, int ip_port,
+				    struct rig_findings *findings);
+
+/* The locked memory that one connected endpoint needs for its queues. */
+int64_t rig_endpoint_memlock(const struct rig_port *port);
+
 /* The limits that ofi_rxm runs into. A fault is reported with @effect. */
 enum rig_effect rig_check_memlock(const struct rig_host *host, enum rig_effect effect,
 				  struct rig_findings *findings);
+enum rig_effect rig_check_port_memlock(const struct rig_host *host, const struct rig_port *port,
+				       enum rig_effect effect, struct rig_findings *findings);
 enum rig_effect rig_check_cq_limit(const struct rig_host *host, const struct rig_port *port,
 				   enum rig_effect effect, struct rig_findings *findings);
 /* The largest power of two, up to the present FI_UNIVERSE_SIZE, that the device can hold. */

@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-#define FIX_LIST "fi_loopnic list --probe"
+#include "rig/decide/absence.h"
+#include "rig/decide/interception.h"
+
 #define FIX_RECORD "sudo fi_loopnic down && sudo fi_loopnic up"
 
 bool rig_find_end(const struct rig *rig, const char *name, struct rig_end *end)
@@ -44,19 +46,34 @@ static struct rig_text list_ports(const struct rig *rig,
 	return *list.text ? list : rig_format("none");
 }
 
+static void explain_unknown(const struct rig *rig, const struct rig_loop_names *names,
+			    const char *name, bool recorded, struct rig_findings *findings)
+{
+	struct rig_text fix = { RIG_FIX_PROBE };
+
+	if (rig_check_members(rig, names, NULL, findings) ||
+	    rig_explain_absence(rig, recorded ? NULL : names, findings))
+		return;
+	if (recorded)
+		fix = rig_format(FIX_RECORD);
+	else if (rig_link_named(rig, name)->index)
+		fix = rig_format("sudo fi_loopnic up --soft %s --ports %s", rig_soft_kind(rig),
+				 rig_names_argument(names).text);
+	rig_report(findings, RIG_UNKNOWN_PORT, fix.text,
+		   "\"%s\" in the %s loop %s,%s is no RDMA port here. The ports are: %s.", name,
+		   recorded ? "recorded" : "named", names->name[RIG_SIDE_A],
+		   names->name[RIG_SIDE_B], list_ports(rig, NULL).text);
+}
+
 static bool resolve(const struct rig *rig, const struct rig_loop_names *names, bool recorded,
 		    struct rig_loop *loop, struct rig_findings *findings)
 {
 	const char *a = names->name[RIG_SIDE_A], *b = names->name[RIG_SIDE_B];
-	const char *fix = recorded ? FIX_RECORD : FIX_LIST;
 
 	for (int side = RIG_SIDE_A; side <= RIG_SIDE_B; side++) {
 		if (rig_find_end(rig, names->name[side], &loop->end[side]))
 			continue;
-		rig_report(findings, RIG_UNKNOWN_PORT, fix,
-			   "\"%s\" in the %s loop %s,%s is no RDMA port here. The ports are: %s.",
-			   names->name[side], recorded ? "recorded" : "named", a, b,
-			   list_ports(rig, NULL).text);
+		explain_unknown(rig, names, names->name[side], recorded, findings);
 		return false;
 	}
 	if (loop->end[RIG_SIDE_A].port == loop->end[RIG_SIDE_B].port) {
@@ -65,7 +82,7 @@ static bool resolve(const struct rig *rig, const struct rig_loop_names *names, b
 		if (strcmp(a, b) != 0 && rig_port_bond(rig, port))
 			rig_report_bond(rig, port, RIG_REFUSES, findings);
 		else
-			rig_report(findings, RIG_SAME_PORT, fix,
+			rig_report(findings, RIG_SAME_PORT, recorded ? FIX_RECORD : RIG_FIX_PROBE,
 				   "%s,%s names %s twice, and a loop needs two ports.", a, b,
 				   rig_port_text(rig, port).text);
 		return false;
@@ -82,7 +99,7 @@ bool rig_loop_from_text(const struct rig *rig, const char *ports, struct rig_loo
 	if (rig_parse_ports(ports, strlen(ports), &names))
 		return resolve(rig, &names, false, loop, findings);
 
-	rig_report(findings, RIG_UNKNOWN_PORT, FIX_LIST,
+	rig_report(findings, RIG_UNKNOWN_PORT, RIG_FIX_PROBE,
 		   "\"%.100s\" is not two ports. Write A,B, each an RDMA device, a netdev or an "
 		   "address. The ports are: %s.",
 		   ports, list_ports(rig, NULL).text);
@@ -110,7 +127,7 @@ static size_t record_holding(const struct rig *rig, const struct rig_port *port)
 static bool is_candidate(const struct rig *rig, const struct rig_port *port)
 {
 	return port->state == RIG_PORT_ACTIVE && rig_link(rig, port->link)->carrier &&
-	       !rig_port_is_uplink(rig, port);
+	       !port->raw_ethernet && !rig_port_is_uplink(rig, port);
 }
 
 /* Says what keeps the ports that were passed over from being the loop. */
@@ -128,7 +145,8 @@ static void explain_too_few(const struct rig *rig, const struct rig_port *candid
 		else
 			effect = rig_worse(effect, rig_check_port(rig, port, findings));
 	}
-	if (effect == RIG_REFUSES)
+	if (effect == RIG_REFUSES ||
+	    (rig->ports.count == 1 && rig_explain_absence(rig, NULL, findings)))
 		return;
 
 	if (uplink && rig->ports.count > 1) {
@@ -145,8 +163,9 @@ static void explain_too_few(const struct rig *rig, const struct rig_port *candid
 			rig_port_text(rig, uplink).text);
 	} else if (uplink && rig_port_bond(rig, uplink)) {
 		rig_report_bond(rig, uplink, RIG_REFUSES, findings);
-	} else {
-		rig_report(findings, RIG_NO_LOOP, "sudo fi_loopnic up --soft rxe",
+	} else if (!rig_check_members(rig, NULL, NULL, findings)) {
+		rig_report(findings, RIG_NO_LOOP,
+			   rig_format("sudo fi_loopnic up --soft %s", rig_soft_kind(rig)).text,
 			   "%s is the only RDMA port, and a loop needs two. Load the second port's "
 			   "driver, or give it a soft device.",
 			   list_ports(rig, NULL).text);

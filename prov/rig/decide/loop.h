@@ -6,6 +6,9 @@
 #include "rig/model/finding.h"
 #include "rig/model/loop_names.h"
 
+/* The setting would keep the probe to the very ports that are in doubt. */
+#define RIG_FIX_PROBE "env -u FI_OFI_LOOPNIC_PORTS fi_loopnic list --probe"
+
 /* One end of a loop. A port that was named by a VLAN or an address keeps to that. */
 struct rig_end {
 	const struct rig_port *port;

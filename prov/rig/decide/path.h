@@ -18,6 +18,21 @@ enum rig_effect rig_check_path(const struct rig *rig, const struct rig_path *pat
 enum rig_effect rig_check_links(const struct rig *rig, const struct rig_path *path,
 				struct rig_findings *findings);
 
+/* Parts of those two. */
+enum rig_effect rig_check_ipv4_filters(const struct rig *rig, const struct rig_path *path,
+				       struct rig_findings *findings);
+enum rig_effect rig_check_neighbour(const struct rig *rig, const struct rig_addr *own,
+				    const struct rig_addr *peer, struct rig_findings *findings);
+enum rig_effect rig_report_tentative(const struct rig *rig, const struct rig_addr *addr,
+				     struct rig_findings *findings);
+/* Reports tc and XDP on the netdev with @effect, or as an error if they are sure to drop. */
+enum rig_effect rig_check_traffic_filters(const struct rig *rig, int link, enum rig_effect effect,
+					  struct rig_findings *findings);
+
+/* The `up` command for the path's ports, and its two addresses in words. */
+struct rig_text rig_path_fix(const struct rig_path *path);
+struct rig_text rig_path_text(const struct rig_path *path);
+
 /* Whether policy rules send @from's packets for @to out of @from's netdev. */
 bool rig_is_steered(const struct rig *rig, const struct rig_addr *from, const struct rig_addr *to);
 /* rdma_cm rejects a request unless the netdev that it came by has a route back. */
@@ -25,6 +40,15 @@ bool rig_has_route_back(const struct rig *rig, const struct rig_addr *own,
 			const struct rig_addr *peer);
 
 enum { RIG_RP_FILTER_STRICT = 1, RIG_RP_FILTER_LOOSE };
+enum {
+	RIG_ARP_IGNORE_OTHER_NETDEVS = 1,
+	RIG_ARP_IGNORE_OTHER_SUBNETS,
+	RIG_ARP_IGNORE_HOST_SCOPE,
+	RIG_ARP_IGNORE_ALL = 8,
+};
+/* Whether arp_ignore keeps @own's netdev from telling @peer its MAC. */
+bool rig_ignores_arp(const struct rig *rig, const struct rig_addr *own,
+		     const struct rig_addr *peer);
 /* The netdev's settings, combined with those of "all" as the kernel does it. */
 struct rig_ipv4_conf rig_effective_conf(const struct rig *rig, const struct rig_link *link);
 

@@ -5,6 +5,9 @@
 #include <errno.h>
 #include <string.h>
 
+#include "rig/decide/absence.h"
+#include "rig/decide/interception.h"
+
 enum rig_effect rig_report_unreadable(int error, struct rig_findings *findings)
 {
 	if (error == -E2BIG)
@@ -16,71 +19,56 @@ enum rig_effect rig_report_unreadable(int error, struct rig_findings *findings)
 			  strerror(-error));
 }
 
-enum rig_effect rig_report_no_device(const struct rig *rig, struct rig_findings *findings)
+static enum rig_effect report_no_roce(const struct rig_port *port, struct rig_findings *findings)
 {
-	const char *soft = rig->host.siw_loaded && !rig->host.rxe_loaded ? "siw" : "rxe";
-	struct rig_text fix = rig_format("sudo fi_loopnic up --soft %s", soft);
+	struct rig_text device = rig_quote(
+		rig_format("%s/%s", strstr(port->bus_device, ".sf.") ? "auxiliary" : "pci",
+			   port->bus_device)
+			.text);
 
-	if (rig->host.rxe_loaded || rig->host.siw_loaded)
-		return rig_report(findings, RIG_NO_RDMA_DEVICE, fix.text,
-				  "The %s module is loaded, but attached to no netdev, so there is "
-				  "no RDMA device.",
-				  soft);
-	return rig_report(findings, RIG_NO_RDMA_DEVICE, fix.text,
-			  "This host has no RDMA device. Load the NIC's RDMA driver, or put soft "
-			  "devices on the cabled netdevs.");
+	if (port->switchdev)
+		return rig_report(
+			findings, RIG_NO_ROCE,
+			rig_format("sudo devlink dev eswitch set %s mode legacy", device.text).text,
+			"%s is in switchdev mode, where its own ports do no RoCE. Leaving that "
+			"mode ends what the card's switch offloads.",
+			port->device);
+	return rig_report(findings, RIG_NO_ROCE,
+			  rig_format("sudo devlink dev param set %s name enable_roce value true "
+				     "cmode driverinit && sudo devlink dev reload %s",
+				     device.text, device.text)
+				  .text,
+			  "RoCE is switched off on %s, which is plain Ethernet for now.",
+			  port->device);
 }
 
-enum rig_effect rig_report_bond(const struct rig *rig, const struct rig_port *port,
-				enum rig_effect effect, struct rig_findings *findings)
+static enum rig_effect report_no_manager(const struct rig *rig, const struct rig_port *port,
+					 struct rig_findings *findings)
 {
-	const struct rig_link *bond = rig_port_bond(rig, port);
-	struct rig_text members = { "" }, fix = { "" }, mode = { "" };
+	struct rig_text fix = { "sudo opensm --daemon" };
 
-	rig_foreach(link, rig->links) {
-		if (link->master != bond->index)
-			continue;
-		rig_join(&members, ", ", link->name);
-		rig_join(&fix, " && ",
-			 rig_format("sudo ip link set %s nomaster up", rig_quote(link->name).text)
-				 .text);
-	}
-	/* The kernel takes a member down as it leaves, after the request has brought it up. */
-	rig_join(&fix, " && ", "sudo fi_loopnic up");
-
-	if (!strcmp(port->lag_port_select, "queue_affinity"))
-		mode = rig_format(
-			" Its port-select mode is queue_affinity, which has been reported "
-			"to send wrong source MACs under rdma_cm; hash has been reported "
-			"to cure that.");
-	else if (*port->lag_port_select)
-		mode = rig_format(" Its port-select mode is %s.", port->lag_port_select);
-
-	return rig_report_as(findings, effect, RIG_BOND, fix.text,
-			     "The members of %s (%s) share its addresses, and the bond decides "
-			     "which of them sends, so they cannot be a loop's two sides.%s",
-			     bond->name, members.text, mode.text);
+	/* Left to itself, opensm takes the host's first port. */
+	if (*port->guid)
+		rig_join(&fix, " --guid ", rig_quote(port->guid).text);
+	return rig_report(findings, RIG_NO_SUBNET_MANAGER, fix.text,
+			  "%s has a link, but no subnet manager has activated it. One must "
+			  "run on one of the two cabled ports.",
+			  rig_port_text(rig, port).text);
 }
 
-enum rig_effect rig_check_port(const struct rig *rig, const struct rig_port *port,
-			       struct rig_findings *findings)
+static enum rig_effect check_state(const struct rig *rig, const struct rig_port *port,
+				   struct rig_findings *findings)
 {
 	const struct rig_link *link = rig_link(rig, port->link);
+	enum rig_effect effect;
 
+	if (port->raw_ethernet)
+		return report_no_roce(port, findings);
 	if (port->state == RIG_PORT_INIT && port->transport == RIG_INFINIBAND)
-		return rig_report(findings, RIG_NO_SUBNET_MANAGER, "sudo opensm --daemon",
-				  "%s has a link, but no subnet manager has activated it. One must "
-				  "run on one of the two cabled ports (opensm --guid).",
-				  rig_port_text(rig, port).text);
-	if (!link->index && port->transport == RIG_INFINIBAND)
-		return rig_report(findings, RIG_NO_ADDRESS, "sudo modprobe ib_ipoib",
-				  "%s has no IPoIB netdev, and rdma_cm needs its addresses.",
-				  port->name);
-	if (!link->index)
-		return rig_report(findings, RIG_OTHER_NETNS, "ip netns list",
-				  "The netdev of %s is in another network namespace. Move it back: "
-				  "the loop needs no namespaces.",
-				  port->name);
+		return report_no_manager(rig, port, findings);
+	effect = rig_check_namespace(rig, port, findings);
+	if (effect)
+		return effect;
 	if (!link->up)
 		return rig_report(
 			findings, RIG_PORT_IS_DOWN,
@@ -96,6 +84,14 @@ enum rig_effect rig_check_port(const struct rig *rig, const struct rig_port *por
 	return RIG_FINE;
 }
 
+enum rig_effect rig_check_port(const struct rig *rig, const struct rig_port *port,
+			       struct rig_findings *findings)
+{
+	enum rig_effect effect = check_state(rig, port, findings);
+
+	return effect ? effect : rig_check_cut_off(rig, port, NULL, findings);
+}
+
 enum rig_effect rig_check_distinct(const struct rig *rig, const struct rig_port *a,
 				   const struct rig_port *b, struct rig_findings *findings)
 {
@@ -105,11 +101,28 @@ enum rig_effect rig_check_distinct(const struct rig *rig, const struct rig_port 
 		return rig_report_bond(rig, a, RIG_REFUSES, findings);
 	if (rig_same_physical_port(rig, a, b))
 		return rig_report(
-			findings, RIG_SAME_PHYSICAL_PORT, "fi_loopnic list --probe",
+			findings, RIG_SAME_PHYSICAL_PORT, RIG_FIX_PROBE,
 			"%s and %s are one physical port, which turns their traffic round "
 			"inside the host. Choose ports at the two ends of a cable.",
 			rig_port_text(rig, a).text, rig_port_text(rig, b).text);
 	return RIG_FINE;
+}
+
+/* A soft device can be made anew as the other's kind. */
+static struct rig_text fix_transport(const struct rig *rig, const struct rig_port *a,
+				     const struct rig_port *b)
+{
+	const struct rig_port *soft = rig_port_is_soft(b) ? b : a, *other = soft == b ? a : b;
+	struct rig_text device = rig_quote(soft->device);
+
+	if (!rig_port_is_soft(soft) || other->transport == RIG_INFINIBAND)
+		return rig_format(RIG_FIX_PROBE);
+	return rig_format("sudo rdma link delete %s && sudo fi_loopnic up --soft %s --ports %s",
+			  device.text, other->transport == RIG_IWARP ? "siw" : "rxe",
+			  rig_quote(rig_format("%s,%s", rig_link(rig, a->link)->name,
+					       rig_link(rig, b->link)->name)
+					    .text)
+				  .text);
 }
 
 enum rig_effect rig_check_ports(const struct rig *rig, const struct rig_port *a,
@@ -128,10 +141,12 @@ enum rig_effect rig_check_ports(const struct rig *rig, const struct rig_port *a,
 	if (effect)
 		return effect;
 
-	effect = rig_check_port(rig, a, findings);
-	effect = rig_worse(effect, rig_check_port(rig, b, findings));
+	effect = check_state(rig, a, findings);
+	effect = rig_worse(effect, check_state(rig, b, findings));
+	if (!effect)
+		effect = rig_check_cut_off(rig, a, b, findings);
 	if (!effect && a->transport != b->transport)
-		effect = rig_report(findings, RIG_MIXED_TRANSPORT, "fi_loopnic list",
+		effect = rig_report(findings, RIG_MIXED_TRANSPORT, fix_transport(rig, a, b).text,
 				    "%s speaks %s and %s speaks %s. Both ports need the same.",
 				    a->name, rig_transport_name(a->transport), b->name,
 				    rig_transport_name(b->transport));

@@ -8,7 +8,8 @@ static bool is_better(const struct rig_route *route, const struct rig_route *bes
 {
 	if (!best || route->prefix != best->prefix)
 		return !best || route->prefix > best->prefix;
-	if (out_link && (route->link == out_link) != (best->link == out_link))
+	if (out_link && route->type != RIG_ROUTE_REJECT && best->type != RIG_ROUTE_REJECT &&
+	    (route->link == out_link) != (best->link == out_link))
 		return route->link == out_link;
 	return route->metric < best->metric;
 }
@@ -46,8 +47,10 @@ static bool rule_matches(const struct rig *rig, const struct rig_rule *rule,
 	return match != rule->invert;
 }
 
-const struct rig_route *rig_route_lookup(const struct rig *rig, const struct rig_flow *flow)
+static const struct rig_route *follow_rules(const struct rig *rig, const struct rig_flow *flow,
+					    const struct rig_rule **rejecting)
 {
+	int64_t vrf_table = rig_vrf_table(rig, flow->out_link ? flow->out_link : flow->vrf_link);
 	const struct rig_route *route;
 	int64_t resume_at = 0;
 	bool has_rules = false;
@@ -56,15 +59,18 @@ const struct rig_route *rig_route_lookup(const struct rig *rig, const struct rig
 		if (rule->family != flow->to.family)
 			continue;
 		has_rules = true;
-		if (rule->priority < resume_at || !rule_matches(rig, rule, flow))
+		if (rule->priority < resume_at || !rule_matches(rig, rule, flow) ||
+		    (rule->by_vrf && !vrf_table))
 			continue;
-		if (rule->action == RIG_RULE_REJECT)
+		if (rule->action == RIG_RULE_REJECT) {
+			*rejecting = rule;
 			return NULL;
+		}
 		if (rule->action == RIG_RULE_GOTO)
 			resume_at = rule->target;
 		if (rule->action != RIG_RULE_LOOKUP)
 			continue;
-		route = lookup_table(rig, rule->target, flow);
+		route = lookup_table(rig, rule->by_vrf ? vrf_table : rule->target, flow);
 		if (route && route->prefix >= rule->shortest_prefix)
 			return route;
 	}
@@ -74,6 +80,21 @@ const struct rig_route *rig_route_lookup(const struct rig *rig, const struct rig
 	/* A kernel without policy routing has these two tables only. */
 	route = lookup_table(rig, RT_TABLE_LOCAL, flow);
 	return route ? route : lookup_table(rig, RT_TABLE_MAIN, flow);
+}
+
+const struct rig_route *rig_route_lookup(const struct rig *rig, const struct rig_flow *flow)
+{
+	const struct rig_rule *rejecting;
+
+	return follow_rules(rig, flow, &rejecting);
+}
+
+const struct rig_rule *rig_rejecting_rule(const struct rig *rig, const struct rig_flow *flow)
+{
+	const struct rig_rule *rejecting = NULL;
+
+	follow_rules(rig, flow, &rejecting);
+	return rejecting;
 }
 
 bool rig_flow_leaves_by(const struct rig *rig, const struct rig_flow *flow, int link)

@@ -31,10 +31,13 @@ store(struct rig_findings *findings, enum rig_effect effect, enum rig_finding_id
 	blank_controls(finding.message);
 	blank_controls(finding.fix);
 
-	rig_foreach(known, findings->list)
-		if (known->id == id && known->effect >= effect &&
-		    !strcmp(known->message, finding.message))
-			return;
+	rig_foreach(known, findings->list) {
+		if (known->id != id || strcmp(known->message, finding.message) != 0)
+			continue;
+		if (known->effect < effect)
+			*known = finding;
+		return;
+	}
 
 	slot = rig_append(findings->list);
 	if (slot)

@@ -35,15 +35,26 @@ enum rig_effect {
 	row(RIG_SAME_PHYSICAL_PORT, "same-physical-port", RIG_REFUSES) \
 	row(RIG_SAME_MAC, "same-mac", RIG_REFUSES) \
 	row(RIG_BOND, "bond", RIG_REFUSES) \
+	row(RIG_BRIDGE, "bridge", RIG_FAILS) \
+	row(RIG_VRF, "vrf", RIG_REFUSES) \
+	row(RIG_MACVLAN, "macvlan", RIG_FAILS) \
+	row(RIG_NO_ROCE, "no-roce", RIG_REFUSES) \
+	row(RIG_PORT_IN_USE, "port-in-use", RIG_REFUSES) \
 	row(RIG_OTHER_NETNS, "other-netns", RIG_REFUSES) \
 	row(RIG_PORT_IS_DOWN, "port-down", RIG_REFUSES) \
 	row(RIG_NO_SUBNET_MANAGER, "no-subnet-manager", RIG_REFUSES) \
 	row(RIG_MIXED_TRANSPORT, "mixed-transport", RIG_FAILS) \
 	row(RIG_NO_ADDRESS, "no-address", RIG_REFUSES) \
+	row(RIG_DUPLICATE_ADDRESS, "duplicate-address", RIG_FAILS) \
+	row(RIG_IWARP_LINK_LOCAL, "iwarp-link-local", RIG_FAILS) \
 	row(RIG_DEFAULT_GID, "default-gid", RIG_WARNS) \
 	row(RIG_ACCEPT_LOCAL, "accept-local", RIG_FAILS) \
 	row(RIG_RP_FILTER, "rp-filter", RIG_FAILS) \
 	row(RIG_ARP_FILTER, "arp-filter", RIG_FAILS) \
+	row(RIG_ARP_IGNORE, "arp-ignore", RIG_FAILS) \
+	row(RIG_ARP_OFF, "arp-off", RIG_REFUSES) \
+	row(RIG_TRAFFIC_FILTER, "traffic-filter", RIG_WARNS) \
+	row(RIG_BLOCKED_ROUTE, "blocked-route", RIG_FAILS) \
 	row(RIG_NO_PEER_ROUTE, "no-peer-route", RIG_FAILS) \
 	row(RIG_LOCAL_ROUTE, "local-route", RIG_REFUSES) \
 	row(RIG_NAT_ALIAS, "nat-alias", RIG_REFUSES) \
@@ -52,6 +63,7 @@ enum rig_effect {
 	row(RIG_MEMLOCK, "memlock", RIG_WARNS) \
 	row(RIG_CQ_LIMIT, "cq-limit", RIG_WARNS) \
 	row(RIG_IWPMD, "iwpmd", RIG_WARNS) \
+	row(RIG_NETWORK_MANAGER, "network-manager", RIG_WARNS) \
 	row(RIG_WRONG_COUNTER, "wrong-counter", RIG_WARNS) \
 	row(RIG_NOT_CALIBRATED, "not-calibrated", RIG_WARNS) \
 	row(RIG_NO_PRIVILEGE, "no-privilege", RIG_REFUSES) \

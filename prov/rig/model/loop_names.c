@@ -60,3 +60,9 @@ struct rig_text rig_ports_argument(const struct rig_port *a, const struct rig_po
 {
 	return rig_quote(rig_format("%s,%s", a->name, b->name).text);
 }
+
+struct rig_text rig_names_argument(const struct rig_loop_names *names)
+{
+	return rig_quote(
+		rig_format("%s,%s", names->name[RIG_SIDE_A], names->name[RIG_SIDE_B]).text);
+}

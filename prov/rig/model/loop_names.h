@@ -18,5 +18,6 @@ int rig_parse_record(const char *text, size_t length, struct rig *rig);
 
 /* "rxe0,rxe1", as one shell word */
 struct rig_text rig_ports_argument(const struct rig_port *a, const struct rig_port *b);
+struct rig_text rig_names_argument(const struct rig_loop_names *names);
 
 #endif

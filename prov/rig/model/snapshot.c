@@ -17,6 +17,9 @@ void rig_free(struct rig *rig)
 	free(rig->neighbours.items);
 	free(rig->gids.items);
 	free(rig->recorded.items);
+	free(rig->qdiscs.items);
+	free(rig->moved_links.items);
+	free(rig->listeners.items);
 	memset(rig, 0, sizeof(*rig));
 }
 
@@ -102,13 +105,28 @@ const struct rig_link *rig_link_root(const struct rig *rig, int index)
 	return link;
 }
 
+bool rig_link_is(const struct rig_link *link, const char *kind)
+{
+	return !strcmp(link->kind, kind);
+}
+
+bool rig_link_is_bond(const struct rig_link *link)
+{
+	return rig_link_is(link, "bond") || rig_link_is(link, "team");
+}
+
+int64_t rig_vrf_table(const struct rig *rig, int index)
+{
+	return rig_link(rig, rig_link(rig, index)->master)->vrf_table;
+}
+
 const struct rig_link *rig_port_bond(const struct rig *rig, const struct rig_port *port)
 {
 	const struct rig_link *link = rig_link_root(rig, port->link);
 
-	if (link->master)
+	if (link->master && !rig_link_is_bond(link))
 		link = rig_link(rig, link->master);
-	return !strcmp(link->kind, "bond") || !strcmp(link->kind, "team") ? link : NULL;
+	return rig_link_is_bond(link) ? link : NULL;
 }
 
 /* How many netdevs lie between @link and the port's own, or -1 if it is not stacked on it. */
@@ -119,7 +137,7 @@ static int height_above(const struct rig *rig, const struct rig_port *port, int 
 	for (int depth = 0; link && depth < MAX_STACK_DEPTH; depth++) {
 		if (link == port->link)
 			return depth;
-		if (link == master)
+		if (link == master && !rig_link_is(rig_link(rig, master), "vrf"))
 			return depth + 1;
 		link = rig_link(rig, link)->parent;
 	}
@@ -180,7 +198,12 @@ bool rig_port_is_uplink(const struct rig *rig, const struct rig_port *port)
 
 bool rig_port_is_soft(const struct rig_port *port)
 {
-	return !strcmp(port->driver, "rxe") || !strcmp(port->driver, "siw");
+	return rig_port_is_rxe(port) || !strcmp(port->driver, "siw");
+}
+
+bool rig_port_is_rxe(const struct rig_port *port)
+{
+	return !strcmp(port->driver, "rxe");
 }
 
 static const char *owning_function(const struct rig_port *port)
@@ -199,6 +222,8 @@ bool rig_same_physical_port(const struct rig *rig, const struct rig_port *a,
 	/* One function may have two real ports, so sharing one counts only with a VF. */
 	if ((*a->physical_function || *b->physical_function) && a->number == b->number &&
 	    !strcmp(owning_function(a), owning_function(b)))
+		return true;
+	if (*root_a->port_id && !strcmp(root_a->port_id, root_b->port_id))
 		return true;
 	return *root_a->switch_id && *root_a->switch_port &&
 	       !strcmp(root_a->switch_id, root_b->switch_id) &&
@@ -223,8 +248,9 @@ const struct rig_addr *rig_find_addr(const struct rig *rig, const struct rig_ip 
 			continue;
 		if (addr->link == near)
 			return addr;
-		if (!found || (rig_link(rig, found->link)->vlan != vlan &&
-			       rig_link(rig, addr->link)->vlan == vlan))
+		if (!found || !rig_port_of_link(rig, found->link) ||
+		    (rig_link(rig, found->link)->vlan != vlan &&
+		     rig_link(rig, addr->link)->vlan == vlan && rig_port_of_link(rig, addr->link)))
 			found = addr;
 	}
 	return found;

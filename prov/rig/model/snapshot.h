@@ -10,6 +10,7 @@
 #define RIG_PORT_NAME_SIZE (RIG_NAME_SIZE + 16) /* "device:port" */
 #define RIG_MAX_PORTS 256
 #define RIG_UNLIMITED (-1)
+#define RIG_ROCE_UDP_PORT 4791
 
 enum rig_transport { RIG_ROCE, RIG_IWARP, RIG_INFINIBAND };
 
@@ -32,9 +33,13 @@ struct rig_port {
 	enum rig_port_state state;
 	char bus_device[RIG_NAME_SIZE];
 	char physical_function[RIG_NAME_SIZE]; /* set for a virtual function or a subfunction */
+	char guid[RIG_NAME_SIZE];	       /* of an InfiniBand port, as 0x... */
+	bool raw_ethernet;		       /* the device speaks no RDMA protocol */
+	bool switchdev;			       /* and its ports are those of the card's switch */
+	/* rig_observe() names the soft drivers, and rig_observe_details() the others. */
+	char driver[RIG_NAME_SIZE];
 
 	/* From rig_observe_details(). Numbers that are not known are 0, numa_node is -1. */
-	char driver[RIG_NAME_SIZE];
 	char firmware[RIG_NAME_SIZE];
 	char pcie_link[RIG_NAME_SIZE];
 	char lag_port_select[RIG_NAME_SIZE];
@@ -50,7 +55,11 @@ struct rig_ipv4_conf {
 	int accept_local;
 	int rp_filter;
 	int arp_filter;
+	int arp_ignore;
 };
+
+/* Where a netdev's XDP programs run; the values are the kernel's. */
+enum rig_xdp { RIG_XDP_NONE, RIG_XDP_DRIVER, RIG_XDP_GENERIC, RIG_XDP_OFFLOAD, RIG_XDP_SEVERAL };
 
 struct rig_link {
 	int index;
@@ -66,7 +75,41 @@ struct rig_link {
 	bool ipv6;
 	char switch_id[RIG_NAME_SIZE + 32];
 	char switch_port[RIG_NAME_SIZE];
+	char port_id[RIG_NAME_SIZE + 32]; /* the same for all partitions of a physical port */
 	struct rig_ipv4_conf conf;
+	bool no_arp;
+	bool passthrough; /* a macvlan that takes all of its parent's frames */
+	int64_t vrf_table;
+	enum rig_xdp xdp;
+	bool network_manager; /* from rig_observe_managers() */
+};
+
+/* A queueing discipline that can drop or hold up a port's frames. */
+struct rig_qdisc {
+	int link;
+	char kind[RIG_NAME_SIZE];
+	int64_t parent;
+	bool has_filters, drops_all;
+};
+
+struct rig_process {
+	int pid; /* 0 if there is none, or it cannot be seen */
+	char name[RIG_NAME_SIZE];
+};
+
+/* A NIC's netdev in another network namespace, which has a name or else a process in it. */
+struct rig_moved_link {
+	char name[RIG_NAME_SIZE];
+	char bus_device[RIG_NAME_SIZE];
+	char netns[RIG_NAME_SIZE];
+	struct rig_process process;
+};
+
+/* A program that listens by rdma_cm. */
+struct rig_listener {
+	char device[RIG_NAME_SIZE];
+	int ip_port;
+	struct rig_process process;
 };
 
 struct rig_addr {
@@ -74,6 +117,7 @@ struct rig_addr {
 	struct rig_ip ip;
 	int prefix;
 	bool tentative;
+	bool duplicate; /* it failed duplicate detection, and stays tentative */
 };
 
 enum rig_route_type { RIG_ROUTE_UNICAST, RIG_ROUTE_LOCAL, RIG_ROUTE_THROW, RIG_ROUTE_REJECT };
@@ -85,7 +129,7 @@ struct rig_route {
 	int64_t metric;
 	int link;
 	enum rig_route_type type;
-	struct rig_ip source;
+	struct rig_ip source, gateway;
 	int protocol;
 };
 
@@ -101,6 +145,7 @@ struct rig_rule {
 	char iif[RIG_NAME_SIZE], oif[RIG_NAME_SIZE];
 	int shortest_prefix; /* routes with a shorter prefix are suppressed */
 	bool invert;
+	bool by_vrf;	      /* the table is that of the netdev's VRF */
 	bool other_selectors; /* marks, ports, users and so on */
 	int protocol;
 };
@@ -129,11 +174,20 @@ struct rig_host {
 	struct rig_ipv4_conf all;
 	bool bind_v6_only;
 	bool record_unreadable;
+	bool other_netns; /* this is not the network namespace that the host booted with */
+
+	/* From rig_observe_absences(). */
+	bool other_pidns;     /* so that process 1 is not the host's */
+	bool exclusive_netns; /* each RDMA device shows in one namespace only */
+	char hidden_devices[256];
+	bool rxe_loaded, siw_loaded;
+	bool roce_port_taken; /* rxe is not loaded, and something has its UDP port */
+	struct rig_process roce_port_holder;
 
 	/* From rig_observe_details(). */
 	char kernel[RIG_NAME_SIZE + 16];
-	bool has_uverbs, has_rdma_cm, rdma_cm_denied;
-	bool rxe_loaded, siw_loaded, iwpmd_running;
+	bool has_uverbs, has_rdma_cm, rdma_cm_denied, nodes_missing;
+	bool iwpmd_running;
 	int64_t memlock; /* bytes, or RIG_UNLIMITED */
 	int rxm_universe, rxm_queue_entries, rxm_buffer_size;
 
@@ -153,6 +207,9 @@ struct rig {
 	RIG_LIST(struct rig_neighbour) neighbours;
 	RIG_LIST(struct rig_gid) gids;
 	RIG_LIST(struct rig_loop_names) recorded;
+	RIG_LIST(struct rig_qdisc) qdiscs;
+	RIG_LIST(struct rig_moved_link) moved_links; /* from rig_observe_absences(), as root */
+	RIG_LIST(struct rig_listener) listeners;     /* from rig_observe_details() */
 };
 
 void rig_free(struct rig *rig);
@@ -167,6 +224,10 @@ const struct rig_link *rig_link(const struct rig *rig, int index);
 const struct rig_link *rig_link_named(const struct rig *rig, const char *name);
 /* The netdev at the bottom of a stack of VLANs and macvlans. */
 const struct rig_link *rig_link_root(const struct rig *rig, int index);
+bool rig_link_is(const struct rig_link *link, const char *kind);
+bool rig_link_is_bond(const struct rig_link *link);
+/* The routing table of the VRF that the netdev is in, or 0. */
+int64_t rig_vrf_table(const struct rig *rig, int index);
 /* The bond that the port is, or is a member of, or NULL. */
 const struct rig_link *rig_port_bond(const struct rig *rig, const struct rig_port *port);
 
@@ -176,6 +237,7 @@ const struct rig_port *rig_port_of_link(const struct rig *rig, int link);
 const struct rig_port *rig_port_numbered(const struct rig *rig, const char *device, int number);
 bool rig_port_is_uplink(const struct rig *rig, const struct rig_port *port);
 bool rig_port_is_soft(const struct rig_port *port);
+bool rig_port_is_rxe(const struct rig_port *port);
 bool rig_same_physical_port(const struct rig *rig, const struct rig_port *a,
 			    const struct rig_port *b);
 /* "rxe0 (eth0)" */

@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* What only a diagnosis needs: drivers, GIDs, permissions and limits. */
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <infiniband/verbs.h>
 #include <linux/capability.h>
-#include <rdma/ib_user_ioctl_verbs.h>
 #include <rdma/rdma_netlink.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,40 +18,20 @@
 #include "rig/observe/resource.h"
 
 #define RDMA_CM_NODE "/dev/infiniband/rdma_cm"
+#define NETWORK_MANAGER_STATES "/run/NetworkManager/devices"
 
 /* ofi_rxm's defaults, as fi_rxm(7) gives them. */
 #define RXM_UNIVERSE 1024
 #define RXM_QUEUE_SIZE 128
 #define RXM_BUFFER_SIZE 16384
 
-struct chardev {
-	uint32_t driver;
+static int read_node(struct nlmsghdr *reply, void *node)
+{
 	char name[RIG_NAME_SIZE];
-};
 
-static int read_chardev(struct nlmsghdr *reply, void *context)
-{
-	struct chardev *chardev = context;
-
-	chardev->driver = rig_nl_u32(nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_UVERBS_DRIVER_ID));
-	rig_nl_text(chardev->name, nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_CHARDEV_NAME));
+	rig_nl_text(name, nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_CHARDEV_NAME));
+	*(struct rig_text *)node = rig_format("/dev/infiniband/%s", name);
 	return 0;
-}
-
-static struct chardev find_chardev(const struct rig_port *port)
-{
-	struct chardev chardev = { 0 };
-	struct nl_sock *socket;
-	struct nl_msg *request;
-
-	if (rig_nl_open(NETLINK_RDMA, &socket))
-		return chardev;
-	request = rig_nl_rdma_request(RDMA_NLDEV_CMD_GET_CHARDEV, 0, port->device_index);
-	if (request)
-		nla_put_string(request, RDMA_NLDEV_ATTR_CHARDEV_TYPE, "uverbs");
-	rig_nl_talk(socket, request, read_chardev, &chardev);
-	nl_socket_free(socket);
-	return chardev;
 }
 
 static bool is_denied(const char *node)
@@ -61,14 +39,12 @@ static bool is_denied(const char *node)
 	return faccessat(AT_FDCWD, node, R_OK | W_OK, AT_EACCESS) != 0;
 }
 
-static void observe_driver(const struct rig *rig, struct rig_port *port)
+static void observe_driver(struct rig *rig, struct rig_port *port)
 {
-	struct chardev chardev = find_chardev(port);
+	struct rig_text node = { "" };
 
 	/* By the netdev's driver for hardware, since that one owns the port's counters. */
-	if (chardev.driver == RDMA_DRIVER_RXE || chardev.driver == RDMA_DRIVER_SIW)
-		rig_set(port->driver, chardev.driver == RDMA_DRIVER_RXE ? "rxe" : "siw");
-	else if (port->link)
+	if (!rig_port_is_soft(port) && port->link)
 		rig_set(port->driver, rig_read_link("/sys/class/net/%s/device/driver",
 						    rig_link_root(rig, port->link)->name)
 					      .text);
@@ -76,10 +52,10 @@ static void observe_driver(const struct rig *rig, struct rig_port *port)
 		rig_set(port->driver,
 			rig_read_link("/sys/class/infiniband/%s/device/driver", port->device).text);
 
+	rig_nl_ask(NETLINK_RDMA, rig_nl_chardev_request(port->device_index), read_node, &node);
 	port->access =
-		*chardev.name && is_denied(rig_format("/dev/infiniband/%s", chardev.name).text)
-			? RIG_ACCESS_DENIED
-			: RIG_ACCESS_NO_DRIVER;
+		*node.text && is_denied(node.text) ? RIG_ACCESS_DENIED : RIG_ACCESS_NO_DRIVER;
+	rig->host.nodes_missing |= *node.text && access(node.text, F_OK) && errno == ENOENT;
 }
 
 static void observe_sysfs(const struct rig *rig, struct rig_port *port)
@@ -180,18 +156,18 @@ static int observe_cm_health(struct rig *rig)
 	return ret;
 }
 
-static bool is_running(const char *program)
+/* Its state files outlive NetworkManager itself. */
+void rig_observe_managers(struct rig *rig)
 {
-	DIR *processes = opendir("/proc");
-	const struct dirent *entry;
-	bool found = false;
+	rig_foreach(link, rig->links) {
+		char state[4096] = "";
 
-	while (processes && !found && (entry = readdir(processes)))
-		found = rig_number(entry->d_name, 0) &&
-			!strcmp(rig_read_line("/proc/%s/comm", entry->d_name).text, program);
-	if (processes)
-		closedir(processes);
-	return found;
+		link->network_manager =
+			rig_port_of_link(rig, link->index) &&
+			rig_read_file(rig_format(NETWORK_MANAGER_STATES "/%d", link->index).text,
+				      state, sizeof(state)) > 0 &&
+			strstr(state, "\nmanaged=true") && rig_is_running("NetworkManager");
+	}
 }
 
 bool rig_is_capable(int capability)
@@ -235,11 +211,10 @@ static void observe_host(struct rig *rig)
 	host->has_uverbs = !access("/sys/class/infiniband_verbs/abi_version", F_OK);
 	host->has_rdma_cm = !access("/sys/class/misc/rdma_cm", F_OK);
 	host->rdma_cm_denied = host->has_rdma_cm && is_denied(RDMA_CM_NODE);
-	host->rxe_loaded = !access("/sys/module/rdma_rxe", F_OK);
-	host->siw_loaded = !access("/sys/module/siw", F_OK);
+	host->nodes_missing |= host->has_rdma_cm && access(RDMA_CM_NODE, F_OK) && errno == ENOENT;
 	rig_foreach(port, rig->ports)
 		if (port->transport == RIG_IWARP && !rig_port_is_soft(port) && !host->iwpmd_running)
-			host->iwpmd_running = is_running("iwpmd");
+			host->iwpmd_running = rig_is_running("iwpmd");
 	rig_observe_limits(host);
 }
 
@@ -257,6 +232,11 @@ int rig_observe_details(struct rig *rig)
 	if (devices)
 		ibv_free_device_list(devices);
 	observe_host(rig);
+	rig_observe_managers(rig);
 	rig_observe_environment(&rig->environment);
+	if (!ret)
+		ret = rig_observe_absences(rig);
+	if (!ret)
+		ret = rig_observe_listeners(rig);
 	return ret ? ret : observe_cm_health(rig);
 }

@@ -18,7 +18,7 @@ int rig_monitor_open(void)
 		.nl_family = AF_NETLINK,
 		.nl_groups = GROUP(LINK) | GROUP(NEIGH) | GROUP(IPV4_IFADDR) | GROUP(IPV4_ROUTE) |
 			     GROUP(IPV4_RULE) | GROUP(IPV4_NETCONF) | GROUP(IPV6_IFADDR) |
-			     GROUP(IPV6_ROUTE) | GROUP(IPV6_RULE),
+			     GROUP(IPV6_ROUTE) | GROUP(IPV6_RULE) | GROUP(TC),
 	};
 	int monitor = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
 

@@ -63,6 +63,17 @@ struct nl_msg *rig_nl_rdma_request(int command, int flags, int device_index)
 	return request;
 }
 
+struct nl_msg *rig_nl_chardev_request(int device_index)
+{
+	struct nl_msg *request = rig_nl_rdma_request(RDMA_NLDEV_CMD_GET_CHARDEV, 0, device_index);
+
+	if (request && nla_put_string(request, RDMA_NLDEV_ATTR_CHARDEV_TYPE, "uverbs")) {
+		nlmsg_free(request);
+		return NULL;
+	}
+	return request;
+}
+
 /* After an error the replies are still read to their end, so that the socket stays usable. */
 static int on_reply(struct nl_msg *reply, void *argument)
 {
@@ -142,6 +153,11 @@ int rig_nl_ask(int protocol, struct nl_msg *request, rig_nl_visit visit, void *c
 		ret = rig_nl_talk(socket, request, visit, context);
 	nl_socket_free(socket);
 	return ret;
+}
+
+struct nlattr *rig_nl_nested(const struct nlattr *parent, int type)
+{
+	return parent ? nla_find(nla_data(parent), nla_len(parent), type) : NULL;
 }
 
 uint32_t rig_nl_u32(const struct nlattr *attribute)

@@ -19,11 +19,15 @@ int rig_nl_open(int protocol, struct nl_sock **socket);
 struct nl_msg *rig_nl_request(int type, int flags, const void *header, size_t size);
 /* An RDMA netlink request; @device_index is left out if negative. */
 struct nl_msg *rig_nl_rdma_request(int command, int flags, int device_index);
+/* Asks for the device's node under /dev/infiniband, and its driver. */
+struct nl_msg *rig_nl_chardev_request(int device_index);
 /* Sends and frees @request, which may be NULL. Returns 0 or -errno; -EINTR asks for a retry. */
 int rig_nl_talk(struct nl_sock *socket, struct nl_msg *request, rig_nl_visit visit, void *context);
 /* The same, on a socket of its own. */
 int rig_nl_ask(int protocol, struct nl_msg *request, rig_nl_visit visit, void *context);
 
+/* The attribute of @type within @parent, which may be NULL. */
+struct nlattr *rig_nl_nested(const struct nlattr *parent, int type);
 /* An attribute that is absent reads as zero, or as the empty string. */
 uint32_t rig_nl_u32(const struct nlattr *attribute);
 uint8_t rig_nl_u8(const struct nlattr *attribute);

@@ -10,6 +10,7 @@
 /* After the C library's headers, which these would clash with. */
 #include <linux/fib_rules.h>
 #include <linux/if.h>
+#include <linux/if_ether.h>
 #include <linux/ip.h>
 #include <linux/ipv6.h>
 #include <linux/rtnetlink.h>
@@ -33,11 +34,6 @@ static void put_hex(char *to, size_t size, const struct nlattr *attribute)
 	*to = '\0';
 }
 
-static struct nlattr *nested(const struct nlattr *parent, int type)
-{
-	return parent ? nla_find(nla_data(parent), nla_len(parent), type) : NULL;
-}
-
 /* A netdev's sysctls come as one array of numbers. */
 static int conf_value(const struct nlattr *conf, size_t index)
 {
@@ -50,12 +46,13 @@ static int conf_value(const struct nlattr *conf, size_t index)
 
 static void read_link_conf(struct rig_link *link, const struct nlattr *families)
 {
-	struct nlattr *ipv4 = nested(nested(families, AF_INET), IFLA_INET_CONF);
-	struct nlattr *ipv6 = nested(nested(families, AF_INET6), IFLA_INET6_CONF);
+	struct nlattr *ipv4 = rig_nl_nested(rig_nl_nested(families, AF_INET), IFLA_INET_CONF);
+	struct nlattr *ipv6 = rig_nl_nested(rig_nl_nested(families, AF_INET6), IFLA_INET6_CONF);
 
 	link->conf.accept_local = conf_value(ipv4, IPV4_DEVCONF_ACCEPT_LOCAL - 1);
 	link->conf.rp_filter = conf_value(ipv4, IPV4_DEVCONF_RP_FILTER - 1);
 	link->conf.arp_filter = conf_value(ipv4, IPV4_DEVCONF_ARPFILTER - 1);
+	link->conf.arp_ignore = conf_value(ipv4, IPV4_DEVCONF_ARP_IGNORE - 1);
 	link->ipv6 = ipv6 && !conf_value(ipv6, DEVCONF_DISABLE_IPV6);
 }
 
@@ -70,11 +67,25 @@ static bool is_stacked(const char *kind)
 	return false;
 }
 
+static void read_kind_data(struct rig_link *link, const struct nlattr *data)
+{
+	struct nlattr *vlan = rig_link_is(link, "vlan") ? rig_nl_nested(data, IFLA_VLAN_ID) : NULL;
+
+	if (vlan)
+		link->vlan = nla_get_u16(vlan);
+	if (rig_link_is(link, "vrf"))
+		link->vrf_table = rig_nl_u32(rig_nl_nested(data, IFLA_VRF_TABLE));
+	if (rig_link_is(link, "macvlan") || rig_link_is(link, "macvtap"))
+		link->passthrough =
+			rig_nl_u32(rig_nl_nested(data, IFLA_MACVLAN_MODE)) == MACVLAN_MODE_PASSTHRU;
+}
+
 static int add_link(struct nlmsghdr *reply, void *context)
 {
 	struct rig_link *link = rig_append(((struct rig *)context)->links);
 	const struct ifinfomsg *header = nlmsg_data(reply);
-	struct nlattr *at[IFLA_MAX + 1], *vlan;
+	struct nlattr *at[IFLA_MAX + 1];
+	int xdp;
 
 	if (!link)
 		return -ENOMEM;
@@ -84,21 +95,25 @@ static int add_link(struct nlmsghdr *reply, void *context)
 	link->index = header->ifi_index;
 	link->up = header->ifi_flags & IFF_UP;
 	link->carrier = header->ifi_flags & IFF_LOWER_UP;
+	link->no_arp = header->ifi_flags & IFF_NOARP;
 	link->mtu = (int)rig_nl_u32(at[IFLA_MTU]);
 	link->master = (int)rig_nl_u32(at[IFLA_MASTER]);
 	rig_nl_text(link->name, at[IFLA_IFNAME]);
-	rig_nl_text(link->kind, nested(at[IFLA_LINKINFO], IFLA_INFO_KIND));
+	rig_nl_text(link->kind, rig_nl_nested(at[IFLA_LINKINFO], IFLA_INFO_KIND));
 	rig_nl_text(link->switch_port, at[IFLA_PHYS_PORT_NAME]);
 	put_hex(link->mac, sizeof(link->mac), at[IFLA_ADDRESS]);
 	put_hex(link->switch_id, sizeof(link->switch_id), at[IFLA_PHYS_SWITCH_ID]);
+	/* A shorter id numbers the ports of one card, and another card has the same. */
+	if (at[IFLA_PHYS_PORT_ID] && nla_len(at[IFLA_PHYS_PORT_ID]) >= ETH_ALEN)
+		put_hex(link->port_id, sizeof(link->port_id), at[IFLA_PHYS_PORT_ID]);
 	read_link_conf(link, at[IFLA_AF_SPEC]);
+	xdp = rig_nl_u8(rig_nl_nested(at[IFLA_XDP], IFLA_XDP_ATTACHED));
+	link->xdp = xdp < RIG_XDP_SEVERAL ? xdp : RIG_XDP_SEVERAL;
 
 	if (is_stacked(link->kind) && !at[IFLA_LINK_NETNSID] &&
 	    (int)rig_nl_u32(at[IFLA_LINK]) != link->index)
 		link->parent = (int)rig_nl_u32(at[IFLA_LINK]);
-	vlan = nested(nested(at[IFLA_LINKINFO], IFLA_INFO_DATA), IFLA_VLAN_ID);
-	if (vlan && !strcmp(link->kind, "vlan"))
-		link->vlan = nla_get_u16(vlan);
+	read_kind_data(link, rig_nl_nested(at[IFLA_LINKINFO], IFLA_INFO_DATA));
 	return 0;
 }
 
@@ -120,6 +135,7 @@ static int add_addr(struct nlmsghdr *reply, void *context)
 	addr->ip = rig_nl_ip(header->ifa_family, at[IFA_LOCAL] ? at[IFA_LOCAL] : at[IFA_ADDRESS]);
 	addr->prefix = header->ifa_prefixlen;
 	addr->tentative = header->ifa_flags & (IFA_F_TENTATIVE | IFA_F_DADFAILED);
+	addr->duplicate = header->ifa_flags & IFA_F_DADFAILED;
 	return 0;
 }
 
@@ -169,6 +185,7 @@ static int add_route(struct nlmsghdr *reply, void *context)
 		.metric = rig_nl_u32(at[RTA_PRIORITY]),
 		.type = route_type(header->rtm_type),
 		.source = rig_nl_ip(header->rtm_family, at[RTA_PREFSRC]),
+		.gateway = rig_nl_ip(header->rtm_family, at[RTA_GATEWAY]),
 		.protocol = header->rtm_protocol,
 	};
 	route.to.family = header->rtm_family;
@@ -224,7 +241,8 @@ static int add_rule(struct nlmsghdr *reply, void *context)
 	if (at[FRA_SUPPRESS_PREFIXLEN])
 		rule->shortest_prefix = (int)(nla_get_u32(at[FRA_SUPPRESS_PREFIXLEN]) + 1);
 	rule->invert = header->flags & FIB_RULE_INVERT;
-	rule->other_selectors = header->tos || at[FRA_FWMARK] || at[FRA_TUN_ID] || at[FRA_L3MDEV] ||
+	rule->by_vrf = rig_nl_u8(at[FRA_L3MDEV]);
+	rule->other_selectors = header->tos || at[FRA_FWMARK] || at[FRA_TUN_ID] ||
 				at[FRA_UID_RANGE] || at[FRA_IP_PROTO] || at[FRA_SPORT_RANGE] ||
 				at[FRA_DPORT_RANGE];
 	rule->protocol = rig_nl_u8(at[FRA_PROTOCOL]);

@@ -34,12 +34,29 @@ static int observe_record(struct rig *rig)
 	return ret == -ENOMEM ? ret : 0;
 }
 
+static bool lacks_ports(const struct rig *rig)
+{
+	rig_foreach(port, rig->ports)
+		if (!port->link)
+			return true;
+	return rig->ports.count < 2;
+}
+
+/* The first of these settings is in every network namespace, the second in the host's alone. */
+static bool is_in_other_netns(void)
+{
+	return access("/proc/sys/net/core/netdev_max_backlog", F_OK) &&
+	       !access("/proc/sys/net/core/somaxconn", F_OK);
+}
+
 static int observe_once(struct rig *rig)
 {
 	int ret = rig_observe_network(rig);
 
 	if (!ret)
 		ret = rig_observe_ports(rig);
+	if (!ret)
+		ret = rig_observe_qdiscs(rig);
 	if (!ret)
 		ret = observe_record(rig);
 	if (ret)
@@ -48,9 +65,11 @@ static int observe_once(struct rig *rig)
 	rig->host.all.accept_local = read_sysctl("ipv4/conf/all/accept_local");
 	rig->host.all.rp_filter = read_sysctl("ipv4/conf/all/rp_filter");
 	rig->host.all.arp_filter = read_sysctl("ipv4/conf/all/arp_filter");
+	rig->host.all.arp_ignore = read_sysctl("ipv4/conf/all/arp_ignore");
+	rig->host.other_netns = is_in_other_netns();
 	rig->host.bind_v6_only = read_sysctl("ipv6/bindv6only");
 	rig_index(rig);
-	return 0;
+	return lacks_ports(rig) ? rig_observe_absences(rig) : 0;
 }
 
 int rig_observe(struct rig *rig)

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reading the rig from the running host. Nothing here changes it, or needs privilege. */
+/* Reading the rig from the running host. Nothing here changes it; root sees a little more. */
 #ifndef RIG_OBSERVE_H
 #define RIG_OBSERVE_H
 
 #include <sys/types.h>
 
+#include "rig/model/firewall.h"
 #include "rig/model/snapshot.h"
 
 /* All that choosing and checking a path needs. Returns 0, or -errno and an empty rig. */
@@ -13,6 +14,10 @@ int rig_observe(struct rig *rig);
 int rig_observe_details(struct rig *rig);
 /* The part of the details that is about this process: memlock and ofi_rxm's settings. */
 void rig_observe_limits(struct rig_host *host);
+/* The part of the details that says which netdevs NetworkManager manages. */
+void rig_observe_managers(struct rig *rig);
+/* This reads every rule, so it is for after a connection has failed. Free the chains either way. */
+void rig_observe_firewall(struct rig_firewall *firewall);
 
 /* A monitor is quiet until the network changes. One that could not be opened is -1, and never is.
  */
@@ -26,6 +31,17 @@ bool rig_is_capable(int capability);
 /* The parts of rig_observe(). */
 int rig_observe_network(struct rig *rig);
 int rig_observe_ports(struct rig *rig);
+int rig_observe_qdiscs(struct rig *rig);
+/* Why ports may be missing. rig_observe() looks only if they are, the details always. */
+int rig_observe_absences(struct rig *rig);
+int rig_observe_listeners(struct rig *rig);
+
+/* The first process that @matches, or none. */
+struct rig_process rig_find_process(bool (*matches)(int pid, void *context), void *context);
+struct rig_process rig_process_of(int pid);
+bool rig_is_running(const char *program);
+/* Whether a socket is bound to the UDP port; @holder is set if its process can be seen. */
+bool rig_find_udp_holder(int port, struct rig_process *holder);
 
 /* Returns the length read, or -errno; -EFBIG if the file does not fit. */
 ssize_t rig_read_file(const char *path, char *buffer, size_t size);

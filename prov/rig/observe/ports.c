@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <infiniband/verbs.h>
 #include <limits.h>
+#include <rdma/ib_user_ioctl_verbs.h>
 #include <rdma/rdma_netlink.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,8 @@
 
 struct device {
 	int index;
-	bool iwarp;
+	bool iwarp, raw_ethernet, several_ports;
+	const char *soft_driver;
 	char name[RIG_NAME_SIZE];
 };
 
@@ -38,21 +40,38 @@ static int add_device(struct nlmsghdr *reply, void *context)
 		return -ENOMEM;
 	device->index = (int)rig_nl_u32(at[RDMA_NLDEV_ATTR_DEV_INDEX]);
 	device->iwarp = rig_nl_u8(at[RDMA_NLDEV_ATTR_DEV_NODE_TYPE]) == IBV_NODE_RNIC;
+	/* Kernels too old to give the protocol do not give DIM either. */
+	device->raw_ethernet = rig_nl_u8(at[RDMA_NLDEV_ATTR_DEV_NODE_TYPE]) == IBV_NODE_CA &&
+			       at[RDMA_NLDEV_ATTR_DEV_DIM] && !at[RDMA_NLDEV_ATTR_DEV_PROTOCOL];
+	device->several_ports = rig_nl_u32(at[RDMA_NLDEV_ATTR_PORT_INDEX]) > 1;
 	rig_nl_text(device->name, at[RDMA_NLDEV_ATTR_DEV_NAME]);
 	return 0;
 }
 
-static int ipoib_link(const struct rig *rig, const struct rig_port *port)
+static int read_soft_driver(struct nlmsghdr *reply, void *context)
+{
+	uint32_t id = rig_nl_u32(nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_UVERBS_DRIVER_ID));
+
+	if (id == RDMA_DRIVER_RXE || id == RDMA_DRIVER_SIW)
+		((struct device *)context)->soft_driver = id == RDMA_DRIVER_RXE ? "rxe" : "siw";
+	return 0;
+}
+
+/* Sets the port's GUID, and returns the IPoIB netdev that has it, or 0. */
+static int identify_infiniband(const struct rig *rig, struct rig_port *port)
 {
 	struct rig_text gid = rig_read_line("/sys/class/infiniband/%s/ports/%d/gids/0",
 					    port->device, port->number);
-	struct rig_text guid = { "" };
+	struct rig_text guid = { "" }, number = { "0x" };
 	struct rig_ip value;
 
 	if (!rig_ip_parse(gid.text, &value))
 		return 0;
-	for (size_t i = sizeof(value.bytes) - GUID_BYTES; i < sizeof(value.bytes); i++)
+	for (size_t i = sizeof(value.bytes) - GUID_BYTES; i < sizeof(value.bytes); i++) {
 		rig_join(&guid, ":", rig_format("%02x", value.bytes[i]).text);
+		rig_join(&number, "", rig_format("%02x", value.bytes[i]).text);
+	}
+	rig_set(port->guid, number.text);
 
 	rig_foreach(link, rig->links) {
 		size_t length = strlen(link->mac), tail = strlen(guid.text);
@@ -95,12 +114,19 @@ static int add_port(struct nlmsghdr *reply, void *context)
 	port->state = port_state(rig_nl_u8(at[RDMA_NLDEV_ATTR_PORT_STATE]));
 	port->link = (int)rig_nl_u32(at[RDMA_NLDEV_ATTR_NDEV_INDEX]);
 	port->numa_node = -1;
+	port->raw_ethernet = dump->device->raw_ethernet;
+	port->switchdev = port->raw_ethernet && dump->device->several_ports;
+	if (dump->device->soft_driver)
+		rig_set(port->driver, dump->device->soft_driver);
 	if (at[RDMA_NLDEV_ATTR_LID])
 		port->transport = RIG_INFINIBAND;
 	else
 		port->transport = dump->device->iwarp ? RIG_IWARP : RIG_ROCE;
-	if (port->transport == RIG_INFINIBAND && !port->link)
-		port->link = ipoib_link(dump->rig, port);
+	if (port->transport == RIG_INFINIBAND) {
+		int ipoib = identify_infiniband(dump->rig, port);
+
+		port->link = port->link ? port->link : ipoib;
+	}
 	return 0;
 }
 
@@ -136,6 +162,11 @@ int rig_observe_ports(struct rig *rig)
 			  add_device, &dump);
 	for (size_t i = 0; !ret && i < dump.devices.count; i++) {
 		dump.device = &dump.devices.items[i];
+		/* Any other failure means that no program can open it, which the details show. */
+		ret = rig_nl_talk(socket, rig_nl_chardev_request(dump.device->index),
+				  read_soft_driver, &dump.devices.items[i]);
+		if (ret == -ENOMEM)
+			break;
 		ret = rig_nl_talk(socket,
 				  rig_nl_rdma_request(RDMA_NLDEV_CMD_PORT_GET, NLM_F_DUMP,
 						      dump.device->index),
