@@ -213,8 +213,8 @@ enum rig_effect rig_check_memlock(const struct rig_host *host, enum rig_effect e
 			     rig_format("sudo prlimit --pid $$ --memlock=%" PRId64, advised).text,
 			     "Locked memory is limited to %" PRId64 " KiB. MSG endpoints work with "
 			     "buffers that fit, but an RDM endpoint registers %" PRId64
-			     " KiB of its "
-			     "own, and needs ulimit -l %" PRId64 ".",
+			     " KiB of its own, and needs ulimit -l %" PRId64
+			     ". On a card, add 1024 for each connection.",
 			     host->memlock / 1024, pools / 1024, advised / 1024);
 }
 
