@@ -43,7 +43,7 @@ static size_t ports_without_netdev(const struct rig *rig)
 
 static enum rig_effect report_from_inside(const struct rig *rig, struct rig_findings *findings)
 {
-	struct rig_text devices = { "" }, netdevs = { "" }, state = { "" };
+	struct rig_text devices = { "" }, netdevs = { "" }, state;
 
 	rig_foreach(port, rig->ports)
 		if (!port->link)

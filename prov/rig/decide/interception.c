@@ -194,8 +194,7 @@ enum rig_effect rig_check_interception(const struct rig *rig, const struct rig_p
 	return check_netdevs(rig, RIG_FAILS, port, link, family, findings);
 }
 
-/* A VLAN gets its frames ahead of its parent's master; a card can use the master's addresses.
- */
+/* An address on a VLAN gets past the parent's master, and a card can use the master's own. */
 static bool is_cut_off(const struct rig *rig, const struct rig_port *port)
 {
 	if (!port || !port->link || !rig_interceptor(rig, port, port->link))
