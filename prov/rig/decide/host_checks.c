@@ -69,7 +69,7 @@ void rig_check_provider(const struct rig_host *host, struct rig_findings *findin
 			"installed. Install it from the folder that it was built in.");
 }
 
-static struct rig_text fix_dead_cm(const struct rig *rig, const struct rig_port *port)
+struct rig_text rig_fix_renew(const struct rig *rig, const struct rig_port *port)
 {
 	struct rig_text device = rig_quote(port->device);
 
@@ -101,7 +101,7 @@ enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *p
 			port->device, *port->driver ? port->driver : "it");
 	if (port->cm_dead)
 		return rig_report(
-			findings, RIG_CM_DEAD, fix_dead_cm(rig, port).text,
+			findings, RIG_CM_DEAD, rig_fix_renew(rig, port).text,
 			"The QP that carries rdma_cm's messages on %s is in error, as "
 			"after a link flap, so every connection hangs until the device is "
 			"made anew.",

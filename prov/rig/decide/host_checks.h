@@ -10,6 +10,8 @@
 
 enum rig_effect rig_check_modules(const struct rig *rig, struct rig_findings *findings);
 void rig_check_provider(const struct rig_host *host, struct rig_findings *findings);
+/* The command that makes the port's device anew. */
+struct rig_text rig_fix_renew(const struct rig *rig, const struct rig_port *port);
 /* Whether a program can open the device, and connect through it. */
 enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *port,
 				 struct rig_findings *findings);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "rig/decide/absence.h"
+#include "rig/decide/host_checks.h"
 #include "rig/decide/loop.h"
 
 /* More would not fit into a fix. */
@@ -57,8 +58,21 @@ static enum rig_finding_id id_of(const struct rig_link *by)
 	return rig_link_is(by, "vrf") ? RIG_VRF : RIG_BRIDGE;
 }
 
-static void add_release(struct rig_text *fix, const struct interception *found)
+static bool has_own_device(const struct rig *rig, const struct rig_link *link)
 {
+	const struct rig_port *port = rig_port_of_link(rig, link->index);
+
+	return port && port->link == link->index;
+}
+
+struct release {
+	struct rig_text netdevs, devices;
+};
+
+static void add_release(const struct rig *rig, struct release *release,
+			const struct interception *found)
+{
+	const struct rig_port *port = rig_port_of_link(rig, found->link->index);
 	struct rig_text link = rig_quote(found->link->name), command;
 
 	if (found->by->parent)
@@ -67,7 +81,26 @@ static void add_release(struct rig_text *fix, const struct interception *found)
 		command = rig_format("sudo ovs-vsctl del-port %s", link.text);
 	else
 		command = rig_format("sudo ip link set %s nomaster", link.text);
-	rig_join(fix, " && ", command.text);
+	rig_join(&release->netdevs, " && ", command.text);
+
+	/* Leaving these two takes a netdev down, which rxe does not survive on Linux 6.12. */
+	if ((id_of(found->by) == RIG_BOND || id_of(found->by) == RIG_VRF) &&
+	    has_own_device(rig, found->link) && rig_port_is_rxe(port))
+		rig_join(&release->devices, " && ", rig_fix_renew(rig, port).text);
+}
+
+/* Where the devices' part does not fit, `up` asks for it if it turns out to be needed. */
+static struct rig_text fix_of(const struct release *release, const char *then)
+{
+	struct rig_text fix = release->netdevs;
+	size_t length = strlen(fix.text) + strlen(release->devices.text) + strlen(then);
+
+	if (*release->devices.text &&
+	    length + sizeof(" &&  &&  --soft rxe --steer") < sizeof(fix.text))
+		rig_join(&fix, " && ", release->devices.text);
+	if (*then)
+		rig_join(&fix, " && ", then);
+	return fix;
 }
 
 /* Whoever pastes the fix may be logged in by that route. */
@@ -119,7 +152,8 @@ static enum rig_effect report(const struct rig *rig, const struct interception f
 			      struct rig_findings *findings)
 {
 	const struct interception *first = found[0].by ? &found[0] : &found[1];
-	struct rig_text fix = { "" }, causes = { "" };
+	struct rig_text causes = { "" }, fix;
+	struct release release = { 0 };
 	const char *warning = "";
 
 	if (!first->by)
@@ -127,14 +161,13 @@ static enum rig_effect report(const struct rig *rig, const struct interception f
 	for (int i = 0; i < 2; i++) {
 		if (!found[i].by)
 			continue;
-		add_release(&fix, &found[i]);
+		add_release(rig, &release, &found[i]);
 		rig_join(&causes, ", and ", describe(&found[i]).text);
 		warning = *warning
 				  ? warning
 				  : caution(rig, found[i].by->parent ? found[i].by : found[i].link);
 	}
-	if (*then)
-		rig_join(&fix, " && ", then);
+	fix = fix_of(&release, then);
 
 	if (found[0].by == found[1].by && rig_link_is_bond(first->by))
 		return report_members(rig, first->by, fix.text, RIG_REFUSES, findings);
@@ -235,13 +268,6 @@ static struct rig_text then_devices(const struct rig *rig, const struct rig_link
 	return rig_format("sudo fi_loopnic up --soft %s", soft);
 }
 
-static bool has_own_device(const struct rig *rig, const struct rig_link *link)
-{
-	const struct rig_port *port = rig_port_of_link(rig, link->index);
-
-	return port && port->link == link->index;
-}
-
 static bool needs_release(const struct rig *rig, const struct rig_link *link, const char *soft)
 {
 	const struct rig_link *master = master_of(rig, link);
@@ -290,16 +316,16 @@ enum rig_effect rig_report_bond(const struct rig *rig, const struct rig_port *po
 				enum rig_effect effect, struct rig_findings *findings)
 {
 	const struct rig_link *bond = rig_port_bond(rig, port);
-	struct rig_text fix = { "" }, then = { "sudo fi_loopnic up" };
+	struct rig_text then = { "sudo fi_loopnic up" };
+	struct release release = { 0 };
 	int released = 0;
 
 	rig_foreach(link, rig->links) {
 		if (link->master != bond->index || released++ >= MAX_RELEASED)
 			continue;
-		add_release(&fix, &(struct interception){ link, bond });
+		add_release(rig, &release, &(struct interception){ link, bond });
 		if (!has_own_device(rig, link))
 			then = then_devices(rig, bond, NULL);
 	}
-	rig_join(&fix, " && ", then.text);
-	return report_members(rig, bond, fix.text, effect, findings);
+	return report_members(rig, bond, fix_of(&release, then.text).text, effect, findings);
 }
