@@ -75,6 +75,8 @@ void loopnic_report(struct rig_findings *findings);
 void loopnic_forget_reports(void);
 /* Reports the host's faults that make verbs fail on @device, and says whether there are any. */
 bool loopnic_explain_failure(const char *device, bool rdm);
+/* Reports the program that listens on @port (network order) of @device, if there is one. */
+bool loopnic_report_port_holder(const char *device, in_port_t port);
 /* Reports the variables that may keep libfabric from serving @device, if any is set. */
 bool loopnic_suspect_variables(const char *device, bool rdm);
 struct loopnic_placement;

@@ -273,7 +273,8 @@ static int answer(const struct query *query, enum fi_ep_type type, struct fi_inf
 	ret = ask_below(query, type, &placement, loopnic_is_named(&query->destination), info);
 	if (ret) {
 		*info = NULL;
-		if (ret == -FI_ENODATA)
+		if (ret == -FI_ENODATA &&
+		    !loopnic_report_port_holder(placement.device, query->source.port))
 			explain_no_data(query, type, &placement);
 		return ret;
 	}

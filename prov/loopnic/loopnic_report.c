@@ -69,6 +69,18 @@ bool loopnic_explain_failure(const char *device, bool rdm)
 	return explained;
 }
 
+bool loopnic_report_port_holder(const char *device, in_port_t port)
+{
+	struct rig_findings findings = { 0 };
+	struct rig rig = { 0 };
+	bool held = port && !rig_observe(&rig) && !rig_observe_listeners(&rig) &&
+		    rig_check_listeners(&rig, device, ntohs(port), &findings);
+
+	loopnic_report(&findings);
+	rig_free(&rig);
+	return held;
+}
+
 bool loopnic_suspect_variables(const char *device, bool rdm)
 {
 	struct rig_findings findings = { 0 };

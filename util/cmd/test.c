@@ -12,10 +12,7 @@
 #include "report/suite.h"
 #include "rig/decide/diagnose.h"
 #include "rig/decide/host_checks.h"
-
-/* Hardware locks its queues too, and registration rounds up to pages. */
-#define LOCKED_PER_LOOP ((int64_t)32 << 10)
-#define LOCKED_PER_OFFLOADED_LOOP ((int64_t)512 << 10)
+#include "rig/decide/silence.h"
 
 static struct suite suite;
 static bool all_loops;
@@ -49,6 +46,8 @@ static void add_probed_loops(const struct rig *rig)
 			add_loop(rig_format("%s,%s", a->name, b->name).text);
 	}
 	probe_free(&probe);
+	if (!suite.loops.count)
+		rig_explain_unpaired(rig, NULL, &suite.findings);
 }
 
 static void choose_loops(const struct rig *rig)
@@ -71,9 +70,7 @@ static int64_t memory_to_lock(size_t size)
 	int64_t total = 0;
 
 	rig_foreach(loop, suite.loops)
-		total += CONNECTION_REGIONS * (int64_t)size + (rig_port_is_soft(loop->path.port[0])
-								       ? LOCKED_PER_LOOP
-								       : LOCKED_PER_OFFLOADED_LOOP);
+		total += CONNECTION_REGIONS * (int64_t)size + rig_endpoint_memlock(loop->path.port[0]) + rig_endpoint_memlock(loop->path.port[1]);
 	return total;
 }
 

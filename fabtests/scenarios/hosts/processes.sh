@@ -15,6 +15,8 @@ apply_fix
 now_crosses
 
 FI_PROVIDER=$LAYER serve loopnic_listener
+provider_says port-in-use loopnic_listener
+provider_says port-in-use loopnic_listener -s "$LINK_LOCAL_A%eth0"
 finds port-in-use
 json '.findings | length == 1 and (.[0] | .severity == "warning" and (.message | test("^loopnic_listene .pid [0-9]+. listens on port [1-9]")))'
 apply_fix

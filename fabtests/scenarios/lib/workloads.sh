@@ -73,7 +73,7 @@ compose_workload() {
 		pick way ';' '&'
 		script+=" $ending $step $way "
 	done
-	script+=wait
+	script+='wait'
 	one_in 10 || return 0
 	random_step "$INSIDE_A"
 	if one_in 3; then

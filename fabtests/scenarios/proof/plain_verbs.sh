@@ -16,6 +16,6 @@ for kind in rc ud; do
 done
 
 for program in ibv_{rc,ud}_pingpong; do
-	expect_verdict crossed 0 --pair -- $program -d '{dev}' -g '{gid}' -s 1000 -n 10
+	expect_verdict crossed 0 --pair -- "$program" -d '{dev}' -g '{gid}' -s 1000 -n 10
 	crossed 10000
 done
