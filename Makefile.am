@@ -9,33 +9,6 @@ noinst_PROGRAMS =
 EXTRA_DIST = CONTRIBUTING.md autogen.sh contrib debian quickstart
 
 include prov/rig/Makefile.include
-prov_rig_librig_la_SOURCES += \
-	prov/rig/decide/calibration.c \
-	prov/rig/decide/calibration.h \
-	prov/rig/decide/counter_checks.c \
-	prov/rig/decide/counter_checks.h \
-	prov/rig/decide/ends.c \
-	prov/rig/decide/ends.h \
-	prov/rig/decide/judge.c \
-	prov/rig/decide/judge.h \
-	prov/rig/decide/tracker.c \
-	prov/rig/decide/tracker.h \
-	prov/rig/model/counters.c \
-	prov/rig/model/counters.h \
-	prov/rig/model/drivers.c \
-	prov/rig/model/ledger.c \
-	prov/rig/model/ledger.h \
-	prov/rig/model/note.h \
-	prov/rig/model/resource.h \
-	prov/rig/observe/counters.c \
-	prov/rig/observe/counters.h \
-	prov/rig/observe/domain_marks.c \
-	prov/rig/observe/domain_marks.h \
-	prov/rig/observe/resource.c \
-	prov/rig/observe/resource.h \
-	prov/rig/observe/tcp_info.c \
-	prov/rig/observe/sockets.c \
-	prov/rig/observe/sockets.h
 include prov/loopnic/Makefile.include
 include prov/preload/Makefile.include
 include util/Makefile.include

@@ -111,7 +111,7 @@ START_TEST(missing_or_surplus_evidence_is_unproven)
 		*last_reading(0, RIG_WIRE_SENT) = RIG_UNKNOWN;
 		break;
 	case 5:
-		ledger.left_running_pid = OWN;
+		ledger.left_running.pid = OWN;
 		break;
 	case 6:
 		note = (struct rig_note){ RIG_NOTE_DOMAIN, .device = "new0" };

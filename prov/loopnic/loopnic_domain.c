@@ -46,8 +46,7 @@ static int loopnic_endpoint2(struct fid_domain *fid, struct fi_info *info, struc
 	ret = flags ? domain->core->endpoint2(fid, &core.info, ep, flags, context)
 		    : domain->core->endpoint(fid, &core.info, ep, context);
 	if (ret) {
-		/* rxm puts its own request to verbs here, with the sizes that its variables give.
-		 */
+		/* rxm asks verbs here, with the sizes that its variables give. */
 		if (ret == -FI_ENODATA)
 			loopnic_suspect_variables(domain->device.text, domain->rdm);
 		free(guard);

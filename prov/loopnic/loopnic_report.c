@@ -73,7 +73,7 @@ bool loopnic_report_port_holder(const char *device, in_port_t port)
 {
 	struct rig_findings findings = { 0 };
 	struct rig rig = { 0 };
-	bool held = port && !rig_observe(&rig) && !rig_observe_listeners(&rig) &&
+	bool held = port && !rig_observe(&rig) && !rig_observe_cm(&rig) &&
 		    rig_check_listeners(&rig, device, ntohs(port), &findings);
 
 	loopnic_report(&findings);

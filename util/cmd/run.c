@@ -15,7 +15,6 @@
 #include "report/json.h"
 #include "report/proof.h"
 #include "rig/observe/clock.h"
-#include "rig/observe/observe.h"
 
 #define LISTEN_LIMIT_S 60
 #define SERVER_GRACE_S 10
@@ -157,10 +156,8 @@ static void await_survivors(struct run *run)
 	struct rig_ledger *ledger = &run->collector.ledger;
 	int64_t deadline = rig_now_ms() + SURVIVOR_GRACE_MS;
 
-	while ((ledger->left_running_pid = descendants_survivor()) && rig_now_ms() < deadline)
+	while ((ledger->left_running = descendants_survivor()).pid && rig_now_ms() < deadline)
 		attend(run, INT_MAX);
-	rig_set(ledger->left_running_name,
-		rig_read_line("/proc/%d/comm", ledger->left_running_pid).text);
 }
 
 /* A lone command can name its own loop, so only some options need one beforehand. */

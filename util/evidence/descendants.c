@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "evidence/descendants.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -37,24 +36,17 @@ static bool has_children(void)
 	return !waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT);
 }
 
-static void list_children(struct pids *children)
+static bool note_if_child(int pid, void *unused)
 {
-	DIR *processes = has_children() ? opendir("/proc") : NULL;
-	const struct dirent *entry;
-
-	while (processes && (entry = readdir(processes))) {
-		int pid = (int)rig_number(entry->d_name, 0);
-
-		if (pid && parent_of(pid) == getpid())
-			*cli_append(children->list) = pid;
-	}
-	if (processes)
-		closedir(processes);
+	if (parent_of(pid) == getpid())
+		*cli_append(inherited.list) = pid;
+	return false;
 }
 
 void descendants_begin(void)
 {
-	list_children(&inherited);
+	if (has_children())
+		rig_find_process(note_if_child, NULL);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
@@ -103,18 +95,20 @@ enum rig_owner descendants_owner_of(int thread)
 	return RIG_OWNER_UNKNOWN;
 }
 
-pid_t descendants_survivor(void)
+static bool is_survivor(int pid, void *unused)
 {
-	struct pids children = { 0 };
-	pid_t survivor = 0;
+	return parent_of(pid) == getpid() && !is_among(pid, &inherited);
+}
 
-	list_children(&children);
-	rig_foreach(child, children.list)
-		if (!survivor && !is_among(*child, &inherited))
-			survivor = *child;
+struct rig_process descendants_survivor(void)
+{
+	struct rig_process survivor = { 0 };
+
+	if (!has_children())
+		return survivor;
+	survivor = rig_find_process(is_survivor, NULL);
 	/* /proc can hide another user's processes, such as those under sudo. */
-	if (!survivor && !inherited.list.count && has_children())
-		survivor = RIG_UNKNOWN;
-	free(children.list.items);
+	if (!survivor.pid && !inherited.list.count)
+		survivor.pid = RIG_UNKNOWN;
 	return survivor;
 }

@@ -13,8 +13,7 @@ void descendants_begin(void);
 void descendants_add(pid_t child);
 /* The command is this process, the children that were added, and all that descend from those. */
 enum rig_owner descendants_owner_of(int thread);
-/* A child that may be the command's and has not been reaped; RIG_UNKNOWN if its pid is hidden; or
- * 0. */
-pid_t descendants_survivor(void);
+/* A child that may be the command's and is not reaped; its pid is 0 for none, -1 if hidden. */
+struct rig_process descendants_survivor(void);
 
 #endif

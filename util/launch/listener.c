@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "launch/listener.h"
 
-#include <dirent.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/cli.h"
 #include "evidence/descendants.h"
@@ -51,41 +49,23 @@ static void list_listeners(struct inodes *inodes)
 	nl_socket_free(socket);
 }
 
-static bool holds_any(int pid, const struct inodes *inodes)
+static bool is_own_holder(int pid, void *inodes)
 {
-	DIR *files = opendir(rig_format("/proc/%d/fd", pid).text);
-	const struct dirent *file;
-	bool found = false;
-
-	while (files && !found && (file = readdir(files))) {
-		struct rig_text target = rig_read_link("/proc/%d/fd/%s", pid, file->d_name);
-
-		rig_foreach(inode, inodes->list)
-			found |= !strcmp(target.text, rig_format("socket:[%u]", *inode).text);
-	}
-	if (files)
-		closedir(files);
-	return found;
+	if (descendants_owner_of(pid) != RIG_OWNER_COMMAND)
+		return false;
+	rig_foreach(inode, ((struct inodes *)inodes)->list)
+		if (rig_has_open(pid, rig_format("socket:[%u]", *inode).text))
+			return true;
+	return false;
 }
 
 static bool listens_by_tcp(void)
 {
 	struct inodes inodes = { 0 };
-	const struct dirent *entry;
-	DIR *processes = NULL;
-	bool found = false;
+	bool found;
 
 	list_listeners(&inodes);
-	if (inodes.list.count)
-		processes = opendir("/proc");
-	while (processes && !found && (entry = readdir(processes))) {
-		int pid = (int)rig_number(entry->d_name, 0);
-
-		found = pid && descendants_owner_of(pid) == RIG_OWNER_COMMAND &&
-			holds_any(pid, &inodes);
-	}
-	if (processes)
-		closedir(processes);
+	found = inodes.list.count && rig_find_process(is_own_holder, &inodes).pid;
 	free(inodes.list.items);
 	return found;
 }

@@ -41,8 +41,9 @@ static const struct field source_fields[] = {
 	  .required = true },
 	{ FIELD_AS("looks", struct rig_ledger, sources.looks, FIELD_INT64) },
 	{ FIELD_AS("failed_looks", struct rig_ledger, sources.failed_looks, FIELD_INT64) },
-	{ FIELD(struct rig_ledger, left_running_pid, FIELD_INT), .required = true },
-	{ FIELD(struct rig_ledger, left_running_name, FIELD_TEXT) },
+	{ FIELD_AS("left_running_pid", struct rig_ledger, left_running.pid, FIELD_INT),
+	  .required = true },
+	{ FIELD_AS("left_running_name", struct rig_ledger, left_running.name, FIELD_TEXT) },
 	{ 0 },
 };
 

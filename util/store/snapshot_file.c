@@ -219,43 +219,26 @@ json_t *snapshot_write(const struct rig *rig)
 
 	for (const struct section *section = sections; section < sections + ARRAY_SIZE(sections);
 	     section++) {
-		json_t *list = json_array();
 		const char *items;
 		size_t count;
 
 		memcpy(&items, (const char *)rig + section->items_at, sizeof(items));
 		memcpy(&count, (const char *)rig + section->count_at, sizeof(count));
-		for (size_t i = 0; i < count; i++)
-			json_array_append_new(list, fields_write(section->fields,
-								 items + i * section->item_size));
-		json_object_set_new(document, section->key, list);
+		json_object_set_new(
+			document, section->key,
+			fields_write_items(section->fields, items, count, section->item_size));
 	}
 	return document;
 }
 
-static bool read_section(const struct section *section, const json_t *list, struct rig *rig,
+static bool read_section(const struct section *section, const json_t *document, struct rig *rig,
 			 struct rig_text *error)
 {
-	size_t *count = (size_t *)((char *)rig + section->count_at);
-	struct rig_text problem;
-
-	if (!list && section->optional)
-		return true;
-	if (!json_is_array(list) || json_array_size(list) > section->limit) {
-		*error = rig_format("\"%s\" must be a list of at most %zu", section->key,
-				    section->limit);
-		return false;
-	}
-	for (size_t i = 0; i < json_array_size(list); i++) {
-		void *item = cli_need(
-			rig_grow((char *)rig + section->items_at, count, section->item_size));
-
-		if (!fields_read(section->fields, json_array_get(list, i), item, &problem)) {
-			*error = rig_format("%s[%zu]: %.200s", section->key, i, problem.text);
-			return false;
-		}
-	}
-	return true;
+	return (section->optional && !json_object_get(document, section->key)) ||
+	       fields_read_items(section->fields, document, section->key, section->limit,
+				 (char *)rig + section->items_at,
+				 (size_t *)((char *)rig + section->count_at), section->item_size,
+				 error);
 }
 
 bool snapshot_read(const json_t *document, struct rig *rig, struct rig_text *error)
@@ -273,8 +256,7 @@ bool snapshot_read(const json_t *document, struct rig *rig, struct rig_text *err
 	else
 		valid = true;
 	for (size_t i = 0; valid && i < ARRAY_SIZE(sections); i++)
-		valid = read_section(&sections[i], json_object_get(document, sections[i].key), rig,
-				     error);
+		valid = read_section(&sections[i], document, rig, error);
 
 	if (valid)
 		rig_index(rig);

@@ -12,6 +12,7 @@
 #include "base/child.h"
 #include "base/cli.h"
 #include "host/probe.h"
+#include "rig/decide/environment.h"
 #include "rig/decide/host_checks.h"
 #include "rig/decide/interception.h"
 #include "rig/decide/silence.h"
@@ -32,6 +33,7 @@
 struct outcome {
 	size_t path;
 	bool reported, out_of_memory;
+	bool lacks_device; /* libfabric did not offer it, so nothing was sent */
 	struct rig_text failure;
 };
 
@@ -59,6 +61,7 @@ static void *try_path(void *argument)
 						      : result.failure;
 	} else {
 		outcome->failure = connection_failure(&connection);
+		outcome->lacks_device = !connection.listener_info;
 		outcome->out_of_memory =
 			connection.error == -FI_ENOMEM || connection.error == -FI_EPERM;
 	}
@@ -155,6 +158,9 @@ static void report(const struct rig *rig, const struct rig_path *path,
 			      rig->host.memlock / 1024, failure.text);
 		return;
 	}
+	if (outcome->lacks_device &&
+	    rig_suspect_variables(&rig->environment, path->port[0]->device, false, findings))
+		return;
 	rig_observe_firewall(&firewall);
 	rig_explain_no_answer(rig, path, probe_ports(rig, path), &firewall, failure.text, findings);
 	free(firewall.chains.items);

@@ -12,7 +12,7 @@ json '.passed and (.results | map(.loop) | unique | length) == 4'
 
 watch_cable 1 3
 timeout 60 fi_loopnic test --all --op write --direction a_to_b --size 4k --duration 1h >out &
-wait_until cable_busy
+wait_until test_is_running
 drop eth3
 wait $! && status=0 || status=$?
 nft flush ruleset

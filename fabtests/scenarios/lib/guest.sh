@@ -5,12 +5,12 @@ set -u
 SCENARIOS=$(dirname "$(dirname "$(realpath "$0")")")
 SKIPPED=77
 
-# A copy, since user nobody may not be able to reach the build folder. What is installed under the
-# prefix goes from the guest's throwaway layer only.
-export SCENARIOS PREFIX=/opt/loopnic
-rm -rf $PREFIX
-cp -r "$1" $PREFIX
-chmod -R a+rX $PREFIX
+# A copy, since user nobody may not be able to reach the build folder. Under a new name, so that
+# nothing of an installed copy can be there.
+PREFIX=$(mktemp -d /opt/loopnic-XXXXXX)
+export SCENARIOS PREFIX
+cp -rT "$1" "$PREFIX"
+chmod -R a+rX "$PREFIX"
 shift
 export PATH=$PREFIX/bin:$PATH:/usr/sbin:/sbin HOME=/tmp
 unset "${!FI_@}" "${!OMPI_@}" "${!SLURM_@}"

@@ -72,6 +72,7 @@ static enum rig_effect check_devices(const struct rig *rig, const struct rig_por
 
 	for (int i = 0; i < 2; i++) {
 		effect = rig_worse(effect, rig_check_device(rig, port[i], findings));
+		effect = rig_worse(effect, rig_check_port_environment(rig, port[i], findings));
 		rig_check_default_gid(rig, port[i], findings);
 		rig_check_cq_limit(&rig->host, port[i], RIG_WARNS, findings);
 		rig_check_listeners(rig, port[i]->device, 0, findings);

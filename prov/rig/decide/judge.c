@@ -164,7 +164,7 @@ static bool is_complete(const struct hearing *h)
 		if (may_have_missed(h, port))
 			return false;
 	return (sources->recorder || sources->engine) && !sources->unknown_device &&
-	       !h->ledger->left_running_pid;
+	       !h->ledger->left_running.pid;
 }
 
 static bool is_expected(const struct hearing *h, const struct rig_crossing *crossing)
@@ -207,11 +207,11 @@ static bool ledger_is_closed(struct hearing *h)
 {
 	const struct rig_ledger *ledger = h->ledger;
 
-	if (ledger->left_running_pid)
+	if (ledger->left_running.pid)
 		return doubt(h, "The command left a process running, which can still connect%s.",
-			     ledger->left_running_pid > 0
-				     ? rig_format(": %s, pid %d", ledger->left_running_name,
-						  ledger->left_running_pid)
+			     ledger->left_running.pid > 0
+				     ? rig_format(": %s, pid %d", ledger->left_running.name,
+						  ledger->left_running.pid)
 					       .text
 				     : "");
 	if (ledger->sources.unknown_device)

@@ -22,8 +22,9 @@
 	     (item) && (item) < (list).items + (list).count; (item)++)
 
 /* Adds a zeroed item and returns it, or NULL when memory has run out. */
-#define rig_append(list) \
-	((__typeof__((list).items))rig_grow(&(list).items, &(list).count, sizeof(*(list).items)))
+#define rig_append(list)                                                  \
+	((__typeof__((list).items))rig_grow(&(list).items, &(list).count, \
+					    sizeof(__typeof__(*(list).items))))
 
 void *rig_grow(void *items_pointer, size_t *count, size_t item_size);
 

@@ -76,8 +76,7 @@ struct rig_ledger {
 	RIG_LIST(struct rig_connection) connections;
 	RIG_LIST(struct rig_connection) folded; /* each stands for .count that are alike */
 	size_t listed[2]; /* of .connections: those that did not loop, and those that did */
-	int left_running_pid;
-	char left_running_name[RIG_NAME_SIZE];
+	struct rig_process left_running;
 };
 
 struct rig_interval {

@@ -15,7 +15,6 @@
 #include "rig/observe/environment.h"
 #include "rig/observe/netlink.h"
 #include "rig/observe/observe.h"
-#include "rig/observe/resource.h"
 
 #define RDMA_CM_NODE "/dev/infiniband/rdma_cm"
 #define NETWORK_MANAGER_STATES "/run/NetworkManager/devices"
@@ -144,18 +143,6 @@ static int observe_verbs(struct rig *rig, struct rig_port *port, struct ibv_devi
 	return ret;
 }
 
-static int observe_cm_health(struct rig *rig)
-{
-	struct rig_resources resources;
-	int ret = rig_observe_resources(rig, &resources);
-
-	rig_foreach(qp, resources.qps)
-		if (qp->role == RIG_QP_DEAD_MANAGEMENT)
-			rig->ports.items[qp->port - rig->ports.items].cm_dead = true;
-	rig_resources_free(&resources);
-	return ret;
-}
-
 /* Its state files outlive NetworkManager itself. */
 void rig_observe_managers(struct rig *rig)
 {
@@ -236,7 +223,5 @@ int rig_observe_details(struct rig *rig)
 	rig_observe_environment(&rig->environment);
 	if (!ret)
 		ret = rig_observe_absences(rig);
-	if (!ret)
-		ret = rig_observe_listeners(rig);
-	return ret ? ret : observe_cm_health(rig);
+	return ret ? ret : rig_observe_cm(rig);
 }

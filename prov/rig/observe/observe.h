@@ -19,8 +19,7 @@ void rig_observe_managers(struct rig *rig);
 /* This reads every rule, so it is for after a connection has failed. Free the chains either way. */
 void rig_observe_firewall(struct rig_firewall *firewall);
 
-/* A monitor is quiet until the network changes. One that could not be opened is -1, and never is.
- */
+/* A monitor is quiet until the network changes; -1, for one that did not open, never is. */
 int rig_monitor_open(void);
 bool rig_monitor_is_quiet(int monitor);
 void rig_monitor_close(int *monitor);
@@ -34,11 +33,14 @@ int rig_observe_ports(struct rig *rig);
 int rig_observe_qdiscs(struct rig *rig);
 /* Why ports may be missing. rig_observe() looks only if they are, the details always. */
 int rig_observe_absences(struct rig *rig);
-int rig_observe_listeners(struct rig *rig);
+/* The part of the details that is about rdma_cm: its listeners, and its own QP. */
+int rig_observe_cm(struct rig *rig);
 
 /* The first process that @matches, or none. */
 struct rig_process rig_find_process(bool (*matches)(int pid, void *context), void *context);
 struct rig_process rig_process_of(int pid);
+/* Whether the process has @file open, which is a name as under /proc/PID/fd. */
+bool rig_has_open(int pid, void *file);
 bool rig_is_running(const char *program);
 /* Whether a socket is bound to the UDP port; @holder is set if its process can be seen. */
 bool rig_find_udp_holder(int port, struct rig_process *holder);

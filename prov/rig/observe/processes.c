@@ -46,7 +46,7 @@ bool rig_is_running(const char *program)
 	return rig_find_process(has_name, (void *)program).pid;
 }
 
-static bool has_open(int pid, void *file)
+bool rig_has_open(int pid, void *file)
 {
 	DIR *descriptors = opendir(rig_format("/proc/%d/fd", pid).text);
 	const struct dirent *entry;
@@ -86,6 +86,6 @@ bool rig_find_udp_holder(int port, struct rig_process *holder)
 	if (!*name.text)
 		name = find_socket("/proc/net/udp6", port);
 	if (*name.text)
-		*holder = rig_find_process(has_open, name.text);
+		*holder = rig_find_process(rig_has_open, name.text);
 	return *name.text;
 }
