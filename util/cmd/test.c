@@ -70,7 +70,9 @@ static int64_t memory_to_lock(size_t size)
 	int64_t total = 0;
 
 	rig_foreach(loop, suite.loops)
-		total += CONNECTION_REGIONS * (int64_t)size + rig_endpoint_memlock(loop->path.port[0]) + rig_endpoint_memlock(loop->path.port[1]);
+		total += CONNECTION_REGIONS * (int64_t)size +
+			 rig_endpoint_memlock(loop->path.port[0]) +
+			 rig_endpoint_memlock(loop->path.port[1]);
 	return total;
 }
 
