@@ -96,6 +96,14 @@ static bool has_left(const struct rig_tracker *tracker, const struct rig_open_en
 		tracker->now_ms - end->last_ms > SOCKET_WAIT_MS);
 }
 
+static bool shows_no_more_to_polling(const struct rig_tracker *tracker,
+				     const struct rig_open_end *end)
+{
+	return end->is_datagram ||
+	       (end->far &&
+		(end->received || rig_tracked_port(tracker, end)->transport == RIG_IWARP));
+}
+
 void rig_tracker_end_look(struct rig_tracker *tracker)
 {
 	for (size_t i = 0; i < tracker->ledger->ports.count; i++)
@@ -108,9 +116,7 @@ void rig_tracker_end_look(struct rig_tracker *tracker)
 
 		if (has_left(tracker, end))
 			rig_mark_end_gone(tracker, end);
-		tracker->has_payload |=
-			end->own && end->far &&
-			(end->received || rig_tracked_port(tracker, end)->transport == RIG_IWARP);
+		tracker->has_payload |= end->own && shows_no_more_to_polling(tracker, end);
 		if (!end->gone && end->own)
 			tracker->ports[end->key.port].own_ends++;
 	}

@@ -24,7 +24,7 @@ struct rig_tracker {
 	void *by_key; /* those that are not gone */
 	RIG_LIST(struct rig_connection) datagram_paths;
 	bool has_paired;  /* two ends of the command have been found to be one connection */
-	bool has_payload; /* one has moved something, or is of iWARP, where polling cannot tell */
+	bool has_payload; /* one has moved something, or is of a kind where polling cannot tell */
 	const struct rig_port
 		*calling; /* it has asked for a peer, and nothing has answered since */
 	int64_t calling_since_ms;
