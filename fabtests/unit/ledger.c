@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* How connections get into a ledger, and a ledger into a file. */
+#include <linux/tcp.h>
+
 #include "base/cli.h"
 #include "evidence.h"
 #include "report/proof.h"
 #include "rig/observe/resource.h"
+#include "rig/observe/sockets.h"
 #include "store/fields.h"
 #include "store/ledger_file.h"
 
@@ -124,6 +127,35 @@ START_TEST(siw_on_two_devices_is_looped_if_its_socket_or_else_its_route_says_lo)
 }
 END_TEST
 
+START_TEST(a_repeated_fin_hides_no_payload_and_a_repeated_mpa_frame_makes_none)
+{
+	struct tcp_info info = {
+		.tcpi_data_segs_out = 2,
+		.tcpi_data_segs_in = 2,
+		.tcpi_total_retrans = 1,
+		.tcpi_bytes_sent = _i ? 48 : 52,
+		.tcpi_bytes_retrans = _i ? 24 : 0,
+	};
+
+	begin_evidence("siw", 2);
+	for (int port = 0; port < 2; port++) {
+		const char *own = port ? "fe80::2" : "fe80::1",
+			   *peer = port ? "fe80::1" : "fe80::2";
+		struct rig_socket socket = { { ip_of(own), ntohs(1) },
+					     { ip_of(peer), ntohs(1) },
+					     true };
+
+		note_iwarp_end(RIG_NOTE_CONNECTED, port, own, peer);
+		rig_read_tcp_info(&info, sizeof(info), &socket);
+		ck_assert_uint_eq(socket.new_data_segments, _i ? 1 : 2);
+		rig_tracker_socket(&tracker, &socket);
+		count_packets(port, !port, 1, true);
+	}
+	EXPECT(_i ? "idle" : "crossed");
+	free_evidence();
+}
+END_TEST
+
 START_TEST(a_refused_iwarp_connection_is_none)
 {
 	begin_evidence("siw", 2);
@@ -220,6 +252,8 @@ void add_ledger_tests(TCase *tests)
 	tcase_add_loop_test(tests, numbers_alone_make_a_loop_only_when_no_other_port_fits, 0, 2);
 	tcase_add_loop_test(
 		tests, siw_on_two_devices_is_looped_if_its_socket_or_else_its_route_says_lo, 0, 3);
+	tcase_add_loop_test(
+		tests, a_repeated_fin_hides_no_payload_and_a_repeated_mpa_frame_makes_none, 0, 2);
 	tcase_add_test(tests, a_refused_iwarp_connection_is_none);
 	tcase_add_test(tests, a_saved_ledger_gives_the_same_report);
 	tcase_add_test(tests, the_first_ledger_opens_and_a_damaged_one_is_refused);

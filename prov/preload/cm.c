@@ -54,6 +54,7 @@ static void note_beginning(struct rdma_cm_id *id, const struct rdma_conn_param *
 		struct rig_note note = note_for(id, RIG_NOTE_CONNECTED);
 
 		note.cm_role = role;
+		note.private_data_bytes = param ? param->private_data_len : 0;
 		if (id->qp || param)
 			note.qp_number = id->qp ? id->qp->qp_num : param->qp_num;
 		preload_send(&note);

@@ -12,7 +12,8 @@ expect_verdict() {
 	exits "$2" fi_loopnic run --json=report.json "${@:3}"
 	gojq -ec "if .format == 1 and .verdict == \"$1\" and (${REPORT:-true}) then
 		{verdict, reason, record, connection_count} else false end" report.json ||
-		{ print_file report.json && fail "the verdict should be $1${REPORT:+, with $REPORT}"; }
+		fail "the verdict should be $1${REPORT:+, with $REPORT}: $(gojq -c \
+			'del(.a, .b) | .connections |= unique_by(del(.pid, .to_pid))' report.json)"
 }
 
 # expect_unproven REASON ARGUMENT...

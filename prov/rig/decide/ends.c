@@ -10,8 +10,9 @@
 #define LEAST_PACKET_BYTES 26
 /* Ethernet with a VLAN, IPv6, and TCP with every option. */
 #define MOST_SEGMENT_HEADER_BYTES 118
-/* Each end of an iWARP connection begins with one MPA frame, of at most this size. */
-#define MOST_MPA_BYTES 532
+/* Each end of an iWARP connection begins with one MPA frame: a header, and its private data. */
+#define MPA_HEADER_BYTES 24
+#define MOST_PRIVATE_DATA_BYTES 512
 #define MOST_PATH_MTU 65535
 
 static const struct rig_port *port_of(struct rig_ports_view view, const struct rig_open_end *end)
@@ -99,12 +100,19 @@ static bool goes_through_lo(struct rig_ports_view view, const struct rig_open_en
 	       (!own || !rig_is_steered(rig, own, peer));
 }
 
+static bool sent_more_than_mpa(const struct rig_open_end *end)
+{
+	if (end->recorded)
+		return end->socket.new_bytes > MPA_HEADER_BYTES + (uint64_t)end->private_data_bytes;
+	return end->socket.new_data_segments > 1 ||
+	       end->socket.new_bytes > MPA_HEADER_BYTES + MOST_PRIVATE_DATA_BYTES;
+}
+
 /* Whether payload went from @from to @to, as far as either can tell. */
 static bool delivered(const struct rig_open_end *from, const struct rig_open_end *to)
 {
 	if (from->has_socket)
-		return (from->socket.new_data_segments > 1 ||
-			from->socket.new_bytes > MOST_MPA_BYTES) &&
+		return sent_more_than_mpa(from) &&
 		       (!to->has_socket || to->socket.data_segments_received > 1);
 	return to->received || (from->sent && !to->has_final_counts);
 }

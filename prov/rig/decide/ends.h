@@ -19,7 +19,7 @@ struct rig_open_end {
 	int pid;
 	uint32_t qp, remote_qp;
 	struct rig_ip local, remote;
-	int remote_lid;
+	int remote_lid, private_data_bytes;
 	enum rig_cm_role role;
 	bool own, recorded, is_datagram, withdrawn;
 	int64_t first_ms, last_ms;

@@ -13,6 +13,7 @@ static void describe(const struct rig_port *port, const struct rig_note *note,
 	end->qp = note->qp_number & RIG_PSN_MASK;
 	end->remote_qp = note->remote_qp_number & RIG_PSN_MASK;
 	end->role = note->cm_role <= RIG_ACCEPTOR ? note->cm_role : RIG_NO_CM_ROLE;
+	end->private_data_bytes = note->private_data_bytes;
 	end->is_datagram = note->kind != RIG_NOTE_CONNECTED;
 	if (port->transport == RIG_INFINIBAND) {
 		end->remote_lid = note->remote_lid;

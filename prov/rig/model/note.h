@@ -34,6 +34,7 @@ struct rig_note {
 	uint8_t port;
 	uint8_t cm_role;
 	uint8_t has_counts;
+	uint8_t private_data_bytes; /* of an iWARP end's request or reply */
 	uint16_t remote_lid;
 	uint32_t qp_number, remote_qp_number;
 	uint32_t receive_psn;

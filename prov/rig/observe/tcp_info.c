@@ -15,6 +15,10 @@ void rig_read_tcp_info(const void *data, size_t size, struct rig_socket *socket)
 	socket->segments = info.tcpi_segs_out;
 	socket->new_bytes = info.tcpi_bytes_sent - info.tcpi_bytes_retrans;
 	socket->data_segments_received = info.tcpi_data_segs_in;
-	if (info.tcpi_data_segs_out > info.tcpi_total_retrans)
+	/* The count of repeats includes those of SYN and FIN, so with repeated data this is a lower
+	 * bound. */
+	if (!info.tcpi_bytes_retrans)
+		socket->new_data_segments = info.tcpi_data_segs_out;
+	else if (info.tcpi_data_segs_out > info.tcpi_total_retrans)
 		socket->new_data_segments = info.tcpi_data_segs_out - info.tcpi_total_retrans;
 }
