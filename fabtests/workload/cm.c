@@ -6,6 +6,8 @@
 #include "workload.h"
 
 #define LIMIT_MS 20000
+/* If the ARP reply is quicker than the kernel, it waits for all of this before it looks again. */
+#define RESOLVE_MS 2000
 
 /* Only the ends of earlier connections may come between. */
 static struct rdma_cm_id *await_event(struct rdma_event_channel *channel,
@@ -53,7 +55,7 @@ void run_cm(const struct step *step)
 	for (int left = step->count; left--;) {
 		MUST(!rdma_create_id(channel, &ids[0], NULL, RDMA_PS_TCP));
 		MUST(!rdma_resolve_addr(ids[0], (struct sockaddr *)&from, (struct sockaddr *)&to,
-					LIMIT_MS));
+					RESOLVE_MS));
 		MUST(!rdma_resolve_route(await_event(channel, RDMA_CM_EVENT_ADDR_RESOLVED),
 					 LIMIT_MS));
 		add_qp(await_event(channel, RDMA_CM_EVENT_ROUTE_RESOLVED), &sides[0], step);
