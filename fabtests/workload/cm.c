@@ -73,10 +73,11 @@ void run_cm(const struct step *step)
 			return;
 		rdma_disconnect(ids[0]);
 		await_event(channel, RDMA_CM_EVENT_DISCONNECTED);
-		for (int side = 0; side < 2; side++) {
-			rdma_destroy_qp(ids[side]);
-			rdma_destroy_id(ids[side]);
-		}
+		/* Programs do it in either way. */
+		rdma_destroy_qp(ids[0]);
+		MUST(!ibv_destroy_qp(ids[1]->qp));
+		rdma_destroy_id(ids[0]);
+		rdma_destroy_id(ids[1]);
 	}
 	side_close(&sides[0]);
 	side_close(&sides[1]);

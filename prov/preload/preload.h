@@ -12,6 +12,7 @@
 /* real.c */
 void *preload_find(_Atomic(void *) *cache, const char *library, const char *name,
 		   const char *version);
+bool preload_is_code_of(const void *address, const char *library);
 /* The function that the program would have got, or NULL. */
 #define PRELOAD_REAL(library, name, version)                                       \
 	({                                                                         \
@@ -33,7 +34,8 @@ void preload_describe_path(struct rig_note *note, struct ibv_context *context,
 
 /* qps.c: the process's QPs, but for those of iWARP. Each of these leaves errno as it is. */
 void preload_qp_set_role(struct ibv_qp *qp, enum rig_cm_role role);
-void preload_qp_modified(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int mask);
+void preload_qp_modified(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int mask,
+			 bool may_vanish);
 /* Notes what the QP has moved, while its sequence numbers can still be read. */
 void preload_qp_closing(struct ibv_qp *qp, bool for_good);
 void preload_context_closing(const struct ibv_context *context);

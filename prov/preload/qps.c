@@ -13,9 +13,11 @@
 struct followed_qp {
 	struct ibv_qp *qp; /* NULL once its context has closed */
 	const struct ibv_qp *key;
+	uint32_t number;
+	bool may_vanish; /* its program goes round the wrappers, and may destroy it unseen */
 	enum rig_cm_role role;
 	uint8_t port;
-	bool is_open, may_send;
+	bool was_initialised, is_open, may_send;
 	uint32_t first_send_psn, first_receive_psn;
 };
 
@@ -86,8 +88,13 @@ static struct followed_qp *follow(struct ibv_qp *qp)
 			return NULL;
 		}
 	}
-	if (!followed->qp)
-		*followed = (struct followed_qp){ .qp = qp, .key = qp, .port = 1 };
+	if (!followed->qp || followed->number != qp->qp_num)
+		*followed = (struct followed_qp){
+			.qp = qp,
+			.key = qp,
+			.number = qp->qp_num,
+			.port = 1,
+		};
 	return followed;
 }
 
@@ -156,12 +163,18 @@ void preload_qp_set_role(struct ibv_qp *qp, enum rig_cm_role role)
 	leave(state);
 }
 
-void preload_qp_modified(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int mask)
+void preload_qp_modified(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int mask,
+			 bool may_vanish)
 {
 	struct entry_state state = enter();
 	struct followed_qp *followed = follow(qp);
 
 	if (followed) {
+		if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_INIT &&
+		    !followed->was_initialised) {
+			followed->was_initialised = true;
+			followed->may_vanish = may_vanish;
+		}
 		if ((mask & IBV_QP_PORT) && !followed->is_open)
 			followed->port = attr->port_num;
 		if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_RTR)
@@ -197,7 +210,7 @@ static void close_if_of(const void *node, VISIT visit, void *context)
 {
 	struct followed_qp *followed = *(struct followed_qp *const *)node;
 
-	if ((visit != postorder && visit != leaf) || !followed->qp ||
+	if ((visit != postorder && visit != leaf) || !followed->qp || followed->may_vanish ||
 	    (context && followed->qp->context != context))
 		return;
 	note_closed(followed);

@@ -16,11 +16,23 @@ struct search {
 };
 
 /* By the start of the name, since Python wheels carry renamed copies. */
+static bool is_library(const char *path, const char *library)
+{
+	return !strncmp(basename(path), library, strlen(library));
+}
+
+bool preload_is_code_of(const void *address, const char *library)
+{
+	Dl_info object;
+
+	return dladdr(address, &object) && is_library(object.dli_fname, library);
+}
+
 static int match_library(struct dl_phdr_info *object, size_t size, void *argument)
 {
 	struct search *search = argument;
 
-	if (strncmp(basename(object->dlpi_name), search->library, strlen(search->library)) != 0)
+	if (!is_library(object->dlpi_name, search->library))
 		return 0;
 	snprintf(search->path, sizeof(search->path), "%s", object->dlpi_name);
 	return 1;

@@ -40,8 +40,12 @@ PRELOAD_EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, in
 	if (state == IBV_QPS_RESET || state == IBV_QPS_ERR)
 		preload_qp_closing(qp, false);
 	ret = real(qp, attr, attr_mask);
+	/* librdmacm was entered by dlsym if it sets a QP up outside the wrappers. */
 	if (!ret)
-		preload_qp_modified(qp, attr, attr_mask);
+		preload_qp_modified(
+			qp, attr, attr_mask,
+			state == IBV_QPS_INIT && !preload_is_inside_cm() &&
+				preload_is_code_of(__builtin_return_address(0), "librdmacm"));
 	return ret;
 }
 

@@ -21,7 +21,8 @@ steps() {
 	judged -- sh -c "loopnic_workload $held; loopnic_static cm,$INSIDE_A,1 cm,$INSIDE_B,1"
 	[[ $record == sampled && ($verdict == partial || $reason =~ $unseen) ]] ||
 		fail "$verdict, $record. $reason"
-	judged -- loopnic_loader dlsym "$module" "$held" "cm,$INSIDE_A,1"
+	# It destroys a QP behind the recorder's back, and freed memory is overwritten.
+	judged -- env MALLOC_PERTURB_=165 loopnic_loader dlsym "$module" "$held" "cm,$INSIDE_A,1"
 	[[ $verdict == partial || $reason =~ $unseen ]] || fail "$verdict. $reason"
 	sent_across 262144
 
