@@ -162,6 +162,16 @@ START_TEST(hidden_qps_and_lost_notes_leave_the_proof_to_the_counters)
 }
 END_TEST
 
+START_TEST(an_unseen_brief_connection_is_not_idle)
+{
+	begin_evidence(drivers[_i].name, 2);
+	entry_at(0)->domains_made = entry_at(1)->domains_made = 1;
+	count_packets(1, 0, 1, true);
+	EXPECT_UNPROVEN("too brief to see");
+	free_evidence();
+}
+END_TEST
+
 START_TEST(offloaded_iwarp_needs_a_count_of_its_payload)
 {
 	begin_evidence("cxgb4", 2);
@@ -324,6 +334,7 @@ void add_judge_tests(TCase *tests)
 			    0, ARRAY_SIZE(drivers));
 	tcase_add_loop_test(tests, missing_or_surplus_evidence_is_unproven, 0, 11);
 	tcase_add_loop_test(tests, hidden_qps_and_lost_notes_leave_the_proof_to_the_counters, 0, 4);
+	tcase_add_loop_test(tests, an_unseen_brief_connection_is_not_idle, 0, ARRAY_SIZE(drivers));
 	tcase_add_test(tests, offloaded_iwarp_needs_a_count_of_its_payload);
 	tcase_add_loop_test(tests, ipoib_and_management_packets_are_no_other_traffic, 0, 2);
 	tcase_add_test(tests, pause_frames_are_not_other_traffic);

@@ -111,7 +111,8 @@ START_TEST(siw_on_two_devices_is_looped_if_its_socket_or_else_its_route_says_lo)
 	struct rig_socket socket = { { ip_of(ADDRESS_B), ntohs(1) },
 				     { ip_of(ADDRESS_A), ntohs(1) },
 				     true,
-				     _i == 1 ? 65535 : 1500 };
+				     _i == 1 ? 65535 : 1500,
+				     .bytes = 24 };
 
 	begin_evidence("siw", 2);
 	add_prepared_ipv4();
@@ -127,7 +128,7 @@ START_TEST(siw_on_two_devices_is_looped_if_its_socket_or_else_its_route_says_lo)
 }
 END_TEST
 
-START_TEST(a_repeated_fin_hides_no_payload_and_a_repeated_mpa_frame_makes_none)
+START_TEST(a_twin_socket_or_repeated_fin_hides_no_payload_and_a_repeated_mpa_frame_is_none)
 {
 	struct tcp_info info = {
 		.tcpi_data_segs_out = 2,
@@ -146,6 +147,10 @@ START_TEST(a_repeated_fin_hides_no_payload_and_a_repeated_mpa_frame_makes_none)
 					     true };
 
 		note_iwarp_end(RIG_NOTE_CONNECTED, port, own, peer);
+		/* The twin that lost the race for the handshake comes first, and the real one stays
+		 * open. */
+		rig_tracker_socket(&tracker, &socket);
+		socket.closed = false;
 		rig_read_tcp_info(&info, sizeof(info), &socket);
 		ck_assert_uint_eq(socket.new_data_segments, _i ? 1 : 2);
 		rig_tracker_socket(&tracker, &socket);
@@ -253,7 +258,9 @@ void add_ledger_tests(TCase *tests)
 	tcase_add_loop_test(
 		tests, siw_on_two_devices_is_looped_if_its_socket_or_else_its_route_says_lo, 0, 3);
 	tcase_add_loop_test(
-		tests, a_repeated_fin_hides_no_payload_and_a_repeated_mpa_frame_makes_none, 0, 2);
+		tests,
+		a_twin_socket_or_repeated_fin_hides_no_payload_and_a_repeated_mpa_frame_is_none, 0,
+		2);
 	tcase_add_test(tests, a_refused_iwarp_connection_is_none);
 	tcase_add_test(tests, a_saved_ledger_gives_the_same_report);
 	tcase_add_test(tests, the_first_ledger_opens_and_a_damaged_one_is_refused);

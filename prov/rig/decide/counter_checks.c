@@ -194,7 +194,8 @@ struct rig_text rig_check_quiet(const struct rig_evidence *evidence, const struc
 
 	if (!rdma.known && !wire.known)
 		return rig_format("%s has no counters to tell by", port->name);
-	if (rdma.known ? rdma.value : wire.value > chatter_bytes(evidence))
+	/* A brief connection is no larger than a link's chatter, so there is no allowance. */
+	if (rdma.known ? rdma.value : wire.value)
 		return rig_format("%s had traffic", port->name);
 	return no_doubt;
 }

@@ -28,7 +28,7 @@ bool rig_activity_shows_payload(const struct rig_evidence *evidence,
 struct rig_text rig_check_nothing_looped(const struct rig_evidence *evidence,
 					 const struct rig_port *port,
 					 const struct rig_port *partner);
-/* Whether @port had no RDMA traffic. */
+/* Whether @port can have had no RDMA traffic. */
 struct rig_text rig_check_quiet(const struct rig_evidence *evidence, const struct rig_port *port);
 /* Whether most of its RDMA traffic never left @port. */
 bool rig_activity_stayed_inside(const struct rig_evidence *evidence, const struct rig_port *port);

@@ -138,6 +138,9 @@ void rig_tracker_note(struct rig_tracker *tracker, const struct rig_note *note)
 
 void rig_tracker_socket(struct rig_tracker *tracker, const struct rig_socket *socket)
 {
+	/* Two CPUs can each make a socket for one handshake. The loser's ends at once, unused. */
+	if (!socket->bytes)
+		return;
 	rig_foreach(port, tracker->view.rig->ports) {
 		struct rig_open_end *end =
 			rig_port_uses_host_tcp(port)
