@@ -167,6 +167,7 @@ START_TEST(an_unseen_brief_connection_is_not_idle)
 	begin_evidence(drivers[_i].name, 2);
 	entry_at(0)->domains_made = entry_at(1)->domains_made = 1;
 	count_packets(1, 0, 1, true);
+	count_packets(0, 1, 1, true);
 	EXPECT_UNPROVEN("too brief to see");
 	free_evidence();
 }
