@@ -10,21 +10,23 @@
 #include "preload.h"
 
 static _Thread_local int depth;
+static _Thread_local const void *outermost_caller;
 
-bool preload_is_inside_cm(void)
+const void *preload_cm_caller(void)
 {
-	return depth;
+	return depth ? outermost_caller : NULL;
 }
 
-#define CALL_INSIDE(name, ...)                          \
-	({                                              \
-		__typeof__(name) *real = REAL_CM(name); \
-		int result = -1;                        \
-		depth++;                                \
-		if (real)                               \
-			result = real(__VA_ARGS__);     \
-		depth--;                                \
-		result;                                 \
+#define CALL_INSIDE(name, ...)                                          \
+	({                                                              \
+		__typeof__(name) *real = REAL_CM(name);                 \
+		int result = -1;                                        \
+		if (!depth++)                                           \
+			outermost_caller = __builtin_return_address(0); \
+		if (real)                                               \
+			result = real(__VA_ARGS__);                     \
+		depth--;                                                \
+		result;                                                 \
 	})
 
 static struct rig_note note_for(const struct rdma_cm_id *id, enum rig_note_kind kind)

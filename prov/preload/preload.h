@@ -40,8 +40,8 @@ void preload_qp_modified(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int 
 void preload_qp_closing(struct ibv_qp *qp, bool for_good);
 void preload_context_closing(const struct ibv_context *context);
 
-/* cm.c: whether this thread is in a call to librdmacm that the recorder has seen. */
-bool preload_is_inside_cm(void);
+/* cm.c: who made the wrapped call to librdmacm that this thread is in, or NULL if it is in none. */
+const void *preload_cm_caller(void);
 
 static inline bool preload_is_iwarp(const struct ibv_context *context)
 {

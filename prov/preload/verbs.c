@@ -26,13 +26,15 @@ PRELOAD_EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, in
 {
 	__typeof__(ibv_modify_qp) *real = REAL_VERBS(ibv_modify_qp);
 	enum ibv_qp_state state = attr_mask & IBV_QP_STATE ? attr->qp_state : IBV_QPS_UNKNOWN;
+	const void *caller =
+		preload_cm_caller() ? preload_cm_caller() : __builtin_return_address(0);
 	int ret;
 
 	if (!real)
 		return ENOSYS;
 	/* iWARP's peer shows in librdmacm alone, and dlsym is a way round its wrappers. */
 	if (preload_is_iwarp(qp->context)) {
-		if (state >= IBV_QPS_INIT && state <= IBV_QPS_RTS && !preload_is_inside_cm())
+		if (state >= IBV_QPS_INIT && state <= IBV_QPS_RTS && !preload_cm_caller())
 			preload_note_hidden(qp->context);
 		return real(qp, attr, attr_mask);
 	}
@@ -40,12 +42,11 @@ PRELOAD_EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, in
 	if (state == IBV_QPS_RESET || state == IBV_QPS_ERR)
 		preload_qp_closing(qp, false);
 	ret = real(qp, attr, attr_mask);
-	/* librdmacm was entered by dlsym if it sets a QP up outside the wrappers. */
+	/* If librdmacm made the first call to be seen, the program got there by dlsym. */
 	if (!ret)
-		preload_qp_modified(
-			qp, attr, attr_mask,
-			state == IBV_QPS_INIT && !preload_is_inside_cm() &&
-				preload_is_code_of(__builtin_return_address(0), "librdmacm"));
+		preload_qp_modified(qp, attr, attr_mask,
+				    state == IBV_QPS_INIT &&
+					    preload_is_code_of(caller, "librdmacm"));
 	return ret;
 }
 
