@@ -17,15 +17,7 @@ include fabtests/Makefile.include
 dist_man_MANS = man/fi_loopnic.1 man/fi_loopnic_vm.1 man/fi_ofi_loopnic.7
 dist_doc_DATA = README.md
 guidedir = $(docdir)/docs
-dist_guide_DATA = \
-	docs/architecture.md \
-	docs/hardware.md \
-	docs/mpi.md \
-	docs/performance.md \
-	docs/reliability.md \
-	docs/stock-tools.md \
-	docs/troubleshooting.md \
-	docs/upstream-fabtests.md
+dist_guide_DATA = $(wildcard $(srcdir)/docs/*.md)
 
 vmdir = $(pkgdatadir)/vm
 dist_vm_DATA = fabtests/vm/kernel.sh fabtests/vm/qemu.sh

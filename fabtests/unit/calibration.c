@@ -267,7 +267,7 @@ START_TEST(no_other_traffic_makes_a_counter_of_loops_a_wire_counter)
 }
 END_TEST
 
-void add_calibration_tests(TCase *tests)
+UNIT_GROUP(calibration)
 {
 	tcase_add_loop_test(tests, a_right_row_passes_and_with_no_table_is_found_again, 0,
 			    ARRAY_SIZE(cards));

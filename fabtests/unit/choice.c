@@ -276,7 +276,7 @@ START_TEST(both_sides_agree_on_the_addresses)
 }
 END_TEST
 
-void add_choice_tests(TCase *tests)
+UNIT_GROUP(choice)
 {
 	tcase_add_test(tests, side_follows_the_order_of_the_manual);
 	tcase_add_test(tests, localhost_means_the_listener);

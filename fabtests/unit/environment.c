@@ -152,7 +152,7 @@ START_TEST(observing_keeps_whole_variables_of_verbs_and_rxm)
 }
 END_TEST
 
-void add_environment_tests(TCase *tests)
+UNIT_GROUP(environment)
 {
 	tcase_add_loop_test(tests,
 			    a_provider_list_is_a_bad_setting_if_it_names_the_layer_and_can_miss_it,

@@ -325,7 +325,7 @@ START_TEST(no_random_run_is_falsely_crossed_and_each_honest_one_is_crossed)
 }
 END_TEST
 
-void add_judge_tests(TCase *tests)
+UNIT_GROUP(judge)
 {
 	tcase_add_loop_test(tests, one_recorded_packet_is_a_crossing_and_set_up_alone_is_not, 0,
 			    ARRAY_SIZE(drivers));

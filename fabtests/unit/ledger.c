@@ -248,7 +248,7 @@ START_TEST(the_first_ledger_opens_and_a_damaged_one_is_refused)
 }
 END_TEST
 
-void add_ledger_tests(TCase *tests)
+UNIT_GROUP(ledger)
 {
 	tcase_add_loop_test(
 		tests, connections_are_counted_exactly_in_flat_memory_and_looped_ones_listed_first,

@@ -84,7 +84,7 @@ START_TEST(a_test_passes_only_if_nothing_is_wrong)
 }
 END_TEST
 
-void add_measure_tests(TCase *tests)
+UNIT_GROUP(measure)
 {
 	tcase_add_test(tests, payload_checks_catch_stale_swapped_and_flipped_bytes);
 	tcase_add_test(tests, percentiles_are_within_two_percent);

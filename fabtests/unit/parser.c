@@ -76,7 +76,7 @@ START_TEST(names_that_are_not_text_are_made_so)
 }
 END_TEST
 
-void add_parser_tests(TCase *tests)
+UNIT_GROUP(parser)
 {
 	tcase_add_test(tests, sizes_are_read_as_people_write_them);
 	tcase_add_test(tests, rates_and_times_need_a_clear_unit);

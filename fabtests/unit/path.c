@@ -184,7 +184,7 @@ START_TEST(an_address_that_failed_detection_is_not_waited_for)
 }
 END_TEST
 
-void add_path_tests(TCase *tests)
+UNIT_GROUP(path)
 {
 	tcase_add_test(tests, settings_combine_with_all_as_in_the_kernel);
 	tcase_add_test(tests, what_would_loop_is_refused_and_what_would_fail_is_tried);

@@ -172,7 +172,7 @@ START_TEST(what_each_release_stored_opens_whole)
 }
 END_TEST
 
-void add_plan_tests(TCase *tests)
+UNIT_GROUP(plan)
 {
 	tcase_add_test(tests, a_twin_from_a_move_that_was_cut_short_moves_too);
 	tcase_add_test(tests, what_each_release_stored_opens_whole);

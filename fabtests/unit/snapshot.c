@@ -233,7 +233,7 @@ START_TEST(an_endless_file_is_refused_at_the_limit)
 }
 END_TEST
 
-void add_snapshot_tests(TCase *tests)
+UNIT_GROUP(snapshot)
 {
 	tcase_add_loop_test(tests, absent_hardware_is_diagnosed_from_its_snapshot, 0,
 			    ARRAY_SIZE(hardware));

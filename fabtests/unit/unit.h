@@ -15,16 +15,15 @@
 /* Property tests repeat with these seeds, so a failure's number reproduces it. */
 #define SEEDS 2000
 
-void add_choice_tests(TCase *tests);
-void add_environment_tests(TCase *tests);
-void add_path_tests(TCase *tests);
-void add_snapshot_tests(TCase *tests);
-void add_judge_tests(TCase *tests);
-void add_ledger_tests(TCase *tests);
-void add_calibration_tests(TCase *tests);
-void add_plan_tests(TCase *tests);
-void add_parser_tests(TCase *tests);
-void add_measure_tests(TCase *tests);
+/* Heads a block that adds a file's tests to @tests. CK_RUN_CASE=name runs them alone. */
+#define UNIT_GROUP(name)                                               \
+	static void add_##name##_tests(TCase *tests);                  \
+	__attribute__((constructor)) static void register_##name(void) \
+	{                                                              \
+		add_##name##_tests(unit_group(#name));                 \
+	}                                                              \
+	static void add_##name##_tests(TCase *tests)
+TCase *unit_group(const char *name);
 
 /* Each test has this to itself. It begins as a healthy host with no port. */
 extern struct rig rig;
