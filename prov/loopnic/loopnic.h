@@ -21,6 +21,7 @@
 #include "loopnic_abi.h"
 #include "rig/decide/choice.h"
 #include "rig/decide/environment.h"
+#include "rig/place/place.h"
 
 /* libfabric 1.x has this in its public headers, and 2.x does not. */
 #ifndef container_of
@@ -70,9 +71,6 @@ bool loopnic_cut_suffix(char *name, const char *suffix);
 struct rig_text loopnic_device_of(const char *domain_name);
 
 /* loopnic_report.c */
-/* Prints each cause once, and frees @findings. */
-void loopnic_report(struct rig_findings *findings);
-void loopnic_forget_reports(void);
 /* Reports the host's faults that make verbs fail on @device, and says whether there are any. */
 bool loopnic_explain_failure(const char *device, bool rdm);
 /* Reports the program that listens on @port (network order) of @device, if there is one. */
@@ -102,13 +100,6 @@ bool loopnic_resolve(const char *node, const char *service, uint64_t flags, uint
 		     bool is_source, struct loopnic_addr *out);
 /* The families that @format can hold, or 0 if it is no IP format. */
 unsigned int loopnic_format_families(uint32_t format);
-
-/* loopnic_cache.c */
-/* Returns 0 and a snapshot that is this thread's until it releases it, or -errno. */
-int loopnic_hold_rig(const struct rig **rig, bool *is_fresh);
-void loopnic_release_rig(void);
-/* With the snapshot held, or with no other thread left. */
-void loopnic_forget_rig(void);
 
 /* loopnic_placement.c */
 /* What outlives the snapshot of a choice. */

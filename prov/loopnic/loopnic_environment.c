@@ -45,7 +45,7 @@ void loopnic_read_provider_list(void)
 	if (!provider_list.mentions_layer)
 		return;
 	awaits_request = rig_check_provider_list(loopnic_environment(), &findings) == RIG_FINE;
-	loopnic_report(&findings);
+	rig_say(&findings);
 }
 
 struct rig_provider_list loopnic_provider_list(void)
@@ -73,7 +73,7 @@ void loopnic_report_if_never_asked(void)
 		      "FI_PROVIDER names the layer, but this program never asked for it. Hints "
 		      "that name another provider, such as " LOOPNIC_RXM ", then match nothing. "
 		      "Take that name out of them, or steer the host and use its IPv4 addresses.");
-	loopnic_report(&findings);
+	rig_say(&findings);
 }
 
 void loopnic_report_provider_list(const char *cause, const char *better)
@@ -83,5 +83,5 @@ void loopnic_report_provider_list(const char *cause, const char *better)
 	rig_report(&findings, RIG_BAD_SETTING,
 		   rig_fix_provider_list(loopnic_environment(), better).text,
 		   "FI_PROVIDER is \"%.100s\", %s.", environment.provider, cause);
-	loopnic_report(&findings);
+	rig_say(&findings);
 }

@@ -232,7 +232,7 @@ static bool blame_variables(const struct query *query, enum fi_ep_type type,
 	if (type == FI_EP_RDM && hints &&
 	    rig_check_rxm_queues(environment, hints->tx_attr ? hints->tx_attr->size : 0,
 				 hints->rx_attr ? hints->rx_attr->size : 0, &findings)) {
-		loopnic_report(&findings);
+		rig_say(&findings);
 		return true;
 	}
 	return !is_offered_without_peer(&barest, type, placement) &&

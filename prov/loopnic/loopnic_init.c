@@ -7,8 +7,8 @@ static void cleanup(void)
 {
 	loopnic_report_if_never_asked();
 	loopnic_forget_attempts();
-	loopnic_forget_rig();
-	loopnic_forget_reports();
+	rig_forget_snapshot();
+	rig_forget_said();
 }
 
 struct fi_provider loopnic_prov = {

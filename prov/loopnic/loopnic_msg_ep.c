@@ -118,7 +118,7 @@ static int read_source(const struct loopnic_domain *domain, const struct fi_info
 			&findings, RIG_LOOPBACK_SOURCE, "export FI_OFI_LOOPNIC_SIDE=b",
 			"An endpoint made from a passive one that is bound to no port would send "
 			"from its destination's port. Bind it to an address of the loop.");
-		loopnic_report(&findings);
+		rig_say(&findings);
 		return LOOPNIC_REFUSED;
 	}
 	return 0;

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "loopnic.h"
-#include "rig/observe/clock.h"
 
-/* Duplicate address detection takes up to two seconds with the kernel's defaults. */
-#define TENTATIVE_WAIT_MS 3000
-#define TENTATIVE_POLL_MS 100
+struct question {
+	const struct rig_request *request;
+	struct loopnic_placement *placement;
+};
 
 static void keep_placement(const struct rig *rig, const struct rig_choice *choice,
 			   struct loopnic_placement *placement)
@@ -35,45 +35,38 @@ static void keep_placement(const struct rig *rig, const struct rig_choice *choic
 		rig_ip_text(&placement->source).text, choice->side_reason, choice->loop_reason);
 }
 
+static int add_environment(struct rig *rig)
+{
+	rig->environment = *loopnic_environment();
+	return 0;
+}
+
+static enum rig_effect decide(const struct rig *rig, void *context, bool *is_tentative,
+			      struct rig_findings *findings)
+{
+	const struct question *question = context;
+	struct rig_choice choice;
+	enum rig_effect effect = rig_choose(rig, question->request, &choice, findings);
+
+	*is_tentative = choice.tentative;
+	if (effect == RIG_REFUSES)
+		return effect;
+	keep_placement(rig, &choice, question->placement);
+	/* The peer's process has an environment of its own. */
+	effect = rig_worse(effect,
+			   rig_check_port_environment(rig, choice.path.port[RIG_OWN], findings));
+	question->placement->expected_to_fail = effect == RIG_FAILS;
+	return effect;
+}
+
 int loopnic_place(const struct rig_request *request, struct loopnic_placement *placement)
 {
-	int64_t deadline = rig_now_ms() + TENTATIVE_WAIT_MS;
-	struct rig_findings findings = { 0 };
-	enum rig_effect effect;
-	struct rig_choice choice;
-	const struct rig *rig;
+	struct question question = { request, placement };
+	int effect = rig_place(&(struct rig_placing){ add_environment, decide, &question });
 
-	for (;;) {
-		bool is_fresh;
-		int ret = loopnic_hold_rig(&rig, &is_fresh);
-
-		if (ret) {
-			rig_report_unreadable(ret, &findings);
-			loopnic_report(&findings);
-			return ret == -ENOMEM ? -FI_ENOMEM : LOOPNIC_REFUSED;
-		}
-		effect = rig_choose(rig, request, &choice, &findings);
-		/* A fault is reported only from a fresh look. */
-		if (effect <= RIG_WARNS ||
-		    (is_fresh && (!choice.tentative || rig_now_ms() >= deadline)))
-			break;
-		rig_findings_free(&findings);
-		loopnic_forget_rig();
-		loopnic_release_rig();
-		if (is_fresh)
-			rig_sleep_ms(TENTATIVE_POLL_MS);
-	}
-
-	if (effect != RIG_REFUSES) {
-		/* The peer's process has an environment of its own. */
-		effect = rig_worse(effect, rig_check_port_environment(
-						   rig, choice.path.port[RIG_OWN], &findings));
-		keep_placement(rig, &choice, placement);
-		placement->expected_to_fail = effect == RIG_FAILS;
-	}
-	loopnic_release_rig();
-	loopnic_report(&findings);
-	return effect == RIG_REFUSES ? LOOPNIC_REFUSED : 0;
+	if (effect == -ENOMEM)
+		return -FI_ENOMEM;
+	return effect < 0 || effect == RIG_REFUSES ? LOOPNIC_REFUSED : 0;
 }
 
 bool loopnic_peer_request(enum fi_ep_type type, const char *device, const struct rig_named *own,

@@ -122,7 +122,7 @@ static bool has_room_for_pools(void)
 	rig_observe_limits(&host);
 	refused = rig_check_memlock(&host, pages_on_demand() ? RIG_WARNS : RIG_REFUSES,
 				    &findings) == RIG_REFUSES;
-	loopnic_report(&findings);
+	rig_say(&findings);
 	return !refused;
 }
 

@@ -1,51 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The lines on standard error. They bypass the log, which is silent by default. */
-#include <stdio.h>
-#include <stdlib.h>
+/* Why the provider below failed. */
 #include <string.h>
 
 #include "loopnic.h"
 #include "rig/decide/host_checks.h"
 #include "rig/observe/observe.h"
-
-/* Under the lock of stderr, which the C library itself sees through a fork. */
-static RIG_LIST(struct rig_finding) reported;
-
-static bool is_news(const struct rig_finding *finding)
-{
-	struct rig_finding *slot;
-
-	rig_foreach(known, reported)
-		if (known->id == finding->id && !strcmp(known->message, finding->message))
-			return false;
-	slot = rig_append(reported);
-	if (slot)
-		*slot = *finding;
-	return true;
-}
-
-void loopnic_report(struct rig_findings *findings)
-{
-	int cancel_state;
-
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	rig_foreach(finding, findings->list) {
-		flockfile(stderr);
-		if (is_news(finding))
-			fprintf(stderr, LOOPNIC_NAME ": %s: %s Fix: %s\n",
-				rig_finding_name(finding->id), finding->message, finding->fix);
-		funlockfile(stderr);
-	}
-	pthread_setcancelstate(cancel_state, NULL);
-	rig_findings_free(findings);
-}
-
-void loopnic_forget_reports(void)
-{
-	free(reported.items);
-	reported.items = NULL;
-	reported.count = 0;
-}
 
 bool loopnic_explain_failure(const char *device, bool rdm)
 {
@@ -64,7 +23,7 @@ bool loopnic_explain_failure(const char *device, bool rdm)
 		}
 	}
 	explained = rig_worst(&findings) >= RIG_FAILS;
-	loopnic_report(&findings);
+	rig_say(&findings);
 	rig_free(&rig);
 	return explained;
 }
@@ -76,7 +35,7 @@ bool loopnic_report_port_holder(const char *device, in_port_t port)
 	bool held = port && !rig_observe(&rig) && !rig_observe_cm(&rig) &&
 		    rig_check_listeners(&rig, device, ntohs(port), &findings);
 
-	loopnic_report(&findings);
+	rig_say(&findings);
 	rig_free(&rig);
 	return held;
 }
@@ -86,7 +45,7 @@ bool loopnic_suspect_variables(const char *device, bool rdm)
 	struct rig_findings findings = { 0 };
 	bool any = rig_suspect_variables(loopnic_environment(), device, rdm, &findings);
 
-	loopnic_report(&findings);
+	rig_say(&findings);
 	return any;
 }
 
@@ -114,5 +73,5 @@ void loopnic_report_no_answer(const struct loopnic_placement *placement, bool wa
 		   rig_ip_text(&placement->destination).text, placement->port[RIG_OWN],
 		   was_request ? "Either its listener is slow to accept, or the request to connect"
 			       : "The query for its link address");
-	loopnic_report(&findings);
+	rig_say(&findings);
 }

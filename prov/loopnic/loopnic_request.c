@@ -72,7 +72,7 @@ int loopnic_request_ends(struct fid *handle, struct loopnic_addr *own, struct lo
 		   rig_fix_provider_list(loopnic_environment(), RIG_TWO_PART_NAME).text,
 		   "The layer has no record of this connection request, so it cannot tell which "
 		   "port that came from. Open the listener and its event queue on the layer too.");
-	loopnic_report(&findings);
+	rig_say(&findings);
 	return LOOPNIC_REFUSED;
 }
 

@@ -1,125 +1,23 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The FI_OFI_LOOPNIC_* parameters, and what a launcher says of this process. */
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
+/* The settings as libfabric's parameters, which its configuration file can set too. */
 #include "loopnic.h"
-#include "rig/observe/observe.h"
-
-struct setting {
-	const char *name, *variable, *help;
-	const struct rig_word *words;
-};
-
-static const struct setting side_setting = {
-	"side",
-	"FI_OFI_LOOPNIC_SIDE",
-	"The side of the loop for a process that names no address: a or b (default: by the "
-	"launcher's local rank, else a)",
-	(const struct rig_word[]){ { "a", RIG_SIDE_A }, { "b", RIG_SIDE_B }, { 0 } },
-};
-
-static const struct setting family_setting = {
-	"family",
-	"FI_OFI_LOOPNIC_FAMILY",
-	"The addresses to use where the application names none: auto, ipv4, ipv6 or link-local "
-	"(default: auto, which is IPv4 where that would cross, else link-local)",
-	rig_family_words,
-};
-
-static const struct setting same_port_setting = {
-	"same_port",
-	"FI_OFI_LOOPNIC_SAME_PORT",
-	"What to do about a peer on the endpoint's own port: refuse, warn or allow (default: "
-	"refuse; warn for RDM with more than two local ranks)",
-	(const struct rig_word[]){ { "refuse", RIG_SAME_PORT_REFUSE },
-				   { "warn", RIG_SAME_PORT_WARN },
-				   { "allow", RIG_SAME_PORT_ALLOW },
-				   { 0 } },
-};
-
-/* In order of trust: mpirun inside a Slurm job inherits Slurm's variables. */
-static const struct {
-	const char *rank, *count;
-} launchers[] = {
-	{ "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE" },
-	{ "MPI_LOCALRANKID", "MPI_LOCALNRANKS" },
-	{ "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE" }, /* such as "2(x4)" */
-};
 
 void loopnic_define_settings(void)
 {
-	const struct setting *settings[] = { &side_setting, &family_setting, &same_port_setting };
-
-	fi_param_define(
-		&loopnic_prov, "ports", FI_PARAM_STRING,
-		"The loop's two ports as A,B; each is an RDMA device, a netdev or an address "
-		"(default: the loop that fi_loopnic up recorded, else the only two active "
-		"ports)");
-	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
-		fi_param_define(&loopnic_prov, settings[i]->name, FI_PARAM_STRING, "%s",
-				settings[i]->help);
+	for (size_t i = 0; i < RIG_SETTING_COUNT; i++)
+		fi_param_define(&loopnic_prov, rig_settings[i]->name, FI_PARAM_STRING, "%s",
+				rig_settings[i]->help);
 }
 
-static const char *read_text(const char *name)
+static const char *read_parameter(const struct rig_setting *setting)
 {
 	char *text = NULL;
 
-	fi_param_get_str(&loopnic_prov, name, &text);
-	return text && *text ? text : NULL;
-}
-
-static int read_word(const struct setting *setting, int otherwise, struct rig_findings *findings)
-{
-	const char *text = read_text(setting->name);
-	struct rig_text accepted = { "" };
-
-	if (!text)
-		return otherwise;
-	for (const struct rig_word *word = setting->words; word->text; word++) {
-		if (!strcasecmp(text, word->text))
-			return word->value;
-		rig_join(&accepted, ", ", word->text);
-	}
-	rig_report(findings, RIG_BAD_SETTING, rig_format("unset %s", setting->variable).text,
-		   "%s is \"%.100s\", but takes one of: %s.", setting->variable, text,
-		   accepted.text);
-	return otherwise;
-}
-
-static void read_launcher(enum fi_ep_type type, struct rig_request *request)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(launchers); i++) {
-		int64_t rank = rig_number(getenv(launchers[i].rank), -1);
-		const char *count = getenv(launchers[i].count);
-
-		if (rank < 0)
-			continue;
-		request->rank_side = rank % 2 ? RIG_SIDE_B : RIG_SIDE_A;
-		/* More than two ranks have to share the two sides. */
-		if (type == FI_EP_RDM && (rank > 1 || (count && strtol(count, NULL, 10) > 2)))
-			request->same_port = RIG_SAME_PORT_WARN;
-		return;
-	}
+	fi_param_get_str(&loopnic_prov, setting->name, &text);
+	return text;
 }
 
 bool loopnic_read_settings(enum fi_ep_type type, struct rig_request *request)
 {
-	struct rig_findings findings = { 0 };
-	bool valid;
-
-	*request = (struct rig_request){
-		.ports = read_text("ports"),
-		.side = read_word(&side_setting, RIG_NO_SIDE, &findings),
-		.rank_side = RIG_NO_SIDE,
-		.families = (unsigned int)read_word(&family_setting, RIG_ANY_FAMILY, &findings),
-		.format_families = RIG_ANY_FAMILY,
-	};
-	read_launcher(type, request);
-	request->same_port = read_word(&same_port_setting, (int)request->same_port, &findings);
-
-	valid = !rig_worst(&findings);
-	loopnic_report(&findings);
-	return valid;
+	return rig_read_settings(read_parameter, type == FI_EP_RDM, request);
 }

@@ -125,3 +125,19 @@ size_t rig_ip_to_sockaddr(const struct rig_ip *ip, in_port_t port, int scope,
 		out->in6.sin6_scope_id = (uint32_t)scope;
 	return sizeof(out->in6);
 }
+
+struct rig_ip rig_ip_from_gid(const uint8_t gid[16])
+{
+	union rig_sockaddr address = { .in6.sin6_family = AF_INET6 };
+
+	memcpy(&address.in6.sin6_addr, gid, sizeof(address.in6.sin6_addr));
+	return rig_ip_from_sockaddr(&address.any);
+}
+
+void rig_ip_to_gid(const struct rig_ip *ip, uint8_t gid[16])
+{
+	static const uint8_t mapped[16] = { [10] = 0xff, [11] = 0xff };
+
+	memcpy(gid, mapped, sizeof(mapped));
+	memcpy(gid + sizeof(mapped) - rig_ip_size(ip), ip->bytes, rig_ip_size(ip));
+}

@@ -46,5 +46,8 @@ struct rig_ip rig_ip_from_sockaddr(const struct sockaddr *address);
 /* @port is in network order. @scope is used for link-local addresses only. */
 size_t rig_ip_to_sockaddr(const struct rig_ip *ip, in_port_t port, int scope,
 			  union rig_sockaddr *out);
+/* A GID holds an IPv4 address in its mapped form. */
+struct rig_ip rig_ip_from_gid(const uint8_t gid[16]);
+void rig_ip_to_gid(const struct rig_ip *ip, uint8_t gid[16]);
 
 #endif

@@ -93,54 +93,21 @@ static void observe_sysfs(const struct rig *rig, struct rig_port *port)
 	rig_set(port->lag_port_select, mode.text);
 }
 
-static int observe_gids(struct rig *rig, const struct rig_port *port, struct ibv_context *context)
-{
-	struct ibv_port_attr attr;
-	struct ibv_gid_entry entry;
-
-	if (port->transport == RIG_IWARP || ibv_query_port(context, (uint8_t)port->number, &attr))
-		return 0;
-	/* The kernel fills the lowest free slot, so a long run of empty ones is the end. */
-	for (int index = 0, empty = 0; index < attr.gid_tbl_len && empty < 32; index++) {
-		union rig_sockaddr value = { .in6.sin6_family = AF_INET6 };
-		struct rig_gid *gid;
-
-		if (ibv_query_gid_ex(context, (uint32_t)port->number, (uint32_t)index, &entry, 0)) {
-			empty++;
-			continue;
-		}
-		empty = 0;
-		gid = rig_append(rig->gids);
-		if (!gid)
-			return -ENOMEM;
-		memcpy(&value.in6.sin6_addr, entry.gid.raw, sizeof(entry.gid.raw));
-		rig_set(gid->port, port->name);
-		gid->index = index;
-		gid->value = rig_ip_from_sockaddr(&value.any);
-		gid->link = (int)entry.ndev_ifindex;
-		gid->roce_v2 = entry.gid_type == IBV_GID_TYPE_ROCE_V2;
-	}
-	return 0;
-}
-
-static int observe_verbs(struct rig *rig, struct rig_port *port, struct ibv_device **devices)
+static void observe_verbs(struct rig_port *port, struct ibv_device **devices)
 {
 	struct ibv_context *context = NULL;
 	struct ibv_device_attr attr;
-	int ret;
 
 	for (; devices && *devices && !context; devices++)
 		if (!strcmp(ibv_get_device_name(*devices), port->device))
 			context = ibv_open_device(*devices);
 	if (!context)
-		return 0;
+		return;
 
 	port->access = RIG_ACCESS_OK;
 	if (!ibv_query_device(context, &attr))
 		port->max_cqe = attr.max_cqe;
-	ret = observe_gids(rig, port, context);
 	ibv_close_device(context);
-	return ret;
 }
 
 /* Its state files outlive NetworkManager itself. */
@@ -208,13 +175,12 @@ static void observe_host(struct rig *rig)
 int rig_observe_details(struct rig *rig)
 {
 	struct ibv_device **devices = rig->ports.count ? ibv_get_device_list(NULL) : NULL;
-	int ret = 0;
+	int ret = rig_observe_gids(rig);
 
 	rig_foreach(port, rig->ports) {
 		observe_driver(rig, port);
 		observe_sysfs(rig, port);
-		if (!ret)
-			ret = observe_verbs(rig, port, devices);
+		observe_verbs(port, devices);
 	}
 	if (devices)
 		ibv_free_device_list(devices);

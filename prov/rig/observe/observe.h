@@ -14,6 +14,8 @@ int rig_observe(struct rig *rig);
 int rig_observe_details(struct rig *rig);
 /* The part of the details that is about this process: memlock and ofi_rxm's settings. */
 void rig_observe_limits(struct rig_host *host);
+/* The part of the details that is the ports' GID tables. */
+int rig_observe_gids(struct rig *rig);
 /* The part of the details that says which netdevs NetworkManager manages. */
 void rig_observe_managers(struct rig *rig);
 /* This reads every rule, so it is for after a connection has failed. Free the chains either way. */

@@ -4,11 +4,16 @@
  * kernel announces a change to links, addresses, routes, rules or neighbours, which is all that
  * can turn a crossing into a loop. What it does not announce is at most MAX_AGE_MS out of date.
  */
-#include "loopnic.h"
+#include <pthread.h>
+
 #include "rig/observe/clock.h"
 #include "rig/observe/observe.h"
+#include "rig/place/place.h"
 
 #define MAX_AGE_MS 1000
+/* Duplicate address detection takes up to two seconds with the kernel's defaults. */
+#define TENTATIVE_WAIT_MS 3000
+#define TENTATIVE_POLL_MS 100
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct rig snapshot;
@@ -26,7 +31,7 @@ static void take_lock(void)
 	holder_cancel_state = state;
 }
 
-void loopnic_release_rig(void)
+static void release_lock(void)
 {
 	int state = holder_cancel_state;
 
@@ -34,7 +39,7 @@ void loopnic_release_rig(void)
 	pthread_setcancelstate(state, NULL);
 }
 
-void loopnic_forget_rig(void)
+void rig_forget_snapshot(void)
 {
 	rig_monitor_close(&monitor);
 	rig_free(&snapshot);
@@ -43,36 +48,68 @@ void loopnic_forget_rig(void)
 /* A child that shared the socket could close it, and then be given its number for another. */
 static void restart_in_child(void)
 {
-	loopnic_forget_rig();
-	loopnic_release_rig();
+	rig_forget_snapshot();
+	release_lock();
 }
 
 static void prepare_for_forks(void)
 {
-	pthread_atfork(take_lock, loopnic_release_rig, restart_in_child);
+	pthread_atfork(take_lock, release_lock, restart_in_child);
 }
 
-int loopnic_hold_rig(const struct rig **rig, bool *is_fresh)
+/* Returns 0 with the lock taken, or -errno. */
+static int hold_snapshot(const struct rig_placing *placing, bool *is_fresh)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int ret;
 
 	pthread_once(&once, prepare_for_forks);
 	take_lock();
-	*rig = &snapshot;
 	*is_fresh = !rig_monitor_is_quiet(monitor) || rig_now_ms() - taken_ms > MAX_AGE_MS;
 	if (!*is_fresh)
 		return 0;
 
 	/* The monitor comes first, so that no change falls between the two. */
-	loopnic_forget_rig();
+	rig_forget_snapshot();
 	monitor = rig_monitor_open();
 	ret = rig_observe(&snapshot);
-	snapshot.environment = *loopnic_environment();
+	if (!ret)
+		ret = placing->complete(&snapshot);
 	taken_ms = rig_now_ms();
 	if (ret) {
-		loopnic_forget_rig();
-		loopnic_release_rig();
+		rig_forget_snapshot();
+		release_lock();
 	}
 	return ret;
+}
+
+int rig_place(const struct rig_placing *placing)
+{
+	int64_t deadline = rig_now_ms() + TENTATIVE_WAIT_MS;
+	struct rig_findings findings = { 0 };
+	enum rig_effect effect;
+
+	for (;;) {
+		bool is_fresh, is_tentative = false;
+		int ret = hold_snapshot(placing, &is_fresh);
+
+		if (ret) {
+			rig_report_unreadable(ret, &findings);
+			rig_say(&findings);
+			return ret;
+		}
+		effect = placing->decide(&snapshot, placing->context, &is_tentative, &findings);
+		/* A fault is reported only from a fresh look. */
+		if (effect <= RIG_WARNS ||
+		    (is_fresh && (!is_tentative || rig_now_ms() >= deadline)))
+			break;
+		rig_findings_free(&findings);
+		rig_forget_snapshot();
+		release_lock();
+		if (is_fresh)
+			rig_sleep_ms(TENTATIVE_POLL_MS);
+	}
+	release_lock();
+	rig_say(&findings);
+	return (int)effect;
 }
