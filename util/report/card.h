@@ -7,11 +7,15 @@
 #include <stdio.h>
 
 #include "rig/model/card.h"
+#include "rig/model/ledger.h"
 
-/* Members to add to report_port()'s. @rise is that of the link's counts during the run. */
-json_t *card_json(const struct rig_card *card, const struct rig_link_health *rise);
-/* A few indented lines that begin with @port_name. What is not known is left out. */
-void card_print(const char *port_name, const struct rig_card *card,
-		const struct rig_link_health *rise, FILE *out);
+/* Members to add to report_port()'s. The link's counts are rises in @counts, which may be NULL. */
+json_t *card_json(const struct rig_card *card, const struct rig_port_ledger *counts,
+		  struct rig_interval interval);
+
+/* These take such a port's object, and leave out what is not known. */
+struct rig_text card_pcie_text(const json_t *port);
+struct rig_text card_link_text(const json_t *port);
+void card_print(const json_t *port, FILE *out);
 
 #endif

@@ -71,6 +71,8 @@ static const struct field series_fields[] = {
 	  FIELD_NAMES(rig_counter_role_names), .required = true },
 	{ FIELD_AS("unit", struct rig_series, counter.unit, FIELD_INT), .required = true },
 	{ FIELD_AS("bits", struct rig_series, counter.bits, FIELD_INT) },
+	{ FIELD_AS("class", struct rig_series, counter.error_class, FIELD_ENUM),
+	  FIELD_NAMES(rig_error_class_names) },
 	{ 0 },
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What a loop's cards allow, and what their links' counts mean. */
+/* What a loop's cards allow. */
 #ifndef RIG_DECIDE_CARD_H
 #define RIG_DECIDE_CARD_H
 
@@ -14,17 +14,7 @@ struct rig_ceiling {
 struct rig_ceiling rig_ceiling(const struct rig_card cards[2], int family, size_t size,
 			       bool both_ways);
 
-/* Each way, after the line's encoding; 0 if not known. */
-double rig_pcie_bps(struct rig_pcie pcie);
-/* "8GT/s x16", or "". */
-struct rig_text rig_pcie_text(struct rig_pcie pcie);
 /* Why the card's PCIe link cannot feed its port, or "" if it can or that is not known. */
 struct rig_text rig_pcie_shortfall(const struct rig_card *card);
-
-/* A count that either reading lacks, or that was reset, is not known. */
-struct rig_link_health rig_link_health_rise(const struct rig_link_health *before,
-					    const struct rig_link_health *after);
-/* What in a rise fails a cable, such as "2 uncorrected FEC blocks, 1 link flap", or "". */
-struct rig_text rig_link_health_faults(const struct rig_link_health *rise);
 
 #endif

@@ -1,11 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What a lab files about a port: which card it is on, what it can carry, and how its link fares. */
+/* What a lab files about a port: which card it is on, and what it can carry. */
 #ifndef RIG_CARD_H
 #define RIG_CARD_H
 
 #include "rig/model/counters.h"
 
 #define RIG_MAX_LANES 8
+
+/* The counters of the source RIG_LINK. */
+#define RIG_FLAPS "flaps"
+#define RIG_FEC_CORRECTED "fec_corrected"
+#define RIG_FEC_CORRECTED_BITS "fec_corrected_bits"
+#define RIG_FEC_UNCORRECTED "fec_uncorrected"
+#define RIG_FEC_LANE "fec_corrected_lane_" /* and its number */
 
 struct rig_pcie {
 	double gigatransfers; /* a second, on each lane */
@@ -17,12 +24,11 @@ struct rig_card {
 	char guid[RIG_NAME_SIZE];
 	char serial[RIG_NAME_SIZE];
 	char board[RIG_NAME_SIZE];
-	char firmware[RIG_NAME_SIZE];
-	char driver[RIG_NAME_SIZE];
 	char driver_version[RIG_NAME_SIZE];
 
 	enum rig_transport transport;
 	double link_bps; /* after the line's encoding */
+	char fec[8];	 /* the mode in use */
 	int mtu;	 /* the netdev's */
 	int rdma_mtu;	 /* the most payload in a packet; not on iWARP */
 	bool vlan;
@@ -32,15 +38,13 @@ struct rig_card {
 	struct rig_pcie pcie_capable; /* what the card could do */
 };
 
-struct rig_link_health {
-	char fec[16];			/* the mode in use: "off", "rs", "baser" or "llrs" */
-	struct rig_count fec_corrected; /* blocks */
-	struct rig_count fec_corrected_bits;
-	struct rig_count fec_uncorrected;
-	struct rig_count symbol_errors;
-	struct rig_count flaps;
-	int lanes;
-	struct rig_count lane_errors[RIG_MAX_LANES]; /* what FEC corrected on each */
-};
+/* Each way, after the line's encoding. */
+double rig_pcie_bps(struct rig_pcie pcie);
+/* "8GT/s x16", or "". */
+struct rig_text rig_pcie_text(struct rig_pcie pcie);
+/* The rate of data of an InfiniBand link whose sysfs "rate" is @text, as "40 Gb/sec (4X QDR)". */
+double rig_infiniband_bps(const char *text);
+/* The value of a read-only keyword, such as "SN", in a PCI card's vital product data; or "". */
+struct rig_text rig_vpd_value(const uint8_t *data, size_t size, const char keyword[2]);
 
 #endif

@@ -6,8 +6,10 @@ const char *const rig_counter_source_names[RIG_COUNTER_SOURCES] = {
 	[RIG_ETHTOOL] = "ethtool",
 	[RIG_HW_COUNTERS] = "hw_counters",
 	[RIG_PORT_COUNTERS] = "counters",
+	[RIG_LINK] = "link",
 	[RIG_LO] = "lo",
 	[RIG_TCP] = "tcp",
+	[RIG_TCP_MIB] = "tcp_mib",
 	[RIG_UDP] = "udp",
 	[RIG_UDP6] = "udp6",
 };
@@ -23,6 +25,11 @@ const char *const rig_counter_role_names[RIG_COUNTER_ROLES] = {
 	[RIG_TAKEN_IN] = "taken_in",
 	[RIG_ERROR] = "error",
 	[RIG_BENIGN] = "benign",
+};
+
+const char *const rig_error_class_names[RIG_ERROR_CLASSES] = {
+	[RIG_NO_CLASS] = "none",       [RIG_CABLE] = "cable", [RIG_CONGESTION] = "congestion",
+	[RIG_HOST_DROP] = "host_drop", [RIG_RETRY] = "retry",
 };
 
 const struct rig_counter *rig_driver_counter(const struct rig_driver *driver,

@@ -5,7 +5,7 @@
 
 #include "rig/model/snapshot.h"
 
-#define RIG_MAX_DRIVER_COUNTERS 20
+#define RIG_MAX_DRIVER_COUNTERS 48
 /* The unit of a counter that counts no bytes. */
 #define RIG_PACKETS 0
 
@@ -14,11 +14,13 @@ enum rig_counter_source {
 	RIG_ETHTOOL,	   /* ethtool -S */
 	RIG_HW_COUNTERS,   /* /sys/class/infiniband/DEVICE/ports/N/hw_counters */
 	RIG_PORT_COUNTERS, /* /sys/class/infiniband/DEVICE/ports/N/counters */
+	RIG_LINK,	   /* ethtool's netlink, by the names in rig/model/card.h */
 	/* These count for the whole host. */
-	RIG_LO,	  /* /sys/class/net/lo/statistics */
-	RIG_TCP,  /* TcpExt in /proc/net/netstat */
-	RIG_UDP,  /* Udp in /proc/net/snmp */
-	RIG_UDP6, /* /proc/net/snmp6 */
+	RIG_LO,	     /* /sys/class/net/lo/statistics */
+	RIG_TCP,     /* TcpExt in /proc/net/netstat */
+	RIG_TCP_MIB, /* Tcp in /proc/net/snmp */
+	RIG_UDP,     /* Udp in /proc/net/snmp */
+	RIG_UDP6,    /* /proc/net/snmp6 */
 	RIG_COUNTER_SOURCES,
 };
 
@@ -32,12 +34,23 @@ enum rig_counter_role {
 	RIG_ACTIVITY,	  /* all RDMA traffic that was sent, looped traffic too */
 	RIG_INSIDE,	  /* it moves whenever traffic loops */
 	RIG_ARRIVALS,	  /* it counts each packet of RIG_ACTIVITY but the looped ones */
-	RIG_TAKEN_IN,	  /* all RDMA packets that were received, looped ones too */
+	RIG_TAKEN_IN,	  /* all RDMA traffic that was received, looped traffic too */
 	RIG_ERROR,
 	RIG_BENIGN, /* an error counter that rises on healthy links too */
 	RIG_COUNTER_ROLES,
 };
 
+/* Who is to blame when an error counter rises. */
+enum rig_error_class {
+	RIG_NO_CLASS,
+	RIG_CABLE,	/* bits were damaged, or the link went down */
+	RIG_CONGESTION, /* a port's buffers were full */
+	RIG_HOST_DROP,	/* the host did not take a packet in time, or could not send one */
+	RIG_RETRY,	/* the transport saw a gap or sent again; a packet was lost, or only late */
+	RIG_ERROR_CLASSES,
+};
+
+extern const char *const rig_error_class_names[RIG_ERROR_CLASSES];
 extern const char *const rig_counter_source_names[RIG_COUNTER_SOURCES];
 extern const char *const rig_counter_role_names[RIG_COUNTER_ROLES];
 
@@ -47,6 +60,7 @@ struct rig_counter {
 	char name[RIG_NAME_SIZE];
 	int unit; /* bytes to a count, or RIG_PACKETS */
 	int bits; /* set if it stops at the greatest value of so many bits */
+	enum rig_error_class error_class;
 };
 
 /* A row of the table, or what calibration has made of one. */
@@ -61,7 +75,7 @@ struct rig_driver {
 #define rig_foreach_counter(counter, driver) \
 	for (const struct rig_counter *counter = (driver)->counters; (counter)->role; (counter)++)
 
-/* Never NULL: a driver that is not known, and a virtual function, have no counters. */
+/* Never NULL: a driver that is not known has only its link's counters, a virtual function none. */
 const struct rig_driver *rig_driver_of(const struct rig_port *port);
 /* The first in that role, or NULL. */
 const struct rig_counter *rig_driver_counter(const struct rig_driver *driver,

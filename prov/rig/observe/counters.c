@@ -11,6 +11,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "rig/observe/link.h"
 #include "rig/observe/observe.h"
 
 /* The kernel fills in as many statistics as there are by then, whatever room it was given. */
@@ -134,9 +135,16 @@ static struct rig_text sysfs_folder(const struct rig *rig, const struct rig_port
 }
 
 static struct rig_count read_counter(const struct rig *rig, const struct rig_port *port,
-				     const struct rig_counter *counter, struct ethtool_table *table)
+				     const struct rig_counter *counter, struct ethtool_table *table,
+				     struct rig_link_counts *link)
 {
 	switch (counter->source) {
+	case RIG_LINK:
+		if (!link->is_read)
+			rig_read_link_counts(rig_link_root(rig, port->link), link);
+		return rig_link_count(link, counter->name);
+	case RIG_TCP_MIB:
+		return read_grouped("/proc/net/snmp", "Tcp:", counter->name);
 	case RIG_ETHTOOL:
 		if (!table->is_read)
 			read_ethtool(rig_link_root(rig, port->link)->name, table);
@@ -158,10 +166,11 @@ static struct rig_count read_counter(const struct rig *rig, const struct rig_por
 void rig_read_counters(const struct rig *rig, const struct rig_port *port,
 		       struct rig_counter_value *values, size_t count)
 {
+	struct rig_link_counts link = { 0 };
 	struct ethtool_table table = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		values[i].count = read_counter(rig, port, &values[i].counter, &table);
+		values[i].count = read_counter(rig, port, &values[i].counter, &table, &link);
 	free(table.names);
 	free(table.values);
 }

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "report/card.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/json.h"
+#include "report/member.h"
+#include "rig/decide/card.h"
+
+static json_t *link_rise(const struct rig_port_ledger *counts, struct rig_interval interval,
+			 const char *name)
+{
+	rig_foreach(series, counts->series)
+		if (series->counter.source == RIG_LINK && !strcmp(series->counter.name, name))
+			return report_count(rig_series_rise(series, interval));
+	return json_null();
+}
+
+/* A driver's row may have counters of its own for the lanes. */
+static struct rig_count lane_rise(const struct rig_port_ledger *counts,
+				  struct rig_interval interval, int lane)
+{
+	rig_foreach(series, counts->series)
+		if (strstr(series->counter.name, rig_format("_lane_%d", lane).text) &&
+		    rig_series_rise(series, interval).known)
+			return rig_series_rise(series, interval);
+	return (struct rig_count){ 0 };
+}
+
+static json_t *link_json(const struct rig_card *card, const struct rig_port_ledger *counts,
+			 struct rig_interval interval)
+{
+	static const char *const names[] = { RIG_FEC_CORRECTED, RIG_FEC_CORRECTED_BITS,
+					     RIG_FEC_UNCORRECTED, RIG_FLAPS };
+	json_t *link = json_pack("{s:o}", "fec", text_json_or_null(card->fec));
+	json_t *lanes = json_array();
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		json_object_set_new(link, names[i], link_rise(counts, interval, names[i]));
+	for (int lane = 0; lane < RIG_MAX_LANES && lane_rise(counts, interval, lane).known; lane++)
+		json_array_append_new(lanes, report_count(lane_rise(counts, interval, lane)));
+	json_object_set(link, "lane_errors", json_array_size(lanes) ? lanes : json_null());
+	json_decref(lanes);
+	return link;
+}
+
+static json_t *pcie_json(const struct rig_card *card)
+{
+	bool has_need = card->link_bps > 0;
+
+	if (rig_pcie_bps(card->pcie) <= 0)
+		return json_null();
+	/* clang-format off */
+	return json_pack("{s:o, s:o, s:f, s:o, s:o}",
+			 "link", text_json(rig_pcie_text(card->pcie).text),
+			 "capable", text_json_or_null(rig_pcie_text(card->pcie_capable).text),
+			 "bps", rig_pcie_bps(card->pcie),
+			 "needed_bps", has_need ? json_real(card->link_bps) : json_null(),
+			 "sufficient", has_need ? json_boolean(!*rig_pcie_shortfall(card).text) : json_null());
+	/* clang-format on */
+}
+
+json_t *card_json(const struct rig_card *card, const struct rig_port_ledger *counts,
+		  struct rig_interval interval)
+{
+	static const struct rig_port_ledger none;
+
+	/* clang-format off */
+	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
+			 "guid", text_json_or_null(card->guid),
+			 "serial", text_json_or_null(card->serial),
+			 "board", text_json_or_null(card->board),
+			 "driver_version", text_json_or_null(card->driver_version),
+			 "rdma_mtu", card->rdma_mtu ? json_integer(card->rdma_mtu) : json_null(),
+			 "pcie", pcie_json(card),
+			 "link", link_json(card, counts ? counts : &none, interval));
+	/* clang-format on */
+}
+
+static void add_text(struct rig_text *line, const json_t *object, const char *key,
+		     const char *format)
+{
+	if (*member_text(object, key))
+		rig_join(line, ", ", rig_format(format, member_text(object, key)).text);
+}
+
+static void add_count(struct rig_text *line, const json_t *link, const char *key, const char *label)
+{
+	if (member_is_number(link, key))
+		rig_join(line, ", ", rig_format("%s %.0f", label, member_number(link, key)).text);
+}
+
+struct rig_text card_pcie_text(const json_t *port)
+{
+	const json_t *pcie = json_object_get(port, "pcie");
+	const char *link = member_text(pcie, "link"), *capable = member_text(pcie, "capable");
+	struct rig_text text = rig_format("%s", link);
+
+	if (*capable && strcmp(capable, link) != 0)
+		rig_join(&text, " ", rig_format("(the card can do %s)", capable).text);
+	if (member_is_number(pcie, "needed_bps"))
+		rig_join(&text, ", ",
+			 rig_format("%.20s, %s the port's %.20s",
+				    units_rate_text(member_number(pcie, "bps")).text,
+				    member_is_true(pcie, "sufficient") ? "enough for"
+								       : "too little for",
+				    units_rate_text(member_number(pcie, "needed_bps")).text)
+				 .text);
+	return text;
+}
+
+struct rig_text card_link_text(const json_t *port)
+{
+	const json_t *link = json_object_get(port, "link"), *lane;
+	struct rig_text text = { "" }, lanes = { "" };
+	size_t index;
+
+	add_text(&text, link, "fec", "FEC %s");
+	add_count(&text, link, RIG_FEC_CORRECTED, "blocks corrected");
+	add_count(&text, link, RIG_FEC_CORRECTED_BITS, "bits corrected");
+	add_count(&text, link, RIG_FEC_UNCORRECTED, "blocks uncorrected");
+	json_array_foreach(json_object_get(link, "lane_errors"), index, lane)
+		rig_join(&lanes, "/", rig_format("%.0f", json_number_value(lane)).text);
+	if (*lanes.text)
+		rig_join(&text, ", ", rig_format("lane errors %.200s", lanes.text).text);
+	add_count(&text, link, RIG_FLAPS, "flaps");
+	return text;
+}
+
+static void print_line(FILE *out, const char *label, struct rig_text text)
+{
+	text_clean(text.text);
+	if (*text.text)
+		fprintf(out, "  %s%s\n", label, text.text);
+}
+
+void card_print(const json_t *port, FILE *out)
+{
+	struct rig_text identity = { "" };
+
+	add_text(&identity, port, "guid", "GUID %s");
+	add_text(&identity, port, "serial", "serial %s");
+	add_text(&identity, port, "board", "board %s");
+	add_text(&identity, port, "firmware", "firmware %s");
+	add_text(&identity, port, "driver", "driver %s");
+	add_text(&identity, port, "driver_version", "version %s");
+	if (*identity.text)
+		print_line(out, "",
+			   rig_format("%.63s: %.250s", member_text(port, "device"), identity.text));
+	print_line(out, "  PCIe: ", card_pcie_text(port));
+	print_line(out, "  link: ", card_link_text(port));
+}
