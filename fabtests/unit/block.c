@@ -98,11 +98,13 @@ START_TEST(flipped_bits_are_counted_and_placed)
 		twice = at + 8 < size && one_in(2);
 		block_fill(block, size, id);
 		block[at] ^= bits;
-		block[at + 8 * twice] ^= twice ? bits : 0;
+		if (twice)
+			block[at + 8] ^= bits;
 		fault = explain(size, id);
 		ck_assert_msg(fault.kind == BLOCK_FLIPPED && fault.offset == at &&
 				      fault.wrong_bytes == 1U + twice &&
-				      fault.wrong_bits == (1U + twice) * __builtin_popcount(bits),
+				      fault.wrong_bits ==
+					      fault.wrong_bytes * __builtin_popcount(bits),
 			      "seed %d: %s", seed, block_fault_text(&fault, id).text);
 	}
 }

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "report/markup.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/cli.h"
 #include "base/text.h"
-#include "report/suite.h"
 
 void markup_text(FILE *out, const char *text)
 {

@@ -28,7 +28,7 @@ APART bool rest_is_right(const uint8_t *block, size_t at, size_t size, uint64_t 
 
 		if (size - at < CELL_SIZE)
 			return !memcmp(block + at, &cell, size - at);
-		if (memcmp(block + at, &cell, CELL_SIZE) != 0)
+		if (memcmp(block + at, (const uint8_t *)&cell, CELL_SIZE) != 0)
 			return false;
 	}
 	return true;

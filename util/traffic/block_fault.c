@@ -40,7 +40,8 @@ static void count_wrong(const uint8_t *block, size_t size, struct block_id id,
 	for (size_t at = 0; at < size; at += CELL_SIZE) {
 		block_cell cell = block_cell_at(block_key(id), at / CELL_SIZE);
 
-		if (size - at >= CELL_SIZE && !memcmp(block + at, &cell, CELL_SIZE))
+		if (size - at >= CELL_SIZE &&
+		    !memcmp(block + at, (const uint8_t *)&cell, CELL_SIZE))
 			continue;
 		for (size_t i = 0; i < MIN(size - at, CELL_SIZE); i++) {
 			unsigned int difference = block[at + i] ^ ((const uint8_t *)&cell)[i];

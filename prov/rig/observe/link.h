@@ -19,8 +19,8 @@ void rig_read_link_counts(const struct rig_link *link, struct rig_link_counts *c
 /* By the name of a counter of the source RIG_LINK. */
 struct rig_count rig_link_count(const struct rig_link_counts *counts, const char *name);
 
-/* These take the kernel's replies into a struct rig_link_counts, and return 0. */
-int rig_take_fec_reply(struct nlmsghdr *reply, void *counts);
-int rig_take_link_state_reply(struct nlmsghdr *reply, void *counts);
+/* These take the kernel's replies into the struct rig_link_counts at @context, and return 0. */
+int rig_take_fec_reply(struct nlmsghdr *reply, void *context);
+int rig_take_link_state_reply(struct nlmsghdr *reply, void *context);
 
 #endif
