@@ -14,6 +14,7 @@ void rig_read_tcp_info(const void *data, size_t size, struct rig_socket *socket)
 	socket->bytes = info.tcpi_bytes_sent;
 	socket->segments = info.tcpi_segs_out;
 	socket->new_bytes = info.tcpi_bytes_sent - info.tcpi_bytes_retrans;
+	socket->segments_received = info.tcpi_segs_in;
 	socket->data_segments_received = info.tcpi_data_segs_in;
 	/* The count of repeats includes those of SYN and FIN, so with repeated data this is a lower
 	 * bound. */
