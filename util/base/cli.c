@@ -10,7 +10,7 @@
 
 #include "rig/model/loop_names.h"
 
-#define MAX_OPTIONS 24
+#define MAX_OPTIONS 32
 
 enum { OPTION_PORTS = 256, OPTION_JSON };
 
@@ -105,6 +105,7 @@ char **cli_parse(const struct cli_command *command, int argc, char **argv)
 		  OPTION_JSON },
 	};
 	const char *setting = getenv("FI_OFI_LOOPNIC_PORTS"), *json_path = NULL;
+	bool has_stdout = output_reserve_standard_streams();
 	int key;
 
 	cli.command = command;
@@ -134,8 +135,12 @@ char **cli_parse(const struct cli_command *command, int argc, char **argv)
 		cli_usage_error("unexpected argument \"%s\"", argv[optind]);
 	if (!cli.ports && setting && *setting && !command->ignores_ports_setting)
 		set_ports("FI_OFI_LOOPNIC_PORTS", setting);
+	if (cli.json && !json_path && !has_stdout)
+		cli_usage_error("--json: standard output is closed");
+	if (json_path)
+		cli.json_output = output_prepare("--json", json_path);
 	if (cli.json)
-		cli.json_file = json_path ? cli_create("--json", json_path) : stdout;
+		cli.json_file = json_path ? output_begin(cli.json_output) : stdout;
 	return argv + optind;
 }
 

@@ -7,6 +7,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "base/output.h"
 #include "rig/model/base.h"
 
 enum cli_status { CLI_HOLDS, CLI_FAULT, CLI_USAGE, CLI_CANNOT_TELL };
@@ -28,6 +29,7 @@ struct cli_options {
 	const char *ports; /* from --ports, else from FI_OFI_LOOPNIC_PORTS */
 	bool json;
 	FILE *json_file;
+	struct output *json_output; /* of --json=FILE */
 };
 
 extern struct cli_options cli;
@@ -40,7 +42,7 @@ void cli_warn(const char *format, ...) RIG_PRINTF(1);
 /* Ends the program if @pointer is NULL. */
 void *cli_need(void *pointer);
 #define cli_append(list) ((__typeof__((list).items))cli_need(rig_append(list)))
-/* Opens a report before the work that fills it, so that a bad path loses nothing. */
+/* Opens a file that grows as the work goes on. Reports use output_prepare(). */
 FILE *cli_create(const char *option, const char *path);
 bool cli_close(FILE *file, const char *what);
 

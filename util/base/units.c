@@ -154,6 +154,12 @@ bool units_parse_rate(const char *text, double *value, bool *is_percentage)
 	return apply_unit(units, text, value);
 }
 
+bool units_parse_percentage(const char *text, double *percent)
+{
+	text = read_number(text, percent);
+	return text && (!*text || !strcmp(text, "%")) && *percent <= 100;
+}
+
 struct rig_text units_size_text(uint64_t bytes)
 {
 	static const char *const names[] = { "B", "KiB", "MiB", "GiB" };

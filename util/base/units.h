@@ -21,6 +21,8 @@ bool units_parse_sizes(const char *text, struct units_sizes *sizes);
 bool units_parse_time(const char *text, double unit, double *seconds);
 /* 100G, 100Gb/s, 100Gbps, 12.5GB/s, or 90%. Prefixes are powers of 1000. */
 bool units_parse_rate(const char *text, double *value, bool *is_percentage);
+/* 95 or 95%, up to 100. */
+bool units_parse_percentage(const char *text, double *percent);
 
 struct rig_text units_size_text(uint64_t bytes);
 struct rig_text units_rate_text(double bits_per_second);
