@@ -44,13 +44,15 @@ generated/fi_loopnic_vm: fabtests/vm/fi_loopnic_vm Makefile
 
 # Nothing links to these two libraries, so libtool's archives are of no use.
 install-data-hook:
-	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.la' '$(DESTDIR)$(recorderdir)/libloopnic-preload.la'
+	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.la' '$(DESTDIR)$(recorderdir)/libloopnic-preload.la' \
+		'$(DESTDIR)$(recorderdir)/libloopnic-pin.la'
 	@test '$(providerdir)' = '$(FABRIC_LIBDIR)/libfabric' || printf '%s\n' '' \
 		'libfabric does not search this prefix. For programs that fi_loopnic does not start:' \
 		'    export FI_PROVIDER_PATH=$(providerdir)' ''
 
 uninstall-hook:
-	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.so' '$(DESTDIR)$(recorderdir)/libloopnic-preload.so'
+	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.so' '$(DESTDIR)$(recorderdir)/libloopnic-preload.so' \
+		'$(DESTDIR)$(recorderdir)/libloopnic-pin.so'
 	for folder in '$(vmdir)' '$(pkgdatadir)' '$(guidedir)' '$(docdir)' '$(providerdir)' '$(recorderdir)'; do \
 		rmdir "$(DESTDIR)$$folder" 2>/dev/null || true; \
 	done

@@ -28,6 +28,12 @@ __attribute__((constructor)) static void read_path(void)
 		snprintf(path, sizeof(path), "%s", setting);
 }
 
+const char *preload_notes_path(void)
+{
+	read_path();
+	return path;
+}
+
 /* If this fails, the process's protection domains go unnoted, and that shows in the record. */
 static void map_ring(void)
 {
@@ -35,8 +41,7 @@ static void map_ring(void)
 	struct stat file;
 	int fd;
 
-	read_path();
-	fd = open(path, O_RDWR | O_CLOEXEC);
+	fd = open(preload_notes_path(), O_RDWR | O_CLOEXEC);
 	if (fd < 0)
 		return;
 	if (!fstat(fd, &file) && file.st_size == sizeof(*ring))

@@ -23,6 +23,7 @@ bool preload_is_code_of(const void *address, const char *library);
 #define REAL_CM(name) PRELOAD_REAL("librdmacm", name, "RDMACM_1.0")
 
 /* notes.c: none of these changes errno, or is a cancellation point. */
+const char *preload_notes_path(void);
 struct rig_note preload_note(enum rig_note_kind kind, const struct ibv_context *context);
 void preload_send(const struct rig_note *note);
 /* Something could not be noted, so the record is not complete. */

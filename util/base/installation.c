@@ -12,7 +12,6 @@
 #include "base/cli.h"
 
 #define PROVIDER_FILE "libloopnic-fi.so"
-#define RECORDER_FILE "libloopnic-preload.so"
 
 /* The real path of @file in @folder, which the caller frees, or NULL. */
 static char *find_in(const char *folder, const char *file)
@@ -42,10 +41,10 @@ static char *find_own(const char *in_build_tree, const char *in_prefix, const ch
 	return found ? found : find_in(configured, file);
 }
 
-char *installation_recorder(void)
+char *installation_preloaded(const char *file)
 {
 	return find_own("../prov/preload/.libs", LIBDIR_FROM_BINDIR "/loopnic", LIBDIR "/loopnic",
-			RECORDER_FILE);
+			file);
 }
 
 /* The folders that libfabric searches, divided by colons. The caller frees them. */

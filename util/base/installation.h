@@ -6,12 +6,14 @@
 #include "rig/model/snapshot.h"
 
 #define PROVIDER_NAME "verbs;ofi_loopnic"
+#define RECORDER_FILE "libloopnic-preload.so"
+#define GUIDE_FILE "libloopnic-pin.so"
 
 void provider_observe(struct rig_host *host);
 /* Puts the provider's folder into FI_PROVIDER_PATH, unless libfabric would take this copy as it is.
  */
 void provider_make_findable(const struct rig_host *host);
-/* The path of libloopnic-preload.so, which the caller frees, or NULL. */
-char *installation_recorder(void);
+/* The path of RECORDER_FILE or GUIDE_FILE, which the caller frees, or NULL. */
+char *installation_preloaded(const char *file);
 
 #endif

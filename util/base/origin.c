@@ -20,6 +20,11 @@ void origin_set(char *const *arguments)
 	started = time(NULL);
 }
 
+char *const *origin_arguments(void)
+{
+	return command;
+}
+
 json_t *origin_json(void)
 {
 	char host[HOST_NAME_MAX + 1] = "", date[32] = "", *line = text_command_line(command);

@@ -7,6 +7,7 @@
 
 /* Call it first of all. */
 void origin_set(char *const *arguments);
+char *const *origin_arguments(void);
 /* The members version, host, started and command. */
 json_t *origin_json(void);
 

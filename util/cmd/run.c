@@ -2,14 +2,20 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "base/origin.h"
+#include "base/text.h"
 #include "cmd/commands.h"
 #include "evidence/capture.h"
 #include "evidence/descendants.h"
 #include "launch/command.h"
 #include "launch/job.h"
+#include "launch/keeper.h"
 #include "launch/listener.h"
+#include "launch/program.h"
+#include "launch/words.h"
+#include "report/advice.h"
 #include "qualify/calibration.h"
 #include "report/findings.h"
 #include "report/json.h"
@@ -35,11 +41,14 @@ struct run {
 	struct collector collector;
 	struct capture *capture;
 	struct job job;
+	pid_t group;
+	struct attempt attempt;
 	FILE *ledger_file;
 	bool has_reported_silence;
 };
 
-static bool paired, calibrating, unrecorded;
+static bool paired, calibrating, unrecorded, pinned, counts_kernel;
+static char **server_words;
 static const char *capture_path, *ledger_path;
 
 /* RDM connects on the data path, where the provider has no code to say this. */
@@ -69,6 +78,12 @@ static void attend(struct run *run, int limit_ms)
 		limit_ms = SHORT_WAIT_MS;
 	}
 	job_wait(&run->job, MIN(pause_ms, limit_ms));
+	/* Nobody waits for a report, and one could overwrite that of the next run. */
+	if (run->job.is_abandoned) {
+		descendants_kill();
+		collector_finish(&run->collector);
+		_exit(CLI_CANNOT_TELL);
+	}
 }
 
 static bool await_end(struct run *run, int index, int64_t limit_ms)
@@ -91,10 +106,10 @@ static void end_process(struct run *run, int index)
 
 static void start_side(struct run *run, enum rig_side side, char **arguments)
 {
-	char **words = command_for_side(&run->rig, &run->path, side, arguments);
+	char **words = command_for_side(&run->rig, &run->path, side, arguments, !server_words);
 
 	job_start(&run->job, side, words, side == RIG_SIDE_A ? "a" : "b");
-	command_free(words);
+	words_free(words);
 }
 
 static bool await_listener(struct run *run)
@@ -121,7 +136,7 @@ static int run_pair(struct run *run, char **arguments)
 			     *client = &run->job.process[CLIENT];
 	int status;
 
-	start_side(run, RIG_SIDE_A, arguments);
+	start_side(run, RIG_SIDE_A, server_words ? server_words : arguments);
 	if (!await_listener(run)) {
 		status = server->running && !run->job.signalled ? CLI_FAULT : 0;
 		end_process(run, SERVER);
@@ -163,7 +178,7 @@ static void await_survivors(struct run *run)
 /* A lone command can name its own loop, so only some options need one beforehand. */
 static bool find_loop(struct run *run)
 {
-	bool needs_path = paired || calibrating;
+	bool needs_path = paired || calibrating || pinned;
 	struct rig_findings *findings =
 		cli.ports || needs_path || capture_path ? &run->findings : NULL;
 
@@ -199,6 +214,19 @@ static int emit(struct run *run, const struct proof *proof, json_t *members, int
 	return report_emit(report, status);
 }
 
+static void advise(const struct run *run, const struct proof *proof, json_t *members)
+{
+	struct advice advice = advice_for(proof, &run->attempt);
+
+	json_object_set_new(members, "next_step",
+			    advice.why ? text_json(advice.command) : json_null());
+	if (advice.why && !cli.json) {
+		text_clean(advice.command);
+		fprintf(stderr, "next: %s:\n  %s\n", advice.why, advice.command);
+	}
+	free(advice.command);
+}
+
 static int conclude(struct run *run, int command_status)
 {
 	json_t *members = json_pack("{s:i}", "status", command_status);
@@ -207,6 +235,8 @@ static int conclude(struct run *run, int command_status)
 	int status;
 
 	await_survivors(run);
+	if (run->job.signalled)
+		descendants_kill();
 	collector_finish(&run->collector);
 	question.interval = run->collector.interval;
 	question.errors_from_ms = question.interval.from_ms;
@@ -219,6 +249,8 @@ static int conclude(struct run *run, int command_status)
 	if (run->capture)
 		json_object_set_new(members, "capture",
 				    capture_finish(run->capture, cli.json ? NULL : stderr));
+	run->attempt.status = command_status;
+	advise(run, &proof, members);
 	status = emit(run, &proof, members, command_status ? command_status : proof_status(&proof));
 	proof_free(&proof);
 	return status;
@@ -231,40 +263,86 @@ static int refuse(struct run *run, int status)
 	return emit(run, &nothing, json_object(), status);
 }
 
+static void check_pinnable(struct run *run, char **arguments)
+{
+	size_t printed = run->findings.list.count;
+
+	program_check_pinnable(*arguments, &run->findings);
+	if (server_words)
+		program_check_pinnable(*server_words, &run->findings);
+	run->attempt.cannot_be_pinned = run->findings.list.count > printed;
+	report_print_findings_from(stderr, &run->findings, printed);
+}
+
+static enum collector_mode collector_mode(void)
+{
+	if (pinned)
+		return COLLECT_PINNING;
+	return unrecorded ? COLLECT_POLLING : COLLECT_RECORDING;
+}
+
 static int run_on_loop(struct run *run, char **arguments)
 {
 	if (calibrating)
 		calibrate(run);
 	if (capture_path && !(run->capture = capture_start(&run->rig, &run->loop, capture_path)))
 		return refuse(run, CLI_CANNOT_TELL);
-	command_prepare_environment(&run->rig);
-	job_init(&run->job, paired);
-	collector_start(&run->collector, unrecorded ? COLLECT_POLLING : COLLECT_RECORDING);
+	if (pinned)
+		check_pinnable(run, arguments);
+	command_prepare_environment(&run->rig, pinned);
+	job_init(&run->job, paired, run->group);
+	run->collector.counts_kernel = counts_kernel;
+	collector_start(&run->collector, collector_mode());
+	if (pinned && !run->collector.recorder) {
+		collector_finish(&run->collector);
+		return refuse(run, CLI_CANNOT_TELL);
+	}
 	return conclude(run, paired ? run_pair(run, arguments) : run_alone(run, arguments));
 }
 
 static int run_and_judge(char **arguments)
 {
-	struct run run = { 0 };
+	struct run run = { .attempt = { origin_arguments(), arguments, pinned, counts_kernel } };
 	int status;
 
 	if (!*arguments)
 		cli_usage_error("give the command to run, after --");
+	if (pinned && unrecorded)
+		cli_usage_error("--pin works by a preloaded library, which --no-record forbids");
 	if (ledger_path)
 		run.ledger_file = cli_create("--ledger", ledger_path);
+	run.group = keeper_start();
 	run.rig = observe_or_exit();
 	collector_init(&run.collector, &run.rig);
 	status = find_loop(&run) ? run_on_loop(&run, arguments) : refuse(&run, CLI_FAULT);
 	rig_ledger_free(&run.collector.ledger);
 	rig_findings_free(&run.findings);
 	rig_free(&run.rig);
+	words_free(server_words);
 	return status;
+}
+
+static void set_server(const char *line)
+{
+	words_free(server_words);
+	server_words = words_split(line);
+	if (!server_words)
+		cli_usage_error("--server: a quote is not closed");
+	if (!*server_words)
+		cli_usage_error("--server: give the server's command");
+	paired = true;
 }
 
 static void option(int key, const char *value)
 {
 	if (key == 'p')
 		paired = true;
+	else if (key == 's')
+		set_server(value);
+	else if (key == 'i')
+		pinned = true;
+	else if (key == 'k')
+		counts_kernel = true;
 	else if (key == 'b')
 		calibrating = true;
 	else if (key == 'n')
@@ -279,12 +357,16 @@ const struct cli_command run_command = {
 	.name = "run",
 	.summary = "Run a command with the provider selected, and say whether its traffic crossed",
 	.arguments = "-- COMMAND [ARG]...",
-	.help = "  --pair                run it as a server on side a, then as its client on side "
+	.help = "  --pin                 make programs outside libfabric cross too\n"
+		"  --pair                run it as a server on side a, then as its client on side "
 		"b,\n"
-		"                        with localhost appended. {dev}, {gid} and {addr} become "
-		"the\n"
-		"                        side's own; {peer} is the server's address, in place of "
-		"localhost\n"
+		"                        with localhost appended. {dev}, {port}, {gid} and {addr} "
+		"become\n"
+		"                        the side's own; {peer} is the server's address, in place "
+		"of localhost\n"
+		"  --server 'WORDS'      as --pair, with another command on side a; nothing is "
+		"appended\n"
+		"  --kernel              count the kernel's connections as the command's\n"
 		"  --capture FILE        write a pcap, and check the frames' source MACs (needs "
 		"root)\n"
 		"  --calibrate           first find out which counters show the wire on this host\n"
@@ -292,8 +374,13 @@ const struct cli_command run_command = {
 		"  --ledger FILE         save the evidence, for fi_loopnic judge\n"
 		"\nVerdicts: crossed (exit 0); looped, partial, idle (1); unproven (3).\n"
 		"A command that fails passes its own status on.\n"
-		"\nExample: fi_loopnic run --pair -- ib_write_bw -d {dev} -x {gid}\n",
+		"\nExamples: fi_loopnic run --pin --pair -- ib_write_bw\n"
+		"          fi_loopnic run --pin --server 'rping -s -C 10' -- rping -c -C 10 -a "
+		"localhost\n",
 	.options = (const struct option[]){ { "pair", no_argument, NULL, 'p' },
+					    { "server", required_argument, NULL, 's' },
+					    { "pin", no_argument, NULL, 'i' },
+					    { "kernel", no_argument, NULL, 'k' },
 					    { "capture", required_argument, NULL, 'c' },
 					    { "calibrate", no_argument, NULL, 'b' },
 					    { "no-record", no_argument, NULL, 'n' },

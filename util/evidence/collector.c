@@ -66,25 +66,28 @@ void collector_start(struct collector *collector, enum collector_mode mode)
 	collector->lids = cli_need(calloc(rig->ports.count + 1, sizeof(*collector->lids)));
 	rig_foreach(port, rig->ports) {
 		if (port->transport == RIG_INFINIBAND)
-			collector->lids[port - rig->ports.items] =
-				(int)strtol(rig_read_line("/sys/class/infiniband/%s/ports/%d/lid",
-							  port->device, port->number)
-						    .text,
-					    NULL, 0);
+			collector->lids[port - rig->ports.items] = rig_read_lid(port);
 		if (rig_port_uses_host_tcp(port) && !collector->subscription)
 			rig_subscribe_to_sockets(&collector->subscription);
 	}
 	if (rig_tracker_init(&collector->tracker, &collector->ledger, collector->lids,
 			     descendants_owner_of))
 		cli_need(NULL);
-	if (mode == COLLECT_RECORDING)
-		collector->recorder = recorder_start();
+	if (mode == COLLECT_RECORDING || mode == COLLECT_PINNING)
+		collector->recorder = recorder_start(mode == COLLECT_PINNING);
 	collector->ledger.sources.recorder = collector->recorder;
 	collector->ledger.sources.engine = mode == COLLECT_ENGINE;
+	/* Only polling sees the kernel's connections. */
+	collector->tracker.counts_kernel = collector->has_hidden_qps = collector->counts_kernel;
+	rig_foreach(port, collector->ledger.ports)
+		port->has_hidden_qps |= collector->counts_kernel;
 
 	collector->poller = poller_start(&collector->tracker, mode != COLLECT_ENGINE);
 	collector->interval.from_ms = collector_read_counters(collector);
 	collector_look(collector);
+	/* What the kernel's sockets have counted so far is not the command's. */
+	if (collector->counts_kernel && collector->subscription)
+		rig_observe_open_sockets(&collector->sockets);
 }
 
 /* A socket's end is read first and used last, so that the note of its beginning is never behind. */

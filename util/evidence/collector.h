@@ -7,13 +7,14 @@
 #include "rig/observe/sockets.h"
 
 /* Who, besides polling, knows of the connections. */
-enum collector_mode { COLLECT_POLLING, COLLECT_RECORDING, COLLECT_ENGINE };
+enum collector_mode { COLLECT_POLLING, COLLECT_RECORDING, COLLECT_PINNING, COLLECT_ENGINE };
 
 struct collector {
 	struct rig_ledger ledger;
 	struct rig_interval interval; /* from its start to its finish */
 	int64_t epoch_ms;
 	int refresh_ms;
+	bool counts_kernel; /* set before the start, if the kernel works for the command */
 
 	int *lids;
 	struct rig_tracker tracker;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "evidence/descendants.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -8,9 +9,12 @@
 #include <unistd.h>
 
 #include "base/cli.h"
+#include "rig/observe/clock.h"
 #include "rig/observe/observe.h"
 
 #define MAX_ANCESTORS 256
+#define KILL_LIMIT_MS 3000
+#define KILL_PAUSE_MS 10
 
 struct pids {
 	RIG_LIST(pid_t) list;
@@ -45,6 +49,7 @@ static bool note_if_child(int pid, void *unused)
 
 void descendants_begin(void)
 {
+	added.list.count = inherited.list.count = 0;
 	if (has_children())
 		rig_find_process(note_if_child, NULL);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -111,4 +116,27 @@ struct rig_process descendants_survivor(void)
 	if (!survivor.pid && !inherited.list.count)
 		survivor.pid = RIG_UNKNOWN;
 	return survivor;
+}
+
+static bool kill_if_own(int pid, void *has_killed)
+{
+	if (pid != getpid() && descendants_owner_of(pid) == RIG_OWNER_COMMAND &&
+	    !kill(pid, SIGKILL))
+		*(bool *)has_killed = true;
+	return false;
+}
+
+/* In rounds, since they can fork meanwhile. */
+void descendants_kill(void)
+{
+	int64_t deadline = rig_now_ms() + KILL_LIMIT_MS;
+	bool has_killed = true;
+
+	while (has_killed && rig_now_ms() < deadline) {
+		has_killed = false;
+		rig_find_process(kill_if_own, &has_killed);
+		rig_sleep_ms(KILL_PAUSE_MS);
+		while (waitpid(-1, NULL, WNOHANG) > 0)
+			continue;
+	}
 }

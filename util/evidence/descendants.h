@@ -15,5 +15,7 @@ void descendants_add(pid_t child);
 enum rig_owner descendants_owner_of(int thread);
 /* A child that may be the command's and is not reaped; its pid is 0 for none, -1 if hidden. */
 struct rig_process descendants_survivor(void);
+/* Kills and reaps all of the command's processes that this user may signal. */
+void descendants_kill(void);
 
 #endif

@@ -21,7 +21,7 @@
 
 struct recorder {
 	char folder[sizeof(FOLDER_TEMPLATE)];
-	struct rig_text path, link;
+	struct rig_text path;
 	struct rig_note_ring *ring;
 	uint64_t next;
 	int64_t stuck_since_ms;
@@ -63,40 +63,45 @@ static void set_joined(const char *variable, const char *first, const char *seco
 	free(value);
 }
 
-static bool preload(struct recorder *recorder, const char *library)
+static struct rig_text link_to(const struct recorder *recorder, const char *file)
 {
-	/* LD_PRELOAD has no way to quote these. */
-	if (strpbrk(library, " :$")) {
-		recorder->link = rig_format("%s/%s", recorder->folder, basename(library));
-		if (symlink(library, recorder->link.text))
-			return false;
-		library = recorder->link.text;
-	}
-	/* Last, so that it sees the calls as the user's own libraries have changed them. */
-	set_joined("LD_PRELOAD", getenv("LD_PRELOAD"), library);
-	/* Else a program with a shared ASan run time refuses to start behind any preloaded library.
-	 */
-	set_joined("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS"));
-	setenv(RIG_NOTES_VARIABLE, recorder->path.text, 1);
-	return true;
+	return rig_format("%s/%s", recorder->folder, file);
 }
 
-struct recorder *recorder_start(void)
+static bool preload(const struct recorder *recorder, const char *file, const char *consequence)
+{
+	char *library = installation_preloaded(file);
+	struct rig_text link = link_to(recorder, file);
+	/* LD_PRELOAD has no way to quote these. */
+	bool needs_link = library && strpbrk(library, " :$");
+	bool is_ready = library && (!needs_link || !symlink(library, link.text));
+
+	/* Last, so that it sees the calls as the user's own libraries have changed them. */
+	if (is_ready)
+		set_joined("LD_PRELOAD", getenv("LD_PRELOAD"), needs_link ? link.text : library);
+	else
+		cli_warn("%s is not installed, so %s", file, consequence);
+	free(library);
+	return is_ready;
+}
+
+struct recorder *recorder_start(bool with_guide)
 {
 	struct recorder *recorder = cli_need(calloc(1, sizeof(*recorder)));
-	char *library = installation_recorder();
-	bool ready;
+	const char *consequence =
+		with_guide ? "nothing can be pinned" : "connections are only polled";
 
 	rig_set(recorder->folder, FOLDER_TEMPLATE);
-	ready = library && make_ring(recorder) && preload(recorder, library);
-	if (!library)
-		cli_warn("libloopnic-preload.so is not installed, so connections are only polled");
-	else if (!ready)
-		cli_warn("cannot record in /dev/shm: %s; connections are only polled",
-			 strerror(errno));
-	free(library);
-	if (ready)
+	if (!make_ring(recorder)) {
+		cli_warn("cannot record in /dev/shm: %s; %s", strerror(errno), consequence);
+	} else if ((!with_guide || preload(recorder, GUIDE_FILE, consequence)) &&
+		   preload(recorder, RECORDER_FILE, consequence)) {
+		/* Else a program with a shared ASan run time refuses to start behind a preloaded
+		 * library. */
+		set_joined("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS"));
+		setenv(RIG_NOTES_VARIABLE, recorder->path.text, 1);
 		return recorder;
+	}
 	recorder_finish(recorder);
 	return NULL;
 }
@@ -136,7 +141,8 @@ bool recorder_finish(struct recorder *recorder)
 		munmap(ring, sizeof(*ring));
 	}
 	unlink(recorder->path.text);
-	unlink(recorder->link.text);
+	unlink(link_to(recorder, RECORDER_FILE).text);
+	unlink(link_to(recorder, GUIDE_FILE).text);
 	rmdir(recorder->folder);
 	free(recorder);
 	return is_whole;

@@ -8,7 +8,7 @@
 struct recorder;
 
 /* Sets the environment for all children. Returns NULL, having said why. */
-struct recorder *recorder_start(void);
+struct recorder *recorder_start(bool with_guide);
 /* The next note, if one is ready. */
 bool recorder_read(struct recorder *recorder, struct rig_note *note);
 /* Frees the recorder, and returns whether every note has been read. */

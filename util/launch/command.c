@@ -16,7 +16,7 @@ struct placeholder {
 	struct rig_text value;
 };
 
-void command_prepare_environment(const struct rig *rig)
+void command_prepare_environment(const struct rig *rig, bool is_pinned)
 {
 	int64_t universe = rig->host.rxm_universe;
 
@@ -34,6 +34,14 @@ void command_prepare_environment(const struct rig *rig)
 	/* Left alone, Open MPI uses shared memory between the ranks of one host. */
 	setenv("OMPI_MCA_pml", "cm", 0);
 	setenv("OMPI_MCA_mtl", "ofi", 0);
+	if (!is_pinned)
+		return;
+
+	/* So does UCX, or else TCP. Its mlx5 transports go round libibverbs. */
+	setenv("UCX_TLS", "rc_v,ud_v,self", 0);
+	/* Open MPI takes UCX only with those transports. */
+	setenv("OMPI_MCA_opal_common_ucx_tls", "any", 0);
+	setenv("OMPI_MCA_opal_common_ucx_devices", "any", 0);
 }
 
 /* A link-local address carries the scope of the side that uses it. */
@@ -69,13 +77,14 @@ static char *expand(const char *argument, const struct placeholder *placeholders
 }
 
 char **command_for_side(const struct rig *rig, const struct rig_path *path, enum rig_side side,
-			char *const *arguments)
+			char *const *arguments, bool needs_peer)
 {
 	const struct rig_addr *own = path->addr[side];
 	const struct rig_gid *gid = rig_find_gid(rig, path->port[side], own);
 	bool is_client = side == RIG_SIDE_B, names_peer = false;
 	const struct placeholder placeholders[] = {
 		{ "{dev}", rig_format("%s", path->port[side]->device) },
+		{ "{port}", rig_format("%d", path->port[side]->number) },
 		{ "{gid}", rig_format("%d", gid ? gid->index : 0) },
 		{ "{addr}", address_for(rig, own, own) },
 		{ PEER, is_client ? address_for(rig, path->addr[RIG_SIDE_A], own)
@@ -89,15 +98,8 @@ char **command_for_side(const struct rig *rig, const struct rig_path *path, enum
 		if (is_client || strcmp(*arguments, PEER) != 0)
 			*cli_append(words) = expand(*arguments, placeholders);
 	}
-	if (is_client && !names_peer)
+	if (is_client && needs_peer && !names_peer)
 		*cli_append(words) = cli_need(strdup("localhost"));
 	cli_append(words);
 	return words.items;
-}
-
-void command_free(char **arguments)
-{
-	for (char **word = arguments; *word; word++)
-		free(*word);
-	free(arguments);
 }

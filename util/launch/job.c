@@ -11,23 +11,20 @@
 
 #include "base/cli.h"
 #include "evidence/descendants.h"
+#include "launch/keeper.h"
 
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
 #define STATUS_SIGNALLED 128
 
-void job_init(struct job *job, bool is_pair)
+void job_init(struct job *job, bool is_pair, pid_t group)
 {
-	static const int signals[] = {
-		SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2
-	};
-
-	*job = (struct job){ .is_pair = is_pair };
-	sigemptyset(&job->handled);
-	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
-		sigaddset(&job->handled, signals[i]);
-	signal(SIGCHLD, SIG_DFL);
+	*job = (struct job){ .is_pair = is_pair, .group = group };
+	keeper_signals(&job->handled);
+	sigaddset(&job->handled, SIGCHLD);
+	sigaddset(&job->handled, KEEPER_ABANDONED);
 	sigprocmask(SIG_BLOCK, &job->handled, &job->original_mask);
+	sigdelset(&job->original_mask, SIGTTOU);
 	descendants_begin();
 }
 
@@ -38,6 +35,8 @@ static _Noreturn void become(const struct job *job, char *const *arguments, cons
 		setpgid(0, 0);
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 		setenv("FI_OFI_LOOPNIC_SIDE", side_name, 1);
+	} else if (job->group) {
+		setpgid(0, job->group);
 	}
 	if (cli.json_file == stdout)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -63,8 +62,8 @@ void job_start(struct job *job, int index, char *const *arguments, const char *s
 		cli_warn("cannot start %s: %s", arguments[0], strerror(errno));
 	else
 		descendants_add(pid);
-	if (pid > 0 && job->is_pair)
-		setpgid(pid, pid);
+	if (pid > 0 && (job->is_pair || job->group))
+		setpgid(pid, job->is_pair ? pid : job->group);
 	job->process[index] = (struct process){ pid, pid > 0, pid > 0 ? 0 : STATUS_CANNOT_RUN };
 }
 
@@ -102,12 +101,15 @@ void job_wait(struct job *job, int limit_ms)
 	siginfo_t info;
 	int signal = sigtimedwait(&job->handled, &info, &limit);
 
-	/* A terminal's keys reach a lone command by themselves; its hang-up may reach only us. */
-	if (signal > 0 && signal != SIGCHLD &&
-	    (job->is_pair || info.si_code != SI_KERNEL || signal == SIGHUP)) {
+	if (signal == KEEPER_ABANDONED) {
+		job->is_abandoned = true;
+	} else if (signal > 0 && signal != SIGCHLD) {
 		job->signalled |= signal != SIGUSR1 && signal != SIGUSR2;
-		job_signal(job, 0, signal);
-		job_signal(job, 1, signal);
+		/* A terminal's keys reach a lone command by themselves; its hang-up may not. */
+		if (job->is_pair || !keeper_is_from_terminal(&info) || signal == SIGHUP) {
+			job_signal(job, 0, signal);
+			job_signal(job, 1, signal);
+		}
 	}
 	reap(job);
 }

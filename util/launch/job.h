@@ -16,11 +16,14 @@ struct process {
 struct job {
 	struct process process[2];
 	bool is_pair; /* each end then has a process group, so that all of it can be ended */
+	pid_t group;  /* of a lone command */
 	bool signalled;
+	bool is_abandoned; /* the user's process has been killed */
 	sigset_t handled, original_mask;
 };
 
-void job_init(struct job *job, bool is_pair);
+/* In the keeper. @group is what keeper_start() returned. */
+void job_init(struct job *job, bool is_pair, pid_t group);
 /* @side_name, unless NULL, becomes FI_OFI_LOOPNIC_SIDE. */
 void job_start(struct job *job, int index, char *const *arguments, const char *side_name);
 /* Waits for at most @limit_ms, passes a signal on, and notes which processes have ended. */

@@ -44,6 +44,7 @@ static const struct field source_fields[] = {
 	{ FIELD_AS("left_running_pid", struct rig_ledger, left_running.pid, FIELD_INT),
 	  .required = true },
 	{ FIELD_AS("left_running_name", struct rig_ledger, left_running.name, FIELD_TEXT) },
+	{ FIELD(struct rig_ledger, peer_elsewhere, FIELD_IP) },
 	{ 0 },
 };
 

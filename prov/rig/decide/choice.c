@@ -266,22 +266,25 @@ static bool choose_own_address(struct decision *d, const struct rig_port *own)
 	return path->addr[RIG_OWN] || refuse_no_address(d, end);
 }
 
-static bool choose_on_same_port(struct decision *d, const struct rig_port *own)
+enum rig_effect rig_report_same_port(const struct rig *rig, const struct rig_port *port,
+				     enum rig_same_port policy, struct rig_findings *findings)
 {
-	enum rig_same_port policy = d->request->same_port;
+	bool warns = policy == RIG_SAME_PORT_WARN;
 
-	if (policy != RIG_SAME_PORT_ALLOW &&
-	    !note(d, rig_report_as(
-			     d->findings, policy == RIG_SAME_PORT_WARN ? RIG_WARNS : RIG_REFUSES,
-			     RIG_SAME_PORT,
-			     policy == RIG_SAME_PORT_WARN ? "export FI_OFI_LOOPNIC_SAME_PORT=allow"
-							  : FIX_SIDE,
+	if (policy == RIG_SAME_PORT_ALLOW)
+		return RIG_FINE;
+	return rig_report_as(findings, warns ? RIG_WARNS : RIG_REFUSES, RIG_SAME_PORT,
+			     warns ? "export FI_OFI_LOOPNIC_SAME_PORT=allow" : FIX_SIDE,
 			     "This end and a peer are both on %s, so their traffic %s inside "
 			     "that device. %s",
-			     rig_port_text(d->rig, own).text,
-			     policy == RIG_SAME_PORT_WARN ? "stays" : "would stay",
-			     policy == RIG_SAME_PORT_WARN ? "If that is meant, allow it."
-							  : "Put one of them on the other side.")))
+			     rig_port_text(rig, port).text, warns ? "stays" : "would stay",
+			     warns ? "If that is meant, allow it."
+				   : "Put one of them on the other side.");
+}
+
+static bool choose_on_same_port(struct decision *d, const struct rig_port *own)
+{
+	if (!note(d, rig_report_same_port(d->rig, own, d->request->same_port, d->findings)))
 		return false;
 	if (!d->named.addr[RIG_OWN])
 		d->named.addr[RIG_OWN] = d->named.addr[RIG_PEER];

@@ -40,5 +40,7 @@ struct rig_choice {
 /* Returns the worst effect found; with RIG_REFUSES, @choice holds nothing but .tentative. */
 enum rig_effect rig_choose(const struct rig *rig, const struct rig_request *request,
 			   struct rig_choice *choice, struct rig_findings *findings);
+enum rig_effect rig_report_same_port(const struct rig *rig, const struct rig_port *port,
+				     enum rig_same_port policy, struct rig_findings *findings);
 
 #endif

@@ -27,6 +27,8 @@ struct rig_open_end {
 	bool has_first_psn, has_final_counts, has_socket;
 	uint32_t first_psn, sent, received;
 	struct rig_socket socket;
+	bool predates_run;
+	struct rig_socket before_run; /* what its socket had counted by then */
 
 	/* The tracker's. */
 	struct rig_open_end *far;

@@ -216,6 +216,9 @@ static bool ledger_is_closed(struct hearing *h)
 				     : "");
 	if (ledger->sources.unknown_device)
 		return doubt(h, "An RDMA device was added or renamed while the command ran.");
+	if (ledger->peer_elsewhere.family)
+		return doubt(h, "The peer %.60s is not on this host, so it was left alone.",
+			     rig_ip_text(&ledger->peer_elsewhere).text);
 	if (!h->stray)
 		return true;
 	if (h->stray->to.port == RIG_NO_PORT)

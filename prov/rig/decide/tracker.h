@@ -17,7 +17,8 @@ struct rig_tracker {
 	struct rig_ledger *ledger;
 	struct rig_ports_view view;
 	enum rig_owner (*owner_of)(int pid);
-	int64_t now_ms; /* the caller keeps it */
+	int64_t now_ms;	    /* the caller keeps it */
+	bool counts_kernel; /* the kernel's connections are the command's */
 
 	struct rig_tracked_port *ports;
 	RIG_LIST(struct rig_open_end *) ends;

@@ -12,7 +12,10 @@ static struct rig_open_end *add_polled_end(struct rig_tracker *tracker, struct r
 
 	if (end) {
 		/* Asked once, since the thread that made the QP may end before the QP does. */
-		end->own = pid > 0 && tracker->owner_of(pid) == RIG_OWNER_COMMAND;
+		end->own = pid == RIG_KERNEL_PID
+				   ? tracker->counts_kernel
+				   : pid > 0 && tracker->owner_of(pid) == RIG_OWNER_COMMAND;
+		end->predates_run = pid == RIG_KERNEL_PID && tracker->ledger->sources.looks == 1;
 		end->pid = pid;
 		end->qp = qp;
 	}

@@ -88,6 +88,10 @@ void rig_tracker_note(struct rig_tracker *tracker, const struct rig_note *note)
 	struct rig_open_end *end;
 	struct rig_end_key key;
 
+	if (note->kind == RIG_NOTE_ELSEWHERE) {
+		tracker->ledger->peer_elsewhere = rig_endpoint_of(&note->remote).ip;
+		return;
+	}
 	rig_set(device, note->device);
 	port = rig_port_numbered(tracker->view.rig, device, note->port);
 	if (!port) {
@@ -136,6 +140,16 @@ void rig_tracker_note(struct rig_tracker *tracker, const struct rig_note *note)
 	}
 }
 
+static struct rig_socket counts_since(struct rig_socket socket, const struct rig_socket *earlier)
+{
+	socket.bytes -= earlier->bytes;
+	socket.segments -= earlier->segments;
+	socket.new_bytes -= earlier->new_bytes;
+	socket.new_data_segments -= earlier->new_data_segments;
+	socket.data_segments_received -= earlier->data_segments_received;
+	return socket;
+}
+
 void rig_tracker_socket(struct rig_tracker *tracker, const struct rig_socket *socket)
 {
 	/* Two CPUs can each make a socket for one handshake. The loser's ends at once, unused. */
@@ -150,8 +164,10 @@ void rig_tracker_socket(struct rig_tracker *tracker, const struct rig_socket *so
 				: NULL;
 
 		if (end && (socket->closed || !end->socket.closed)) {
+			if (end->predates_run && !end->has_socket)
+				end->before_run = *socket;
 			end->has_socket = true;
-			end->socket = *socket;
+			end->socket = counts_since(*socket, &end->before_run);
 		}
 	}
 }

@@ -69,6 +69,8 @@ enum rig_effect {
 	row(RIG_NO_PRIVILEGE, "no-privilege", RIG_REFUSES) \
 	row(RIG_CHANGE_FAILED, "change-failed", RIG_REFUSES) \
 	row(RIG_LEFT_ALONE, "left-alone", RIG_WARNS) \
+	row(RIG_REPLACED, "address-replaced", RIG_WARNS) \
+	row(RIG_CANNOT_PIN, "cannot-pin", RIG_WARNS) \
 	row(RIG_CM_DEAD, "cm-dead", RIG_FAILS) \
 	row(RIG_NO_ANSWER, "no-answer", RIG_FAILS)
 /* clang-format on */

@@ -77,6 +77,7 @@ struct rig_ledger {
 	RIG_LIST(struct rig_connection) folded; /* each stands for .count that are alike */
 	size_t listed[2]; /* of .connections: those that did not loop, and those that did */
 	struct rig_process left_running;
+	struct rig_ip peer_elsewhere; /* one that the command named, and that is not on this host */
 };
 
 struct rig_interval {

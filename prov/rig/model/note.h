@@ -19,9 +19,10 @@ enum rig_note_kind {
 	RIG_NOTE_DATAGRAM_QP, /* a UD QP is ready */
 	RIG_NOTE_CLOSED,      /* a QP of either kind has done its work */
 	RIG_NOTE_ADDRESS_HANDLE,
-	RIG_NOTE_CALLING, /* rdma_cm has asked for a peer */
-	RIG_NOTE_REFUSED, /* and that has said no */
-	RIG_NOTE_HIDDEN,  /* the process has QPs whose peers the recorder cannot see */
+	RIG_NOTE_CALLING,   /* rdma_cm has asked for a peer */
+	RIG_NOTE_REFUSED,   /* and that has said no */
+	RIG_NOTE_HIDDEN,    /* the process has QPs whose peers the recorder cannot see */
+	RIG_NOTE_ELSEWHERE, /* from the guide: the peer in .remote is not on this host */
 };
 
 enum rig_cm_role { RIG_NO_CM_ROLE, RIG_CONNECTOR, RIG_ACCEPTOR };

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The ports' GID tables. From sysfs, so that no device has to be opened. */
+/* The ports' GIDs and LIDs. From sysfs, so that no device has to be opened. */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "rig/observe/observe.h"
@@ -45,4 +46,12 @@ int rig_observe_gids(struct rig *rig)
 		if (port->transport != RIG_IWARP && observe_table(rig, port))
 			return -ENOMEM;
 	return 0;
+}
+
+int rig_read_lid(const struct rig_port *port)
+{
+	return (int)strtol(
+		rig_read_line("/sys/class/infiniband/%s/ports/%d/lid", port->device, port->number)
+			.text,
+		NULL, 0);
 }

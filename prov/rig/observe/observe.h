@@ -16,6 +16,8 @@ int rig_observe_details(struct rig *rig);
 void rig_observe_limits(struct rig_host *host);
 /* The part of the details that is the ports' GID tables. */
 int rig_observe_gids(struct rig *rig);
+/* Of an InfiniBand port, or 0. */
+int rig_read_lid(const struct rig_port *port);
 /* The part of the details that says which netdevs NetworkManager manages. */
 void rig_observe_managers(struct rig *rig);
 /* This reads every rule, so it is for after a connection has failed. Free the chains either way. */

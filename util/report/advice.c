@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "report/advice.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/cli.h"
+#include "base/text.h"
+
+#define ALL_PAIRS "FI_OFI_LOOPNIC_SAME_PORT=cross"
+
+static bool is_no_record(const char *word)
+{
+	return strlen(word) > strlen("--") && !strncmp(word, "--no-record", strlen(word));
+}
+
+/* The same line, with @setting before it or @option after the subcommand. */
+static struct advice again(const struct attempt *attempt, const char *setting, const char *option,
+			   const char *why)
+{
+	bool drops_no_record = option && !strcmp(option, "--pin");
+	RIG_LIST(const char *) words = { 0 };
+	struct advice advice = { why };
+	char *line;
+
+	for (char *const *word = attempt->line; *word; word++) {
+		drops_no_record &= *word != *attempt->command;
+		if (!drops_no_record || !is_no_record(*word))
+			*cli_append(words) = *word;
+		if (option && word != attempt->line && !strcmp(*word, "run")) {
+			*cli_append(words) = option;
+			option = NULL;
+		}
+	}
+	cli_append(words);
+	line = text_command_line((char *const *)words.items);
+	if (asprintf(&advice.command, "%s%s%s", setting ? setting : "", setting ? " " : "", line) <
+	    0)
+		cli_need(NULL);
+	free(line);
+	free(words.items);
+	return advice;
+}
+
+static struct advice other_command(const char *command, const char *why)
+{
+	return (struct advice){ why, cli_need(strdup(command)) };
+}
+
+static bool kernel_had_connection(const struct rig_ledger *ledger)
+{
+	rig_foreach(port, ledger->ports)
+		if (port->has_foreign_connection && port->foreign_pid == RIG_KERNEL_PID)
+			return true;
+	return false;
+}
+
+static bool has_crossed(const struct rig_ledger *ledger, int pid)
+{
+	rig_foreach(connection, ledger->connections)
+		if ((connection->from.pid == pid || connection->to.pid == pid) &&
+		    rig_connection_course(ledger->rig, connection) == RIG_COURSE_ACROSS)
+			return true;
+	return false;
+}
+
+/* A launcher in the command, or ranks' shape: two that share a port, and both reach the other. */
+static bool is_job_of_ranks(const struct rig_ledger *ledger, char *const *command)
+{
+	for (; *command; command++)
+		if (strstr(*command, "mpirun") || strstr(*command, "mpiexec") ||
+		    !strcmp(basename(*command), "srun"))
+			return true;
+	rig_foreach(connection, ledger->connections)
+		if (rig_connection_course(ledger->rig, connection) == RIG_COURSE_INSIDE &&
+		    connection->from.pid != connection->to.pid &&
+		    has_crossed(ledger, connection->from.pid) &&
+		    has_crossed(ledger, connection->to.pid))
+			return true;
+	return false;
+}
+
+static struct advice for_pinned(const struct proof *proof, const struct attempt *attempt)
+{
+	if (attempt->cannot_be_pinned || !proof->verdict.complete)
+		return other_command("sudo fi_loopnic up --steer",
+				     "A static or setuid program cannot be pinned, nor one that "
+				     "loses LD_PRELOAD or uses dlsym. Give it {dev} and {gid}, or "
+				     "steer the host");
+	if (proof->verdict.kind != RIG_IDLE)
+		return other_command("fi_loopnic list", "Both ends were put on one port. Name "
+							"none, or one on each side of the loop");
+	return other_command(
+		"fi_loopnic doctor",
+		attempt->status
+			? "The command failed. If its messages name no cause, check the host"
+			: "See that the command uses RDMA, and starts both of its ends "
+			  "(--pair, --server). Then check the host");
+}
+
+struct advice advice_for(const struct proof *proof, const struct attempt *attempt)
+{
+	enum rig_verdict_kind kind = proof->verdict.kind;
+
+	if (kind == RIG_UNPROVEN && !attempt->counts_kernel && kernel_had_connection(proof->ledger))
+		return again(attempt, NULL, "--kernel",
+			     "If the command works through the kernel, as on NVMe over Fabrics, "
+			     "count its connections");
+	if (kind == RIG_CROSSED || (kind == RIG_UNPROVEN && !attempt->cannot_be_pinned))
+		return (struct advice){ 0 };
+	if (kind == RIG_PARTIAL && is_job_of_ranks(proof->ledger, attempt->command))
+		return again(
+			attempt, ALL_PAIRS, NULL,
+			"Ranks share a port. Over libfabric, this setting makes every pair cross");
+	if (attempt->counts_kernel)
+		return other_command("sudo fi_loopnic up --steer",
+				     "The kernel's connections cannot be pinned. Steer the host, "
+				     "and connect again");
+	if (attempt->is_pinned)
+		return for_pinned(proof, attempt);
+	return again(attempt, NULL, "--pin", "Pin the command to the loop");
+}
