@@ -18,7 +18,7 @@ _fi_loopnic() {
 	--direction) choices='a_to_b b_to_a both' ;;
 	--ports) choices=$(command ls /sys/class/infiniband /sys/class/net 2>/dev/null | grep -E '^[[:alnum:]_.-]+$') ;;
 	--from | --capture | --ledger | --junit | --html) compopt -o default ;;
-	--to | --size | --duration | --min-bandwidth | --max-latency | --max-errors) ;;
+	--server | --to | --size | --duration | --min-bandwidth | --max-latency | --max-errors) ;;
 	*)
 		if ((COMP_CWORD == 1)); then
 			choices="--help --version $("$1" --help | sed -n 's/^  \([a-z]*\) .*/\1/p')"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# what the recorder adds to a post and a poll, and run's share of a CPU while a command streams
+# what the recorder and --pin add to a post and a poll, and run's share of a CPU while a command streams
 # Time limit: 900 s
 operations=100
 
@@ -17,14 +17,15 @@ per_write() {
 cpu_ns() { cut -d' ' -f1 "/proc/$1/schedstat"; }
 
 share_of_cpu() {
-	local job before start
+	local job keeper before start
 	watch_cable
 	fi_loopnic run --pair -- loopnic_rma_bw -I 1000000 &>run.log &
 	job=$!
 	wait_until cable_busy
-	before=$(cpu_ns $job) start=${EPOCHREALTIME/[.,]/}
+	keeper=$(pgrep -P $job)
+	before=$(cpu_ns "$keeper") start=${EPOCHREALTIME/[.,]/}
 	sleep 20
-	echo "$SOFT: run took $(ratio $(($(cpu_ns $job) - before)) $(((${EPOCHREALTIME/[.,]/} - start) * 10)))% of a CPU"
+	echo "$SOFT: run took $(ratio $(($(cpu_ns "$keeper") - before)) $(((${EPOCHREALTIME/[.,]/} - start) * 10)))% of a CPU"
 	kill $job
 	wait $job || true
 	grep '^verdict' run.log
@@ -32,8 +33,9 @@ share_of_cpu() {
 
 steps() {
 	if [ "$SOFT" = rxe ]; then
+		per_write 'pinned' --pin
 		per_write 'with the recorder'
-		per_write 'without it' --no-record
+		per_write 'with neither' --no-record
 	fi
 	share_of_cpu
 }

@@ -374,8 +374,8 @@ const struct cli_command run_command = {
 		"  --ledger FILE         save the evidence, for fi_loopnic judge\n"
 		"\nVerdicts: crossed (exit 0); looped, partial, idle (1); unproven (3).\n"
 		"A command that fails passes its own status on.\n"
-		"\nExamples: fi_loopnic run --pin --pair -- ib_write_bw\n"
-		"          fi_loopnic run --pin --server 'rping -s -C 10' -- rping -c -C 10 -a "
+		"\nExample: fi_loopnic run --pin --pair -- ib_write_bw\n"
+		"         fi_loopnic run --pin --server 'rping -s -C 10' -- rping -c -C 10 -a "
 		"localhost\n",
 	.options = (const struct option[]){ { "pair", no_argument, NULL, 'p' },
 					    { "server", required_argument, NULL, 's' },

@@ -6,10 +6,12 @@
 ACROSS=$B,$A INSIDE_A=$A,$A INSIDE_B=$B,$B
 
 # expect_verdict VERDICT STATUS ARGUMENT...: runs `fi_loopnic run`, whose report goes to report.json.
-# REPORT is a filter that it must meet too.
+# REPORT is a filter that it must meet too, and RUN_AS holds words that go before the tool.
 expect_verdict() {
+	local prefix
+	read -ra prefix <<<"${RUN_AS:-}"
 	watch_cable
-	exits "$2" fi_loopnic run --json=report.json "${@:3}"
+	exits "$2" "${prefix[@]}" fi_loopnic run --json=report.json "${@:3}"
 	gojq -ec "if .format == 1 and .verdict == \"$1\" and (${REPORT:-true}) then
 		{verdict, reason, record, connection_count} else false end" report.json ||
 		fail "the verdict should be $1${REPORT:+, with $REPORT}: $(gojq -c \

@@ -7,5 +7,5 @@ expect_verdict crossed 0 -- "${mpirun[@]}"
 crossed $((2 * 4 * 65536))
 
 mpi 4
-expect_verdict partial 1 -- "${mpirun[@]}"
+REPORT='.next_step | startswith("FI_OFI_LOOPNIC_SAME_PORT=cross fi_loopnic run ")' expect_verdict partial 1 -- "${mpirun[@]}"
 crossed $((4 * 4 * 65536))
