@@ -179,9 +179,11 @@ static bool check_random_vector(int seed)
 		return false;
 	path = &pin.choice.path;
 	ck_assert_msg(!pin.is_elsewhere && path->port[RIG_OWN] == port_of_gid(own) &&
-		rig_ip_equal(&vector.destination, &path->addr[RIG_PEER]->ip), "seed %d: it is not the vector's path", seed);
+			      rig_ip_equal(&vector.destination, &path->addr[RIG_PEER]->ip),
+		      "seed %d: it is not the vector's path", seed);
 	ck_assert_msg(!rig_same_physical_port(&rig, path->port[RIG_OWN], path->port[RIG_PEER]) &&
-		rig_check_path(&rig, path, NULL) < RIG_REFUSES, "seed %d: it would loop", seed);
+			      rig_check_path(&rig, path, NULL) < RIG_REFUSES,
+		      "seed %d: it would loop", seed);
 	return true;
 }
 

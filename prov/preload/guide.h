@@ -29,7 +29,8 @@ struct guide_id {
 	union rig_sockaddr bound;    /* as the program asked for it, with the port that it got */
 	struct rdma_cm_id *stand_in; /* holds that port, until the id listens or connects */
 	struct rig_ip replacement;   /* of the bound address */
-	/* By RIG_OWN and RIG_PEER: what is shown in place of an IPv6 address, and that address. */
+	/* By RIG_OWN and RIG_PEER: what is shown in place of the other family's address, and that
+	 * address. */
 	struct rig_ip shown[2];
 	union rig_sockaddr hidden[2];
 };
@@ -40,7 +41,7 @@ struct guide_id guide_id_of(struct rdma_cm_id *id);
 bool guide_keep_id(const struct guide_id *state);
 void guide_forget_id(struct rdma_cm_id *id);
 /* These do nothing for an id that is not known, and leave errno as it is. */
-void guide_show_ipv4(struct rdma_cm_id *id);
+void guide_show_asked(struct rdma_cm_id *id);
 void guide_show_truth(struct rdma_cm_id *id);
 
 /* guide_addresses.c: the addresses that rdma_cm gets. Each returns false if it refuses. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "guide.h"
+#include "rig/observe/resource.h"
 
 /* A decision can be made twice, so it reads the one and writes the other. */
 struct edit {
@@ -103,7 +104,23 @@ bool guide_place_listener(struct guide_ends *ends)
 
 	if (address->any.sa_family == AF_INET)
 		ends->shown[RIG_OWN] = rig_ip_from_sockaddr(&address->any);
+	else if (IN6_IS_ADDR_UNSPECIFIED(&address->in6.sin6_addr))
+		return true;
 	return place(ends, guide_names_port(address) ? place_named : place_unnamed);
+}
+
+/* "localhost" often resolves to ::1 first, while its listener is one of IPv4. */
+static bool has_ipv4_listener(const struct rig *rig, in_port_t port)
+{
+	struct rig_resources resources;
+	bool found = false;
+
+	rig_observe_resources(rig, &resources);
+	rig_foreach(id, resources.cm_ids)
+		found |= id->listening && id->source.port == ntohs(port) &&
+			 id->source.ip.family == AF_INET;
+	rig_resources_free(&resources);
+	return found;
 }
 
 static enum rig_effect place_connector(const struct rig *rig, struct rig_request *request,
@@ -113,11 +130,15 @@ static enum rig_effect place_connector(const struct rig *rig, struct rig_request
 	const struct rig_named *names[] = { &request->source, &request->destination };
 	const struct rig_path *path = &pin->choice.path;
 	struct edit *edit = context;
+	const union rig_sockaddr *peer = &edit->asked->address[RIG_PEER];
 	enum rig_effect effect;
 
 	begin(edit, RIG_PEER, request);
 	request->source = named(&edit->asked->address[RIG_OWN]);
 	request->destination = named(&edit->asked->address[RIG_PEER]);
+	if (peer->any.sa_family == AF_INET6 && request->destination.localhost &&
+	    has_ipv4_listener(rig, peer->in6.sin6_port))
+		request->format_families = RIG_ANY_FAMILY;
 	effect = rig_pin_call(rig, request, edit->asked->is_bound, pin, findings);
 	edit->placed.is_elsewhere = pin->is_elsewhere;
 	if (effect == RIG_REFUSES || pin->is_elsewhere)
@@ -132,13 +153,13 @@ static enum rig_effect place_connector(const struct rig *rig, struct rig_request
 		if (pin->is_replaced && names[end]->ip.family &&
 		    !rig_ip_equal(&names[end]->ip, used))
 			rig_report_replaced(&names[end]->ip, used, findings);
-		if (edit->asked->address[RIG_PEER].any.sa_family != AF_INET)
-			continue;
-		edit->placed.shown[end] =
-			asked->any.sa_family == AF_INET &&
-					(end == RIG_PEER || guide_names_port(asked))
-				? rig_ip_from_sockaddr(&asked->any)
-				: rig_ipv4_stand_in(rig, used);
+		if (peer->any.sa_family == AF_INET6)
+			edit->placed.shown[end] = (struct rig_ip){ AF_INET6, { [15] = 1 } };
+		else if (asked->any.sa_family == AF_INET &&
+			 (asked == peer || guide_names_port(asked)))
+			edit->placed.shown[end] = rig_ip_from_sockaddr(&asked->any);
+		else
+			edit->placed.shown[end] = rig_ipv4_stand_in(rig, used);
 	}
 	return effect;
 }

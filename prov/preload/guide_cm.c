@@ -29,7 +29,7 @@ static _Thread_local int depth;
 		guide_show_truth(id);                    \
 		outcome = CALL_BELOW(name, __VA_ARGS__); \
 		if (!depth)                              \
-			guide_show_ipv4(id);             \
+			guide_show_asked(id);            \
 		outcome;                                 \
 	})
 
@@ -201,7 +201,7 @@ PRELOAD_EXPORT int rdma_create_ep(struct rdma_cm_id **id, struct rdma_addrinfo *
 		return -1;
 	state.id = *id;
 	guide_keep_id(&state);
-	guide_show_ipv4(*id);
+	guide_show_asked(*id);
 	return 0;
 }
 
@@ -231,7 +231,7 @@ PRELOAD_EXPORT int rdma_get_cm_event(struct rdma_event_channel *channel,
 		return ret;
 	if ((*event)->event == RDMA_CM_EVENT_CONNECT_REQUEST)
 		take_request(*event);
-	guide_show_ipv4((*event)->id);
+	guide_show_asked((*event)->id);
 	return 0;
 }
 

@@ -96,19 +96,21 @@ static void show(struct rdma_cm_id *id, bool truth)
 		union rig_sockaddr address;
 
 		memcpy(&address, field, sizeof(address));
-		if (!truth && state->shown[end].family && address.any.sa_family == AF_INET6) {
+		if (!state->shown[end].family || !address.any.sa_family)
+			continue;
+		if (!truth && address.any.sa_family != state->shown[end].family) {
 			state->hidden[end] = address;
-			rig_ip_to_sockaddr(&state->shown[end], address.in6.sin6_port, 0, &address);
+			rig_ip_to_sockaddr(&state->shown[end], address.in.sin_port, 0, &address);
 			memcpy(field, &address, sizeof(address));
 		} else if (truth && state->hidden[end].any.sa_family &&
-			   address.any.sa_family == AF_INET) {
+			   address.any.sa_family == state->shown[end].family) {
 			memcpy(field, &state->hidden[end], sizeof(address));
 		}
 	}
 	release_lock();
 }
 
-void guide_show_ipv4(struct rdma_cm_id *id)
+void guide_show_asked(struct rdma_cm_id *id)
 {
 	show(id, false);
 }

@@ -21,3 +21,9 @@ does_not_cross --pin --server 'rping -s -C 5' -- rping -c -C 5 -I "$A" -a "$A"
 said same-port
 does_not_cross --pin -- rping -c -C 5 -a 203.0.113.7
 json '.verdict == "unproven" and (.reason | test("203.0.113.7 is not on this host"))' report.json
+
+# Where IPv4 crosses it is used, also by a client whose localhost is ::1.
+accept_local eth0 eth1
+[ "$SOFT" = rxe ] || policy_rules "$A" "$B"
+as_user crossed 0 --pin --server 'rping -s -C 5 -S 1000' -- rping -c -C 5 -S 1000 -a ::1
+sent_across 5000
