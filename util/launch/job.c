@@ -13,10 +13,6 @@
 #include "evidence/descendants.h"
 #include "launch/keeper.h"
 
-#define STATUS_CANNOT_RUN 126
-#define STATUS_NOT_FOUND 127
-#define STATUS_SIGNALLED 128
-
 void job_init(struct job *job, bool is_pair, pid_t group)
 {
 	*job = (struct job){ .is_pair = is_pair, .group = group };

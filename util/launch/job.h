@@ -7,6 +7,10 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#define STATUS_CANNOT_RUN 126
+#define STATUS_NOT_FOUND 127
+#define STATUS_SIGNALLED 128
+
 struct process {
 	pid_t pid;
 	bool running;

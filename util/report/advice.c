@@ -6,6 +6,7 @@
 
 #include "base/cli.h"
 #include "base/text.h"
+#include "launch/job.h"
 
 #define ALL_PAIRS "FI_OFI_LOOPNIC_SAME_PORT=cross"
 
@@ -108,6 +109,9 @@ struct advice advice_for(const struct proof *proof, const struct attempt *attemp
 			     "count its connections");
 	if (kind == RIG_CROSSED || (kind == RIG_UNPROVEN && !attempt->cannot_be_pinned))
 		return (struct advice){ 0 };
+	if (kind == RIG_IDLE && attempt->status == STATUS_NOT_FOUND)
+		return other_command(rig_format("command -v %s", rig_quote(*attempt->command).text).text,
+				     "A program was not found. Install it, or give its path");
 	if (kind == RIG_PARTIAL && is_job_of_ranks(proof->ledger, attempt->command))
 		return again(
 			attempt, ALL_PAIRS, NULL,

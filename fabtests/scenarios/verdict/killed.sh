@@ -15,7 +15,7 @@ killed_by() {
 	rm -f daemon
 	setsid fi_loopnic run "${@:3}" -- "${stubborn[@]}" &
 	wait_until test -s daemon
-	[ "$2" = pid ] && kill -"$1" $! || kill -"$1" -- -$!
+	if [ "$2" = pid ]; then kill -"$1" $!; else kill -"$1" -- -$!; fi
 	wait $! || true
 	wait_until is_gone "$(<daemon)"
 	wait_until no_notes
