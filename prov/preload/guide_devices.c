@@ -6,10 +6,18 @@
 #include <string.h>
 
 #include "guide.h"
+#include "rig/place/place.h"
 
 #define MOST_SEATS 4096
 
 static enum rig_side seat_side = RIG_SIDE_A;
+
+/* A rank is its own peer too, and UCX would give that peer a rail through the device: a loop. */
+__attribute__((constructor)) static void keep_ucx_from_itself(void)
+{
+	if (rig_is_rank())
+		setenv("UCX_MAX_RNDV_RAILS", "0", 0);
+}
 
 /* Processes that nothing else tells apart take turns. The lock ends with its holder. */
 static void take_seat(void)

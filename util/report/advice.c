@@ -110,8 +110,9 @@ struct advice advice_for(const struct proof *proof, const struct attempt *attemp
 	if (kind == RIG_CROSSED || (kind == RIG_UNPROVEN && !attempt->cannot_be_pinned))
 		return (struct advice){ 0 };
 	if (kind == RIG_IDLE && attempt->status == STATUS_NOT_FOUND)
-		return other_command(rig_format("command -v %s", rig_quote(*attempt->command).text).text,
-				     "A program was not found. Install it, or give its path");
+		return other_command(
+			rig_format("command -v %s", rig_quote(*attempt->command).text).text,
+			"A program was not found. Install it, or give its path");
 	if (kind == RIG_PARTIAL && is_job_of_ranks(proof->ledger, attempt->command))
 		return again(
 			attempt, ALL_PAIRS, NULL,

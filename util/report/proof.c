@@ -75,11 +75,16 @@ json_t *proof_json(const struct proof *proof)
 	json_t *errors = json_array(), *connections = json_array();
 
 	rig_foreach(error, proof->errors)
-		json_array_append_new(errors, json_pack("{s:o, s:o, s:I, s:b}", "port",
-							text_json(error->port->name), "counter",
-							text_json(error->counter->name), "count",
-							(json_int_t)error->count, "benign",
-							error->counter->role == RIG_BENIGN));
+		json_array_append_new(
+			errors,
+			json_pack("{s:o, s:o, s:s?, s:I, s:b}", "port",
+				  text_json(error->port->name), "counter",
+				  text_json(error->counter->name), "class",
+				  error->counter->error_class
+					  ? rig_error_class_names[error->counter->error_class]
+					  : NULL,
+				  "count", (json_int_t)error->count, "benign",
+				  error->counter->role == RIG_BENIGN));
 	rig_foreach(connection, listing.list)
 		json_array_append_new(connections, connection_json(rig, *connection));
 	free(listing.list.items);

@@ -20,6 +20,8 @@ extern const struct rig_setting *const rig_settings[RIG_SETTING_COUNT];
  */
 bool rig_read_settings(const char *(*read)(const struct rig_setting *setting), bool is_all_to_all,
 		       struct rig_request *request);
+/* Whether a launcher such as mpirun has started this process. */
+bool rig_is_rank(void);
 
 /* cache.c */
 struct rig_placing {

@@ -70,6 +70,14 @@ static int read_word(const struct rig_setting *setting, const char *text, int ot
 	return otherwise;
 }
 
+bool rig_is_rank(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(launchers); i++)
+		if (getenv(launchers[i].rank))
+			return true;
+	return false;
+}
+
 static void read_launcher(bool is_all_to_all, struct rig_request *request)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(launchers); i++) {
