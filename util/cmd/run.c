@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/origin.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "cmd/commands.h"
 #include "evidence/capture.h"
@@ -310,7 +311,7 @@ static int run_and_judge(char **arguments)
 	if (pinned && unrecorded)
 		cli_usage_error("--pin works by a preloaded library, which --no-record forbids");
 	if (ledger_path)
-		run.ledger_file = cli_create("--ledger", ledger_path);
+		run.ledger_file = output_begin(output_prepare("--ledger", ledger_path));
 	run.group = keeper_start();
 	run.rig = observe_or_exit();
 	collector_init(&run.collector, &run.rig);

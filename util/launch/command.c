@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/cli.h"
 #include "base/installation.h"
@@ -18,6 +19,7 @@ struct placeholder {
 
 void command_prepare_environment(const struct rig *rig, bool is_pinned)
 {
+	const char *same_port = getenv("FI_OFI_LOOPNIC_SAME_PORT");
 	int64_t universe = rig->host.rxm_universe;
 
 	setenv("FI_PROVIDER", PROVIDER_NAME, 0);
@@ -34,6 +36,9 @@ void command_prepare_environment(const struct rig *rig, bool is_pinned)
 	/* Left alone, Open MPI uses shared memory between the ranks of one host. */
 	setenv("OMPI_MCA_pml", "cm", 0);
 	setenv("OMPI_MCA_mtl", "ofi", 0);
+	/* Its windows too. This rules out MPI_Win_allocate_shared, so it is only for all pairs. */
+	if (same_port && !strcasecmp(same_port, "cross"))
+		setenv("OMPI_MCA_osc", "^sm,rdma,ucx", 0);
 	if (!is_pinned)
 		return;
 
