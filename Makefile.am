@@ -12,17 +12,13 @@ include prov/rig/Makefile.include
 include prov/loopnic/Makefile.include
 include prov/preload/Makefile.include
 include util/Makefile.include
+include fabtests/vm/Makefile.include
 include fabtests/Makefile.include
 
 dist_man_MANS = man/fi_loopnic.1 man/fi_loopnic_vm.1 man/fi_ofi_loopnic.7
 dist_doc_DATA = README.md
 guidedir = $(docdir)/docs
 dist_guide_DATA = $(wildcard $(srcdir)/docs/*.md)
-
-vmdir = $(pkgdatadir)/vm
-dist_vm_DATA = fabtests/vm/kernel.sh fabtests/vm/qemu.sh
-dist_vm_SCRIPTS = fabtests/vm/guest fabtests/vm/init
-EXTRA_DIST += fabtests/vm/fi_loopnic_vm
 
 completiondir = $(datadir)/bash-completion/completions
 completion_DATA = generated/completion/fi_loopnic
@@ -31,7 +27,8 @@ bin_SCRIPTS = generated/fi_loopnic_vm
 CLEANFILES = $(completion_DATA) $(systemdsystemunit_DATA) $(bin_SCRIPTS)
 
 fill_in = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	$(SED) -e 's|[@]bindir@|$(bindir)|' -e 's|[@]vmdir@|$(vmdir)|' $< >$@
+	$(SED) -e 's|[@]bindir@|$(bindir)|' -e 's|[@]vmdir@|$(vmdir)|' \
+		-e "s|[@]vmdir_from_bindir@|$$(realpath -ms --relative-to='$(bindir)' '$(vmdir)')|" $< >$@
 
 generated/completion/fi_loopnic: contrib/fi_loopnic.bash
 	$(fill_in)
@@ -53,6 +50,6 @@ install-data-hook:
 uninstall-hook:
 	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.so' '$(DESTDIR)$(recorderdir)/libloopnic-preload.so' \
 		'$(DESTDIR)$(recorderdir)/libloopnic-pin.so'
-	for folder in '$(vmdir)' '$(pkgdatadir)' '$(guidedir)' '$(docdir)' '$(providerdir)' '$(recorderdir)'; do \
+	for folder in '$(vmdir)' '$(guidedir)' '$(docdir)' '$(providerdir)' '$(recorderdir)'; do \
 		rmdir "$(DESTDIR)$$folder" 2>/dev/null || true; \
 	done

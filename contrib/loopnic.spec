@@ -9,6 +9,8 @@ BuildRequires:  gcc make systemd-rpm-macros
 BuildRequires:  pkgconfig(libfabric) >= 1.17
 BuildRequires:  pkgconfig(jansson) pkgconfig(libibverbs) pkgconfig(libnl-3.0)
 BuildRequires:  pkgconfig(libpcap) pkgconfig(librdmacm) pkgconfig(smartcols)
+# For fi_loopnic_vm --kernel PATH.
+Suggests:       busybox cpio iproute kmod qemu-system-x86-core
 
 %{!?_unitdir:%global _unitdir /usr/lib/systemd/system}
 
@@ -26,17 +28,18 @@ prepares the host, proves that traffic crossed, and qualifies the link.
 
 %install
 %make_install
-# The virtual rig takes its kernel from Debian's archive.
-rm -r %{buildroot}%{_bindir}/fi_loopnic_vm %{buildroot}%{_datadir}/loopnic \
-      %{buildroot}%{_mandir}/man1/fi_loopnic_vm.1 %{buildroot}%{_datadir}/doc/loopnic
+rm -r %{buildroot}%{_datadir}/doc/loopnic
 
 %files
 %license COPYING
 %doc README.md docs
 %{_bindir}/fi_loopnic
+%{_bindir}/fi_loopnic_vm
+%{_libexecdir}/loopnic/
 %{_libdir}/libfabric/libloopnic-fi.so
 %{_libdir}/loopnic/
 %{_unitdir}/loopnic.service
 %{_datadir}/bash-completion/completions/fi_loopnic
 %{_mandir}/man1/fi_loopnic.1*
+%{_mandir}/man1/fi_loopnic_vm.1*
 %{_mandir}/man7/fi_ofi_loopnic.7*

@@ -1,99 +1,128 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# shellcheck shell=bash
-# The guest's kernel: Debian's packages, unpacked into a cache and never installed.
+# shellcheck shell=bash disable=SC2154,SC2034 # fi_loopnic_vm owns the settings
+# Finds a kernel's parts, checks that it can serve, and packs what it needs to mount its root.
 
-cache=${LOOPNIC_VM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/loopnic}
+# The image, its release, its configuration if known, and the folder that holds lib/modules/RELEASE.
+image='' release='' config='' module_root=''
 
-require_tools() {
-	local need missing=()
-	[ "$(uname -m)" = x86_64 ] || die "the virtual rig runs on x86-64 only"
-	for need in qemu-system-x86_64:qemu-system-x86 busybox:busybox-static cpio:cpio depmod:kmod \
-		xz:xz-utils rdma:iproute2 apt-get:apt; do
-		command -v "${need%:*}" >/dev/null || missing+=("${need#*:}")
+# CONFIG_OPTION:MODULE, where it can be one.
+boot_needs=(PCI ACPI BLK_DEV_INITRD BINFMT_ELF BINFMT_SCRIPT PROC_FS SYSFS DEVTMPFS TMPFS SERIAL_8250_CONSOLE
+	VIRTIO_PCI:virtio_pci NET_9P:9pnet NET_9P_VIRTIO:9pnet_virtio 9P_FS:9p OVERLAY_FS:overlay)
+rig_needs=(UNIX98_PTYS FILE_LOCKING FUTEX SIGNALFD TIMERFD INET IPV6:ipv6 VIRTIO_CONSOLE:virtio_console
+	VIRTIO_NET:virtio_net INFINIBAND:ib_core INFINIBAND_USER_ACCESS:ib_uverbs INFINIBAND_ADDR_TRANS:rdma_ucm)
+
+# The x86 boot header has a signature at 0x202, and at 0x20e the place of the version text.
+release_of_image() {
+	[ "$(dd if="$image" bs=1 skip=514 count=4 status=none | tr -d '\0')" = HdrS ] || return 0
+	dd if="$image" bs=1 skip=$((512 + $(od -An -tu2 -j526 -N2 "$image"))) count=128 status=none |
+		tr '\0' ' ' | sed -n '1s/ .*//p'
+}
+
+# For modules that depmod has not seen. Through links, so that nothing is written beside them.
+index_modules() { # FOLDER
+	local index=$job/modules/lib/modules/$release list
+	module_root=$job/modules
+	mkdir -p "$index/kernel"
+	for list in modules.{order,builtin,builtin.modinfo}; do
+		if [ -e "$1/$list" ]; then cp "$1/$list" "$index"; else : >"$index/$list"; fi
 	done
-	! ldd "$(command -v busybox)" &>/dev/null || missing+=(busybox-static)
-	[ ${#missing[@]} = 0 ] || die "missing packages; run: sudo apt-get install ${missing[*]}"
+	# A build tree may hold stale modules as well; its list names the current ones.
+	if [ -e "$1/.config" ] && [ -s "$1/modules.order" ]; then
+		sed 's|^kernel/||; s/\.o$/.ko/' "$1/modules.order" | while read -r list; do
+			[ ! -e "$1/$list" ] || printf '%s\0' "$1/$list"
+		done
+	else
+		find "$1/" -xtype f -regex '.*\.ko\(\.[gx]z\|\.zst\)?' -print0
+	fi | xargs -0r ln -sft "$index/kernel"
+	depmod -C /dev/null -b "$module_root" "$release"
 }
 
-dependency_of() {
-	apt-cache depends "$1" 2>/dev/null | awk -v want="$2" '/Depends/ && $2 ~ want && !found++ {print $2}'
+use_build_tree() {
+	image=$1/arch/x86/boot/bzImage config=$1/.config
+	[ -r "$image" ] || die "--kernel: cannot read $image; build it with \"make bzImage modules\"" 2
+	release=$(release_of_image)
+	release=${release:-unknown}
+	index_modules "$1"
 }
 
-unpack_packages() {
-	local deb
-	timeout 1200 apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$@" ||
-		die "cannot download $*; run \"sudo apt-get update\", and remove $kernel if it is out of date"
-	for deb in ./*.deb; do
-		dpkg-deb -x "$deb" .
-		rm "$deb"
+# Of several kernels, the running one, else the newest.
+use_root() {
+	local candidate modules=$1/lib/modules
+	[ -d "$modules" ] || modules=$1/usr/lib/modules
+	for candidate in "$(uname -r)" $(find "$modules/" -mindepth 1 -maxdepth 1 -printf '%f\n' 2>/dev/null | sort -Vr); do
+		for image in "$1/boot/vmlinuz-$candidate" "$modules/$candidate/vmlinuz"; do
+			[ ! -e "$image" ] || [ ! -d "$modules/$candidate" ] || { release=$candidate && break 2; }
+		done
 	done
+	[ -n "$release" ] || die "--kernel: ${1:-/} has neither arch/x86/boot/bzImage, nor a boot/vmlinuz-RELEASE with its lib/modules/RELEASE" 2
+	[ -r "$image" ] || die "--kernel: cannot read $image; run: sudo chmod a+r $image" 2
+	for config in "$1/boot/config-$release" "$modules/$release"/{config,build/.config}; do [ ! -r "$config" ] || break; done
+	module_root=${modules%/lib/modules}/
+	[ -e "$modules/$release/modules.dep.bin" ] || index_modules "$modules/$release"
 }
 
-# fill_cache FILE FUNCTION: FUNCTION makes FILE last, so an interrupted run is begun again.
-fill_cache() {
-	[ ! -e "$1" ] || return 0
-	mkdir -p "$cache"
-	(
-		flock -w 1800 9 || die "another fi_loopnic_vm holds $cache/lock"
-		[ -e "$1" ] || "$2"
-	) 9>"$cache/lock" >&2
-}
-
-unpack_kernel() {
-	local image release module order=10
-	image=$(dependency_of "linux-image-${kernel_series:+$kernel_series-}amd64" ^linux-image) || true
-	[ -n "$image" ] || die "apt offers no kernel ${kernel_series:-package}; run \"sudo apt-get update\", or choose another --kernel"
-	release=${image#linux-image-}
-	echo "fi_loopnic_vm: unpacking $image into $kernel (once)"
-	rm -rf "$kernel"
-	mkdir -p "$kernel"/initrd/{bin,modules}
-	cd "$kernel" || exit
-	unpack_packages "$image"
-	[ -e lib ] || ln -s usr/lib lib
-	depmod -b . "$release"
-	modprobe -d "$kernel" -S "$release" --show-depends -a virtio_pci 9pnet_virtio 9p overlay |
-		awk '/^insmod/ && !seen[$2]++ {print $2}' | while read -r module; do
-		xz -dcf "$module" >"initrd/modules/$order.ko"
-		order=$((order + 1))
-	done
-	cp "$(command -v busybox)" initrd/bin/
-	echo "$release" >release
-}
-
-# prepare_kernel SERIES: sets $kernel to the unpacked kernel's folder.
-prepare_kernel() {
-	kernel_series=$1
-	# The release's own series has no package of its own name.
-	if [ -n "$1" ] && [ ! -e "$cache/kernel-$1/release" ]; then
-		[[ $(cat "$cache/kernel-default/release" 2>/dev/null ||
-			dependency_of linux-image-amd64 ^linux-image) =~ (^|-)"$1". ]] && kernel_series=
+use_kernel() { # FOLDER
+	if [ -e "$1/arch/x86/boot/bzImage" ] || [[ -e $1/.config && -d $1/arch ]]; then
+		use_build_tree "$1"
+	else
+		use_root "${1%/}"
 	fi
-	kernel=$cache/kernel-${kernel_series:-default}
-	fill_cache "$kernel/release" unpack_kernel
 }
 
-# Debian's kernels leave Soft-iWARP out; it builds from Debian's source of the same series.
-build_siw() {
-	local release source headers
-	release=$(<"$kernel/release")
-	source=linux-source-$(cut -d. -f1,2 <<<"$release")
-	echo "fi_loopnic_vm: building siw from $source (once)"
-	rm -rf "$kernel/siw-build"
-	mkdir "$kernel/siw-build"
-	cd "$kernel/siw-build" || exit
-	unpack_packages "$source" "linux-headers-$release" "linux-headers-${release%amd64}common" \
-		"$(dependency_of "linux-headers-$release" ^linux-kbuild)"
-	tar -xf "usr/src/$source.tar.xz" --strip-components=4 "$source/drivers/infiniband/sw/siw"
-	headers=$PWD/usr/src/linux-headers-$release
-	echo "include ${headers%amd64}common/Makefile" >"$headers/Makefile"
-	env -i PATH="$PATH" make -s -j"$(nproc)" -C "$headers" M="$PWD/siw" CONFIG_RDMA_SIW=m \
-		CONFIG_DEBUG_INFO_BTF_MODULES= modules || die "siw did not build; it needs gcc, make and libelf1"
-	install -Dm 644 siw/siw.ko "$kernel/lib/modules/$release/extra/siw.ko"
-	depmod -b "$kernel" "$release"
-	rm -rf "$kernel/siw-build"
-	touch "$kernel/has-siw"
+# Prints "insmod FILE" or "builtin NAME" for the modules and all that they depend on.
+module_plan() { modprobe -C /dev/null -d "$module_root" -S "$release" --show-depends -a "$@" 2>/dev/null; }
+
+has_module() {
+	local plan step file
+	plan=$(module_plan "$1") || return
+	while read -r step file; do [ "$step" != insmod ] || [ -e "$file" ] || return; done <<<"$plan"
 }
 
-prepare_siw() {
-	fill_cache "$kernel/has-siw" build_siw
+is_set() { grep -qsx "CONFIG_$1=y" "$config"; }
+
+# Sets boot_modules and rig_modules to those that are to be loaded.
+check_kernel() {
+	local need option module missing=() device_needs=()
+	boot_modules=() rig_modules=()
+	[ "$soft" != rxe ] || device_needs+=(RDMA_RXE:rdma_rxe)
+	[[ $soft != siw && -z $with_siw ]] || device_needs+=(RDMA_SIW:siw)
+	# rxe and siw need these before 6.14, and do not list them as dependencies.
+	for module in crc32_generic crc32c_generic; do ! has_module $module || rig_modules+=("$module"); done
+
+	for need in "${boot_needs[@]}" "${rig_needs[@]}" "${device_needs[@]}"; do
+		IFS=: read -r option module <<<"$need"
+		if [ -z "$module" ]; then
+			[ ! -r "$config" ] || is_set "$option" || missing+=("CONFIG_$option=y")
+		elif ! has_module "$module"; then
+			# This option is y even where its code is a module.
+			is_set "$option" && { [ "$module" != rdma_ucm ] || is_set INFINIBAND_USER_ACCESS; } ||
+				missing+=("CONFIG_$option")
+		elif [[ " ${boot_needs[*]} " == *" $need "* ]]; then
+			boot_modules+=("$module")
+		elif [ "$module" != siw ] || [ "$soft" = siw ]; then
+			rig_modules+=("$module")
+		fi
+	done
+	[ ${#missing[@]} = 0 ] || die "$image cannot run the rig. It needs these options, built in or with their modules: ${missing[*]}"
+	[ -n "$(release_of_image)" ] || die "$image is no bootable x86 kernel"
+}
+
+make_initrd() {
+	local step file unpack order=10 folder=$job/initrd.d
+	mkdir -p "$folder"/{bin,modules}
+	while read -r step file; do
+		[ "$step" = insmod ] || continue
+		case $file in
+		*.xz) unpack=xzcat ;;
+		*.zst) unpack=zstdcat ;;
+		*.gz) unpack='zcat' ;;
+		*) unpack='cat' ;;
+		esac
+		$unpack <"$file" >"$folder/modules/$order.ko" || die "cannot unpack $file"
+		order=$((order + 1))
+	done < <(module_plan "${boot_modules[@]}" | awk '!seen[$0]++')
+	cp "$(command -v busybox)" "$folder/bin/"
+	ln -s busybox "$folder/bin/sh"
+	install -m 755 "$parts/init" "$folder/init"
+	(cd "$folder" && find . | cpio -o -H newc --quiet) >"$job/initrd"
 }

@@ -8,7 +8,7 @@ watch_cable() {
 	nic_a=${1:-${nic_a:-0}} nic_b=${2:-${nic_b:-1}}
 	IFS=, read -ra cables <<<"$LOOPNIC_VM_WIRING"
 	for cable_number in "${!cables[@]}"; do
-		[[ ${cables[cable_number]} =~ ^($nic_a-$nic_b|$nic_b-$nic_a)$ ]] && break
+		[[ -${cables[cable_number]}- == *-$nic_a-* && -${cables[cable_number]}- == *-$nic_b-* ]] && break
 	done
 	capture=$LOOPNIC_VM_CAPTURES/cable$cable_number.pcap
 	capture_start=$(stat -c %s "$capture")
@@ -26,6 +26,38 @@ read_cable() {
 	read -r a_to_b b_to_a <<<"$counts"
 	echo "cable $cable_number: $a_to_b bytes from A to B, $b_to_a from B to A"
 }
+
+# frames [TCPDUMP_ARGUMENT]...: decodes what has arrived since watch_cable, into the file "frames".
+frames() {
+	need tcpdump tcpdump
+	{ head -c 24 "$capture" && tail -c +$((capture_start + 1)) "$capture"; } >watched.pcap
+	tcpdump -Z root -nn -tt -r watched.pcap "$@" >frames 2>tcpdump.log || grep -q truncated tcpdump.log ||
+		fail "$(<tcpdump.log)"
+}
+
+# pings COUNT [PING_OPTION]...: from A to B, 2 ms apart. The files "requests" and "replies" get the
+# time and the number of each that arrived.
+pings() {
+	ip -batch - <<-END
+		neigh replace $LINK_LOCAL_B lladdr 52:54:00:00:00:0b dev eth0
+		neigh replace $LINK_LOCAL_A lladdr 52:54:00:00:00:0a dev eth1
+	END
+	watch_cable 0 1
+	timeout 30 ping -q -c "$1" -i 0.002 -W 0.5 -s 16 "${@:2}" "$LINK_LOCAL_B%eth0" >ping.log 2>&1 || true
+	sleep "${LINGER:-0.2}"
+	frames -v
+	awk 'BEGIN { printf "" >"requests"; printf "" >"replies" }
+		/echo request/ { print $1, $NF >"requests" } /echo reply/ { print $1, $NF >"replies" }' frames
+}
+
+# between LEAST MOST VALUE WHAT
+between() {
+	echo "$4: $3"
+	awk "BEGIN { exit !($3 >= $1 && $3 <= $2) }" || fail "that should be from $1 to $2"
+}
+
+# tally NIC NAME: a figure from `cable status`.
+tally() { cable status "$cable_number" | sed -n "s/^$1 .* $2=\([0-9]*\).*/\1/p"; }
 
 # crossed BYTES_A_TO_B [BYTES_B_TO_A]
 crossed() {

@@ -34,9 +34,16 @@ network_state() {
 	for file in /sys/class/net/eth*/mtu; do read -r mtu <"$file" && echo "$mtu"; done
 }
 
+reset_cables() {
+	local cable cables
+	[ -s /run/vm/cable.log ] || return 0
+	IFS=, read -ra cables <<<"$LOOPNIC_VM_WIRING"
+	for cable in "${!cables[@]}"; do cable repair "$cable" && cable plug "$cable"; done
+	: >/run/vm/cable.log
+}
+
 reset_links() {
 	local nic link
-	for ((link = 0; link < ${#nics[@]} / 2; link++)); do cable plug $link; done
 	for link in /sys/class/net/*/; do
 		link=${link%/} link=${link##*/}
 		[[ $link =~ ^(lo|eth[0-9]+)$ ]] || echo "link delete $link"
@@ -88,6 +95,7 @@ reset_rig() {
 	reset_namespaces
 	# Scenarios keep the kernel's two seconds of detection; a reset need not wait for them.
 	detect_duplicates 0
+	reset_cables
 	for device in /sys/class/infiniband/*; do
 		[ ! -e "$device" ] || echo "link delete ${device##*/}"
 	done | timeout 60 rdma -b -
