@@ -17,13 +17,13 @@ _fi_loopnic() {
 	--op) choices='write read send' ;;
 	--direction) choices='a_to_b b_to_a both' ;;
 	--ports) choices=$(command ls /sys/class/infiniband /sys/class/net 2>/dev/null | grep -E '^[[:alnum:]_.-]+$') ;;
-	--from | --capture | --ledger | --junit | --html) compopt -o default ;;
-	--server | --to | --size | --duration | --min-bandwidth | --max-latency | --max-errors) ;;
+	--baseline | --from | --capture | --ledger | --junit | --html) compopt -o default ;;
+	--server | --tolerance | --to | --size | --duration | --min-bandwidth | --max-latency | --max-errors) ;;
 	*)
 		if ((COMP_CWORD == 1)); then
 			choices="--help --version $("$1" --help | sed -n 's/^  \([a-z]*\) .*/\1/p')"
 		else
-			[ "${COMP_WORDS[1]}" != judge ] || compopt -o default
+			[[ ! ${COMP_WORDS[1]} =~ ^(judge|compare)$ ]] || compopt -o default
 			choices="--help $("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(--[a-z-]*\).*/\1/p')"
 		fi
 		;;

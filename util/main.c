@@ -11,7 +11,7 @@
 
 static const struct cli_command *const commands[] = {
 	&list_command, &doctor_command, &snapshot_command,  &up_command,    &down_command,
-	&run_command,  &test_command,	&calibrate_command, &judge_command,
+	&run_command,  &test_command,	&calibrate_command, &judge_command, &compare_command,
 };
 
 static int show_help(void)

@@ -209,7 +209,7 @@ static const struct {
 	{ "\xef\xbb\xbf{\"format\": 1, " HOST "}", "\"ports\" must be a list" },
 	{ "{\"format\": 1, " HOST ", \"ports\": [{\"device\": 7}]}",
 	  "ports[0]: \"device\" must be" },
-	{ "{\"format\": 1, " HOST ", \"ports\": [{\"device\": \"x\", \"port\": 1e9}]}",
+	{ "{\"format\": 1, " HOST ", \"ports\": [{\"device\": \"x\", \"port\": 1e10}]}",
 	  "\"port\" must be" },
 };
 

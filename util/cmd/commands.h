@@ -7,7 +7,7 @@
 #include "host/work.h"
 
 extern const struct cli_command list_command, doctor_command, snapshot_command, up_command,
-	down_command, run_command, test_command, calibrate_command, judge_command;
+	down_command, run_command, test_command, calibrate_command, judge_command, compare_command;
 
 /* The rig with details. Ends the program if it cannot be read. */
 struct rig observe_or_exit(void);

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,8 @@
 #include "rig/model/ip.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
+#define MOST_REAL 1e18
+#define MOST_EXACT_REAL 0x1p53
 
 static json_t *write_value(const struct field *field, const void *value)
 {
@@ -19,6 +22,8 @@ static json_t *write_value(const struct field *field, const void *value)
 		return json_integer(*(const int *)value);
 	case FIELD_INT64:
 		return json_integer(*(const int64_t *)value);
+	case FIELD_REAL:
+		return json_real(*(const double *)value);
 	case FIELD_BOOL:
 		return json_boolean(*(const bool *)value);
 	case FIELD_TEXT:
@@ -40,11 +45,24 @@ json_t *fields_write(const struct field *fields, const void *item)
 	return object;
 }
 
+/* Tools that rewrite JSON may turn 64 into 64.0. */
+static bool read_whole(const json_t *json, json_int_t *number)
+{
+	double real = json_real_value(json);
+
+	*number = json_integer_value(json);
+	if (!json_is_real(json) || fabs(real) > MOST_EXACT_REAL || real != floor(real))
+		return json_is_integer(json);
+	*number = (json_int_t)real;
+	return true;
+}
+
 static const char *read_number(const struct field *field, const json_t *json, void *value)
 {
-	json_int_t number = json_integer_value(json);
+	json_int_t number;
 
-	if (!json_is_integer(json) || number < -1 || (field->type == FIELD_INT && number > INT_MAX))
+	if (!read_whole(json, &number) || number < -1 ||
+	    (field->type == FIELD_INT && number > INT_MAX))
 		return "a whole number in range";
 	if (field->type == FIELD_INT)
 		*(int *)value = (int)number;
@@ -62,6 +80,12 @@ static const char *read_value(const struct field *field, const json_t *json, voi
 	case FIELD_INT:
 	case FIELD_INT64:
 		return read_number(field, json, value);
+	case FIELD_REAL:
+		*(double *)value = json_number_value(json);
+		return json_is_number(json) && *(double *)value >= 0 &&
+				       *(double *)value <= MOST_REAL
+			       ? NULL
+			       : "a number in range";
 	case FIELD_BOOL:
 		*(bool *)value = json_is_true(json);
 		return json_is_boolean(json) ? NULL : "true or false";
@@ -153,6 +177,10 @@ json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 		*error = rig_format("it is larger than the limit of %zu MiB", limit >> 20);
 		return NULL;
 	}
+	if (!length) {
+		*error = rig_format("it is empty, so it is not JSON");
+		return NULL;
+	}
 	if (begins_with(text, length, "\xff\xfe") || begins_with(text, length, "\xfe\xff")) {
 		*error = rig_format("it is UTF-16; save it as UTF-8");
 		return NULL;
@@ -164,7 +192,7 @@ json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 		return NULL;
 	}
 
-	found = json_integer_value(json_object_get(document, "format"));
+	read_whole(json_object_get(document, "format"), &found);
 	if (found >= 1 && found <= format)
 		return document;
 	if (found > format)

@@ -10,7 +10,15 @@
 /* Of every report, snapshot and ledger. Keys are only ever added. */
 #define DOCUMENT_FORMAT 1
 
-enum field_type { FIELD_INT = 1, FIELD_INT64, FIELD_BOOL, FIELD_TEXT, FIELD_IP, FIELD_ENUM };
+enum field_type {
+	FIELD_INT = 1,
+	FIELD_INT64,
+	FIELD_REAL,
+	FIELD_BOOL,
+	FIELD_TEXT,
+	FIELD_IP,
+	FIELD_ENUM
+};
 
 /* A table of these ends with an empty one. */
 struct field {

@@ -26,6 +26,7 @@ report() { fi_loopnic "$@" >report.json 2>/dev/null || true; }
 	report judge --json ledger && keys judge
 	report calibrate --json && keys calibrate
 	report test --json --op write --direction a_to_b --size 64 && keys test
+	report compare --json "$top/fabtests/unit/released/test-1.json" /dev/null --tolerance 0 && keys compare
 	report up --json --dry-run && keys up
 	report down --json && keys down
 } | LC_ALL=C sort -u >surface

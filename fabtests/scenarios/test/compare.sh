@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# compare names the slow host, carries on past a broken file, and overwrites no report
+cp "$SCENARIOS/../unit/released/test-1.json" old.json
+gojq '.host = "fine"' old.json >fine.json
+gojq '.host = "slow" | .results[0].payload_bps /= 2' old.json >slow.json
+: >dead.json
+
+exits 0 fi_loopnic compare --baseline old.json - <fine.json
+exits 0 fi_loopnic compare --baseline old.json slow.json --tolerance 50%
+exits 0 fi_loopnic compare --ports rxe3,rxe2 fine.json slow.json
+contains out "0 of 2 loops"
+exits 1 fi_loopnic compare --baseline old.json fine.json slow.json --json=result --html page.html
+contains out '^slow rxe0,rxe1 .slow.json.: write a_to_b 64 B: rate .* 50.0% short'
+json '.passed == false and [.shortfalls[] | .host, .loop, .op, .size] == ["slow", "rxe0,rxe1", "write", 64]' result
+[[ $(xmllint --html --xpath 'string(//table)' page.html 2>/dev/null) == *slow*rxe0,rxe1*'write a_to_b 64 B'* ]]
+
+exits 2 fi_loopnic compare --baseline old.json dead.json slow.json result
+contains err 'dead.json: it is empty'
+contains err 'result: .* not what fi_loopnic test'
+contains out '^slow rxe0,rxe1'
+exits 2 fi_loopnic compare --tolerance 1e9 fine.json slow.json
+exits 2 fi_loopnic compare --html old.json fine.json slow.json
+cmp old.json "$SCENARIOS/../unit/released/test-1.json"

@@ -1,0 +1,286 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "report/comparison.h"
+
+#include "report/member.h"
+#include "store/fields.h"
+#include "unit.h"
+
+#define FLEET 9
+
+static struct comparison comparison;
+
+static json_t *result_of(const char *loop, int size, double gbps)
+{
+	return json_pack("{s:s, s:s, s:s, s:i, s:b, s:f, s:{s:f}}", "loop", loop, "op", "write",
+			 "direction", "a_to_b", "size", size, "passed", true, "payload_bps",
+			 gbps * 1e9, "latency_us", "p50", 2.0);
+}
+
+static void add_loop(json_t *report, const char *name, bool passed, double gbps)
+{
+	json_array_append_new(json_object_get(report, "loops"),
+			      json_pack("{s:s, s:b, s:[s]}", "name", name, "passed", passed,
+					"reasons", "1 packet was lost."));
+	json_array_append_new(json_object_get(report, "results"), result_of(name, 64, 1));
+	json_array_append_new(json_object_get(report, "results"), result_of(name, 65536, gbps));
+}
+
+static json_t *report_of(const char *host, double gbps)
+{
+	json_t *report = json_pack("{s:s, s:b, s:[], s:[]}", "host", host, "passed", true, "loops",
+				   "results");
+
+	add_loop(report, "nic0,nic1", true, gbps);
+	return report;
+}
+
+static json_t *result_at(const json_t *report, size_t index)
+{
+	return json_array_get(json_object_get(report, "results"), index);
+}
+
+static void add(json_t *report, bool is_baseline)
+{
+	struct rig_text error;
+
+	ck_assert_msg(comparison_add(&comparison, report, "r.json", is_baseline, &error), "%s",
+		      error.text);
+	json_decref(report);
+}
+
+static char *written(void (*write)(const struct comparison *comparison, FILE *out))
+{
+	static char text[1 << 16];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+
+	write(&comparison, out);
+	fclose(out);
+	return text;
+}
+
+static void assert_outcome(double tolerance, enum comparison_outcome outcome, size_t loops_short,
+			   const char *words)
+{
+	const char *text;
+
+	comparison.tolerance_percent = tolerance;
+	comparison_judge(&comparison);
+	text = written(comparison_print);
+	ck_assert_msg(strstr(text, words), "%s", text);
+	ck_assert_int_eq(comparison.outcome, outcome);
+	ck_assert_uint_eq(comparison.loops_short, loops_short);
+	comparison_free(&comparison);
+}
+
+START_TEST(a_fleets_slow_loops_are_named_and_no_others)
+{
+	for (int seed = 0; seed < SEEDS / 10; seed++) {
+		bool is_slow[FLEET] = { false };
+		json_t *json;
+
+		random_seed(seed);
+		for (unsigned int slow = random_below(FLEET / 2 + 1); slow; slow--)
+			is_slow[random_below(FLEET)] = true;
+		for (int n = 0; n < FLEET; n++)
+			add(report_of(rig_format("%d", n).text,
+				      is_slow[n] ? random_below(80) : 90 + random_below(8)),
+			    false);
+		comparison.tolerance_percent = 10;
+		comparison_judge(&comparison);
+		json = comparison_json(&comparison);
+		member_foreach(shortfall, json, "shortfalls") {
+			bool *slow = &is_slow[rig_number(member_text(shortfall, "host"), 0)];
+
+			ck_assert_msg(*slow && member_number(shortfall, "size") == 65536, "seed %d",
+				      seed);
+			*slow = false;
+		}
+		ck_assert_msg(!memchr(is_slow, true, sizeof(is_slow)), "seed %d", seed);
+		ck_assert(member_is_true(json, "passed") == !comparison.loops_short);
+		json_decref(json);
+		comparison_free(&comparison);
+	}
+}
+END_TEST
+
+START_TEST(the_tolerance_is_the_most_that_holds)
+{
+	add(report_of("golden", 90), true);
+	add(report_of("at", 83.7), false);
+	add(report_of("under", 83.6), false);
+	add(report_of("faster", 200), false);
+	assert_outcome(
+		7, COMPARISON_FALLS_SHORT, 1,
+		"\nunder nic0,nic1 (r.json): write a_to_b 64 KiB: rate 83.6 Gb/s against the "
+		"baseline's 90 Gb/s, 7.1% short\n");
+}
+END_TEST
+
+START_TEST(a_latency_falls_short_unless_it_is_not_known)
+{
+	json_t *report = report_of("node", 90);
+
+	json_object_set_new(json_object_get(result_at(report, 0), "latency_us"), "p50",
+			    _i ? json_null() : json_real(4));
+	add(report_of("golden", 90), true);
+	add(report, false);
+	assert_outcome(10, _i ? COMPARISON_HOLDS : COMPARISON_FALLS_SHORT, !_i,
+		       _i ? "PASS" : "64 B: latency 4 us against the baseline's 2 us, 50.0% short");
+}
+END_TEST
+
+START_TEST(a_loop_is_held_against_its_namesake_in_the_baseline)
+{
+	json_t *report = report_of("node", 90), *other = report_of("other", 90);
+
+	add_loop(report, "slow0,slow1", true, 20);
+	add_loop(other, "new0,new1", true, 20);
+	add(json_incref(report), true);
+	add(report, false);
+	add(other, false);
+	assert_outcome(10, COMPARISON_FALLS_SHORT, 1,
+		       "other new0,new1 (r.json): write a_to_b 64 KiB: rate 20 Gb/s against the "
+		       "baseline's 55 Gb/s");
+}
+END_TEST
+
+START_TEST(failed_loops_fall_short_and_set_no_standard)
+{
+	json_t *report = report_of("mixed", 90);
+
+	json_object_set_new(report, "passed", json_false());
+	for (int n = 0; n < 3; n++)
+		add_loop(report, rig_format("bad%d", n).text, false, 10);
+	add(report, false);
+	add(report_of("slow", 10), false);
+	add(report_of("fine", 90), false);
+	assert_outcome(10, COMPARISON_FALLS_SHORT, 4,
+		       "mixed bad2 (r.json): its test did not pass: 1 packet was lost.\n");
+}
+END_TEST
+
+START_TEST(an_interrupted_or_empty_report_never_holds)
+{
+	static const char *const words[] = { "did not pass", "did not pass", "has no results" };
+	json_t *report = report_of("node", 90);
+
+	json_object_set_new(report, "passed", json_boolean(_i == 2));
+	if (_i) {
+		json_array_clear(json_object_get(report, "loops"));
+		json_array_clear(json_object_get(report, "results"));
+	}
+	add(report, false);
+	add(report_of("other", 90), false);
+	assert_outcome(100, COMPARISON_FALLS_SHORT, 1, words[_i]);
+}
+END_TEST
+
+START_TEST(missing_cases_are_said_and_none_in_common_is_no_pass)
+{
+	json_t *report = report_of("node", 90);
+
+	for (int n = 0; n <= _i % 2; n++)
+		json_object_set_new(result_at(report, n), "op", json_string("read"));
+	add(report_of("golden", 90), _i < 2);
+	add(report, false);
+	if (_i >= 2)
+		add(report_of("third", 90), false);
+	assert_outcome(10, _i % 2 ? COMPARISON_UNDECIDED : COMPARISON_HOLDS, 0,
+		       _i % 2 ? "node nic0,nic1 (r.json) was not compared"
+			      : "node nic0,nic1 (r.json) lacks 1 case");
+}
+END_TEST
+
+START_TEST(a_report_of_the_first_release_opens_and_is_named_by_its_file)
+{
+	struct rig_text error;
+	json_t *report = fields_load(UNIT_DATA "/released/test-1.json", REPORT_MAX_SIZE, &error);
+	json_t *last = result_at(report, 7);
+
+	ck_assert_ptr_nonnull(last);
+	add(json_incref(report), true);
+	ck_assert_uint_eq(comparison.baseline_loops.list.count, 2);
+	ck_assert_uint_eq(comparison.cases.count, 4);
+	json_object_set_new(last, "payload_bps", json_real(member_number(last, "payload_bps") / 2));
+	add(report, false);
+	assert_outcome(0, COMPARISON_FALLS_SHORT, 1,
+		       "\nr.json rxe2,rxe3: read a_to_b 64 KiB: rate ");
+}
+END_TEST
+
+static const struct {
+	const char *key, *value, *error;
+} damages[] = {
+	{ "payload_bps", "\"fast\"", "results[1]: \"payload_bps\" must be a number in range" },
+	{ "payload_bps", "-1", "results[1]: \"payload_bps\" must be a number in range" },
+	{ "payload_bps", "null", "results[1]: \"payload_bps\" must be present" },
+	{ "latency_us", "3", "results[1]: latency_us: it is not an object" },
+	{ "size", "0", "results[1]: \"size\" must be 1 or more" },
+	{ "size", "64.5", "results[1]: \"size\" must be a whole number in range" },
+	{ "size", "64.0", "loop nic0,nic1 has the case write a_to_b 64 B twice" },
+	{ "size", "64", "loop nic0,nic1 has the case write a_to_b 64 B twice" },
+};
+
+START_TEST(a_damaged_report_is_refused_whole_with_the_place)
+{
+	json_t *report = report_of("node", 90);
+	struct rig_text error;
+
+	json_object_set_new(result_at(report, 1), damages[_i].key,
+			    json_loads(damages[_i].value, JSON_DECODE_ANY, NULL));
+	ck_assert(!comparison_add(&comparison, report, "r.json", false, &error));
+	ck_assert_str_eq(error.text, damages[_i].error);
+	ck_assert(!comparison.cases.count && !comparison.loops.list.count);
+	json_decref(report);
+}
+END_TEST
+
+START_TEST(too_many_cases_are_refused)
+{
+	json_t *report = report_of("node", 90);
+	struct rig_text error;
+
+	for (int size = 1; size < COMPARISON_MAX_CASES; size++)
+		json_array_append_new(json_object_get(report, "results"),
+				      result_of("nic0,nic1", 100 + size, 1));
+	ck_assert(!comparison_add(&comparison, report, "r.json", false, &error));
+	ck_assert_ptr_nonnull(strstr(error.text, "limit of 1024"));
+	json_decref(report);
+}
+END_TEST
+
+START_TEST(names_stay_text_on_the_page_and_the_terminal)
+{
+	json_t *report = report_of("<script>\033[2J", 10);
+
+	add_loop(report, "\"><img>", false, 10);
+	json_object_set_new(result_at(report, 0), "op", json_string("<u>"));
+	add(report, false);
+	add(report_of("fine", 90), false);
+	comparison_add_unread(&comparison, "<q>.json", rig_format("near '<s>'"));
+	comparison_judge(&comparison);
+	ck_assert_ptr_null(strchr(written(comparison_print), '\033'));
+	ck_assert_ptr_nonnull(strstr(written(comparison_write_page), "&#60;script&#62;?[2J"));
+	for (const char *const *tag =
+		     (const char *[]){ "<script", "<img", "<u>", "<q>", "<s>", NULL };
+	     *tag; tag++)
+		ck_assert_ptr_null(strstr(written(comparison_write_page), *tag));
+	comparison_free(&comparison);
+}
+END_TEST
+
+UNIT_GROUP(comparison)
+{
+	tcase_add_test(tests, a_fleets_slow_loops_are_named_and_no_others);
+	tcase_add_test(tests, the_tolerance_is_the_most_that_holds);
+	tcase_add_loop_test(tests, a_latency_falls_short_unless_it_is_not_known, 0, 2);
+	tcase_add_test(tests, a_loop_is_held_against_its_namesake_in_the_baseline);
+	tcase_add_test(tests, failed_loops_fall_short_and_set_no_standard);
+	tcase_add_loop_test(tests, an_interrupted_or_empty_report_never_holds, 0, 3);
+	tcase_add_loop_test(tests, missing_cases_are_said_and_none_in_common_is_no_pass, 0, 4);
+	tcase_add_test(tests, a_report_of_the_first_release_opens_and_is_named_by_its_file);
+	tcase_add_loop_test(tests, a_damaged_report_is_refused_whole_with_the_place, 0,
+			    ARRAY_SIZE(damages));
+	tcase_add_test(tests, too_many_cases_are_refused);
+	tcase_add_test(tests, names_stay_text_on_the_page_and_the_terminal);
+}

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/origin.h"
+#include "cmd/commands.h"
+#include "report/comparison.h"
+#include "report/json.h"
+#include "rig/model/loop_names.h"
+#include "store/fields.h"
+
+#define DEFAULT_TOLERANCE_PERCENT 10
+
+static struct comparison comparison = { .tolerance_percent = DEFAULT_TOLERANCE_PERCENT };
+static const char *baseline_path, *page_path;
+
+static bool is_same_file(const struct stat *file, const char *path)
+{
+	struct stat other;
+
+	return path && !stat(path, &other) && other.st_dev == file->st_dev &&
+	       other.st_ino == file->st_ino;
+}
+
+/* In "--html *.json", the first report would be taken for the page. */
+static void protect_reports(const char *option, const char *path, char **paths)
+{
+	struct rig_text error;
+	struct stat file;
+	json_t *document;
+	bool is_report;
+
+	if (stat(path, &file) || !S_ISREG(file.st_mode))
+		return;
+	document = fields_load(path, REPORT_MAX_SIZE, &error);
+	is_report = json_object_get(document, "results") || is_same_file(&file, baseline_path);
+	json_decref(document);
+	for (; *paths && !is_report; paths++)
+		is_report = is_same_file(&file, *paths);
+	if (is_report)
+		cli_usage_error("%s would overwrite %s, which is a report or is to be read", option,
+				path);
+}
+
+static bool add_report(const char *path, bool is_baseline)
+{
+	struct rig_text error;
+	json_t *document = fields_load(path, REPORT_MAX_SIZE, &error);
+	bool added = document && comparison_add(&comparison, document, path, is_baseline, &error);
+
+	json_decref(document);
+	if (added && is_baseline && !comparison.cases.count) {
+		error = rig_format("it has no results");
+		added = false;
+	}
+	if (!added) {
+		comparison_add_unread(&comparison, path, error);
+		cli_warn("cannot %s %s: %s", is_baseline ? "use the baseline" : "read the report",
+			 comparison.unread.items[comparison.unread.count - 1].path, error.text);
+	}
+	return added;
+}
+
+static int report_comparison(struct output *page)
+{
+	static const int statuses[] = {
+		[COMPARISON_HOLDS] = CLI_HOLDS,
+		[COMPARISON_FALLS_SHORT] = CLI_FAULT,
+		[COMPARISON_UNDECIDED] = CLI_CANNOT_TELL,
+	};
+	int status = comparison.unread.count ? CLI_USAGE : statuses[comparison.outcome];
+
+	if (page) {
+		FILE *out = output_begin(page);
+
+		comparison_write_page(&comparison, out);
+		if (!cli_close(out, page_path) && !status)
+			status = CLI_CANNOT_TELL;
+	}
+	if (cli.json) {
+		json_t *report = comparison_json(&comparison);
+
+		json_object_update_new(report, origin_json());
+		status = report_emit(report, status);
+	}
+	/* Last, so that a reader who closes the pipe costs no file. */
+	if (!cli.json || cli.json_output)
+		comparison_print(&comparison, stdout);
+	return status;
+}
+
+static int compare(char **paths)
+{
+	struct output *page = page_path ? output_prepare("--html", page_path) : NULL;
+	int status = CLI_USAGE;
+
+	if (!*paths)
+		cli_usage_error(
+			"give the reports to compare, as fi_loopnic test --json writes them");
+	if (cli.ports)
+		rig_parse_ports(cli.ports, strlen(cli.ports), &comparison.only_loop);
+	if (page)
+		protect_reports("--html", page_path, paths);
+	if (cli.json_output)
+		protect_reports("--json", output_path(cli.json_output), paths);
+
+	/* One host's broken file must not hide what the others say. */
+	if (!baseline_path || add_report(baseline_path, true))
+		for (; *paths; paths++)
+			add_report(*paths, false);
+	if (comparison.reports.count) {
+		comparison_judge(&comparison);
+		status = report_comparison(page);
+	}
+	comparison_free(&comparison);
+	return status;
+}
+
+static double parse_tolerance(const char *text)
+{
+	char *end;
+	double percent = strtod(text, &end);
+
+	if (end == text || (size_t)(end - text) != strspn(text, "0123456789.") || percent > 100 ||
+	    (*end && strcmp(end + (*end == ' '), "%") != 0))
+		cli_usage_error("--tolerance takes a percentage from 0 to 100, such as 5 or 2.5%%, "
+				"not \"%s\"",
+				text);
+	return percent;
+}
+
+static void option(int key, const char *value)
+{
+	if (key == 'b' && baseline_path)
+		cli_usage_error("--baseline is given twice");
+	if (key == 'b')
+		baseline_path = value;
+	else if (key == 't')
+		comparison.tolerance_percent = parse_tolerance(value);
+	else
+		page_path = value;
+}
+
+const struct cli_command compare_command = {
+	.name = "compare",
+	.summary = "Set reports of test side by side, and name the loops that fall short",
+	.arguments = "FILE...",
+	.help = "  --baseline FILE       hold them against this report, not against their median\n"
+		"  --tolerance PERCENT   how far a rate or a latency may fall short (10)\n"
+		"  --html FILE           also write a page\n"
+		"\nEach FILE is what test wrote with --json; - is standard input.\n"
+		"With --ports, which takes RDMA devices here, only that loop of each report "
+		"counts.\n"
+		"\nExample: fi_loopnic compare --tolerance 5 --html fleet.html reports/*.json\n",
+	.options = (const struct option[]){ { "baseline", required_argument, NULL, 'b' },
+					    { "tolerance", required_argument, NULL, 't' },
+					    { "html", required_argument, NULL, 'w' },
+					    { 0 } },
+	.json_to_file = true,
+	.ignores_ports_setting = true,
+	.options_anywhere = true,
+	.option = option,
+	.run = compare,
+};
