@@ -8,7 +8,8 @@ struct example {
 	const char *source, *destination, *device, *ports;
 	char side, rank;
 	unsigned int families;
-	bool listens;
+	bool listens, has_twin;
+	enum rig_same_port same_port;
 	const char *outcome;
 };
 
@@ -32,6 +33,8 @@ static struct rig_request request_of(const struct example *example)
 		.families = example->families ? example->families : RIG_ANY_FAMILY,
 		.format_families = RIG_ANY_FAMILY,
 		.may_be_wildcard = example->listens,
+		.has_twin = example->has_twin,
+		.same_port = example->same_port,
 	};
 }
 
@@ -76,6 +79,21 @@ START_TEST(side_follows_the_order_of_the_manual)
 	EXPECT("side-conflict", .source = ADDRESS_B, .device = "rxe0");
 	EXPECT("same-port", .destination = ADDRESS_A, .side = 'a');
 	EXPECT("same-port", .destination = ADDRESS_A, .device = "rxe0");
+}
+END_TEST
+
+START_TEST(only_an_end_with_a_twin_joins_its_destination)
+{
+	add_ports("rxe", 2);
+	add_prepared_ipv4();
+
+	EXPECT(A_ALONE " " ADDRESS_A, .destination = ADDRESS_A, .side = 'a', .has_twin = true,
+	       .same_port = RIG_SAME_PORT_ALLOW);
+	EXPECT(B_TO_A, .destination = ADDRESS_A, .rank = 'a', .has_twin = true);
+	EXPECT("same-port", .destination = ADDRESS_A, .side = 'a',
+	       .same_port = RIG_SAME_PORT_ALLOW);
+	EXPECT("same-port", .source = ADDRESS_A, .destination = ADDRESS_A,
+	       .same_port = RIG_SAME_PORT_CROSS);
 }
 END_TEST
 
@@ -279,6 +297,7 @@ END_TEST
 UNIT_GROUP(choice)
 {
 	tcase_add_test(tests, side_follows_the_order_of_the_manual);
+	tcase_add_test(tests, only_an_end_with_a_twin_joins_its_destination);
 	tcase_add_test(tests, localhost_means_the_listener);
 	tcase_add_test(tests, only_an_unnamed_listener_is_a_wildcard);
 	tcase_add_test(tests, loop_follows_the_order_of_the_manual);

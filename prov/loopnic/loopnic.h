@@ -2,7 +2,7 @@
 /*
  * ofi_loopnic edits the request in fi_getinfo, and hands the application the objects of the
  * provider below. It overrides the control operations that name a peer or tell of one, and nothing
- * else.
+ * else, but for SAME_PORT=cross: see loopnic_cross.h.
  */
 #ifndef LOOPNIC_H
 #define LOOPNIC_H
@@ -138,6 +138,7 @@ int loopnic_getinfo(uint32_t version, const char *node, const char *service, uin
 struct loopnic_guard {
 	LOOPNIC_TABLE(struct fi_ops) fid;
 	struct fi_ops *core;
+	void *cross; /* more state, for an object that has a twin */
 };
 
 #define loopnic_copy_table(table, original) \
@@ -164,6 +165,9 @@ void loopnic_set_source(struct loopnic_core_info *core, const struct loopnic_pla
 
 /* loopnic_fabric.c */
 int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *context);
+/* As fi_domain2, but never with a twin. */
+int loopnic_open_domain(struct fid_fabric *fid, struct fi_info *info, struct fid_domain **out,
+			uint64_t flags, void *context);
 
 /* loopnic_request.c */
 int loopnic_pep_open(const struct fi_ops_fabric *core, struct fid_fabric *fabric,
@@ -257,6 +261,12 @@ bool loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av, s
 /* loopnic_av.c */
 int loopnic_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **out,
 		    void *context);
+/* As fi_av_insert, once the addresses have been read. */
+int loopnic_av_insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, size_t count,
+			      fi_addr_t *fi_addr, uint64_t flags, void *context);
+/* Marks each address of an insertion as failed, and returns @error. */
+int loopnic_av_refuse_all(int error, size_t count, fi_addr_t *fi_addr, uint64_t flags,
+			  void *context);
 /* Checks the peers that are in @fid already against an endpoint that is to send from @source. */
 int loopnic_av_admit(struct fid_av *fid, const struct rig_named *source);
 

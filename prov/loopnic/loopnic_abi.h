@@ -13,6 +13,11 @@
 
 /* The legacy modes FI_MR_BASIC and FI_MR_SCALABLE, which cannot be mixed with the others. */
 #define LOOPNIC_MR_LEGACY_MODES 3
+/* FI_LOCAL_MR, the mode bit that goes with them. */
+#define LOOPNIC_LEGACY_LOCAL_MR (1ULL << 55)
+
+/* What rxm adds to each buffer of its pools. */
+#define LOOPNIC_RXM_BUFFER_HEADER 512
 
 /*
  * The newest versions of these calls in the running library. The versions that were current at

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "loopnic.h"
+#include "loopnic_cross.h"
 
 struct known_peer {
 	struct loopnic_addr address;
@@ -100,7 +100,8 @@ int loopnic_av_admit(struct fid_av *fid, const struct rig_named *source)
 	return ret;
 }
 
-static int refuse_all(int error, size_t count, fi_addr_t *fi_addr, uint64_t flags, void *context)
+int loopnic_av_refuse_all(int error, size_t count, fi_addr_t *fi_addr, uint64_t flags,
+			  void *context)
 {
 	for (size_t i = 0; i < count; i++) {
 		if (fi_addr)
@@ -120,8 +121,8 @@ static size_t sockaddr_size(int family)
  * One refusal fails the whole call, since few programs check how many addresses went in. A blank
  * address reaches nobody, so it stays blank, and rxm reports it as fi_av(3) describes.
  */
-static int insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, size_t count,
-			  fi_addr_t *fi_addr, uint64_t flags, void *context)
+int loopnic_av_insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, size_t count,
+			      fi_addr_t *fi_addr, uint64_t flags, void *context)
 {
 	const struct loopnic_av *av = loopnic_guard_of(&fid->fid);
 	union rig_sockaddr *packed = calloc(count, sizeof(*packed));
@@ -146,10 +147,18 @@ static int insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, 
 					    &address);
 		memcpy((char *)packed + i * length, &address, length);
 	}
-	ret = ret ? refuse_all(ret, count, fi_addr, flags, context)
+	ret = ret ? loopnic_av_refuse_all(ret, count, fi_addr, flags, context)
 		  : av->core->insert(fid, packed, count, fi_addr, flags, context);
 	free(packed);
 	return ret;
+}
+
+static int insert_peers(struct fid_av *fid, const struct loopnic_addr *peers, size_t count,
+			fi_addr_t *fi_addr, uint64_t flags, void *context)
+{
+	if (loopnic_cross_av_of(&fid->fid))
+		return loopnic_cross_av_insert(fid, peers, count, fi_addr, flags, context);
+	return loopnic_av_insert_checked(fid, peers, count, fi_addr, flags, context);
 }
 
 static sa_family_t family_at(const void *address)
@@ -180,10 +189,10 @@ static int loopnic_av_insert(struct fid_av *fid, const void *addresses, size_t c
 		const char *address = (const char *)addresses + i * stride;
 
 		if (family_at(address) && !loopnic_read_sockaddr(address, stride, false, &peers[i]))
-			ret = refuse_all(-FI_EINVAL, count, fi_addr, flags, context);
+			ret = loopnic_av_refuse_all(-FI_EINVAL, count, fi_addr, flags, context);
 	}
 	if (!ret)
-		ret = insert_checked(fid, peers, count, fi_addr, flags, context);
+		ret = insert_peers(fid, peers, count, fi_addr, flags, context);
 	free(peers);
 	return ret;
 }
@@ -217,7 +226,7 @@ static int loopnic_av_insertsym(struct fid_av *fid, const char *node, size_t nod
 		peers[i].named = first.named;
 		peers[i].port = htons((uint16_t)(ntohs(first.port) + i % services));
 	}
-	ret = insert_checked(fid, peers, count, fi_addr, flags, context);
+	ret = insert_peers(fid, peers, count, fi_addr, flags, context);
 	free(peers);
 	return ret;
 }

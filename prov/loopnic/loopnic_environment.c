@@ -66,13 +66,15 @@ void loopnic_report_if_never_asked(void)
 	/* It starts the library to list providers or variables, and then asks for nothing. */
 	if (!awaits_request || !strcmp(program_invocation_short_name, "fi_info"))
 		return;
-	rig_report_as(&findings, RIG_FAILS, RIG_BAD_SETTING,
-		      rig_format("%s; sudo fi_loopnic up --steer",
-				 rig_fix_variable(&environment, "FI_PROVIDER").text)
-			      .text,
-		      "FI_PROVIDER names the layer, but this program never asked for it. Hints "
-		      "that name another provider, such as " LOOPNIC_RXM ", then match nothing. "
-		      "Take that name out of them, or steer the host and use its IPv4 addresses.");
+	rig_report_as(
+		&findings, RIG_FAILS, RIG_BAD_SETTING,
+		rig_format("%s; sudo fi_loopnic up --steer",
+			   rig_fix_variable(&environment, "FI_PROVIDER").text)
+			.text,
+		"FI_PROVIDER names the layer, but this program never asked for it. Hints "
+		"that name another provider, such as " LOOPNIC_RXM ", then match nothing. "
+		"Take that name out of them, start it with fi_loopnic run --pin, or steer the "
+		"host and use its IPv4 addresses.");
 	rig_say(&findings);
 }
 

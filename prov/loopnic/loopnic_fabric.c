@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "loopnic.h"
+#include "loopnic_cross.h"
 
 struct loopnic_fabric {
 	struct loopnic_guard guard;
@@ -23,8 +23,8 @@ static int refuse_collectives(void)
 	return -FI_EOPNOTSUPP;
 }
 
-static int loopnic_domain2(struct fid_fabric *fid, struct fi_info *info, struct fid_domain **out,
-			   uint64_t flags, void *context)
+int loopnic_open_domain(struct fid_fabric *fid, struct fi_info *info, struct fid_domain **out,
+			uint64_t flags, void *context)
 {
 	const struct loopnic_fabric *fabric = loopnic_guard_of(&fid->fid);
 	struct loopnic_domain *domain;
@@ -47,6 +47,22 @@ static int loopnic_domain2(struct fid_fabric *fid, struct fi_info *info, struct 
 		free(domain);
 	else
 		loopnic_domain_attach(domain, *out);
+	return ret;
+}
+
+static int loopnic_domain2(struct fid_fabric *fid, struct fi_info *info, struct fid_domain **out,
+			   uint64_t flags, void *context)
+{
+	const struct loopnic_fabric *fabric = loopnic_guard_of(&fid->fid);
+	int ret = loopnic_open_domain(fid, info, out, flags, context);
+
+	if (ret || !fabric->rdm || !loopnic_is_crossing())
+		return ret;
+	ret = loopnic_cross_domain(fid, info, *out);
+	if (ret) {
+		fi_close(&(*out)->fid);
+		*out = NULL;
+	}
 	return ret;
 }
 

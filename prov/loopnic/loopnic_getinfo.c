@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "loopnic.h"
+#include "loopnic_cross.h"
 #include "rig/observe/clock.h"
 
 /* What verbs calls the domain of a wildcard listener. */
@@ -249,6 +249,30 @@ static void explain_no_data(const struct query *query, enum fi_ep_type type,
 		loopnic_report_no_answer(placement, false);
 }
 
+/* The same request has to be met on the other port. */
+static int check_twin(const struct query *query, const struct loopnic_placement *owner)
+{
+	struct query twin_query = { .version = query->version };
+	struct loopnic_placement twin;
+	struct fi_info *hints = NULL;
+	int ret = loopnic_place_twin(&owner->source, owner->link, &twin);
+
+	if (ret)
+		return ret;
+	if (query->hints) {
+		hints = loopnic_twin_info(query->hints, &twin, 0);
+		if (!hints)
+			return -FI_ENOMEM;
+	}
+	twin_query.hints = hints;
+	if (!is_offered_without_peer(&twin_query, FI_EP_RDM, &twin)) {
+		explain_no_data(&twin_query, FI_EP_RDM, &twin);
+		ret = -FI_ENODATA;
+	}
+	loopnic_abi()->freeinfo(hints);
+	return ret;
+}
+
 static int answer(const struct query *query, enum fi_ep_type type, struct fi_info **info)
 {
 	struct rig_request request;
@@ -261,6 +285,9 @@ static int answer(const struct query *query, enum fi_ep_type type, struct fi_inf
 	request.destination = query->destination.named;
 	request.device = *query->device.text ? query->device.text : NULL;
 	request.may_be_wildcard = type == FI_EP_MSG && query->listens;
+	request.has_twin = type == FI_EP_RDM && request.same_port == RIG_SAME_PORT_CROSS;
+	if (request.has_twin && !loopnic_cross_serves(query->hints))
+		return -FI_ENODATA;
 	/* An RDM peer is checked when it is inserted; here, programs also name themselves. */
 	if (type == FI_EP_RDM)
 		request.same_port = RIG_SAME_PORT_ALLOW;
@@ -279,6 +306,14 @@ static int answer(const struct query *query, enum fi_ep_type type, struct fi_inf
 		return ret;
 	}
 
+	ret = request.has_twin ? check_twin(query, &placement) : 0;
+	if (ret) {
+		loopnic_abi()->freeinfo(*info);
+		*info = NULL;
+		return ret;
+	}
+	if (request.has_twin)
+		loopnic_cross_trim(*info);
 	if (!placement.wildcard)
 		keep_device(placement.device, info);
 	if (type == FI_EP_RDM && !rename_rdm(query, *info))

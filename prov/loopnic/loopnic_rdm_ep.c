@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* RDM endpoints. The domain lists them, so that an address vector can tell self from peer. */
+#include <limits.h>
 #include <stdlib.h>
 
-#include "loopnic.h"
+#include "loopnic_cross.h"
 #include "rig/decide/host_checks.h"
 #include "rig/observe/environment.h"
 #include "rig/observe/observe.h"
@@ -120,6 +121,9 @@ static bool has_room_for_pools(void)
 	bool refused;
 
 	rig_observe_limits(&host);
+	/* A twin's pools are as large again. */
+	if (loopnic_is_crossing() && host.rxm_buffer_size < INT_MAX / 4)
+		host.rxm_buffer_size += host.rxm_buffer_size + LOOPNIC_RXM_BUFFER_HEADER;
 	refused = rig_check_memlock(&host, pages_on_demand() ? RIG_WARNS : RIG_REFUSES,
 				    &findings) == RIG_REFUSES;
 	rig_say(&findings);

@@ -176,7 +176,7 @@ static enum rig_side choose_side(struct decision *d)
 
 	if (own)
 		return side_for_reason(d, "the application named it", rig_loop_side(&d->loop, own));
-	if (peer)
+	if (peer && !(request->has_twin && request->side != RIG_NO_SIDE))
 		return side_for_reason(d, "it is opposite the destination",
 				       rig_opposite(rig_loop_side(&d->loop, peer)));
 	if (request->side != RIG_NO_SIDE)
@@ -278,7 +278,8 @@ enum rig_effect rig_report_same_port(const struct rig *rig, const struct rig_por
 			     "This end and a peer are both on %s, so their traffic %s inside "
 			     "that device. %s",
 			     rig_port_text(rig, port).text, warns ? "stays" : "would stay",
-			     warns ? "If that is meant, allow it."
+			     warns ? "For RDM, SAME_PORT=cross sends it over the cable. If it is "
+				     "meant to stay, allow it."
 				   : "Put one of them on the other side.");
 }
 
@@ -286,6 +287,7 @@ static bool choose_on_same_port(struct decision *d, const struct rig_port *own)
 {
 	if (!note(d, rig_report_same_port(d->rig, own, d->request->same_port, d->findings)))
 		return false;
+	d->named.port[RIG_OWN] = own;
 	if (!d->named.addr[RIG_OWN])
 		d->named.addr[RIG_OWN] = d->named.addr[RIG_PEER];
 	return choose_own_address(d, own);

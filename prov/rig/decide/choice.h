@@ -5,7 +5,13 @@
 
 #include "rig/decide/path.h"
 
-enum rig_same_port { RIG_SAME_PORT_REFUSE, RIG_SAME_PORT_WARN, RIG_SAME_PORT_ALLOW };
+enum rig_same_port {
+	RIG_SAME_PORT_REFUSE,
+	RIG_SAME_PORT_WARN,
+	RIG_SAME_PORT_ALLOW,
+	RIG_SAME_PORT_CROSS, /* refuses as well: such a peer has to be reached from the other port
+			      */
+};
 
 /* A source or destination as the application named it. */
 struct rig_named {
@@ -24,6 +30,7 @@ struct rig_request {
 	unsigned int format_families; /* those that the address format can hold */
 	enum rig_same_port same_port;
 	bool may_be_wildcard;
+	bool has_twin; /* it can send from either port, so its destination does not fix its side */
 };
 
 enum { RIG_OWN, RIG_PEER };

@@ -32,11 +32,13 @@ static const struct rig_setting family_setting = {
 static const struct rig_setting same_port_setting = {
 	"same_port",
 	"FI_OFI_LOOPNIC_SAME_PORT",
-	"What to do about a peer on the endpoint's own port: refuse, warn or allow (default: "
-	"refuse; warn for RDM with more than two local ranks)",
+	"What to do about a peer on the endpoint's own port: refuse, warn, allow, or cross, which "
+	"has RDM reach it from the other port (default: refuse; warn for RDM with more than two "
+	"local ranks)",
 	(const struct rig_word[]){ { "refuse", RIG_SAME_PORT_REFUSE },
 				   { "warn", RIG_SAME_PORT_WARN },
 				   { "allow", RIG_SAME_PORT_ALLOW },
+				   { "cross", RIG_SAME_PORT_CROSS },
 				   { 0 } },
 };
 

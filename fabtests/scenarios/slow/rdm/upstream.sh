@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# upstream's RDM fabtests that pass by default pass, and cross, with SAME_PORT=cross and both ends on side a
+# Time limit: 1200 s
+# shellcheck source=fabtests/scenarios/lib/upstream.sh
+. "$SCENARIOS/lib/upstream.sh"
+rig rxe
+prepared_ipv4
+export FI_UNIVERSE_SIZE=16
+
+regressions=0
+touch server.log
+while read -r -u 3 test; do
+	read -ra words <<<"$test"
+	if FI_OFI_LOOPNIC_SAME_PORT=cross CLIENT=$A passes "$LAYER" "${words[@]}" &>cross.log; then
+		sent_across 1 >/dev/null
+		echo "pass | $test"
+		continue
+	fi
+	cross_status=$status
+	cp server.log cross_server.log
+	if ! passes "$LAYER" "${words[@]}" &>/dev/null; then
+		echo "fails by default too ($cross_status, $status) | $test"
+	else
+		echo "REGRESSION | $test"
+		tail -n 12 cross.log cross_server.log
+		regressions=$((regressions + 1))
+	fi
+done 3< <(paired_tests | grep -vE -- '-e (msg|dgram)|^fi_(dgram|cm_data|msg($|_epoll|_sockets|_pingpong|_bw))')
+[ $regressions = 0 ]
