@@ -15,7 +15,7 @@ rig_needs=(UNIX98_PTYS FILE_LOCKING FUTEX SIGNALFD TIMERFD INET IPV6:ipv6 VIRTIO
 release_of_image() {
 	[ "$(dd if="$image" bs=1 skip=514 count=4 status=none | tr -d '\0')" = HdrS ] || return 0
 	dd if="$image" bs=1 skip=$((512 + $(od -An -tu2 -j526 -N2 "$image"))) count=128 status=none |
-		tr '\0' ' ' | sed -n '1s/ .*//p'
+		tr '\0' ' ' | LC_ALL=C sed -n '1s/ .*//p'
 }
 
 # For modules that depmod has not seen. Through links, so that nothing is written beside them.
@@ -33,7 +33,7 @@ index_modules() { # FOLDER
 		done
 	else
 		find "$1/" -xtype f -regex '.*\.ko\(\.[gx]z\|\.zst\)?' -print0
-	fi | xargs -0r ln -sft "$index/kernel"
+	fi | xargs -0r ln -st "$index/kernel" 2>/dev/null || true # of two with one name, the first
 	depmod -C /dev/null -b "$module_root" "$release"
 }
 

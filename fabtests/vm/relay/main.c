@@ -21,7 +21,7 @@
 #include "request.h"
 
 /* Twice QEMU's longest frame. A frame on a pipe stands behind its length, in four bytes. */
-#define BUFFER_SIZE (2 * (65536 + 4096))
+#define BUFFER_SIZE ((size_t)2 * (65536 + 4096))
 #define LONGEST_REQUEST 1024
 /* Frames on the direct way would overtake those in the pipes, so the change waits for a pause. */
 #define PAUSE 0.02

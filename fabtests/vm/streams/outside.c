@@ -12,6 +12,7 @@
 
 static struct layout layout;
 static int terminal = -1, to_guest, input_to_guest;
+static sigset_t resize_signal;
 static volatile sig_atomic_t is_raw;
 
 static void restore_terminal(void)
@@ -27,14 +28,15 @@ static void on_termination(int number)
 }
 
 /* A short message is one atomic write, so it cannot split another. */
-static void on_resize(int number)
+static void *pass_resizes_on(void *unused)
 {
 	static struct message message = { MESSAGE_RESIZE, .length = sizeof(message.window) };
-	int saved = errno;
+	int number;
 
-	if (!ioctl(terminal, TIOCGWINSZ, &message.window))
-		message_send(to_guest, &message);
-	errno = saved;
+	while (!sigwait(&resize_signal, &number))
+		if (!ioctl(terminal, TIOCGWINSZ, &message.window))
+			message_send(to_guest, &message);
+	return NULL;
 }
 
 static void *pass_input_on(void *unused)
@@ -104,8 +106,8 @@ static void begin(struct message *message, bool pass_input)
 	if (terminal >= 0)
 		share_terminal(&message->layout);
 	message_send(to_guest, message);
-	signal(SIGWINCH, on_resize);
-	if (pass_input && pthread_create(&thread, NULL, pass_input_on, NULL))
+	if ((terminal >= 0 && pthread_create(&thread, NULL, pass_resizes_on, NULL)) ||
+	    (pass_input && pthread_create(&thread, NULL, pass_input_on, NULL)))
 		on_termination(SIGABRT);
 }
 
@@ -148,6 +150,9 @@ int serve_outside(const char *folder, bool pass_input)
 		err(STREAMS_FAILED, "%s", folder);
 	signal(SIGTERM, on_termination);
 	signal(SIGHUP, on_termination);
+	sigemptyset(&resize_signal);
+	sigaddset(&resize_signal, SIGWINCH);
+	sigprocmask(SIG_BLOCK, &resize_signal, NULL);
 	from_guest = open_pipe("streams.out", O_RDONLY);
 	to_guest = open_pipe("streams.in", O_RDWR);
 	input_to_guest = open_pipe("input.in", O_RDWR);
