@@ -11,7 +11,12 @@ watch_cable() {
 		[[ -${cables[cable_number]}- == *-$nic_a-* && -${cables[cable_number]}- == *-$nic_b-* ]] && break
 	done
 	capture=$LOOPNIC_VM_CAPTURES/cable$cable_number.pcap
-	capture_start=$(stat -c %s "$capture")
+	# A file grows a page at a time, so a size at a page's end may be in the middle of a frame.
+	for _ in {1..20}; do
+		capture_start=$(stat -c %s "$capture")
+		((capture_start % 4096 == 0)) || break
+		sleep 0.05
+	done
 }
 
 # Sets a_to_b and b_to_a: RDMA bytes with the one port's MAC as source and the other's as destination.
