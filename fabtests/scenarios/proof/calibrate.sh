@@ -20,10 +20,10 @@ rdma -b - <<<$'link delete rxe0\nlink delete rxe1'
 
 rig siw
 calibrates '.activity == []'
-drop eth0 meta l4proto tcp
+cable impair 0 --loss 100% --only rdma --direction b_to_a
 exits 1 fi_loopnic calibrate
 contains out 'not-calibrated: .*could not run'
-nft flush ruleset
+cable repair 0
 
 veth_ports 2 4
 QUIET=1 exits 0 fi_loopnic calibrate --ports rxe2,rxe3 --json

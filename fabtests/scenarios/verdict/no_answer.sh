@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# run points to doctor when a firewall leaves an RDM program waiting
+# run points to doctor when lost packets leave an RDM program waiting
 rig
-drop eth0 meta l4proto '{ udp, tcp }'
+cable impair 0 --loss 100% --only rdma --direction b_to_a
 fi_loopnic run --json=report.json --pair -- fi_pingpong -e rdm -S 4096 -I 10 &>run.log &
 job=$!
 wait_until grep -q 'fix: fi_loopnic doctor' run.log
@@ -11,6 +11,6 @@ kill $job
 wait $job || true
 json 'any(.findings[]; .id == "no-answer") and .verdict != "crossed"' report.json
 
-nft flush ruleset
+cable repair 0
 REPORT='.findings == []' expect_verdict crossed 0 --pair -- fi_pingpong -e rdm -S 4096 -I 10
 crossed 40960

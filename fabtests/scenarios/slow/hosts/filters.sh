@@ -26,7 +26,7 @@ json '.findings | length == 1 and (.[0] | .severity == "error" and (.message | t
 apply_fix
 now_crosses
 
-drop eth0
+nft -f - <<<'table netdev guard { chain in { type filter hook ingress device eth0 priority 0; counter drop; }; }'
 up_finds traffic-filter
 apply_fix
 now_crosses
