@@ -191,6 +191,18 @@ START_TEST(missing_cases_are_said_and_none_in_common_is_no_pass)
 }
 END_TEST
 
+START_TEST(unlike_runs_are_noted)
+{
+	json_t *report = report_of("node", 90);
+
+	json_object_set_new(result_at(report, 0), "queues", json_integer(8));
+	json_object_set_new(result_at(report, 1), "timed_with_checking", json_true());
+	add(report_of("golden", 90), true);
+	add(report, false);
+	assert_outcome(10, COMPARISON_HOLDS, 0, "checking while timed, of 2 cases.");
+}
+END_TEST
+
 START_TEST(a_report_of_the_first_release_opens_and_is_named_by_its_file)
 {
 	struct rig_text error;
@@ -278,6 +290,7 @@ UNIT_GROUP(comparison)
 	tcase_add_test(tests, failed_loops_fall_short_and_set_no_standard);
 	tcase_add_loop_test(tests, an_interrupted_or_empty_report_never_holds, 0, 3);
 	tcase_add_loop_test(tests, missing_cases_are_said_and_none_in_common_is_no_pass, 0, 4);
+	tcase_add_test(tests, unlike_runs_are_noted);
 	tcase_add_test(tests, a_report_of_the_first_release_opens_and_is_named_by_its_file);
 	tcase_add_loop_test(tests, a_damaged_report_is_refused_whole_with_the_place, 0,
 			    ARRAY_SIZE(damages));

@@ -92,17 +92,18 @@ static size_t index_of_case(struct comparison *comparison, const struct filed_re
 	struct rig_text name = filed_case_text(&result->name);
 	const json_t *known = json_object_get(comparison->case_indexes, name.text);
 	size_t index = known ? (size_t)json_integer_value(known) : comparison->cases.count;
+	struct compared_case *compared;
 
 	if (!known) {
 		json_object_set_new(comparison->case_indexes, name.text,
 				    json_integer((json_int_t)index));
 		*cli_append(comparison->cases) =
 			(struct compared_case){ result->name, .least = { UNKNOWN, UNKNOWN },
-						.most = { UNKNOWN, UNKNOWN },
-						.queues = result->queues };
+						.most = { UNKNOWN, UNKNOWN }, .first = result };
 	}
-	if (comparison->cases.items[index].queues != result->queues)
-		comparison->cases.items[index].queues = -1;
+	compared = &comparison->cases.items[index];
+	compared->is_mixed |= result->queues != compared->first->queues ||
+			      result->timed_with_checking != compared->first->timed_with_checking;
 	return index;
 }
 

@@ -14,7 +14,8 @@ struct compared_case {
 	double least[FILED_METRICS], most[FILED_METRICS];
 	size_t loops, loops_short;
 	bool is_expected; /* the baseline has it, or most of the fleet does */
-	int queues;	  /* negative if the reports differ */
+	const struct filed_result *first;
+	bool is_mixed; /* some ran it with other queues or checking than the first */
 };
 
 struct compared_result {

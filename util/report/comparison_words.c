@@ -104,7 +104,7 @@ void comparison_each_note(const struct comparison *comparison, comparison_visit 
 	size_t mixed = 0, extra = 0;
 
 	rig_foreach(compared, comparison->cases) {
-		mixed += compared->queues < 0;
+		mixed += compared->is_mixed;
 		extra += comparison->baseline && !compared->is_expected;
 	}
 	rig_foreach(loop, comparison->baseline_loops.list)
@@ -119,7 +119,8 @@ void comparison_each_note(const struct comparison *comparison, comparison_visit 
 			      .text,
 		      context);
 	if (mixed)
-		visit(rig_format("The reports ran %zu case%s with different numbers of queues.",
+		visit(rig_format("The reports differ in the queues, or in the checking while "
+				 "timed, of %zu case%s.",
 				 mixed, plural(mixed))
 			      .text,
 		      context);

@@ -79,6 +79,10 @@ static void write_origin(FILE *out, const json_t *report)
 static void write_remarks(FILE *out, const json_t *report)
 {
 	fputs("<ul>\n", out);
+	if (json_is_false(json_object_get(report, "finished")))
+		fputs("<li><b>This was written while the test ran, and has its results so "
+		      "far.</b></li>\n",
+		      out);
 	write_sentences(out, report, "reasons", "<li>");
 	member_foreach(finding, report, "findings") {
 		markup_wrap(out, "<li><b>", member_text(finding, "id"), "</b>: ");
@@ -91,10 +95,13 @@ static void write_remarks(FILE *out, const json_t *report)
 
 static struct rig_text port_text(const json_t *port)
 {
-	return *member_text(port, "netdev")
-		       ? rig_format("%.80s (%.80s)", member_text(port, "device"),
-				    member_text(port, "netdev"))
-		       : copied(port, "device");
+	struct rig_text text = copied(port, "device");
+
+	if (member_number(port, "port") > 1)
+		rig_join(&text, ":", number_text(port, "port", "%.0f").text);
+	if (*member_text(port, "netdev"))
+		rig_join(&text, " ", rig_format("(%s)", member_text(port, "netdev")).text);
+	return text;
 }
 
 static struct rig_text faults_text(const json_t *loop)
@@ -115,8 +122,16 @@ static struct rig_text faults_text(const json_t *loop)
 static void write_overview(FILE *out, const json_t *report)
 {
 	static const char *const headings[] = {
-		"Result",	 "a",	   "b",	       "Verdict",	  ">Bytes a to b",
-		">Bytes b to a", "Faults", ">Retries", ">Bit error rate", NULL,
+		"Result",
+		"a",
+		"b",
+		"Verdict",
+		">Bytes a to b",
+		">Bytes b to a",
+		"Faults",
+		">Late, not lost",
+		">Bit error rate",
+		NULL,
 	};
 
 	page_begin_table(out, headings);
@@ -146,12 +161,12 @@ static void write_packets(FILE *out, const json_t *loop)
 	const json_t *there = json_object_get(packets, "a_to_b");
 	const json_t *back = json_object_get(packets, "b_to_a");
 
-	if (there && back)
-		fprintf(out,
-			"<li>Packets: a sent %.0f and b received %.0f; b sent %.0f and a received "
-			"%.0f.</li>\n",
-			member_number(there, "sent"), member_number(there, "received"),
-			member_number(back, "sent"), member_number(back, "received"));
+	if (!there || !back)
+		return;
+	markup_wrap(out, "<li>RDMA traffic, in ", member_text(packets, "unit"), ": ");
+	fprintf(out, "a sent %.0f and b received %.0f; b sent %.0f and a received %.0f.</li>\n",
+		member_number(there, "sent"), member_number(there, "received"),
+		member_number(back, "sent"), member_number(back, "received"));
 }
 
 static void write_evidence(FILE *out, const json_t *loop)
@@ -160,6 +175,10 @@ static void write_evidence(FILE *out, const json_t *loop)
 
 	fputs("<ul>\n", out);
 	write_sentences(out, loop, "reasons", "<li class=\"errors\">");
+	if (member_number(loop, "queues") <= 0) {
+		fputs("</ul>\n", out);
+		return;
+	}
 	markup_wrap(out, "<li>Verdict: <b>", member_text(loop, "verdict"), "</b>");
 	markup_wrap(out, ", on ", member_text(loop, "evidence"), " evidence. ");
 	markup_text(out, member_text(loop, "reason"));
@@ -174,6 +193,9 @@ static void write_evidence(FILE *out, const json_t *loop)
 			member_number(basis, "bits"));
 		markup_wrap(out, ", checked by ", member_text(basis, "checked_by"), ".</li>\n");
 	}
+	if (json_array_size(json_object_get(loop, "not_run")))
+		fprintf(out, "<li>Cases that were not run: %zu.</li>\n",
+			json_array_size(json_object_get(loop, "not_run")));
 	member_foreach(error, loop, "errors") {
 		markup_wrap(out, "<li>", member_text(error, "port"), ": ");
 		markup_text(out, member_text(error, "counter"));

@@ -37,6 +37,7 @@ static const struct field result_fields[] = {
 	{ RESULT_FIELD("size", result.name.size, FIELD_INT64), .required = true },
 	{ RESULT_FIELD("passed", passed, FIELD_BOOL), .required = true },
 	{ RESULT_FIELD("queues", result.queues, FIELD_INT) },
+	{ RESULT_FIELD("timed_with_checking", result.timed_with_checking, FIELD_BOOL) },
 	{ RESULT_FIELD("payload_bps", result.value[FILED_RATE], FIELD_REAL), .required = true },
 	{ 0 },
 };

@@ -19,6 +19,7 @@ enum filed_metric { FILED_RATE, FILED_LATENCY, FILED_METRICS };
 struct filed_result {
 	struct filed_case name;
 	int queues;
+	bool timed_with_checking;
 	double value[FILED_METRICS]; /* bits a second, and the median in us; or RIG_UNKNOWN */
 };
 
