@@ -51,6 +51,8 @@ static void name_guilty(struct hearing *h, const struct rig_connection *connecti
 	const struct rig_port *from = rig_end_port(h->rig, &connection->from),
 			      *to = rig_end_port(h->rig, &connection->to);
 	int pid = connection->from.pid > 0 ? connection->from.pid : connection->to.pid;
+	struct rig_text owner =
+		pid == RIG_KERNEL_PID ? rig_format("the kernel") : rig_format("pid %d", pid);
 
 	if (h->named_loops++ == MOST_NAMED_LOOPS)
 		rig_join(&h->guilty, ", ", "and more");
@@ -59,8 +61,8 @@ static void name_guilty(struct hearing *h, const struct rig_connection *connecti
 	rig_join(
 		&h->guilty, ", ",
 		!to || from == to
-			? rig_format("pid %d on %s", pid, from->name).text
-			: rig_format("pid %d from %s to %s %s", pid, from->name, to->name,
+			? rig_format("%.20s on %s", owner.text, from->name).text
+			: rig_format("%.20s from %s to %s %s", owner.text, from->name, to->name,
 				     connection->through_lo ? "through lo" : "on one physical port")
 				  .text);
 }

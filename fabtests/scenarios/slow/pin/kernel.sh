@@ -33,7 +33,7 @@ connect() {
 ipv4 "$B"
 rig rxe
 connect
-expect_verdict looped 1 --kernel -- "${read_disk[@]}"
+REPORT='.reason | test("the kernel on rxe0")' expect_verdict looped 1 --kernel -- "${read_disk[@]}"
 cable_idle
 disconnect
 

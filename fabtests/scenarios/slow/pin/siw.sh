@@ -12,9 +12,10 @@ while IFS='|' read -r program arguments result; do
 	echo "== $program, with routes"
 	# Each end is told its own device and address, as a user would do it.
 	case $program in
-	ib_* | ibv_*) arguments+=" -d {dev} {peer}" ;;
+	ib_* | ibv_*) arguments+=" -d {dev}" ;;
 	udaddy) arguments="--server 'udaddy -b {addr}' -- udaddy -b {addr} -s {peer}" ;;
 	*) arguments=${arguments/ -- / -- env UCX_TLS=ib,self } ;;
 	esac
-	eval "does_not_cross $arguments"
+	eval "does_not_cross $arguments" </dev/null
+	no_payload_on_cable
 done < <(table_rows .)
