@@ -23,6 +23,11 @@ typedef enum rig_effect guide_decision(const struct rig *rig, struct rig_request
 bool guide_decide(guide_decision *decide, void *context);
 void guide_note_elsewhere(const struct rig_ip *peer);
 
+/* guide_devices.c: perftest opens the device that it is told, also where rdma_cm then chooses. */
+/* The only device that the program has opened, unless that is just the list's first; or NULL. */
+const char *guide_named_device(void);
+void guide_say_if_other_device(const struct rdma_cm_id *id);
+
 /* guide_ids.c */
 struct guide_id {
 	struct rdma_cm_id *id;

@@ -136,6 +136,8 @@ static enum rig_effect place_connector(const struct rig *rig, struct rig_request
 	begin(edit, RIG_PEER, request);
 	request->source = named(&edit->asked->address[RIG_OWN]);
 	request->destination = named(&edit->asked->address[RIG_PEER]);
+	if (!request->source.ip.family)
+		request->device = guide_named_device();
 	if (peer->any.sa_family == AF_INET6 && request->destination.localhost &&
 	    has_ipv4_listener(rig, peer->in6.sin6_port))
 		request->format_families = RIG_ANY_FAMILY;

@@ -250,11 +250,13 @@ PRELOAD_EXPORT int rdma_resolve_route(struct rdma_cm_id *id, int timeout_ms)
 
 PRELOAD_EXPORT int rdma_connect(struct rdma_cm_id *id, struct rdma_conn_param *conn_param)
 {
+	guide_say_if_other_device(id);
 	return CALL_IN_TRUTH(id, rdma_connect, id, conn_param);
 }
 
 PRELOAD_EXPORT int rdma_accept(struct rdma_cm_id *id, struct rdma_conn_param *conn_param)
 {
+	guide_say_if_other_device(id);
 	return CALL_IN_TRUTH(id, rdma_accept, id, conn_param);
 }
 

@@ -11,6 +11,12 @@
 #define MOST_SEATS 4096
 
 static enum rig_side seat_side = RIG_SIDE_A;
+static _Atomic(struct ibv_device *) put_first;
+
+/* The first device that the program opened by itself. */
+static char opened[RIG_NAME_SIZE];
+static atomic_flag is_opened_claimed = ATOMIC_FLAG_INIT;
+static atomic_bool has_opened, has_opened_several, has_named;
 
 /* A rank is its own peer too, and UCX would give that peer a rail through the device: a loop. */
 __attribute__((constructor)) static void keep_ucx_from_itself(void)
@@ -72,6 +78,7 @@ PRELOAD_EXPORT struct ibv_device **(ibv_get_device_list)(int *num_devices)
 		if (strcmp(list[i]->name, own.text) != 0)
 			continue;
 		MOVE_TO_FRONT(list, i);
+		put_first = list[0];
 		/* UCX opens every device, and takes the fastest. */
 		if (preload_is_code_of(caller, GUIDE_UCX) && !getenv("UCX_NET_DEVICES")) {
 			list[1] = NULL;
@@ -95,4 +102,40 @@ PRELOAD_EXPORT struct ibv_context **rdma_get_devices(int *num_devices)
 		if (!strcmp(list[i]->device->name, own.text))
 			MOVE_TO_FRONT(list, i);
 	return list;
+}
+
+PRELOAD_EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
+{
+	__typeof__(ibv_open_device) *real = REAL_VERBS(ibv_open_device);
+	struct ibv_context *context = real ? real(device) : NULL;
+
+	if (!context || preload_is_code_of(__builtin_return_address(0), "librdmacm"))
+		return context;
+	if (!atomic_flag_test_and_set(&is_opened_claimed)) {
+		rig_set(opened, device->name);
+		has_named = device != put_first;
+		has_opened = true;
+	} else if (!has_opened || strcmp(opened, device->name) != 0) {
+		has_opened_several = true;
+	}
+	return context;
+}
+
+const char *guide_named_device(void)
+{
+	return has_opened && has_named && !has_opened_several ? opened : NULL;
+}
+
+void guide_say_if_other_device(const struct rdma_cm_id *id)
+{
+	struct rig_findings findings = { 0 };
+
+	if (!has_opened || has_opened_several || !id->verbs ||
+	    !strcmp(opened, id->verbs->device->name))
+		return;
+	rig_report_as(&findings, RIG_WARNS, RIG_SIDE_CONFLICT, "fi_loopnic list",
+		      "The program opened %s, but its connection is on %s, opposite its peer. Name "
+		      "no device, or one on each side.",
+		      opened, id->verbs->device->name);
+	rig_say(&findings);
 }

@@ -86,7 +86,7 @@ enum rig_effect rig_pin_call(const struct rig *rig, const struct rig_request *re
 		asked.destination = (struct rig_named){ .localhost = true };
 	asked.source.localhost = false;
 	/* A side is a default, which what the user named overrides. */
-	if (asked.source.ip.family || asked.destination.ip.family)
+	if (asked.source.ip.family || asked.destination.ip.family || asked.device)
 		asked.side = RIG_NO_SIDE;
 
 	consider(&search, &asked, false);
