@@ -14,7 +14,9 @@ _fi_loopnic() {
 	[[ $word != *,* ]] || prefix=${word%,*},
 	case $before in
 	--soft) choices='rxe siw' ;;
-	--op) choices='write read send' ;;
+	--op) choices='write read send fetch_add compare_swap' ;;
+	--verify) choices='sample all' ;;
+	--queues | --threads | --min-efficiency) ;;
 	--direction) choices='a_to_b b_to_a both' ;;
 	--ports) choices=$(command ls /sys/class/infiniband /sys/class/net 2>/dev/null | grep -E '^[[:alnum:]_.-]+$') ;;
 	--baseline | --from | --capture | --ledger | --junit | --html) compopt -o default ;;

@@ -1,13 +1,11 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# fi_loopnic test beside perftest, one way against one way, in turn
+# the bandwidth of fi_loopnic test over perftest's, one way against one way, in turn
 # Time limit: 1800 s
 rig rxe
-ours=(fi_loopnic test --json --max-errors 1000000)
-gid=(-x 0 -F)
-
-# perftest's client begins each operation, so its writes go from B to A and its reads from A to B.
-direction() { [ "$1" = write ] && echo b_to_a || echo a_to_b; }
+PAIRS=6
+STUDENTS_T=2.571 # for 95%, with 5 degrees of freedom
+sizes=(4096 65536)
 
 # With -F, perftest can report 0 and exit 0, which would count as an infinite ratio.
 measure() { # PERFTEST_COMMAND...
@@ -15,24 +13,36 @@ measure() { # PERFTEST_COMMAND...
 	awk 'END { exit !($1 + 0 > 0) }' out || { print_file out && fail "perftest gave no figure"; }
 }
 
-for operation in write read; do
-	for size in 4096 65536; do
-		rm -f ratios
-		for _ in {1..25}; do
-			bw=("ib_${operation}_bw" "${gid[@]}" -s "$size" -n $((20 * MIB / size)) --output bandwidth)
-			with_perftest measure "${bw[@]}" >/dev/null
-			"${ours[@]}" --op $operation --direction "$(direction $operation)" --size $size --duration 1.2 >report.json
-			ratio "$(gojq '.results[0].payload_bps / 8 / 1048576' report.json)" "$(tail -n 1 out)" >>ratios
-		done
-		echo "$operation $size: bandwidth over perftest's $(spread ratios)"
+# perftest's client begins each operation, so its reads go from A to B and the others from B to A.
+# It checks no payload, so ours is only sampled. Its usual depth is shared among its queues, since
+# with 128 on each its sends end in an error on rxe.
+compare() { # OPERATION QUEUES
+	local size direction=b_to_a ours
+	[ "$1" != read ] || direction=a_to_b
+	fi_loopnic test --json --op "$1" --direction $direction --size "${sizes[0]},${sizes[1]}" \
+		--queues "$2" --verify sample --duration 1.5 >report.json
+	mapfile -t ours < <(gojq '.results[].payload_bps / 8 / 1048576' report.json)
+	for size in 0 1; do
+		with_perftest measure "ib_$1_bw" -x 0 -F -N -s "${sizes[size]}" -q "$2" -t $((128 / $2)) \
+			-n $((12 * MIB / sizes[size] / $2)) --output bandwidth >/dev/null
+		echo "$1,${sizes[size]},$2 ${ours[size]} $(tail -n 1 out)" >>rates
+	done
+}
+
+for ((round = 0; round < PAIRS; round++)); do
+	for operation in write read send; do
+		for queues in 1 8; do compare $operation $queues; done
 	done
 done
 
-rm -f ratios
-for _ in {1..5}; do
-	lat=(ib_write_lat "${gid[@]}" -s 64 -n 500 --output latency)
-	with_perftest measure "${lat[@]}" >/dev/null
-	"${ours[@]}" --op write --direction b_to_a --size 64 --duration 1.2 >report.json
-	ratio "$(gojq '.results[0].latency_us.p50 / 2' report.json)" "$(tail -n 1 out)" >>ratios
-done
-echo "write 64: half the round trip over ib_write_lat's $(spread ratios)"
+echo "operation,size,queues: geometric mean of the ratios (95% confidence interval)"
+awk -v t=$STUDENTS_T '
+	{ x = log($2 / $3); if (!n[$1]++) order[++cases] = $1; sum[$1] += x; squares[$1] += x * x }
+	END {
+		for (i = 1; i <= cases; i++) {
+			c = order[i]; mean = sum[c] / n[c]; all += mean
+			error = t * sqrt((squares[c] - n[c] * mean * mean) / (n[c] - 1) / n[c])
+			printf "%s: %.2f (%.2f to %.2f)\n", c, exp(mean), exp(mean - error), exp(mean + error)
+		}
+		printf "all %d: %.2f\n", cases, exp(all / cases)
+	}' rates

@@ -1,17 +1,22 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# user-space instructions for each write, of fi_loopnic test and of ib_write_bw
+# user-space instructions for each operation: the engine, a bare libfabric loop, and ib_write_bw
 # Time limit: 900 s
-# Both poll for as long as the device takes, which says nothing of hardware. So this counts what
-# posting takes: all that is executed in and below each one's posting code.
+# All poll for as long as the device takes, which says nothing of hardware. So this counts all that
+# is executed in and below the code that posts operations and that handles their completions.
 rig rxe
 
-callgrind 'post_batch*'
-"${counted[@]}" fi_loopnic test --json --op write --direction b_to_a --size 4k --duration 1.2 >report.json || true
-writes=$(gojq '.results[0] | .messages + .latency_us.samples' report.json)
-echo "fi_loopnic test: $(($(instructions counts) / writes)) for each of $writes writes"
+callgrind 'flow_post_*'
+"${counted[@]}" '--toggle-collect=flow_retire_*' '--toggle-collect=bare_*' '--dump-after=end_phase*' loopnic_posting >phases
+phase=0
+while read -r operation messages && read -r _; do
+	engine=$(($(instructions counts.$((phase + 1))) / messages))
+	bare=$(($(instructions counts.$((phase + 2))) / messages))
+	phase=$((phase + 2))
+	echo "$operation 4096: $engine against the bare loop's $bare, so $((engine - bare)) more"
+done <phases
 
-# perftest has no symbols, so its runs of two lengths are subtracted, less the calls that poll.
+# perftest has no symbols, so its runs of two lengths are subtracted.
 declare -A total
 for writes in 1000 3000; do
 	bw=(ib_write_bw -x 0 -F -s 4096 -n "$writes" -t "$writes" -N)

@@ -1,179 +1,204 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include <inttypes.h>
 #include <signal.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #include "base/installation.h"
 #include "base/origin.h"
 #include "cmd/commands.h"
-#include "host/probe.h"
 #include "qualify/options.h"
 #include "report/findings.h"
 #include "report/json.h"
+#include "report/page.h"
+#include "report/proof.h"
 #include "report/suite.h"
-#include "rig/decide/diagnose.h"
-#include "rig/decide/host_checks.h"
-#include "rig/decide/silence.h"
+#include "store/fields.h"
 
-static struct suite suite;
+#define LAST_WAIT_S 10
+
+struct report_file {
+	const char *option;
+	void (*write)(const json_t *report, FILE *out);
+	const char *path;
+	struct output *output;
+};
+
+static void write_json(const json_t *report, FILE *out)
+{
+	json_dumpf(report, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+	fputc('\n', out);
+}
+
+enum { JSON_FILE, JUNIT_FILE, HTML_FILE, REPORT_FILES };
+
+static struct report_file files[REPORT_FILES] = {
+	[JSON_FILE] = { "--json", write_json },
+	[JUNIT_FILE] = { "--junit", suite_write_junit },
+	[HTML_FILE] = { "--html", page_write_test },
+};
+static struct suite suite = { .lock = PTHREAD_MUTEX_INITIALIZER };
+static atomic_bool files_are_safe;
 static bool all_loops;
-static const char *junit_path, *html_path, *ledger_path;
+static const char *ledger_path;
 
-static void add_loop(const char *ports)
+static void on_signal(int signal)
 {
-	struct rig_path path;
-
-	if (rig_default_path(suite.rig, ports, cli_families(), &path, &suite.findings) ==
-	    RIG_REFUSES)
-		return;
-	cli_append(suite.loops)->path = path;
-	rig_check_device(suite.rig, path.port[0], &suite.findings);
-	rig_check_device(suite.rig, path.port[1], &suite.findings);
+	if (!atomic_exchange(&suite.stop, true) && atomic_load(&files_are_safe))
+		alarm(LAST_WAIT_S);
 }
 
-static void add_probed_loops(const struct rig *rig)
+static void give_up(int signal)
 {
-	struct probe probe = { 0 };
+	_exit(suite.outcome == SUITE_FAILED ? CLI_FAULT : CLI_CANNOT_TELL);
+}
 
-	rig_foreach(port, rig->ports)
-		if (!rig_port_is_uplink(rig, port))
-			probe_add(&probe, port->link);
-	probe_run(rig, &probe);
-	rig_foreach(link, probe.links) {
-		const struct rig_port *a = rig_port_of_link(rig, link->link);
-		const struct rig_port *b = rig_port_of_link(rig, probe_partner(&probe, link));
+/* From here on a signal ends the program after a while, since a pipe's reader may never read. */
+static void limit_last_wait(void)
+{
+	signal(SIGALRM, give_up);
+	atomic_store(&files_are_safe, true);
+	if (atomic_load(&suite.stop))
+		alarm(LAST_WAIT_S);
+}
 
-		if (b && a < b)
-			add_loop(rig_format("%s,%s", a->name, b->name).text);
+/* However many come, they only stop the traffic: every wait that follows has a deadline. */
+static void catch_signals(void)
+{
+	struct sigaction stop = { .sa_handler = on_signal, .sa_flags = SA_RESTART }, before;
+
+	sigaction(SIGINT, &stop, NULL);
+	sigaction(SIGTERM, &stop, NULL);
+	/* nohup ignores it. */
+	if (!sigaction(SIGHUP, NULL, &before) && before.sa_handler != SIG_IGN)
+		sigaction(SIGHUP, &stop, NULL);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+}
+
+static json_t *make_report(void)
+{
+	json_t *report = json_pack("{s:i}", "format", DOCUMENT_FORMAT);
+
+	pthread_mutex_lock(&suite.lock);
+	suite_judge(&suite);
+	json_object_update_new(report, suite_json(&suite));
+	pthread_mutex_unlock(&suite.lock);
+	return report;
+}
+
+static bool write_files(const json_t *report, bool replaceable)
+{
+	bool written = true;
+
+	for (const struct report_file *file = files; file < files + REPORT_FILES; file++) {
+		FILE *out;
+
+		if (!file->output || output_is_replaceable(file->output) != replaceable)
+			continue;
+		out = output_begin(file->output);
+		file->write(report, out);
+		written &= cli_close(out, output_path(file->output));
 	}
-	probe_free(&probe);
-	if (!suite.loops.count)
-		rig_explain_unpaired(rig, NULL, &suite.findings);
+	return written;
 }
 
-static void choose_loops(const struct rig *rig)
+static void save_so_far(void)
 {
-	if (all_loops && !rig->recorded.count)
-		add_probed_loops(rig);
-	rig_foreach(names, rig->recorded)
-		if (all_loops)
-			add_loop(rig_format("%s,%s", names->name[0], names->name[1]).text);
-	if (!suite.loops.count && !suite.findings.list.count)
-		add_loop(cli.ports);
-	if (suite.loops.count)
-		rig_check_modules(rig, &suite.findings);
-	if (!rig->host.provider_found && !*rig->host.provider_folder)
-		rig_check_provider(&rig->host, &suite.findings);
+	json_t *report = make_report();
+
+	write_files(report, true);
+	json_decref(report);
 }
 
-static int64_t memory_to_lock(size_t size)
+static bool save_ledger(struct output *output, const json_t *report)
 {
-	int64_t total = 0;
+	json_t *members = origin_json();
+	bool written;
 
-	rig_foreach(loop, suite.loops)
-		total += CONNECTION_REGIONS * (int64_t)size +
-			 rig_endpoint_memlock(loop->path.port[0]) +
-			 rig_endpoint_memlock(loop->path.port[1]);
-	return total;
+	json_object_set(members, "findings", json_object_get(report, "findings"));
+	written = proof_save(&suite.proof, members, output ? output_begin(output) : NULL);
+	json_decref(members);
+	return written;
 }
 
-/* The default sweep loses the sizes that do not fit; those that were asked for never do. */
-static void fit_memlock(int64_t limit, bool sizes_are_default)
+static int conclude(struct output *ledger)
 {
-	struct units_sizes *sizes = &suite.options.sizes;
-	size_t largest = sizes->size[sizes->count - 1];
-	int64_t needed = memory_to_lock(largest);
-	bool fits;
+	json_t *report = make_report();
+	bool written = write_files(report, true);
 
-	if (limit == RIG_UNLIMITED || needed <= limit)
-		return;
-	while (sizes_are_default && sizes->count > 1 &&
-	       memory_to_lock(sizes->size[sizes->count - 1]) > limit)
-		sizes->count--;
-	fits = memory_to_lock(sizes->size[sizes->count - 1]) <= limit;
-	rig_report_as(&suite.findings, fits ? RIG_WARNS : RIG_REFUSES, RIG_MEMLOCK,
-		      rig_format("sudo prlimit --pid $$ --memlock=%" PRId64, needed).text,
-		      "Locked memory is limited to %" PRId64
-		      " KiB, and transfers of %s need ulimit -l %" PRId64 ".%s",
-		      limit / 1024, units_size_text(largest).text, (needed + 1023) / 1024,
-		      fits ? " The sizes that do not fit are left out." : "");
+	written &= save_ledger(ledger, report);
+	limit_last_wait();
+	written &= write_files(report, false);
+	if (cli.json_file == stdout)
+		write_json(report, stdout);
+	else
+		suite_print(report, stdout);
+	fflush(stdout);
+	json_decref(report);
+	if (suite.outcome == SUITE_FAILED)
+		return CLI_FAULT;
+	return suite.outcome == SUITE_PASSED && written ? CLI_HOLDS : CLI_CANNOT_TELL;
 }
 
-static void require_link_speeds(void)
+static void plan(void)
 {
-	rig_foreach(loop, suite.loops)
-		if (suite.options.bandwidth_is_percentage && loop_link_rate(loop) <= 0)
-			cli_usage_error("--min-bandwidth: %s reports no link speed to take a "
-					"percentage of; "
-					"give a rate such as 10Gb/s",
-					loop_name(loop).text);
-}
+	size_t cpus = CPU_SETSIZE;
 
-static void on_interrupt(int signal)
-{
-	atomic_store(&suite.interrupted, true);
-}
+	suite_choose_loops(&suite, cli.ports, all_loops);
+	rig_foreach(loop, suite.loops) {
+		for (int side = 0; side < 2 && !loop_is_refused(loop); side++) {
+			cpu_set_t near = engine_cpus_near(loop->path.port[side]);
 
-static bool write_report(FILE *file, const char *path, void (*write)(const struct suite *, FILE *))
-{
-	if (file)
-		write(&suite, file);
-	return !file || cli_close(file, path);
+			cpus = MIN(cpus, (size_t)CPU_COUNT(&near));
+		}
+	}
+	if (!*suite.refusal.text)
+		suite_fit_load(&suite, cpus, memory_room());
+
+	rig_foreach(loop, suite.loops) {
+		struct rig_text lack = bounds_lack(&suite.options, loop);
+		struct rig_text warning = bounds_beyond_reach(&suite.options, loop);
+
+		if (*lack.text && !loop_is_refused(loop))
+			cli_usage_error("%s", lack.text);
+		if (*warning.text)
+			*cli_append(suite.notes) = warning;
+	}
 }
 
 static int test(char **arguments)
 {
-	static const int statuses[] = {
-		[SUITE_PASSED] = CLI_HOLDS,
-		[SUITE_FAILED] = CLI_FAULT,
-		[SUITE_UNDECIDED] = CLI_CANNOT_TELL,
-	};
-	/* A second signal ends the program at once. */
-	struct sigaction interrupt = { .sa_handler = on_interrupt,
-				       .sa_flags = SA_RESETHAND | SA_RESTART };
-	FILE *junit = junit_path ? cli_create("--junit", junit_path) : NULL;
-	FILE *html = html_path ? cli_create("--html", html_path) : NULL;
-	FILE *ledger = ledger_path ? cli_create("--ledger", ledger_path) : NULL;
-	bool sizes_are_default = !suite.options.sizes.count, written;
+	struct output *ledger;
 	static struct rig rig;
-	json_t *origin, *report;
+	size_t printed;
 	int status;
 
 	if (all_loops && cli.ports)
 		cli_usage_error("--all and a named loop (--ports, FI_OFI_LOOPNIC_PORTS) exclude "
 				"each other");
-	sigaction(SIGINT, &interrupt, NULL);
-	sigaction(SIGTERM, &interrupt, NULL);
 	suite_complete_options(&suite.options);
+	files[JSON_FILE].output = cli.json_output;
+	for (struct report_file *file = files; file < files + REPORT_FILES; file++)
+		if (file->path)
+			file->output = output_prepare(file->option, file->path);
+	ledger = ledger_path ? output_prepare("--ledger", ledger_path) : NULL;
+	catch_signals();
+
 	rig = observe_or_exit();
 	suite.rig = &rig;
-	suite.proof.verdict.reason = rig_format("Nothing was run.");
-
-	choose_loops(&rig);
-	fit_memlock(rig.host.memlock, sizes_are_default);
-	require_link_speeds();
+	plan();
 	report_print_findings(stderr, &suite.findings);
-	if (rig_worst(&suite.findings) < RIG_FAILS) {
-		size_t printed = suite.findings.list.count;
+	printed = suite.findings.list.count;
+	/* The text has them at its end, which a burn-in reaches hours later. */
+	rig_foreach(note, suite.notes)
+		if (suite.options.duration > 0 || cli.json_file == stdout)
+			cli_warn("%s", note->text);
 
-		provider_make_findable(&rig.host);
-		connection_select_provider(PROVIDER_NAME);
-		suite_run(&suite);
-		report_print_findings_from(stderr, &suite.findings, printed);
-	}
-	suite_judge(&suite);
-
-	if (cli.json_file != stdout)
-		suite_print(&suite, stdout);
-	written = write_report(junit, junit_path, suite_write_junit);
-	written &= write_report(html, html_path, suite_write_html);
-	origin = origin_json();
-	json_object_set_new(origin, "findings", report_findings(&suite.findings));
-	written &= proof_save(&suite.proof, origin, ledger);
-	report = suite_json(&suite);
-	json_object_update_new(report, origin);
-	status = statuses[suite.outcome];
-	status = report_emit(report, written || status ? status : CLI_CANNOT_TELL);
-	fflush(stdout);
+	provider_make_findable(&rig.host);
+	engine_select_provider(PROVIDER_NAME);
+	suite_run(&suite, save_so_far);
+	report_print_findings_from(stderr, &suite.findings, printed);
+	status = conclude(ledger);
 	suite_free(&suite);
 	rig_free(&rig);
 	return status;
@@ -184,9 +209,9 @@ static void option(int key, const char *value)
 	if (key == 'a')
 		all_loops = true;
 	else if (key == 'j')
-		junit_path = value;
+		files[JUNIT_FILE].path = value;
 	else if (key == 'w')
-		html_path = value;
+		files[HTML_FILE].path = value;
 	else if (key == 'l')
 		ledger_path = value;
 	else
@@ -196,21 +221,26 @@ static void option(int key, const char *value)
 const struct cli_command test_command = {
 	.name = "test",
 	.summary = "Qualify the loop: bandwidth, latency, integrity and errors",
-	.help = "  --op LIST             write, read, send (all)\n"
+	.help = "  --op LIST             write, read, send (all); also fetch_add, compare_swap\n"
 		"  --direction LIST      a_to_b, b_to_a, both (all)\n"
 		"  --size LIST           sizes and ranges, such as 4096, 4k or 64-1MiB "
 		"(64,4k,64k,256k)\n"
+		"  --queues N            connections, up to 1024 (enough to fill the port)\n"
+		"  --threads N           workers for each side, up to 256 (the same)\n"
+		"  --verify sample|all   all checks every byte moved (sample; with --duration, "
+		"all)\n"
 		"  --duration TIME       burn in for so long, such as 30s, 10m or 2h\n"
 		"  --min-bandwidth RATE  fail below it at the largest size: 90Gb/s, or 90% of the "
 		"link\n"
+		"  --min-efficiency PERCENT  the same, of what link, MTU and PCIe allow\n"
 		"  --max-latency TIME    fail if the 99th percentile at the smallest size is above "
 		"it\n"
-		"  --max-errors N        fail if the error counters rise by more (0)\n"
-		"  --all                 every loop at once\n"
+		"  --max-errors N        fail above so many lost packets and counted errors (0)\n"
+		"  --all                 every loop at once, each with its own result\n"
 		"  --junit FILE          also write JUnit XML\n"
 		"  --html FILE           also write a page with curves\n"
 		"  --ledger FILE         also save the evidence, for fi_loopnic judge\n"
-		"\nExample: fi_loopnic test --duration 10m --min-bandwidth 90% --html "
+		"\nExample: fi_loopnic test --duration 10m --min-efficiency 90% --html "
 		"report.html\n",
 	.options =
 		(const struct option[]){
@@ -221,6 +251,10 @@ const struct cli_command test_command = {
 			{ "min-bandwidth", required_argument, NULL, SUITE_MIN_BANDWIDTH },
 			{ "max-latency", required_argument, NULL, SUITE_MAX_LATENCY },
 			{ "max-errors", required_argument, NULL, SUITE_MAX_ERRORS },
+			{ "min-efficiency", required_argument, NULL, SUITE_MIN_EFFICIENCY },
+			{ "queues", required_argument, NULL, SUITE_QUEUES },
+			{ "threads", required_argument, NULL, SUITE_THREADS },
+			{ "verify", required_argument, NULL, SUITE_VERIFY },
 			{ "all", no_argument, NULL, 'a' },
 			{ "junit", required_argument, NULL, 'j' },
 			{ "html", required_argument, NULL, 'w' },

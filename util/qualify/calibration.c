@@ -14,9 +14,8 @@
 
 #include "base/child.h"
 #include "base/cli.h"
-#include "qualify/control.h"
 #include "rig/observe/counters.h"
-#include "traffic/connection.h"
+#include "traffic/engine.h"
 
 #define LIMIT_MS 30000
 #define LIMIT_MS_PER_LOOP 2000
@@ -25,6 +24,7 @@ struct shared_loop {
 	const struct rig *rig;
 	const struct rig_path *path;
 	struct rig_control controls[2];
+	struct control_traffic traffic;
 	struct rig_text failure;
 	pthread_t thread;
 };
@@ -59,7 +59,7 @@ static void *run_loop(void *argument)
 {
 	struct shared_loop *loop = argument;
 
-	loop->failure = control_run(loop->rig, loop->path, loop->controls);
+	loop->failure = control_run(loop->rig, loop->path, loop->controls, &loop->traffic);
 	return NULL;
 }
 
@@ -69,8 +69,8 @@ static _Noreturn void run_loops(struct shared_loop *loops, size_t count)
 	size_t started = 0;
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	connection_select_provider("verbs");
-	connection_load_provider();
+	engine_select_provider("verbs");
+	engine_load_provider();
 	while (started < count &&
 	       !pthread_create(&loops[started].thread, NULL, run_loop, &loops[started]))
 		started++;
@@ -82,6 +82,7 @@ static _Noreturn void run_loops(struct shared_loop *loops, size_t count)
 static void conclude_loop(struct shared_loop *loop, struct calibration *calibration,
 			  struct rig_findings *findings)
 {
+	*cli_append(calibration->loops) = loop->traffic;
 	if (*loop->failure.text) {
 		calibration->has_run = false;
 		rig_report(
@@ -152,4 +153,5 @@ void calibration_free(struct calibration *calibration)
 	rig_foreach(result, calibration->ports)
 		free(result->control.counters.items);
 	free(calibration->ports.items);
+	free(calibration->loops.items);
 }

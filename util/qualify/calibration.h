@@ -4,7 +4,7 @@
 #define QUALIFY_CALIBRATION_H
 
 #include "evidence/collector.h"
-#include "rig/decide/calibration.h"
+#include "qualify/control.h"
 #include "rig/decide/diagnose.h"
 
 struct calibrated_port {
@@ -15,8 +15,9 @@ struct calibrated_port {
 
 struct calibration {
 	RIG_LIST(struct calibrated_port) ports; /* two for each loop */
-	bool has_run;				/* on every loop */
-	bool passed;				/* on every port */
+	RIG_LIST(struct control_traffic) loops;
+	bool has_run; /* on every loop */
+	bool passed;  /* on every port */
 };
 
 struct calibration calibration_run(const struct rig *rig, const struct rig_paths *loops,

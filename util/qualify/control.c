@@ -15,8 +15,9 @@
 #define SOFT_PAYLOAD ((uint64_t)512 << 10)
 #define NIC_PAYLOAD ((uint64_t)128 << 20)
 #define MESSAGE_BYTES ((size_t)64 << 10)
-#define SMALL_MESSAGE_BYTES ((size_t)4 << 10)
+#define SMALL_MESSAGE_BYTES ((size_t)2 << 10)
 #define SMALL_MEMLOCK ((int64_t)4 << 20)
+#define DELIVERY_PATIENCE_MS 1000
 #define LEAST_IDLE_MS 100
 /* Some cards refresh their counters once a second. */
 #define SLOW_SETTLE_MS 1100
@@ -25,6 +26,7 @@ struct bench {
 	const struct rig *rig;
 	const struct rig_path *path;
 	struct rig_control *controls;
+	struct control_traffic *traffic;
 	struct rig_counter_value *values[2];
 	int64_t read_ms;
 	size_t message_bytes;
@@ -62,63 +64,80 @@ static void read_step(struct bench *bench, int side, enum rig_step step)
 	}
 }
 
-static bool move(struct bench *bench, struct connection *connection, enum direction direction)
+/* Small messages are only sampled, since the fences of checking all would rival their data. */
+static bool move(struct bench *bench, struct engine *engine, enum direction direction)
 {
-	struct burst burst = { OP_WRITE, direction, bench->message_bytes, BURST_LIMIT_S,
-			       .most_operations =
-				       bench->controls[0].payload / bench->message_bytes };
-	struct burst_result result = burst_run(connection, &burst);
+	struct burst burst = { OP_WRITE,
+			       direction,
+			       bench->message_bytes,
+			       BURST_LIMIT_S,
+			       .checks_all = bench->message_bytes == MESSAGE_BYTES,
+			       .most_messages = bench->controls[0].payload / bench->message_bytes };
+	struct burst_result result = burst_run(engine, &burst);
 
 	bench->failure = result.failure;
-	if (!*bench->failure.text && result.operations != burst.most_operations)
+	if (!*bench->failure.text && result.messages != burst.most_messages)
 		bench->failure = rig_format("its traffic took longer than %d s", BURST_LIMIT_S);
-	if (result.wrong_bytes)
+	bench->traffic->wrong_bytes += result.checks.wrong_bytes;
+	if (result.checks.wrong_bytes)
 		bench->failure = rig_format("its data arrived damaged");
 	return !*bench->failure.text;
 }
 
-static bool connect_sides(struct bench *bench, struct connection *connection, int a, int b)
+static bool connect_sides(struct bench *bench, struct engine *engine, int a, int b)
 {
 	const struct rig_path *loop = bench->path;
 	struct rig_path path = { { loop->port[a], loop->port[b] },
 				 { loop->addr[a], loop->addr[b] } };
 
-	if (connection_open(connection, &path, bench->message_bytes, CONNECT_LIMIT_MS))
+	if (engine_open(engine, &path, (struct engine_shape){ 1, 1, bench->message_bytes },
+			CONNECT_LIMIT_MS, NULL))
 		return true;
 	bench->failure =
 		rig_format("for a connection %s %s, %.200s", a == b ? "inside" : "across from",
-			   loop->port[b]->name, connection_failure(connection).text);
+			   loop->port[b]->name, engine_failure(engine).text);
 	return false;
 }
 
+static bool cross(struct bench *bench, struct engine *engine)
+{
+	struct rig_driver drivers[2] = { *rig_driver_of(bench->path->port[0]),
+					 *rig_driver_of(bench->path->port[1]) };
+	struct delivery_meter meter = { bench->rig, bench->path, drivers, engine };
+	struct delivery delivery;
+
+	delivery_start(&meter);
+	for (int side = 0; side < 2 && move(bench, engine, (enum direction)side); side++)
+		read_step(bench, side, RIG_STEP_OUT);
+	delivery = delivery_read(&meter, DELIVERY_PATIENCE_MS);
+	delivery_add(&delivery, &bench->traffic->delivery);
+	bench->traffic->delivery = delivery;
+	return !*bench->failure.text;
+}
+
 /* The loops come first: a counter that lags then adds them to a crossing, and fits no class. */
-static bool run_steps(struct bench *bench, struct connection connections[3], int settle_ms)
+static bool run_steps(struct bench *bench, struct engine engines[3], int settle_ms)
 {
 	bench->controls[0].settle_ms = bench->controls[1].settle_ms = settle_ms;
 	read_step(bench, 0, RIG_STEPS);
 	read_step(bench, 0, RIG_STEP_IDLE);
 	for (int side = 0; side < 2; side++) {
-		if (!move(bench, &connections[side], A_TO_B))
+		if (!move(bench, &engines[side], A_TO_B))
 			return false;
 		read_step(bench, side, RIG_STEP_OWN_LOOP);
 	}
-	for (int side = 0; side < 2; side++) {
-		if (!move(bench, &connections[2], (enum direction)side))
-			return false;
-		read_step(bench, side, RIG_STEP_OUT);
-	}
-	return true;
+	return cross(bench, &engines[2]);
 }
 
 struct rig_text control_run(const struct rig *rig, const struct rig_path *path,
-			    struct rig_control controls[2])
+			    struct rig_control controls[2], struct control_traffic *traffic)
 {
 	bool is_tight = rig->host.memlock != RIG_UNLIMITED && rig->host.memlock < SMALL_MEMLOCK;
 	int settle_ms = MAX(rig_driver_of(path->port[0])->refresh_ms,
 			    rig_driver_of(path->port[1])->refresh_ms);
-	struct bench bench = { rig, path, controls,
+	struct bench bench = { rig, path, controls, traffic,
 			       .message_bytes = is_tight ? SMALL_MESSAGE_BYTES : MESSAGE_BYTES };
-	struct connection connections[3] = { 0 }; /* inside each port, and across */
+	struct engine engines[3] = { 0 }; /* inside each port, and across */
 
 	for (int side = 0; side < 2; side++) {
 		bench.values[side] = cli_need(
@@ -128,16 +147,14 @@ struct rig_text control_run(const struct rig *rig, const struct rig_path *path,
 		controls[side].payload =
 			rig_port_is_soft(path->port[0]) ? SOFT_PAYLOAD : NIC_PAYLOAD;
 	}
-	if (connect_sides(&bench, &connections[2], 0, 1) &&
-	    connect_sides(&bench, &connections[0], 0, 0) &&
-	    connect_sides(&bench, &connections[1], 1, 1) &&
-	    run_steps(&bench, connections, settle_ms) &&
+	if (connect_sides(&bench, &engines[2], 0, 1) && connect_sides(&bench, &engines[0], 0, 0) &&
+	    connect_sides(&bench, &engines[1], 1, 1) && run_steps(&bench, engines, settle_ms) &&
 	    !(rig_classify(&controls[0]) && rig_classify(&controls[1])) &&
 	    settle_ms < SLOW_SETTLE_MS && !rig_port_is_soft(path->port[0]))
-		run_steps(&bench, connections, SLOW_SETTLE_MS);
+		run_steps(&bench, engines, SLOW_SETTLE_MS);
 
-	for (size_t i = 0; i < ARRAY_SIZE(connections); i++)
-		connection_close(&connections[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(engines); i++)
+		engine_close(&engines[i]);
 	free(bench.values[0]);
 	free(bench.values[1]);
 	return bench.failure;

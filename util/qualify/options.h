@@ -13,11 +13,15 @@ enum suite_option {
 	SUITE_MIN_BANDWIDTH,
 	SUITE_MAX_LATENCY,
 	SUITE_MAX_ERRORS,
+	SUITE_MIN_EFFICIENCY,
+	SUITE_QUEUES,
+	SUITE_THREADS,
+	SUITE_VERIFY,
 	SUITE_OPTIONS,
 };
 
 void suite_set_option(struct suite_options *options, enum suite_option option, const char *value);
-/* Gives the defaults to what was not set. */
+/* Gives the defaults to what was not set. Options that conflict end the program. */
 void suite_complete_options(struct suite_options *options);
 
 #endif

@@ -1,139 +1,252 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* From measurements to PASS or FAIL. This does no I/O. */
+/* From measurements to PASS or FAIL, for each loop and for all. No I/O. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/cli.h"
 #include "qualify/suite.h"
 
-double case_payload_rate(const struct suite_case *test)
+static enum suite_outcome worse(enum suite_outcome a, enum suite_outcome b)
 {
-	return test->seconds > 0 ? 8 * (double)test->operations * (double)test->size / test->seconds
-				 : 0;
+	if (a == SUITE_FAILED || b == SUITE_FAILED)
+		return SUITE_FAILED;
+	return a == SUITE_PASSED ? b : a;
 }
 
-double case_wire_rate(const struct suite_case *test)
+static void add_reason(struct suite_loop *loop, enum suite_outcome outcome, struct rig_text reason)
 {
-	return test->wire_bytes.known && test->seconds > 0
-		       ? 8 * (double)test->wire_bytes.value / test->seconds
-		       : -1;
+	*cli_append(loop->judged.reasons) = reason;
+	loop->judged.outcome = worse(loop->judged.outcome, outcome);
+	loop->judged.link_has_failed |= outcome == SUITE_FAILED;
 }
 
-double case_latency(const struct suite_case *test, double percent)
+static bool is_on(const struct suite_loop *loop, const struct rig_port *port)
 {
-	return (double)histogram_percentile(&test->latency, percent) / 1e9;
+	return port == loop->path.port[0] || port == loop->path.port[1];
 }
 
-struct rig_text case_name(const struct suite_case *test)
+static bool touches(const struct suite_loop *loop, const struct rig_connection *connection)
 {
-	return rig_format("%s %s %.20s", operation_names[test->operation],
-			  direction_names[test->direction], units_size_text(test->size).text);
+	return is_on(loop, rig_end_port(loop->suite->rig, &connection->from)) ||
+	       is_on(loop, rig_end_port(loop->suite->rig, &connection->to));
 }
 
-double loop_link_rate(const struct suite_loop *loop)
+/* It shares the suite's readings. */
+static void make_own_ledger(struct suite_loop *loop)
 {
-	int a = loop->path.port[0]->speed_mbps, b = loop->path.port[1]->speed_mbps;
+	const struct rig_ledger *all = &loop->suite->collector.ledger;
+	struct rig_ledger *own = &loop->judged.ledger;
 
-	return 1e6 * (a < b ? a : b);
-}
+	*own = (struct rig_ledger){ all->rig, all->sources };
+	rig_foreach(port, all->rig->ports) {
+		struct rig_port_ledger *entry = cli_append(own->ports);
 
-struct rig_text loop_name(const struct suite_loop *loop)
-{
-	return rig_format("%s,%s", loop->path.port[0]->name, loop->path.port[1]->name);
-}
-
-static void add_reason(struct suite *suite, enum suite_outcome outcome, struct rig_text reason)
-{
-	*cli_append(suite->reasons) = reason;
-	if (suite->outcome != SUITE_FAILED)
-		suite->outcome = outcome;
-}
-
-/* Small messages cannot fill a link, nor large ones be quick, so each bound has its own size. */
-static struct rig_text judge_case(const struct suite_options *options,
-				  const struct suite_loop *loop, const struct suite_case *test)
-{
-	double rate = case_payload_rate(test) / (test->direction == BOTH_WAYS ? 2 : 1);
-	double least = options->min_bandwidth *
-		       (options->bandwidth_is_percentage ? loop_link_rate(loop) / 100 : 1);
-	double latency = case_latency(test, 99);
-
-	if (test->wrong_bytes)
-		return rig_format("%" PRIu64 " of %" PRIu64 " checked bytes were wrong",
-				  test->wrong_bytes, test->checked_bytes);
-	if (test->operations && test->size == options->sizes.size[options->sizes.count - 1] &&
-	    rate < least)
-		return rig_format("%.20s each way is below --min-bandwidth %.20s",
-				  units_rate_text(rate).text, units_rate_text(least).text);
-	if (options->max_latency > 0 && test->size == options->sizes.size[0] &&
-	    latency > options->max_latency)
-		return rig_format("the 99th percentile of %.20s is above --max-latency %.20s",
-				  units_time_text(latency).text,
-				  units_time_text(options->max_latency).text);
-	return (struct rig_text){ "" };
-}
-
-static void judge_errors(struct suite *suite)
-{
-	struct rig_text names = { "" };
-
-	rig_foreach(error, suite->proof.errors) {
-		if (error->counter->role == RIG_BENIGN)
-			continue;
-		suite->error_count += error->count;
-		rig_join(&names, ", ",
-			 rig_format("%s %s", error->port->name, error->counter->name).text);
+		*entry = *rig_ledger_port(all, port);
+		if (!is_on(loop, port))
+			entry->engine_bytes = 0;
 	}
-	if (suite->error_count > suite->options.max_errors)
-		add_reason(suite, SUITE_FAILED,
-			   rig_format("Error counters rose by %" PRIu64 ", and %" PRIu64
-				      " is allowed: %.220s.",
-				      suite->error_count, suite->options.max_errors, names.text));
-	if (*suite->proof.unreadable_errors.text)
-		add_reason(suite, SUITE_UNDECIDED,
+	rig_foreach(connection, all->connections)
+		if (touches(loop, connection))
+			*cli_append(own->connections) = *connection;
+	rig_foreach(connection, all->folded)
+		if (touches(loop, connection))
+			*cli_append(own->folded) = *connection;
+}
+
+static struct proof prove(const struct suite *suite, const struct rig_ledger *ledger,
+			  const struct suite_loop *loop, bool is_alone)
+{
+	struct rig_question question = {
+		{ loop->path.port[0], loop->path.port[1] },
+		is_alone,
+		{ suite->collector.interval.from_ms, suite->error_interval.to_ms },
+		suite->error_interval.from_ms,
+	};
+	struct proof proof = proof_judge(ledger, &question);
+
+	/* The connections come into the ledger at the end. */
+	if (!suite->is_finished) {
+		proof.verdict.kind = RIG_UNPROVEN;
+		proof.verdict.reason = rig_format("The test had not ended.");
+	}
+	return proof;
+}
+
+uint64_t loop_wrong_bytes(const struct suite_loop *loop)
+{
+	uint64_t wrong = loop->control.wrong_bytes;
+
+	rig_foreach(test, loop->cases)
+		wrong += test->checks.wrong_bytes;
+	return wrong;
+}
+
+static struct rig_text judge_case(const struct suite_loop *loop, const struct suite_case *test)
+{
+	const struct wrong_message *wrong = &test->checks.first_wrong;
+
+	if (test->checks.wrong_bytes)
+		return rig_format("%" PRIu64 " of %" PRIu64
+				  " checked bytes were wrong; the first in message %" PRIu64
+				  " on queue %zu, %.140s",
+				  test->checks.wrong_bytes, test->checks.checked_bytes,
+				  wrong->number, wrong->queue,
+				  block_fault_text(&wrong->fault, wrong->id).text);
+	if (*test->breakdown.text)
+		return test->breakdown;
+	return bounds_judge(&loop->suite->options, loop, test);
+}
+
+static void judge_cases(struct suite_loop *loop)
+{
+	bool has_run_all = loop->cases.count > 0;
+
+	rig_foreach(test, loop->cases) {
+		test->failure = judge_case(loop, test);
+		if (*test->failure.text)
+			loop->judged.outcome = SUITE_FAILED;
+		loop->judged.link_has_failed |= *test->breakdown.text || test->checks.wrong_bytes;
+		loop->judged.error_rate.bits += 8 * (double)test->checks.checked_bytes;
+		has_run_all &= test->messages > 0;
+	}
+	if (*loop->breakdown.text)
+		add_reason(loop, SUITE_FAILED, loop->breakdown);
+	if (loop->control.wrong_bytes)
+		add_reason(loop, SUITE_FAILED,
+			   rig_format("%" PRIu64
+				      " checked bytes were wrong during the calibration.",
+				      loop->control.wrong_bytes));
+	if (!has_run_all && loop->judged.outcome == SUITE_PASSED)
+		add_reason(loop, SUITE_UNDECIDED, rig_format("Not every case was run."));
+}
+
+/* With another's packets under way, the ports' counts need not meet. */
+static bool is_shared(const struct suite_loop *loop)
+{
+	return loop->delivery.unit != DELIVERY_SEGMENTS &&
+	       (rig_ledger_port(&loop->judged.ledger, loop->path.port[0])->has_foreign_connection ||
+		rig_ledger_port(&loop->judged.ledger, loop->path.port[1])->has_foreign_connection);
+}
+
+static void judge_faults(struct suite_loop *loop)
+{
+	const struct suite *suite = loop->suite;
+	struct faults *faults = &loop->judged.faults;
+	bool are_too_many;
+
+	*faults = faults_count(&loop->judged.ledger, loop->path.port, suite->error_interval,
+			       &loop->delivery);
+	are_too_many = faults_total(faults) > suite->options.max_errors;
+	for (int fault = 0; are_too_many && fault < FAULTS; fault++)
+		if (faults->count[fault])
+			add_reason(loop, is_shared(loop) ? SUITE_UNDECIDED : SUITE_FAILED,
+				   faults_text(faults, fault));
+	if (are_too_many && faults->retries && loop->delivery.unit && !faults->are_retries_late)
+		add_reason(loop, SUITE_UNDECIDED,
+			   rig_format("Retry counters rose by %" PRIu64 " with that: %.240s.",
+				      faults->retries, faults->retry_counters.text));
+	if (*loop->judged.proof.unreadable_errors.text)
+		add_reason(loop, SUITE_UNDECIDED,
 			   rig_format("These error counters were reset, or are full and must be "
 				      "cleared: %.220s.",
-				      suite->proof.unreadable_errors.text));
+				      loop->judged.proof.unreadable_errors.text));
+}
+
+static void judge_verdict(struct suite_loop *loop)
+{
+	const struct rig_verdict *verdict = &loop->judged.proof.verdict;
+	bool is_open = verdict->kind == RIG_UNPROVEN ||
+		       (verdict->kind == RIG_IDLE && loop->suite->is_interrupted);
+
+	if (verdict->kind != RIG_CROSSED)
+		add_reason(loop, is_open ? SUITE_UNDECIDED : SUITE_FAILED,
+			   rig_format("The verdict is %s. %.280s", rig_verdict_name(verdict->kind),
+				      verdict->reason.text));
+}
+
+/* Bits count only on the cable. A cable that loses packets leaves its verdict unproven by that. */
+static void bound_error_rate(struct suite_loop *loop)
+{
+	enum rig_verdict_kind kind = loop->judged.proof.verdict.kind;
+	struct error_rate *rate = &loop->judged.error_rate;
+
+	rate->errors = faults_of_bits(&loop->judged.faults) + loop_wrong_bytes(loop);
+	if (rate->bits > 0 && !*loop->judged.proof.unreadable_errors.text &&
+	    (kind == RIG_CROSSED ||
+	     (kind == RIG_UNPROVEN && rate->errors && loop->judged.link_has_failed)))
+		rate->bound = stats_error_rate_bound(rate->errors, rate->bits);
+}
+
+static void judge_loop(struct suite_loop *loop)
+{
+	const struct suite *suite = loop->suite;
+
+	loop->judged.proof.verdict.reason = rig_format("Nothing was run.");
+	if (loop_is_refused(loop) || *suite->refusal.text)
+		add_reason(loop, SUITE_FAILED,
+			   rig_format("Nothing was run: %.280s.", loop_is_refused(loop)
+									  ? loop->refusal.text
+									  : suite->refusal.text));
+	if (loop->judged.reasons.count || !suite->has_evidence)
+		return;
+
+	make_own_ledger(loop);
+	loop->judged.proof = prove(suite, &loop->judged.ledger, loop, true);
+	loop->judged.outcome = SUITE_PASSED;
+	judge_cases(loop);
+	judge_faults(loop);
+	judge_verdict(loop);
+	bound_error_rate(loop);
+	if (suite->is_interrupted)
+		loop->judged.outcome = worse(loop->judged.outcome, SUITE_UNDECIDED);
+	timeline_set_counts(&loop->timeline,
+			    faults_total(&loop->judged.faults) + loop_wrong_bytes(loop),
+			    loop->judged.faults.retries);
 }
 
 void suite_judge(struct suite *suite)
 {
-	const struct rig_verdict *verdict = &suite->proof.verdict;
-	uint64_t wrong_bytes = 0;
+	bool is_bounded = suite->loops.count > 0;
 
-	rig_foreach(finding, suite->findings.list)
-		if (finding->effect >= RIG_FAILS && !suite->proof.ledger)
-			add_reason(
-				suite, SUITE_FAILED,
-				rig_format("Nothing was run: %s.", rig_finding_name(finding->id)));
-	if (!suite->proof.ledger)
-		return;
+	suite_forget_judgement(suite);
+	suite->outcome = suite->loops.count ? SUITE_PASSED : SUITE_FAILED;
+	suite->proof.verdict.reason = rig_format("Nothing was run.");
+	if (!suite->loops.count)
+		*cli_append(suite->reasons) =
+			rig_format("Nothing was run: %.280s.",
+				   *suite->refusal.text ? suite->refusal.text : "no loop");
+	if (suite->is_interrupted)
+		*cli_append(suite->reasons) =
+			rig_format("It was interrupted; these are the results so far.");
 
-	suite->outcome = SUITE_PASSED;
 	rig_foreach(loop, suite->loops) {
-		if (*loop->failure.text)
-			add_reason(suite, SUITE_FAILED,
-				   rig_format("%.60s: %.250s.", loop_name(loop).text,
-					      loop->failure.text));
-		rig_foreach(test, loop->cases) {
-			test->failure = judge_case(&suite->options, loop, test);
-			if (*test->failure.text)
-				suite->outcome = SUITE_FAILED;
-			wrong_bytes += test->wrong_bytes;
-			suite->bits += 8 * (double)test->operations * (double)test->size;
-		}
+		judge_loop(loop);
+		suite->outcome = worse(suite->outcome, loop->judged.outcome);
+		suite->error_rate.bits += loop->judged.error_rate.bits;
+		suite->error_rate.errors += loop->judged.error_rate.errors;
+		is_bounded &= loop->judged.error_rate.bound > 0;
+		if (loop->judged.proof.ledger && !suite->proof.ledger)
+			suite->proof = prove(suite, &suite->collector.ledger, loop,
+					     suite->loops.count == 1);
 	}
-	judge_errors(suite);
-	if (verdict->kind != RIG_CROSSED)
-		add_reason(suite, verdict->kind == RIG_UNPROVEN ? SUITE_UNDECIDED : SUITE_FAILED,
-			   rig_format("The verdict is %s. %.280s", rig_verdict_name(verdict->kind),
-				      verdict->reason.text));
-	if (atomic_load(&suite->interrupted))
-		add_reason(suite, SUITE_UNDECIDED,
-			   rig_format("It was interrupted; these are the results so far."));
+	if (is_bounded)
+		suite->error_rate.bound =
+			stats_error_rate_bound(suite->error_rate.errors, suite->error_rate.bits);
+}
 
-	/* Bits count only where they are proven to have been on the cable. */
-	if (suite->bits > 0 && verdict->kind == RIG_CROSSED &&
-	    !*suite->proof.unreadable_errors.text)
-		suite->error_rate_bound =
-			stats_error_rate_bound(suite->error_count + wrong_bytes, suite->bits);
+void suite_forget_judgement(struct suite *suite)
+{
+	rig_foreach(loop, suite->loops) {
+		proof_free(&loop->judged.proof);
+		free(loop->judged.ledger.ports.items);
+		free(loop->judged.ledger.connections.items);
+		free(loop->judged.ledger.folded.items);
+		free(loop->judged.reasons.items);
+		loop->judged = (struct loop_judgement){ 0 };
+	}
+	proof_free(&suite->proof);
+	free(suite->reasons.items);
+	suite->proof = (struct proof){ 0 };
+	suite->error_rate = (struct error_rate){ 0 };
+	suite->reasons = (__typeof__(suite->reasons)){ 0 };
 }

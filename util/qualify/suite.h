@@ -5,16 +5,32 @@
 
 #include <pthread.h>
 
+#include "base/memory.h"
 #include "base/units.h"
 #include "evidence/collector.h"
 #include "evidence/proof.h"
+#include "qualify/control.h"
+#include "qualify/faults.h"
+#include "qualify/timeline.h"
+#include "rig/decide/card.h"
 #include "traffic/burst.h"
 
+/* --max-latency bounds this percentile. */
+#define BOUNDED_PERCENTILE 99
+
+enum verify { VERIFY_UNSET, VERIFY_SAMPLE, VERIFY_ALL, VERIFY_MODES };
+
+extern const char *const verify_names[VERIFY_MODES];
+
+/* A number that was not given is 0. */
 struct suite_options {
 	bool operation[OPERATIONS], direction[DIRECTIONS];
 	struct units_sizes sizes;
-	double duration; /* seconds; 0 for one quick pass */
-	double min_bandwidth, max_latency;
+	bool sizes_are_default;
+	size_t queues, threads;
+	enum verify verify;
+	double duration; /* seconds */
+	double min_bandwidth, min_efficiency, max_latency;
 	bool bandwidth_is_percentage;
 	uint64_t max_errors;
 };
@@ -23,57 +39,144 @@ struct suite_case {
 	enum operation operation;
 	enum direction direction;
 	size_t size;
-	uint64_t operations, checked_bytes, wrong_bytes;
+	/* Small messages cannot fill a link, nor large ones be quick, so each bound has its cases.
+	 */
+	bool shows_rate, shows_latency;
+
+	bool has_run;
+	/* Of the bursts that give the rate. */
+	uint64_t messages;
 	double seconds;
 	struct rig_count wire_bytes;
+	bool is_timed_with_checking;
+	/* Of all its bursts. */
+	uint64_t moved_bytes;
+	struct burst_checks checks;
 	struct histogram latency;
-	struct rig_text failure; /* why this case fails, if it does */
+	struct rig_text breakdown; /* why the loop ended in this case, if it did */
+
+	struct rig_text failure; /* from suite_judge() */
+};
+
+enum suite_outcome { SUITE_UNDECIDED, SUITE_PASSED, SUITE_FAILED };
+
+struct error_rate {
+	double bits; /* of payload that was compared */
+	uint64_t errors;
+	double bound; /* 0 if there is none */
+};
+
+/* From suite_judge(). */
+struct loop_judgement {
+	struct rig_ledger ledger; /* the suite's, without the other loops */
+	struct proof proof;
+	struct faults faults;
+	struct error_rate error_rate;
+	enum suite_outcome outcome;
+	bool link_has_failed;		   /* so none of its cases has passed */
+	RIG_LIST(struct rig_text) reasons; /* those that belong to no single case */
 };
 
 struct suite_loop {
 	struct suite *suite;
-	struct rig_path path;
-	struct rig_driver drivers[2]; /* the rows that its ports are read by */
-	struct connection connection;
-	RIG_LIST(struct suite_case) cases;
-	struct rig_text failure; /* why it stopped early, if it did */
-	pthread_t thread;
-};
+	struct rig_text name;
+	struct rig_path path;	 /* one that is refused can lack its addresses, or its ports too */
+	struct rig_text refusal; /* why nothing is run on it */
+	struct rig_card cards[2];
+	struct engine_shape shape;
 
-enum suite_outcome { SUITE_UNDECIDED, SUITE_PASSED, SUITE_FAILED };
+	struct rig_driver drivers[2]; /* the rows that its ports are read by */
+	struct engine engine;
+	struct delivery_meter meter;
+	struct control_traffic control;
+	struct delivery delivery;  /* that of the control too */
+	struct rig_text breakdown; /* why it never began, though it was tried */
+	RIG_LIST(struct suite_case) cases;
+	struct timeline timeline;
+	pthread_t thread;
+	bool is_running;
+	int64_t ended_ms;
+
+	struct loop_judgement judged;
+};
 
 struct suite {
 	const struct rig *rig;
 	struct suite_options options;
 	RIG_LIST(struct suite_loop) loops;
+	RIG_LIST(struct rig_text) left_out; /* recorded loops, by name */
+	RIG_LIST(struct rig_text) notes;    /* what fails nothing, and should be known */
 	struct rig_findings findings;
+	struct rig_text refusal; /* why nothing is run on any loop */
+
+	atomic_bool stop;
+	pthread_mutex_t lock; /* of the ledger and the results, while the loops run */
 	struct collector collector;
-	struct proof proof;
-	atomic_bool interrupted;
-	atomic_bool broken; /* one loop has stopped, so the others need not burn in for hours */
-	atomic_size_t bursts_done;
+	bool has_evidence;
+	struct rig_interval error_interval; /* it begins before the calibration */
+	int64_t start_ms;
+	atomic_size_t cases_done;
 	double seconds;
+	bool is_finished, is_interrupted;
 
 	/* From suite_judge(). */
+	struct proof proof; /* of all loops together */
+	struct error_rate error_rate;
 	enum suite_outcome outcome;
-	RIG_LIST(struct rig_text) reasons; /* those that belong to no single case */
-	uint64_t error_count;
-	double bits, error_rate_bound;
+	RIG_LIST(struct rig_text) reasons; /* those that belong to no single loop */
 };
 
-/* suite.c */
-void suite_run(struct suite *suite);
+/* loops.c: the loop that @ports names, or the default one, or with @all every one. */
+void suite_choose_loops(struct suite *suite, const char *ports, bool all);
+
+/* load.c: gives each loop its queues, threads and buffers, within the limits. @cpus are a port's.
+ */
+void suite_fit_load(struct suite *suite, size_t cpus, struct memory_room room);
+
+/* suite.c: now and then it calls @save, which takes the lock to read the results so far. */
+void suite_run(struct suite *suite, void (*save)(void));
 void suite_free(struct suite *suite);
 
-/* outcome.c */
-void suite_judge(struct suite *suite);
+/* cases.c */
+void loop_add_cases(struct suite_loop *loop);
+/* A thread's function, whose argument is the loop. */
+void *loop_run_cases(void *argument);
 double case_payload_rate(const struct suite_case *test);
-/* Negative where the wire was not measured. */
+/* These two are negative where there is no measurement, or too few for the percentile. */
 double case_wire_rate(const struct suite_case *test);
 double case_latency(const struct suite_case *test, double percent);
 struct rig_text case_name(const struct suite_case *test);
-/* The slower port's, or 0 if either is not known. */
+
+/* bounds.c. Rates are 0 where they are not known. */
 double loop_link_rate(const struct suite_loop *loop);
-struct rig_text loop_name(const struct suite_loop *loop);
+double loop_ceiling(const struct suite_loop *loop, size_t size, enum direction direction);
+/* Why the bounds cannot be applied to the loop, or the empty text. */
+struct rig_text bounds_lack(const struct suite_options *options, const struct suite_loop *loop);
+/* A sentence if --min-bandwidth asks for more than the loop can carry. */
+struct rig_text bounds_beyond_reach(const struct suite_options *options,
+				    const struct suite_loop *loop);
+/* The bound that the case breaks, or the empty text. */
+struct rig_text bounds_judge(const struct suite_options *options, const struct suite_loop *loop,
+			     const struct suite_case *test);
+
+/* outcome.c: it can be called again. */
+void suite_judge(struct suite *suite);
+void suite_forget_judgement(struct suite *suite);
+uint64_t loop_wrong_bytes(const struct suite_loop *loop);
+
+static inline bool loop_is_refused(const struct suite_loop *loop)
+{
+	return *loop->refusal.text;
+}
+
+static inline size_t suite_largest_size(const struct suite_options *options)
+{
+	return options->sizes.size[options->sizes.count - 1];
+}
+
+static inline bool suite_bounds_rate(const struct suite_options *options)
+{
+	return options->min_bandwidth > 0 || options->min_efficiency > 0;
+}
 
 #endif

@@ -1,55 +1,141 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A test suite for each loop: a case for its link as a whole, and one for each result. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/cli.h"
+#include "report/markup.h"
+#include "report/member.h"
 #include "report/suite.h"
 
-static void write_case(FILE *out, const struct suite_loop *loop, const struct suite_case *test)
+static bool is_of(const json_t *result, const json_t *loop)
 {
-	markup_wrap(out, "    <testcase classname=\"", loop_name(loop).text, "\"");
-	markup_wrap(out, " name=\"", case_name(test).text, "\"");
-	fprintf(out, " time=\"%.3f\">", test->seconds);
-	if (*test->failure.text)
-		markup_wrap(out, "<failure message=\"", test->failure.text, "\"/>");
-	else if (!test->operations)
-		fputs("<skipped message=\"the run ended first\"/>", out);
-	else
-		markup_wrap(out, "<system-out>", units_rate_text(case_payload_rate(test)).text,
-			    "</system-out>");
-	fputs("</testcase>\n", out);
+	return !strcmp(member_text(result, "loop"), member_text(loop, "name"));
 }
 
-/* The verdict, the error counters and an early end belong to the link as a whole. */
-static void write_link(FILE *out, const struct suite *suite)
+static void write_property(FILE *out, const char *prefix, const char *name, const char *value)
 {
-	fputs("    <testcase classname=\"fi_loopnic\" name=\"link\">", out);
-	if (suite->reasons.count) {
-		markup_wrap(out, "<failure message=\"", suite->reasons.items[0].text, "\">");
-		rig_foreach(reason, suite->reasons)
-			markup_wrap(out, "", reason->text, "\n");
+	if (!*value)
+		return;
+	fprintf(out, "      <property name=\"%s%s\"", prefix, name);
+	markup_wrap(out, " value=\"", value, "\"/>\n");
+}
+
+static void write_properties(FILE *out, const json_t *report, const json_t *loop)
+{
+	static const char *const of_report[] = { "version", "command", "kernel", "libfabric",
+						 "verify" };
+	static const char *const of_port[] = { "device", "netdev",   "guid",
+					       "serial", "firmware", "driver" };
+
+	fputs("    <properties>\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(of_report); i++)
+		write_property(out, "", of_report[i], member_text(report, of_report[i]));
+	write_property(out, "", "bounds", suite_bounds_text(report).text);
+	for (int side = 0; side < 2; side++)
+		for (size_t i = 0; i < ARRAY_SIZE(of_port); i++)
+			write_property(
+				out, side ? "b." : "a.", of_port[i],
+				member_text(json_object_get(loop, side ? "b" : "a"), of_port[i]));
+	fputs("    </properties>\n", out);
+}
+
+static void write_evidence(FILE *out, const json_t *report, const json_t *loop)
+{
+	char *text = NULL, *rest;
+	size_t length;
+	FILE *lines = cli_need(open_memstream(&text, &length));
+
+	suite_print_evidence(loop, lines);
+	member_foreach(note, report, "notes")
+		fprintf(lines, "note: %s\n", json_string_value(note));
+	rest = cli_need(fclose(lines) ? NULL : text);
+	fputs("<system-out>", out);
+	while (rest && *rest)
+		markup_wrap(out, "", strsep(&rest, "\n"), "\n");
+	fputs("</system-out>", out);
+	free(text);
+}
+
+static void write_link(FILE *out, const json_t *report, const json_t *loop)
+{
+	const json_t *reasons = json_object_get(loop, "reasons");
+	bool has_several = json_array_size(json_object_get(report, "loops")) > 1;
+
+	markup_wrap(out, "    <testcase classname=\"",
+		    has_several ? member_text(loop, "name") : "fi_loopnic", "\" name=\"link\">");
+	if (!member_is_true(loop, "passed")) {
+		/* A loop that was only interrupted has none of its own. */
+		const json_t *blamed = json_array_size(reasons) ? loop : report;
+
+		markup_wrap(
+			out, "<failure message=\"",
+			json_string_value(json_array_get(json_object_get(blamed, "reasons"), 0)),
+			"\">");
+		member_foreach(reason, blamed, "reasons")
+			markup_wrap(out, "", json_string_value(reason), "\n");
 		fputs("</failure>", out);
 	}
-	markup_wrap(out, "<system-out>verdict: ", rig_verdict_name(suite->proof.verdict.kind),
-		    "</system-out>");
+	write_evidence(out, report, loop);
 	fputs("</testcase>\n", out);
 }
 
-void suite_write_junit(const struct suite *suite, FILE *out)
+static void write_result(FILE *out, const json_t *result)
 {
-	size_t tests = 1, failures = suite->reasons.count > 0, skipped = 0;
+	const char *reason = member_text(result, "reason");
 
-	rig_foreach(loop, suite->loops) {
-		rig_foreach(test, loop->cases) {
-			tests++;
-			failures += *test->failure.text != '\0';
-			skipped += !*test->failure.text && !test->operations;
-		}
+	markup_wrap(out, "    <testcase classname=\"", member_text(result, "loop"), "\"");
+	fprintf(out, " name=\"%s %s %s\" time=\"%.3f\">", member_text(result, "op"),
+		member_text(result, "direction"),
+		units_size_text((uint64_t)member_number(result, "size")).text,
+		member_number(result, "seconds"));
+	if (!member_is_true(result, "passed"))
+		markup_wrap(out, "<failure message=\"", *reason ? reason : "its loop failed",
+			    "\"/>");
+	fprintf(out, "<system-out>%s</system-out></testcase>\n",
+		units_rate_text(member_number(result, "payload_bps")).text);
+}
+
+static void write_loop(FILE *out, const json_t *report, const json_t *loop)
+{
+	bool has_several = json_array_size(json_object_get(report, "loops")) > 1;
+	size_t tests = 1, failures = !member_is_true(loop, "passed");
+	size_t skipped = json_array_size(json_object_get(loop, "not_run"));
+
+	member_foreach(result, report, "results") {
+		tests += is_of(result, loop);
+		failures += is_of(result, loop) && !member_is_true(result, "passed");
 	}
+	markup_wrap(out,
+		    has_several ? "  <testsuite name=\"fi_loopnic test "
+				: "  <testsuite name=\"fi_loopnic test",
+		    has_several ? member_text(loop, "name") : "", "\"");
+	markup_wrap(out, " hostname=\"", member_text(report, "host"), "\"");
 	fprintf(out,
-		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-		"  <testsuite name=\"fi_loopnic test\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" "
-		"skipped=\"%zu\" time=\"%.3f\">\n",
-		tests, failures, skipped, suite->seconds);
-	write_link(out, suite);
-	rig_foreach(loop, suite->loops)
-		rig_foreach(test, loop->cases)
-			write_case(out, loop, test);
-	fputs("  </testsuite>\n</testsuites>\n", out);
+		" timestamp=\"%.19s\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\" "
+		"time=\"%.3f\">\n",
+		member_text(report, "started"), tests + skipped, failures, skipped,
+		member_number(report, "seconds"));
+	write_properties(out, report, loop);
+	write_link(out, report, loop);
+	member_foreach(result, report, "results")
+		if (is_of(result, loop))
+			write_result(out, result);
+	member_foreach(name, loop, "not_run") {
+		markup_wrap(out, "    <testcase classname=\"", member_text(loop, "name"), "\"");
+		markup_wrap(out, " name=\"", json_string_value(name),
+			    "\"><skipped message=\"the run ended first\"/></testcase>\n");
+	}
+	fputs("  </testsuite>\n", out);
+}
+
+void suite_write_junit(const json_t *report, FILE *out)
+{
+	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n", out);
+	member_foreach(loop, report, "loops")
+		write_loop(out, report, loop);
+	/* The report has the keys of a loop too. */
+	if (!json_array_size(json_object_get(report, "loops")))
+		write_loop(out, report, report);
+	fputs("</testsuites>\n", out);
 }

@@ -1,67 +1,328 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "report/json.h"
+#include <rdma/fabric.h>
 
+#include "base/origin.h"
 #include "base/text.h"
+#include "report/card.h"
+#include "report/findings.h"
+#include "report/json.h"
+#include "report/proof.h"
 #include "report/suite.h"
+
+#define set json_object_set_new
+
+static json_t *positive_or_null(double value)
+{
+	return value > 0 ? json_real(value) : json_null();
+}
+
+static json_t *measured_or_null(double value)
+{
+	return value >= 0 ? json_real(value) : json_null();
+}
+
+static json_t *count_json(uint64_t count)
+{
+	return json_integer((json_int_t)count);
+}
+
+static json_t *texts_json(const struct rig_text *texts, size_t count)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < count; i++)
+		json_array_append_new(list, text_json(texts[i].text));
+	return list;
+}
+
+static void copy_members(json_t *to, const json_t *from, const char *const *keys)
+{
+	for (; *keys; keys++)
+		json_object_set(to, *keys, json_object_get(from, *keys));
+}
 
 static json_t *latency_json(const struct suite_case *test)
 {
 	if (!test->latency.count)
 		return json_null();
 	/* clang-format off */
-	return json_pack("{s:I, s:f, s:f, s:f, s:f, s:f}",
-			 "samples", (json_int_t)test->latency.count,
+	return json_pack("{s:o, s:f, s:o, s:o, s:o, s:f}",
+			 "samples", count_json(test->latency.count),
 			 "min", (double)test->latency.min / 1e3,
-			 "p50", case_latency(test, 50) * 1e6,
-			 "p99", case_latency(test, 99) * 1e6,
-			 "p999", case_latency(test, 99.9) * 1e6,
-			 "max", case_latency(test, 100) * 1e6);
+			 "p50", measured_or_null(case_latency(test, 50) * 1e6),
+			 "p99", measured_or_null(case_latency(test, 99) * 1e6),
+			 "p999", measured_or_null(case_latency(test, 99.9) * 1e6),
+			 "max", (double)test->latency.max / 1e3);
 	/* clang-format on */
+}
+
+static json_t *wrong_json(const struct burst_checks *checks)
+{
+	const struct wrong_message *wrong = &checks->first_wrong;
+
+	if (!checks->wrong_bytes)
+		return json_null();
+	return json_pack("{s:s, s:o, s:o, s:o}", "kind", block_fault_names[wrong->fault.kind],
+			 "queue", count_json(wrong->queue), "message", count_json(wrong->number),
+			 "offset", count_json(wrong->fault.offset));
 }
 
 static json_t *case_json(const struct suite_loop *loop, const struct suite_case *test)
 {
+	double ceiling = loop_ceiling(loop, test->size, test->direction);
+	double rate = case_payload_rate(test);
+	json_t *result = json_object();
+
+	set(result, "loop", text_json(loop->name.text));
+	set(result, "op", json_string(operations[test->operation].name));
+	set(result, "direction", json_string(direction_names[test->direction]));
+	set(result, "size", count_json(test->size));
+	set(result, "queues", count_json(loop->shape.queues));
+	set(result, "threads", count_json(loop->shape.threads));
+	set(result, "passed", json_boolean(!*test->failure.text && !loop->judged.link_has_failed));
+	set(result, "reason", text_json_or_null(test->failure.text));
+	set(result, "messages", count_json(test->messages));
+	set(result, "seconds", json_real(test->seconds));
+	set(result, "payload_bps", json_real(rate));
+	set(result, "ceiling_bps", positive_or_null(ceiling));
+	set(result, "efficiency_percent",
+	    measured_or_null(ceiling > 0 ? 100 * rate / ceiling : -1));
+	set(result, "wire_bps", measured_or_null(case_wire_rate(test)));
+	set(result, "messages_per_second", json_real(rate / 8 / (double)test->size));
+	set(result, "timed_with_checking", json_boolean(test->is_timed_with_checking));
+	set(result, "latency_us", latency_json(test));
+	set(result, "moved_bytes", count_json(test->moved_bytes));
+	set(result, "checked_bytes", count_json(test->checks.checked_bytes));
+	set(result, "wrong_bytes", count_json(test->checks.wrong_bytes));
+	set(result, "first_wrong", wrong_json(&test->checks));
+	return result;
+}
+
+static json_t *port_json(const struct suite_loop *loop, int side)
+{
+	const struct rig_port *port = loop->path.port[side];
+	const struct rig_ledger *ledger = loop->judged.proof.ledger;
+	json_t *object = report_port(loop->suite->rig, port);
+
+	if (port)
+		json_object_update_new(object,
+				       card_json(&loop->cards[side],
+						 ledger ? rig_ledger_port(ledger, port) : NULL,
+						 loop->suite->error_interval));
+	if (loop->path.addr[side])
+		set(object, "address", text_json(rig_ip_text(&loop->path.addr[side]->ip).text));
+	return object;
+}
+
+static json_t *errors_json(const struct suite_loop *loop)
+{
+	json_t *errors = json_array();
+
+	rig_foreach(error, loop->judged.proof.errors)
+		json_array_append_new(
+			errors, json_pack("{s:o, s:o, s:o, s:b, s:s?}", "port",
+					  text_json(error->port->name), "counter",
+					  text_json(error->counter->name), "count",
+					  count_json(error->count), "benign",
+					  faults_excuse(error->counter, &loop->delivery), "class",
+					  rig_error_class_names[error->counter->error_class]));
+	return errors;
+}
+
+static json_t *packets_json(const struct delivery *delivery)
+{
+	static const char *const units[] = { [DELIVERY_BYTES] = "bytes",
+					     [DELIVERY_PACKETS] = "packets",
+					     [DELIVERY_SEGMENTS] = "segments" };
+	json_t *packets =
+		delivery->unit ? json_pack("{s:s}", "unit", units[delivery->unit]) : json_null();
+
+	for (int side = 0; delivery->unit && side < 2; side++)
+		set(packets, direction_names[side],
+		    json_pack("{s:o, s:o}", "sent", count_json(delivery->sent[side]), "received",
+			      count_json(delivery->received[side])));
+	return packets;
+}
+
+static json_t *faults_json(const struct faults *faults)
+{
+	json_t *counts = json_object();
+
+	for (int fault = 0; fault < FAULTS; fault++)
+		set(counts, fault_names[fault], count_json(faults->count[fault]));
+	return counts;
+}
+
+static void add_error_rate(json_t *object, const struct error_rate *rate)
+{
+	set(object, "bit_error_rate_bound", positive_or_null(rate->bound));
+	set(object, "bit_error_rate_basis",
+	    rate->bound > 0 ? json_pack("{s:s, s:f, s:o}", "checked_by", "payload comparison",
+					"bits", rate->bits, "errors", count_json(rate->errors))
+			    : json_null());
+}
+
+static json_t *timeline_json(const struct timeline *timeline)
+{
+	json_t *points = json_array();
+
+	for (const struct timeline_point *at = timeline->points;
+	     at < timeline->points + timeline->count; at++)
+		json_array_append_new(
+			points, json_pack("{s:f, s:f, s:f, s:o, s:o}", "seconds", at->seconds,
+					  "payload_bps", at->bits / at->busy_seconds, "least_bps",
+					  at->least_bps, "errors", count_json(at->errors),
+					  "retries", count_json(at->retries)));
+	return points;
+}
+
+static json_t *reasons_json(const struct suite_loop *loop)
+{
+	json_t *reasons = json_array();
+
+	rig_foreach(test, loop->cases)
+		if (*test->failure.text)
+			json_array_append_new(reasons, text_json(rig_format("%.40s: %.270s.",
+									    case_name(test).text,
+									    test->failure.text)
+									 .text));
+	rig_foreach(reason, loop->judged.reasons)
+		json_array_append_new(reasons, text_json(reason->text));
+	return reasons;
+}
+
+static json_t *not_run_json(const struct suite_loop *loop)
+{
+	json_t *names = json_array();
+
+	rig_foreach(test, loop->cases)
+		if (!test->has_run)
+			json_array_append_new(names, json_string(case_name(test).text));
+	return names;
+}
+
+static const char *const verdict_keys[] = { "verdict", "reason",     "evidence", "calibrated",
+					    "record",  "wire_bytes", NULL };
+
+static json_t *loop_json(const struct suite_loop *loop)
+{
+	const struct loop_judgement *judged = &loop->judged;
+	json_t *object = json_object(), *proof = proof_json(&judged->proof);
+
+	set(object, "name", text_json(loop->name.text));
+	set(object, "passed", json_boolean(judged->outcome == SUITE_PASSED));
+	set(object, "reasons", reasons_json(loop));
+	copy_members(object, proof, verdict_keys);
+	set(object, "a", port_json(loop, RIG_SIDE_A));
+	set(object, "b", port_json(loop, RIG_SIDE_B));
+	set(object, "queues", count_json(loop->engine.shape.queues));
+	set(object, "threads", count_json(loop->engine.shape.threads));
+	set(object, "link_bps", positive_or_null(loop_link_rate(loop)));
+	set(object, "ceiling_bps", positive_or_null(loop_ceiling(loop, UNITS_MAX_SIZE, A_TO_B)));
+	set(object, "packets", packets_json(&loop->delivery));
+	set(object, "errors", errors_json(loop));
+	set(object, "faults", faults_json(&judged->faults));
+	set(object, "retries",
+	    count_json(judged->faults.are_retries_late ? judged->faults.retries : 0));
+	add_error_rate(object, &judged->error_rate);
+	set(object, "not_run", not_run_json(loop));
+	set(object, "timeline", timeline_json(&loop->timeline));
+	json_decref(proof);
+	return object;
+}
+
+static json_t *bounds_json(const struct suite_options *options)
+{
+	bool is_percentage = options->bandwidth_is_percentage;
+
 	/* clang-format off */
-	return json_pack("{s:o, s:s, s:s, s:I, s:b, s:I, s:f, s:f, s:o, s:f, s:o, s:I, s:I}",
-			 "loop", text_json(loop_name(loop).text),
-			 "op", operation_names[test->operation],
-			 "direction", direction_names[test->direction],
-			 "size", (json_int_t)test->size,
-			 "passed", !*test->failure.text,
-			 "messages", (json_int_t)test->operations,
-			 "seconds", test->seconds,
-			 "payload_bps", case_payload_rate(test),
-			 "wire_bps", case_wire_rate(test) < 0 ? json_null() : json_real(case_wire_rate(test)),
-			 "messages_per_second", (double)test->operations / test->seconds,
-			 "latency_us", latency_json(test),
-			 "checked_bytes", (json_int_t)test->checked_bytes,
-			 "wrong_bytes", (json_int_t)test->wrong_bytes);
+	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}",
+			 "min_bandwidth_bps", positive_or_null(is_percentage ? 0 : options->min_bandwidth),
+			 "min_bandwidth_percent", positive_or_null(is_percentage ? options->min_bandwidth : 0),
+			 "min_efficiency_percent", positive_or_null(options->min_efficiency),
+			 "max_latency_us", positive_or_null(options->max_latency * 1e6),
+			 "duration_seconds", positive_or_null(options->duration),
+			 "max_errors", count_json(options->max_errors));
 	/* clang-format on */
 }
 
-static void append_reason(const char *reason, void *list)
+static json_t *notes_json(const struct suite *suite)
 {
-	json_array_append_new(list, text_json(reason));
+	json_t *notes = texts_json(suite->notes.items, suite->notes.count);
+
+	rig_foreach(loop, suite->loops)
+		if (suite->is_finished && loop->meter.engine && !loop->delivery.unit)
+			json_array_append_new(
+				notes,
+				text_json(rig_format(
+						  "%.130s: its packets could not be accounted for, "
+						  "so "
+						  "the test cannot see a duplicate, or a loss that "
+						  "no error counter shows.",
+						  loop->name.text)
+						  .text));
+	return notes;
+}
+
+/* The first that failed, else the first that did not pass, else the first. */
+static size_t leading_loop(const struct suite *suite)
+{
+	for (size_t i = 0; i < suite->loops.count; i++)
+		if (suite->loops.items[i].judged.outcome == suite->outcome)
+			return i;
+	return 0;
+}
+
+static void add_loops(json_t *report, const struct suite *suite)
+{
+	json_t *loops = json_array(), *results = json_array(), *errors = json_array();
+	const json_t *leader, *reason;
+	size_t index;
+
+	rig_foreach(loop, suite->loops) {
+		json_t *object = loop_json(loop);
+
+		json_array_foreach(json_object_get(object, "reasons"), index, reason)
+			json_array_append_new(
+				json_object_get(report, "reasons"),
+				json_sprintf("%s: %s",
+					     json_string_value(json_object_get(object, "name")),
+					     json_string_value(reason)));
+		json_array_extend(errors, json_object_get(object, "errors"));
+		json_array_append_new(loops, object);
+		rig_foreach(test, loop->cases)
+			if (test->has_run)
+				json_array_append_new(results, case_json(loop, test));
+	}
+	leader = json_array_get(loops, leading_loop(suite));
+	if (leader) {
+		copy_members(report, leader, verdict_keys);
+		copy_members(report, leader, (const char *const[]){ "a", "b", NULL });
+	}
+	set(report, "errors", errors);
+	set(report, "loops", loops);
+	set(report, "results", results);
 }
 
 json_t *suite_json(const struct suite *suite)
 {
 	json_t *report = json_pack("{s:b}", "passed", suite->outcome == SUITE_PASSED);
-	json_t *results = json_array(), *reasons = json_array();
 
-	rig_foreach(loop, suite->loops)
-		rig_foreach(test, loop->cases)
-			if (test->operations)
-				json_array_append_new(results, case_json(loop, test));
-	suite_each_reason(suite, append_reason, reasons);
-
-	json_object_set_new(report, "reasons", reasons);
+	set(report, "reasons", texts_json(suite->reasons.items, suite->reasons.count));
+	set(report, "notes", notes_json(suite));
+	json_object_update_new(report, origin_json());
+	set(report, "kernel", text_json(suite->rig->host.kernel));
+	set(report, "libfabric",
+	    json_sprintf("%u.%u", FI_MAJOR(fi_version()), FI_MINOR(fi_version())));
+	set(report, "bounds", bounds_json(&suite->options));
+	set(report, "verify", json_string(verify_names[suite->options.verify]));
+	set(report, "finished", json_boolean(suite->is_finished));
+	set(report, "interrupted", json_boolean(suite->is_interrupted || !suite->is_finished));
+	set(report, "seconds", json_real(suite->seconds));
+	add_error_rate(report, &suite->error_rate);
 	json_object_update_new(report, proof_json(&suite->proof));
-	json_object_set_new(report, "interrupted", json_boolean(atomic_load(&suite->interrupted)));
-	json_object_set_new(report, "seconds", json_real(suite->seconds));
-	json_object_set_new(report, "bit_error_rate_bound",
-			    suite->error_rate_bound > 0 ? json_real(suite->error_rate_bound)
-							: json_null());
-	json_object_set_new(report, "results", results);
+	set(report, "left_out", texts_json(suite->left_out.items, suite->left_out.count));
+	add_loops(report, suite);
+	set(report, "findings", report_findings(&suite->findings));
 	return report;
 }

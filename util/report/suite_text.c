@@ -1,94 +1,207 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <string.h>
+
 #include "base/cli.h"
+#include "report/card.h"
+#include "report/member.h"
 #include "report/suite.h"
 #include "report/table.h"
 
-const char *const result_headings[RESULT_COLUMNS + 1] = {
-	"OP", "DIRECTION", ">SIZE", ">PAYLOAD", ">WIRE", ">MSG/S", ">P50", ">P99", ">MAX", "RESULT",
-};
+static const char *const headings[] = { "OP",	    "DIRECTION", ">SIZE",  ">PAYLOAD",
+					">CEILING", ">WIRE",	 ">MSG/S", ">P50",
+					">P99",	    ">MAX",	 "RESULT", NULL };
 
-void result_cells(const struct suite_case *test, struct rig_text cells[RESULT_COLUMNS])
+static const struct rig_text nothing;
+
+static struct rig_text rate_text(const json_t *object, const char *key)
 {
-	static const double percentiles[] = { 50, 99, 100 };
-	struct rig_text none = { "-" };
-
-	*cells++ = rig_format("%s", operation_names[test->operation]);
-	*cells++ = rig_format("%s", direction_names[test->direction]);
-	*cells++ = units_size_text(test->size);
-	*cells++ = units_rate_text(case_payload_rate(test));
-	*cells++ = case_wire_rate(test) < 0 ? none : units_rate_text(case_wire_rate(test));
-	*cells++ = rig_format("%.0f", (double)test->operations / test->seconds);
-	for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++)
-		*cells++ = test->latency.count ? units_time_text(case_latency(test, percentiles[i]))
-					       : none;
-	*cells = rig_format("%s", *test->failure.text ? "FAIL" : "ok");
+	return member_is_number(object, key) ? units_rate_text(member_number(object, key))
+					     : nothing;
 }
 
-const char *suite_outcome_word(const struct suite *suite)
+static struct rig_text microseconds_text(const json_t *object, const char *key)
 {
-	return suite->outcome == SUITE_PASSED ? "PASS" : "FAIL";
+	return member_is_number(object, key) ? units_time_text(member_number(object, key) / 1e6)
+					     : nothing;
 }
 
-void suite_each_reason(const struct suite *suite, void (*visit)(const char *reason, void *context),
-		       void *context)
+static struct rig_text percent_text(const json_t *object, const char *key)
 {
-	rig_foreach(reason, suite->reasons)
-		visit(reason->text, context);
-	rig_foreach(loop, suite->loops)
-		rig_foreach(test, loop->cases)
-			if (*test->failure.text)
-				visit(rig_format("%.80s: %.60s: %.160s.", loop_name(loop).text,
-						 case_name(test).text, test->failure.text)
-					      .text,
-				      context);
+	return member_is_number(object, key) ? rig_format("%g%%", member_number(object, key))
+					     : nothing;
 }
 
-struct rig_text suite_error_rate_text(const struct suite *suite)
+static void add_bound(struct rig_text *list, const char *name, struct rig_text value)
 {
-	return rig_format("below %.1e at 95%% confidence, from %.2e payload bits in %.0f s",
-			  suite->error_rate_bound, suite->bits, suite->seconds);
+	if (*value.text)
+		rig_join(list, ", ", rig_format("%s %.40s", name, value.text).text);
 }
 
-static void print_loop(const struct rig *rig, const struct suite_loop *loop, FILE *out)
+struct rig_text suite_bounds_text(const json_t *report)
 {
-	struct libscols_table *table = table_new(result_headings);
+	const json_t *bounds = json_object_get(report, "bounds");
+	struct rig_text list = rig_format("max-errors %.0f", member_number(bounds, "max_errors"));
 
-	fprintf(out, "a = %s %s, b = %s %s\n", rig_port_text(rig, loop->path.port[0]).text,
-		rig_ip_text(&loop->path.addr[0]->ip).text,
-		rig_port_text(rig, loop->path.port[1]).text,
-		rig_ip_text(&loop->path.addr[1]->ip).text);
-	rig_foreach(test, loop->cases) {
-		struct rig_text cells[RESULT_COLUMNS];
-		const char *texts[RESULT_COLUMNS];
+	add_bound(&list, "min-bandwidth", rate_text(bounds, "min_bandwidth_bps"));
+	add_bound(&list, "min-bandwidth", percent_text(bounds, "min_bandwidth_percent"));
+	add_bound(&list, "min-efficiency", percent_text(bounds, "min_efficiency_percent"));
+	add_bound(&list, "max-latency", microseconds_text(bounds, "max_latency_us"));
+	return list;
+}
 
-		if (!test->operations)
+static void add_row(struct libscols_table *table, const json_t *result)
+{
+	const json_t *latency = json_object_get(result, "latency_us");
+	const char *failure = *member_text(result, "reason") ? "FAIL" : "loop failed";
+
+	table_add(table,
+		  (const char *[]){
+			  member_text(result, "op"),
+			  member_text(result, "direction"),
+			  units_size_text((uint64_t)member_number(result, "size")).text,
+			  rate_text(result, "payload_bps").text,
+			  rate_text(result, "ceiling_bps").text,
+			  rate_text(result, "wire_bps").text,
+			  rig_format("%.0f", member_number(result, "messages_per_second")).text,
+			  microseconds_text(latency, "p50").text,
+			  microseconds_text(latency, "p99").text,
+			  microseconds_text(latency, "max").text,
+			  member_is_true(result, "passed") ? "ok" : failure,
+		  });
+}
+
+static void print_results(const json_t *report, const json_t *loop, FILE *out)
+{
+	struct libscols_table *table = NULL;
+
+	member_foreach(result, report, "results") {
+		if (strcmp(member_text(result, "loop"), member_text(loop, "name")) != 0)
 			continue;
-		result_cells(test, cells);
-		for (size_t i = 0; i < RESULT_COLUMNS; i++)
-			texts[i] = cells[i].text;
-		table_add(table, texts);
+		if (!table)
+			table = table_new(headings);
+		add_row(table, result);
 	}
-	table_print(table, out);
+	if (table)
+		table_print(table, out);
+}
+
+static struct rig_text port_text(const json_t *loop, int side)
+{
+	const json_t *port = json_object_get(loop, side ? "b" : "a");
+	struct rig_text text = rig_format("%s", member_text(port, "device"));
+
+	if (member_number(port, "port") > 1)
+		rig_join(&text, ":", rig_format("%.0f", member_number(port, "port")).text);
+	if (*member_text(port, "netdev"))
+		rig_join(&text, " ", rig_format("(%s)", member_text(port, "netdev")).text);
+	return text;
+}
+
+static void print_way(const json_t *loop, int side, FILE *out)
+{
+	const json_t *wire = json_object_get(loop, "wire_bytes");
+	const json_t *packets = json_object_get(loop, "packets");
+	const char *way = direction_names[side];
+
+	fprintf(out, "  %s -> %s: %s bytes on the wire", port_text(loop, side).text,
+		port_text(loop, !side).text,
+		member_is_number(wire, way) ? rig_format("%.0f", member_number(wire, way)).text
+					    : "unknown");
+	if (json_is_object(packets))
+		fprintf(out, "; %.0f %s sent, %.0f received",
+			member_number(json_object_get(packets, way), "sent"),
+			member_text(packets, "unit"),
+			member_number(json_object_get(packets, way), "received"));
 	fputc('\n', out);
 }
 
-static void print_reason(const char *reason, void *out)
+static const char *remark_on(const json_t *error)
 {
-	fprintf(out, "  %s\n", reason);
+	static const char *const remarks[RIG_ERROR_CLASSES] = {
+		[RIG_CABLE] = " (cable error)",
+		[RIG_CONGESTION] = " (congestion)",
+		[RIG_HOST_DROP] = " (host drop)",
+		[RIG_RETRY] = " (retry)",
+	};
+
+	if (member_is_true(error, "benign"))
+		return " (as it may on a healthy link)";
+	for (int i = RIG_CABLE; i < RIG_ERROR_CLASSES; i++)
+		if (!strcmp(member_text(error, "class"), rig_error_class_names[i]))
+			return remarks[i];
+	return "";
 }
 
-void suite_print(const struct suite *suite, FILE *out)
+void suite_print_evidence(const json_t *loop, FILE *out)
 {
-	if (suite->proof.ledger) {
-		rig_foreach(loop, suite->loops)
-			print_loop(suite->rig, loop, out);
-		proof_print(&suite->proof, out);
-	}
-	if (suite->options.duration > 0 && suite->error_rate_bound > 0)
-		fprintf(out, "bit error rate: %s\n", suite_error_rate_text(suite).text);
-	fprintf(out, "%s\n",
-		cli_paint(out, suite->outcome == SUITE_PASSED ? CLI_GREEN : CLI_RED,
-			  suite_outcome_word(suite))
-			.text);
-	suite_each_reason(suite, print_reason, out);
+	const json_t *basis = json_object_get(loop, "bit_error_rate_basis");
+	const char *verdict = member_text(loop, "verdict");
+	enum cli_colour colour = strcmp(verdict, "unproven") ? CLI_RED : CLI_YELLOW;
+
+	fprintf(out, "verdict: %s (%s evidence). %s\n",
+		cli_paint(out, strcmp(verdict, "crossed") ? colour : CLI_GREEN, verdict).text,
+		member_text(loop, "evidence"), member_text(loop, "reason"));
+	if (member_number(loop, "queues") <= 0)
+		return;
+	print_way(loop, RIG_SIDE_A, out);
+	print_way(loop, RIG_SIDE_B, out);
+	fprintf(out, "  The record is %s, and the counters are %scalibrated.\n",
+		member_text(loop, "record"), member_is_true(loop, "calibrated") ? "" : "not ");
+	member_foreach(error, loop, "errors")
+		fprintf(out, "  %s: %s rose by %.0f%s\n", member_text(error, "port"),
+			member_text(error, "counter"), member_number(error, "count"),
+			remark_on(error));
+	if (member_number(loop, "retries") > 0)
+		fprintf(out, "  %.0f retries, with every packet accounted for: late, not lost.\n",
+			member_number(loop, "retries"));
+	if (json_is_object(basis))
+		fprintf(out,
+			"bit error rate: below %.1e at 95%% confidence, from %.0f errors in %.2e "
+			"bits "
+			"checked by %s\n",
+			member_number(loop, "bit_error_rate_bound"), member_number(basis, "errors"),
+			member_number(basis, "bits"), member_text(basis, "checked_by"));
+}
+
+static struct rig_text outcome_text(const json_t *object, FILE *out)
+{
+	return member_is_true(object, "passed") ? cli_paint(out, CLI_GREEN, "PASS")
+						: cli_paint(out, CLI_RED, "FAIL");
+}
+
+static void print_loop(const json_t *report, const json_t *loop, FILE *out)
+{
+	if (member_number(loop, "queues") <= 0)
+		return;
+	fprintf(out, "a = %s %s, b = %s %s; queues %.0f, threads %.0f\n", port_text(loop, 0).text,
+		member_text(json_object_get(loop, "a"), "address"), port_text(loop, 1).text,
+		member_text(json_object_get(loop, "b"), "address"), member_number(loop, "queues"),
+		member_number(loop, "threads"));
+	card_print(json_object_get(loop, "a"), out);
+	card_print(json_object_get(loop, "b"), out);
+	print_results(report, loop, out);
+	fputc('\n', out);
+	suite_print_evidence(loop, out);
+	fputc('\n', out);
+}
+
+void suite_print(const json_t *report, FILE *out)
+{
+	bool has_several = json_array_size(json_object_get(report, "loops")) > 1;
+
+	fprintf(out, "fi_loopnic %s on %s, %s: %s\nverify %s; %s\n\n",
+		member_text(report, "version"), member_text(report, "host"),
+		member_text(report, "started"), member_text(report, "command"),
+		member_text(report, "verify"), suite_bounds_text(report).text);
+	member_foreach(loop, report, "loops")
+		print_loop(report, loop, out);
+	member_foreach(note, report, "notes")
+		fprintf(out, "note: %s\n", json_string_value(note));
+	member_foreach(loop, report, "loops")
+		if (has_several)
+			fprintf(out, "%s: %s\n", member_text(loop, "name"),
+				outcome_text(loop, out).text);
+	fprintf(out, "%s\n", outcome_text(report, out).text);
+	member_foreach(reason, report, "reasons")
+		fprintf(out, "  %s\n", json_string_value(reason));
 }

@@ -1,359 +1,303 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/*
- * A thread on each busy side posts operations in batches, of which only the last reports its
- * completion. Payloads are written before the clock starts, and checked after it stops.
- */
+/* Shapes a burst into flows, has the workers run them, and adds up what they did. */
 #include "traffic/burst.h"
 
-#include <pthread.h>
+#include <assert.h>
 #include <rdma/fi_errno.h>
-#include <rdma/fi_rma.h>
-#include <stdalign.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <time.h>
 
 #include "base/cli.h"
 #include "rig/observe/clock.h"
-#include "traffic/pattern.h"
+#include "traffic/flow.h"
 
-/* Several times what 400 Gb/s keeps in flight over a round trip of 10 us. */
-#define BYTES_IN_FLIGHT ((size_t)2 << 20)
-#define BATCHES_IN_FLIGHT 4
-#define MAX_SLOTS 64
-#define REAP_AT_ONCE 32
-#define CACHE_LINE 64
+/* For each worker: several times what 400 Gb/s keeps in flight over a round trip of 10 us. */
+#define NIC_BYTES_IN_FLIGHT ((size_t)2 << 20)
+/* For all of a soft device's workers. More would only wait in the netdev's queue, which drops. */
+#define SOFT_BYTES_IN_FLIGHT ((size_t)256 << 10)
+#define BATCHES_FOR_EACH_QUEUE 4
+/* The rest of a queue is for fences. */
+#define MESSAGES_FOR_EACH_QUEUE ((size_t)WORKER_QUEUE_DEPTH - 16)
 
 /* Soft devices retry for ever, so a cut cable shows only as silence. */
 #define STALL_NS 5000000000LL
 /* A large message gets longer: time for 32 Mb/s on an emulated soft device, and 4 Gb/s on a NIC. */
 #define SOFT_NS_PER_BYTE 250
 #define NIC_NS_PER_BYTE 2
-#define IDLE_POLLS_PER_CLOCK 64
+/* How long a burst that is stopped waits for what is in flight. */
+#define GRACE_NS 2000000000LL
 
-const char *const operation_names[OPERATIONS] = { "write", "read", "send" };
+#define IDLE_POLLS_PER_CLOCK 16
+/* A worker that waits sleeps for this part of the time that its window lasts, if that is long. */
+#define NAPS_PER_WINDOW 8
+#define SHORTEST_NAP_NS 100000
+#define LONGEST_NAP_NS 2000000
+
 const char *const direction_names[DIRECTIONS] = { "a_to_b", "b_to_a", "both" };
 
-/* The data that goes one way. Both its ends step through the same slots in the same order. */
-struct flow {
-	struct endpoint *from, *to;
-	uint64_t seed;
-
-	alignas(CACHE_LINE) uint64_t posted;
-	uint64_t completed;
-	size_t offset;
-	int64_t posted_ns, finished_ns;
-	struct histogram latency;
-
-	/* Sends wait for posted receives, since a send that finds none counts as an error. */
-	alignas(CACHE_LINE) _Atomic uint64_t credit;
-	atomic_bool credit_is_final;
-	uint64_t received;
-	size_t receive_offset;
-};
-
 struct transfer {
+	struct engine *engine;
 	const struct burst *burst;
-	size_t span; /* the bytes that the slots take */
-	uint64_t batch, window;
-	int64_t start_ns, deadline_ns, patience_ns;
+	size_t threads;
+	struct flow *flows; /* one for each worker, and without an initiator if it begins nothing */
+	int64_t start_ns, patience_ns;
 	atomic_int error;
-	struct flow flow[2]; /* by the side that the data leaves */
 };
 
-struct worker {
-	struct transfer *transfer;
+/* What one worker is at. */
+struct shift {
 	struct flow *initiates, *receives;
-	bool winding_down;
-	pthread_t thread;
+	enum flow_phase phase;
+	int64_t progress_ns, stopped_ns;
 };
 
-static size_t next_offset(const struct transfer *transfer, size_t offset)
+size_t burst_ample_region(bool is_soft, size_t size)
 {
-	offset += transfer->burst->size;
-	return offset < transfer->span ? offset : 0;
+	return 2 * MAX(is_soft ? SOFT_BYTES_IN_FLIGHT : NIC_BYTES_IN_FLIGHT, size);
 }
 
-/* A function of its own, so that a profile can tell posting from polling. */
-__attribute__((noinline)) static ssize_t post_batch(const struct transfer *transfer,
-						    struct flow *flow)
+void burst_add_checks(struct burst_checks *sum, const struct burst_checks *more)
 {
-	enum operation operation = transfer->burst->operation;
-	bool reads = operation == OP_READ;
-	const struct endpoint *own = reads ? flow->to : flow->from,
-			      *peer = reads ? flow->from : flow->to;
-	uint8_t *local = reads ? own->sink : own->source;
-	uint64_t remote = (uintptr_t)(reads ? peer->source : peer->sink), key = fi_mr_key(peer->mr);
-	void *descriptor = fi_mr_desc(own->mr);
-	size_t size = transfer->burst->size, at = flow->offset;
-	struct iovec last;
-	struct fi_rma_iov target;
-	struct fi_msg_rma rma = { &last, &descriptor, 1, 0, &target, 1, NULL, 0 };
-	struct fi_msg message = { &last, &descriptor, 1, 0, NULL, 0 };
+	if (!sum->wrong_bytes)
+		sum->first_wrong = more->first_wrong;
+	sum->checked_bytes += more->checked_bytes;
+	sum->wrong_bytes += more->wrong_bytes;
+}
 
-	for (uint64_t i = 1; i < transfer->batch; i++, at = next_offset(transfer, at)) {
-		ssize_t ret;
+static struct flow *flow_of(const struct transfer *transfer, const struct worker *worker)
+{
+	struct flow *flow =
+		&transfer->flows[(size_t)worker->side * transfer->threads + worker->index];
 
-		if (operation == OP_WRITE)
-			ret = fi_write(own->ep, local + at, size, descriptor, 0, remote + at, key,
-				       NULL);
-		else if (reads)
-			ret = fi_read(own->ep, local + at, size, descriptor, 0, remote + at, key,
-				      NULL);
-		else
-			ret = fi_send(own->ep, local + at, size, descriptor, 0, NULL);
-		if (ret)
-			return ret;
-	}
+	return flow->initiator ? flow : NULL;
+}
 
-	last = (struct iovec){ local + at, size };
-	target = (struct fi_rma_iov){ remote + at, size, key };
-	flow->offset = next_offset(transfer, at);
-	flow->posted += transfer->batch;
+/* Even of the largest messages a second one waits, but a soft device sends a read's answer at once.
+ */
+static size_t messages_in_flight(const struct transfer *transfer, const struct flow *flow)
+{
+	size_t size = transfer->burst->size, full_queues = MIN(flow->queues, WORKER_FULL_QUEUES);
+
 	if (transfer->burst->latency)
-		flow->posted_ns = rig_now_ns();
-	if (operation == OP_SEND)
-		return fi_sendmsg(own->ep, &message, FI_COMPLETION);
-	return reads ? fi_readmsg(own->ep, &rma, FI_COMPLETION)
-		     : fi_writemsg(own->ep, &rma, FI_COMPLETION);
+		return 1;
+	if (!transfer->engine->is_soft)
+		return MAX(MIN(NIC_BYTES_IN_FLIGHT / size, full_queues * MESSAGES_FOR_EACH_QUEUE),
+			   full_queues + 1);
+	return MAX(MIN(SOFT_BYTES_IN_FLIGHT / size, MESSAGES_FOR_EACH_QUEUE) / transfer->threads,
+		   flow->operation->pulls || transfer->threads > 1 ? 1U : 2U);
 }
 
-/* The number of completions, or an error. */
-static ssize_t reap(struct fid_cq *cq)
+/* A flow that checks all has each buffer in one message at a time; the others can share them. */
+static void size_batches(const struct transfer *transfer, struct flow *flow)
 {
-	struct fi_cq_entry entries[REAP_AT_ONCE];
-	ssize_t count = fi_cq_read(cq, entries, REAP_AT_ONCE);
+	const struct burst *burst = transfer->burst;
+	size_t messages = messages_in_flight(transfer, flow);
+	size_t buffers = transfer->engine->shape.region / burst->size;
+	size_t window =
+		MIN(MIN(BATCHES_FOR_EACH_QUEUE * flow->queues, WORKER_MAX_BATCHES), messages);
 
-	if (count == -FI_EAVAIL) {
-		struct fi_cq_err_entry error = { 0 };
+	assert(window > 0 && buffers > 0);
+	flow->batch_size = MIN(messages / window, buffers);
+	while (flow->batch_size > 1 && burst->most_messages % flow->batch_size)
+		flow->batch_size--;
+	assert(flow->batch_size > 0);
+	window = MIN(messages / flow->batch_size, WORKER_MAX_BATCHES);
+	flow->groups =
+		MIN(buffers / flow->batch_size,
+		    flow->checks_all && flow->operation->needs_receives ? 2 * window : window);
+	flow->posts.window = flow->checks_all ? MIN(window, flow->groups) : window;
+	flow->receives.window = flow->checks_all ? flow->groups : 2 * window;
+	flow->least_batches = MAX(flow->queues, howmany(burst->least_messages, flow->batch_size));
+	flow->most_batches = burst->most_messages / flow->batch_size;
+}
 
-		fi_cq_readerr(cq, &error, 0);
-		return error.err ? -abs(error.err) : -FI_EIO;
+static void add_flow(struct transfer *transfer, struct worker *from)
+{
+	const struct burst *burst = transfer->burst;
+	const struct operation_row *operation = &operations[burst->operation];
+	struct worker *initiator = operation->pulls ? from->peer : from;
+	struct flow *flow =
+		&transfer->flows[(size_t)initiator->side * transfer->threads + from->index];
+	int64_t ns_per_byte = transfer->engine->is_soft ? SOFT_NS_PER_BYTE : NIC_NS_PER_BYTE;
+
+	*flow = (struct flow){ burst,
+			       operation,
+			       initiator,
+			       from,
+			       operation->word_after ? from : from->peer,
+			       .queues = burst->latency ? 1 : initiator->queue_count,
+			       .checks_all = burst->checks_all || operation->word_after };
+	size_batches(transfer, flow);
+	flow->first_lap = flow->to->lap + 1;
+	flow->closing_fences = operation->lands_unseen && !flow->checks_all ? flow->queues : 0;
+	flow->latency = burst->latency ? cli_need(calloc(1, sizeof(*flow->latency))) : NULL;
+	flow->posts.target = (struct target){ .descriptor = fi_mr_desc(initiator->mr),
+					      .key = fi_mr_key(initiator->peer->mr),
+					      .size = burst->size,
+					      .tokens = initiator->control->tokens };
+	flow->receives.target =
+		(struct target){ .descriptor = fi_mr_desc(flow->to->mr), .size = burst->size };
+	transfer->patience_ns = STALL_NS + (int64_t)(burst->size * flow->batch_size *
+						     flow->posts.window * transfer->threads) *
+						   ns_per_byte;
+}
+
+/* A soft device runs on the same CPUs, so polling without need takes from it. */
+static void rest(const struct transfer *transfer, const struct shift *shift, int64_t now)
+{
+	const struct flow *flow = shift->initiates ? shift->initiates : shift->receives;
+	uint64_t retired = shift->initiates ? flow->posts.retired : flow->receives.retired;
+	int64_t nap_ns = (now - transfer->start_ns) / (int64_t)(retired / flow->posts.window + 1) /
+			 NAPS_PER_WINDOW;
+
+	if (!transfer->burst->latency && nap_ns >= SHORTEST_NAP_NS)
+		nanosleep(&(struct timespec){ .tv_nsec = MIN(nap_ns, LONGEST_NAP_NS) }, NULL);
+	else if (transfer->engine->is_soft)
+		sched_yield();
+}
+
+/* Returns 0 or an error. */
+static int keep_time(const struct transfer *transfer, struct shift *shift, int64_t now)
+{
+	if (shift->phase != FLOW_STOPPED && engine_is_stopped(transfer->engine)) {
+		shift->phase = FLOW_STOPPED;
+		shift->stopped_ns = now;
 	}
-	return count == -FI_EAGAIN ? 0 : count;
+	if (shift->phase == FLOW_RUNNING &&
+	    (double)(now - transfer->start_ns) >= transfer->burst->seconds * 1e9)
+		shift->phase = FLOW_ENDING;
+	if (now - shift->progress_ns > transfer->patience_ns)
+		return -FI_ETIMEDOUT;
+	return shift->phase == FLOW_STOPPED && now - shift->stopped_ns > GRACE_NS ? -FI_EINTR : 0;
 }
 
-static bool may_post(const struct worker *worker, const struct flow *flow)
+/* The completions that one round saw, or an error. */
+static ssize_t advance(struct shift *shift)
 {
-	if (worker->transfer->burst->operation == OP_SEND)
-		return flow->posted < atomic_load_explicit(&flow->credit, memory_order_acquire);
-	if (worker->transfer->burst->most_operations &&
-	    flow->posted >= worker->transfer->burst->most_operations)
-		return false;
-	return !worker->winding_down || !flow->posted;
+	bool has_received = false, has_initiated = false;
+	ssize_t received = 0, completed = 0;
+
+	if (shift->receives)
+		received = flow_receive(shift->receives, shift->phase, &has_received);
+	if (shift->initiates && received >= 0)
+		completed = flow_initiate(shift->initiates, shift->phase, &has_initiated);
+	if (has_received)
+		shift->receives = NULL;
+	if (has_initiated)
+		shift->initiates = NULL;
+	return completed < 0 ? completed : received + completed;
 }
 
-static ssize_t initiate(struct worker *worker)
+static void work(struct worker *worker, void *context)
 {
-	const struct transfer *transfer = worker->transfer;
-	struct flow *flow = worker->initiates;
-	ssize_t count;
-	bool is_last;
-
-	while (flow->posted - flow->completed < transfer->window && may_post(worker, flow)) {
-		count = post_batch(transfer, flow);
-		if (count)
-			return count;
-	}
-	count = reap((transfer->burst->operation == OP_READ ? flow->to : flow->from)->tx_cq);
-	if (count > 0) {
-		flow->completed += (uint64_t)count * transfer->batch;
-		flow->finished_ns = rig_now_ns();
-		if (transfer->burst->latency)
-			histogram_add(&flow->latency,
-				      (uint64_t)(flow->finished_ns - flow->posted_ns));
-	}
-
-	is_last = transfer->burst->operation != OP_SEND || atomic_load(&flow->credit_is_final);
-	if (is_last && flow->completed == flow->posted && !may_post(worker, flow))
-		worker->initiates = NULL;
-	return count;
-}
-
-/* The receiver decides when a run of sends ends, so that no receive is left posted. */
-static ssize_t receive(struct worker *worker)
-{
-	const struct transfer *transfer = worker->transfer;
-	struct flow *flow = worker->receives;
-	uint64_t credit = atomic_load_explicit(&flow->credit, memory_order_relaxed);
-	void *descriptor = fi_mr_desc(flow->to->mr);
-	ssize_t count;
-
-	while ((!worker->winding_down || !credit) &&
-	       credit - flow->received + transfer->batch <= 2 * transfer->window) {
-		for (uint64_t i = 0; i < transfer->batch; i++) {
-			count = fi_recv(flow->to->ep, flow->to->sink + flow->receive_offset,
-					transfer->burst->size, descriptor, 0, NULL);
-			if (count)
-				return count;
-			flow->receive_offset = next_offset(transfer, flow->receive_offset);
-		}
-		credit += transfer->batch;
-		atomic_store_explicit(&flow->credit, credit, memory_order_release);
-	}
-	if (worker->winding_down)
-		atomic_store(&flow->credit_is_final, true);
-
-	count = reap(flow->to->rx_cq);
-	if (count > 0)
-		flow->received += (uint64_t)count;
-	if (worker->winding_down && flow->received == credit)
-		worker->receives = NULL;
-	return count;
-}
-
-static void *work(void *argument)
-{
-	struct worker *worker = argument;
-	struct transfer *transfer = worker->transfer;
-	int64_t now, progress_ns = transfer->start_ns;
+	struct transfer *transfer = context;
+	struct shift shift = { flow_of(transfer, worker), .progress_ns = rig_now_ns() };
 	unsigned int idle = 0;
 
-	while (worker->initiates || worker->receives) {
-		ssize_t received = worker->receives ? receive(worker) : 0;
-		ssize_t completed = worker->initiates && received >= 0 ? initiate(worker) : 0;
-		int none = 0;
+	if (operations[transfer->burst->operation].needs_receives)
+		shift.receives = flow_of(transfer, worker->peer);
+	if (shift.initiates)
+		shift.initiates->started_ns = shift.progress_ns;
+	while (shift.initiates || shift.receives) {
+		ssize_t seen = advance(&shift);
+		int error, none = 0;
+		int64_t now;
 
-		if (!received && !completed && ++idle % IDLE_POLLS_PER_CLOCK)
+		if (!seen && ++idle % IDLE_POLLS_PER_CLOCK)
 			continue;
 		now = rig_now_ns();
-		if (received > 0 || completed > 0)
-			progress_ns = now;
-		else if (!received && now - progress_ns > transfer->patience_ns)
-			completed = -FI_ETIMEDOUT;
-
-		if (received < 0 || completed < 0)
-			atomic_compare_exchange_strong(&transfer->error, &none,
-						       (int)(received < 0 ? received : completed));
+		if (seen > 0)
+			shift.progress_ns = now;
+		error = seen < 0 ? (int)seen : keep_time(transfer, &shift, now);
+		if (error)
+			atomic_compare_exchange_strong(&transfer->error, &none, error);
 		if (atomic_load_explicit(&transfer->error, memory_order_relaxed))
 			break;
-		if (now >= transfer->deadline_ns ||
-		    (transfer->burst->stop && atomic_load(transfer->burst->stop)))
-			worker->winding_down = true;
+		if (!seen && (shift.initiates || shift.receives))
+			rest(transfer, &shift, now);
 	}
-	return NULL;
 }
 
-static void shape(struct transfer *transfer, size_t region)
+static void prepare(struct worker *worker, void *transfer)
 {
-	size_t size = transfer->burst->size, slots = region / size;
-	uint64_t depth = BYTES_IN_FLIGHT / size;
-
-	transfer->span = size * (slots < MAX_SLOTS ? slots : MAX_SLOTS);
-	if (depth > CONNECTION_TX_DEPTH)
-		depth = CONNECTION_TX_DEPTH;
-	transfer->batch = depth > BATCHES_IN_FLIGHT ? depth / BATCHES_IN_FLIGHT : 1;
-	transfer->window = depth > BATCHES_IN_FLIGHT ? transfer->batch * BATCHES_IN_FLIGHT
-			   : depth < 2		     ? 2
-						     : depth;
-	if (transfer->burst->latency)
-		transfer->batch = transfer->window = 1;
-	/* A batch would overshoot the limit. */
-	while (transfer->burst->most_operations % transfer->batch)
-		transfer->batch--;
+	payload_prepare(flow_of(transfer, worker));
 }
 
-static void run_workers(struct transfer *transfer, struct connection *connection,
-			struct worker workers[2])
+static void finish(struct worker *worker, void *transfer)
 {
-	bool started[2] = { false, false };
+	payload_finish(flow_of(transfer, worker));
+}
 
-	transfer->start_ns = rig_now_ns();
-	transfer->deadline_ns = transfer->start_ns + (int64_t)(transfer->burst->seconds * 1e9);
-	for (int side = 0; side < 2; side++) {
-		pthread_attr_t attr;
+/* Has each worker that begins a flow do @task, and with @peers_too their peers. */
+static void run_task(struct transfer *transfer, void (*task)(struct worker *, void *),
+		     bool peers_too)
+{
+	for (int awaits = 0; awaits < 2; awaits++) {
+		for (size_t i = 0; i < 2 * transfer->threads; i++) {
+			struct worker *worker = &transfer->engine->port[i % 2].workers[i / 2];
 
-		if (!workers[side].initiates && !workers[side].receives)
+			if (!peers_too && !flow_of(transfer, worker))
+				continue;
+			if (awaits)
+				worker_await(worker);
+			else
+				worker_begin(worker, task, transfer);
+		}
+	}
+}
+
+static struct burst_result collect(const struct transfer *transfer)
+{
+	int64_t started_ns = INT64_MAX, finished_ns = 0;
+	int error = atomic_load(&transfer->error);
+	struct burst_result result = { .is_abandoned = error == -FI_EINTR };
+
+	for (size_t i = 0; i < 2 * transfer->threads; i++) {
+		const struct flow *flow = &transfer->flows[i];
+
+		if (!flow->initiator)
 			continue;
-		pthread_attr_init(&attr);
-		pthread_attr_setaffinity_np(&attr, sizeof(cpu_set_t), &connection->end[side].cpus);
-		started[side] = !pthread_create(&workers[side].thread, &attr, work, &workers[side]);
-		pthread_attr_destroy(&attr);
-		if (!started[side])
-			atomic_store(&transfer->error, -FI_EAGAIN);
+		result.messages += flow->messages;
+		burst_add_checks(&result.checks, &flow->posts.checks);
+		burst_add_checks(&result.checks, &flow->receives.checks);
+		started_ns = MIN(started_ns, flow->started_ns);
+		finished_ns =
+			MAX(finished_ns, MAX(flow->posts.finished_ns, flow->receives.finished_ns));
+		if (flow->latency)
+			histogram_merge(transfer->burst->latency, flow->latency);
+		free(flow->latency);
 	}
-	for (int side = 0; side < 2; side++)
-		if (started[side])
-			pthread_join(workers[side].thread, NULL);
-}
-
-static void collect(const struct transfer *transfer, const struct flow *flow,
-		    struct burst_result *result)
-{
-	uint64_t moved = flow->completed * transfer->burst->size;
-	double seconds = (double)(flow->finished_ns - transfer->start_ns) / 1e9;
-
-	result->operations += flow->completed;
-	if (flow->completed && seconds > result->seconds)
-		result->seconds = seconds;
-	if (transfer->burst->latency)
-		histogram_merge(transfer->burst->latency, &flow->latency);
-	if (atomic_load(&transfer->error))
-		return;
-
-	moved = moved < transfer->span ? moved : transfer->span;
-	result->checked_bytes += moved;
-	result->wrong_bytes += pattern_count_wrong(flow->to->sink, moved, flow->seed);
-}
-
-/*
- * An iWARP write completes once it is sent. A read behind it returns only after it has landed, so
- * one is made of the sink's first byte, into the source, which is filled anew before each burst.
- */
-static int await_landing(struct flow *flow)
-{
-	int64_t deadline = rig_now_ns() + STALL_NS;
-	struct iovec local = { flow->from->source, 1 };
-	struct fi_rma_iov target = { (uintptr_t)flow->to->sink, 1, fi_mr_key(flow->to->mr) };
-	void *descriptor = fi_mr_desc(flow->from->mr);
-	struct fi_msg_rma read = { &local, &descriptor, 1, 0, &target, 1, NULL, 0 };
-	ssize_t ret = fi_readmsg(flow->from->ep, &read, FI_COMPLETION);
-
-	while (!ret)
-		ret = rig_now_ns() > deadline ? -FI_ETIMEDOUT : reap(flow->from->tx_cq);
-	flow->finished_ns = rig_now_ns();
-	return ret < 0 ? (int)ret : 0;
-}
-
-struct burst_result burst_run(struct connection *connection, const struct burst *burst)
-{
-	static atomic_uint_fast64_t seeds;
-	struct transfer transfer = { .burst = burst };
-	struct worker workers[2] = { { .transfer = &transfer }, { .transfer = &transfer } };
-	struct burst_result result = { 0 };
-	int error;
-
-	shape(&transfer, connection->region);
-	transfer.patience_ns =
-		STALL_NS + (int64_t)(burst->size * transfer.batch) *
-				   (connection->is_soft ? SOFT_NS_PER_BYTE : NIC_NS_PER_BYTE);
-	for (int side = 0; side < 2; side++) {
-		struct flow *flow = &transfer.flow[side];
-
-		if (burst->direction != BOTH_WAYS && (int)burst->direction != side)
-			continue;
-		flow->from = &connection->end[side];
-		flow->to = &connection->end[!side];
-		flow->seed = ++seeds;
-		pattern_prepare(flow->from->source, flow->to->sink, transfer.span, flow->seed);
-		workers[burst->operation == OP_READ ? !side : side].initiates = flow;
-		if (burst->operation == OP_SEND)
-			workers[!side].receives = flow;
-	}
-	run_workers(&transfer, connection, workers);
-
-	for (struct flow *flow = transfer.flow; flow < transfer.flow + 2; flow++) {
-		if (flow->from && burst->operation == OP_WRITE && !atomic_load(&transfer.error) &&
-		    flow->from->info->ep_attr->protocol == FI_PROTO_IWARP)
-			atomic_store(&transfer.error, await_landing(flow));
-		if (flow->from)
-			collect(&transfer, flow, &result);
-	}
-	error = atomic_load(&transfer.error);
+	if (result.messages)
+		result.seconds = (double)(finished_ns - started_ns) / 1e9;
 	if (error == -FI_ETIMEDOUT)
-		result.failure =
-			rig_format("nothing has completed for %.0f s; the cable may be pulled "
-				   "or cut",
-				   (double)transfer.patience_ns / 1e9);
-	else if (error)
+		result.failure = rig_format(
+			"nothing has completed for %.0f s; the cable may be pulled or cut",
+			(double)transfer->patience_ns / 1e9);
+	else if (error && !result.is_abandoned)
 		result.failure = rig_format("an operation failed: %s", fi_strerror(-error));
+	return result;
+}
+
+struct burst_result burst_run(struct engine *engine, const struct burst *burst)
+{
+	struct transfer transfer = { engine, burst, burst->latency ? 1 : engine->shape.threads };
+	size_t flow_bytes = 2 * transfer.threads * sizeof(struct flow);
+	struct burst_result result;
+
+	transfer.flows = memset(cli_need(aligned_alloc(CACHE_LINE, flow_bytes)), 0, flow_bytes);
+	for (int side = 0; side < 2; side++)
+		for (size_t i = 0; i < transfer.threads; i++)
+			if (burst->direction == BOTH_WAYS || (int)burst->direction == side)
+				add_flow(&transfer, &engine->port[side].workers[i]);
+
+	run_task(&transfer, prepare, false);
+	transfer.start_ns = rig_now_ns();
+	run_task(&transfer, work, operations[burst->operation].needs_receives);
+	if (!atomic_load(&transfer.error))
+		run_task(&transfer, finish, false);
+	result = collect(&transfer);
+	free(transfer.flows);
 	return result;
 }

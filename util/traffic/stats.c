@@ -61,6 +61,11 @@ uint64_t histogram_percentile(const struct histogram *histogram, double percent)
 	return value > histogram->max ? histogram->max : value;
 }
 
+uint64_t stats_samples_for(double percent)
+{
+	return percent < 100 ? (uint64_t)ceil(log(0.05) / log(percent / 100)) : 1;
+}
+
 /* The Poisson bound: exact with no error, else by Wilson and Hilferty, which is within 0.3%. */
 double stats_error_rate_bound(uint64_t errors, double bits)
 {

@@ -19,6 +19,9 @@ void histogram_merge(struct histogram *into, const struct histogram *from);
 /* 0 for an empty histogram. */
 uint64_t histogram_percentile(const struct histogram *histogram, double percent);
 
+/* How many samples it takes to be 95% sure that one lies beyond the percentile. */
+uint64_t stats_samples_for(double percent);
+
 /* The 95% upper bound on the error rate, after @errors in @bits. */
 double stats_error_rate_bound(uint64_t errors, double bits);
 

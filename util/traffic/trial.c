@@ -49,25 +49,26 @@ static void *try_path(void *argument)
 	struct burst burst = { .operation = OP_READ, .direction = BOTH_WAYS, .size = TRIAL_BYTES };
 	struct attempt *attempt = argument;
 	struct outcome *outcome = &attempt->outcome;
-	struct connection connection;
+	struct engine engine;
 	struct histogram latency = { 0 };
 
-	if (connection_open(&connection, attempt->path, TRIAL_BYTES, attempt->limit_ms)) {
+	if (engine_open(&engine, attempt->path, (struct engine_shape){ 1, 1, TRIAL_BYTES },
+			attempt->limit_ms, NULL)) {
 		struct burst_result result;
 
 		burst.latency = &latency;
-		result = burst_run(&connection, &burst);
-		outcome->failure = result.wrong_bytes ? rig_format("the data arrived damaged")
-						      : result.failure;
+		result = burst_run(&engine, &burst);
+		outcome->failure = result.checks.wrong_bytes
+					   ? rig_format("the data arrived damaged")
+					   : result.failure;
 	} else {
-		outcome->failure = connection_failure(&connection);
-		outcome->lacks_device = !connection.listener_info;
-		outcome->out_of_memory =
-			connection.error == -FI_ENOMEM || connection.error == -FI_EPERM;
+		outcome->failure = engine_failure(&engine);
+		outcome->lacks_device = !engine.port[RIG_SIDE_A].info;
+		outcome->out_of_memory = engine.error == -FI_ENOMEM || engine.error == -FI_EPERM;
 	}
 	outcome->reported = true;
 	if (write(CHILD_KEPT_FD, outcome, sizeof(*outcome)) > 0)
-		connection_close(&connection);
+		engine_close(&engine);
 	return NULL;
 }
 
@@ -76,8 +77,8 @@ static _Noreturn void try_all(const struct rig_paths *paths, int limit_ms)
 {
 	struct attempt *attempts = cli_need(calloc(paths->list.count, sizeof(*attempts)));
 
-	connection_select_provider("verbs");
-	connection_load_provider();
+	engine_select_provider("verbs");
+	engine_load_provider();
 	if (write(CHILD_KEPT_FD, "", 1) != 1)
 		_exit(1);
 	for (size_t i = 0; i < paths->list.count; i++) {

@@ -1,21 +1,27 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# 1% loss and a single dropped packet both fail, and name the counters
+# one lost packet or one wrong byte fails a cable, and packets that are only late do not
 rig
 quick=(fi_loopnic test --op write --direction a_to_b --size 64k --json)
+# The calibration sends some 550 frames of payload each way.
+once=(100% --only payload --direction a_to_b --count 1)
+watch_cable
 
-drop eth1 meta length gt 1000 numgen inc mod 1000000 == 100
+cable impair 0 --loss "${once[@]}" --after 100
 QUIET=1 exits 1 "${quick[@]}"
-nft list ruleset | grep 'counter packets 1 '
-gojq -c '.reasons' out
-json '(.passed | not) and any(.errors[]; .benign | not) and any(.reasons[]; test("out_of_seq_request|TCP"))'
-nft flush ruleset
+json '.loops[0].faults.lost == 1 and any(.errors[]; .benign | not) and
+	any(.reasons[]; test("out_of_seq_request|TCP")) and all(.results[]; .passed | not)'
 
-drop eth1 meta length gt 1000 numgen inc mod 1000000 == 100
-QUIET=1 exits 0 "${quick[@]}" --max-errors 1000
-json 'any(.errors[]; .benign | not)'
-nft flush ruleset
+cable impair 0 --loss "${once[@]}" --after 700
+QUIET=1 exits 0 "${quick[@]}" --max-errors 1
+json '.loops[0].faults.lost == 1 and .bit_error_rate_basis.errors == 1'
 
-drop eth1 meta length gt 1000 numgen inc mod 100 == 50
-QUIET=1 exits 1 "${quick[@]}"
-json 'any(.reasons[]; test("out_of_seq_request|TCP"))'
+cable impair 0 --reorder 100% --only payload --direction a_to_b --count 3 --after 700
+QUIET=1 exits 0 "${quick[@]}"
+json '.loops[0].retries > 0 and all(.errors[]; .benign)'
+
+cable impair 0 --corrupt-payload "${once[@]}" --after 700
+QUIET=1 exits 1 "${quick[@]}" --verify all
+[ "$(tally eth0 payload_corrupted)" = 1 ]
+json '.results[0] | .wrong_bytes == 1 and .first_wrong.kind == "flipped" and (.reason | test("offset [0-9]+"))'
+test_crossed 65536 1

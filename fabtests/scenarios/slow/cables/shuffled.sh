@@ -11,12 +11,13 @@ QUIET=1 exits 0 "${NOBODY[@]}" fi_loopnic test --all --op write --size 4k --json
 json '.passed and (.results | map(.loop) | unique | length) == 4'
 
 watch_cable 1 3
-timeout 60 fi_loopnic test --all --op write --direction a_to_b --size 4k --duration 1h >out &
+timeout 60 fi_loopnic test --all --op write --direction a_to_b --size 4k --duration 15 --json=report.json >out &
 wait_until test_is_running
-drop eth3
+cable impair 1 --loss 100% --direction eth1
 wait $! && status=0 || status=$?
-nft flush ruleset
-((status == 1)) || fail "one cut cable should end the burn-in of all"
+cable repair 1
+((status == 1))
+json '.seconds >= 15 and (.loops | map(.passed)) == [true, false, true, true]' report.json
 
 remember_host
 exits 0 fi_loopnic up

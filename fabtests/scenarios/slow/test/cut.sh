@@ -26,10 +26,11 @@ burn_in_until interrupt
 [ "$status" = 3 ]
 json '.interrupted and .verdict == "crossed"' report.json
 
-burn_in_until drop eth1
+burn_in_until cable impair 0 --loss 100% --direction a_to_b
 [ "$status" = 1 ]
 contains out '^FAIL'
-nft flush ruleset
+json 'all(.results[]; .passed | not)' report.json
+cable repair 0
 
 burn_in_until cable unplug 0
 [ "$status" = 1 ]

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # an iWARP connection that gets no answer fails the test, and does not hold it
 rig siw
-drop eth0 meta l4proto tcp
+cable impair 0 --loss 100% --only rdma --direction b_to_a
 
 exits 1 fi_loopnic test
 contains out 'No connection: .*timed out'

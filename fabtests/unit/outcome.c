@@ -1,0 +1,296 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* PASS or FAIL for each of two loops, from evidence that is made of data. */
+#include "base/cli.h"
+#include "evidence.h"
+#include "report/member.h"
+#include "report/suite.h"
+
+#define PACKETS 1000
+#define MESSAGE_BYTES 65536
+
+static struct suite suite;
+static json_t *report;
+
+static struct suite_loop *loop_at(int n)
+{
+	return &suite.loops.items[n];
+}
+
+/* Each loop has 100 Gb/s ports, and has moved 90 Gb/s each way. */
+static void begin(const char *driver)
+{
+	begin_evidence(driver, 4);
+	ledger.sources.engine = true;
+	suite = (struct suite){ &rig,
+				{ .sizes = { { MESSAGE_BYTES }, 1 }, .verify = VERIFY_SAMPLE },
+				.has_evidence = true,
+				.is_finished = true,
+				.error_interval = question.interval };
+	suite.options.direction[BOTH_WAYS] = suite.options.operation[OP_WRITE] = true;
+	for (int n = 0; n < 4; n += 2) {
+		struct suite_loop *loop = cli_append(suite.loops);
+
+		loop->suite = &suite;
+		loop->name = rig_format("loop%d", n / 2);
+		for (int side = 0; side < 2; side++) {
+			port_at(n + side)->speed_mbps = 100000;
+			loop->path.port[side] = port_at(n + side);
+			loop->path.addr[side] =
+				&rig.addrs.items[rig.addrs.count - 4 + (size_t)(n + side)];
+			loop->cards[side] = (struct rig_card){ .transport = RIG_ROCE,
+							       .link_bps = 100e9,
+							       .mtu = 1500,
+							       .rdma_mtu = 1024 };
+		}
+		add_connection(RECORDED, OWN, n, n + 1, PACKETS);
+		loop->delivery = (struct delivery){ DELIVERY_PACKETS, { PACKETS }, { PACKETS } };
+		loop_add_cases(loop);
+		loop->cases.items->has_run = true;
+		loop->cases.items->messages = 1000;
+		loop->cases.items->seconds = 8.0 * MESSAGE_BYTES * 1000 / 180e9;
+		loop->cases.items->checks.checked_bytes = MESSAGE_BYTES;
+	}
+}
+
+static void raise_counter(int port, const char *name, int64_t rise)
+{
+	rig_foreach(series, entry_at(port)->series) {
+		if (!strcmp(series->counter.name, name)) {
+			series->readings.items[1].value += rise;
+			return;
+		}
+	}
+	ck_abort_msg("no counter %s", name);
+}
+
+static const json_t *item(const char *list, size_t index)
+{
+	return json_array_get(json_object_get(report, list), index);
+}
+
+/* The first loop is sound in every test. Returns the reasons of the second. */
+static struct rig_text expect(enum suite_outcome outcome)
+{
+	struct rig_text reasons = { "" };
+
+	judge_evidence();
+	suite.collector.ledger = ledger;
+	suite_judge(&suite);
+	report = suite_json(&suite);
+	member_foreach(reason, item("loops", 1), "reasons")
+		rig_join(&reasons, " ", json_string_value(reason));
+	ck_assert_msg(suite.outcome == outcome, "outcome %d: %s", suite.outcome, reasons.text);
+	ck_assert(member_is_true(item("loops", 0), "passed"));
+	ck_assert(member_is_true(item("results", 0), "passed"));
+	ck_assert(member_is_true(item("loops", 1), "passed") == (outcome == SUITE_PASSED));
+	ck_assert(json_equal(json_object_get(report, "a"),
+			     json_object_get(item("loops", outcome != SUITE_PASSED), "a")));
+	return reasons;
+}
+
+static void end(void)
+{
+	json_decref(report);
+	suite.collector.ledger = (struct rig_ledger){ 0 };
+	suite_free(&suite);
+	free_evidence();
+}
+
+static void assert_says(struct rig_text reasons, const char *words)
+{
+	ck_assert_msg(strstr(reasons.text, words), "%s", reasons.text);
+}
+
+START_TEST(late_packets_pass_and_are_shown)
+{
+	begin("rxe");
+	raise_counter(3, "out_of_seq_request", 7);
+	expect(SUITE_PASSED);
+	ck_assert_double_eq(member_number(item("loops", 1), "retries"), 7);
+	ck_assert(member_is_true(item("errors", 0), "benign"));
+	ck_assert_double_eq_tol(member_number(item("loops", 1), "bit_error_rate_bound"),
+				2.996 / (8 * MESSAGE_BYTES), 1e-9);
+	end();
+}
+END_TEST
+
+START_TEST(one_lost_packet_fails_its_own_loop)
+{
+	struct rig_text reasons;
+
+	begin("rxe");
+	raise_counter(3, "out_of_seq_request", 7);
+	loop_at(1)->delivery.lost[0] = 1;
+	suite.options.max_errors = (uint64_t)_i;
+	reasons = expect(_i ? SUITE_PASSED : SUITE_FAILED);
+	if (!_i) {
+		assert_says(reasons, "Packets lost: 1 ");
+		assert_says(reasons, "rxe3 out_of_seq_request");
+	}
+	ck_assert(member_is_true(item("results", 1), "passed") == _i);
+	ck_assert(!member_is_true(item("errors", 0), "benign"));
+	ck_assert_double_gt(member_number(item("loops", 1), "bit_error_rate_bound"),
+			    member_number(item("loops", 0), "bit_error_rate_bound"));
+	end();
+}
+END_TEST
+
+START_TEST(each_counter_fails_under_its_own_name)
+{
+	static const struct {
+		const char *counter, *reason;
+		bool is_of_bits;
+	} cases[] = {
+		{ "rx_crc_errors_phy", "Cable errors: 2 (mlx5_core2 rx_crc_errors_phy).", true },
+		{ RIG_FEC_UNCORRECTED, "Cable errors: 2 ", true },
+		{ RIG_FLAPS, "Cable errors: 2 ", true },
+		{ "rx_discards_phy", "Drops by congestion: 2 " },
+		{ "outbound_pci_buffer_overflow", "Drops in the host: 2 " },
+		{ "packet_seq_err", "Retries, with no count to tell late from lost: 2 ", true },
+		{ RIG_FEC_CORRECTED },
+		{ "rx_pause_ctrl_phy" },
+	};
+	struct rig_text reasons;
+
+	begin("mlx5_core");
+	loop_at(1)->delivery = (struct delivery){ 0 };
+	raise_counter(2, cases[_i].counter, 2);
+	reasons = expect(cases[_i].reason ? SUITE_FAILED : SUITE_PASSED);
+	ck_assert_uint_eq(json_array_size(json_object_get(report, "reasons")), !!cases[_i].reason);
+	assert_says(reasons, cases[_i].reason ? cases[_i].reason : "");
+	ck_assert_uint_eq(loop_at(1)->judged.error_rate.errors, cases[_i].is_of_bits ? 2 : 0);
+	end();
+}
+END_TEST
+
+START_TEST(packets_that_never_left_are_the_hosts_unless_the_link_fell)
+{
+	begin("rxe");
+	loop_at(1)->delivery.never_left[1] = 9;
+	raise_counter(3, RIG_FLAPS, _i);
+	expect(SUITE_FAILED);
+	ck_assert_uint_eq(loop_at(1)->judged.faults.count[_i ? FAULT_LOST : FAULT_HOST_DROP], 9);
+	end();
+}
+END_TEST
+
+START_TEST(the_hosts_tcp_counters_fail_only_the_loop_that_resent)
+{
+	begin("siw");
+	for (int port = 0; port < 4; port++)
+		raise_counter(port, "InCsumErrors", 1);
+	loop_at(1)->delivery.has_resent = true;
+	judge_evidence();
+	for (int n = 0; n < 2; n++) {
+		struct faults faults = faults_count(&ledger, loop_at(n)->path.port,
+						    question.interval, &loop_at(n)->delivery);
+
+		ck_assert_uint_eq(faults_total(&faults), (uint64_t)n);
+	}
+	report = NULL;
+	end();
+}
+END_TEST
+
+START_TEST(what_was_not_shown_never_passes)
+{
+	static const char *const words[] = { "port-down",  "Not every case", "pulled",
+					     "were wrong", "calibration",    "unproven",
+					     "were reset" };
+	static const enum suite_outcome outcomes[] = { SUITE_FAILED,   SUITE_UNDECIDED,
+						       SUITE_FAILED,   SUITE_FAILED,
+						       SUITE_FAILED,   SUITE_UNDECIDED,
+						       SUITE_UNDECIDED };
+	struct rig_text reasons;
+	struct suite_case *test;
+
+	begin("rxe");
+	test = loop_at(1)->cases.items;
+	rig_set(loop_at(1)->refusal.text, _i == 0 ? "port-down" : "");
+	test->messages *= _i != 1;
+	rig_set(test->breakdown.text, _i == 2 ? "the cable may be pulled" : "");
+	test->checks.wrong_bytes = _i == 3;
+	loop_at(1)->control.wrong_bytes = _i == 4;
+	entry_at(2)->has_foreign_connection = _i == 5;
+	raise_counter(2, "rx_errors", _i == 6 ? RIG_UNKNOWN : 0);
+	reasons = expect(outcomes[_i]);
+	assert_says(reasons, words[_i]);
+	end();
+}
+END_TEST
+
+START_TEST(a_suite_without_loops_fails)
+{
+	suite = (struct suite){ &rig };
+	suite_judge(&suite);
+	ck_assert_int_eq(suite.outcome, SUITE_FAILED);
+	suite_free(&suite);
+}
+END_TEST
+
+/* With IPv6 and an MTU of 1500 the ceiling is 90.9% of the link. */
+START_TEST(rate_bounds_know_the_ceiling)
+{
+	struct suite_loop *loop;
+
+	begin("mlx5_core");
+	loop = loop_at(1);
+	loop->cases.items->seconds *= 90 / 89.0;
+	suite.options.min_efficiency = 98.5;
+	assert_says(expect(SUITE_FAILED), "97.9% of the ceiling of 90.9 Gb/s");
+
+	suite.options = (struct suite_options){ .sizes = suite.options.sizes,
+						.min_bandwidth = 88,
+						.bandwidth_is_percentage = true };
+	ck_assert_str_eq(bounds_judge(&suite.options, loop, loop->cases.items).text, "");
+	ck_assert_str_eq(bounds_beyond_reach(&suite.options, loop).text, "");
+	suite.options.min_bandwidth = 95;
+	assert_says(bounds_judge(&suite.options, loop, loop->cases.items),
+		    "which is above the ceiling");
+	assert_says(bounds_beyond_reach(&suite.options, loop),
+		    "95 Gb/s is above the ceiling of 90.9 Gb/s");
+	end();
+}
+END_TEST
+
+static struct delivery deliver(enum delivery_unit unit, uint64_t frames, uint64_t received)
+{
+	struct delivery_counts start = { unit, { 50, 50 }, { 70, 70 }, { { true, 90 } } };
+	struct delivery_counts finish = {
+		unit, { 1050, 50 }, { 70 + received, 70 }, { { true, 90 + frames } }
+	};
+
+	return delivery_between(&start, &finish, 1);
+}
+
+START_TEST(packets_are_accounted_for)
+{
+	struct delivery whole = deliver(DELIVERY_PACKETS, 1002, 1000);
+
+	ck_assert(delivery_is_whole(&whole));
+	ck_assert_uint_eq(deliver(DELIVERY_PACKETS, 1002, 999).lost[0], 1);
+	ck_assert_uint_eq(deliver(DELIVERY_PACKETS, 1000, 1001).duplicated[0], 1);
+	ck_assert_uint_eq(deliver(DELIVERY_PACKETS, 982, 980).never_left[0], 20);
+	ck_assert_uint_eq(deliver(DELIVERY_PACKETS, 982, 980).lost[0], 0);
+	ck_assert_uint_eq(deliver(DELIVERY_PACKETS, 980, 900).lost[0], 80);
+	ck_assert_uint_eq(deliver(DELIVERY_SEGMENTS, 1000, 1001).duplicated[0], 0);
+	ck_assert_uint_eq(deliver(DELIVERY_SEGMENTS, 1000, 1002).duplicated[0], 2);
+	ck_assert_int_eq(deliver(DELIVERY_BYTES, 1000, 1000).unit, DELIVERY_BYTES);
+	ck_assert_int_eq(deliver(DELIVERY_BYTES, 1000, 996).unit, DELIVERY_UNKNOWN);
+	ck_assert_int_eq(deliver(DELIVERY_PACKETS, 1000, (uint64_t)-1).unit, DELIVERY_UNKNOWN);
+}
+END_TEST
+
+UNIT_GROUP(outcome)
+{
+	tcase_add_test(tests, late_packets_pass_and_are_shown);
+	tcase_add_loop_test(tests, one_lost_packet_fails_its_own_loop, 0, 2);
+	tcase_add_loop_test(tests, each_counter_fails_under_its_own_name, 0, 8);
+	tcase_add_loop_test(tests, packets_that_never_left_are_the_hosts_unless_the_link_fell, 0,
+			    2);
+	tcase_add_test(tests, the_hosts_tcp_counters_fail_only_the_loop_that_resent);
+	tcase_add_loop_test(tests, what_was_not_shown_never_passes, 0, 7);
+	tcase_add_test(tests, a_suite_without_loops_fails);
+	tcase_add_test(tests, rate_bounds_know_the_ceiling);
+	tcase_add_test(tests, packets_are_accounted_for);
+}

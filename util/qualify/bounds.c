@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The bounds on rate and latency. No I/O. */
+#include <sys/param.h>
+
+#include "qualify/suite.h"
+
+static const struct rig_text nothing;
+
+double loop_link_rate(const struct suite_loop *loop)
+{
+	const struct rig_port *const *port = loop->path.port;
+
+	return port[0] ? 1e6 * MIN(port[0]->speed_mbps, port[1]->speed_mbps) : 0;
+}
+
+double loop_ceiling(const struct suite_loop *loop, size_t size, enum direction direction)
+{
+	if (!loop->path.addr[0])
+		return 0;
+	return rig_ceiling(loop->cards, loop->path.addr[0]->ip.family, size, direction == BOTH_WAYS)
+		.payload_bps;
+}
+
+static double least_rate(const struct suite_options *options, const struct suite_loop *loop)
+{
+	return options->min_bandwidth *
+	       (options->bandwidth_is_percentage ? loop_link_rate(loop) / 100 : 1);
+}
+
+static double each_way(double rate, enum direction direction)
+{
+	return direction == BOTH_WAYS ? rate / 2 : rate;
+}
+
+struct rig_text bounds_lack(const struct suite_options *options, const struct suite_loop *loop)
+{
+	const char *option = NULL;
+
+	if (options->min_efficiency > 0 &&
+	    loop_ceiling(loop, suite_largest_size(options), A_TO_B) <= 0)
+		option = "--min-efficiency";
+	if (options->bandwidth_is_percentage && loop_link_rate(loop) <= 0)
+		option = "--min-bandwidth";
+	if (!option)
+		return nothing;
+	return rig_format("%s: %.130s reports no link speed to take a percentage of; give "
+			  "--min-bandwidth a rate such as 10Gb/s",
+			  option, loop->name.text);
+}
+
+struct rig_text bounds_beyond_reach(const struct suite_options *options,
+				    const struct suite_loop *loop)
+{
+	enum direction hardest = options->direction[BOTH_WAYS] ? BOTH_WAYS : A_TO_B;
+	double ceiling =
+		each_way(loop_ceiling(loop, suite_largest_size(options), hardest), hardest);
+
+	if (ceiling <= 0 || least_rate(options, loop) <= ceiling)
+		return nothing;
+	return rig_format(
+		"%.100s: --min-bandwidth %.20s is above the ceiling of %.20s each way that "
+		"link, MTU and PCIe allow, so a healthy cable fails it. "
+		"--min-efficiency takes a percentage of the ceiling.",
+		loop->name.text, units_rate_text(least_rate(options, loop)).text,
+		units_rate_text(ceiling).text);
+}
+
+static struct rig_text judge_rate(const struct suite_options *options,
+				  const struct suite_loop *loop, const struct suite_case *test)
+{
+	double rate = each_way(case_payload_rate(test), test->direction);
+	double ceiling = each_way(loop_ceiling(loop, test->size, test->direction), test->direction);
+	double least = least_rate(options, loop);
+
+	if (rate < least)
+		return rig_format("%.20s each way is below --min-bandwidth %.20s%.60s",
+				  units_rate_text(rate).text, units_rate_text(least).text,
+				  ceiling > 0 && least > ceiling
+					  ? rig_format(", which is above the ceiling of %.20s",
+						       units_rate_text(ceiling).text)
+						    .text
+					  : "");
+	if (100 * rate < options->min_efficiency * ceiling)
+		return rig_format("%.20s each way is %.1f%% of the ceiling of %.20s, below "
+				  "--min-efficiency %g%%",
+				  units_rate_text(rate).text, 100 * rate / ceiling,
+				  units_rate_text(ceiling).text, options->min_efficiency);
+	return nothing;
+}
+
+struct rig_text bounds_judge(const struct suite_options *options, const struct suite_loop *loop,
+			     const struct suite_case *test)
+{
+	double latency = case_latency(test, BOUNDED_PERCENTILE);
+	struct rig_text reason =
+		test->shows_rate && test->messages ? judge_rate(options, loop, test) : nothing;
+
+	if (test->shows_latency && options->max_latency > 0 && latency > options->max_latency)
+		rig_join(&reason, ", and ",
+			 rig_format("the 99th percentile of %.20s is above --max-latency %.20s",
+				    units_time_text(latency).text,
+				    units_time_text(options->max_latency).text)
+				 .text);
+	return reason;
+}

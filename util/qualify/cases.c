@@ -1,0 +1,287 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A loop's cases, and its thread, which goes round them. */
+#include <math.h>
+
+#include "base/cli.h"
+#include "qualify/suite.h"
+#include "rig/observe/clock.h"
+#include "rig/observe/counters.h"
+
+/* The time for one turn of a case. */
+#define QUICK_TURN_S 0.15
+#define SHORTEST_TURN_S 0.02
+#define LONGEST_TURN_S 1.25
+#define LATENCY_SHARE 0.2
+/* Up to this size a case takes enough samples for a median, however short its turn. */
+#define MEDIAN_UP_TO_BYTES ((size_t)1 << 20)
+
+/* Counters that lag by more than this cannot be pinned on one burst. */
+#define FRESH_COUNTER_MS 50
+#define SURVEY_EVERY_MS 1000
+#define SURVEY_PATIENCE_MS 60
+#define LAST_SURVEY_PATIENCE_MS 1500
+
+struct turn {
+	struct suite_loop *loop;
+	struct suite_case *test;
+	bool is_abandoned;
+};
+
+double case_payload_rate(const struct suite_case *test)
+{
+	return test->seconds > 0 ? 8 * (double)test->messages * (double)test->size / test->seconds
+				 : 0;
+}
+
+double case_wire_rate(const struct suite_case *test)
+{
+	return test->wire_bytes.known && test->seconds > 0
+		       ? 8 * (double)test->wire_bytes.value / test->seconds
+		       : -1;
+}
+
+double case_latency(const struct suite_case *test, double percent)
+{
+	if (test->latency.count < stats_samples_for(percent))
+		return -1;
+	return (double)histogram_percentile(&test->latency, percent) / 1e9;
+}
+
+struct rig_text case_name(const struct suite_case *test)
+{
+	return rig_format("%s %s %.20s", operations[test->operation].name,
+			  direction_names[test->direction], units_size_text(test->size).text);
+}
+
+static void add_sizes(struct suite_loop *loop, enum operation operation, enum direction direction)
+{
+	const struct units_sizes *sizes = &loop->suite->options.sizes;
+	bool is_atomic = operations[operation].word_after;
+
+	for (size_t i = 0; i < (is_atomic ? 1 : sizes->count); i++)
+		*cli_append(loop->cases) = (struct suite_case){
+			operation,
+			direction,
+			is_atomic ? ATOMIC_BYTES : sizes->size[i],
+			.shows_rate = !is_atomic && i + 1 == sizes->count,
+			.shows_latency = !i,
+			.wire_bytes.known = true,
+		};
+}
+
+void loop_add_cases(struct suite_loop *loop)
+{
+	const struct suite_options *options = &loop->suite->options;
+
+	for (int operation = 0; operation < OPERATIONS; operation++)
+		for (int direction = 0; direction < DIRECTIONS; direction++)
+			if (options->operation[operation] && options->direction[direction])
+				add_sizes(loop, operation, direction);
+}
+
+static bool has_fresh_counters(const struct suite_loop *loop)
+{
+	return loop->drivers[0].refresh_ms <= FRESH_COUNTER_MS &&
+	       loop->drivers[1].refresh_ms <= FRESH_COUNTER_MS;
+}
+
+/* What has left the ports that the case's data leaves. */
+static struct rig_count read_wire(const struct suite_loop *loop, enum direction direction)
+{
+	struct rig_count sum = { .known = true };
+
+	for (int side = 0; side < 2; side++) {
+		const struct rig_counter *counter =
+			rig_driver_counter(&loop->drivers[side], RIG_WIRE_SENT);
+		struct rig_counter_value value;
+		struct rig_count bytes;
+
+		if (direction != BOTH_WAYS && (int)direction != side)
+			continue;
+		if (!counter || !has_fresh_counters(loop))
+			return (struct rig_count){ 0 };
+		value.counter = *counter;
+		rig_read_counters(loop->suite->rig, loop->path.port[side], &value, 1);
+		bytes = rig_counter_rise(counter, (struct rig_count){ .known = true }, value.count);
+		sum = (struct rig_count){ sum.known && bytes.known, sum.value + bytes.value };
+	}
+	return sum;
+}
+
+/* The timeline follows the largest size, or else the atomics. */
+static void add_rate(struct suite_loop *loop, struct suite_case *test,
+		     const struct burst_result *result)
+{
+	double bits = 8 * (double)result->messages * (double)test->size;
+
+	test->messages += result->messages;
+	test->seconds += result->seconds;
+	if (loop->suite->options.duration > 0 && result->seconds > 0 &&
+	    (test->shows_rate || operations[loop->cases.items[0].operation].word_after))
+		timeline_add_burst(&loop->timeline,
+				   (double)(rig_now_ms() - loop->suite->start_ms) / 1000,
+				   test->direction == BOTH_WAYS ? bits / 2 : bits, result->seconds);
+}
+
+/* Returns whether the engine can go on. */
+static bool run_burst(struct turn *turn, struct burst burst, bool gives_rate)
+{
+	struct suite_loop *loop = turn->loop;
+	struct suite_case *test = turn->test;
+	struct rig_count before = { 0 }, after = { 0 };
+	struct burst_result result;
+
+	if (engine_is_stopped(&loop->engine))
+		return false;
+	if (gives_rate)
+		before = read_wire(loop, test->direction);
+	result = burst_run(&loop->engine, &burst);
+	if (gives_rate)
+		after = read_wire(loop, test->direction);
+
+	pthread_mutex_lock(&loop->suite->lock);
+	test->has_run = true;
+	test->moved_bytes += result.messages * test->size;
+	test->breakdown = result.failure;
+	burst_add_checks(&test->checks, &result.checks);
+	if (burst.latency)
+		histogram_merge(&test->latency, burst.latency);
+	if (gives_rate) {
+		add_rate(loop, test, &result);
+		test->is_timed_with_checking = burst.checks_all;
+		test->wire_bytes.known &=
+			before.known && after.known && after.value >= before.value;
+		test->wire_bytes.value += after.value - before.value;
+	}
+	pthread_mutex_unlock(&loop->suite->lock);
+	turn->is_abandoned = result.is_abandoned;
+	return !*result.failure.text && !result.is_abandoned;
+}
+
+static uint64_t samples_to_take(const struct suite_options *options, const struct suite_case *test)
+{
+	uint64_t needed = test->size <= MEDIAN_UP_TO_BYTES ? stats_samples_for(50) : 1;
+
+	if (test->shows_latency && options->max_latency > 0)
+		needed = stats_samples_for(BOUNDED_PERCENTILE);
+	needed = needed > test->latency.count ? needed - test->latency.count : 0;
+	return test->direction == BOTH_WAYS ? (needed + 1) / 2 : needed;
+}
+
+static bool take_turn(struct turn *turn, double seconds)
+{
+	const struct suite_options *options = &turn->loop->suite->options;
+	struct suite_case *test = turn->test;
+	struct burst burst = { test->operation, test->direction, test->size,
+			       seconds * (1 - LATENCY_SHARE),
+			       options->verify == VERIFY_ALL ||
+				       operations[test->operation].word_after };
+	bool is_timed_apart = burst.checks_all && test->shows_rate && suite_bounds_rate(options);
+
+	if (is_timed_apart) {
+		burst.seconds /= 2;
+		burst.checks_all = false;
+		if (!run_burst(turn, burst, true))
+			return false;
+		burst.checks_all = true;
+	}
+	if (!run_burst(turn, burst, !is_timed_apart))
+		return false;
+	burst.seconds = seconds * LATENCY_SHARE;
+	burst.latency = &(struct histogram){ 0 };
+	burst.least_messages = samples_to_take(options, test);
+	return run_burst(turn, burst, false);
+}
+
+/* Each series keeps one reading from within the run, so that memory stays flat. */
+static void read_port_again(struct suite *suite, const struct rig_port *port, int64_t ms)
+{
+	struct rig_port_ledger *entry = rig_ledger_port(&suite->collector.ledger, port);
+	struct rig_counter_value values[RIG_MAX_DRIVER_COUNTERS];
+
+	for (size_t i = 0; i < entry->series.count; i++)
+		values[i].counter = entry->series.items[i].counter;
+	rig_read_counters(suite->rig, port, values, entry->series.count);
+	for (size_t i = 0; i < entry->series.count; i++) {
+		struct rig_series *series = &entry->series.items[i];
+		struct rig_reading *reading = &series->readings.items[series->readings.count - 1];
+
+		if (reading->ms <= suite->collector.interval.from_ms)
+			reading = cli_append(series->readings);
+		*reading = (struct rig_reading){ ms, values[i].count.known
+							     ? (int64_t)values[i].count.value
+							     : RIG_UNKNOWN };
+	}
+}
+
+static void note_delivery(struct suite_loop *loop, struct delivery delivery)
+{
+	delivery_add(&delivery, &loop->control.delivery);
+	pthread_mutex_lock(&loop->suite->lock);
+	loop->delivery = delivery;
+	pthread_mutex_unlock(&loop->suite->lock);
+}
+
+/* The errors so far, for the timeline and for the reports that are written meanwhile. */
+static void survey(struct suite_loop *loop)
+{
+	struct suite *suite = loop->suite;
+	struct faults faults;
+
+	if (has_fresh_counters(loop))
+		note_delivery(loop, delivery_read(&loop->meter, SURVEY_PATIENCE_MS));
+	pthread_mutex_lock(&suite->lock);
+	suite->error_interval.to_ms = rig_now_ms() - suite->collector.epoch_ms;
+	for (int side = 0; side < 2; side++)
+		read_port_again(suite, loop->path.port[side], suite->error_interval.to_ms);
+	faults = faults_count(&suite->collector.ledger, loop->path.port, suite->error_interval,
+			      &loop->delivery);
+	timeline_set_counts(&loop->timeline, faults_total(&faults) + loop_wrong_bytes(loop),
+			    faults.retries);
+	pthread_mutex_unlock(&suite->lock);
+}
+
+/* What is left is shared among whole rounds, less what a turn has been taking beyond its time. */
+static double turn_seconds(double left, size_t cases, size_t done, double overrun)
+{
+	double in_round = (double)(cases - done % cases);
+	double more_rounds = fmax(ceil((left / LONGEST_TURN_S - in_round) / (double)cases), 0);
+
+	return fmax(left / (in_round + more_rounds * (double)cases) - overrun, SHORTEST_TURN_S);
+}
+
+/* A burn-in goes round the cases until its time is up, and through all of them at least once. */
+void *loop_run_cases(void *argument)
+{
+	struct suite_loop *loop = argument;
+	struct suite *suite = loop->suite;
+	double duration = suite->options.duration, planned = 0;
+	int64_t surveyed_ms = suite->start_ms;
+	struct turn turn = { loop };
+
+	for (size_t done = 0;; done++) {
+		double elapsed = (double)(rig_now_ms() - suite->start_ms) / 1000;
+		double seconds =
+			duration > 0 ? turn_seconds(duration - elapsed, loop->cases.count, done,
+						    done ? (elapsed - planned) / (double)done : 0)
+				     : QUICK_TURN_S;
+
+		turn.test = &loop->cases.items[done % loop->cases.count];
+		if ((done >= loop->cases.count && elapsed >= duration) ||
+		    !take_turn(&turn, seconds))
+			break;
+		planned += seconds;
+		atomic_fetch_add(&suite->cases_done, 1);
+		if (rig_now_ms() - surveyed_ms >= SURVEY_EVERY_MS) {
+			survey(loop);
+			surveyed_ms = rig_now_ms();
+		}
+	}
+	loop->ended_ms = rig_now_ms();
+	/* What an abandoned burst has in flight is not lost. */
+	if (!turn.is_abandoned)
+		note_delivery(loop, delivery_read(&loop->meter, *turn.test->breakdown.text
+									? 0
+									: LAST_SURVEY_PATIENCE_MS));
+	return NULL;
+}

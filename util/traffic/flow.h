@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * A flow: what one worker begins in a burst. Messages go in numbered batches, of which only the
+ * last message reports its completion. A batch's number gives its queue and its buffers, so both
+ * sides agree on them without a word.
+ */
+#ifndef TRAFFIC_FLOW_H
+#define TRAFFIC_FLOW_H
+
+#include "traffic/burst.h"
+#include "traffic/worker.h"
+
+struct batch {
+	size_t messages; /* none in one that only fences */
+	size_t awaited;	 /* completions */
+	bool is_fenced;
+};
+
+/* One side's batches, from the oldest that is not complete to the one that is being posted. */
+struct flow_side {
+	alignas(CACHE_LINE) uint64_t begun;
+	uint64_t retired;
+	size_t window;
+	size_t unposted;
+	struct target target;
+	int64_t finished_ns;
+	struct burst_checks checks;
+	struct batch batches[2 * WORKER_MAX_BATCHES];
+};
+
+struct flow {
+	const struct burst *burst;
+	const struct operation_row *operation;
+	struct worker *initiator;
+	struct worker *from, *to; /* whose source, and whose sink */
+	size_t queues;
+	size_t batch_size;
+	size_t groups; /* of buffers, each for one batch */
+	uint32_t first_lap;
+	bool checks_all;
+	uint64_t least_batches, most_batches;
+
+	struct flow_side posts;
+	uint64_t messages; /* that have completed */
+	size_t closing_fences;
+	bool fence_is_due;
+	int64_t started_ns, posted_ns;
+	struct histogram *latency;
+
+	/* Sends wait for posted receives, since iWARP ends a connection whose send finds none. */
+	struct flow_side receives;
+	alignas(CACHE_LINE) _Atomic uint64_t credit; /* in batches */
+	atomic_bool credit_is_final;
+};
+
+enum flow_phase {
+	FLOW_RUNNING,
+	FLOW_ENDING, /* once it has had its least */
+	FLOW_STOPPED,
+};
+
+/* flow.c. These do what can be done at once. They return the completions seen, or an error. */
+ssize_t flow_initiate(struct flow *flow, enum flow_phase phase, bool *is_done);
+ssize_t flow_receive(struct flow *flow, enum flow_phase phase, bool *is_done);
+
+/* payload.c */
+void payload_prepare(struct flow *flow);
+/* These two are for flows that check all. */
+void payload_fill(const struct flow *flow, uint64_t batch);
+void payload_check(const struct flow *flow, uint64_t batch, struct burst_checks *checks);
+void payload_check_echo(struct flow *flow, uint64_t batch);
+/* Once all has landed. */
+void payload_finish(struct flow *flow);
+
+static inline size_t flow_batch_offset(const struct flow *flow, uint64_t batch)
+{
+	return batch % flow->groups * flow->batch_size * flow->burst->size;
+}
+
+/* How many messages the batch's queue has had before it. */
+static inline uint64_t flow_batch_sequence(const struct flow *flow, uint64_t batch)
+{
+	return batch / flow->queues * flow->batch_size;
+}
+
+static inline uint8_t *flow_echo(const struct flow *flow, uint64_t batch)
+{
+	return &flow->initiator->control->echoes[batch % WORKER_MAX_BATCHES];
+}
+
+#endif

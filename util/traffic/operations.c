@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "traffic/operations.h"
+
+#include <infiniband/verbs.h>
+#include <rdma/fi_atomic.h>
+#include <rdma/fi_rma.h>
+#include <string.h>
+
+#include "traffic/worker.h"
+
+/* Apart from their callers, whose usual path then needs no room for these structures. */
+#define SELDOM __attribute__((noinline))
+
+SELDOM static ssize_t post_last_rma(const struct target *t, size_t offset, void *context,
+				    bool reads)
+{
+	struct iovec local = { t->local + offset, t->size };
+	struct fi_rma_iov remote = { t->remote + offset, t->size, t->key };
+	void *descriptor = t->descriptor;
+	struct fi_msg_rma message = { &local, &descriptor, 1, 0, &remote, 1, context, 0 };
+
+	return reads ? fi_readmsg(t->ep, &message, FI_COMPLETION)
+		     : fi_writemsg(t->ep, &message, FI_COMPLETION);
+}
+
+SELDOM static ssize_t post_last_send(const struct target *t, size_t offset, void *context)
+{
+	struct iovec local = { t->local + offset, t->size };
+	void *descriptor = t->descriptor;
+	struct fi_msg message = { &local, &descriptor, 1, 0, context, 0 };
+
+	return fi_sendmsg(t->ep, &message, FI_COMPLETION);
+}
+
+static ssize_t post_write(const struct target *t, size_t offset, void *context)
+{
+	if (context)
+		return post_last_rma(t, offset, context, false);
+	return fi_write(t->ep, t->local + offset, t->size, t->descriptor, 0, t->remote + offset,
+			t->key, NULL);
+}
+
+static ssize_t post_read(const struct target *t, size_t offset, void *context)
+{
+	if (context)
+		return post_last_rma(t, offset, context, true);
+	return fi_read(t->ep, t->local + offset, t->size, t->descriptor, 0, t->remote + offset,
+		       t->key, NULL);
+}
+
+static ssize_t post_send(const struct target *t, size_t offset, void *context)
+{
+	if (context)
+		return post_last_send(t, offset, context);
+	return fi_send(t->ep, t->local + offset, t->size, t->descriptor, 0, NULL);
+}
+
+/*
+ * For an operand, verbs 1.17 takes the address of its buffer, or the message's unused destination;
+ * later releases take the buffer's value. With a token, which holds its own address, all agree.
+ */
+static ssize_t post_atomic(const struct target *t, size_t offset, void *context, uint64_t *operand,
+			   uint64_t *expected)
+{
+	struct fi_ioc value = { operand, 1 }, compare = { expected, 1 },
+		      result = { t->local + offset, 1 };
+	struct fi_rma_ioc word = { t->remote, 1, t->key };
+	void *descriptor = t->descriptor;
+	struct fi_msg_atomic message = { &value,    &descriptor,
+					 1,	    *operand,
+					 &word,	    1,
+					 FI_UINT64, expected ? FI_CSWAP : FI_SUM,
+					 context,   0 };
+	uint64_t flags = context ? FI_COMPLETION : 0;
+
+	if (expected)
+		return fi_compare_atomicmsg(t->ep, &message, &compare, &descriptor, 1, &result,
+					    &descriptor, 1, flags);
+	return fi_fetch_atomicmsg(t->ep, &message, &result, &descriptor, 1, flags);
+}
+
+static ssize_t post_fetch_add(const struct target *t, size_t offset, void *context)
+{
+	return post_atomic(t, offset, context, t->tokens, NULL);
+}
+
+static uint64_t sum_after(const uint64_t *tokens, uint64_t count)
+{
+	return count * tokens[0];
+}
+
+/* Each swap succeeds only if the one before it has. */
+static ssize_t post_compare_swap(const struct target *t, size_t offset, void *context)
+{
+	uint64_t count = t->sequence + offset / ATOMIC_BYTES;
+
+	return post_atomic(t, offset, context, &t->tokens[(count + 1) % WORKER_TOKENS],
+			   &t->tokens[count % WORKER_TOKENS]);
+}
+
+static uint64_t token_after(const uint64_t *tokens, uint64_t count)
+{
+	return tokens[count % WORKER_TOKENS];
+}
+
+const struct operation_row operations[OPERATIONS] = {
+	[OP_WRITE] = { "write", .lands_unseen = true, .post = post_write },
+	[OP_READ] = { "read", .pulls = true, .post = post_read },
+	[OP_SEND] = { "send", .needs_receives = true, .post = post_send },
+	[OP_FETCH_ADD] = { "fetch_add", .post = post_fetch_add, .word_after = sum_after },
+	[OP_COMPARE_SWAP] = { "compare_swap", .post = post_compare_swap,
+			      .word_after = token_after },
+};
+
+bool operations_has_atomics(const struct rig_port *port)
+{
+	struct ibv_device **devices = ibv_get_device_list(NULL);
+	struct ibv_device_attr attr = { .atomic_cap = IBV_ATOMIC_NONE };
+
+	for (struct ibv_device **device = devices; device && *device; device++) {
+		struct ibv_context *context = strcmp(ibv_get_device_name(*device), port->device)
+						      ? NULL
+						      : ibv_open_device(*device);
+
+		if (context) {
+			ibv_query_device(context, &attr);
+			ibv_close_device(context);
+		}
+	}
+	if (devices)
+		ibv_free_device_list(devices);
+	return attr.atomic_cap != IBV_ATOMIC_NONE;
+}
