@@ -6,14 +6,15 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "rig/place/place.h"
+
 __attribute__((visibility("default"))) long loopnic_allocations_until_failure;
 
-void loopnic_forget_rig(void);
 __attribute__((visibility("default"))) void failing_forget_rig(void);
 
 void failing_forget_rig(void)
 {
-	loopnic_forget_rig();
+	rig_forget_snapshot();
 }
 
 static bool fails(void)

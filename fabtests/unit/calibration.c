@@ -267,8 +267,25 @@ START_TEST(no_other_traffic_makes_a_counter_of_loops_a_wire_counter)
 }
 END_TEST
 
+START_TEST(small_messages_cannot_refute_a_count_of_packets)
+{
+	struct rig_driver driver;
+
+	measure("rxe", rxe);
+	control.has_small_messages = true;
+	rig_foreach(measured, control.counters)
+		if (strstr(measured->counter.name, "sent_pkts"))
+			measured->rise[RIG_STEP_IN] = measured->rise[RIG_STEP_OUT] / 2;
+	driver = calibrate(NULL);
+	ck_assert(driver.calibrated);
+	ck_assert_str_eq(name_of(&driver, RIG_ACTIVITY), "sent_pkts");
+	ck_assert_uint_eq(findings.list.count, 0);
+}
+END_TEST
+
 UNIT_GROUP(calibration)
 {
+	tcase_add_test(tests, small_messages_cannot_refute_a_count_of_packets);
 	tcase_add_loop_test(tests, a_right_row_passes_and_with_no_table_is_found_again, 0,
 			    ARRAY_SIZE(cards));
 	tcase_add_test(tests, a_row_that_fails_the_control_loses_to_the_measurement);

@@ -146,6 +146,7 @@ struct rig_text control_run(const struct rig *rig, const struct rig_path *path,
 			bench.values[side][i].counter = controls[side].counters.items[i].counter;
 		controls[side].payload =
 			rig_port_is_soft(path->port[0]) ? SOFT_PAYLOAD : NIC_PAYLOAD;
+		controls[side].has_small_messages = is_tight;
 	}
 	if (connect_sides(&bench, &engines[2], 0, 1) && connect_sides(&bench, &engines[0], 0, 0) &&
 	    connect_sides(&bench, &engines[1], 1, 1) && run_steps(&bench, engines, settle_ms) &&

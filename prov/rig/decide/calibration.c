@@ -241,6 +241,9 @@ struct rig_driver rig_calibrate(const struct rig_port *port, const struct rig_dr
 		if (measured && !measured->follows && measured->rise[RIG_STEP_IDLE] &&
 		    tested[i].role >= RIG_WIRE_PACKETS)
 			continue;
+		if (measured && !measured->follows && listed->unit == RIG_PACKETS &&
+		    control->has_small_messages)
+			continue;
 		/* Older firmware lacks the count of loops. */
 		if (listed && (measured || tested[i].role != RIG_INSIDE))
 			report_wrong(port, listed, found, findings);

@@ -38,6 +38,7 @@ struct rig_control {
 	int settle_ms;	       /* from the end of a step's traffic to its reading */
 	int64_t ms[RIG_STEPS]; /* from one reading to the next */
 	RIG_LIST(struct rig_measured) counters;
+	bool has_small_messages; /* whose acknowledgements are nearly as many packets as the data */
 };
 
 /* Uses no table. Returns whether it found a counter of sent bytes, and one of received bytes. */
