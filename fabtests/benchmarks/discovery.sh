@@ -6,7 +6,8 @@ made=0
 for ports in 2 8 32 64; do
 	veth_ports "$made" "$ports"
 	made=$ports
-	callgrind loopnic_find_route
+	callgrind rig_place
 	FI_PROVIDER=$LAYER FI_OFI_LOOPNIC_PORTS=rxe0,rxe1 "${counted[@]}" fi_info -t FI_EP_MSG >/dev/null
-	echo "$ports ports: $(instructions counts) instructions, $(($(instructions counts) / ports)) a port"
+	count=$(instructions counts)
+	echo "$ports ports: $count instructions, $((count / ports)) a port"
 done

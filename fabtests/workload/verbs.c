@@ -90,10 +90,15 @@ static void run(const struct step *step, enum ibv_qp_type type)
 	struct ibv_ah_attr across = path(&ends[0], &ends[1]);
 	struct ibv_send_wr request = { .wr.ud.remote_qkey = QKEY };
 	struct side sides[2];
-	struct ibv_qp *qps[2];
+	struct ibv_qp_init_attr unused_attr;
+	struct ibv_qp *qps[2], *unused;
 
 	for (int side = 0; side < 2; side++)
 		side_open(&sides[side], ends[side].context, step->bytes);
+	/* A QP that is never made ready, as libfabric has one, must not spoil the record. */
+	unused_attr = side_qp_attr(&sides[0], type);
+	unused = ibv_create_qp(sides[0].pd, &unused_attr);
+	MUST(unused);
 	for (int left = step->count; left--;) {
 		for (int side = 0; side < 2; side++) {
 			struct ibv_qp_init_attr attr = side_qp_attr(&sides[side], type);
@@ -115,6 +120,7 @@ static void run(const struct step *step, enum ibv_qp_type type)
 		MUST(!ibv_destroy_qp(qps[0]) && !ibv_destroy_qp(qps[1]));
 		MUST(type != IBV_QPT_UD || !ibv_destroy_ah(request.wr.ud.ah));
 	}
+	MUST(!ibv_destroy_qp(unused));
 	for (int side = 0; side < 2; side++) {
 		side_close(&sides[side]);
 		ibv_close_device(ends[side].context);

@@ -65,22 +65,6 @@ static void begin_batch(struct flow *flow, size_t messages)
 		flow->posted_ns = rig_now_ns();
 }
 
-static ssize_t post_messages(struct flow *flow, struct batch *batch)
-{
-	ssize_t (*post)(const struct target *, size_t, void *) = flow->operation->post;
-	const struct target *target = &flow->posts.target;
-	size_t size = target->size, left = flow->posts.unposted;
-	size_t offset = (batch->messages - left) * size;
-	ssize_t ret = 0;
-
-	for (; left > 1 && !(ret = post(target, offset, NULL)); left--)
-		offset += size;
-	if (!ret && !(ret = post(target, offset, batch)))
-		left--;
-	flow->posts.unposted = left;
-	return ret;
-}
-
 /* A write completes once it is acknowledged, or on iWARP sent. A read behind it waits until it has
  * landed. */
 static ssize_t post_fence(struct flow *flow, struct batch *batch)
@@ -92,7 +76,7 @@ static ssize_t post_fence(struct flow *flow, struct batch *batch)
 	target.remote = (uintptr_t)&flow->initiator->peer->control->beacon;
 	target.size = 1;
 	*target.local = (uint8_t)~WORKER_BEACON;
-	ret = operations[OP_READ].post(&target, 0, batch);
+	ret = operations[OP_READ].post(&target, 0, &(size_t){ 1 }, batch);
 	flow->fence_is_due = ret;
 	return ret;
 }
@@ -108,14 +92,17 @@ static bool can_post(const struct flow *flow, enum flow_phase phase)
 
 COUNTED static ssize_t flow_post_batch(struct flow *flow, enum flow_phase phase)
 {
+	struct flow_side *posts = &flow->posts;
 	struct batch *batch;
 	ssize_t ret = 0;
 
-	if (!flow->posts.unposted && !flow->fence_is_due)
+	if (!posts->unposted && !flow->fence_is_due)
 		begin_batch(flow, has_messages(flow, phase) ? flow->batch_size : 0);
-	batch = batch_at(&flow->posts, flow->posts.begun - 1);
-	if (flow->posts.unposted)
-		ret = post_messages(flow, batch);
+	batch = batch_at(posts, posts->begun - 1);
+	if (posts->unposted)
+		ret = flow->operation->post(
+			&posts->target, (batch->messages - posts->unposted) * posts->target.size,
+			&posts->unposted, batch);
 	if (ret || !flow->fence_is_due)
 		return ret;
 	/* The fence must not be in the time of the write. */
@@ -189,6 +176,7 @@ COUNTED static ssize_t flow_post_receives(struct flow *flow)
 {
 	struct flow_side *side = &flow->receives;
 	struct target *target = &side->target;
+	ssize_t ret;
 
 	if (!side->unposted) {
 		*batch_at(side, side->begun) = (struct batch){ flow->batch_size, flow->batch_size };
@@ -196,15 +184,11 @@ COUNTED static ssize_t flow_post_receives(struct flow *flow)
 		target->local = flow->to->sink + flow_batch_offset(flow, side->begun++);
 		side->unposted = flow->batch_size;
 	}
-	for (; side->unposted; side->unposted--, target->local += target->size) {
-		ssize_t ret = fi_recv(target->ep, target->local, target->size, target->descriptor,
-				      0, batch_at(side, side->begun - 1));
-
-		if (ret)
-			return ret;
-	}
-	atomic_store_explicit(&flow->credit, side->begun, memory_order_release);
-	return 0;
+	ret = operations_post_receives(target, (flow->batch_size - side->unposted) * target->size,
+				       &side->unposted, batch_at(side, side->begun - 1));
+	if (!ret)
+		atomic_store_explicit(&flow->credit, side->begun, memory_order_release);
+	return ret;
 }
 
 COUNTED static void flow_retire_receives(struct flow *flow, const struct fi_cq_entry *entries,

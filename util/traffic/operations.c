@@ -8,11 +8,7 @@
 
 #include "traffic/worker.h"
 
-/* Apart from their callers, whose usual path then needs no room for these structures. */
-#define SELDOM __attribute__((noinline))
-
-SELDOM static ssize_t post_last_rma(const struct target *t, size_t offset, void *context,
-				    bool reads)
+static ssize_t post_last_rma(const struct target *t, size_t offset, void *context, bool reads)
 {
 	struct iovec local = { t->local + offset, t->size };
 	struct fi_rma_iov remote = { t->remote + offset, t->size, t->key };
@@ -23,7 +19,7 @@ SELDOM static ssize_t post_last_rma(const struct target *t, size_t offset, void 
 		     : fi_writemsg(t->ep, &message, FI_COMPLETION);
 }
 
-SELDOM static ssize_t post_last_send(const struct target *t, size_t offset, void *context)
+static ssize_t post_last_send(const struct target *t, size_t offset, void *context)
 {
 	struct iovec local = { t->local + offset, t->size };
 	void *descriptor = t->descriptor;
@@ -103,14 +99,52 @@ static uint64_t token_after(const uint64_t *tokens, uint64_t count)
 	return tokens[count % WORKER_TOKENS];
 }
 
+/* One loop for each operation, on a copy of the target, leaves a message only its own call. */
+#define POST_BATCH(name, post_one)                                                     \
+	static ssize_t name(const struct target *target, size_t offset, size_t *left,  \
+			    void *context)                                             \
+	{                                                                              \
+		const struct target copy = *target;                                    \
+		size_t count = *left;                                                  \
+		ssize_t ret = 0;                                                       \
+                                                                                       \
+		for (; count > 1 && !(ret = (post_one)(&copy, offset, NULL)); count--) \
+			offset += copy.size;                                           \
+		if (!ret)                                                              \
+			ret = (post_one)(target, offset, context);                     \
+		*left = ret ? count : 0;                                               \
+		return ret;                                                            \
+	}
+
+POST_BATCH(post_writes, post_write)
+POST_BATCH(post_reads, post_read)
+POST_BATCH(post_sends, post_send)
+POST_BATCH(post_fetch_adds, post_fetch_add)
+POST_BATCH(post_compare_swaps, post_compare_swap)
+
 const struct operation_row operations[OPERATIONS] = {
-	[OP_WRITE] = { "write", .lands_unseen = true, .post = post_write },
-	[OP_READ] = { "read", .pulls = true, .post = post_read },
-	[OP_SEND] = { "send", .needs_receives = true, .post = post_send },
-	[OP_FETCH_ADD] = { "fetch_add", .post = post_fetch_add, .word_after = sum_after },
-	[OP_COMPARE_SWAP] = { "compare_swap", .post = post_compare_swap,
+	[OP_WRITE] = { "write", .lands_unseen = true, .post = post_writes },
+	[OP_READ] = { "read", .pulls = true, .post = post_reads },
+	[OP_SEND] = { "send", .needs_receives = true, .post = post_sends },
+	[OP_FETCH_ADD] = { "fetch_add", .post = post_fetch_adds, .word_after = sum_after },
+	[OP_COMPARE_SWAP] = { "compare_swap", .post = post_compare_swaps,
 			      .word_after = token_after },
 };
+
+ssize_t operations_post_receives(const struct target *target, size_t offset, size_t *left,
+				 void *context)
+{
+	const struct target copy = *target;
+	uint8_t *buffer = copy.local + offset;
+	size_t count = *left;
+	ssize_t ret = 0;
+
+	for (; count && !(ret = fi_recv(copy.ep, buffer, copy.size, copy.descriptor, 0, context));
+	     count--)
+		buffer += copy.size;
+	*left = count;
+	return ret;
+}
 
 bool operations_has_atomics(const struct rig_port *port)
 {

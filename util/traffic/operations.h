@@ -29,13 +29,17 @@ struct operation_row {
 	bool pulls;	     /* the side that takes the data begins the operation */
 	bool needs_receives; /* which the other side posts */
 	bool lands_unseen;   /* its completion does not say that the data is in memory */
-	/* Posts the message at @offset. Only one with a @context reports its completion. */
-	ssize_t (*post)(const struct target *target, size_t offset, void *context);
+	/* Posts from @offset on, counting *@left down. Only the last reports its completion. */
+	ssize_t (*post)(const struct target *target, size_t offset, size_t *left, void *context);
 	/* Set for atomics: what the word holds after so many. */
 	uint64_t (*word_after)(const uint64_t *tokens, uint64_t count);
 };
 
 extern const struct operation_row operations[OPERATIONS];
+
+/* As .post, but each of them reports its completion. */
+ssize_t operations_post_receives(const struct target *target, size_t offset, size_t *left,
+				 void *context);
 
 /* libfabric offers atomics on every device, and takes a refused one for a full queue. */
 bool operations_has_atomics(const struct rig_port *port);

@@ -8,7 +8,9 @@ spread() { sort -g "$1" | awk '{ n[NR] = $1 } END { printf "%.4g (%.4g to %.4g)"
 ratio() { awk "BEGIN { printf \"%.3f\n\", $1 / $2 }"; }
 
 # instructions FILE: the total in a file that callgrind wrote.
-instructions() { awk '/^totals:/ { print $2 }' "$1"; }
+instructions() {
+	awk '/^totals:/ { total = $2 } END { print total; exit !total }' "$1" || fail "nothing was counted in $1"
+}
 
 # callgrind FUNCTIONS: sets counted to a prefix that counts what these functions execute.
 callgrind() {

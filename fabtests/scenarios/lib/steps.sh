@@ -35,8 +35,6 @@ need() { command -v "$1" >/dev/null || skip "$1 is not on PATH; it comes with $2
 . "$SCENARIOS/lib/verdicts.sh"
 # shellcheck source=fabtests/scenarios/lib/pinned.sh
 . "$SCENARIOS/lib/pinned.sh"
-# shellcheck source=fabtests/scenarios/lib/manual.sh
-. "$SCENARIOS/lib/manual.sh"
 # shellcheck source=fabtests/scenarios/lib/workloads.sh
 . "$SCENARIOS/lib/workloads.sh"
 # shellcheck source=fabtests/scenarios/lib/doctor.sh

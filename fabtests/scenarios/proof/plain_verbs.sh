@@ -7,7 +7,7 @@ prepared_ipv4
 for kind in rc ud; do
 	REPORT=".record == \"complete\" and .connection_count == 1 and
 		(.connections[0] | .from == \"rxe1\" and .to == \"rxe0\" and .datagram == (\"$kind\" == \"ud\"))" \
-		expect_verdict crossed 0 -- loopnic_workload "$kind,$ACROSS,1"
+		expect_verdict crossed 0 -- loopnic_workload "$kind,$ACROSS,1,500"
 	sent_across 1
 	expect_verdict partial 1 -- loopnic_workload "$kind,$ACROSS,1000" "$kind,$INSIDE_B,1"
 	sent_across 1000

@@ -37,6 +37,9 @@ static enum rig_qp_role qp_role(int type, int state)
 {
 	if (type == QP_TYPE_GSI)
 		return state == IBV_QPS_ERR ? RIG_QP_DEAD_MANAGEMENT : RIG_QP_OTHER;
+	/* libfabric makes one of these as it starts, only to learn the device's limits. */
+	if (type == IBV_QPT_UD && state < IBV_QPS_RTR)
+		return RIG_QP_UNCONNECTED;
 	if (type == IBV_QPT_UD || type == IBV_QPT_DRIVER)
 		return RIG_QP_DATAGRAM;
 	if (type != IBV_QPT_RC && type != IBV_QPT_UC && type != IBV_QPT_XRC_SEND &&

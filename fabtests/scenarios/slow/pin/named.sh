@@ -18,8 +18,10 @@ on_one_device() {
 with_perftest on_one_device
 
 for n in 0 1; do
+	ip link set eth$n addrgenmode none
 	ip -6 addr flush dev eth$n
 	ip addr add fe80::1:$n/64 dev eth$n nodad
+	ip neigh flush dev eth$n
 done
 does_not_cross --pair -- ibv_rc_pingpong -d '{dev}' -g 0 -n 20
 pinned_crosses --pair -- ibv_rc_pingpong -g 0 -n 20

@@ -6,7 +6,7 @@ export FI_OFI_LOOPNIC_SAME_PORT=cross
 
 for ranks in 3 4 8; do
 	mpi $ranks
-	expect_verdict crossed 0 -- "${mpirun[@]/%loopnic_mpi/loopnic_mpi_pairs}"
+	REPORT='.record == "complete"' expect_verdict crossed 0 -- "${mpirun[@]/%loopnic_mpi/loopnic_mpi_pairs}"
 	[ "$(grep -c ': 0 wrong' out)" = $ranks ]
 	lacks err ofi_loopnic:
 	each=$(sed -n 's/^rank 0 .* of \([0-9]*\) bytes received/\1/p' out)
