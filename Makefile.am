@@ -18,7 +18,7 @@ include fabtests/Makefile.include
 dist_man_MANS = man/fi_loopnic.1 man/fi_loopnic_vm.1 man/fi_ofi_loopnic.7
 dist_doc_DATA = README.md
 guidedir = $(docdir)/docs
-dist_guide_DATA = $(wildcard $(srcdir)/docs/*.md)
+dist_guide_DATA = $(wildcard $(srcdir)/docs/*.md) docs/report.png
 
 completiondir = $(datadir)/bash-completion/completions
 completion_DATA = generated/completion/fi_loopnic

@@ -1,5 +1,5 @@
 Name:           loopnic
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Send RDMA traffic over a loop cable on one host, and prove it
 License:        BSD-2-Clause OR GPL-2.0-only
@@ -7,7 +7,7 @@ Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  gcc make systemd-rpm-macros
 BuildRequires:  pkgconfig(libfabric) >= 1.17
-BuildRequires:  pkgconfig(jansson) pkgconfig(libibverbs) pkgconfig(libnl-3.0)
+BuildRequires:  pkgconfig(jansson) pkgconfig(libibverbs) pkgconfig(libnl-genl-3.0)
 BuildRequires:  pkgconfig(libpcap) pkgconfig(librdmacm) pkgconfig(smartcols)
 # For fi_loopnic_vm --kernel PATH.
 Suggests:       busybox cpio iproute kmod qemu-system-x86-core
