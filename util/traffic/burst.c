@@ -17,7 +17,9 @@
 #define NIC_BYTES_IN_FLIGHT ((size_t)2 << 20)
 /* For all of a soft device's workers. More would only wait in the netdev's queue, which drops. */
 #define SOFT_BYTES_IN_FLIGHT ((size_t)256 << 10)
-#define BATCHES_FOR_EACH_QUEUE 4
+#define MOST_BATCHES_FOR_EACH_QUEUE 4
+/* With so many messages, a batch's own cost hardly shows in theirs. */
+#define AMPLE_BATCH 32
 /* The rest of a queue is for fences. */
 #define MESSAGES_FOR_EACH_QUEUE ((size_t)WORKER_QUEUE_DEPTH - 16)
 
@@ -89,14 +91,22 @@ static size_t messages_in_flight(const struct transfer *transfer, const struct f
 		   flow->operation->pulls || transfer->threads > 1 ? 1U : 2U);
 }
 
+/* Two are enough to keep a queue busy, so the others give way to ample batches. */
+static size_t batches_for_each_queue(size_t messages)
+{
+	size_t ample = messages / AMPLE_BATCH;
+
+	return ample >= 2 ? MIN(ample, MOST_BATCHES_FOR_EACH_QUEUE) : MOST_BATCHES_FOR_EACH_QUEUE;
+}
+
 /* A flow that checks all has each buffer in one message at a time; the others can share them. */
 static void size_batches(const struct transfer *transfer, struct flow *flow)
 {
 	const struct burst *burst = transfer->burst;
 	size_t messages = messages_in_flight(transfer, flow);
 	size_t buffers = transfer->engine->shape.region / burst->size;
-	size_t window =
-		MIN(MIN(BATCHES_FOR_EACH_QUEUE * flow->queues, WORKER_MAX_BATCHES), messages);
+	size_t batches = batches_for_each_queue(messages / flow->queues) * flow->queues;
+	size_t window = MIN(MIN(batches, WORKER_MAX_BATCHES), messages);
 
 	assert(window > 0 && buffers > 0);
 	flow->batch_size = MIN(messages / window, buffers);
