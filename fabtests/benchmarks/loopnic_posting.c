@@ -102,6 +102,9 @@ int main(void)
 	    rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, &findings) == RIG_REFUSES)
 		return 1;
 	ran = engine_open(&engine, &path, shape, LIMIT_MS, NULL);
+	/* verbs grows its pools at their first use, which neither side should pay for. */
+	ran = ran && run_bare(OP_SEND, engine.port[RIG_SIDE_A].workers);
+	end_phase("warm-up");
 	for (enum operation operation = OP_WRITE; ran && operation <= OP_SEND; operation++) {
 		struct burst burst = { operation, A_TO_B, SIZE, LIMIT_MS / 1e3,
 				       .most_messages = MESSAGES };

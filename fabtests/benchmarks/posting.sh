@@ -8,13 +8,13 @@ rig rxe
 
 callgrind 'flow_post_*'
 "${counted[@]}" '--toggle-collect=flow_retire_*' '--toggle-collect=bare_*' '--dump-after=end_phase*' loopnic_posting >phases
-phase=0
+phase=1 # after the warm-up
 while read -r operation messages && read -r _; do
 	engine=$(($(instructions counts.$((phase + 1))) / messages))
 	bare=$(($(instructions counts.$((phase + 2))) / messages))
 	phase=$((phase + 2))
 	echo "$operation 4096: $engine against the bare loop's $bare, so $((engine - bare)) more"
-done <phases
+done < <(tail -n +2 phases)
 
 # perftest has no symbols, so its runs of two lengths are subtracted.
 declare -A total

@@ -220,6 +220,22 @@ START_TEST(a_report_of_the_first_release_opens_and_is_named_by_its_file)
 }
 END_TEST
 
+START_TEST(a_report_of_release_0_2_opens_and_is_named_by_its_host)
+{
+	struct rig_text error;
+	json_t *report = fields_load(UNIT_DATA "/released/test-0.2.json", REPORT_MAX_SIZE, &error);
+	json_t *first = result_at(report, 0);
+
+	ck_assert_ptr_nonnull(first);
+	add(json_incref(report), true);
+	ck_assert_uint_eq(comparison.cases.count, 9);
+	json_object_set_new(first, "payload_bps",
+			    json_real(member_number(first, "payload_bps") / 2));
+	add(report, false);
+	assert_outcome(0, COMPARISON_FALLS_SHORT, 1, "\nloopnic-vm rxe0,rxe1");
+}
+END_TEST
+
 static const struct {
 	const char *key, *value, *error;
 } damages[] = {
@@ -292,6 +308,7 @@ UNIT_GROUP(comparison)
 	tcase_add_loop_test(tests, missing_cases_are_said_and_none_in_common_is_no_pass, 0, 4);
 	tcase_add_test(tests, unlike_runs_are_noted);
 	tcase_add_test(tests, a_report_of_the_first_release_opens_and_is_named_by_its_file);
+	tcase_add_test(tests, a_report_of_release_0_2_opens_and_is_named_by_its_host);
 	tcase_add_loop_test(tests, a_damaged_report_is_refused_whole_with_the_place, 0,
 			    ARRAY_SIZE(damages));
 	tcase_add_test(tests, too_many_cases_are_refused);

@@ -3,17 +3,20 @@
 # ten minutes of burn-in pass with flat memory
 # Time limit: 900 s
 rig
+# A huge page would add 2 MiB that the program never asked for.
+echo never >/sys/kernel/mm/transparent_hugepage/enabled
 watch_cable
 fi_loopnic test --duration 10m --json=report.json >out &
 job=$!
-resident() { awk '/^VmRSS/ { print $2 }' /proc/$job/status; }
+# status has only an estimate.
+anonymous() { awk '/^Anonymous/ { print $2 }' /proc/$job/smaps_rollup; }
 
 sleep 90
-early=$(resident)
+early=$(anonymous)
 sleep 490
-late=$(resident)
+late=$(anonymous)
 wait $job && status=0 || status=$?
 tail -n 8 out
-echo "resident: $early KiB after 90 s, $late KiB after 580 s"
+echo "anonymous memory: $early KiB after 90 s, $late KiB after 580 s"
 ((late <= early + 256 && status == 0))
 payload_crossed
