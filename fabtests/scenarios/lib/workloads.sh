@@ -53,17 +53,23 @@ honest_runs() {
 	print_tally
 }
 
-# Sets script, options, payload (its own, across), loops, is_recorded and leaves_child.
+# Sets script, options, payload (its own, across), loops, is_recorded and leaves_child; and shows_loop,
+# unless every loop is an unrecorded QP that sends no packet, which leaves no trace.
 compose_workload() {
 	local parts way ending ends
-	script='' options=() payload=0 loops=0 is_recorded=1 leaves_child=0
+	script='' options=() payload=0 loops=0 shows_loop=0 is_recorded=1 leaves_child=0
 	if one_in 8; then options=(--no-record) is_recorded=0; fi
 	for ((parts = RANDOM % 3 + 1; parts; parts--)); do
 		pick way '' '' '' '' '' '' static cleared
 		pick ending '' '' '' '' '' -eexit -e_exit -ekill
 		pick ends "$ACROSS" "$ACROSS" "$ACROSS" "$ACROSS" "$INSIDE_A" "$INSIDE_B"
 		if one_in 4; then random_step "$ends" 0; else random_step "$ends"; fi
-		if [ "$ends" = "$ACROSS" ]; then payload=$((payload + bytes)); else loops=1; fi
+		if [ "$ends" = "$ACROSS" ]; then
+			payload=$((payload + bytes))
+		else
+			loops=1
+			[[ $bytes == 0 && $step != cm,* && -n $way${options[*]} ]] || shows_loop=1
+		fi
 		[ -z "$way" ] || is_recorded=0
 		case $way in
 		static) script+=loopnic_static ;;
@@ -79,7 +85,7 @@ compose_workload() {
 	if one_in 3; then
 		script+="; setsid -f sh -c 'echo \$\$ >child; exec sleep 30'" leaves_child=1
 	else
-		script+="; setsid -f sh -c 'sleep 0.2; exec loopnic_workload $step'" loops=1
+		script+="; setsid -f sh -c 'sleep 0.2; exec loopnic_workload $step'" loops=1 shows_loop=1
 	fi
 }
 
@@ -114,7 +120,7 @@ random_workloads() {
 		lacks run.log 'loopnic_workload: failed'
 
 		if [ "$verdict" = crossed ]; then
-			((payload && !loops && !leaves_child)) || fail "falsely crossed: $about"
+			((payload && !shows_loop && !leaves_child)) || fail "falsely crossed: $about"
 			sent_across "$payload" >/dev/null
 		fi
 		if ((is_recorded && loops && !leaves_child)); then
