@@ -139,14 +139,17 @@ char **cli_parse(const struct cli_command *command, int argc, char **argv)
 		cli_usage_error("--json: standard output is closed");
 	if (json_path)
 		cli.json_output = output_prepare("--json", json_path);
-	if (cli.json)
-		cli.json_file = json_path ? output_begin(cli.json_output) : stdout;
 	return argv + optind;
+}
+
+bool cli_json_takes_stdout(void)
+{
+	return cli.json && !cli.json_output;
 }
 
 FILE *cli_text(void)
 {
-	return cli.json_file == stdout ? stderr : stdout;
+	return cli_json_takes_stdout() ? stderr : stdout;
 }
 
 struct rig_text cli_paint(FILE *out, enum cli_colour colour, const char *word)

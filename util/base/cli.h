@@ -28,7 +28,6 @@ struct cli_options {
 	const struct cli_command *command;
 	const char *ports; /* from --ports, else from FI_OFI_LOOPNIC_PORTS */
 	bool json;
-	FILE *json_file;
 	struct output *json_output; /* of --json=FILE */
 };
 
@@ -46,6 +45,7 @@ void *cli_need(void *pointer);
 FILE *cli_create(const char *option, const char *path);
 bool cli_close(FILE *file, const char *what);
 
+bool cli_json_takes_stdout(void);
 /* Where text for people goes: standard output, unless the JSON document does. */
 FILE *cli_text(void);
 enum cli_colour { CLI_RED = 31, CLI_GREEN = 32, CLI_YELLOW = 33 };

@@ -85,7 +85,7 @@ static int report_comparison(struct output *page)
 		status = report_emit(report, status);
 	}
 	/* Last, so that a reader who closes the pipe costs no file. */
-	if (!cli.json || cli.json_output)
+	if (!cli_json_takes_stdout())
 		comparison_print(&comparison, stdout);
 	return status;
 }

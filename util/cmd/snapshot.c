@@ -12,7 +12,7 @@ static int snapshot(char **arguments)
 	struct rig rig;
 	int status = CLI_HOLDS;
 
-	cli.json_file = stdout;
+	cli.json = true;
 	rig = observe_or_exit();
 	/* A named loop replaces the recorded ones, so that the file says what was meant. */
 	if (cli.ports && rig_loop_from_text(&rig, cli.ports, &loop, &findings)) {

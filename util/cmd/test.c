@@ -129,7 +129,7 @@ static int conclude(struct output *ledger)
 	written &= save_ledger(ledger, report);
 	limit_last_wait();
 	written &= write_files(report, false);
-	if (cli.json_file == stdout)
+	if (cli_json_takes_stdout())
 		write_json(report, stdout);
 	else
 		suite_print(report, stdout);
@@ -191,7 +191,7 @@ static int test(char **arguments)
 	printed = suite.findings.list.count;
 	/* The text has them at its end, which a burn-in reaches hours later. */
 	rig_foreach(note, suite.notes)
-		if (suite.options.duration > 0 || cli.json_file == stdout)
+		if (suite.options.duration > 0 || cli_json_takes_stdout())
 			cli_warn("%s", note->text);
 
 	provider_make_findable(&rig.host);

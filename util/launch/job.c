@@ -34,7 +34,7 @@ static _Noreturn void become(const struct job *job, char *const *arguments, cons
 	} else if (job->group) {
 		setpgid(0, job->group);
 	}
-	if (cli.json_file == stdout)
+	if (cli_json_takes_stdout())
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	sigprocmask(SIG_SETMASK, &job->original_mask, NULL);

@@ -2,6 +2,7 @@
 #include "report/json.h"
 
 #include "base/cli.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "store/fields.h"
 
@@ -54,10 +55,12 @@ int report_emit(json_t *members, int status)
 	bool written = true;
 
 	json_object_update(document, cli_need(members));
-	if (cli.json_file) {
-		json_dumpf(document, cli.json_file, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-		fputc('\n', cli.json_file);
-		written = cli.json_file == stdout || cli_close(cli.json_file, "the JSON report");
+	if (cli.json) {
+		FILE *out = cli.json_output ? output_begin(cli.json_output) : stdout;
+
+		json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+		fputc('\n', out);
+		written = out == stdout || cli_close(out, "the JSON report");
 	}
 	json_decref(members);
 	json_decref(document);
