@@ -119,6 +119,20 @@ static int get_info(struct engine *engine, const struct rig_path *path, int side
 	return ret;
 }
 
+/*
+ * The kernel sends no more for a neighbour in the second after its last unanswered probe. A request
+ * that comes then, as one may right after a fix, fails on a healthy host; the next starts afresh.
+ */
+static bool resolve_peer(struct engine *e, const struct rig_path *path, int limit_ms)
+{
+	int64_t start = rig_now_ms();
+	int ret = get_info(e, path, RIG_SIDE_B);
+
+	if (ret == -FI_ENODATA && 2 * (rig_now_ms() - start) < limit_ms && !engine_is_stopped(e))
+		ret = get_info(e, path, RIG_SIDE_B);
+	return engine_step(e, "resolving the peer's address", ret);
+}
+
 static bool open_fabric(struct engine *e, struct engine_port *port)
 {
 	struct fi_eq_attr attr = { .wait_obj = FI_WAIT_UNSPEC };
@@ -250,9 +264,7 @@ bool engine_open(struct engine *e, const struct rig_path *path, struct engine_sh
 			e->port[side].workers[i] =
 				(struct worker){ e, &e->port[!side].workers[i], side, i };
 
-	is_open = listen_on_a(e, path) &&
-		  engine_step(e, "resolving the peer's address", get_info(e, path, RIG_SIDE_B)) &&
-		  open_fabric(e, b);
+	is_open = listen_on_a(e, path) && resolve_peer(e, path, limit_ms) && open_fabric(e, b);
 	for (size_t i = 0; is_open && i < shape.queues; i++)
 		is_open = connect_queue(&b->workers[i % shape.threads], limit_ms);
 	return is_open;

@@ -18,6 +18,16 @@ for place in 'eth0 eth1' all; do
 	ip neigh flush all
 done
 
+# The fix comes when the last probe of an earlier attempt has gone unanswered.
+conf arp_ignore 2 all
+sysctl -q net.ipv4.neigh.eth1.{mcast_solicit=1,retrans_time_ms=2000}
+ping -c 1 -W 0.01 -I eth1 "$A" || true
+exits 0 fi_loopnic up --ports rxe0,rxe1
+CABLE_FILTER=ip now_crosses "$A"
+exits 0 fi_loopnic down
+sysctl -q net.ipv4.neigh.eth1.{mcast_solicit=3,retrans_time_ms=1000}
+ip neigh flush all
+
 conf arp_ignore 8 all
 up_finds arp-ignore
 apply_fix
