@@ -40,7 +40,8 @@ void loopnic_cross_trim(struct fi_info *list);
 struct loopnic_cross_domain {
 	struct fid_domain *twin;
 	struct loopnic_placement own;
-	enum fi_av_type av_type;    /* the only one that rxm takes in either domain */
+	enum fi_av_type av_type; /* the only one that rxm takes in either domain */
+	atomic_int disabled_eps;
 	struct fi_ops_domain layer; /* the operations as they are in the other modes */
 };
 
@@ -105,9 +106,10 @@ struct loopnic_cross_ep {
 	LOOPNIC_TABLE(struct fi_ops_ep) options;
 
 	struct fid_ep *twin;
+	struct loopnic_cross_domain *domain;
 	struct loopnic_cross_av *av;
 	struct fid *progress; /* a queue or counter that both are bound to */
-	bool twin_is_enabled;
+	bool twin_is_enabled, is_enabled;
 	struct fi_ops layer;
 };
 

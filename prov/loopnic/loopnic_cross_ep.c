@@ -16,18 +16,36 @@ void loopnic_cross_progress(const struct loopnic_cross_ep *ep)
 		fi_cntr_read(container_of(ep->progress, struct fid_cntr, fid));
 }
 
+/*
+ * rxm's close posts the buffer of an unread message to a queue that it has freed. A twin gets
+ * flow-control messages that no program waits for, so they are read first; but rxm's progress
+ * crashes on an endpoint that is bound and not enabled.
+ */
+static int close_twin(struct loopnic_cross_ep *ep)
+{
+	int ret;
+
+	if (!ep->domain->disabled_eps)
+		loopnic_cross_progress(ep);
+	ret = fi_close(&ep->twin->fid);
+	if (!ret)
+		ep->twin = NULL;
+	return ret;
+}
+
 static int cross_ep_close(struct fid *fid)
 {
 	struct loopnic_cross_ep *ep = loopnic_cross_of(fid);
-	int ret = ep->twin ? fi_close(&ep->twin->fid) : 0;
+	int ret = ep->twin ? close_twin(ep) : 0;
 
+	if (!ret)
+		ret = ep->layer.close(fid);
 	if (ret)
 		return ret;
-	ep->twin = NULL;
-	ret = ep->layer.close(fid);
-	if (!ret)
-		free(ep);
-	return ret;
+	if (!ep->is_enabled)
+		ep->domain->disabled_eps--;
+	free(ep);
+	return 0;
 }
 
 /*
@@ -83,7 +101,13 @@ static int cross_ep_control(struct fid *fid, int command, void *argument)
 	struct loopnic_cross_ep *ep = loopnic_cross_of(fid);
 	int ret = command == FI_ENABLE && !ep->twin_is_enabled ? enable_twin(ep) : 0;
 
-	return ret ? ret : ep->layer.control(fid, command, argument);
+	if (!ret)
+		ret = ep->layer.control(fid, command, argument);
+	if (!ret && command == FI_ENABLE && !ep->is_enabled) {
+		ep->is_enabled = true;
+		ep->domain->disabled_eps--;
+	}
+	return ret;
 }
 
 static int cross_ep_setopt(fid_t fid, int level, int name, const void *value, size_t length)
@@ -225,9 +249,12 @@ int loopnic_cross_endpoint(struct fid_domain *fid, struct fi_info *info, struct 
 	if (!ep)
 		return -FI_ENOMEM;
 	ret = open_both(fid, info, out, flags, context, &ep->twin);
-	if (ret)
+	if (ret) {
 		free(ep);
-	else
-		attach(ep, *out);
-	return ret;
+		return ret;
+	}
+	ep->domain = loopnic_cross_of(&fid->fid);
+	ep->domain->disabled_eps++;
+	attach(ep, *out);
+	return 0;
 }

@@ -43,4 +43,9 @@ int removal(struct ft_node *from, struct ft_node *to);
 int withheld_capabilities(struct ft_node *from, struct ft_node *to);
 int one_number_for_both_sides(struct ft_node *from, struct ft_node *to);
 
+/* closing.c, with SAME_PORT=cross alone */
+int closing_beside_disabled(struct ft_node *from, struct ft_node *to);
+/* Leaves @to a message that only its close can read. */
+int leaving_unread(struct ft_node *from, struct ft_node *to);
+
 #endif

@@ -4,8 +4,9 @@
 rig
 export FI_OFI_LOOPNIC_SAME_PORT=cross
 
-expect_verdict crossed 0 -- loopnic_promises
-[ "$(grep -c '^kept: ' out)" = 16 ]
+# Freed memory is overwritten, so that libfabric cannot use it unnoticed.
+expect_verdict crossed 0 -- env MALLOC_PERTURB_=165 loopnic_promises
+[ "$(grep -c '^kept: ' out)" = 18 ]
 read -r into_b into_a < <(sed -n 's/^payload into b and a: //p' out)
 crossed "$into_b" "$into_a"
 contains err '^ofi_loopnic: port-in-use: The peers '
