@@ -14,8 +14,8 @@ measure() { # PERFTEST_COMMAND...
 }
 
 # perftest's client begins each operation, so its reads go from A to B and the others from B to A.
-# It checks no payload, so ours is only sampled. Its usual depth is shared among its queues, since
-# with 128 on each its sends end in an error on rxe.
+# It checks no payload, so ours is only sampled. Its usual depth is shared among its queues, and it
+# gets the acknowledgement timeout that rdma_cm gives ours: with its own, sends fail on a slow guest.
 compare() { # OPERATION QUEUES
 	local size direction=b_to_a ours
 	[ "$1" != read ] || direction=a_to_b
@@ -23,7 +23,7 @@ compare() { # OPERATION QUEUES
 		--queues "$2" --verify sample --duration 1.5 >report.json
 	mapfile -t ours < <(gojq '.results[].payload_bps / 8 / 1048576' report.json)
 	for size in 0 1; do
-		with_perftest measure "ib_$1_bw" -x 0 -F -N -s "${sizes[size]}" -q "$2" -t $((128 / $2)) \
+		with_perftest measure "ib_$1_bw" -x 0 -F -N -u 19 -s "${sizes[size]}" -q "$2" -t $((128 / $2)) \
 			-n $((12 * MIB / sizes[size] / $2)) --output bandwidth >/dev/null
 		echo "$1,${sizes[size]},$2 ${ours[size]} $(tail -n 1 out)" >>rates
 	done

@@ -22,11 +22,15 @@ int closing_beside_disabled(struct ft_node *from, struct ft_node *to)
 int leaving_unread(struct ft_node *from, struct ft_node *to)
 {
 	static struct ft_op in, out;
-	int64_t deadline = ft_now_ms() + FT_TIMEOUT_MS;
+	int64_t deadline;
 
+	/* With several connections, closing the first reads the messages of the others in time. */
+	FT_TRY(ft_close_nodes());
+	FT_TRY(ft_open_nodes("aab", FI_WAIT_FD));
 	FT_TRY(one_message(from, to));
 	FT_NODE_POST(fi_recv(to->ep, to->rx, EAGER, to->desc, FI_ADDR_UNSPEC, &in));
 	FT_NODE_POST(fi_send(from->ep, from->tx, EAGER, from->desc, from->peer[to->index], &out));
+	deadline = ft_now_ms() + FT_TIMEOUT_MS;
 	while (!out.is_done && ft_now_ms() < deadline)
 		FT_TRY(ft_reap(from, 0));
 	FT_EXPECT(out.is_done && !out.error);

@@ -7,6 +7,7 @@
 rig rxe
 prepared_ipv4
 export FI_UNIVERSE_SIZE=16
+PROGRAM_LIMIT=90 # the sweep of every atomic takes over 20 s where both ends spin on one CPU
 
 regressions=0
 touch server.log
