@@ -176,6 +176,31 @@ START_TEST(a_refused_iwarp_connection_is_none)
 }
 END_TEST
 
+START_TEST(an_abandoned_iwarp_request_is_no_connection_unless_it_looped_or_moved_data)
+{
+	enum { ABANDONED, TO_ITSELF, THROUGH_LO, SENT_DATA, RECEIVED_DATA, STILL_OPEN };
+	struct rig_ip own = ip_of("fe80::1"), peer = ip_of(_i == TO_ITSELF ? "fe80::1" : "fe80::2");
+	struct rig_socket socket = { { own, ntohs(1) },
+				     { peer, ntohs(2) },
+				     _i != STILL_OPEN,
+				     _i == THROUGH_LO ? 65535 : 1500,
+				     .bytes = 24,
+				     .new_bytes = _i == SENT_DATA ? 25 : 24,
+				     .data_segments_received = _i == RECEIVED_DATA ? 2 : 1 };
+	struct rig_note note;
+
+	begin_evidence("siw", 2);
+	note = note_at(RIG_NOTE_CONNECTED, 0);
+	note.cm_role = RIG_CONNECTOR;
+	rig_ip_to_sockaddr(&own, 1, 0, &note.local);
+	rig_ip_to_sockaddr(&peer, 2, 0, &note.remote);
+	rig_tracker_note(&tracker, &note);
+	rig_tracker_socket(&tracker, &socket);
+	ck_assert_uint_eq(judge_evidence().connection_count, _i != ABANDONED);
+	free_evidence();
+}
+END_TEST
+
 static json_t *judge_document(const json_t *document, struct rig_text *error)
 {
 	struct rig_question read_question;
@@ -262,6 +287,9 @@ UNIT_GROUP(ledger)
 		a_twin_socket_or_repeated_fin_hides_no_payload_and_a_repeated_mpa_frame_is_none, 0,
 		2);
 	tcase_add_test(tests, a_refused_iwarp_connection_is_none);
+	tcase_add_loop_test(
+		tests, an_abandoned_iwarp_request_is_no_connection_unless_it_looped_or_moved_data,
+		0, 6);
 	tcase_add_test(tests, a_saved_ledger_gives_the_same_report);
 	tcase_add_test(tests, the_first_ledger_opens_and_a_damaged_one_is_refused);
 }

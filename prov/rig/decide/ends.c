@@ -108,6 +108,17 @@ static bool sent_more_than_mpa(const struct rig_open_end *end)
 	       end->socket.new_bytes > MPA_HEADER_BYTES + MOST_PRIVATE_DATA_BYTES;
 }
 
+/* When two ofi_rxm endpoints call each other at once, one hangs up and reads no answer. */
+bool rig_end_only_asked(struct rig_ports_view view, const struct rig_open_end *end)
+{
+	int far_port = rig_far_port(view, end);
+
+	return end->recorded && end->role == RIG_CONNECTOR && !end->far && end->has_socket &&
+	       end->socket.closed && !sent_more_than_mpa(end) &&
+	       end->socket.data_segments_received <= 1 && far_port != RIG_NO_PORT &&
+	       far_port != end->key.port && !goes_through_lo(view, end);
+}
+
 /* Whether payload went from @from to @to, as far as either can tell. */
 static bool delivered(const struct rig_open_end *from, const struct rig_open_end *to)
 {

@@ -53,6 +53,8 @@ enum rig_fit rig_ends_fit(struct rig_ports_view view, const struct rig_open_end 
 			  const struct rig_open_end *b);
 /* The port that the end's remote address or LID leads to, or RIG_NO_PORT. */
 int rig_far_port(struct rig_ports_view view, const struct rig_open_end *end);
+/* Whether it only asked for a connection over the wire, which the command never accepted. */
+bool rig_end_only_asked(struct rig_ports_view view, const struct rig_open_end *end);
 /* Of @end and its far end, if it has one. */
 struct rig_connection rig_connection_of(struct rig_ports_view view, const struct rig_open_end *end);
 

@@ -55,7 +55,7 @@ static void book_connection(struct rig_tracker *tracker, const struct rig_open_e
 
 	if (!end->own && end->far)
 		end = end->far;
-	if (!end->own || end->is_datagram)
+	if (!end->own || end->is_datagram || rig_end_only_asked(tracker->view, end))
 		return;
 	connection = rig_connection_of(tracker->view, end);
 	if (end->withdrawn && (!end->far || end->far->withdrawn) &&
