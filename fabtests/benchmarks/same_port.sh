@@ -4,6 +4,8 @@
 # Time limit: 900 s
 rig rxe
 use_layer
+# Under valgrind, clearing pools of the usual size takes longer than a connection may.
+export FI_OFI_RXM_BUFFER_SIZE=4096
 operations=20
 PROGRAM_LIMIT=600
 
