@@ -14,8 +14,8 @@ measure() { # PERFTEST_COMMAND...
 }
 
 # perftest's client begins each operation, so its reads go from A to B and the others from B to A.
-# It checks no payload, so ours is only sampled. Its usual depth is shared among its queues, and it
-# gets the acknowledgement timeout that rdma_cm gives ours: with its own, sends fail on a slow guest.
+# It checks no payload, so ours is only sampled. Its sends fail on rxe with its usual depth on every
+# queue, and with its own acknowledgement timeout, so it shares the depth and gets rdma_cm's timeout.
 compare() { # OPERATION QUEUES
 	local size direction=b_to_a ours
 	[ "$1" != read ] || direction=a_to_b

@@ -153,7 +153,9 @@ run_scenario() {
 	if [ -n "$VERBOSE" ]; then
 		sed 's/^/#   /' /tmp/scenario.log
 	elif [[ $status != 0 && $status != "$SKIPPED" ]]; then
-		tail -n 60 /tmp/scenario.log | sed 's/^/#   /'
+		# The cause comes first, since viewers of logs show only the lines next to a failure.
+		tail -n 8 /tmp/scenario.log | sed 's/^/# /'
+		head -n -8 /tmp/scenario.log | tail -n 60 | sed -e '1i # Before that:' -e 's/^/#   /'
 	fi
 }
 
