@@ -99,6 +99,19 @@ static size_t batches_for_each_queue(size_t messages)
 	return ample >= 2 ? MIN(ample, MOST_BATCHES_FOR_EACH_QUEUE) : MOST_BATCHES_FOR_EACH_QUEUE;
 }
 
+/*
+ * siw completes a write ahead of an earlier read, which corrupts verbs' list of pending operations.
+ * So there a queue gets no batch while the read that fences its last one is under way.
+ */
+static size_t widest_window(const struct engine *engine, const struct flow *flow)
+{
+	bool is_fenced = flow->checks_all && flow->operation->lands_unseen;
+
+	return is_fenced && engine->is_soft && engine->is_iwarp
+		       ? MIN(flow->queues, WORKER_MAX_BATCHES)
+		       : WORKER_MAX_BATCHES;
+}
+
 /* A flow that checks all has each buffer in one message at a time; the others can share them. */
 static void size_batches(const struct transfer *transfer, struct flow *flow)
 {
@@ -106,14 +119,15 @@ static void size_batches(const struct transfer *transfer, struct flow *flow)
 	size_t messages = messages_in_flight(transfer, flow);
 	size_t buffers = transfer->engine->shape.region / burst->size;
 	size_t batches = batches_for_each_queue(messages / flow->queues) * flow->queues;
-	size_t window = MIN(MIN(batches, WORKER_MAX_BATCHES), messages);
+	size_t widest = widest_window(transfer->engine, flow);
+	size_t window = MIN(MIN(batches, widest), messages);
 
 	assert(window > 0 && buffers > 0);
 	flow->batch_size = MIN(messages / window, buffers);
 	while (flow->batch_size > 1 && burst->most_messages % flow->batch_size)
 		flow->batch_size--;
 	assert(flow->batch_size > 0);
-	window = MIN(messages / flow->batch_size, WORKER_MAX_BATCHES);
+	window = MIN(messages / flow->batch_size, widest);
 	flow->groups =
 		MIN(buffers / flow->batch_size,
 		    flow->checks_all && flow->operation->needs_receives ? 2 * window : window);
