@@ -15,6 +15,7 @@
 #include <rdma/fi_atomic.h>
 #include <rdma/fi_rma.h>
 #include <rdma/fi_tagged.h>
+#include <sys/queue.h>
 
 #include "loopnic.h"
 
@@ -35,14 +36,20 @@ struct fi_info *loopnic_twin_info(const struct fi_info *info, const struct loopn
 /* Says whether the mode has all that @info, which may be NULL, asks for. */
 bool loopnic_cross_serves(const struct fi_info *info);
 void loopnic_cross_trim(struct fi_info *list);
+/* Whether a call on one endpoint may touch the others of its domain. */
+bool loopnic_cross_shares_progress(const struct fi_domain_attr *attr);
 
 /* loopnic_cross_domain.c */
 struct loopnic_cross_domain {
 	struct fid_domain *twin;
 	struct loopnic_placement own;
-	enum fi_av_type av_type; /* the only one that rxm takes in either domain */
-	atomic_int disabled_eps;
+	enum fi_av_type av_type;    /* the only one that rxm takes in either domain */
+	bool shares_progress;	    /* a call on one endpoint may drive the others */
 	struct fi_ops_domain layer; /* the operations as they are in the other modes */
+
+	pthread_mutex_t lock;
+	LIST_HEAD(, loopnic_cross_ep) eps;
+	int disabled_eps;
 };
 
 /* Gives @fid, which was opened with @info, a twin. */
@@ -110,12 +117,14 @@ struct loopnic_cross_ep {
 	struct loopnic_cross_av *av;
 	struct fid *progress; /* a queue or counter that both are bound to */
 	bool twin_is_enabled, is_enabled;
+	atomic_bool has_waited; /* as every first operation with a peer does */
 	struct fi_ops layer;
+	LIST_ENTRY(loopnic_cross_ep) in_domain;
 };
 
 int loopnic_cross_endpoint(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
 			   uint64_t flags, void *context);
-void loopnic_cross_progress(const struct loopnic_cross_ep *ep);
+void loopnic_cross_progress(struct loopnic_cross_ep *ep);
 
 /* loopnic_cross_send.c, loopnic_cross_rma.c, loopnic_cross_atomic.c */
 void loopnic_cross_attach_sends(struct loopnic_cross_ep *ep, struct fid_ep *fid);
@@ -124,7 +133,7 @@ void loopnic_cross_attach_atomics(struct loopnic_cross_ep *ep, struct fid_ep *fi
 
 /* The way that one operation takes. */
 struct loopnic_hop {
-	const struct loopnic_cross_ep *owner;
+	struct loopnic_cross_ep *owner;
 	struct fid_ep *ep;
 	fi_addr_t addr;
 	bool by_twin;
@@ -132,8 +141,7 @@ struct loopnic_hop {
 
 static inline struct loopnic_hop loopnic_hop(struct fid_ep *fid, fi_addr_t peer)
 {
-	const struct loopnic_cross_ep *ep =
-		container_of(fid->msg, struct loopnic_cross_ep, msg.ops);
+	struct loopnic_cross_ep *ep = container_of(fid->msg, struct loopnic_cross_ep, msg.ops);
 	fi_addr_t detour = loopnic_detour(ep->av, peer);
 
 	if (detour == FI_ADDR_NOTAVAIL)
@@ -150,9 +158,9 @@ static inline struct loopnic_hop loopnic_hop(struct fid_ep *fid, fi_addr_t peer)
 
 /*
  * rxm makes progress when it is busy, and programs rely on that by just trying again. What the
- * sender waits for may be the work of the other endpoint of the two.
+ * sender waits for may be the work of the other endpoint of the two, or of another in the domain.
  */
-static inline ssize_t loopnic_posted(const struct loopnic_cross_ep *ep, ssize_t ret)
+static inline ssize_t loopnic_posted(struct loopnic_cross_ep *ep, ssize_t ret)
 {
 	if (ret != -FI_EAGAIN)
 		return ret;

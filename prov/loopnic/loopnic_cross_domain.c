@@ -13,6 +13,7 @@ static int cross_domain_close(struct fid *fid)
 	if (ret)
 		return ret;
 	ret = fi_close(&domain->twin->fid);
+	pthread_mutex_destroy(&domain->lock);
 	free(domain);
 	return ret;
 }
@@ -67,6 +68,8 @@ int loopnic_cross_domain(struct fid_fabric *fabric, const struct fi_info *info,
 	}
 	owner->guard.cross = domain;
 	domain->av_type = info->domain_attr->av_type;
+	domain->shares_progress = loopnic_cross_shares_progress(info->domain_attr);
+	pthread_mutex_init(&domain->lock, NULL);
 	domain->layer = *fid->ops;
 	fid->fid.ops->close = cross_domain_close;
 	fid->ops->av_open = loopnic_cross_av_open;

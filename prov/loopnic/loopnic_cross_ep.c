@@ -4,11 +4,14 @@
 #include <string.h>
 
 #include "loopnic_cross.h"
+#include "rig/observe/clock.h"
 
 /* How often the kernel may pick a port number that turns out to be taken on the other side. */
 #define MAX_PICKS 8
+/* How long a peer gets to read the last message, and to answer it with credits. */
+#define LINGER_MS 50
 
-void loopnic_cross_progress(const struct loopnic_cross_ep *ep)
+static void drive(const struct loopnic_cross_ep *ep)
 {
 	if (ep->progress && ep->progress->fclass == FI_CLASS_CQ)
 		fi_cq_read(container_of(ep->progress, struct fid_cq, fid), NULL, 0);
@@ -17,16 +20,44 @@ void loopnic_cross_progress(const struct loopnic_cross_ep *ep)
 }
 
 /*
- * rxm's close posts the buffer of an unread message to a queue that it has freed. A twin gets
- * flow-control messages that no program waits for, so they are read first; but rxm's progress
- * crashes on an endpoint that is bound and not enabled.
+ * Neighbours have a connection for each direction, where plain rxm has one for both. A program
+ * that has sent on one endpoint and gone on to the next has yet to accept its peer's, and the two
+ * would wait for each other. rxm's progress crashes on an endpoint that is bound and not enabled.
  */
+void loopnic_cross_progress(struct loopnic_cross_ep *ep)
+{
+	struct loopnic_cross_domain *domain = ep->domain;
+	const struct loopnic_cross_ep *other;
+
+	atomic_store_explicit(&ep->has_waited, true, memory_order_relaxed);
+	drive(ep);
+	if (!domain->shares_progress || pthread_mutex_trylock(&domain->lock))
+		return;
+	LIST_FOREACH(other, &domain->eps, in_domain) {
+		if (!domain->disabled_eps && other->progress != ep->progress)
+			drive(other);
+	}
+	pthread_mutex_unlock(&domain->lock);
+}
+
+/*
+ * rxm's close posts the buffer of an unread message to a queue that it has freed. A twin gets
+ * flow-control messages that no program waits for, so they are awaited and read first.
+ */
+static void linger(const struct loopnic_cross_ep *ep)
+{
+	int64_t until = rig_now_ms() + (ep->has_waited ? LINGER_MS : 0);
+
+	for (drive(ep); rig_now_ms() < until; drive(ep))
+		rig_sleep_ms(1);
+}
+
 static int close_twin(struct loopnic_cross_ep *ep)
 {
 	int ret;
 
 	if (!ep->domain->disabled_eps)
-		loopnic_cross_progress(ep);
+		linger(ep);
 	ret = fi_close(&ep->twin->fid);
 	if (!ret)
 		ep->twin = NULL;
@@ -36,16 +67,21 @@ static int close_twin(struct loopnic_cross_ep *ep)
 static int cross_ep_close(struct fid *fid)
 {
 	struct loopnic_cross_ep *ep = loopnic_cross_of(fid);
-	int ret = ep->twin ? close_twin(ep) : 0;
+	struct loopnic_cross_domain *domain = ep->domain;
+	int ret;
 
+	pthread_mutex_lock(&domain->lock);
+	ret = ep->twin ? close_twin(ep) : 0;
 	if (!ret)
 		ret = ep->layer.close(fid);
-	if (ret)
-		return ret;
-	if (!ep->is_enabled)
-		ep->domain->disabled_eps--;
-	free(ep);
-	return 0;
+	if (!ret) {
+		if (!ep->is_enabled)
+			domain->disabled_eps--;
+		LIST_REMOVE(ep, in_domain);
+		free(ep);
+	}
+	pthread_mutex_unlock(&domain->lock);
+	return ret;
 }
 
 /*
@@ -105,7 +141,9 @@ static int cross_ep_control(struct fid *fid, int command, void *argument)
 		ret = ep->layer.control(fid, command, argument);
 	if (!ret && command == FI_ENABLE && !ep->is_enabled) {
 		ep->is_enabled = true;
+		pthread_mutex_lock(&ep->domain->lock);
 		ep->domain->disabled_eps--;
+		pthread_mutex_unlock(&ep->domain->lock);
 	}
 	return ret;
 }
@@ -254,7 +292,10 @@ int loopnic_cross_endpoint(struct fid_domain *fid, struct fi_info *info, struct 
 		return ret;
 	}
 	ep->domain = loopnic_cross_of(&fid->fid);
+	pthread_mutex_lock(&ep->domain->lock);
 	ep->domain->disabled_eps++;
+	LIST_INSERT_HEAD(&ep->domain->eps, ep, in_domain);
+	pthread_mutex_unlock(&ep->domain->lock);
 	attach(ep, *out);
 	return 0;
 }

@@ -74,6 +74,11 @@ bool loopnic_cross_serves(const struct fi_info *info)
 	return false;
 }
 
+bool loopnic_cross_shares_progress(const struct fi_domain_attr *attr)
+{
+	return attr->threading == FI_THREAD_SAFE || attr->threading == FI_THREAD_DOMAIN;
+}
+
 void loopnic_cross_trim(struct fi_info *list)
 {
 	for (; list; list = list->next) {
@@ -81,5 +86,7 @@ void loopnic_cross_trim(struct fi_info *list)
 		list->tx_attr->caps &= ~LOOPNIC_CROSS_LACKS;
 		list->rx_attr->caps &= ~LOOPNIC_CROSS_LACKS;
 		list->domain_attr->caps &= ~LOOPNIC_CROSS_LACKS;
+		if (!loopnic_cross_shares_progress(list->domain_attr))
+			list->domain_attr->threading = FI_THREAD_SAFE;
 	}
 }

@@ -11,6 +11,7 @@ static const struct promise {
 } promises[] = {
 	/* First, while there is no connection yet. */
 	{ "progress by retrying alone", retrying_alone, TO_ITSELF },
+	{ "progress of a domain's other endpoints", retrying_beside, ACROSS_WITH_TWINS },
 	{ "every send, with source and CQ data", every_send, ALL_PAIRS },
 	{ "message order", message_order, ALL_PAIRS },
 	{ "tag matching", tag_matching, ALL_PAIRS },

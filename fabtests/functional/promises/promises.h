@@ -35,6 +35,8 @@ int retrying_alone(struct ft_node *from, struct ft_node *to);
 int counters(struct ft_node *from, struct ft_node *to);
 int blocking_waits(struct ft_node *from, struct ft_node *to);
 int threads(struct ft_node *from, struct ft_node *to);
+/* This holds with SAME_PORT=cross alone. */
+int retrying_beside(struct ft_node *from, struct ft_node *to);
 
 /* addresses.c */
 int lookup(struct ft_node *from, struct ft_node *to);

@@ -29,6 +29,42 @@ int retrying_alone(struct ft_node *from, struct ft_node *to)
 	return received(to, to->rx, INJECTED, seed);
 }
 
+/* A second endpoint, with a queue of its own, sends to the first, whose queue nobody reads. */
+int retrying_beside(struct ft_node *from, struct ft_node *to)
+{
+	struct fi_cq_attr attr = { .format = FI_CQ_FORMAT_TAGGED };
+	struct fi_info *hints = ft_node_hints(), *info;
+	uint64_t seed = fill(from->tx, INJECTED);
+	struct ft_op in = { 0 };
+	struct fid_cq *cq;
+	struct fid_ep *ep;
+	int64_t deadline;
+	ssize_t ret;
+
+	hints->domain_attr->threading = FI_THREAD_COMPLETION;
+	FT_TRY(fi_getinfo(FT_API, NULL, NULL, 0, hints, &info));
+	FT_EXPECT(info->domain_attr->threading == FI_THREAD_SAFE);
+	fi_freeinfo(info);
+	fi_freeinfo(hints);
+
+	FT_TRY(fi_cq_open(from->domain, &attr, &cq, NULL));
+	FT_TRY(fi_endpoint(from->domain, from->info, &ep, NULL));
+	FT_TRY(fi_ep_bind(ep, &from->av->fid, 0));
+	FT_TRY(fi_ep_bind(ep, &cq->fid, FI_TRANSMIT | FI_RECV));
+	FT_TRY(fi_enable(ep));
+
+	FT_TRY(fi_recv(from->ep, from->rx, INJECTED, from->desc, FI_ADDR_UNSPEC, &in));
+	deadline = ft_now_ms() + FT_TIMEOUT_MS;
+	do
+		ret = fi_inject(ep, from->tx, INJECTED, from->peer[from->index]);
+	while (ret == -FI_EAGAIN && ft_now_ms() < deadline);
+	FT_TRY(ret);
+	FT_TRY(ft_await(&in));
+	FT_TRY(fi_close(&ep->fid));
+	FT_TRY(fi_close(&cq->fid));
+	return received(from, from->rx, INJECTED, seed);
+}
+
 int counters(struct ft_node *from, struct ft_node *to)
 {
 	uint64_t sent = fi_cntr_read(from->sent), arrived = fi_cntr_read(to->received);

@@ -23,7 +23,7 @@ while read -r -u 3 test; do
 	if ! passes "$LAYER" "${words[@]}" &>/dev/null; then
 		echo "fails by default too ($cross_status, $status) | $test"
 	else
-		echo "REGRESSION | $test"
+		echo "REGRESSION ($cross_status) | $test"
 		tail -n 12 cross.log cross_server.log
 		regressions=$((regressions + 1))
 	fi
