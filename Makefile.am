@@ -1,18 +1,18 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 ACLOCAL_AMFLAGS = -I config
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/prov $(FABRIC_CFLAGS) $(VERBS_CFLAGS) $(RDMACM_CFLAGS) $(NL_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(FABRIC_CFLAGS) $(VERBS_CFLAGS) $(RDMACM_CFLAGS) $(NL_CFLAGS)
 AM_CFLAGS = -std=gnu11 -fvisibility=hidden -ffunction-sections $(WARNINGS)
 
 noinst_LTLIBRARIES =
 noinst_PROGRAMS =
 EXTRA_DIST = CONTRIBUTING.md autogen.sh contrib debian quickstart
 
-include prov/rig/Makefile.include
+include src/Makefile.include
 include prov/loopnic/Makefile.include
-include prov/preload/Makefile.include
+include preload/Makefile.include
 include util/Makefile.include
-include fabtests/vm/Makefile.include
+include vm/Makefile.include
 include fabtests/Makefile.include
 
 dist_man_MANS = man/fi_loopnic.1 man/fi_loopnic_vm.1 man/fi_ofi_loopnic.7
@@ -36,20 +36,20 @@ generated/completion/fi_loopnic: contrib/fi_loopnic.bash
 generated/loopnic.service: contrib/loopnic.service.in Makefile
 	$(fill_in)
 
-generated/fi_loopnic_vm: fabtests/vm/fi_loopnic_vm Makefile
+generated/fi_loopnic_vm: vm/fi_loopnic_vm Makefile
 	$(fill_in) && chmod +x $@
 
 # Nothing links to these two libraries, so libtool's archives are of no use.
 install-data-hook:
-	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.la' '$(DESTDIR)$(recorderdir)/libloopnic-preload.la' \
-		'$(DESTDIR)$(recorderdir)/libloopnic-pin.la'
+	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.la' '$(DESTDIR)$(preloaddir)/libloopnic-preload.la' \
+		'$(DESTDIR)$(preloaddir)/libloopnic-pin.la'
 	@test '$(providerdir)' = '$(FABRIC_LIBDIR)/libfabric' || printf '%s\n' '' \
 		'libfabric does not search this prefix. For programs that fi_loopnic does not start:' \
 		'    export FI_PROVIDER_PATH=$(providerdir)' ''
 
 uninstall-hook:
-	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.so' '$(DESTDIR)$(recorderdir)/libloopnic-preload.so' \
-		'$(DESTDIR)$(recorderdir)/libloopnic-pin.so'
-	for folder in '$(vmdir)' '$(guidedir)' '$(docdir)' '$(providerdir)' '$(recorderdir)'; do \
+	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.so' '$(DESTDIR)$(preloaddir)/libloopnic-preload.so' \
+		'$(DESTDIR)$(preloaddir)/libloopnic-pin.so'
+	for folder in '$(vmdir)' '$(guidedir)' '$(docdir)' '$(providerdir)' '$(preloaddir)'; do \
 		rmdir "$(DESTDIR)$$folder" 2>/dev/null || true; \
 	done

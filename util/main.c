@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/origin.h"
+#include "base/cli.h"
 #include "cmd/commands.h"
 
 static const struct cli_command *const commands[] = {

@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "base/cli.h"
-#include "base/units.h"
+#include "model/units.h"
 #include "traffic/block.h"
 
 #define ROUNDS 15

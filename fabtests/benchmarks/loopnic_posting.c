@@ -7,9 +7,8 @@
 #include <rdma/fi_rma.h>
 #include <stdio.h>
 
-#include "rig/decide/diagnose.h"
-#include "rig/observe/clock.h"
-#include "rig/observe/observe.h"
+#include "decide/choice.h"
+#include "observe/observe.h"
 #include "traffic/burst.h"
 #include "traffic/worker.h"
 

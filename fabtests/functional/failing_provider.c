@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "rig/place/place.h"
+#include "place/place.h"
 
 __attribute__((visibility("default"))) long loopnic_allocations_until_failure;
 

@@ -2,8 +2,8 @@
 /* A line of `cable`'s arguments, and then frames, each behind one byte of length. */
 #include <math.h>
 
-#include "../vm/relay/request.h"
 #include "fuzz.h"
+#include "../../vm/relay/request.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rig/model/base.h"
+#include "model/base.h"
 
 /* libFuzzer's entry point. A target aborts where a parser's promise does not hold. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Whatever reads as a ledger can be judged and reported. */
 #include "fuzz.h"
-#include "report/proof.h"
+#include "report/report.h"
 #include "store/fields.h"
-#include "store/ledger_file.h"
+#include "store/files.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

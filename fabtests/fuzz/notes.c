@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "rig/decide/judge.h"
-#include "rig/decide/tracker.h"
+#include "proof/judge.h"
+#include "proof/tracker.h"
 
 static struct rig_port ports[] = {
 	{ "a", 1, "a", .driver = "rxe" },

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "fuzz.h"
-#include "rig/decide/loop.h"
+#include "decide/loop.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Whatever reads as a report of test can be compared, and written in every form. */
 #include "fuzz.h"
-#include "report/comparison.h"
+#include "compare/compare.h"
 #include "store/fields.h"
 
 static void compare(const json_t *document, bool has_baseline, FILE *out)

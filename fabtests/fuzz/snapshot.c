@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Whatever reads as a snapshot can be diagnosed. */
 #include "fuzz.h"
-#include "rig/decide/diagnose.h"
-#include "store/snapshot_file.h"
+#include "decide/choice.h"
+#include "store/files.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The two files under /run: the record of loops, and the journal. */
 #include "fuzz.h"
-#include "host/journal.h"
-#include "rig/decide/loop.h"
+#include "decide/loop.h"
+#include "host/work.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* A value from a card's vital product data is a part of that data. */
 #include "fuzz.h"
-#include "rig/model/card.h"
+#include "card/card.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

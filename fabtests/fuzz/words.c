@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "launch/words.h"
+#include "launch/launch.h"
 
 #include <stdio.h>
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The readings here are made up, from the drivers' sources; those of rxe and siw are as in the rig.
  */
-#include "rig/decide/calibration.h"
+#include "proof/calibration.h"
 
-#include "base/cli.h"
 #include "unit.h"
+#include "base/cli.h"
 
 #define PAYLOAD 100e6
 

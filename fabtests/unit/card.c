@@ -1,18 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Cards that are not at hand, as data. */
-#include "report/card.h"
+#include "report/report.h"
 
 #include <ftw.h>
 #include <linux/ethtool_netlink.h>
 #include <sys/stat.h>
 
-#include "base/cli.h"
-#include "report/json.h"
-#include "rig/decide/card.h"
-#include "rig/observe/card.h"
-#include "rig/observe/genl.h"
-#include "rig/observe/link.h"
 #include "unit.h"
+#include "base/cli.h"
+#include "card/card.h"
+#include "card/ethtool.h"
 
 #define LARGE (1 << 20)
 #define ROCE(gbps, bytes) .link_bps = (gbps)*1e9, .rdma_mtu = (bytes)

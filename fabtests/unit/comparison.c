@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "report/comparison.h"
+#include "compare/compare.h"
 
-#include "report/member.h"
-#include "store/fields.h"
 #include "unit.h"
+#include "report/report.h"
+#include "store/fields.h"
 
 #define FLEET 9
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "rig/decide/environment.h"
+#include "decide/environment.h"
 
-#include "rig/observe/environment.h"
 #include "unit.h"
+#include "observe/observe.h"
 
 static const struct {
 	const char *value, *complaint;

@@ -2,7 +2,7 @@
 #include "evidence.h"
 
 #include "base/cli.h"
-#include "rig/observe/resource.h"
+#include "observe/observe.h"
 
 #define END_MS 1000
 #define LO_MTU 65536

@@ -3,9 +3,9 @@
 #ifndef UNIT_EVIDENCE_H
 #define UNIT_EVIDENCE_H
 
-#include "rig/decide/judge.h"
-#include "rig/decide/tracker.h"
 #include "unit.h"
+#include "proof/judge.h"
+#include "proof/tracker.h"
 
 enum { OWN = 100, FOREIGN = 200 };
 enum way { RECORDED, POLLED, POLLED_WITHOUT_ADDRESSES };

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "base/cli.h"
 #include "evidence.h"
+#include "base/cli.h"
 
 static const struct {
 	const char *name;

@@ -2,13 +2,13 @@
 /* How connections get into a ledger, and a ledger into a file. */
 #include <linux/tcp.h>
 
-#include "base/cli.h"
 #include "evidence.h"
-#include "report/proof.h"
-#include "rig/observe/resource.h"
-#include "rig/observe/sockets.h"
+#include "base/cli.h"
+#include "evidence/evidence.h"
+#include "observe/observe.h"
+#include "report/report.h"
 #include "store/fields.h"
-#include "store/ledger_file.h"
+#include "store/files.h"
 
 static const char *const drivers[] = { "rxe", "siw", "infiniband" };
 

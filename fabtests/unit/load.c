@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/cli.h"
-#include "qualify/options.h"
-#include "rig/decide/host_checks.h"
 #include "unit.h"
+#include "base/cli.h"
+#include "decide/checks.h"
+#include "qualify/suite.h"
 
 #define MIB ((int64_t)1 << 20)
 

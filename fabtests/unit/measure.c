@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "qualify/suite.h"
 #include "unit.h"
+#include "qualify/suite.h"
 
 START_TEST(percentiles_are_within_two_percent)
 {

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* PASS or FAIL for each of two loops, from evidence that is made of data. */
-#include "base/cli.h"
 #include "evidence.h"
-#include "report/member.h"
-#include "report/suite.h"
+#include "base/cli.h"
+#include "report/report.h"
 
 #define PACKETS 1000
 #define MESSAGE_BYTES 65536

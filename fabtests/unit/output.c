@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "base/output.h"
+#include "base/cli.h"
 
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "rig/observe/observe.h"
 #include "unit.h"
+#include "observe/observe.h"
 
 static void put(struct output *output, const char *text)
 {

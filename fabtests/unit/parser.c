@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <errno.h>
 
-#include "base/text.h"
-#include "base/units.h"
-#include "report/json.h"
 #include "unit.h"
+#include "base/cli.h"
+#include "model/units.h"
+#include "report/report.h"
 
 START_TEST(sizes_are_read_as_people_write_them)
 {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <linux/rtnetlink.h>
 
-#include "base/cli.h"
-#include "rig/decide/route.h"
 #include "unit.h"
+#include "base/cli.h"
+#include "decide/path.h"
 
 static const char *diagnosis(void)
 {

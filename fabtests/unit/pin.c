@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "rig/decide/pin.h"
+#include "decide/choice.h"
 
 #include "unit.h"
 

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "host/plan.h"
+#include "host/work.h"
 
-#include "base/cli.h"
-#include "host/journal.h"
-#include "rig/observe/observe.h"
-#include "store/snapshot_file.h"
 #include "unit.h"
+#include "base/cli.h"
+#include "observe/observe.h"
+#include "store/files.h"
 
 static bool make_plan(struct plan *plan, bool steer)
 {

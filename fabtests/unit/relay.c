@@ -2,8 +2,8 @@
 #include <math.h>
 #include <netinet/in.h>
 
-#include "../vm/relay/request.h"
 #include "unit.h"
+#include "../../vm/relay/request.h"
 
 #define IP 14
 #define TRANSPORT (IP + 20)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <linux/rtnetlink.h>
 
+#include "unit.h"
 #include "base/cli.h"
 #include "host/change.h"
-#include "unit.h"
 
 struct rig rig;
 struct rig_findings findings;

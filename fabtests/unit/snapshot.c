@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "host/plan.h"
-#include "host/probe.h"
-#include "rig/decide/silence.h"
-#include "store/snapshot_file.h"
 #include "unit.h"
+#include "decide/path.h"
+#include "host/probe.h"
+#include "host/work.h"
+#include "store/files.h"
 
 static void load(const char *name)
 {

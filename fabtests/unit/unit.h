@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rig/decide/diagnose.h"
+#include "decide/choice.h"
 
 #define ADDRESS_A "192.168.1.100"
 #define ADDRESS_B "192.168.1.200"

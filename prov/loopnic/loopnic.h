@@ -19,9 +19,9 @@
 #include <stddef.h>
 
 #include "loopnic_abi.h"
-#include "rig/decide/choice.h"
-#include "rig/decide/environment.h"
-#include "rig/place/place.h"
+#include "decide/choice.h"
+#include "decide/environment.h"
+#include "place/place.h"
 
 /* libfabric 1.x has this in its public headers, and 2.x does not. */
 #ifndef container_of

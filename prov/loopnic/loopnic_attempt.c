@@ -11,7 +11,7 @@
 #include <time.h>
 
 #include "loopnic.h"
-#include "rig/observe/clock.h"
+#include "observe/observe.h"
 
 /* More than the 4.3 s after which rdma_cm repeats a lost request. */
 #define PATIENCE_MS 6000

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "loopnic_cross.h"
+#include "cross/cross.h"
 
 struct known_peer {
 	struct loopnic_addr address;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "loopnic.h"
-#include "rig/observe/environment.h"
+#include "observe/observe.h"
 
 static struct rig_environment environment;
 static struct rig_provider_list provider_list;

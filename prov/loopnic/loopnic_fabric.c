@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "loopnic_cross.h"
+#include "cross/cross.h"
 
 struct loopnic_fabric {
 	struct loopnic_guard guard;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "loopnic_cross.h"
-#include "rig/observe/clock.h"
+#include "cross/cross.h"
+#include "observe/observe.h"
 
 /* What verbs calls the domain of a wildcard listener. */
 #define ANY_DOMAIN "verbs_any_domain"

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "loopnic.h"
-#include "rig/observe/observe.h"
+#include "observe/observe.h"
 
 struct loopnic_msg_ep {
 	struct loopnic_guard guard;

@@ -3,10 +3,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "loopnic_cross.h"
-#include "rig/decide/host_checks.h"
-#include "rig/observe/environment.h"
-#include "rig/observe/observe.h"
+#include "cross/cross.h"
+#include "decide/checks.h"
+#include "observe/observe.h"
 
 struct loopnic_rdm_ep {
 	struct loopnic_guard guard;

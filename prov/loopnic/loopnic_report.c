@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "loopnic.h"
-#include "rig/decide/host_checks.h"
-#include "rig/observe/observe.h"
+#include "decide/checks.h"
+#include "observe/observe.h"
 
 bool loopnic_explain_failure(const char *device, bool rdm)
 {

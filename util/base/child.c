@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "base/child.h"
+#include "base/system.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "rig/model/base.h"
-#include "rig/observe/clock.h"
+#include "model/base.h"
+#include "observe/observe.h"
 
 #define POLL_MS 5
 

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "rig/model/loop_names.h"
+#include "model/snapshot.h"
 
 #define MAX_OPTIONS 32
 

@@ -1,14 +1,31 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What every subcommand shares: options, exit codes, and saying things. */
+/* The command line, and what the tool writes. */
 #ifndef BASE_CLI_H
 #define BASE_CLI_H
 
 #include <getopt.h>
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdio.h>
 
-#include "base/output.h"
-#include "rig/model/base.h"
+#include "model/base.h"
+
+/* Files that a reader always finds whole: the old one or the new one. */
+
+struct output;
+
+/* A path that cannot be written, or that another option has named, ends the program untouched. */
+struct output *output_prepare(const char *option, const char *path);
+/* The file is replaced when the stream is closed, unless nothing was written or a write failed. */
+FILE *output_begin(struct output *output);
+/* A pipe or a device takes one document only. */
+bool output_is_replaceable(const struct output *output);
+const char *output_path(const struct output *output);
+
+/* Keeps files from taking the place of closed standard streams. False if stdout was closed. */
+bool output_reserve_standard_streams(void);
+
+/* What every subcommand shares: options, exit codes, and saying things. */
 
 enum cli_status { CLI_HOLDS, CLI_FAULT, CLI_USAGE, CLI_CANNOT_TELL };
 
@@ -53,5 +70,23 @@ struct rig_text cli_paint(FILE *out, enum cli_colour colour, const char *word);
 
 /* The families that FI_OFI_LOOPNIC_FAMILY allows. */
 unsigned int cli_families(void);
+
+/* Users' text, made safe for any reader. */
+
+/* Text that any reader takes: what is not UTF-8, and control characters, become '?'. */
+void text_clean(char *text);
+json_t *text_json(const char *text);
+/* null for the empty text. */
+json_t *text_json_or_null(const char *text);
+/* @words, which end with NULL, as a line for a shell. The caller frees it. */
+char *text_command_line(char *const *words);
+
+/* Who made a report: which release, where, when and by what command. */
+
+/* Call it first of all. */
+void origin_set(char *const *arguments);
+char *const *origin_arguments(void);
+/* The members version, host, started and command. */
+json_t *origin_json(void);
 
 #endif

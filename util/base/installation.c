@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "base/installation.h"
+#include "base/system.h"
 
 #include <dlfcn.h>
 #include <libgen.h>
@@ -43,8 +43,7 @@ static char *find_own(const char *in_build_tree, const char *in_prefix, const ch
 
 char *installation_preloaded(const char *file)
 {
-	return find_own("../prov/preload/.libs", LIBDIR_FROM_BINDIR "/loopnic", LIBDIR "/loopnic",
-			file);
+	return find_own("../preload/.libs", LIBDIR_FROM_BINDIR "/loopnic", LIBDIR "/loopnic", file);
 }
 
 /* The folders that libfabric searches, divided by colons. The caller frees them. */

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "base/memory.h"
+#include "base/system.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 
-#include "rig/observe/observe.h"
+#include "observe/observe.h"
 
 #define KIB 1024
 #define NO_LIMIT (INT64_MAX / KIB)

@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "config.h"
 
-#include "base/origin.h"
+#include "base/cli.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
-
-#include "base/cli.h"
-#include "base/text.h"
 
 static char *const *command;
 static time_t started;

@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "base/text.h"
+#include "base/cli.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/cli.h"
 
 /* The length of the character at @text, or 0 if it is not UTF-8. jansson is the judge. */
 static size_t character_length(const char *text)

@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "base/origin.h"
-#include "base/text.h"
+#include "base/cli.h"
 #include "cmd/commands.h"
-#include "report/calibration.h"
-#include "report/findings.h"
-#include "report/json.h"
-#include "rig/decide/host_checks.h"
+#include "decide/checks.h"
+#include "report/report.h"
 
 static int calibrate(char **arguments)
 {

@@ -3,11 +3,10 @@
 
 #include <stdlib.h>
 
-#include "base/installation.h"
-#include "report/findings.h"
-#include "report/json.h"
-#include "rig/decide/loop.h"
-#include "rig/observe/observe.h"
+#include "base/system.h"
+#include "decide/loop.h"
+#include "observe/observe.h"
+#include "report/report.h"
 
 struct rig observe_or_exit(void)
 {

@@ -3,11 +3,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/origin.h"
+#include "base/cli.h"
 #include "cmd/commands.h"
-#include "report/comparison.h"
-#include "report/json.h"
-#include "rig/model/loop_names.h"
+#include "compare/compare.h"
+#include "model/snapshot.h"
+#include "report/report.h"
 #include "store/fields.h"
 
 #define DEFAULT_TOLERANCE_PERCENT 10

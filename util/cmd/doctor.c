@@ -3,11 +3,10 @@
 #include <string.h>
 
 #include "cmd/commands.h"
-#include "report/findings.h"
-#include "report/json.h"
-#include "rig/decide/diagnose.h"
-#include "store/snapshot_file.h"
-#include "traffic/trial.h"
+#include "decide/choice.h"
+#include "report/report.h"
+#include "store/files.h"
+#include "traffic/burst.h"
 
 /* With start-up and the static checks, this keeps doctor within ten seconds. */
 #define TRIAL_LIMIT_MS 6000

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "cmd/commands.h"
+#include "decide/loop.h"
 #include "host/work.h"
-#include "rig/decide/loop.h"
 
 static bool dry_run;
 

@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "cmd/commands.h"
-#include "report/findings.h"
-#include "report/json.h"
-#include "report/proof.h"
-#include "rig/decide/loop.h"
+#include "decide/loop.h"
+#include "report/report.h"
 #include "store/fields.h"
-#include "store/ledger_file.h"
+#include "store/files.h"
 
 #define MOST_STATUS 255
 

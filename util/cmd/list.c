@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <stdlib.h>
 
-#include "base/units.h"
 #include "cmd/commands.h"
+#include "decide/checks.h"
+#include "decide/path.h"
 #include "host/probe.h"
-#include "report/findings.h"
-#include "report/json.h"
-#include "report/table.h"
-#include "rig/decide/absence.h"
-#include "rig/decide/silence.h"
+#include "model/units.h"
+#include "report/report.h"
 
 struct listing {
 	const struct rig *rig;

@@ -4,24 +4,13 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/origin.h"
-#include "base/output.h"
-#include "base/text.h"
+#include "base/cli.h"
 #include "cmd/commands.h"
-#include "evidence/capture.h"
-#include "evidence/descendants.h"
-#include "launch/command.h"
-#include "launch/job.h"
-#include "launch/keeper.h"
-#include "launch/listener.h"
-#include "launch/program.h"
-#include "launch/words.h"
-#include "report/advice.h"
+#include "evidence/evidence.h"
+#include "launch/launch.h"
+#include "observe/observe.h"
 #include "qualify/calibration.h"
-#include "report/findings.h"
-#include "report/json.h"
-#include "report/proof.h"
-#include "rig/observe/clock.h"
+#include "report/report.h"
 
 #define LISTEN_LIMIT_S 60
 #define SERVER_GRACE_S 10

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "cmd/commands.h"
-#include "report/findings.h"
-#include "report/json.h"
-#include "rig/decide/loop.h"
-#include "store/snapshot_file.h"
+#include "decide/loop.h"
+#include "report/report.h"
+#include "store/files.h"
 
 static int snapshot(char **arguments)
 {

@@ -3,15 +3,12 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/installation.h"
-#include "base/origin.h"
+#include "base/cli.h"
+#include "base/system.h"
 #include "cmd/commands.h"
-#include "qualify/options.h"
-#include "report/findings.h"
-#include "report/json.h"
+#include "qualify/suite.h"
 #include "report/page.h"
-#include "report/proof.h"
-#include "report/suite.h"
+#include "report/report.h"
 #include "store/fields.h"
 
 #define LAST_WAIT_S 10

@@ -3,12 +3,11 @@
 #include <string.h>
 
 #include "cmd/commands.h"
-#include "host/cabling.h"
-#include "host/plan.h"
-#include "report/json.h"
-#include "rig/decide/host_checks.h"
-#include "rig/observe/observe.h"
-#include "traffic/trial.h"
+#include "decide/checks.h"
+#include "host/work.h"
+#include "observe/observe.h"
+#include "report/report.h"
+#include "traffic/burst.h"
 
 #define TRIAL_LIMIT_MS 15000
 

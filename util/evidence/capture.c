@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "evidence/capture.h"
+#include "evidence/evidence.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -9,7 +9,6 @@
 #include <string.h>
 
 #include "base/cli.h"
-#include "base/text.h"
 
 /* All the headers of a RoCE or iWARP frame. */
 #define SNAP_LENGTH 256

@@ -1,18 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "evidence/collector.h"
+#include "evidence/evidence.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 #include <time.h>
 
 #include "base/cli.h"
-#include "evidence/descendants.h"
-#include "evidence/poller.h"
-#include "evidence/readings.h"
-#include "evidence/recorder.h"
-#include "rig/observe/clock.h"
-#include "rig/observe/netlink.h"
-#include "rig/observe/observe.h"
+#include "evidence/sources.h"
+#include "observe/netlink.h"
+#include "observe/observe.h"
 
 /* For so long, a command with no payload yet may be unrecorded, or be killed after one message. */
 #define OPENING_MS 10000

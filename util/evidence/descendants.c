@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "evidence/descendants.h"
+#include "evidence/evidence.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -9,8 +9,7 @@
 #include <unistd.h>
 
 #include "base/cli.h"
-#include "rig/observe/clock.h"
-#include "rig/observe/observe.h"
+#include "observe/observe.h"
 
 #define MAX_ANCESTORS 256
 #define KILL_LIMIT_MS 3000

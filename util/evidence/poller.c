@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "evidence/poller.h"
+#include "evidence/sources.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
 #include "base/cli.h"
-#include "rig/observe/domain_marks.h"
 
 /* The kernel's PID_MAX_LIMIT. */
 #define MOST_THREADS (1 << 22)

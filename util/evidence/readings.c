@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "evidence/readings.h"
+#include "evidence/sources.h"
 
 #include "base/cli.h"
-#include "rig/observe/clock.h"
-#include "rig/observe/counters.h"
+#include "card/card.h"
+#include "observe/observe.h"
 
 #define ATTEMPTS 4
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "evidence/recorder.h"
+#include "evidence/sources.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "base/cli.h"
-#include "base/installation.h"
-#include "rig/observe/clock.h"
+#include "base/system.h"
+#include "observe/observe.h"
 
 #define FOLDER_TEMPLATE "/dev/shm/loopnic-XXXXXX"
 /* A slot that stays unstamped for so long is that of a writer who was killed. */
@@ -85,16 +85,16 @@ static bool preload(const struct recorder *recorder, const char *file, const cha
 	return is_ready;
 }
 
-struct recorder *recorder_start(bool with_guide)
+struct recorder *recorder_start(bool with_pin)
 {
 	struct recorder *recorder = cli_need(calloc(1, sizeof(*recorder)));
 	const char *consequence =
-		with_guide ? "nothing can be pinned" : "connections are only polled";
+		with_pin ? "nothing can be pinned" : "connections are only polled";
 
 	rig_set(recorder->folder, FOLDER_TEMPLATE);
 	if (!make_ring(recorder)) {
 		cli_warn("cannot record in /dev/shm: %s; %s", strerror(errno), consequence);
-	} else if ((!with_guide || preload(recorder, GUIDE_FILE, consequence)) &&
+	} else if ((!with_pin || preload(recorder, PIN_FILE, consequence)) &&
 		   preload(recorder, RECORDER_FILE, consequence)) {
 		/* Else a program with a shared ASan run time refuses to start behind a preloaded
 		 * library. */
@@ -142,7 +142,7 @@ bool recorder_finish(struct recorder *recorder)
 	}
 	unlink(recorder->path.text);
 	unlink(link_to(recorder, RECORDER_FILE).text);
-	unlink(link_to(recorder, GUIDE_FILE).text);
+	unlink(link_to(recorder, PIN_FILE).text);
 	rmdir(recorder->folder);
 	free(recorder);
 	return is_whole;

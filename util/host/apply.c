@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "host/apply.h"
+#include "host/change.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,11 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/child.h"
 #include "base/cli.h"
-#include "host/dependents.h"
-#include "rig/observe/clock.h"
-#include "rig/observe/netlink.h"
+#include "base/system.h"
+#include "observe/netlink.h"
+#include "observe/observe.h"
 
 /* After the C library's headers, which these would clash with. */
 #include <linux/fib_rules.h>

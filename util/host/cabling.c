@@ -1,16 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "host/cabling.h"
+#include "host/work.h"
 
 #include <net/ethernet.h>
 #include <string.h>
 
 #include "base/cli.h"
-#include "host/apply.h"
+#include "decide/checks.h"
+#include "decide/path.h"
+#include "host/change.h"
 #include "host/probe.h"
-#include "rig/decide/absence.h"
-#include "rig/decide/interception.h"
-#include "rig/decide/silence.h"
-#include "rig/observe/clock.h"
+#include "observe/observe.h"
 
 /* Fast links train for many seconds. */
 #define CARRIER_WAIT_MS 20000

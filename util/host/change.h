@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* One change to the host, as data: what it is called, whether it is in place, what it would do. */
+/* Changes to the host: what they are, making them, and taking them back. */
 #ifndef HOST_CHANGE_H
 #define HOST_CHANGE_H
 
-#include "rig/model/snapshot.h"
+#include "model/snapshot.h"
+#include "observe/netlink.h"
+
+/* One change to the host, as data: what it is called, whether it is in place, what it would do. */
 
 /*
  * Each netdev's steering routes have a table of their own: the base plus its index. Those of
@@ -56,5 +59,29 @@ void change_simulate(struct rig *rig, const struct change *change, bool undo);
 
 bool change_is_steering_rule(const struct rig_rule *rule);
 bool change_is_local_rule(const struct rig_rule *rule);
+
+/* Making a change to the running host, and taking it back. */
+
+/* These return 0 or -errno. Undoing gives -EBUSY for a soft device that is in use. */
+int apply_change(const struct change *change);
+int apply_undo(const struct rig *rig, const struct change *change);
+
+/* Loads what soft devices of @type need. A module that is missing shows when it is used. */
+void apply_modules(const char *type);
+
+/*
+ * A netdev that loses its last IPv4 address, or goes down, loses its routes and static neighbours
+ * too. Those are someone else's, so they are saved before such an undo, and put back after it.
+ */
+
+struct dependents {
+	int link;
+	RIG_LIST(void *) requests; /* each a struct nl_msg */
+};
+
+/* Returns 0 or -errno. Call dependents_restore() either way. */
+int dependents_save(int link, struct dependents *dependents);
+/* Puts back what is missing and can still exist, and frees @dependents. */
+void dependents_restore(struct dependents *dependents);
 
 #endif

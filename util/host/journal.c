@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "host/journal.h"
+#include "host/work.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,9 +11,8 @@
 #include <unistd.h>
 
 #include "base/cli.h"
-#include "rig/decide/loop.h"
-#include "rig/observe/clock.h"
-#include "rig/observe/observe.h"
+#include "decide/loop.h"
+#include "observe/observe.h"
 #include "store/fields.h"
 
 #define JOURNAL_FORMAT 1

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "host/plan.h"
+#include "host/work.h"
 
 #include <linux/rtnetlink.h>
 #include <stdlib.h>
 
 #include "base/cli.h"
-#include "rig/decide/diagnose.h"
-#include "rig/decide/interception.h"
-#include "rig/decide/route.h"
+#include "decide/checks.h"
+#include "decide/choice.h"
+#include "decide/path.h"
 
 #define PAIR_PREFIX 30
 /* A shorter prefix is a VPN's stand-in for the default route, and claims no range. */

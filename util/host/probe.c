@@ -14,9 +14,8 @@
 #include <unistd.h>
 
 #include "base/cli.h"
-#include "rig/decide/silence.h"
-#include "rig/observe/clock.h"
-#include "rig/observe/observe.h"
+#include "decide/path.h"
+#include "observe/observe.h"
 
 #define LOCAL_EXPERIMENTAL_ETHERTYPE 0x88b5
 #define ROUND_MS 100

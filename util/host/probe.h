@@ -3,8 +3,8 @@
 #ifndef HOST_PROBE_H
 #define HOST_PROBE_H
 
-#include "rig/model/finding.h"
-#include "rig/model/snapshot.h"
+#include "model/finding.h"
+#include "model/snapshot.h"
 
 struct probe_link {
 	int link;

@@ -7,10 +7,9 @@
 #include <string.h>
 
 #include "base/cli.h"
-#include "base/text.h"
-#include "host/apply.h"
-#include "rig/decide/loop.h"
-#include "rig/observe/observe.h"
+#include "decide/loop.h"
+#include "host/change.h"
+#include "observe/observe.h"
 
 bool work_begin(struct work *work, bool dry_run)
 {

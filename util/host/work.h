@@ -1,11 +1,40 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A run of up or down: each change is journaled, then printed, then made. */
+/* What up and down do. */
 #ifndef HOST_WORK_H
 #define HOST_WORK_H
 
 #include <jansson.h>
 
-#include "host/journal.h"
+#include "decide/loop.h"
+#include "host/change.h"
+#include "model/finding.h"
+
+/* What `up` keeps under /run: the journal of its changes, and the record of the loops. */
+
+#define JOURNAL_FOLDER "/run/loopnic"
+#define JOURNAL_PATH JOURNAL_FOLDER "/journal"
+
+struct journal {
+	struct changes changes;
+	int lock;
+};
+
+/* All return false, and report why, if they fail. Opening waits for any other up or down. */
+bool journal_open(struct journal *journal, struct rig_findings *findings);
+/* Reads without the lock, for a dry run. */
+bool journal_read(struct journal *journal, struct rig_findings *findings);
+bool journal_save(const struct journal *journal, struct rig_findings *findings);
+void journal_close(struct journal *journal);
+
+/* Replaces the record with rig->recorded, or removes it if that is empty. */
+bool journal_record_loops(const struct rig *rig, struct rig_findings *findings);
+
+/* The journal's text form. */
+char *journal_format(const struct changes *changes);
+bool journal_parse(const char *text, size_t length, struct changes *changes,
+		   struct rig_text *error);
+
+/* A run of up or down: each change is journaled, then printed, then made. */
 
 struct work {
 	struct rig rig;
@@ -29,5 +58,29 @@ bool work_undo_from(struct work *work, size_t first);
 /* A remark among the commands, as a shell comment. */
 void work_remark(const char *format, ...) RIG_PRINTF(1);
 void work_end(struct work *work);
+
+/* The first half of `up`: from netdevs in any state to loops whose ports exist and are up. */
+
+struct cabling {
+	RIG_LIST(struct rig_loop_names) loops;
+};
+
+/* Probes, unless @ports names the loop. @soft is the kind of device to make, or NULL. */
+bool cabling_find(struct work *work, const char *ports, const char *soft, struct cabling *cabling);
+
+/* The least change that lets a loop's addresses cross. This does no I/O. */
+
+/* Each change that is planned is also simulated on @rig. */
+struct plan {
+	struct rig *rig;
+	bool steer;
+	struct changes changes;
+	struct rig_findings *findings;
+};
+
+/* These return false, and report why, if there is no such change. */
+bool plan_loop(struct plan *plan, const char *ports);
+/* Once, after all loops. */
+bool plan_finish(struct plan *plan);
 
 #endif

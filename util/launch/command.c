@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "launch/command.h"
+#include "launch/launch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -7,8 +7,8 @@
 #include <strings.h>
 
 #include "base/cli.h"
-#include "base/installation.h"
-#include "rig/decide/host_checks.h"
+#include "base/system.h"
+#include "decide/checks.h"
 
 #define PEER "{peer}"
 

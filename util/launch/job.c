@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "launch/job.h"
+#include "launch/launch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +10,7 @@
 #include <unistd.h>
 
 #include "base/cli.h"
-#include "evidence/descendants.h"
-#include "launch/keeper.h"
+#include "evidence/evidence.h"
 
 void job_init(struct job *job, bool is_pair, pid_t group)
 {

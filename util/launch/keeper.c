@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "launch/keeper.h"
+#include "launch/launch.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/cli.h"
-#include "evidence/descendants.h"
+#include "evidence/evidence.h"
 
 enum { FROM_PROCESS, FROM_TERMINAL };
 

@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "launch/listener.h"
+#include "launch/launch.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
 
 #include "base/cli.h"
-#include "evidence/descendants.h"
-#include "rig/observe/netlink.h"
-#include "rig/observe/observe.h"
-#include "rig/observe/resource.h"
+#include "evidence/evidence.h"
+#include "observe/netlink.h"
+#include "observe/observe.h"
 
 /* After the C library's headers, which these would clash with. */
 #include <linux/inet_diag.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* wordexp() will not do: it refuses the braces of placeholders, and expands variables and globs. */
-#include "launch/words.h"
+#include "launch/launch.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -12,9 +12,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "base/child.h"
 #include "base/cli.h"
-#include "rig/observe/counters.h"
+#include "base/system.h"
+#include "card/card.h"
 #include "traffic/engine.h"
 
 #define LIMIT_MS 30000

@@ -1,11 +1,31 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Calibration: runs the control on each loop, and gives the rows to read its ports by. */
+/* Calibration: known traffic, with all counters read. */
 #ifndef QUALIFY_CALIBRATION_H
 #define QUALIFY_CALIBRATION_H
 
-#include "evidence/collector.h"
-#include "qualify/control.h"
-#include "rig/decide/diagnose.h"
+#include "decide/choice.h"
+#include "decide/path.h"
+#include "evidence/evidence.h"
+#include "proof/calibration.h"
+#include "qualify/delivery.h"
+
+/* The control: a known amount inside each port, then across in each direction, with all counters
+ * read. */
+
+/* How its own traffic fared on the cable. */
+struct control_traffic {
+	struct delivery delivery;
+	uint64_t wrong_bytes;
+};
+
+/*
+ * @controls is for the path's two ports, and has their counters' names. Returns why it could not
+ * run, or the empty text.
+ */
+struct rig_text control_run(const struct rig *rig, const struct rig_path *path,
+			    struct rig_control controls[2], struct control_traffic *traffic);
+
+/* Calibration: runs the control on each loop, and gives the rows to read its ports by. */
 
 struct calibrated_port {
 	const struct rig_port *port;

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "base/cli.h"
+#include "card/card.h"
+#include "observe/observe.h"
 #include "qualify/suite.h"
-#include "rig/observe/clock.h"
-#include "rig/observe/counters.h"
 
 /* The time for one turn of a case. */
 #define QUICK_TURN_S 0.15

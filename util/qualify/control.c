@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "qualify/control.h"
+#include "qualify/calibration.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/cli.h"
-#include "rig/observe/clock.h"
-#include "rig/observe/counters.h"
+#include "card/card.h"
+#include "observe/observe.h"
 #include "traffic/burst.h"
 
 #define CONNECT_LIMIT_MS 3500

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "rig/observe/clock.h"
-#include "rig/observe/counters.h"
-#include "rig/observe/sockets.h"
+#include "card/card.h"
+#include "evidence/evidence.h"
+#include "observe/observe.h"
 
 #define MOST_START_READINGS 8
 /* A netdev sends a few frames of its own, which hide as many that its host dropped. */

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Late or lost: what each port of a loop sent, held against what the other received. */
+/* Whether every packet arrived once, and who is to blame if not. */
 #ifndef QUALIFY_DELIVERY_H
 #define QUALIFY_DELIVERY_H
 
-#include "rig/model/counters.h"
+#include "model/drivers.h"
+#include "proof/ledger.h"
 #include "traffic/engine.h"
+
+/* Late or lost: what each port of a loop sent, held against what the other received. */
 
 enum delivery_unit {
 	DELIVERY_UNKNOWN,
@@ -47,5 +50,37 @@ struct delivery delivery_between(const struct delivery_counts *start,
 				 const struct delivery_counts *end, size_t queues);
 void delivery_add(struct delivery *sum, const struct delivery *more);
 bool delivery_is_whole(const struct delivery *delivery);
+
+/* What a loop's error counters and missing packets amount to, and who is to blame. No I/O. */
+
+enum fault {
+	FAULT_LOST,
+	FAULT_DUPLICATED,
+	FAULT_CABLE,
+	FAULT_CONGESTION,
+	FAULT_HOST_DROP,
+	FAULT_UNEXPLAINED_RETRIES, /* where packets cannot be accounted for */
+	FAULTS,
+};
+
+extern const char *const fault_names[FAULTS];
+
+struct faults {
+	uint64_t count[FAULTS];
+	struct rig_text detail[FAULTS]; /* which counters, or which way */
+	uint64_t retries;		/* all that the retry counters rose by */
+	struct rig_text retry_counters;
+	bool are_retries_late; /* every packet arrived, and once */
+};
+
+struct faults faults_count(const struct rig_ledger *ledger, const struct rig_port *const port[2],
+			   struct rig_interval interval, const struct delivery *delivery);
+/* Whether a counter's rise says nothing against this loop. */
+bool faults_excuse(const struct rig_counter *counter, const struct delivery *delivery);
+uint64_t faults_total(const struct faults *faults);
+/* Those that damaged bits can have caused. */
+uint64_t faults_of_bits(const struct faults *faults);
+/* A sentence on one kind whose count is not 0. */
+struct rig_text faults_text(const struct faults *faults, enum fault fault);
 
 #endif

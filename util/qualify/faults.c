@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "qualify/faults.h"
+#include "qualify/delivery.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "base/cli.h"
+#include "decide/checks.h"
 #include "qualify/suite.h"
-#include "rig/decide/host_checks.h"
 
 /* What one core can be trusted to post and check. */
 #define MBPS_FOR_EACH_THREAD 50000

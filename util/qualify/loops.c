@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Which loops are tested. One that is at fault keeps its place, and the others run. */
 #include "base/cli.h"
+#include "card/card.h"
+#include "decide/checks.h"
+#include "decide/choice.h"
+#include "decide/path.h"
 #include "host/probe.h"
 #include "qualify/suite.h"
-#include "rig/decide/diagnose.h"
-#include "rig/decide/host_checks.h"
-#include "rig/decide/silence.h"
-#include "rig/observe/card.h"
 
 /* Adds @own to the suite's findings, and returns the ids of those that keep traffic from running.
  */

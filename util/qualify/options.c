@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "qualify/options.h"
+#include "qualify/suite.h"
 
 #include <string.h>
 
 #include "base/cli.h"
-#include "rig/observe/observe.h"
+#include "observe/observe.h"
 
 #define DEFAULT_SIZES "64,4k,64k,256k"
 

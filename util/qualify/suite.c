@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/cli.h"
+#include "observe/observe.h"
 #include "qualify/calibration.h"
-#include "rig/observe/clock.h"
 
 #define CONNECT_LIMIT_MS 5000
 #define TICK_MS 250

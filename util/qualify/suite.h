@@ -1,19 +1,42 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The measurements of `test`: a case for each loop, operation, direction and size. */
+/* What `test` runs, and its results. */
 #ifndef QUALIFY_SUITE_H
 #define QUALIFY_SUITE_H
 
 #include <pthread.h>
 
-#include "base/memory.h"
-#include "base/units.h"
-#include "evidence/collector.h"
-#include "evidence/proof.h"
-#include "qualify/control.h"
-#include "qualify/faults.h"
-#include "qualify/timeline.h"
-#include "rig/decide/card.h"
+#include "base/system.h"
+#include "card/card.h"
+#include "evidence/evidence.h"
+#include "model/base.h"
+#include "model/units.h"
+#include "qualify/calibration.h"
+#include "qualify/delivery.h"
 #include "traffic/burst.h"
+
+/* A burn-in's rate and errors over time, in constant memory. */
+
+#define TIMELINE_POINTS 512
+
+struct timeline_point {
+	double seconds;		   /* from the start to the end of its last burst */
+	double bits, busy_seconds; /* one way */
+	double least_bps;
+	uint64_t errors, retries; /* from the start */
+};
+
+struct timeline {
+	struct timeline_point points[TIMELINE_POINTS];
+	size_t count;
+	double step; /* a point takes in the bursts of so many seconds */
+};
+
+void timeline_add_burst(struct timeline *timeline, double seconds, double bits,
+			double busy_seconds);
+/* Sets the counts of the last point. */
+void timeline_set_counts(struct timeline *timeline, uint64_t errors, uint64_t retries);
+
+/* The measurements of `test`: a case for each loop, operation, direction and size. */
 
 /* --max-latency bounds this percentile. */
 #define BOUNDED_PERCENTILE 99
@@ -178,5 +201,26 @@ static inline bool suite_bounds_rate(const struct suite_options *options)
 {
 	return options->min_bandwidth > 0 || options->min_efficiency > 0;
 }
+
+/* The options of `test` that shape the suite. A bad value ends the program. */
+
+enum suite_option {
+	SUITE_OP = 1,
+	SUITE_DIRECTION,
+	SUITE_SIZE,
+	SUITE_DURATION,
+	SUITE_MIN_BANDWIDTH,
+	SUITE_MAX_LATENCY,
+	SUITE_MAX_ERRORS,
+	SUITE_MIN_EFFICIENCY,
+	SUITE_QUEUES,
+	SUITE_THREADS,
+	SUITE_VERIFY,
+	SUITE_OPTIONS,
+};
+
+void suite_set_option(struct suite_options *options, enum suite_option option, const char *value);
+/* Gives the defaults to what was not set. Options that conflict end the program. */
+void suite_complete_options(struct suite_options *options);
 
 #endif

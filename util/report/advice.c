@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "report/advice.h"
+#include "report/report.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/cli.h"
-#include "base/text.h"
-#include "launch/job.h"
+#include "launch/launch.h"
 
 #define ALL_PAIRS "FI_OFI_LOOPNIC_SAME_PORT=cross"
 

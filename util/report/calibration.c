@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "report/calibration.h"
+#include "report/report.h"
 
 #include <string.h>
 
 #include "base/cli.h"
-#include "base/text.h"
-#include "report/json.h"
 
 static const char *const step_names[RIG_STEPS] = { "idle", "own_loop", "far_loop", "out", "in" };
 static const char *const class_names[] = { "sent", "received", "activity", "inside" };

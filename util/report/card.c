@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "report/card.h"
+#include "report/report.h"
 
 #include <string.h>
 
-#include "base/text.h"
-#include "base/units.h"
-#include "report/json.h"
-#include "report/member.h"
-#include "rig/decide/card.h"
+#include "base/cli.h"
+#include "card/card.h"
+#include "model/units.h"
 
 static json_t *link_rise(const struct rig_port_ledger *counts, struct rig_interval interval,
 			 const char *name)

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "report/findings.h"
+#include "report/report.h"
 
 #include "base/cli.h"
-#include "base/text.h"
 
 static const char *severity(const struct rig_finding *finding)
 {

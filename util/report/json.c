@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "report/json.h"
+#include "report/report.h"
 
 #include "base/cli.h"
-#include "base/output.h"
-#include "base/text.h"
 #include "store/fields.h"
 
 json_t *report_count(struct rig_count count)

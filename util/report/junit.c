@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "base/cli.h"
-#include "report/markup.h"
-#include "report/member.h"
-#include "report/suite.h"
+#include "report/page.h"
+#include "report/report.h"
 
 static bool is_of(const json_t *result, const json_t *loop)
 {

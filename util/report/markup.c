@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "report/markup.h"
+#include "report/page.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/cli.h"
-#include "base/text.h"
 
 void markup_text(FILE *out, const char *text)
 {

@@ -5,8 +5,16 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <stdio.h>
 
-#include "report/markup.h"
+#include "model/base.h"
+
+/* Users' text in XML and HTML. */
+
+/* Writes @text so that it stays text, in attributes too. */
+void markup_text(FILE *out, const char *text);
+/* Writes @before and @after as they are, and @text between them as text. */
+void markup_wrap(FILE *out, const char *before, const char *text, const char *after);
 
 /* page_test.c: from the whole JSON report of `test`. */
 void page_write_test(const json_t *report, FILE *out);
@@ -27,5 +35,34 @@ void page_cell(FILE *out, const char *text);
 void page_number(FILE *out, const char *text);
 void page_end_row(FILE *out);
 void page_end_table(FILE *out);
+
+/* Lines over two axes, as inline SVG. */
+
+struct plot_axis {
+	double low, high, step;
+	struct rig_text (*label)(double value);
+};
+
+struct plot {
+	FILE *out;
+	int width, height;
+	struct plot_axis x, y;
+};
+
+struct plot_point {
+	double x, y;
+};
+
+struct plot_line {
+	RIG_LIST(struct plot_point) points;
+};
+
+/* From 0 to a little past @most, in a few round steps of at least 1. */
+struct plot_axis plot_axis_to(double most, struct rig_text (*label)(double value));
+
+void plot_begin(const struct plot *plot, const char *title);
+/* Draws @line in the page's @style, and empties it. Where points are few, each shows its values. */
+void plot_draw(const struct plot *plot, const char *style, struct plot_line *line);
+void plot_end(const struct plot *plot);
 
 #endif

@@ -4,10 +4,9 @@
 #include <string.h>
 
 #include "base/cli.h"
-#include "base/units.h"
-#include "report/member.h"
+#include "model/units.h"
 #include "report/page.h"
-#include "report/plot.h"
+#include "report/report.h"
 
 enum { NARROW = 350, WIDE = 1060, HEIGHT = 200, LOW = 130 };
 #define MOST_SIZE_STEPS 4

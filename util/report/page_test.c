@@ -2,10 +2,9 @@
 /* The page of `test`. */
 #include <string.h>
 
-#include "base/units.h"
-#include "report/card.h"
-#include "report/member.h"
+#include "model/units.h"
 #include "report/page.h"
+#include "report/report.h"
 
 static const struct rig_text nothing;
 static const char *const sides[] = { "a", "b" };
@@ -104,7 +103,7 @@ static struct rig_text port_text(const json_t *port)
 	return text;
 }
 
-static struct rig_text faults_text(const json_t *loop)
+static struct rig_text faults_summary(const json_t *loop)
 {
 	json_t *faults = json_object_get(loop, "faults"), *count;
 	struct rig_text text = nothing;
@@ -147,7 +146,7 @@ static void write_overview(FILE *out, const json_t *report)
 		page_cell(out, member_text(loop, "verdict"));
 		page_number(out, number_text(wire, "a_to_b", "%.0f").text);
 		page_number(out, number_text(wire, "b_to_a", "%.0f").text);
-		page_cell(out, faults_text(loop).text);
+		page_cell(out, faults_summary(loop).text);
 		page_number(out, number_text(loop, "retries", "%.0f").text);
 		page_number(out, number_text(loop, "bit_error_rate_bound", "below %.1e").text);
 		page_end_row(out);

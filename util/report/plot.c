@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "report/plot.h"
+#include "report/page.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-#include "report/markup.h"
 
 enum { LEFT = 72, RIGHT = 24, TOP = 28, BOTTOM = 26 }; /* the margins */
 #define MOST_DOTS 32

@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "report/proof.h"
+#include "report/report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/cli.h"
-#include "base/text.h"
-#include "report/json.h"
 #include "store/fields.h"
-#include "store/ledger_file.h"
+#include "store/files.h"
 
 #define PRINTED_CONNECTIONS 10
 

@@ -1,13 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <rdma/fabric.h>
 
-#include "base/origin.h"
-#include "base/text.h"
-#include "report/card.h"
-#include "report/findings.h"
-#include "report/json.h"
-#include "report/proof.h"
-#include "report/suite.h"
+#include "base/cli.h"
+#include "report/report.h"
 
 #define set json_object_set_new
 

@@ -2,10 +2,7 @@
 #include <string.h>
 
 #include "base/cli.h"
-#include "report/card.h"
-#include "report/member.h"
-#include "report/suite.h"
-#include "report/table.h"
+#include "report/report.h"
 
 static const char *const headings[] = { "OP",	    "DIRECTION", ">SIZE",  ">PAYLOAD",
 					">CEILING", ">WIRE",	 ">MSG/S", ">P50",

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "report/table.h"
+#include "report/report.h"
 
 #include "base/cli.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "store/environment.h"
+#include "store/files.h"
 
-#include "rig/model/environment.h"
+#include "model/snapshot.h"
 
 const struct field environment_fields[] = {
 	{ FIELD(struct rig_environment, libfabric_major, FIELD_INT) },

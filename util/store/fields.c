@@ -8,8 +8,7 @@
 #include <string.h>
 
 #include "base/cli.h"
-#include "base/text.h"
-#include "rig/model/ip.h"
+#include "model/ip.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
 #define MOST_REAL 1e18

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "rig/model/base.h"
+#include "model/base.h"
 
 /* Of every report, snapshot and ledger. Keys are only ever added. */
 #define DOCUMENT_FORMAT 1

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "store/ledger_file.h"
+#include "store/files.h"
 
 #include "store/fields.h"
-#include "store/snapshot_file.h"
 
 #define MOST_COUNTERS 64
 #define MOST_READINGS 1024

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "store/snapshot_file.h"
+#include "store/files.h"
 
 #include <string.h>
 
 #include "base/cli.h"
-#include "store/environment.h"
 
 static const char *const transports[] = { "roce", "iwarp", "infiniband" };
 static const char *const states[] = { "down", "init", "active" };

@@ -3,7 +3,7 @@
 #ifndef TRAFFIC_BLOCK_H
 #define TRAFFIC_BLOCK_H
 
-#include "rig/model/base.h"
+#include "model/base.h"
 
 #define BLOCK_PLACES (UINT32_C(1) << 24)
 

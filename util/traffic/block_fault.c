@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/units.h"
+#include "model/units.h"
 #include "traffic/block_cell.h"
 
 /* Another block's cell differs in half of its 128 bits, and in so few almost never. */

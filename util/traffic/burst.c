@@ -10,7 +10,7 @@
 #include <time.h>
 
 #include "base/cli.h"
-#include "rig/observe/clock.h"
+#include "observe/observe.h"
 #include "traffic/flow.h"
 
 /* For each worker: several times what 400 Gb/s keeps in flight over a round trip of 10 us. */

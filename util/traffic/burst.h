@@ -1,12 +1,37 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A burst: one operation of one size, over an engine's queues, for a short time. */
+/* Bursts of traffic, and what they measure. */
 #ifndef TRAFFIC_BURST_H
 #define TRAFFIC_BURST_H
 
+#include "decide/choice.h"
+#include "model/base.h"
 #include "traffic/block.h"
 #include "traffic/engine.h"
 #include "traffic/operations.h"
-#include "traffic/stats.h"
+
+/* Statistics in constant memory. */
+
+/* 32 buckets to each power of two, so a percentile is within 2% of a value that was added. */
+#define HISTOGRAM_STEP_BITS 5
+#define HISTOGRAM_BUCKETS (36 << HISTOGRAM_STEP_BITS)
+
+struct histogram {
+	uint64_t count, min, max;
+	uint64_t bucket[HISTOGRAM_BUCKETS];
+};
+
+void histogram_add(struct histogram *histogram, uint64_t value);
+void histogram_merge(struct histogram *into, const struct histogram *from);
+/* 0 for an empty histogram. */
+uint64_t histogram_percentile(const struct histogram *histogram, double percent);
+
+/* How many samples it takes to be 95% sure that one lies beyond the percentile. */
+uint64_t stats_samples_for(double percent);
+
+/* The 95% upper bound on the error rate, after @errors in @bits. */
+double stats_error_rate_bound(uint64_t errors, double bits);
+
+/* A burst: one operation of one size, over an engine's queues, for a short time. */
 
 /* The way that the data goes, whichever side begins the operation. An atomic's is its operand. */
 enum direction { A_TO_B, B_TO_A, BOTH_WAYS, DIRECTIONS };
@@ -49,5 +74,11 @@ struct burst_result burst_run(struct engine *engine, const struct burst *burst);
 void burst_add_checks(struct burst_checks *sum, const struct burst_checks *more);
 /* The region in which a worker's bursts are not slowed for want of buffers. */
 size_t burst_ample_region(bool is_soft, size_t size);
+
+/* Real connections, to confirm what the static checks expect. */
+
+/* Connects over each path and moves a little data, and reports those that fail. */
+void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,
+		   struct rig_findings *findings);
 
 #endif

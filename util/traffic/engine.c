@@ -11,8 +11,7 @@
 #include <unistd.h>
 
 #include "base/cli.h"
-#include "rig/observe/clock.h"
-#include "rig/observe/observe.h"
+#include "observe/observe.h"
 #include "traffic/worker.h"
 
 #define API_VERSION FI_VERSION(1, 17)

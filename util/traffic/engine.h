@@ -8,7 +8,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-#include "rig/decide/path.h"
+#include "decide/path.h"
 
 #define ENGINE_MAX_QUEUES 1024
 #define ENGINE_MAX_THREADS 256

@@ -5,7 +5,7 @@
 #include <rdma/fi_errno.h>
 #include <stdlib.h>
 
-#include "rig/observe/clock.h"
+#include "observe/observe.h"
 
 #define REAP_AT_ONCE 32
 /* Functions of their own, so that a profile can tell them from polling. */

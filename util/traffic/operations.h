@@ -5,7 +5,7 @@
 
 #include <rdma/fi_endpoint.h>
 
-#include "rig/model/snapshot.h"
+#include "model/snapshot.h"
 
 #define ATOMIC_BYTES sizeof(uint64_t)
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* In a child process, since a connection with no answer can block in the kernel for minutes. */
-#include "traffic/trial.h"
+#include "traffic/burst.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -9,16 +9,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/child.h"
 #include "base/cli.h"
+#include "base/system.h"
+#include "decide/checks.h"
+#include "decide/environment.h"
+#include "decide/path.h"
 #include "host/probe.h"
-#include "rig/decide/environment.h"
-#include "rig/decide/host_checks.h"
-#include "rig/decide/interception.h"
-#include "rig/decide/silence.h"
-#include "rig/observe/clock.h"
-#include "rig/observe/observe.h"
-#include "traffic/burst.h"
+#include "observe/observe.h"
 
 #define TRIAL_BYTES 8192
 #define EXIT_WAIT_MS 500

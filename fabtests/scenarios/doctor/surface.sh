@@ -16,8 +16,8 @@ report() { fi_loopnic "$@" >report.json 2>/dev/null || true; }
 		fi_loopnic "$command" --help | grep -c '^Example: ' >/dev/null
 		options fi_loopnic "$command" | sed "s/^/option $command /"
 	done
-	options "$top/fabtests/vm/fi_loopnic_vm" | sed 's/^/option fi_loopnic_vm /'
-	sed -n 's/.*row(RIG_[A-Z_]*, "\([a-z-]*\)".*/finding \1/p' "$top/prov/rig/model/finding.h"
+	options "$top/vm/fi_loopnic_vm" | sed 's/^/option fi_loopnic_vm /'
+	sed -n 's/.*row(RIG_[A-Z_]*, "\([a-z-]*\)".*/finding \1/p' "$top/include/model/finding.h"
 	fi_loopnic --help | sed -n 's/^Exit status: //p' | grep -o '[0-9]' | sed 's/^/status /'
 
 	report list --json && keys list

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What a driver's counters mean. */
+#ifndef RIG_DRIVERS_H
+#define RIG_DRIVERS_H
+
+#include "model/snapshot.h"
+
+#define RIG_MAX_DRIVER_COUNTERS 48
+/* The unit of a counter that counts no bytes. */
+#define RIG_PACKETS 0
+
+/* The counters of the source RIG_LINK. */
+#define RIG_FLAPS "flaps"
+#define RIG_FEC_CORRECTED "fec_corrected"
+#define RIG_FEC_CORRECTED_BITS "fec_corrected_bits"
+#define RIG_FEC_UNCORRECTED "fec_uncorrected"
+#define RIG_FEC_LANE "fec_corrected_lane_" /* and its number */
+
+enum rig_counter_source {
+	RIG_NETDEV = 1,	   /* /sys/class/net/NETDEV/statistics */
+	RIG_ETHTOOL,	   /* ethtool -S */
+	RIG_HW_COUNTERS,   /* /sys/class/infiniband/DEVICE/ports/N/hw_counters */
+	RIG_PORT_COUNTERS, /* /sys/class/infiniband/DEVICE/ports/N/counters */
+	RIG_LINK,	   /* ethtool's netlink, by the names above */
+	/* These count for the whole host. */
+	RIG_LO,	     /* /sys/class/net/lo/statistics */
+	RIG_TCP,     /* TcpExt in /proc/net/netstat */
+	RIG_TCP_MIB, /* Tcp in /proc/net/snmp */
+	RIG_UDP,     /* Udp in /proc/net/snmp */
+	RIG_UDP6,    /* /proc/net/snmp6 */
+	RIG_COUNTER_SOURCES,
+};
+
+/* Where a port has several counters in one role, their sum counts. */
+enum rig_counter_role {
+	RIG_NO_ROLE,
+	RIG_WIRE_SENT,
+	RIG_WIRE_RECEIVED,
+	RIG_WIRE_PACKETS, /* sent; needed where RIG_ACTIVITY is in packets */
+	RIG_WIRE_PAUSES,  /* pause frames, which RIG_WIRE_SENT includes */
+	RIG_ACTIVITY,	  /* all RDMA traffic that was sent, looped traffic too */
+	RIG_INSIDE,	  /* it moves whenever traffic loops */
+	RIG_ARRIVALS,	  /* it counts each packet of RIG_ACTIVITY but the looped ones */
+	RIG_TAKEN_IN,	  /* all RDMA traffic that was received, looped traffic too */
+	RIG_ERROR,
+	RIG_BENIGN, /* an error counter that rises on healthy links too */
+	RIG_COUNTER_ROLES,
+};
+
+/* Who is to blame when an error counter rises. */
+enum rig_error_class {
+	RIG_NO_CLASS,
+	RIG_CABLE,	/* bits were damaged, or the link went down */
+	RIG_CONGESTION, /* a port's buffers were full */
+	RIG_HOST_DROP,	/* the host did not take a packet in time, or could not send one */
+	RIG_RETRY,	/* the transport saw a gap or sent again; a packet was lost, or only late */
+	RIG_ERROR_CLASSES,
+};
+
+extern const char *const rig_error_class_names[RIG_ERROR_CLASSES];
+extern const char *const rig_counter_source_names[RIG_COUNTER_SOURCES];
+extern const char *const rig_counter_role_names[RIG_COUNTER_ROLES];
+
+struct rig_counter {
+	enum rig_counter_role role;
+	enum rig_counter_source source;
+	char name[RIG_NAME_SIZE];
+	int unit; /* bytes to a count, or RIG_PACKETS */
+	int bits; /* set if it stops at the greatest value of so many bits */
+	enum rig_error_class error_class;
+};
+
+/* A row of the table, or what calibration has made of one. */
+struct rig_driver {
+	bool physical;	     /* the wire counters are known to be the port's own */
+	bool calibrated;     /* and passed the control on this host */
+	int refresh_ms;	     /* how stale a reading can be */
+	int surplus_percent; /* how far headers may lift the wire count above the RDMA count */
+	struct rig_counter counters[RIG_MAX_DRIVER_COUNTERS + 1];
+};
+
+#define rig_foreach_counter(counter, driver) \
+	for (const struct rig_counter *counter = (driver)->counters; (counter)->role; (counter)++)
+
+/* Never NULL: a driver that is not known has only its link's counters, a virtual function none. */
+const struct rig_driver *rig_driver_of(const struct rig_port *port);
+/* The first in that role, or NULL. */
+const struct rig_counter *rig_driver_counter(const struct rig_driver *driver,
+					     enum rig_counter_role role);
+/* Whether the port's traffic is TCP of the host's own stack, which the kernel can route to lo. */
+bool rig_port_uses_host_tcp(const struct rig_port *port);
+
+/* The counters of a veth or a virtual function may be right, but what they count is no wire. */
+bool rig_port_has_wire(const struct rig *rig, const struct rig_port *port);
+
+static inline bool rig_counter_is_hosts(const struct rig_counter *counter)
+{
+	return counter->source >= RIG_LO;
+}
+
+/* Absent is not zero. */
+struct rig_count {
+	bool known;
+	uint64_t value;
+};
+
+/* In bytes, unless it counts packets. A counter that was reset or is full gives no rise. */
+struct rig_count rig_counter_rise(const struct rig_counter *counter, struct rig_count before,
+				  struct rig_count after);
+
+#endif

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Reading the rig from the running host. Nothing here changes it; root sees a little more. */
+#ifndef RIG_OBSERVE_H
+#define RIG_OBSERVE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "model/resource.h"
+#include "model/snapshot.h"
+
+/* All that choosing and checking a path needs. Returns 0, or -errno and an empty rig. */
+int rig_observe(struct rig *rig);
+/* Adds what a diagnosis needs. This opens every device, so it is slower. */
+int rig_observe_details(struct rig *rig);
+/* The part of the details that is about this process: memlock and ofi_rxm's settings. */
+void rig_observe_limits(struct rig_host *host);
+/* The part of the details that is the ports' GID tables. */
+int rig_observe_gids(struct rig *rig);
+/* Of an InfiniBand port, or 0. */
+int rig_read_lid(const struct rig_port *port);
+/* The part of the details that says which netdevs NetworkManager manages. */
+void rig_observe_managers(struct rig *rig);
+/* This reads every rule, so it is for after a connection has failed. Free the chains either way. */
+void rig_observe_firewall(struct rig_firewall *firewall);
+
+/* A monitor is quiet until the network changes; -1, for one that did not open, never is. */
+int rig_monitor_open(void);
+bool rig_monitor_is_quiet(int monitor);
+void rig_monitor_close(int *monitor);
+
+/* Whether this process has a capability such as CAP_NET_ADMIN. */
+bool rig_is_capable(int capability);
+
+/* The parts of rig_observe(). */
+int rig_observe_network(struct rig *rig);
+int rig_observe_ports(struct rig *rig);
+int rig_observe_qdiscs(struct rig *rig);
+/* Why ports may be missing. rig_observe() looks only if they are, the details always. */
+int rig_observe_absences(struct rig *rig);
+/* The part of the details that is about rdma_cm: its listeners, and its own QP. */
+int rig_observe_cm(struct rig *rig);
+
+/* The first process that @matches, or none. */
+struct rig_process rig_find_process(bool (*matches)(int pid, void *context), void *context);
+struct rig_process rig_process_of(int pid);
+/* Whether the process has @file open, which is a name as under /proc/PID/fd. */
+bool rig_has_open(int pid, void *file);
+bool rig_is_running(const char *program);
+/* Whether a socket is bound to the UDP port; @holder is set if its process can be seen. */
+bool rig_find_udp_holder(int port, struct rig_process *holder);
+
+/* Returns the length read, or -errno; -EFBIG if the file does not fit. */
+ssize_t rig_read_file(const char *path, char *buffer, size_t size);
+/* The first line of a small file, or "" if it cannot be read. */
+struct rig_text rig_read_line(const char *path_format, ...) RIG_PRINTF(1);
+/* The last part of a symbolic link's target, or "". */
+struct rig_text rig_read_link(const char *path_format, ...) RIG_PRINTF(1);
+
+/* Reading libfabric's settings, from the environment and from libfabric.conf. */
+
+void rig_observe_environment(struct rig_environment *environment);
+/* Whether @value, which may be NULL, is one of libfabric's words for true. */
+bool rig_is_true(const char *value);
+
+/* Reading the devices' objects through RDMA netlink. A device is given by any of its ports. */
+
+enum rig_resource_kinds { RIG_CONNECTIONS = 1 << 0, RIG_DOMAINS = 1 << 1 };
+
+/* How many objects a device has; one request gives it for all devices. */
+struct rig_resource_total {
+	int device_index;
+	uint64_t qps, cm_ids, domains;
+};
+
+struct rig_resource_totals {
+	RIG_LIST(struct rig_resource_total) list;
+};
+
+/* These return 0 or -errno. */
+int rig_observe_totals(struct rig_resource_totals *totals);
+/* Adds to @resources, or after a failure leaves them as they were. */
+int rig_observe_device(const struct rig *rig, const struct rig_port *device,
+		       enum rig_resource_kinds kinds, struct rig_resources *resources);
+/* The QPs and ids of each device that can be read. Free the result either way. */
+int rig_observe_resources(const struct rig *rig, struct rig_resources *resources);
+void rig_resources_free(struct rig_resources *resources);
+
+/* Monotonic time. */
+
+int64_t rig_now_ns(void);
+int64_t rig_now_ms(void);
+void rig_sleep_ms(int ms);
+
+#endif

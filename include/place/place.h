@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Deciding inside another's program: what the provider and the pin library of `run --pin` share. */
+#ifndef RIG_PLACE_H
+#define RIG_PLACE_H
+
+#include "decide/choice.h"
+
+/* settings.c */
+struct rig_setting {
+	const char *name, *variable, *help;
+	const struct rig_word *words; /* NULL if it takes any text */
+};
+
+#define RIG_SETTING_COUNT 4
+extern const struct rig_setting *const rig_settings[RIG_SETTING_COUNT];
+
+/*
+ * A request that holds the settings alone, whose values @read gives. With @is_all_to_all, more than
+ * two ranks may share ports. Returns false, having said why, if a setting is wrong.
+ */
+bool rig_read_settings(const char *(*read)(const struct rig_setting *setting), bool is_all_to_all,
+		       struct rig_request *request);
+/* Whether a launcher such as mpirun has started this process. */
+bool rig_is_rank(void);
+
+/* cache.c */
+struct rig_placing {
+	/* Adds to a new snapshot what rig_observe() leaves out. Returns 0 or -errno. */
+	int (*complete)(struct rig *rig);
+	/* It may be called again with a newer snapshot, and must copy what it keeps. */
+	enum rig_effect (*decide)(const struct rig *rig, void *context, bool *is_tentative,
+				  struct rig_findings *findings);
+	void *context;
+};
+
+/* Looks at the host, decides, and says the findings. Returns the worst effect, or -errno. */
+int rig_place(const struct rig_placing *placing);
+/* Only with no other thread left. */
+void rig_forget_snapshot(void);
+
+/* say.c */
+/* Prints each cause once, and frees @findings. */
+void rig_say(struct rig_findings *findings);
+void rig_forget_said(void);
+
+#endif

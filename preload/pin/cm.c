@@ -1,0 +1,285 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The pin library's wrappers of librdmacm. The kernel gives an id that is bound to the any-address
+ * the destination's own device, so that bind is put off until the id listens or resolves.
+ */
+#include <errno.h>
+#include <string.h>
+
+#include "pin.h"
+#include "place/place.h"
+
+/* librdmacm's own calls of these functions are left as they are. */
+static _Thread_local int depth;
+
+#define CALL_BELOW(name, ...)                           \
+	({                                              \
+		__typeof__(name) *real = REAL_CM(name); \
+		int result;                             \
+		depth++;                                \
+		result = real ? real(__VA_ARGS__) : -1; \
+		depth--;                                \
+		result;                                 \
+	})
+
+/* The recorder and ibacm read the id's addresses. */
+#define CALL_IN_TRUTH(id, name, ...)                     \
+	({                                               \
+		int outcome;                             \
+		pin_show_truth(id);                      \
+		outcome = CALL_BELOW(name, __VA_ARGS__); \
+		if (!depth)                              \
+			pin_show_asked(id);              \
+		outcome;                                 \
+	})
+
+static void drop_stand_in(struct pin_id *state)
+{
+	if (state->stand_in)
+		CALL_BELOW(rdma_destroy_id, state->stand_in);
+	state->stand_in = NULL;
+}
+
+/* The program learns its port, and that the port is free, as from a real bind. */
+static bool put_bind_off(struct pin_id *state)
+{
+	if (CALL_BELOW(rdma_create_id, NULL, &state->stand_in, NULL, state->id->ps))
+		return false;
+	if (CALL_BELOW(rdma_bind_addr, state->stand_in, &state->bound.any)) {
+		drop_stand_in(state);
+		return false;
+	}
+	pin_copy_address(rdma_get_local_addr(state->stand_in), &state->bound);
+	memcpy(rdma_get_local_addr(state->id), (void *)&state->bound, sizeof(state->bound));
+	return true;
+}
+
+static bool place_listener(struct pin_id *state, struct pin_ends *ends)
+{
+	struct rig_ip asked = rig_ip_from_sockaddr(&state->bound.any), placed;
+
+	*ends = (struct pin_ends){ { state->bound } };
+	if (!pin_place_listener(ends))
+		return false;
+	placed = rig_ip_from_sockaddr(&ends->address[RIG_OWN].any);
+	state->shown[RIG_OWN] = ends->shown[RIG_OWN];
+	if (pin_names_port(&state->bound) && !rig_ip_equal(&asked, &placed))
+		state->replacement = placed;
+	return true;
+}
+
+static int bind_now(struct pin_id *state)
+{
+	struct pin_ends ends;
+
+	if (!place_listener(state, &ends))
+		return -1;
+	drop_stand_in(state);
+	return pin_keep_id(state) ? CALL_IN_TRUTH(state->id, rdma_bind_addr, state->id,
+						  &ends.address[RIG_OWN].any)
+				  : -1;
+}
+
+/* Not at the bind, since programs bind each address in turn to learn its device. */
+static void say_if_replaced(const struct pin_id *state)
+{
+	struct rig_ip asked = rig_ip_from_sockaddr(&state->bound.any);
+	struct rig_findings findings = { 0 };
+
+	if (state->replacement.family)
+		rig_report_replaced(&asked, &state->replacement, &findings);
+	rig_say(&findings);
+}
+
+PRELOAD_EXPORT int rdma_bind_addr(struct rdma_cm_id *id, struct sockaddr *addr)
+{
+	struct pin_id state = { id };
+
+	if (depth || id->verbs || !pin_copy_address(addr, &state.bound))
+		return CALL_BELOW(rdma_bind_addr, id, addr);
+	if (pin_id_of(id).stand_in) {
+		errno = EINVAL;
+		return -1;
+	}
+	if (pin_names_port(&state.bound) || !put_bind_off(&state))
+		return bind_now(&state);
+	if (pin_keep_id(&state))
+		return 0;
+	drop_stand_in(&state);
+	return -1;
+}
+
+PRELOAD_EXPORT int rdma_listen(struct rdma_cm_id *id, int backlog)
+{
+	struct pin_id state = pin_id_of(id);
+	/* The kernel would bind it to IPv4's any-address. */
+	bool is_unbound = !state.bound.any.sa_family && !rdma_get_local_addr(id)->sa_family;
+
+	if (is_unbound)
+		state.bound.any.sa_family = AF_INET;
+	if ((is_unbound || state.stand_in) && bind_now(&state))
+		return -1;
+	say_if_replaced(&state);
+	return CALL_IN_TRUTH(id, rdma_listen, id, backlog);
+}
+
+static bool place_connector(struct pin_id *state, struct pin_ends *ends)
+{
+	struct rig_ip peer = rig_ip_from_sockaddr(&ends->address[RIG_PEER].any);
+
+	if (!pin_place_connector(ends))
+		return false;
+	if (ends->is_elsewhere)
+		pin_note_elsewhere(&peer);
+	if (!ends->is_bound)
+		state->shown[RIG_OWN] = ends->shown[RIG_OWN];
+	state->shown[RIG_PEER] = ends->shown[RIG_PEER];
+	say_if_replaced(state);
+	return true;
+}
+
+static struct sockaddr *or_null(union rig_sockaddr *address)
+{
+	return address->any.sa_family ? &address->any : NULL;
+}
+
+PRELOAD_EXPORT int rdma_resolve_addr(struct rdma_cm_id *id, struct sockaddr *src_addr,
+				     struct sockaddr *dst_addr, int timeout_ms)
+{
+	struct pin_ends ends = { .is_bound = id->verbs };
+	union rig_sockaddr *own = &ends.address[RIG_OWN], *peer = &ends.address[RIG_PEER];
+	struct pin_id state = pin_id_of(id);
+
+	/* First, since rsockets passes the id's own field. */
+	if (depth || !pin_copy_address(dst_addr, peer))
+		return CALL_BELOW(rdma_resolve_addr, id, src_addr, dst_addr, timeout_ms);
+	if (ends.is_bound && state.hidden[RIG_OWN].any.sa_family)
+		*own = state.hidden[RIG_OWN];
+	else
+		pin_copy_address(
+			ends.is_bound || state.stand_in ? rdma_get_local_addr(id) : src_addr, own);
+	if (!place_connector(&state, &ends))
+		return -1;
+	drop_stand_in(&state);
+	if (!pin_keep_id(&state))
+		return -1;
+	return CALL_IN_TRUTH(id, rdma_resolve_addr, id, or_null(own), &peer->any, timeout_ms);
+}
+
+static socklen_t length_of(const union rig_sockaddr *address)
+{
+	if (!address->any.sa_family)
+		return 0;
+	return address->any.sa_family == AF_INET ? sizeof(address->in) : sizeof(address->in6);
+}
+
+/* It binds and resolves by functions of its own. */
+PRELOAD_EXPORT int rdma_create_ep(struct rdma_cm_id **id, struct rdma_addrinfo *res,
+				  struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init_attr)
+{
+	struct pin_ends ends = { 0 };
+	union rig_sockaddr *own = &ends.address[RIG_OWN], *peer = &ends.address[RIG_PEER];
+	bool is_passive = res->ai_flags & RAI_PASSIVE;
+	struct rdma_addrinfo placed = *res;
+	struct pin_id state = { 0 };
+
+	pin_copy_address(res->ai_src_len ? res->ai_src_addr : NULL, own);
+	pin_copy_address(res->ai_dst_len ? res->ai_dst_addr : NULL, peer);
+	if (!or_null(is_passive ? own : peer))
+		return CALL_BELOW(rdma_create_ep, id, res, pd, qp_init_attr);
+	state.bound = *own;
+	if (is_passive ? !place_listener(&state, &ends) : !place_connector(&state, &ends))
+		return -1;
+
+	placed.ai_src_addr = or_null(own);
+	placed.ai_src_len = length_of(own);
+	placed.ai_dst_addr = or_null(peer);
+	placed.ai_dst_len = length_of(peer);
+	if (!ends.is_elsewhere)
+		placed.ai_route_len = 0;
+	if (CALL_BELOW(rdma_create_ep, id, &placed, pd, qp_init_attr))
+		return -1;
+	state.id = *id;
+	pin_keep_id(&state);
+	pin_show_asked(*id);
+	return 0;
+}
+
+static void take_request(const struct rdma_cm_event *event)
+{
+	struct pin_id listener = pin_id_of(event->listen_id), state = { event->id };
+	struct pin_ends ends = { 0 };
+
+	pin_copy_address(rdma_get_local_addr(event->id), &ends.address[RIG_OWN]);
+	pin_copy_address(rdma_get_peer_addr(event->id), &ends.address[RIG_PEER]);
+	if (!listener.shown[RIG_OWN].family || ends.address[RIG_OWN].any.sa_family != AF_INET6)
+		return;
+	pin_place_request(&ends);
+	memcpy(state.shown, ends.shown, sizeof(state.shown));
+	if (!rig_ip_is_any(&listener.shown[RIG_OWN]))
+		state.shown[RIG_OWN] = listener.shown[RIG_OWN];
+	pin_keep_id(&state);
+}
+
+/* It reads an id's addresses from the kernel again. */
+PRELOAD_EXPORT int rdma_get_cm_event(struct rdma_event_channel *channel,
+				     struct rdma_cm_event **event)
+{
+	int ret = CALL_BELOW(rdma_get_cm_event, channel, event);
+
+	if (ret || depth)
+		return ret;
+	if ((*event)->event == RDMA_CM_EVENT_CONNECT_REQUEST)
+		take_request(*event);
+	pin_show_asked((*event)->id);
+	return 0;
+}
+
+PRELOAD_EXPORT int rdma_ack_cm_event(struct rdma_cm_event *event)
+{
+	/* The recorder looks at failures only. */
+	struct rdma_cm_id *failed = event && event->status ? event->id : NULL;
+
+	return CALL_IN_TRUTH(failed, rdma_ack_cm_event, event);
+}
+
+PRELOAD_EXPORT int rdma_resolve_route(struct rdma_cm_id *id, int timeout_ms)
+{
+	return CALL_IN_TRUTH(id, rdma_resolve_route, id, timeout_ms);
+}
+
+PRELOAD_EXPORT int rdma_connect(struct rdma_cm_id *id, struct rdma_conn_param *conn_param)
+{
+	pin_say_if_other_device(id);
+	return CALL_IN_TRUTH(id, rdma_connect, id, conn_param);
+}
+
+PRELOAD_EXPORT int rdma_accept(struct rdma_cm_id *id, struct rdma_conn_param *conn_param)
+{
+	pin_say_if_other_device(id);
+	return CALL_IN_TRUTH(id, rdma_accept, id, conn_param);
+}
+
+static void forget(struct rdma_cm_id *id)
+{
+	struct pin_id state = pin_id_of(id);
+
+	pin_show_truth(id);
+	pin_forget_id(id);
+	drop_stand_in(&state);
+}
+
+PRELOAD_EXPORT int rdma_destroy_id(struct rdma_cm_id *id)
+{
+	forget(id);
+	return CALL_BELOW(rdma_destroy_id, id);
+}
+
+PRELOAD_EXPORT void rdma_destroy_ep(struct rdma_cm_id *id)
+{
+	__typeof__(rdma_destroy_ep) *real = REAL_CM(rdma_destroy_ep);
+
+	forget(id);
+	if (real)
+		real(id);
+}

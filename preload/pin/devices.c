@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The device list. Programs take its first device; hiding the others would break librdmacm. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "pin.h"
+#include "place/place.h"
+
+#define MOST_SEATS 4096
+
+static enum rig_side seat_side = RIG_SIDE_A;
+static _Atomic(struct ibv_device *) put_first;
+
+/* The first device that the program opened by itself. */
+static char opened[RIG_NAME_SIZE];
+static atomic_flag is_opened_claimed = ATOMIC_FLAG_INIT;
+static atomic_bool has_opened, has_opened_several, has_named;
+
+/* A rank is its own peer too, and UCX would give that peer a rail through the device: a loop. */
+__attribute__((constructor)) static void keep_ucx_from_itself(void)
+{
+	if (rig_is_rank())
+		setenv("UCX_MAX_RNDV_RAILS", "0", 0);
+}
+
+/* Processes that nothing else tells apart take turns. The lock ends with its holder. */
+static void take_seat(void)
+{
+	int fd = open(preload_notes_path(), O_RDWR | O_CLOEXEC);
+
+	for (int seat = 0; fd >= 0 && seat < MOST_SEATS; seat++) {
+		struct flock lock = { .l_type = F_WRLCK, .l_start = seat, .l_len = 1 };
+
+		if (!fcntl(fd, F_OFD_SETLK, &lock)) {
+			seat_side = seat % 2 ? RIG_SIDE_B : RIG_SIDE_A;
+			return;
+		}
+	}
+}
+
+static enum rig_effect choose_device(const struct rig *rig, struct rig_request *request,
+				     struct rig_pin *pin, void *device,
+				     struct rig_findings *findings)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	enum rig_effect effect;
+
+	if (request->side == RIG_NO_SIDE && request->rank_side == RIG_NO_SIDE) {
+		pthread_once(&once, take_seat);
+		request->rank_side = seat_side;
+	}
+	effect = rig_pin_call(rig, request, false, pin, findings);
+	if (effect != RIG_REFUSES)
+		*(struct rig_text *)device =
+			rig_format("%s", pin->choice.path.port[RIG_OWN]->device);
+	return effect;
+}
+
+#define MOVE_TO_FRONT(list, index)                                     \
+	do {                                                           \
+		__typeof__(*(list)) moved = (list)[index];             \
+		memmove((list) + 1, (list), (index) * sizeof(void *)); \
+		(list)[0] = moved;                                     \
+	} while (0)
+
+PRELOAD_EXPORT struct ibv_device **(ibv_get_device_list)(int *num_devices)
+{
+	__typeof__(ibv_get_device_list) *real = REAL_VERBS(ibv_get_device_list);
+	struct ibv_device **list = real ? real(num_devices) : NULL;
+	const void *caller = __builtin_return_address(0);
+	struct rig_text own;
+
+	if (!list || preload_is_code_of(caller, "librdmacm") || !pin_decide(choose_device, &own))
+		return list;
+	for (size_t i = 0; list[i]; i++) {
+		if (strcmp(list[i]->name, own.text) != 0)
+			continue;
+		MOVE_TO_FRONT(list, i);
+		put_first = list[0];
+		/* UCX opens every device, and takes the fastest. */
+		if (preload_is_code_of(caller, PIN_UCX) && !getenv("UCX_NET_DEVICES")) {
+			list[1] = NULL;
+			if (num_devices)
+				*num_devices = 1;
+		}
+		break;
+	}
+	return list;
+}
+
+PRELOAD_EXPORT struct ibv_context **rdma_get_devices(int *num_devices)
+{
+	__typeof__(rdma_get_devices) *real = REAL_CM(rdma_get_devices);
+	struct ibv_context **list = real ? real(num_devices) : NULL;
+	struct rig_text own;
+
+	if (!list || !pin_decide(choose_device, &own))
+		return list;
+	for (size_t i = 0; list[i]; i++)
+		if (!strcmp(list[i]->device->name, own.text))
+			MOVE_TO_FRONT(list, i);
+	return list;
+}
+
+PRELOAD_EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
+{
+	__typeof__(ibv_open_device) *real = REAL_VERBS(ibv_open_device);
+	struct ibv_context *context = real ? real(device) : NULL;
+
+	if (!context || preload_is_code_of(__builtin_return_address(0), "librdmacm"))
+		return context;
+	if (!atomic_flag_test_and_set(&is_opened_claimed)) {
+		rig_set(opened, device->name);
+		has_named = device != put_first;
+		has_opened = true;
+	} else if (!has_opened || strcmp(opened, device->name) != 0) {
+		has_opened_several = true;
+	}
+	return context;
+}
+
+const char *pin_named_device(void)
+{
+	return has_opened && has_named && !has_opened_several ? opened : NULL;
+}
+
+void pin_say_if_other_device(const struct rdma_cm_id *id)
+{
+	struct rig_findings findings = { 0 };
+
+	if (!has_opened || has_opened_several || !id->verbs ||
+	    !strcmp(opened, id->verbs->device->name))
+		return;
+	rig_report_as(&findings, RIG_WARNS, RIG_SIDE_CONFLICT, "fi_loopnic list",
+		      "The program opened %s, but its connection is on %s, opposite its peer. Name "
+		      "no device, or one on each side.",
+		      opened, id->verbs->device->name);
+	rig_say(&findings);
+}

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What the pin library knows of each rdma_cm id, and the addresses that the program sees in it. */
+#include <errno.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "pin.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *known;
+
+static void take_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+static void release_lock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void prepare_for_forks(void)
+{
+	pthread_atfork(take_lock, release_lock, release_lock);
+}
+
+static int compare(const void *left, const void *right)
+{
+	uintptr_t a = (uintptr_t)((const struct pin_id *)left)->id,
+		  b = (uintptr_t)((const struct pin_id *)right)->id;
+
+	return (a > b) - (a < b);
+}
+
+static struct pin_id *find(struct rdma_cm_id *id)
+{
+	struct pin_id **node = tfind(&(struct pin_id){ id }, &known, compare);
+
+	return node ? *node : NULL;
+}
+
+struct pin_id pin_id_of(struct rdma_cm_id *id)
+{
+	struct pin_id copy = { id }, *state;
+
+	take_lock();
+	state = find(id);
+	if (state)
+		copy = *state;
+	release_lock();
+	return copy;
+}
+
+bool pin_keep_id(const struct pin_id *state)
+{
+	struct pin_id *kept;
+
+	take_lock();
+	kept = find(state->id);
+	if (!kept)
+		kept = malloc(sizeof(*kept));
+	if (kept)
+		*kept = *state;
+	if (kept && !tsearch(kept, &known, compare)) {
+		free(kept);
+		kept = NULL;
+	}
+	release_lock();
+	if (!kept)
+		errno = ENOMEM;
+	return kept;
+}
+
+void pin_forget_id(struct rdma_cm_id *id)
+{
+	struct pin_id *state;
+
+	take_lock();
+	state = find(id);
+	if (state)
+		tdelete(state, &known, compare);
+	release_lock();
+	free(state);
+}
+
+static void show(struct rdma_cm_id *id, bool truth)
+{
+	struct pin_id *state;
+
+	take_lock();
+	state = find(id);
+	for (int end = RIG_OWN; state && end <= RIG_PEER; end++) {
+		void *field = end == RIG_OWN ? rdma_get_local_addr(id) : rdma_get_peer_addr(id);
+		union rig_sockaddr address;
+
+		memcpy(&address, field, sizeof(address));
+		if (!state->shown[end].family || !address.any.sa_family)
+			continue;
+		if (!truth && address.any.sa_family != state->shown[end].family) {
+			state->hidden[end] = address;
+			rig_ip_to_sockaddr(&state->shown[end], address.in.sin_port, 0, &address);
+			memcpy(field, &address, sizeof(address));
+		} else if (truth && state->hidden[end].any.sa_family &&
+			   address.any.sa_family == state->shown[end].family) {
+			memcpy(field, &state->hidden[end], sizeof(address));
+		}
+	}
+	release_lock();
+}
+
+void pin_show_asked(struct rdma_cm_id *id)
+{
+	show(id, false);
+}
+
+void pin_show_truth(struct rdma_cm_id *id)
+{
+	show(id, true);
+}

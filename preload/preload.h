@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The recorder: it wraps control calls of libibverbs and librdmacm, and notes each connection. */
+#ifndef PRELOAD_H
+#define PRELOAD_H
+
+#include <infiniband/verbs.h>
+
+#include "model/note.h"
+
+#define PRELOAD_EXPORT __attribute__((visibility("default")))
+
+/* real.c */
+void *preload_find(_Atomic(void *) *cache, const char *library, const char *name,
+		   const char *version);
+bool preload_is_code_of(const void *address, const char *library);
+/* The function that the program would have got, or NULL. */
+#define PRELOAD_REAL(library, name, version)                                       \
+	({                                                                         \
+		static _Atomic(void *) cache;                                      \
+		(__typeof__(name) *)preload_find(&cache, library, #name, version); \
+	})
+#define REAL_VERBS(name) PRELOAD_REAL("libibverbs", name, "IBVERBS_1.1")
+#define REAL_CM(name) PRELOAD_REAL("librdmacm", name, "RDMACM_1.0")
+
+/* notes.c: none of these changes errno, or is a cancellation point. */
+const char *preload_notes_path(void);
+struct rig_note preload_note(enum rig_note_kind kind, const struct ibv_context *context);
+void preload_send(const struct rig_note *note);
+/* Something could not be noted, so the record is not complete. */
+void preload_lose(void);
+void preload_note_hidden(const struct ibv_context *context);
+/* Fills in the two GIDs and the LID that @attr gives. */
+void preload_describe_path(struct rig_note *note, struct ibv_context *context,
+			   const struct ibv_ah_attr *attr);
+
+/* qps.c: the process's QPs, but for those of iWARP. Each of these leaves errno as it is. */
+void preload_qp_set_role(struct ibv_qp *qp, enum rig_cm_role role);
+void preload_qp_modified(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int mask,
+			 bool may_vanish);
+/* Notes what the QP has moved, while its sequence numbers can still be read. */
+void preload_qp_closing(struct ibv_qp *qp, bool for_good);
+void preload_context_closing(const struct ibv_context *context);
+
+/* cm.c: who made the wrapped call to librdmacm that this thread is in, or NULL if it is in none. */
+const void *preload_cm_caller(void);
+
+static inline bool preload_is_iwarp(const struct ibv_context *context)
+{
+	return context && context->device->transport_type == IBV_TRANSPORT_IWARP;
+}
+
+#endif

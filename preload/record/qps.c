@@ -1,0 +1,238 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Following QPs from their first state to their last. Sequence numbers tell what they moved. */
+#include <errno.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "../preload.h"
+
+#define EXIT_WAIT_S 2
+
+struct followed_qp {
+	struct ibv_qp *qp; /* NULL once its context has closed */
+	const struct ibv_qp *key;
+	uint32_t number;
+	bool may_vanish; /* its program goes round the wrappers, and may destroy it unseen */
+	enum rig_cm_role role;
+	uint8_t port;
+	bool was_initialised, is_open, may_send;
+	uint32_t first_send_psn, first_receive_psn;
+};
+
+/* It checks for errors, since a signal handler may call exit() while its thread has the lock. */
+static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+static void *tree;
+
+struct entry_state {
+	int error, cancel_state;
+};
+
+/* The parent goes on answering for the QPs that it has. */
+static void forget_in_child(void)
+{
+	lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+	tree = NULL;
+}
+
+static void prepare_for_forks(void)
+{
+	pthread_atfork(NULL, NULL, forget_in_child);
+}
+
+static struct entry_state enter(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct entry_state state = { .error = errno };
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state.cancel_state);
+	pthread_once(&once, prepare_for_forks);
+	pthread_mutex_lock(&lock);
+	return state;
+}
+
+static void leave(struct entry_state state)
+{
+	pthread_mutex_unlock(&lock);
+	pthread_setcancelstate(state.cancel_state, NULL);
+	errno = state.error;
+}
+
+static int compare(const void *left, const void *right)
+{
+	uintptr_t a = (uintptr_t)((const struct followed_qp *)left)->key;
+	uintptr_t b = (uintptr_t)((const struct followed_qp *)right)->key;
+
+	return (a > b) - (a < b);
+}
+
+static struct followed_qp *find(const struct ibv_qp *qp)
+{
+	struct followed_qp **node = tfind(&(struct followed_qp){ .key = qp }, &tree, compare);
+
+	return node ? *node : NULL;
+}
+
+static struct followed_qp *follow(struct ibv_qp *qp)
+{
+	struct followed_qp *followed = find(qp);
+
+	if (!followed) {
+		followed = calloc(1, sizeof(*followed));
+		if (followed)
+			followed->key = qp;
+		if (!followed || !tsearch(followed, &tree, compare)) {
+			free(followed);
+			preload_lose();
+			return NULL;
+		}
+	}
+	if (!followed->qp || followed->number != qp->qp_num)
+		*followed = (struct followed_qp){
+			.qp = qp,
+			.key = qp,
+			.number = qp->qp_num,
+			.port = 1,
+		};
+	return followed;
+}
+
+static struct rig_note note_for(const struct followed_qp *followed, enum rig_note_kind kind)
+{
+	struct rig_note note = preload_note(kind, followed->qp->context);
+
+	note.port = followed->port;
+	note.cm_role = followed->role;
+	note.qp_number = followed->qp->qp_num;
+	return note;
+}
+
+static void note_ready(struct followed_qp *followed, const struct ibv_qp_attr *attr, int mask)
+{
+	enum ibv_qp_type type = followed->qp->qp_type;
+	struct rig_note note =
+		note_for(followed, type == IBV_QPT_UD ? RIG_NOTE_DATAGRAM_QP : RIG_NOTE_CONNECTED);
+
+	if (type != IBV_QPT_UD) {
+		/* DC names its peer in each post, and a raw packet QP writes its own headers. */
+		if (type == IBV_QPT_DRIVER || !(mask & IBV_QP_AV) || !(mask & IBV_QP_DEST_QPN)) {
+			preload_note_hidden(followed->qp->context);
+			return;
+		}
+		note.remote_qp_number = attr->dest_qp_num;
+		preload_describe_path(&note, followed->qp->context, &attr->ah_attr);
+	}
+	followed->is_open = true;
+	followed->may_send = false;
+	followed->first_receive_psn = mask & IBV_QP_RQ_PSN ? attr->rq_psn & RIG_PSN_MASK : 0;
+	note.receive_psn = followed->first_receive_psn;
+	preload_send(&note);
+}
+
+static void note_closed(struct followed_qp *followed)
+{
+	__typeof__(ibv_query_qp) *query_qp = REAL_VERBS(ibv_query_qp);
+	struct ibv_qp_attr attr = { 0 };
+	struct ibv_qp_init_attr init;
+	struct rig_note note;
+
+	if (!followed->is_open)
+		return;
+	followed->is_open = false;
+	note = note_for(followed, RIG_NOTE_CLOSED);
+	/* A driver that does not report the numbers leaves them at zero. */
+	note.has_counts = query_qp &&
+			  !query_qp(followed->qp, &attr, IBV_QP_SQ_PSN | IBV_QP_RQ_PSN, &init) &&
+			  (attr.sq_psn || attr.rq_psn ||
+			   (!followed->first_send_psn && !followed->first_receive_psn));
+	if (followed->may_send)
+		note.sent = (attr.sq_psn - followed->first_send_psn) & RIG_PSN_MASK;
+	if (followed->qp->qp_type != IBV_QPT_UD)
+		note.received = (attr.rq_psn - followed->first_receive_psn) & RIG_PSN_MASK;
+	preload_send(&note);
+}
+
+void preload_qp_set_role(struct ibv_qp *qp, enum rig_cm_role role)
+{
+	struct entry_state state = enter();
+	struct followed_qp *followed = follow(qp);
+
+	if (followed)
+		followed->role = role;
+	leave(state);
+}
+
+void preload_qp_modified(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int mask,
+			 bool may_vanish)
+{
+	struct entry_state state = enter();
+	struct followed_qp *followed = follow(qp);
+
+	if (followed) {
+		if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_INIT &&
+		    !followed->was_initialised) {
+			followed->was_initialised = true;
+			followed->may_vanish = may_vanish;
+		}
+		if ((mask & IBV_QP_PORT) && !followed->is_open)
+			followed->port = attr->port_num;
+		if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_RTR)
+			note_ready(followed, attr, mask);
+		else if (followed->is_open && (mask & (IBV_QP_AV | IBV_QP_ALT_PATH)))
+			preload_note_hidden(qp->context); /* its path can now be another */
+		if (mask & IBV_QP_SQ_PSN) {
+			followed->may_send = true;
+			followed->first_send_psn = attr->sq_psn & RIG_PSN_MASK;
+		}
+	}
+	leave(state);
+}
+
+void preload_qp_closing(struct ibv_qp *qp, bool for_good)
+{
+	struct entry_state state = enter();
+	struct followed_qp *followed = find(qp);
+
+	if (followed && followed->qp)
+		note_closed(followed);
+	else if (qp->state >= IBV_QPS_RTR && qp->state < IBV_QPS_ERR)
+		preload_note_hidden(qp->context); /* it got there by a way round the recorder */
+	if (followed && for_good) {
+		tdelete(followed, &tree, compare);
+		free(followed);
+	}
+	leave(state);
+}
+
+/* Entries stay, since a tree cannot be changed while it is walked. */
+static void close_if_of(const void *node, VISIT visit, void *context)
+{
+	struct followed_qp *followed = *(struct followed_qp *const *)node;
+
+	if ((visit != postorder && visit != leaf) || !followed->qp || followed->may_vanish ||
+	    (context && followed->qp->context != context))
+		return;
+	note_closed(followed);
+	if (context)
+		followed->qp = NULL;
+}
+
+void preload_context_closing(const struct ibv_context *context)
+{
+	struct entry_state state = enter();
+
+	twalk_r(tree, close_if_of, (void *)context);
+	leave(state);
+}
+
+/* Many programs end with their connections open. */
+__attribute__((destructor)) static void close_all(void)
+{
+	struct timespec deadline = { .tv_sec = time(NULL) + EXIT_WAIT_S };
+
+	if (pthread_mutex_timedlock(&lock, &deadline))
+		return;
+	twalk_r(tree, close_if_of, NULL);
+	pthread_mutex_unlock(&lock);
+}

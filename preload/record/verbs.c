@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The wrappers of libibverbs. librdmacm's own calls come through them too. */
+#include <errno.h>
+
+#include "../preload.h"
+
+/* The commands of mlx5's firmware that make a queue which can send or be sent to. */
+#define MLX5_CREATE_QP 0x500
+#define MLX5_CREATE_DCT 0x710
+#define MLX5_CREATE_SQ 0x904
+
+PRELOAD_EXPORT struct ibv_pd *ibv_alloc_pd(struct ibv_context *context)
+{
+	__typeof__(ibv_alloc_pd) *real = REAL_VERBS(ibv_alloc_pd);
+	struct ibv_pd *pd = real ? real(context) : NULL;
+
+	if (pd) {
+		struct rig_note note = preload_note(RIG_NOTE_DOMAIN, context);
+
+		preload_send(&note);
+	}
+	return pd;
+}
+
+PRELOAD_EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
+{
+	__typeof__(ibv_modify_qp) *real = REAL_VERBS(ibv_modify_qp);
+	enum ibv_qp_state state = attr_mask & IBV_QP_STATE ? attr->qp_state : IBV_QPS_UNKNOWN;
+	const void *caller =
+		preload_cm_caller() ? preload_cm_caller() : __builtin_return_address(0);
+	int ret;
+
+	if (!real)
+		return ENOSYS;
+	/* iWARP's peer shows in librdmacm alone, and dlsym is a way round its wrappers. */
+	if (preload_is_iwarp(qp->context)) {
+		if (state >= IBV_QPS_INIT && state <= IBV_QPS_RTS && !preload_cm_caller())
+			preload_note_hidden(qp->context);
+		return real(qp, attr, attr_mask);
+	}
+
+	if (state == IBV_QPS_RESET || state == IBV_QPS_ERR)
+		preload_qp_closing(qp, false);
+	ret = real(qp, attr, attr_mask);
+	/* If librdmacm made the first call to be seen, the program got there by dlsym. */
+	if (!ret)
+		preload_qp_modified(qp, attr, attr_mask,
+				    state == IBV_QPS_INIT &&
+					    preload_is_code_of(caller, "librdmacm"));
+	return ret;
+}
+
+PRELOAD_EXPORT int ibv_destroy_qp(struct ibv_qp *qp)
+{
+	__typeof__(ibv_destroy_qp) *real = REAL_VERBS(ibv_destroy_qp);
+
+	if (!real)
+		return ENOSYS;
+	if (!preload_is_iwarp(qp->context))
+		preload_qp_closing(qp, true);
+	return real(qp);
+}
+
+PRELOAD_EXPORT int ibv_close_device(struct ibv_context *context)
+{
+	__typeof__(ibv_close_device) *real = REAL_VERBS(ibv_close_device);
+
+	if (!real)
+		return -1;
+	preload_context_closing(context);
+	return real(context);
+}
+
+static void note_address_handle(struct ibv_context *context, const struct ibv_ah_attr *attr)
+{
+	struct rig_note note = preload_note(RIG_NOTE_ADDRESS_HANDLE, context);
+
+	note.port = attr->port_num;
+	preload_describe_path(&note, context, attr);
+	preload_send(&note);
+}
+
+PRELOAD_EXPORT struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
+{
+	__typeof__(ibv_create_ah) *real = REAL_VERBS(ibv_create_ah);
+	struct ibv_ah *ah = real ? real(pd, attr) : NULL;
+
+	if (ah)
+		note_address_handle(pd->context, attr);
+	return ah;
+}
+
+/* Some builds of libibverbs bind their inner calls directly. A second note does no harm. */
+PRELOAD_EXPORT struct ibv_ah *ibv_create_ah_from_wc(struct ibv_pd *pd, struct ibv_wc *wc,
+						    struct ibv_grh *grh, uint8_t port_num)
+{
+	__typeof__(ibv_create_ah_from_wc) *real = REAL_VERBS(ibv_create_ah_from_wc);
+	__typeof__(ibv_init_ah_from_wc) *describe = REAL_VERBS(ibv_init_ah_from_wc);
+	struct ibv_ah *ah = real ? real(pd, wc, grh, port_num) : NULL;
+	struct ibv_ah_attr attr;
+	int error = errno;
+
+	if (ah && describe && !describe(pd->context, port_num, wc, grh, &attr))
+		note_address_handle(pd->context, &attr);
+	else if (ah)
+		preload_note_hidden(pd->context);
+	errno = error;
+	return ah;
+}
+
+/* DEVX makes QPs by firmware commands, which neither libibverbs nor RDMA netlink knows of. */
+PRELOAD_EXPORT void *mlx5dv_devx_obj_create(struct ibv_context *context, const void *in,
+					    size_t inlen, void *out, size_t outlen);
+
+void *mlx5dv_devx_obj_create(struct ibv_context *context, const void *in, size_t inlen, void *out,
+			     size_t outlen)
+{
+	__typeof__(mlx5dv_devx_obj_create) *real =
+		PRELOAD_REAL("libmlx5", mlx5dv_devx_obj_create, "MLX5_1.7");
+	const uint8_t *command = in;
+	int opcode = command && inlen >= 2 ? command[0] << 8 | command[1] : 0;
+
+	if (opcode == MLX5_CREATE_QP || opcode == MLX5_CREATE_DCT || opcode == MLX5_CREATE_SQ)
+		preload_note_hidden(context);
+	return real ? real(context, in, inlen, out, outlen) : NULL;
+}

@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * SAME_PORT=cross. Each RDM domain, address vector and endpoint has a twin on the loop's other
+ * port. A twin endpoint has the same port number as its owner, so its address follows from the
+ * owner's name. It only sends, and only to peers on the owner's port.
+ *
+ * All that arrives comes to the application's own endpoint, so matching, peek, cancel and remote
+ * keys are rxm's, unchanged. Its address vector holds each peer under the address that the peer
+ * sends from, which for a neighbour is that of the neighbour's twin. Twins are bound to the
+ * application's own queues and counters.
+ */
+#ifndef LOOPNIC_CROSS_H
+#define LOOPNIC_CROSS_H
+
+#include <rdma/fi_atomic.h>
+#include <rdma/fi_rma.h>
+#include <rdma/fi_tagged.h>
+#include <sys/queue.h>
+
+#include "../loopnic.h"
+
+/*
+ * rxm runs collectives and a peer provider's receives past the endpoint's own calls, and a twin
+ * has no descriptor to tell device memory by.
+ */
+#define LOOPNIC_CROSS_LACKS (FI_COLLECTIVE | FI_PEER | FI_HMEM)
+
+/* loopnic_cross_info.c */
+/* Whether the settings ask for this mode. */
+bool loopnic_is_crossing(void);
+/* The placement of the twin of an endpoint at @owner. Returns 0, or an error having said why. */
+int loopnic_place_twin(const struct rig_ip *owner, int link, struct loopnic_placement *twin);
+/* A copy of @info for a twin, with @port (network order) in its source; or NULL. */
+struct fi_info *loopnic_twin_info(const struct fi_info *info, const struct loopnic_placement *twin,
+				  in_port_t port);
+/* Says whether the mode has all that @info, which may be NULL, asks for. */
+bool loopnic_cross_serves(const struct fi_info *info);
+void loopnic_cross_trim(struct fi_info *list);
+/* Whether a call on one endpoint may touch the others of its domain. */
+bool loopnic_cross_shares_progress(const struct fi_domain_attr *attr);
+
+/* loopnic_cross_domain.c */
+struct loopnic_cross_domain {
+	struct fid_domain *twin;
+	struct loopnic_placement own;
+	enum fi_av_type av_type;    /* the only one that rxm takes in either domain */
+	bool shares_progress;	    /* a call on one endpoint may drive the others */
+	struct fi_ops_domain layer; /* the operations as they are in the other modes */
+
+	pthread_mutex_t lock;
+	LIST_HEAD(, loopnic_cross_ep) eps;
+	int disabled_eps;
+};
+
+/* Gives @fid, which was opened with @info, a twin. */
+int loopnic_cross_domain(struct fid_fabric *fabric, const struct fi_info *info,
+			 struct fid_domain *fid);
+
+/* The mode's state for one of the application's objects. */
+static inline void *loopnic_cross_of(struct fid *fid)
+{
+	return ((struct loopnic_guard *)loopnic_guard_of(fid))->cross;
+}
+
+/* loopnic_cross_av.c */
+struct loopnic_cross_peer;
+
+/* Senders read this with no lock, so an outgrown one is kept until the vector is closed. */
+struct loopnic_detours {
+	struct loopnic_detours *outgrown;
+	size_t count;
+	struct {
+		_Atomic fi_addr_t twin_addr; /* FI_ADDR_NOTAVAIL unless the peer is a neighbour */
+		struct loopnic_cross_peer *peer;
+	} by_addr[];
+};
+
+struct loopnic_cross_av {
+	struct loopnic_detours *_Atomic detours;
+	struct fid_av *twin;
+	const struct loopnic_cross_domain *domain;
+	struct fi_ops_av layer;
+	int (*layer_close)(struct fid *fid);
+
+	pthread_mutex_t lock;
+	void *peers; /* a tsearch tree, by the address that each sends from */
+};
+
+int loopnic_cross_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **out,
+			  void *context);
+/* NULL unless @fid is an address vector of this mode. */
+struct loopnic_cross_av *loopnic_cross_av_of(struct fid *fid);
+int loopnic_cross_av_insert(struct fid_av *fid, const struct loopnic_addr *peers, size_t count,
+			    fi_addr_t *fi_addr, uint64_t flags, void *context);
+
+/* The address under which the twin reaches @peer, or FI_ADDR_NOTAVAIL if the owner does. */
+static inline fi_addr_t loopnic_detour(struct loopnic_cross_av *av, fi_addr_t peer)
+{
+	struct loopnic_detours *detours = atomic_load_explicit(&av->detours, memory_order_acquire);
+
+	if (peer >= detours->count)
+		return FI_ADDR_NOTAVAIL;
+	return atomic_load_explicit(&detours->by_addr[peer].twin_addr, memory_order_acquire);
+}
+
+/* loopnic_cross_ep.c */
+struct loopnic_cross_ep {
+	/* The endpoint's tables; rxm's own are found through the twin. */
+	LOOPNIC_TABLE(struct fi_ops_msg) msg;
+	LOOPNIC_TABLE(struct fi_ops_tagged) tagged;
+	LOOPNIC_TABLE(struct fi_ops_rma) rma;
+	LOOPNIC_TABLE(struct fi_ops_atomic) atomic;
+	LOOPNIC_TABLE(struct fi_ops_ep) options;
+
+	struct fid_ep *twin;
+	struct loopnic_cross_domain *domain;
+	struct loopnic_cross_av *av;
+	struct fid *progress; /* a queue or counter that both are bound to */
+	bool twin_is_enabled, is_enabled;
+	atomic_bool has_waited; /* as every first operation with a peer does */
+	struct fi_ops layer;
+	LIST_ENTRY(loopnic_cross_ep) in_domain;
+};
+
+int loopnic_cross_endpoint(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
+			   uint64_t flags, void *context);
+void loopnic_cross_progress(struct loopnic_cross_ep *ep);
+
+/* loopnic_cross_send.c, loopnic_cross_rma.c, loopnic_cross_atomic.c */
+void loopnic_cross_attach_sends(struct loopnic_cross_ep *ep, struct fid_ep *fid);
+void loopnic_cross_attach_rma(struct loopnic_cross_ep *ep, struct fid_ep *fid);
+void loopnic_cross_attach_atomics(struct loopnic_cross_ep *ep, struct fid_ep *fid);
+
+/* The way that one operation takes. */
+struct loopnic_hop {
+	struct loopnic_cross_ep *owner;
+	struct fid_ep *ep;
+	fi_addr_t addr;
+	bool by_twin;
+};
+
+static inline struct loopnic_hop loopnic_hop(struct fid_ep *fid, fi_addr_t peer)
+{
+	struct loopnic_cross_ep *ep = container_of(fid->msg, struct loopnic_cross_ep, msg.ops);
+	fi_addr_t detour = loopnic_detour(ep->av, peer);
+
+	if (detour == FI_ADDR_NOTAVAIL)
+		return (struct loopnic_hop){ ep, fid, peer, false };
+	return (struct loopnic_hop){ ep, ep->twin, detour, true };
+}
+
+/* The application's descriptors are of its own domain; a twin registers buffers by itself. */
+#define LOOPNIC_DESC(hop, desc) ((hop).by_twin ? NULL : (desc))
+
+/* Calls rxm's operation @table->@call on the endpoint of @hop. */
+#define LOOPNIC_POST(hop, table, call, ...) \
+	loopnic_posted((hop).owner, (hop).owner->twin->table->call((hop).ep, __VA_ARGS__))
+
+/*
+ * rxm makes progress when it is busy, and programs rely on that by just trying again. What the
+ * sender waits for may be the work of the other endpoint of the two, or of another in the domain.
+ */
+static inline ssize_t loopnic_posted(struct loopnic_cross_ep *ep, ssize_t ret)
+{
+	if (ret != -FI_EAGAIN)
+		return ret;
+	loopnic_cross_progress(ep);
+	return -FI_EAGAIN;
+}
+
+#endif

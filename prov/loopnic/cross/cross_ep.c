@@ -1,0 +1,301 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* SAME_PORT=cross: opening, binding and closing an endpoint together with its twin. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cross.h"
+#include "observe/observe.h"
+
+/* How often the kernel may pick a port number that turns out to be taken on the other side. */
+#define MAX_PICKS 8
+/* How long a peer gets to read the last message, and to answer it with credits. */
+#define LINGER_MS 50
+
+static void drive(const struct loopnic_cross_ep *ep)
+{
+	if (ep->progress && ep->progress->fclass == FI_CLASS_CQ)
+		fi_cq_read(container_of(ep->progress, struct fid_cq, fid), NULL, 0);
+	else if (ep->progress)
+		fi_cntr_read(container_of(ep->progress, struct fid_cntr, fid));
+}
+
+/*
+ * Neighbours have a connection for each direction, where plain rxm has one for both. A program
+ * that has sent on one endpoint and gone on to the next has yet to accept its peer's, and the two
+ * would wait for each other. rxm's progress crashes on an endpoint that is bound and not enabled.
+ */
+void loopnic_cross_progress(struct loopnic_cross_ep *ep)
+{
+	struct loopnic_cross_domain *domain = ep->domain;
+	const struct loopnic_cross_ep *other;
+
+	atomic_store_explicit(&ep->has_waited, true, memory_order_relaxed);
+	drive(ep);
+	if (!domain->shares_progress || pthread_mutex_trylock(&domain->lock))
+		return;
+	LIST_FOREACH(other, &domain->eps, in_domain) {
+		if (!domain->disabled_eps && other->progress != ep->progress)
+			drive(other);
+	}
+	pthread_mutex_unlock(&domain->lock);
+}
+
+/*
+ * rxm's close posts the buffer of an unread message to a queue that it has freed. A twin gets
+ * flow-control messages that no program waits for, so they are awaited and read first.
+ */
+static void linger(const struct loopnic_cross_ep *ep)
+{
+	int64_t until = rig_now_ms() + (ep->has_waited ? LINGER_MS : 0);
+
+	for (drive(ep); rig_now_ms() < until; drive(ep))
+		rig_sleep_ms(1);
+}
+
+static int close_twin(struct loopnic_cross_ep *ep)
+{
+	int ret;
+
+	if (!ep->domain->disabled_eps)
+		linger(ep);
+	ret = fi_close(&ep->twin->fid);
+	if (!ret)
+		ep->twin = NULL;
+	return ret;
+}
+
+static int cross_ep_close(struct fid *fid)
+{
+	struct loopnic_cross_ep *ep = loopnic_cross_of(fid);
+	struct loopnic_cross_domain *domain = ep->domain;
+	int ret;
+
+	pthread_mutex_lock(&domain->lock);
+	ret = ep->twin ? close_twin(ep) : 0;
+	if (!ret)
+		ret = ep->layer.close(fid);
+	if (!ret) {
+		if (!ep->is_enabled)
+			domain->disabled_eps--;
+		LIST_REMOVE(ep, in_domain);
+		free(ep);
+	}
+	pthread_mutex_unlock(&domain->lock);
+	return ret;
+}
+
+/*
+ * rxm's queues and counters are plain software, and take endpoints of any of its domains. So one
+ * read drives both endpoints, one wait object covers both, and nothing has to be merged.
+ */
+static int cross_ep_bind(struct fid *fid, struct fid *other, uint64_t flags)
+{
+	struct loopnic_cross_ep *ep = loopnic_cross_of(fid);
+	struct loopnic_cross_av *av = NULL;
+	int ret;
+
+	if (!other || other->fclass == FI_CLASS_SRX_CTX)
+		return -FI_EINVAL;
+	if (other->fclass == FI_CLASS_AV) {
+		av = loopnic_cross_av_of(other);
+		if (!av)
+			return -FI_EINVAL;
+	}
+	ret = ep->layer.bind(fid, other, flags);
+	if (!ret)
+		ret = fi_ep_bind(ep->twin, av ? &av->twin->fid : other, flags);
+	if (ret)
+		return ret;
+
+	if (av)
+		ep->av = av;
+	else if (other->fclass == FI_CLASS_CQ || (other->fclass == FI_CLASS_CNTR && !ep->progress))
+		ep->progress = other;
+	return 0;
+}
+
+/*
+ * A twin that listened would take messages that were sent to its address by mistake, and lose them.
+ * In fi_setname, verbs replaces the listener by an id that only holds the address.
+ */
+static int enable_twin(struct loopnic_cross_ep *ep)
+{
+	union rig_sockaddr name;
+	size_t length = sizeof(name);
+	int ret = fi_enable(ep->twin);
+
+	if (!ret)
+		ret = fi_getname(&ep->twin->fid, &name, &length);
+	if (!ret)
+		ret = fi_setname(&ep->twin->fid, &name, length);
+	ep->twin_is_enabled = !ret;
+	return ret;
+}
+
+static int cross_ep_control(struct fid *fid, int command, void *argument)
+{
+	struct loopnic_cross_ep *ep = loopnic_cross_of(fid);
+	int ret = command == FI_ENABLE && !ep->twin_is_enabled ? enable_twin(ep) : 0;
+
+	if (!ret)
+		ret = ep->layer.control(fid, command, argument);
+	if (!ret && command == FI_ENABLE && !ep->is_enabled) {
+		ep->is_enabled = true;
+		pthread_mutex_lock(&ep->domain->lock);
+		ep->domain->disabled_eps--;
+		pthread_mutex_unlock(&ep->domain->lock);
+	}
+	return ret;
+}
+
+static int cross_ep_setopt(fid_t fid, int level, int name, const void *value, size_t length)
+{
+	const struct loopnic_cross_ep *ep = loopnic_cross_of(fid);
+	int ret = ep->twin->ops->setopt(fid, level, name, value, length);
+
+	return ret ? ret : fi_setopt(&ep->twin->fid, level, name, value, length);
+}
+
+/* It would stop the endpoint from listening; see enable_twin(). */
+static int no_setname(fid_t fid, void *address, size_t length)
+{
+	return -FI_ENOSYS;
+}
+
+static void attach(struct loopnic_cross_ep *ep, struct fid_ep *fid)
+{
+	((struct loopnic_guard *)loopnic_guard_of(&fid->fid))->cross = ep;
+	ep->layer = *fid->fid.ops;
+	fid->fid.ops->close = cross_ep_close;
+	fid->fid.ops->bind = cross_ep_bind;
+	fid->fid.ops->control = cross_ep_control;
+	fid->cm->setname = no_setname;
+	fid->ops = loopnic_copy_table(ep->options, fid->ops);
+	fid->ops->setopt = cross_ep_setopt;
+
+	loopnic_cross_attach_sends(ep, fid);
+	loopnic_cross_attach_rma(ep, fid);
+	if (fid->atomic)
+		loopnic_cross_attach_atomics(ep, fid);
+}
+
+/* rxm 1.17 crashes on closing an endpoint that has no address vector. */
+static void discard(struct fid_domain *domain, struct fid_ep *ep)
+{
+	const struct loopnic_cross_domain *cross = loopnic_cross_of(&domain->fid);
+	struct fi_av_attr attr = { .type = cross->av_type, .count = 1 };
+	struct fid_av *av;
+
+	if (cross->layer.av_open(domain, &attr, &av, NULL))
+		return;
+	if (!fi_ep_bind(ep, &av->fid, 0))
+		fi_close(&ep->fid);
+	fi_close(&av->fid);
+}
+
+/* One device can have both ports of a loop, but the vectors of a domain are sorted for one. */
+static int refuse_other_port(const struct loopnic_cross_domain *domain, const char *port)
+{
+	struct rig_findings findings = { 0 };
+
+	rig_report(&findings, RIG_SIDE_CONFLICT, "unset FI_OFI_LOOPNIC_SAME_PORT",
+		   "This endpoint is on %s, and its domain was opened on %s. With SAME_PORT=cross, "
+		   "each side needs a domain of its own.",
+		   port, domain->own.port[RIG_OWN]);
+	rig_say(&findings);
+	return LOOPNIC_REFUSED;
+}
+
+static int open_twin(const struct loopnic_cross_domain *domain, const struct fi_info *info,
+		     struct fid_ep *owner, struct loopnic_addr *name, struct fid_ep **twin)
+{
+	struct loopnic_placement placement;
+	union rig_sockaddr bound;
+	size_t length = sizeof(bound);
+	struct fi_info *twin_info;
+	int ret = fi_getname(&owner->fid, &bound, &length);
+
+	if (ret)
+		return ret;
+	if (!loopnic_read_sockaddr(&bound, length, true, name))
+		return -FI_EINVAL;
+	ret = loopnic_place_twin(&name->named.ip, name->named.scope, &placement);
+	if (ret)
+		return ret;
+	if (strcmp(placement.port[RIG_PEER], domain->own.port[RIG_OWN]) != 0)
+		return refuse_other_port(domain, placement.port[RIG_PEER]);
+
+	twin_info = loopnic_twin_info(info, &placement, name->port);
+	if (!twin_info)
+		return -FI_ENOMEM;
+	ret = fi_endpoint(domain->twin, twin_info, twin, NULL);
+	loopnic_abi()->freeinfo(twin_info);
+	/* verbs has nothing to offer on an address that it cannot bind. */
+	return ret == -FI_ENODATA ? -FI_EADDRINUSE : ret;
+}
+
+static void report_taken_number(const struct loopnic_addr *name)
+{
+	struct rig_findings findings = { 0 };
+
+	rig_report(
+		&findings, RIG_PORT_IN_USE, "rdma resource show cm_id",
+		"With SAME_PORT=cross, the endpoint on %s needs port number %u on the other side "
+		"too, where it is taken. Give each endpoint a number of its own.",
+		rig_ip_text(&name->named.ip).text, ntohs(name->port));
+	rig_say(&findings);
+}
+
+static int open_both(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
+		     uint64_t flags, void *context, struct fid_ep **twin)
+{
+	const struct loopnic_cross_domain *domain = loopnic_cross_of(&fid->fid);
+	struct loopnic_addr wanted, name;
+	int ret, picks = 0;
+
+	if (!loopnic_read_sockaddr(info->src_addr, info->src_addrlen, true, &wanted))
+		return -FI_EINVAL;
+	do {
+		ret = flags ? domain->layer.endpoint2(fid, info, out, flags, context)
+			    : domain->layer.endpoint(fid, info, out, context);
+		if (ret)
+			return ret;
+		name = wanted;
+		ret = open_twin(domain, info, *out, &name, twin);
+		if (!ret)
+			return 0;
+		discard(fid, *out);
+		*out = NULL;
+	} while (ret == -FI_EADDRINUSE && !wanted.port && ++picks < MAX_PICKS);
+
+	if (ret == -FI_EADDRINUSE)
+		report_taken_number(&name);
+	return ret;
+}
+
+int loopnic_cross_endpoint(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
+			   uint64_t flags, void *context)
+{
+	struct loopnic_cross_ep *ep;
+	int ret;
+
+	if (!info)
+		return -FI_EINVAL;
+	if (!loopnic_cross_serves(info))
+		return -FI_EOPNOTSUPP;
+	ep = calloc(1, sizeof(*ep));
+	if (!ep)
+		return -FI_ENOMEM;
+	ret = open_both(fid, info, out, flags, context, &ep->twin);
+	if (ret) {
+		free(ep);
+		return ret;
+	}
+	ep->domain = loopnic_cross_of(&fid->fid);
+	pthread_mutex_lock(&ep->domain->lock);
+	ep->domain->disabled_eps++;
+	LIST_INSERT_HEAD(&ep->domain->eps, ep, in_domain);
+	pthread_mutex_unlock(&ep->domain->lock);
+	attach(ep, *out);
+	return 0;
+}

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* SAME_PORT=cross: what is offered, and where a twin goes. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cross.h"
+
+bool loopnic_is_crossing(void)
+{
+	struct rig_request request;
+
+	return loopnic_read_settings(FI_EP_RDM, &request) &&
+	       request.same_port == RIG_SAME_PORT_CROSS;
+}
+
+/* A twin is placed as a client of its owner would be, so any process here can tell where it is. */
+int loopnic_place_twin(const struct rig_ip *owner, int link, struct loopnic_placement *twin)
+{
+	const struct rig_named anywhere = { 0 }, peer = { .ip = *owner, .scope = link };
+
+	return loopnic_check_peer(FI_EP_RDM, NULL, &anywhere, &peer, twin);
+}
+
+static bool move_domain(struct fi_domain_attr *attr, const char *device)
+{
+	const char *suffix = attr->name + strlen(loopnic_device_of(attr->name).text);
+	char *name = strdup(rig_format("%s%s", device, suffix).text);
+
+	free(attr->name);
+	attr->name = name;
+	attr->domain = NULL;
+	return name;
+}
+
+struct fi_info *loopnic_twin_info(const struct fi_info *info, const struct loopnic_placement *twin,
+				  in_port_t port)
+{
+	struct fi_info *copy = loopnic_abi()->dupinfo(info);
+
+	if (!copy)
+		return NULL;
+	free(copy->src_addr);
+	free(copy->dest_addr);
+	copy->dest_addr = NULL;
+	copy->dest_addrlen = 0;
+	copy->src_addr = malloc(sizeof(union rig_sockaddr));
+	if (!copy->src_addr || (copy->domain_attr && copy->domain_attr->name &&
+				!move_domain(copy->domain_attr, twin->device))) {
+		loopnic_abi()->freeinfo(copy);
+		return NULL;
+	}
+	copy->src_addrlen = rig_ip_to_sockaddr(&twin->source, port, twin->link, copy->src_addr);
+
+	/* Without these, rxm registers each buffer that it has to, through verbs' cache. */
+	copy->mode &= ~LOOPNIC_LEGACY_LOCAL_MR;
+	if (copy->domain_attr)
+		copy->domain_attr->mr_mode &= ~FI_MR_LOCAL;
+	return copy;
+}
+
+bool loopnic_cross_serves(const struct fi_info *info)
+{
+	uint64_t caps;
+
+	if (!info)
+		return true;
+	caps = info->caps | (info->tx_attr ? info->tx_attr->caps : 0) |
+	       (info->rx_attr ? info->rx_attr->caps : 0) |
+	       (info->domain_attr ? info->domain_attr->caps : 0);
+	if (!(caps & LOOPNIC_CROSS_LACKS))
+		return true;
+	FI_WARN(&loopnic_prov, FI_LOG_CORE,
+		"FI_OFI_LOOPNIC_SAME_PORT=cross offers no FI_COLLECTIVE, FI_HMEM or FI_PEER\n");
+	return false;
+}
+
+bool loopnic_cross_shares_progress(const struct fi_domain_attr *attr)
+{
+	return attr->threading == FI_THREAD_SAFE || attr->threading == FI_THREAD_DOMAIN;
+}
+
+void loopnic_cross_trim(struct fi_info *list)
+{
+	for (; list; list = list->next) {
+		list->caps &= ~LOOPNIC_CROSS_LACKS;
+		list->tx_attr->caps &= ~LOOPNIC_CROSS_LACKS;
+		list->rx_attr->caps &= ~LOOPNIC_CROSS_LACKS;
+		list->domain_attr->caps &= ~LOOPNIC_CROSS_LACKS;
+		if (!loopnic_cross_shares_progress(list->domain_attr))
+			list->domain_attr->threading = FI_THREAD_SAFE;
+	}
+}

@@ -1,0 +1,243 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "decide/checks.h"
+
+#include <string.h>
+
+#include "decide/loop.h"
+
+const char *rig_soft_kind(const struct rig *rig)
+{
+	rig_foreach(port, rig->ports)
+		if (rig_port_is_soft(port))
+			return port->driver;
+	return rig->host.siw_loaded && !rig->host.rxe_loaded ? "siw" : "rxe";
+}
+
+/* `ip netns exec` mounts its own sysfs, so the mounts have to be the host's too. */
+const char *rig_fix_namespace(const struct rig_host *host)
+{
+	if (host->other_pidns)
+		return "# start the container with --network host --device /dev/infiniband";
+	return "sudo nsenter --target 1 --net --mount";
+}
+
+static struct rig_text up_command(const char *soft, const struct rig_loop_names *names)
+{
+	struct rig_text command = { "sudo fi_loopnic up" };
+
+	if (soft)
+		rig_join(&command, " --soft ", soft);
+	if (names)
+		rig_join(&command, " --ports ", rig_names_argument(names).text);
+	return command;
+}
+
+static size_t ports_without_netdev(const struct rig *rig)
+{
+	size_t count = 0;
+
+	rig_foreach(port, rig->ports)
+		count += !port->link;
+	return count;
+}
+
+static enum rig_effect report_from_inside(const struct rig *rig, struct rig_findings *findings)
+{
+	struct rig_text devices = { "" }, netdevs = { "" }, state;
+
+	rig_foreach(port, rig->ports)
+		if (!port->link)
+			rig_join(&devices, ", ", port->name);
+	rig_foreach(link, rig->links)
+		rig_join(&netdevs, ", ", link->name);
+
+	if (*devices.text)
+		state = rig_format("It shows the RDMA ports %.200s, but not their netdevs.",
+				   devices.text);
+	else if (*rig->host.hidden_devices)
+		state = rig_format("RDMA is in exclusive mode, which hides %.200s from it.",
+				   rig->host.hidden_devices);
+	else
+		state = rig_format(
+			"RDMA is in exclusive mode, which hides the host's devices from it.");
+	return rig_report(findings, RIG_OTHER_NETNS, rig_fix_namespace(&rig->host),
+			  "This is not the host's network namespace. %s The netdevs here are: "
+			  "%.200s. Work in the namespace that has the loop's ports.",
+			  state.text, netdevs.text);
+}
+
+static struct rig_text way_back(const struct rig_moved_link *link)
+{
+	struct rig_text enter =
+		*link->netns ? rig_format("ip netns exec %s", rig_quote(link->netns).text)
+			     : rig_format("nsenter --target %d --net", link->process.pid);
+
+	return rig_format("sudo %s ip link set %s netns $$", enter.text,
+			  rig_quote(link->name).text);
+}
+
+static struct rig_text whereabouts(const struct rig_moved_link *link)
+{
+	if (*link->netns)
+		return rig_format("%s is in the network namespace %s", link->name, link->netns);
+	return rig_format("%s is in the network namespace of %s (pid %d)", link->name,
+			  link->process.name, link->process.pid);
+}
+
+static bool can_be_fetched(const struct rig_moved_link *link)
+{
+	return *link->netns || link->process.pid;
+}
+
+/* A card's device stays behind when its netdev moves, and a soft one is deleted. */
+static bool belongs_to(const struct rig_moved_link *link, const struct rig_port *port)
+{
+	return !port->link && *link->bus_device && !strcmp(link->bus_device, port->bus_device);
+}
+
+static bool has_left_a_port(const struct rig *rig, const struct rig_moved_link *link)
+{
+	rig_foreach(port, rig->ports)
+		if (belongs_to(link, port))
+			return true;
+	return false;
+}
+
+static bool is_wanted(const struct rig *rig, const struct rig_moved_link *link,
+		      const struct rig_loop_names *names)
+{
+	/* More than a loop's two were given out on purpose, as to containers. */
+	if (!names)
+		return rig->moved_links.count <= 2;
+	return !rig_link_named(rig, link->name)->index &&
+	       (!strcmp(link->name, names->name[0]) || !strcmp(link->name, names->name[1]));
+}
+
+/* For the netdev of @port if that is given, else for those in @names, else for any. */
+static enum rig_effect check_moved(const struct rig *rig, const struct rig_port *port,
+				   const struct rig_loop_names *names,
+				   struct rig_findings *findings)
+{
+	struct rig_text places = { "" }, fix = { "" };
+	const char *soft = NULL;
+	int count = 0;
+
+	rig_foreach(link, rig->moved_links) {
+		if (!can_be_fetched(link) ||
+		    !(port ? belongs_to(link, port) : is_wanted(rig, link, names)) || count++ >= 2)
+			continue;
+		rig_join(&places, ", and ", whereabouts(link).text);
+		rig_join(&fix, " && ", way_back(link).text);
+		if (!has_left_a_port(rig, link))
+			soft = rig_soft_kind(rig);
+	}
+	if (!count)
+		return RIG_FINE;
+	rig_join(&fix, " && ", up_command(soft, names).text);
+	return rig_report(findings, RIG_OTHER_NETNS, fix.text,
+			  "%s. Both ends of a loop have to be in one namespace, so move back what "
+			  "is on the cable.",
+			  places.text);
+}
+
+enum rig_effect rig_check_roce_port(const struct rig *rig, const struct rig_loop_names *names,
+				    struct rig_findings *findings)
+{
+	const struct rig_process *holder = &rig->host.roce_port_holder;
+
+	if (!rig->host.roce_port_taken)
+		return RIG_FINE;
+	if (holder->pid)
+		return rig_report(
+			findings, RIG_PORT_IN_USE,
+			rig_format("sudo kill %d && %s", holder->pid, up_command("rxe", names).text)
+				.text,
+			"%s (pid %d) has UDP port %d, and rxe cannot be loaded without it.",
+			holder->name, holder->pid, RIG_ROCE_UDP_PORT);
+	return rig_report(findings, RIG_PORT_IN_USE, up_command("siw", names).text,
+			  "Another user's process, or a tunnel in the kernel, has UDP port %d, and "
+			  "rxe cannot be loaded without it. As root, doctor names the process. siw "
+			  "does without that port.",
+			  RIG_ROCE_UDP_PORT);
+}
+
+enum rig_effect rig_explain_absence(const struct rig *rig, const struct rig_loop_names *names,
+				    struct rig_findings *findings)
+{
+	const struct rig_host *host = &rig->host;
+	enum rig_effect effect;
+
+	if (host->other_netns)
+		return host->exclusive_netns || ports_without_netdev(rig)
+			       ? report_from_inside(rig, findings)
+			       : RIG_FINE;
+	if (*host->hidden_devices)
+		return rig_report(findings, RIG_OTHER_NETNS,
+				  "sudo ip -all netns exec rdma link show",
+				  "RDMA is in exclusive mode, and another network namespace has "
+				  "%s. Both ends of a loop have to be in one. A device comes back "
+				  "when its namespace is deleted.",
+				  host->hidden_devices);
+	effect = check_moved(rig, NULL, names, findings);
+	return effect ? effect : rig_check_roce_port(rig, names, findings);
+}
+
+enum rig_effect rig_report_no_device(const struct rig *rig, struct rig_findings *findings)
+{
+	enum rig_effect effect = rig_explain_absence(rig, NULL, findings);
+	const char *soft = rig_soft_kind(rig);
+	struct rig_text fix = up_command(soft, NULL);
+
+	if (effect)
+		return effect;
+	if (rig->host.other_netns)
+		return rig_report(findings, RIG_NO_RDMA_DEVICE, rig_fix_namespace(&rig->host),
+				  "This host has no RDMA device. Load the NIC's RDMA driver, or "
+				  "put soft devices on the cabled netdevs, from the host's network "
+				  "namespace: this is another.");
+	if (rig->host.rxe_loaded || rig->host.siw_loaded)
+		return rig_report(findings, RIG_NO_RDMA_DEVICE, fix.text,
+				  "The %s module is loaded, but attached to no netdev, so there is "
+				  "no RDMA device.",
+				  soft);
+	return rig_report(findings, RIG_NO_RDMA_DEVICE, fix.text,
+			  "This host has no RDMA device. Load the NIC's RDMA driver, or put soft "
+			  "devices on the cabled netdevs.");
+}
+
+enum rig_effect rig_check_any_port(const struct rig *rig, struct rig_findings *findings)
+{
+	if (!rig->ports.count)
+		return rig_report_no_device(rig, findings);
+	if (rig->host.other_netns && ports_without_netdev(rig) == rig->ports.count)
+		return report_from_inside(rig, findings);
+	return RIG_FINE;
+}
+
+enum rig_effect rig_check_namespace(const struct rig *rig, const struct rig_port *port,
+				    struct rig_findings *findings)
+{
+	const struct rig_link *link = rig_link(rig, port->link);
+	enum rig_effect effect;
+
+	if (link->index && rig->host.other_netns && rig_port_is_rxe(port))
+		return rig_report_as(findings, RIG_FAILS, RIG_OTHER_NETNS,
+				     rig_fix_namespace(&rig->host),
+				     "This is not the host's network namespace, and rxe sends and "
+				     "receives in that one only. Use netdevs that are there.");
+	if (link->index)
+		return RIG_FINE;
+	if (rig->host.other_netns)
+		return report_from_inside(rig, findings);
+	effect = check_moved(rig, port, NULL, findings);
+	if (effect)
+		return effect;
+	if (port->transport == RIG_INFINIBAND)
+		return rig_report(findings, RIG_NO_ADDRESS, "sudo modprobe ib_ipoib",
+				  "%s has no IPoIB netdev, and rdma_cm needs its addresses.",
+				  port->name);
+	return rig_report(findings, RIG_OTHER_NETNS, "sudo fi_loopnic doctor",
+			  "The netdev of %s is not in this network namespace. As root, doctor "
+			  "finds the one that has it.",
+			  port->name);
+}

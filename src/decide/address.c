@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Which address each end of a loop uses. */
+#include "decide/checks.h"
+#include "decide/path.h"
+
+struct candidate {
+	struct rig_path path;
+	enum rig_effect effect;
+	bool adjacent;
+};
+
+bool rig_are_adjacent(const struct rig *rig, const struct rig_addr *a, const struct rig_addr *b)
+{
+	return rig_link(rig, a->link)->vlan == rig_link(rig, b->link)->vlan &&
+	       rig_ip_within(&a->ip, &b->ip, b->prefix) && rig_ip_within(&b->ip, &a->ip, a->prefix);
+}
+
+static bool may_use(const struct rig *rig, const struct rig_end *end, const struct rig_addr *addr)
+{
+	if (end->addr && rig_ip_family(&end->addr->ip) == rig_ip_family(&addr->ip))
+		return addr == end->addr;
+	if (end->link)
+		return addr->link == end->link;
+	return rig_port_carries(rig, end->port, addr->link) && rig_link(rig, addr->link)->up &&
+	       (addr->link == end->port->link || rig_port_of_link(rig, addr->link) == end->port) &&
+	       !rig_interceptor(rig, end->port, addr->link);
+}
+
+void rig_end_addresses(const struct rig *rig, const struct rig_end *end, enum rig_family family,
+		       struct rig_addr_set *set)
+{
+	set->count = 0;
+	rig_foreach(addr, rig->addrs)
+		if (set->count < RIG_MAX_CANDIDATES && rig_ip_family(&addr->ip) == family &&
+		    may_use(rig, end, addr))
+			set->addr[set->count++] = addr;
+}
+
+static void judge(const struct rig *rig, struct candidate *candidate)
+{
+	const struct rig_addr *a = candidate->path.addr[0], *b = candidate->path.addr[1];
+
+	candidate->adjacent = rig_are_adjacent(rig, a, b);
+	candidate->effect = rig_check_path(rig, &candidate->path, NULL);
+	/* Frames of one VLAN do not reach another, whatever the routes say. */
+	if (rig_link(rig, a->link)->vlan != rig_link(rig, b->link)->vlan)
+		candidate->effect = rig_worse(candidate->effect, RIG_FAILS);
+}
+
+static bool best_of_family(const struct rig *rig, const struct rig_end end[2],
+			   const struct rig_path *given, enum rig_family family,
+			   struct candidate *best)
+{
+	/* The earlier port's addresses change slowest whichever side asks, so ties fall alike. */
+	int slow = given->port[1] < given->port[0], fast = !slow;
+	struct candidate next = { .path = *given };
+	struct rig_addr_set set[2];
+
+	for (int i = 0; i < 2; i++) {
+		set[i].addr[0] = given->addr[i];
+		if (given->addr[i])
+			set[i].count = rig_ip_family(&given->addr[i]->ip) == family;
+		else
+			rig_end_addresses(rig, &end[i], family, &set[i]);
+	}
+
+	for (size_t i = 0; i < set[0].count * set[1].count; i++) {
+		next.path.addr[slow] = set[slow].addr[i / set[fast].count];
+		next.path.addr[fast] = set[fast].addr[i % set[fast].count];
+		judge(rig, &next);
+		if (!i || next.effect < best->effect ||
+		    (next.effect == best->effect && next.adjacent && !best->adjacent))
+			*best = next;
+		if (!best->effect && best->adjacent)
+			break;
+	}
+	return set[0].count && set[1].count;
+}
+
+/* `up` gives IPv4 addresses only. The others are made from the netdev's index. */
+static void add_ipv6_address(struct rig_text *fix, const struct rig *rig,
+			     const struct rig_port *port, unsigned int families)
+{
+	const struct rig_link *link = rig_link(rig, port->link);
+	struct rig_text name = rig_quote(link->name);
+
+	if (!link->ipv6)
+		rig_join(fix, " && ",
+			 rig_format("sudo sysctl -w net/ipv6/conf/%s/disable_ipv6=0", name.text)
+				 .text);
+	if (!rig_port_addr(rig, port, families) && (link->ipv6 || !(families & RIG_LINK_LOCAL)))
+		rig_join(fix, " && ",
+			 rig_format("sudo ip addr add %s::%x/64 dev %s nodad",
+				    families & RIG_LINK_LOCAL ? "fe80" : "fd4c:4f4f:5000",
+				    link->index & 0xffff, name.text)
+				 .text);
+}
+
+enum rig_effect rig_report_no_address(const struct rig *rig, const struct rig_port *own,
+				      const struct rig_port *peer, unsigned int families,
+				      struct rig_findings *findings)
+{
+	const struct rig_port *lacking = peer && rig_port_addr(rig, own, families) ? peer : own;
+	bool ipv6_is_off = (families & ~RIG_IPV4) && !rig_link(rig, lacking->link)->ipv6;
+	struct rig_text fix = { "" };
+
+	if (!(families & RIG_IPV4))
+		add_ipv6_address(&fix, rig, own, families);
+	if (!(families & RIG_IPV4) && peer)
+		add_ipv6_address(&fix, rig, peer, families);
+	if ((families & RIG_IPV4) || !(families & RIG_LINK_LOCAL) || !*fix.text) {
+		rig_join(&fix, " && ", "sudo fi_loopnic up");
+		if (peer)
+			rig_join(&fix, " --ports ", rig_ports_argument(own, peer).text);
+	}
+	return rig_report(findings, RIG_NO_ADDRESS, fix.text,
+			  "%s has no %s address that its peer can reach%s.",
+			  rig_port_text(rig, lacking).text, rig_family_name(families),
+			  ipv6_is_off ? ", and IPv6 is switched off on it" : "");
+}
+
+/* An address that is about to be usable is worth waiting for. */
+static bool is_coming(const struct rig_addr *addr)
+{
+	return addr->tentative && !addr->duplicate;
+}
+
+bool rig_choose_addresses(const struct rig *rig, const struct rig_end *end, unsigned int families,
+			  struct rig_path *path)
+{
+	static const enum rig_family order[] = { RIG_IPV4, RIG_LINK_LOCAL, RIG_IPV6 };
+	struct candidate best = { 0 }, next = { 0 };
+	bool found = false;
+
+	path->port[0] = end[0].port;
+	path->port[1] = end[1].port;
+	for (size_t i = 0; i < ARRAY_SIZE(order) && !(found && !best.effect); i++) {
+		if (!(families & order[i]) || !best_of_family(rig, end, path, order[i], &next))
+			continue;
+		if (is_coming(next.path.addr[0]) || is_coming(next.path.addr[1]))
+			next.effect = RIG_WARNS;
+		if (!found || next.effect < best.effect)
+			best = next;
+		found = true;
+	}
+	if (found)
+		*path = best.path;
+	return found;
+}

@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "decide/choice.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "decide/checks.h"
+#include "decide/environment.h"
+
+static int add_path(struct rig_paths *paths, const struct rig_path *path)
+{
+	struct rig_path *slot = rig_append(paths->list);
+
+	if (!slot)
+		return -ENOMEM;
+	*slot = *path;
+	return 0;
+}
+
+int rig_loop_paths(const struct rig *rig, const struct rig_loop *loop, enum rig_family family,
+		   struct rig_paths *paths)
+{
+	struct rig_path path = { .port = { loop->end[0].port, loop->end[1].port } };
+	struct rig_addr_set a, b;
+	size_t before = paths->list.count;
+
+	rig_end_addresses(rig, &loop->end[0], family, &a);
+	rig_end_addresses(rig, &loop->end[1], family, &b);
+	for (size_t i = 0; i < a.count * b.count; i++) {
+		path.addr[0] = a.addr[i / b.count];
+		path.addr[1] = b.addr[i % b.count];
+		if (rig_are_adjacent(rig, path.addr[0], path.addr[1]) && add_path(paths, &path))
+			return -ENOMEM;
+	}
+
+	path.addr[0] = path.addr[1] = NULL;
+	if (paths->list.count == before && rig_choose_addresses(rig, loop->end, family, &path))
+		return add_path(paths, &path);
+	return 0;
+}
+
+static struct rig_request plain_request(const char *ports, unsigned int families)
+{
+	return (struct rig_request){
+		.ports = ports,
+		.side = RIG_NO_SIDE,
+		.rank_side = RIG_NO_SIDE,
+		.families = families,
+		.format_families = RIG_ANY_FAMILY,
+	};
+}
+
+enum rig_effect rig_default_path(const struct rig *rig, const char *ports, unsigned int families,
+				 struct rig_path *path, struct rig_findings *findings)
+{
+	struct rig_request request = plain_request(ports, families);
+	struct rig_choice choice;
+	enum rig_effect effect = rig_choose(rig, &request, &choice, findings);
+
+	*path = choice.path;
+	return effect;
+}
+
+/* Returns the worst of the faults that keep any connection from being made. */
+static enum rig_effect check_devices(const struct rig *rig, const struct rig_port *const port[2],
+				     struct rig_findings *findings)
+{
+	enum rig_effect effect = rig_check_modules(rig, findings);
+
+	for (int i = 0; i < 2; i++) {
+		effect = rig_worse(effect, rig_check_device(rig, port[i], findings));
+		effect = rig_worse(effect, rig_check_port_environment(rig, port[i], findings));
+		rig_check_default_gid(rig, port[i], findings);
+		rig_check_cq_limit(&rig->host, port[i], RIG_WARNS, findings);
+		rig_check_listeners(rig, port[i]->device, 0, findings);
+		if (rig_port_bond(rig, port[i]))
+			rig_report_bond(rig, port[i], RIG_WARNS, findings);
+	}
+	return effect;
+}
+
+static void say_what_works(struct rig_findings *findings, size_t first, enum rig_family family)
+{
+	for (size_t i = first; i < findings->list.count; i++) {
+		char *message = findings->list.items[i].message;
+		size_t used = strlen(message);
+
+		snprintf(message + used, sizeof(findings->list.items[i].message) - used,
+			 " The loop's %s addresses are fine: libfabric programs that connect to "
+			 "localhost cross as things are.",
+			 rig_family_name(family));
+	}
+}
+
+static int diagnose_loop(const struct rig *rig, const struct rig_loop *loop,
+			 struct rig_paths *trials, struct rig_findings *findings)
+{
+	const struct rig_port *port[2] = { loop->end[0].port, loop->end[1].port };
+	enum rig_effect effect = rig_check_ports(rig, port[0], port[1], findings);
+	struct rig_paths paths = { 0 };
+	struct rig_path best = { 0 };
+	size_t first;
+	bool works;
+	int ret;
+
+	if (effect == RIG_REFUSES) {
+		rig_check_modules(rig, findings);
+		return 0;
+	}
+	effect = rig_worse(effect, check_devices(rig, port, findings));
+	if (!rig_choose_addresses(rig, loop->end, RIG_ANY_FAMILY, &best)) {
+		rig_report_no_address(rig, port[0], port[1], RIG_ANY_FAMILY, findings);
+		return 0;
+	}
+	effect = rig_worse(effect, rig_check_links(rig, &best, findings));
+	works = !rig_check_path(rig, &best, findings) && effect <= RIG_WARNS;
+
+	ret = rig_loop_paths(rig, loop, RIG_IPV4, &paths);
+	if (!ret)
+		ret = rig_loop_paths(rig, loop, RIG_IPV6, &paths);
+	first = findings->list.count;
+	rig_foreach(path, paths.list)
+		rig_check_path(rig, path, findings);
+	if (works)
+		say_what_works(findings, first, rig_ip_family(&best.addr[0]->ip));
+	rig_foreach(path, paths.list)
+		rig_check_links(rig, path, findings);
+	free(paths.list.items);
+
+	rig_foreach(entry, rig->neighbours)
+		if (rig_loop_side(loop, rig_alias_target(rig, entry)) != RIG_NO_SIDE)
+			rig_report_alias(rig, entry, RIG_FAILS, findings);
+	return ret || !works ? ret : add_path(trials, &best);
+}
+
+static int diagnose_destination(const struct rig *rig, const char *ports,
+				const struct rig_named *to, struct rig_paths *trials,
+				struct rig_findings *findings)
+{
+	struct rig_request request = plain_request(ports, RIG_ANY_FAMILY);
+	struct rig_choice choice;
+	enum rig_effect effect;
+
+	request.destination = *to;
+	effect = rig_choose(rig, &request, &choice, findings);
+	if (effect == RIG_REFUSES)
+		return 0;
+	effect = rig_worse(effect, check_devices(rig, choice.path.port, findings));
+	return effect > RIG_WARNS ? 0 : add_path(trials, &choice.path);
+}
+
+static const struct rig_port *hungriest_port(const struct rig *rig)
+{
+	rig_foreach(port, rig->ports)
+		if (!rig_port_is_soft(port))
+			return port;
+	return rig->ports.items;
+}
+
+int rig_diagnose(const struct rig *rig, const char *ports, const struct rig_named *to,
+		 struct rig_paths *trials, struct rig_findings *findings)
+{
+	struct rig_loop loop;
+	int ret = 0;
+
+	if (rig_check_any_port(rig, NULL)) {
+		rig_check_any_port(rig, findings);
+	} else if (to) {
+		ret = diagnose_destination(rig, ports, to, trials, findings);
+	} else if (!ports && rig->recorded.count) {
+		for (size_t i = 0; !ret && i < rig->recorded.count; i++)
+			if (rig_loop_recorded(rig, i, &loop, findings))
+				ret = diagnose_loop(rig, &loop, trials, findings);
+	} else if (ports ? rig_loop_from_text(rig, ports, &loop, findings)
+			 : rig_loop_implied(rig, NULL, &loop, findings)) {
+		ret = diagnose_loop(rig, &loop, trials, findings);
+	} else {
+		rig_check_modules(rig, findings);
+	}
+
+	if (rig->ports.count)
+		rig_check_port_memlock(&rig->host, hungriest_port(rig), RIG_WARNS, findings);
+	rig_check_environment(rig, findings);
+	rig_check_provider(&rig->host, findings);
+	return ret;
+}

@@ -1,0 +1,325 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "decide/environment.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define IFACE RIG_VERBS_PREFIX "IFACE"
+#define DEVICE_NAME RIG_VERBS_PREFIX "DEVICE_NAME"
+
+/* With a number outside these, verbs offers no device, or none that can move data. */
+static const struct {
+	const char *name;
+	int least, most;
+} ranges[] = {
+	{ RIG_VERBS_PREFIX "TX_SIZE", 0, INT_MAX },
+	{ RIG_VERBS_PREFIX "RX_SIZE", 0, INT_MAX },
+	{ RIG_VERBS_PREFIX "TX_IOV_LIMIT", 0, INT_MAX },
+	{ RIG_VERBS_PREFIX "RX_IOV_LIMIT", 1, INT_MAX },
+	{ RIG_VERBS_PREFIX "INLINE_SIZE", 0, INT_MAX },
+	{ RIG_VERBS_PREFIX "MIN_RNR_TIMER", 0, 31 },
+	{ RIG_VERBS_PREFIX "CQREAD_BUNCH_SIZE", 1, INT_MAX },
+	{ RIG_VERBS_PREFIX "GID_IDX", 0, 255 },
+	{ RIG_VERBS_PREFIX "DGRAM_NAME_SERVER_PORT", 0, 65535 },
+};
+
+/* Takes the first item off *@rest, which is NULL after the last. Empty items count. */
+static bool next_item(const char **rest, const char *separators, struct rig_text *item)
+{
+	size_t length;
+
+	if (!*rest)
+		return false;
+	length = strcspn(*rest, separators);
+	*item = rig_format("%.*s", (int)length, *rest);
+	*rest = (*rest)[length] ? *rest + length + 1 : NULL;
+	return true;
+}
+
+static bool begins_with(const char *text, const char *start)
+{
+	return !strncasecmp(text, start, strlen(start));
+}
+
+static bool is_from_file(const struct rig_environment *environment, const char *name)
+{
+	struct rig_text item;
+
+	for (const char *rest = environment->from_file; next_item(&rest, " ", &item);)
+		if (!strcmp(item.text, name))
+			return true;
+	return false;
+}
+
+/* FI_VERBS_IFACE is "eth0" in /etc/libfabric.conf */
+static struct rig_text describe(const struct rig_environment *environment, const char *name,
+				const char *value)
+{
+	bool in_file = is_from_file(environment, name);
+
+	return rig_format("%s is \"%.100s\"%s%s", name, value, in_file ? " in " : "",
+			  in_file ? environment->file : "");
+}
+
+static struct rig_text edit_file(const struct rig_environment *environment, const char *script)
+{
+	return rig_format("sudo sed -i %s %s", rig_quote(script).text,
+			  rig_quote(environment->file).text);
+}
+
+struct rig_text rig_fix_variable(const struct rig_environment *environment, const char *name)
+{
+	if (is_from_file(environment, name))
+		return edit_file(environment, rig_format("/^%s=/d", name).text);
+	return rig_format("unset %s", rig_quote(name).text);
+}
+
+struct rig_text rig_fix_provider_list(const struct rig_environment *environment, const char *value)
+{
+	if (is_from_file(environment, "FI_PROVIDER"))
+		return edit_file(environment,
+				 rig_format("s/^FI_PROVIDER=.*/FI_PROVIDER=%s/", value).text);
+	return rig_format("export FI_PROVIDER=%s", rig_quote(value).text);
+}
+
+bool rig_find_variable(const struct rig_environment *environment, const char *name,
+		       struct rig_text *value)
+{
+	size_t length = strlen(name);
+	struct rig_text item;
+
+	for (const char *rest = environment->variables; next_item(&rest, " ", &item);) {
+		if (!strncmp(item.text, name, length) && item.text[length] == '=') {
+			rig_set(value->text, item.text + length + 1);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* As libfabric reads a number: in any of C's bases, and as 0 if it is none. */
+static bool find_number(const struct rig_environment *environment, const char *name,
+			struct rig_text *value, long *number)
+{
+	if (!rig_find_variable(environment, name, value))
+		return false;
+	*number = strtol(value->text, NULL, 0);
+	return true;
+}
+
+struct rig_provider_list rig_read_provider_list(const char *value)
+{
+	struct rig_provider_list list = { 0 };
+	struct rig_text item;
+
+	if (*value == '^' || !strcasestr(value, RIG_LAYER))
+		return list;
+	list.mentions_layer = true;
+	/* An item admits the names that it begins, and those begin with a core provider's. */
+	while (next_item(&value, ",", &item)) {
+		if (!strcasecmp(item.text, RIG_TWO_PART_NAME))
+			list.two_part = true;
+		else if (!strcasecmp(item.text, RIG_THREE_PART_NAME))
+			list.three_part = true;
+		else if (*item.text && !strcasestr(item.text, RIG_LAYER) &&
+			 !begins_with(item.text, "ofi_") && !begins_with(item.text, "off_"))
+			list.admits_others = true;
+	}
+	return list;
+}
+
+enum rig_effect rig_check_provider_list(const struct rig_environment *environment,
+					struct rig_findings *findings)
+{
+	struct rig_provider_list list = rig_read_provider_list(environment->provider);
+	const char *outcome;
+
+	if (list.admits_others)
+		outcome = "a program can get another provider, and leave the cable idle. A comma "
+			  "divides choices; a semicolon joins layers";
+	else if (list.mentions_layer && !list.two_part && !list.three_part)
+		outcome = "libfabric finds no provider. The layer's names are " RIG_TWO_PART_NAME
+			  " and " RIG_THREE_PART_NAME;
+	else
+		return RIG_FINE;
+	return rig_report_as(
+		findings, RIG_FAILS, RIG_BAD_SETTING,
+		rig_fix_provider_list(environment, RIG_TWO_PART_NAME).text, "%s, so %s.",
+		describe(environment, "FI_PROVIDER", environment->provider).text, outcome);
+}
+
+static enum rig_effect check_ranges(const struct rig_environment *environment,
+				    struct rig_findings *findings)
+{
+	enum rig_effect effect = RIG_FINE;
+	struct rig_text value;
+	long number;
+
+	for (size_t i = 0; i < ARRAY_SIZE(ranges); i++) {
+		const char *name = ranges[i].name;
+
+		if (find_number(environment, name, &value, &number) &&
+		    (number < ranges[i].least || number > ranges[i].most))
+			effect = rig_report(findings, RIG_VERBS_FILTER,
+					    rig_fix_variable(environment, name).text,
+					    "%s, and verbs works only with %d to %d.",
+					    describe(environment, name, value.text).text,
+					    ranges[i].least, ranges[i].most);
+	}
+	return effect;
+}
+
+/* A netdev's full name selects that one alone, and anything else is a prefix. */
+static bool iface_admits(const struct rig *rig, const char *item, const struct rig_port *port)
+{
+	const struct rig_link *exact = rig_link_named(rig, item);
+
+	rig_foreach(link, rig->links) {
+		if (exact->index ? link != exact : strncmp(link->name, item, strlen(item)) != 0)
+			continue;
+		/* verbs takes a device whole, by a netdev of any of its ports. */
+		rig_foreach(sibling, rig->ports)
+			if (!strcmp(sibling->device, port->device) &&
+			    rig_port_carries(rig, sibling, link->index))
+				return true;
+	}
+	/* A port with no netdev has a fault of its own. */
+	return !port->link;
+}
+
+static bool device_name_admits(const struct rig *rig, const char *item, const struct rig_port *port)
+{
+	return begins_with(port->device, item);
+}
+
+static const struct filter {
+	const char *name;
+	bool (*admits)(const struct rig *rig, const char *item, const struct rig_port *port);
+} filters[] = { { IFACE, iface_admits }, { DEVICE_NAME, device_name_admits } };
+
+static bool filters_take_lists(const struct rig_environment *environment)
+{
+	return environment->libfabric_major > 2 ||
+	       (environment->libfabric_major == 2 && environment->libfabric_minor >= 6);
+}
+
+static bool hides(const struct rig *rig, const struct filter *filter, const char *value,
+		  const struct rig_port *port)
+{
+	struct rig_text item;
+
+	while (next_item(&value, filters_take_lists(&rig->environment) ? "," : "", &item))
+		if (filter->admits(rig, item.text, port))
+			return false;
+	return true;
+}
+
+/* The words do not depend on the port that was asked about, so that they are said once. */
+static enum rig_effect report_filter(const struct rig *rig, const struct filter *filter,
+				     const char *value, struct rig_findings *findings)
+{
+	const struct rig_environment *environment = &rig->environment;
+	struct rig_text hidden = { "" };
+
+	rig_foreach(port, rig->ports)
+		if (hides(rig, filter, value, port))
+			rig_join(&hidden, ", ", rig_port_text(rig, port).text);
+	return rig_report(findings, RIG_VERBS_FILTER,
+			  rig_fix_variable(environment, filter->name).text,
+			  "%s, which hides %s from verbs.%s",
+			  describe(environment, filter->name, value).text, hidden.text,
+			  strchr(value, ',') && !filters_take_lists(environment)
+				  ? " It takes a list only from libfabric 2.6 on."
+				  : "");
+}
+
+static enum rig_effect check_filters(const struct rig *rig, const struct rig_port *port,
+				     struct rig_findings *findings)
+{
+	enum rig_effect effect = RIG_FINE;
+	struct rig_text value;
+
+	for (size_t i = 0; i < ARRAY_SIZE(filters); i++)
+		if (rig_find_variable(&rig->environment, filters[i].name, &value) &&
+		    hides(rig, &filters[i], value.text, port))
+			effect = report_filter(rig, &filters[i], value.text, findings);
+	return effect;
+}
+
+enum rig_effect rig_check_port_environment(const struct rig *rig, const struct rig_port *port,
+					   struct rig_findings *findings)
+{
+	enum rig_effect effect;
+
+	if (!*rig->environment.variables)
+		return RIG_FINE;
+	effect = check_ranges(&rig->environment, findings);
+	return rig_worse(effect, check_filters(rig, port, findings));
+}
+
+enum rig_effect rig_check_environment(const struct rig *rig, struct rig_findings *findings)
+{
+	enum rig_effect effect = rig_check_provider_list(&rig->environment, findings);
+	size_t visible = 0;
+
+	effect = rig_worse(effect, check_ranges(&rig->environment, findings));
+	rig_foreach(port, rig->ports)
+		visible += check_filters(rig, port, NULL) == RIG_FINE;
+	/* Fewer than two ports make no loop, whichever is meant. */
+	for (size_t i = 0; visible < 2 && i < rig->ports.count; i++)
+		effect = rig_worse(effect, check_filters(rig, &rig->ports.items[i], findings));
+	return effect;
+}
+
+static enum rig_effect check_rxm_queue(const struct rig_environment *environment, const char *name,
+				       size_t wanted, struct rig_findings *findings)
+{
+	struct rig_text value;
+	long size;
+
+	if (!find_number(environment, name, &value, &size) || size <= 0 || (size_t)size >= wanted)
+		return RIG_FINE;
+	return rig_report(findings, RIG_VERBS_FILTER, rig_fix_variable(environment, name).text,
+			  "%s, but this program asks for a queue of %zu entries.",
+			  describe(environment, name, value.text).text, wanted);
+}
+
+enum rig_effect rig_check_rxm_queues(const struct rig_environment *environment, size_t tx_size,
+				     size_t rx_size, struct rig_findings *findings)
+{
+	enum rig_effect effect =
+		check_rxm_queue(environment, RIG_RXM_PREFIX "TX_SIZE", tx_size, findings);
+
+	return rig_worse(effect,
+			 check_rxm_queue(environment, RIG_RXM_PREFIX "RX_SIZE", rx_size, findings));
+}
+
+/* A command that was cut short would not run, so what does not fit waits for the next try. */
+static void add_command(struct rig_text *commands, const char *command)
+{
+	if (strlen(commands->text) + strlen(command) + sizeof("; ") <= sizeof(commands->text))
+		rig_join(commands, "; ", command);
+}
+
+enum rig_effect rig_suspect_variables(const struct rig_environment *environment, const char *device,
+				      bool rdm, struct rig_findings *findings)
+{
+	struct rig_text item, suspects = { "" }, fix = { "" };
+
+	for (const char *rest = environment->variables; next_item(&rest, " ", &item);) {
+		if (!begins_with(item.text, RIG_VERBS_PREFIX) &&
+		    !(rdm && begins_with(item.text, RIG_RXM_PREFIX)))
+			continue;
+		rig_join(&suspects, ", ", item.text);
+		item.text[strcspn(item.text, "=")] = '\0';
+		add_command(&fix, rig_fix_variable(environment, item.text).text);
+	}
+	if (!*suspects.text)
+		return RIG_FINE;
+	return rig_report(findings, RIG_VERBS_FILTER, fix.text,
+			  "libfabric offers no %s endpoint on %s, and the host shows no reason. "
+			  "These settings can be one: %s.",
+			  rdm ? "RDM" : "MSG", device, suspects.text);
+}

@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Faults of the netdevs under a path, whatever its family. */
+#include <linux/pkt_sched.h>
+#include <string.h>
+
+#include "decide/path.h"
+
+/* Below this, a netdev loses its IPv6 addresses. */
+#define LEAST_IPV6_MTU 1280
+
+static void add_qdisc_removal(struct rig_text *fix, const struct rig_link *link,
+			      const struct rig_qdisc *qdisc)
+{
+	uint32_t parent = (uint32_t)qdisc->parent;
+	struct rig_text place =
+		rig_format("parent %x:%x", TC_H_MAJ(parent) >> 16, TC_H_MIN(parent));
+
+	if (parent == TC_H_ROOT)
+		place = rig_format("root");
+	else if (parent == TC_H_CLSACT)
+		place = rig_quote(qdisc->kind);
+	rig_join(fix, " && ",
+		 rig_format("sudo tc qdisc del dev %s %s", rig_quote(link->name).text, place.text)
+			 .text);
+}
+
+static void add_xdp_removal(struct rig_text *fix, const struct rig_link *link)
+{
+	static const char *const modes[] = {
+		[RIG_XDP_DRIVER] = "xdpdrv",
+		[RIG_XDP_GENERIC] = "xdpgeneric",
+		[RIG_XDP_OFFLOAD] = "xdpoffload",
+	};
+
+	for (size_t mode = RIG_XDP_DRIVER; mode < ARRAY_SIZE(modes); mode++)
+		if (link->xdp == mode || link->xdp == RIG_XDP_SEVERAL)
+			rig_join(fix, " && ",
+				 rig_format("sudo ip link set %s %s off",
+					    rig_quote(link->name).text, modes[mode])
+					 .text);
+}
+
+/* Those below the root go with it, and could then not be deleted. */
+static bool goes_with_root(const struct rig *rig, const struct rig_qdisc *qdisc)
+{
+	rig_foreach(root, rig->qdiscs)
+		if (root->link == qdisc->link && root->parent == TC_H_ROOT && root != qdisc)
+			return qdisc->parent != TC_H_CLSACT;
+	return false;
+}
+
+static enum rig_effect check_netdev(const struct rig *rig, const struct rig_link *link,
+				    enum rig_effect effect, struct rig_findings *findings)
+{
+	struct rig_text found = { "" }, fix = { "" };
+	bool drops_all = false;
+
+	rig_foreach(qdisc, rig->qdiscs) {
+		if (qdisc->link != link->index)
+			continue;
+		drops_all |= qdisc->drops_all;
+		rig_join(
+			&found, " and ",
+			rig_format(qdisc->has_filters ? "tc filters on its %s qdisc" : "a %s qdisc",
+				   qdisc->kind)
+				.text);
+		if (!goes_with_root(rig, qdisc))
+			add_qdisc_removal(&fix, link, qdisc);
+	}
+	if (link->xdp) {
+		rig_join(&found, " and ", "an XDP program");
+		add_xdp_removal(&fix, link);
+	}
+	effect = drops_all ? RIG_FAILS : effect;
+	if (!*found.text || !effect)
+		return RIG_FINE;
+	return rig_report_as(findings, effect, RIG_TRAFFIC_FILTER, fix.text, "%s has %s, %s.",
+			     link->name, found.text,
+			     drops_all ? "and so drops all that it should send"
+				       : "which can drop or delay the loop's frames");
+}
+
+enum rig_effect rig_check_traffic_filters(const struct rig *rig, int link, enum rig_effect effect,
+					  struct rig_findings *findings)
+{
+	const struct rig_link *own = rig_link(rig, link), *root = rig_link_root(rig, link);
+	enum rig_effect worst = check_netdev(rig, own, effect, findings);
+
+	return root == own ? worst : rig_worse(worst, check_netdev(rig, root, effect, findings));
+}
+
+static enum rig_effect check_alike(const struct rig *rig, const struct rig_path *path,
+				   struct rig_findings *findings)
+{
+	int first = path->port[1] < path->port[0];
+	const struct rig_link *a = rig_link(rig, path->addr[first]->link);
+	const struct rig_link *b = rig_link(rig, path->addr[!first]->link);
+	const struct rig_link *larger = a->mtu > b->mtu ? a : b, *smaller = larger == a ? b : a;
+	const struct rig_link *changed = smaller->mtu < LEAST_IPV6_MTU ? smaller : larger;
+
+	if (*a->mac && !strcmp(a->mac, b->mac))
+		return rig_report(
+			findings, RIG_SAME_MAC,
+			rig_format("sudo ip link set %s address 02:6c:6f:6f:70:%02x",
+				   rig_quote(b->name).text, b->index & 0xff)
+				.text,
+			"%s and %s both have the MAC %s, and a device turns frames for its "
+			"own MAC round.",
+			a->name, b->name, a->mac);
+	if (a->mtu != b->mtu)
+		return rig_report(findings, RIG_MTU_MISMATCH,
+				  rig_format("sudo ip link set %s mtu %d",
+					     rig_quote(changed->name).text,
+					     changed == larger ? smaller->mtu : larger->mtu)
+					  .text,
+				  "%s has MTU %d and %s has %d, so large transfers can hang.",
+				  a->name, a->mtu, b->name, b->mtu);
+	return RIG_FINE;
+}
+
+enum rig_effect rig_check_links(const struct rig *rig, const struct rig_path *path,
+				struct rig_findings *findings)
+{
+	enum rig_effect effect = check_alike(rig, path, findings);
+
+	/* Of a card's traffic, only the resolving of addresses passes the host's filters. */
+	for (int i = 0; i < 2; i++)
+		effect = rig_worse(effect, rig_check_traffic_filters(rig, path->addr[i]->link,
+								     rig_port_is_soft(path->port[i])
+									     ? RIG_WARNS
+									     : RIG_FINE,
+								     findings));
+	return effect;
+}

@@ -1,0 +1,215 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "decide/loop.h"
+
+#include <string.h>
+
+#include "decide/checks.h"
+
+#define FIX_RECORD "sudo fi_loopnic down && sudo fi_loopnic up"
+
+bool rig_find_end(const struct rig *rig, const char *name, struct rig_end *end)
+{
+	const char *colon = strrchr(name, ':');
+	struct rig_ip ip;
+
+	*end = (struct rig_end){ 0 };
+	rig_foreach(port, rig->ports) {
+		if (!strcmp(name, port->name) ||
+		    (colon &&
+		     !strcmp(name, rig_format("%s:%d", port->device, port->number).text))) {
+			end->port = port;
+			return true;
+		}
+	}
+
+	if (rig_ip_parse(name, &ip)) {
+		end->addr = rig_find_addr(rig, &ip, 0);
+		end->link = end->addr ? end->addr->link : 0;
+	} else {
+		end->link = rig_link_named(rig, name)->index;
+	}
+	end->port = rig_port_of_link(rig, end->link);
+	if (end->port && end->link == end->port->link)
+		end->link = 0;
+	return end->port;
+}
+
+static struct rig_text list_ports(const struct rig *rig,
+				  bool (*wanted)(const struct rig *, const struct rig_port *))
+{
+	struct rig_text list = { "" };
+
+	rig_foreach(port, rig->ports)
+		if (!wanted || wanted(rig, port))
+			rig_join(&list, ", ", rig_port_text(rig, port).text);
+	return *list.text ? list : rig_format("none");
+}
+
+static void explain_unknown(const struct rig *rig, const struct rig_loop_names *names,
+			    const char *name, bool recorded, struct rig_findings *findings)
+{
+	struct rig_text fix = { RIG_FIX_PROBE };
+
+	if (rig_check_members(rig, names, NULL, findings) ||
+	    rig_explain_absence(rig, recorded ? NULL : names, findings))
+		return;
+	if (recorded)
+		fix = rig_format(FIX_RECORD);
+	else if (rig_link_named(rig, name)->index)
+		fix = rig_format("sudo fi_loopnic up --soft %s --ports %s", rig_soft_kind(rig),
+				 rig_names_argument(names).text);
+	rig_report(findings, RIG_UNKNOWN_PORT, fix.text,
+		   "\"%s\" in the %s loop %s,%s is no RDMA port here. The ports are: %s.", name,
+		   recorded ? "recorded" : "named", names->name[RIG_SIDE_A],
+		   names->name[RIG_SIDE_B], list_ports(rig, NULL).text);
+}
+
+static bool resolve(const struct rig *rig, const struct rig_loop_names *names, bool recorded,
+		    struct rig_loop *loop, struct rig_findings *findings)
+{
+	const char *a = names->name[RIG_SIDE_A], *b = names->name[RIG_SIDE_B];
+
+	for (int side = RIG_SIDE_A; side <= RIG_SIDE_B; side++) {
+		if (rig_find_end(rig, names->name[side], &loop->end[side]))
+			continue;
+		explain_unknown(rig, names, names->name[side], recorded, findings);
+		return false;
+	}
+	if (loop->end[RIG_SIDE_A].port == loop->end[RIG_SIDE_B].port) {
+		const struct rig_port *port = loop->end[RIG_SIDE_A].port;
+
+		if (strcmp(a, b) != 0 && rig_port_bond(rig, port))
+			rig_report_bond(rig, port, RIG_REFUSES, findings);
+		else
+			rig_report(findings, RIG_SAME_PORT, recorded ? FIX_RECORD : RIG_FIX_PROBE,
+				   "%s,%s names %s twice, and a loop needs two ports.", a, b,
+				   rig_port_text(rig, port).text);
+		return false;
+	}
+	loop->origin = recorded ? "recorded by fi_loopnic up" : "named";
+	return true;
+}
+
+bool rig_loop_from_text(const struct rig *rig, const char *ports, struct rig_loop *loop,
+			struct rig_findings *findings)
+{
+	struct rig_loop_names names;
+
+	if (rig_parse_ports(ports, strlen(ports), &names))
+		return resolve(rig, &names, false, loop, findings);
+
+	rig_report(findings, RIG_UNKNOWN_PORT, RIG_FIX_PROBE,
+		   "\"%.100s\" is not two ports. Write A,B, each an RDMA device, a netdev or an "
+		   "address. The ports are: %s.",
+		   ports, list_ports(rig, NULL).text);
+	return false;
+}
+
+bool rig_loop_recorded(const struct rig *rig, size_t index, struct rig_loop *loop,
+		       struct rig_findings *findings)
+{
+	return resolve(rig, &rig->recorded.items[index], true, loop, findings);
+}
+
+static size_t record_holding(const struct rig *rig, const struct rig_port *port)
+{
+	struct rig_end end;
+
+	for (size_t i = 0; port && i < rig->recorded.count; i++)
+		for (int side = RIG_SIDE_A; side <= RIG_SIDE_B; side++)
+			if (rig_find_end(rig, rig->recorded.items[i].name[side], &end) &&
+			    end.port == port)
+				return i;
+	return 0;
+}
+
+static bool is_candidate(const struct rig *rig, const struct rig_port *port)
+{
+	return port->state == RIG_PORT_ACTIVE && rig_link(rig, port->link)->carrier &&
+	       !port->raw_ethernet && !rig_port_is_uplink(rig, port);
+}
+
+/* Says what keeps the ports that were passed over from being the loop. */
+static void explain_too_few(const struct rig *rig, const struct rig_port *candidate,
+			    struct rig_findings *findings)
+{
+	const struct rig_port *uplink = NULL;
+	enum rig_effect effect = RIG_FINE;
+
+	rig_foreach(port, rig->ports) {
+		if (rig_port_is_uplink(rig, port))
+			uplink = port;
+		else if (rig_port_bond(rig, port))
+			effect = rig_report_bond(rig, port, RIG_REFUSES, findings);
+		else
+			effect = rig_worse(effect, rig_check_port(rig, port, findings));
+	}
+	if (effect == RIG_REFUSES ||
+	    (rig->ports.count == 1 && rig_explain_absence(rig, NULL, findings)))
+		return;
+
+	if (uplink && rig->ports.count > 1) {
+		if (!candidate)
+			candidate = &rig->ports.items[uplink == rig->ports.items];
+		rig_report(
+			findings, RIG_UPLINK,
+			rig_format("export FI_OFI_LOOPNIC_PORTS=%s",
+				   candidate < uplink ? rig_ports_argument(candidate, uplink).text
+						      : rig_ports_argument(uplink, candidate).text)
+				.text,
+			"%s carries a default route, so it is never chosen unasked, and no other "
+			"pair is left. Name it if it really is on the loop cable.",
+			rig_port_text(rig, uplink).text);
+	} else if (uplink && rig_port_bond(rig, uplink)) {
+		rig_report_bond(rig, uplink, RIG_REFUSES, findings);
+	} else if (!rig_check_members(rig, NULL, NULL, findings)) {
+		rig_report(findings, RIG_NO_LOOP,
+			   rig_format("sudo fi_loopnic up --soft %s", rig_soft_kind(rig)).text,
+			   "%s is the only RDMA port, and a loop needs two. Load the second port's "
+			   "driver, or give it a soft device.",
+			   list_ports(rig, NULL).text);
+	}
+}
+
+static bool only_two_active(const struct rig *rig, struct rig_loop *loop,
+			    struct rig_findings *findings)
+{
+	size_t count = 0;
+
+	*loop = (struct rig_loop){ .origin = "the only two active ports" };
+	rig_foreach(port, rig->ports)
+		if (is_candidate(rig, port) && count++ < 2)
+			loop->end[count - 1].port = port;
+
+	if (count > 2)
+		rig_report(
+			findings, RIG_AMBIGUOUS_LOOP, "sudo fi_loopnic up",
+			"%zu ports are active, and nothing says which two are the loop: %s. Record "
+			"the cabling, or set FI_OFI_LOOPNIC_PORTS=A,B.",
+			count, list_ports(rig, is_candidate).text);
+	else if (!rig->ports.count)
+		rig_report_no_device(rig, findings);
+	else if (count < 2)
+		explain_too_few(rig, loop->end[RIG_SIDE_A].port, findings);
+	return count == 2;
+}
+
+bool rig_loop_implied(const struct rig *rig, const struct rig_port *named, struct rig_loop *loop,
+		      struct rig_findings *findings)
+{
+	if (rig->host.record_unreadable) {
+		rig_report(findings, RIG_BAD_RECORD, FIX_RECORD,
+			   RIG_RECORD_PATH " is damaged, unreadable or from a newer release.");
+		return false;
+	}
+	if (rig->recorded.count)
+		return rig_loop_recorded(rig, record_holding(rig, named), loop, findings);
+	return only_two_active(rig, loop, findings);
+}
+
+enum rig_side rig_loop_side(const struct rig_loop *loop, const struct rig_port *port)
+{
+	if (port && loop->end[RIG_SIDE_A].port == port)
+		return RIG_SIDE_A;
+	return port && loop->end[RIG_SIDE_B].port == port ? RIG_SIDE_B : RIG_NO_SIDE;
+}

@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Whether the two ends of a path learn each other's MAC. */
+#include <string.h>
+
+#include "decide/path.h"
+
+struct rig_ipv4_conf rig_effective_conf(const struct rig *rig, const struct rig_link *link)
+{
+	const struct rig_ipv4_conf *all = &rig->host.all, *own = &link->conf;
+
+	return (struct rig_ipv4_conf){
+		.accept_local = own->accept_local || all->accept_local,
+		.rp_filter = own->rp_filter > all->rp_filter ? own->rp_filter : all->rp_filter,
+		.arp_filter = own->arp_filter || all->arp_filter,
+		.arp_ignore = own->arp_ignore > all->arp_ignore ? own->arp_ignore : all->arp_ignore,
+	};
+}
+
+static bool has_static_entry(const struct rig *rig, const struct rig_addr *own,
+			     const struct rig_addr *peer)
+{
+	rig_foreach(entry, rig->neighbours)
+		if (entry->permanent && entry->link == own->link &&
+		    rig_ip_equal(&entry->ip, &peer->ip))
+			return true;
+	return false;
+}
+
+bool rig_ignores_arp(const struct rig *rig, const struct rig_addr *own, const struct rig_addr *peer)
+{
+	int mode = rig_effective_conf(rig, rig_link(rig, own->link)).arp_ignore;
+
+	return own->ip.family == AF_INET && !has_static_entry(rig, peer, own) &&
+	       (mode == RIG_ARP_IGNORE_ALL || (mode == RIG_ARP_IGNORE_OTHER_SUBNETS &&
+					       !rig_ip_within(&peer->ip, &own->ip, own->prefix)));
+}
+
+static enum rig_effect check_arp_ignore(const struct rig *rig, const struct rig_path *path,
+					struct rig_findings *findings)
+{
+	struct rig_text deaf = { "" }, fix = { "" };
+	int first = path->port[1] < path->port[0];
+
+	for (int i = 0; i < 2; i++) {
+		const struct rig_link *link = rig_link(rig, path->addr[i ^ first]->link);
+
+		if (rig_ignores_arp(rig, path->addr[i ^ first], path->addr[!(i ^ first)]))
+			rig_join(&deaf, " and ",
+				 rig_format("%d on %s", rig_effective_conf(rig, link).arp_ignore,
+					    link->name)
+					 .text);
+	}
+	if (!*deaf.text)
+		return RIG_FINE;
+	/* No netdev's own setting outweighs this one, and `up` leaves those of "all" alone. */
+	if (rig->host.all.arp_ignore == RIG_ARP_IGNORE_ALL)
+		fix = rig_format("sudo sysctl -w net.ipv4.conf.all.arp_ignore=%d",
+				 RIG_ARP_IGNORE_OTHER_NETDEVS);
+	rig_join(&fix, " && ", rig_path_fix(path).text);
+	return rig_report(findings, RIG_ARP_IGNORE, fix.text,
+			  "arp_ignore is %s, so ARP between %s gets no reply.", deaf.text,
+			  rig_path_text(path).text);
+}
+
+/* The filters look up the way back to the sender, and pass once policy rules steer that. */
+enum rig_effect rig_check_ipv4_filters(const struct rig *rig, const struct rig_path *path,
+				       struct rig_findings *findings)
+{
+	struct rig_text dropping = { "" }, strict = { "" }, silent = { "" };
+	int first = path->port[1] < path->port[0];
+	enum rig_effect effect = RIG_FINE;
+
+	for (int i = 0; i < 2; i++) {
+		const struct rig_addr *own = path->addr[i ^ first];
+		const struct rig_link *link = rig_link(rig, own->link);
+		struct rig_ipv4_conf conf = rig_effective_conf(rig, link);
+
+		if (rig_is_steered(rig, own, path->addr[!(i ^ first)]))
+			continue;
+		if (!conf.accept_local)
+			rig_join(&dropping, " and ", link->name);
+		if (conf.rp_filter == RIG_RP_FILTER_STRICT)
+			rig_join(&strict, " and ", link->name);
+		if (conf.arp_filter)
+			rig_join(&silent, " and ", link->name);
+	}
+
+	if (*dropping.text)
+		effect = rig_report(
+			findings, RIG_ACCEPT_LOCAL, rig_path_fix(path).text,
+			"accept_local is off on %s, so packets between this host's own %s "
+			"are dropped.",
+			dropping.text, rig_path_text(path).text);
+	if (*strict.text)
+		effect = rig_report(
+			findings, RIG_RP_FILTER, rig_path_fix(path).text,
+			"rp_filter is strict on %s, so packets between this host's own %s "
+			"are dropped.",
+			strict.text, rig_path_text(path).text);
+	if (*silent.text)
+		effect = rig_report(
+			findings, RIG_ARP_FILTER, rig_path_fix(path).text,
+			"arp_filter is on for %s, so ARP between this host's own %s gets "
+			"no reply.",
+			silent.text, rig_path_text(path).text);
+	return rig_worse(effect, check_arp_ignore(rig, path, findings));
+}
+
+static struct rig_text fix_neighbour(const struct rig *rig, const struct rig_neighbour *entry)
+{
+	return rig_format("sudo ip neigh del %s dev %s", rig_ip_text(&entry->ip).text,
+			  rig_quote(rig_link(rig, entry->link)->name).text);
+}
+
+enum rig_effect rig_check_neighbour(const struct rig *rig, const struct rig_addr *own,
+				    const struct rig_addr *peer, struct rig_findings *findings)
+{
+	const struct rig_link *link = rig_link(rig, own->link), *far = rig_link(rig, peer->link);
+
+	if (link->no_arp && !has_static_entry(rig, own, peer))
+		return rig_report(
+			findings, RIG_ARP_OFF,
+			rig_format("sudo ip link set %s arp on", rig_quote(link->name).text).text,
+			"ARP and neighbour discovery are switched off on %s, so it addresses every "
+			"frame to itself.",
+			link->name);
+	rig_foreach(entry, rig->neighbours) {
+		if (entry->link != own->link || !rig_ip_equal(&entry->ip, &peer->ip) ||
+		    !strcmp(entry->mac, far->mac))
+			continue;
+		/* A frame for the sender's own MAC is turned round inside the device. */
+		return rig_report_as(
+			findings, strcmp(entry->mac, link->mac) ? RIG_FAILS : RIG_REFUSES,
+			RIG_WRONG_NEIGHBOUR, fix_neighbour(rig, entry).text,
+			"%s sends frames for %s to %s, but that address is on %s, whose "
+			"MAC is %s.",
+			link->name, rig_ip_text(&peer->ip).text, entry->mac, far->name, far->mac);
+	}
+	return RIG_FINE;
+}
+
+const struct rig_port *rig_alias_target(const struct rig *rig, const struct rig_neighbour *entry)
+{
+	if (!entry->permanent || !rig_port_of_link(rig, entry->link) ||
+	    rig_find_addr(rig, &entry->ip, 0))
+		return NULL;
+	rig_foreach(port, rig->ports)
+		if (port->link && !strcmp(rig_link(rig, port->link)->mac, entry->mac))
+			return port;
+	return NULL;
+}
+
+enum rig_effect rig_report_alias(const struct rig *rig, const struct rig_neighbour *entry,
+				 enum rig_effect effect, struct rig_findings *findings)
+{
+	struct rig_text fix = fix_neighbour(rig, entry);
+
+	/* The recipe has a second entry, for the way back. */
+	rig_foreach(other, rig->neighbours) {
+		if (other == entry ||
+		    rig_alias_target(rig, other) != rig_port_of_link(rig, entry->link) ||
+		    rig_port_of_link(rig, other->link) != rig_alias_target(rig, entry))
+			continue;
+		rig_join(&fix, " && ", fix_neighbour(rig, other).text);
+		break;
+	}
+	rig_join(&fix, " && ", "sudo fi_loopnic up");
+	return rig_report_as(
+		findings, effect, RIG_NAT_ALIAS, fix.text,
+		"%s is a made-up address for %s, reached by static ARP and NAT. ping and iperf "
+		"cross that way, but RDMA carries addresses inside its messages, and times out. "
+		"Remove "
+		"the NAT rules and use the port's real address.",
+		rig_ip_text(&entry->ip).text,
+		rig_port_text(rig, rig_alias_target(rig, entry)).text);
+}

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Faults of ports, whatever addresses they have. */
+#include "decide/loop.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "decide/checks.h"
+
+enum rig_effect rig_report_unreadable(int error, struct rig_findings *findings)
+{
+	if (error == -E2BIG)
+		return rig_report(findings, RIG_UNREADABLE_RIG, "rdma link show",
+				  "This host has more than %d RDMA ports, which is the limit.",
+				  RIG_MAX_PORTS);
+	return rig_report(findings, RIG_UNREADABLE_RIG, "rdma link show",
+			  "The ports and routes cannot be read through netlink: %s.",
+			  strerror(-error));
+}
+
+static enum rig_effect report_no_roce(const struct rig_port *port, struct rig_findings *findings)
+{
+	struct rig_text device = rig_quote(
+		rig_format("%s/%s", strstr(port->bus_device, ".sf.") ? "auxiliary" : "pci",
+			   port->bus_device)
+			.text);
+
+	if (port->switchdev)
+		return rig_report(
+			findings, RIG_NO_ROCE,
+			rig_format("sudo devlink dev eswitch set %s mode legacy", device.text).text,
+			"%s is in switchdev mode, where its own ports do no RoCE. Leaving that "
+			"mode ends what the card's switch offloads.",
+			port->device);
+	return rig_report(findings, RIG_NO_ROCE,
+			  rig_format("sudo devlink dev param set %s name enable_roce value true "
+				     "cmode driverinit && sudo devlink dev reload %s",
+				     device.text, device.text)
+				  .text,
+			  "RoCE is switched off on %s, which is plain Ethernet for now.",
+			  port->device);
+}
+
+static enum rig_effect report_no_manager(const struct rig *rig, const struct rig_port *port,
+					 struct rig_findings *findings)
+{
+	struct rig_text fix = { "sudo opensm --daemon" };
+
+	/* Left to itself, opensm takes the host's first port. */
+	if (*port->guid)
+		rig_join(&fix, " --guid ", rig_quote(port->guid).text);
+	return rig_report(findings, RIG_NO_SUBNET_MANAGER, fix.text,
+			  "%s has a link, but no subnet manager has activated it. One must "
+			  "run on one of the two cabled ports.",
+			  rig_port_text(rig, port).text);
+}
+
+static enum rig_effect check_state(const struct rig *rig, const struct rig_port *port,
+				   struct rig_findings *findings)
+{
+	const struct rig_link *link = rig_link(rig, port->link);
+	enum rig_effect effect;
+
+	if (port->raw_ethernet)
+		return report_no_roce(port, findings);
+	if (port->state == RIG_PORT_INIT && port->transport == RIG_INFINIBAND)
+		return report_no_manager(rig, port, findings);
+	effect = rig_check_namespace(rig, port, findings);
+	if (effect)
+		return effect;
+	if (!link->up)
+		return rig_report(
+			findings, RIG_PORT_IS_DOWN,
+			rig_format("sudo ip link set %s up", rig_quote(link->name).text).text,
+			"%s is switched off.", rig_port_text(rig, port).text);
+	/* Soft devices can go on showing an active port on a netdev that has lost its carrier. */
+	if (port->state != RIG_PORT_ACTIVE || !link->carrier)
+		return rig_report(findings, RIG_PORT_IS_DOWN,
+				  rig_format("ip link show %s", rig_quote(link->name).text).text,
+				  "%s has no link. Plug in the cable, and bring up the port at its "
+				  "other end.",
+				  rig_port_text(rig, port).text);
+	return RIG_FINE;
+}
+
+enum rig_effect rig_check_port(const struct rig *rig, const struct rig_port *port,
+			       struct rig_findings *findings)
+{
+	enum rig_effect effect = check_state(rig, port, findings);
+
+	return effect ? effect : rig_check_cut_off(rig, port, NULL, findings);
+}
+
+enum rig_effect rig_check_distinct(const struct rig *rig, const struct rig_port *a,
+				   const struct rig_port *b, struct rig_findings *findings)
+{
+	const struct rig_link *bond = rig_port_bond(rig, a);
+
+	if (bond && bond == rig_port_bond(rig, b))
+		return rig_report_bond(rig, a, RIG_REFUSES, findings);
+	if (rig_same_physical_port(rig, a, b))
+		return rig_report(
+			findings, RIG_SAME_PHYSICAL_PORT, RIG_FIX_PROBE,
+			"%s and %s are one physical port, which turns their traffic round "
+			"inside the host. Choose ports at the two ends of a cable.",
+			rig_port_text(rig, a).text, rig_port_text(rig, b).text);
+	return RIG_FINE;
+}
+
+/* A soft device can be made anew as the other's kind. */
+static struct rig_text fix_transport(const struct rig *rig, const struct rig_port *a,
+				     const struct rig_port *b)
+{
+	const struct rig_port *soft = rig_port_is_soft(b) ? b : a, *other = soft == b ? a : b;
+	struct rig_text device = rig_quote(soft->device);
+
+	if (!rig_port_is_soft(soft) || other->transport == RIG_INFINIBAND)
+		return rig_format(RIG_FIX_PROBE);
+	return rig_format("sudo rdma link delete %s && sudo fi_loopnic up --soft %s --ports %s",
+			  device.text, other->transport == RIG_IWARP ? "siw" : "rxe",
+			  rig_quote(rig_format("%s,%s", rig_link(rig, a->link)->name,
+					       rig_link(rig, b->link)->name)
+					    .text)
+				  .text);
+}
+
+enum rig_effect rig_check_ports(const struct rig *rig, const struct rig_port *a,
+				const struct rig_port *b, struct rig_findings *findings)
+{
+	enum rig_effect effect;
+
+	/* In one order from both sides, so that one fault has one wording. */
+	if (a > b) {
+		const struct rig_port *later = a;
+
+		a = b;
+		b = later;
+	}
+	effect = rig_check_distinct(rig, a, b, findings);
+	if (effect)
+		return effect;
+
+	effect = check_state(rig, a, findings);
+	effect = rig_worse(effect, check_state(rig, b, findings));
+	if (!effect)
+		effect = rig_check_cut_off(rig, a, b, findings);
+	if (!effect && a->transport != b->transport)
+		effect = rig_report(findings, RIG_MIXED_TRANSPORT, fix_transport(rig, a, b).text,
+				    "%s speaks %s and %s speaks %s. Both ports need the same.",
+				    a->name, rig_transport_name(a->transport), b->name,
+				    rig_transport_name(b->transport));
+	return effect;
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "model/base.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FIRST_CAPACITY 8
+
+void *rig_grow(void *items_pointer, size_t *count, size_t item_size)
+{
+	size_t used = *count;
+	char *items;
+
+	memcpy(&items, items_pointer, sizeof(items));
+	/* The capacity is implied: it doubles whenever the count reaches a power of two. */
+	if (!items || (used >= FIRST_CAPACITY && !(used & (used - 1)))) {
+		items = reallocarray(items, used ? 2 * used : FIRST_CAPACITY, item_size);
+		if (!items)
+			return NULL;
+		memcpy(items_pointer, &items, sizeof(items));
+	}
+	*count = used + 1;
+	return memset(items + used * item_size, 0, item_size);
+}
+
+struct rig_text rig_format(const char *format, ...)
+{
+	struct rig_text out;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(out.text, sizeof(out.text), format, args);
+	va_end(args);
+	return out;
+}
+
+void rig_join(struct rig_text *list, const char *separator, const char *word)
+{
+	size_t used = strlen(list->text), room = sizeof(list->text) - used;
+
+	if ((size_t)snprintf(list->text + used, room, "%s%s", used ? separator : "", word) >= room)
+		memcpy(list->text + sizeof(list->text) - sizeof("..."), "...", sizeof("..."));
+}
+
+struct rig_text rig_quote(const char *word)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				    "0123456789_-.,:/=+@%";
+	struct rig_text out = { "'" };
+	size_t used = 1;
+
+	if (*word && !word[strspn(word, plain)])
+		return rig_format("%s", word);
+
+	for (; *word && used < sizeof(out.text) - sizeof("'\\'''"); word++) {
+		if (*word == '\'')
+			used += (size_t)sprintf(out.text + used, "'\\''");
+		else
+			out.text[used++] = *word;
+	}
+	out.text[used] = '\'';
+	return out;
+}
+
+void rig_copy(char *to, size_t size, const char *from)
+{
+	size_t length = strnlen(from, size - 1);
+
+	memcpy(to, from, length);
+	to[length] = '\0';
+}
+
+int64_t rig_number(const char *text, int64_t otherwise)
+{
+	int64_t number;
+	char *end;
+
+	if (!text)
+		return otherwise;
+	errno = 0;
+	number = strtoll(text, &end, 10);
+	return errno || end == text || *end ? otherwise : number;
+}

@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The table of drivers. Only the rows of rxe and siw have run; the others follow their source. */
+#include <string.h>
+
+#include "model/drivers.h"
+
+/* sysfs keeps hw_counters for 10 ms. */
+#define SYSFS_REFRESH_MS 20
+
+/* clang-format off */
+#define WIRE_BYTES(source, sent, received) \
+	{ RIG_WIRE_SENT, source, sent, 1 }, { RIG_WIRE_RECEIVED, source, received, 1 }
+
+#define ERROR(class, source, name) { RIG_ERROR, source, name, .error_class = (class) }
+#define BENIGN(class, source, name) { RIG_BENIGN, source, name, .error_class = (class) }
+
+/* Any Ethernet driver may have these. What FEC corrects has cost no packet. */
+#define LANE(number) BENIGN(RIG_CABLE, RIG_LINK, RIG_FEC_LANE #number)
+#define LINK_COUNTERS \
+	ERROR(RIG_CABLE, RIG_LINK, RIG_FLAPS), \
+	ERROR(RIG_CABLE, RIG_LINK, RIG_FEC_UNCORRECTED), \
+	BENIGN(RIG_CABLE, RIG_LINK, RIG_FEC_CORRECTED), \
+	BENIGN(RIG_CABLE, RIG_LINK, RIG_FEC_CORRECTED_BITS), \
+	LANE(0), LANE(1), LANE(2), LANE(3), LANE(4), LANE(5), LANE(6), LANE(7)
+
+#define NETDEV_ERRORS \
+	ERROR(RIG_CABLE, RIG_NETDEV, "rx_errors"), \
+	ERROR(RIG_CABLE, RIG_NETDEV, "rx_crc_errors"), \
+	ERROR(RIG_HOST_DROP, RIG_NETDEV, "tx_errors")
+
+/* irdma serves ice and i40e. Kernels differ in the name of its retransmissions. */
+#define IRDMA_COUNTERS \
+	{ RIG_ACTIVITY, RIG_HW_COUNTERS, "ip4OutOctets", 1 }, \
+	{ RIG_ACTIVITY, RIG_HW_COUNTERS, "ip6OutOctets", 1 }, \
+	{ RIG_TAKEN_IN, RIG_HW_COUNTERS, "ip4InOctets", 1 }, \
+	{ RIG_TAKEN_IN, RIG_HW_COUNTERS, "ip6InOctets", 1 }, \
+	NETDEV_ERRORS, \
+	ERROR(RIG_HOST_DROP, RIG_HW_COUNTERS, "ip4InDiscards"), \
+	ERROR(RIG_HOST_DROP, RIG_HW_COUNTERS, "ip6InDiscards"), \
+	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "tcpRetransSegs"), \
+	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "RetransSegs")
+
+static const struct {
+	const char *name;
+	struct rig_driver driver;
+} drivers[] = {
+	{ "rxe", {
+		.physical = true, .refresh_ms = SYSFS_REFRESH_MS, .surplus_percent = 1,
+		.counters = {
+			WIRE_BYTES(RIG_NETDEV, "tx_bytes", "rx_bytes"),
+			{ RIG_WIRE_PACKETS, RIG_NETDEV, "tx_packets" },
+			{ RIG_ACTIVITY, RIG_HW_COUNTERS, "sent_pkts" },
+			{ RIG_TAKEN_IN, RIG_HW_COUNTERS, "rcvd_pkts" },
+			/* A packet that rxe turns round never meets the host's UDP. */
+			{ RIG_ARRIVALS, RIG_UDP, "InDatagrams" },
+			{ RIG_ARRIVALS, RIG_UDP6, "Udp6InDatagrams" },
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "out_of_seq_request"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "rcvd_seq_err"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "duplicate_request"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "completer_retry_err"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "retry_exceeded_err"),
+			ERROR(RIG_HOST_DROP, RIG_HW_COUNTERS, "send_err"),
+			ERROR(RIG_CABLE, RIG_HW_COUNTERS, "link_downed"),
+			ERROR(RIG_CABLE, RIG_NETDEV, "rx_errors"),
+			ERROR(RIG_HOST_DROP, RIG_NETDEV, "tx_errors"),
+			BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "rcvd_rnr_err"),
+			BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "send_rnr_err"),
+			LINK_COUNTERS,
+		},
+	} },
+	{ "siw", {
+		.physical = true, .refresh_ms = SYSFS_REFRESH_MS,
+		.counters = {
+			WIRE_BYTES(RIG_NETDEV, "tx_bytes", "rx_bytes"),
+			{ RIG_INSIDE, RIG_LO, "tx_packets" },
+			ERROR(RIG_CABLE, RIG_NETDEV, "rx_errors"),
+			ERROR(RIG_HOST_DROP, RIG_NETDEV, "tx_errors"),
+			ERROR(RIG_CABLE, RIG_TCP_MIB, "InCsumErrors"),
+			ERROR(RIG_RETRY, RIG_TCP, "TCPOFOQueue"),
+			ERROR(RIG_RETRY, RIG_TCP, "TCPFastRetrans"),
+			ERROR(RIG_RETRY, RIG_TCP, "TCPLossProbeRecovery"),
+			/* A probe or a timeout also follows a peer that was merely slow. */
+			BENIGN(RIG_RETRY, RIG_TCP, "TCPLossProbes"),
+			BENIGN(RIG_RETRY, RIG_TCP, "TCPTimeouts"),
+			LINK_COUNTERS,
+		},
+	} },
+	{ "mlx5_core", {
+		.physical = true, .refresh_ms = SYSFS_REFRESH_MS, .surplus_percent = 10,
+		.counters = {
+			WIRE_BYTES(RIG_ETHTOOL, "tx_bytes_phy", "rx_bytes_phy"),
+			{ RIG_WIRE_PAUSES, RIG_ETHTOOL, "tx_pause_ctrl_phy" },
+			{ RIG_ACTIVITY, RIG_ETHTOOL, "tx_vport_rdma_unicast_bytes", 1 },
+			{ RIG_TAKEN_IN, RIG_ETHTOOL, "rx_vport_rdma_unicast_bytes", 1 },
+			{ RIG_INSIDE, RIG_ETHTOOL, "vport_loopback_bytes", 1 },
+			ERROR(RIG_CABLE, RIG_ETHTOOL, "rx_crc_errors_phy"),
+			ERROR(RIG_CABLE, RIG_ETHTOOL, "rx_symbol_err_phy"),
+			ERROR(RIG_CABLE, RIG_ETHTOOL, "rx_pcs_symbol_err_phy"),
+			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "rx_discards_phy"),
+			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "tx_discards_phy"),
+			ERROR(RIG_HOST_DROP, RIG_ETHTOOL, "outbound_pci_buffer_overflow"),
+			ERROR(RIG_CABLE, RIG_ETHTOOL, "link_down_events_phy"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "out_of_sequence"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "packet_seq_err"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "local_ack_timeout_err"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "duplicate_request"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "roce_adp_retrans"),
+			BENIGN(RIG_CABLE, RIG_ETHTOOL, "rx_corrected_bits_phy"),
+			/* With RS FEC it gives its lanes here only. */
+			BENIGN(RIG_CABLE, RIG_ETHTOOL, "rx_err_lane_0_phy"),
+			BENIGN(RIG_CABLE, RIG_ETHTOOL, "rx_err_lane_1_phy"),
+			BENIGN(RIG_CABLE, RIG_ETHTOOL, "rx_err_lane_2_phy"),
+			BENIGN(RIG_CABLE, RIG_ETHTOOL, "rx_err_lane_3_phy"),
+			BENIGN(RIG_CONGESTION, RIG_ETHTOOL, "rx_pause_ctrl_phy"),
+			BENIGN(RIG_CONGESTION, RIG_ETHTOOL, "tx_pause_ctrl_phy"),
+			BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "rnr_nak_retry_err"),
+			BENIGN(RIG_HOST_DROP, RIG_ETHTOOL, "outbound_pci_stalled_rd_events"),
+			BENIGN(RIG_HOST_DROP, RIG_ETHTOOL, "outbound_pci_stalled_wr_events"),
+			LINK_COUNTERS,
+		},
+	} },
+	/* The driver asks the card for these four times a second. */
+	{ "mlx4_core", {
+		.refresh_ms = 300,
+		.counters = {
+			WIRE_BYTES(RIG_ETHTOOL, "tx_bytes_phy", "rx_bytes_phy"),
+			NETDEV_ERRORS,
+			ERROR(RIG_CONGESTION, RIG_NETDEV, "rx_fifo_errors"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "rq_num_oos"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "sq_num_oos"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "sq_num_tree"),
+			BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "sq_num_rnr"),
+			LINK_COUNTERS,
+		},
+	} },
+	/* irdma's count leaves the Ethernet header out, which is much of an ACK. */
+	{ "ice", {
+		.refresh_ms = SYSFS_REFRESH_MS, .surplus_percent = 60,
+		.counters = {
+			WIRE_BYTES(RIG_ETHTOOL, "tx_bytes.nic", "rx_bytes.nic"),
+			IRDMA_COUNTERS,
+			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "rx_dropped.nic"),
+			LINK_COUNTERS,
+		},
+	} },
+	{ "i40e", {
+		.refresh_ms = SYSFS_REFRESH_MS, .surplus_percent = 60,
+		.counters = {
+			WIRE_BYTES(RIG_ETHTOOL, "port.tx_bytes", "port.rx_bytes"),
+			IRDMA_COUNTERS,
+			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "port.rx_discards"),
+			LINK_COUNTERS,
+		},
+	} },
+	{ "bnxt_en", {
+		.refresh_ms = 1100, .surplus_percent = 60,
+		.counters = {
+			WIRE_BYTES(RIG_ETHTOOL, "tx_bytes", "rx_bytes"),
+			{ RIG_ACTIVITY, RIG_HW_COUNTERS, "tx_bytes", 1 },
+			{ RIG_TAKEN_IN, RIG_HW_COUNTERS, "rx_bytes", 1 },
+			NETDEV_ERRORS,
+			ERROR(RIG_CABLE, RIG_ETHTOOL, "rx_pcs_symbol_err"),
+			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "rx_stat_discard"),
+			ERROR(RIG_HOST_DROP, RIG_HW_COUNTERS, "rx_roce_discards"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "to_retransmits"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "seq_err_naks_rcvd"),
+			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "oos_drop_count"),
+			BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "rnr_naks_rcvd"),
+			LINK_COUNTERS,
+		},
+	} },
+	/* Its RDMA counters are the adapter's, not a port's. */
+	{ "cxgb4", {
+		.refresh_ms = SYSFS_REFRESH_MS,
+		.counters = {
+			WIRE_BYTES(RIG_ETHTOOL, "tx_octets_ok", "rx_octets_ok"),
+			NETDEV_ERRORS,
+			/* The driver sums the overflows of the port's buffers here. */
+			ERROR(RIG_CONGESTION, RIG_NETDEV, "rx_dropped"),
+			LINK_COUNTERS,
+		},
+	} },
+};
+
+/* These may count looped traffic too. */
+static const struct rig_driver infiniband = {
+	.refresh_ms = SYSFS_REFRESH_MS,
+	.counters = {
+		{ RIG_WIRE_SENT, RIG_PORT_COUNTERS, "port_xmit_data", 4, 32 },
+		{ RIG_WIRE_RECEIVED, RIG_PORT_COUNTERS, "port_rcv_data", 4, 32 },
+		{ RIG_ERROR, RIG_PORT_COUNTERS, "symbol_error", .bits = 16, .error_class = RIG_CABLE },
+		{ RIG_ERROR, RIG_PORT_COUNTERS, "port_rcv_errors", .bits = 16, .error_class = RIG_CABLE },
+		{ RIG_ERROR, RIG_PORT_COUNTERS, "port_xmit_discards", .bits = 16, .error_class = RIG_CONGESTION },
+		{ RIG_ERROR, RIG_PORT_COUNTERS, "link_error_recovery", .bits = 8, .error_class = RIG_CABLE },
+		{ RIG_ERROR, RIG_PORT_COUNTERS, "link_downed", .bits = 8, .error_class = RIG_CABLE },
+		{ RIG_BENIGN, RIG_PORT_COUNTERS, "port_xmit_wait", .bits = 32, .error_class = RIG_CONGESTION },
+	},
+};
+/* clang-format on */
+
+const struct rig_driver *rig_driver_of(const struct rig_port *port)
+{
+	static const struct rig_driver virtual_function = { .refresh_ms = SYSFS_REFRESH_MS };
+	static const struct rig_driver unknown = { .refresh_ms = SYSFS_REFRESH_MS,
+						   .counters = { LINK_COUNTERS } };
+
+	if (*port->physical_function)
+		return &virtual_function;
+	if (port->transport == RIG_INFINIBAND)
+		return &infiniband;
+	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
+		if (!strcmp(drivers[i].name, port->driver))
+			return &drivers[i].driver;
+	return &unknown;
+}
+
+bool rig_port_uses_host_tcp(const struct rig_port *port)
+{
+	return !strcmp(port->driver, "siw");
+}
+
+bool rig_port_has_wire(const struct rig *rig, const struct rig_port *port)
+{
+	const char *kind = rig_link_root(rig, port->link)->kind;
+
+	return !*port->physical_function && (!*kind || !strcmp(kind, "ipoib"));
+}

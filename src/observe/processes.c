@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Finding the process behind a name or a socket, in procfs. */
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "observe/observe.h"
+
+/* Of /proc/net/udp, counted from 0. */
+#define LOCAL_ADDRESS_COLUMN 1
+#define INODE_COLUMN 9
+
+struct rig_process rig_process_of(int pid)
+{
+	struct rig_process process = { .pid = pid };
+
+	rig_set(process.name, rig_read_line("/proc/%d/comm", pid).text);
+	return process;
+}
+
+struct rig_process rig_find_process(bool (*matches)(int pid, void *context), void *context)
+{
+	struct rig_process found = { 0 };
+	DIR *processes = opendir("/proc");
+	const struct dirent *entry;
+
+	while (processes && !found.pid && (entry = readdir(processes))) {
+		int pid = (int)rig_number(entry->d_name, 0);
+
+		if (pid && matches(pid, context))
+			found = rig_process_of(pid);
+	}
+	if (processes)
+		closedir(processes);
+	return found;
+}
+
+static bool has_name(int pid, void *name)
+{
+	return !strcmp(rig_process_of(pid).name, name);
+}
+
+bool rig_is_running(const char *program)
+{
+	return rig_find_process(has_name, (void *)program).pid;
+}
+
+bool rig_has_open(int pid, void *file)
+{
+	DIR *descriptors = opendir(rig_format("/proc/%d/fd", pid).text);
+	const struct dirent *entry;
+	bool found = false;
+
+	while (descriptors && !found && (entry = readdir(descriptors)))
+		found = !strcmp(rig_read_link("/proc/%d/fd/%s", pid, entry->d_name).text, file);
+	if (descriptors)
+		closedir(descriptors);
+	return found;
+}
+
+/* The socket's name under /proc/PID/fd, or "". */
+static struct rig_text find_socket(const char *table, int port)
+{
+	struct rig_text name = { "" }, ending = rig_format(":%04X", port);
+	FILE *file = fopen(table, "re");
+	char line[512];
+
+	while (file && !*name.text && fgets(line, sizeof(line), file)) {
+		char *column[INODE_COLUMN + 1], *rest;
+
+		for (int i = 0; i <= INODE_COLUMN; i++)
+			column[i] = strtok_r(i ? NULL : line, " ", &rest);
+		if (column[INODE_COLUMN] && strstr(column[LOCAL_ADDRESS_COLUMN], ending.text))
+			name = rig_format("socket:[%s]", column[INODE_COLUMN]);
+	}
+	if (file)
+		fclose(file);
+	return name;
+}
+
+bool rig_find_udp_holder(int port, struct rig_process *holder)
+{
+	struct rig_text name = find_socket("/proc/net/udp", port);
+
+	if (!*name.text)
+		name = find_socket("/proc/net/udp6", port);
+	if (*name.text)
+		*holder = rig_find_process(rig_has_open, name.text);
+	return *name.text;
+}

@@ -1,0 +1,225 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "observe/observe.h"
+
+#include <errno.h>
+#include <infiniband/verbs.h>
+#include <rdma/rdma_netlink.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "observe/netlink.h"
+
+/* Values that RDMA netlink reports, and that only the kernel's own headers define. */
+#define QP_TYPE_GSI 1
+#define CM_STATE_CONNECT 5
+#define CM_STATE_LISTEN 8
+
+/* On mlx5 and bnxt, a dump fails if a QP goes away meanwhile. */
+#define ATTEMPTS 4
+
+struct resource_dump {
+	const struct rig *rig;
+	const struct rig_port *device; /* the first port of the device being read */
+	struct rig_resources *resources;
+	int table;
+	int (*add)(struct resource_dump *dump, struct nlattr **at);
+};
+
+static const struct rig_port *port_of(const struct resource_dump *dump, struct nlattr **at)
+{
+	const struct rig_port *port = rig_port_numbered(
+		dump->rig, dump->device->device, (int)rig_nl_u32(at[RDMA_NLDEV_ATTR_PORT_INDEX]));
+
+	return port ? port : dump->device;
+}
+
+static enum rig_qp_role qp_role(int type, int state)
+{
+	if (type == QP_TYPE_GSI)
+		return state == IBV_QPS_ERR ? RIG_QP_DEAD_MANAGEMENT : RIG_QP_OTHER;
+	/* libfabric makes one of these as it starts, only to learn the device's limits. */
+	if (type == IBV_QPT_UD && state < IBV_QPS_RTR)
+		return RIG_QP_UNCONNECTED;
+	if (type == IBV_QPT_UD || type == IBV_QPT_DRIVER)
+		return RIG_QP_DATAGRAM;
+	if (type != IBV_QPT_RC && type != IBV_QPT_UC && type != IBV_QPT_XRC_SEND &&
+	    type != IBV_QPT_XRC_RECV)
+		return RIG_QP_OTHER;
+	if (state < IBV_QPS_RTR)
+		return RIG_QP_UNCONNECTED;
+	return state <= IBV_QPS_SQE ? RIG_QP_CONNECTED : RIG_QP_OTHER;
+}
+
+static int owner_of(struct nlattr **at)
+{
+	return at[RDMA_NLDEV_ATTR_RES_KERN_NAME] ? RIG_KERNEL_PID
+						 : (int)rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_PID]);
+}
+
+static int add_qp(struct resource_dump *dump, struct nlattr **at)
+{
+	struct rig_qp *qp = rig_append(dump->resources->qps);
+
+	if (!qp)
+		return -ENOMEM;
+	qp->port = port_of(dump, at);
+	qp->role = qp_role(rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_TYPE]),
+			   rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_STATE]));
+	qp->number = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_LQPN]);
+	qp->remote_number = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_RQPN]);
+	qp->receive_psn = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_RQ_PSN]);
+	qp->pid = owner_of(at);
+	qp->is_ipoib = qp->pid == RIG_KERNEL_PID &&
+		       !nla_strcmp(at[RDMA_NLDEV_ATTR_RES_KERN_NAME], "ib_ipoib");
+	return 0;
+}
+
+static struct rig_endpoint read_endpoint(const struct nlattr *attribute)
+{
+	union rig_sockaddr address;
+
+	memset(&address, 0, sizeof(address));
+	if (attribute)
+		nla_memcpy(&address, attribute, sizeof(address));
+	return rig_endpoint_of(&address);
+}
+
+static int add_cm_id(struct resource_dump *dump, struct nlattr **at)
+{
+	struct rig_cm_id *id = rig_append(dump->resources->cm_ids);
+
+	if (!id)
+		return -ENOMEM;
+	id->port = port_of(dump, at);
+	id->listening = rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_STATE]) == CM_STATE_LISTEN;
+	id->connected = rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_STATE]) == CM_STATE_CONNECT;
+	id->qp_number = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_LQPN]);
+	id->source = read_endpoint(at[RDMA_NLDEV_ATTR_RES_SRC_ADDR]);
+	id->destination = read_endpoint(at[RDMA_NLDEV_ATTR_RES_DST_ADDR]);
+	id->pid = owner_of(at);
+	return 0;
+}
+
+static int add_domain(struct resource_dump *dump, struct nlattr **at)
+{
+	struct rig_domain *domain = rig_append(dump->resources->domains);
+
+	if (!domain)
+		return -ENOMEM;
+	*domain = (struct rig_domain){ dump->device, rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_PDN]),
+				       owner_of(at) };
+	return 0;
+}
+
+static int add_entries(struct nlmsghdr *reply, void *context)
+{
+	struct resource_dump *dump = context;
+	struct nlattr *table = nlmsg_find_attr(reply, 0, dump->table), *entry;
+	struct nlattr *at[RDMA_NLDEV_ATTR_MAX];
+	int left, ret;
+
+	if (!table)
+		return 0;
+	nla_for_each_nested(entry, table, left) {
+		if (nla_parse_nested(at, RDMA_NLDEV_ATTR_MAX - 1, entry, NULL))
+			return -EPROTO;
+		ret = dump->add(dump, at);
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+static int read_table(struct nl_sock *socket, struct resource_dump *dump, int command)
+{
+	return rig_nl_talk(socket,
+			   rig_nl_rdma_request(command, NLM_F_DUMP, dump->device->device_index),
+			   add_entries, dump);
+}
+
+int rig_observe_device(const struct rig *rig, const struct rig_port *device,
+		       enum rig_resource_kinds kinds, struct rig_resources *resources)
+{
+	struct resource_dump qps = { rig, device, resources, RDMA_NLDEV_ATTR_RES_QP, add_qp };
+	struct resource_dump ids = { rig, device, resources, RDMA_NLDEV_ATTR_RES_CM_ID, add_cm_id };
+	struct resource_dump domains = { rig, device, resources, RDMA_NLDEV_ATTR_RES_PD,
+					 add_domain };
+	const struct rig_resources before = *resources;
+	int ret = -EINVAL;
+
+	for (int attempt = 0; attempt < ATTEMPTS && ret && ret != -ETIMEDOUT; attempt++) {
+		struct nl_sock *socket;
+
+		/* A socket of its own, since a failed exchange can leave one out of step. */
+		ret = rig_nl_open(NETLINK_RDMA, &socket);
+		/* Every iWARP connection has an id, and siw does not report its QPs' state. */
+		if (!ret && (kinds & RIG_CONNECTIONS) && device->transport != RIG_IWARP)
+			ret = read_table(socket, &qps, RDMA_NLDEV_CMD_RES_QP_GET);
+		/* Ids last: a QP that rdma_cm has connected then never shows before its id. */
+		if (!ret && (kinds & RIG_CONNECTIONS))
+			ret = read_table(socket, &ids, RDMA_NLDEV_CMD_RES_CM_ID_GET);
+		if (!ret && (kinds & RIG_DOMAINS))
+			ret = read_table(socket, &domains, RDMA_NLDEV_CMD_RES_PD_GET);
+		nl_socket_free(socket);
+		if (ret) {
+			resources->qps.count = before.qps.count;
+			resources->cm_ids.count = before.cm_ids.count;
+			resources->domains.count = before.domains.count;
+		}
+	}
+	return ret;
+}
+
+int rig_observe_resources(const struct rig *rig, struct rig_resources *resources)
+{
+	*resources = (struct rig_resources){ 0 };
+	rig_foreach(port, rig->ports)
+		if (rig_port_leads_device(rig, port) &&
+		    rig_observe_device(rig, port, RIG_CONNECTIONS, resources) == -ENOMEM)
+			return -ENOMEM;
+	return 0;
+}
+
+void rig_resources_free(struct rig_resources *resources)
+{
+	free(resources->qps.items);
+	free(resources->cm_ids.items);
+	free(resources->domains.items);
+	*resources = (struct rig_resources){ 0 };
+}
+
+static int add_total(struct nlmsghdr *reply, void *totals)
+{
+	struct nlattr *summary = nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_RES_SUMMARY), *entry;
+	struct rig_resource_total *total = rig_append(((struct rig_resource_totals *)totals)->list);
+	int left;
+
+	if (!total)
+		return -ENOMEM;
+	if (!summary)
+		return -EPROTO;
+	total->device_index = (int)rig_nl_u32(nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_DEV_INDEX));
+	nla_for_each_nested(entry, summary, left) {
+		struct nlattr *name = nla_find(nla_data(entry), nla_len(entry),
+					       RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME);
+		struct nlattr *count = nla_find(nla_data(entry), nla_len(entry),
+						RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR);
+
+		if (!name || !count)
+			continue;
+		if (!nla_strcmp(name, "qp"))
+			total->qps = nla_get_u64(count);
+		else if (!nla_strcmp(name, "cm_id"))
+			total->cm_ids = nla_get_u64(count);
+		else if (!nla_strcmp(name, "pd"))
+			total->domains = nla_get_u64(count);
+	}
+	return 0;
+}
+
+int rig_observe_totals(struct rig_resource_totals *totals)
+{
+	totals->list.count = 0;
+	return rig_nl_ask(NETLINK_RDMA, rig_nl_rdma_request(RDMA_NLDEV_CMD_RES_GET, NLM_F_DUMP, -1),
+			  add_total, totals);
+}

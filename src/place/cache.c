@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * One snapshot serves a connection's getinfo, endpoint and connect. It is taken again once the
+ * kernel announces a change to links, addresses, routes, rules or neighbours, which is all that
+ * can turn a crossing into a loop. What it does not announce is at most MAX_AGE_MS out of date.
+ */
+#include <pthread.h>
+
+#include "observe/observe.h"
+#include "place/place.h"
+
+#define MAX_AGE_MS 1000
+/* Duplicate address detection takes up to two seconds with the kernel's defaults. */
+#define TENTATIVE_WAIT_MS 3000
+#define TENTATIVE_POLL_MS 100
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct rig snapshot;
+static int monitor = -1;
+static int64_t taken_ms;
+static int holder_cancel_state;
+
+/* A thread that was cancelled with the lock would hang every later call, and every fork. */
+static void take_lock(void)
+{
+	int state;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+	pthread_mutex_lock(&lock);
+	holder_cancel_state = state;
+}
+
+static void release_lock(void)
+{
+	int state = holder_cancel_state;
+
+	pthread_mutex_unlock(&lock);
+	pthread_setcancelstate(state, NULL);
+}
+
+void rig_forget_snapshot(void)
+{
+	rig_monitor_close(&monitor);
+	rig_free(&snapshot);
+}
+
+/* A child that shared the socket could close it, and then be given its number for another. */
+static void restart_in_child(void)
+{
+	rig_forget_snapshot();
+	release_lock();
+}
+
+static void prepare_for_forks(void)
+{
+	pthread_atfork(take_lock, release_lock, restart_in_child);
+}
+
+/* Returns 0 with the lock taken, or -errno. */
+static int hold_snapshot(const struct rig_placing *placing, bool *is_fresh)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	int ret;
+
+	pthread_once(&once, prepare_for_forks);
+	take_lock();
+	*is_fresh = !rig_monitor_is_quiet(monitor) || rig_now_ms() - taken_ms > MAX_AGE_MS;
+	if (!*is_fresh)
+		return 0;
+
+	/* The monitor comes first, so that no change falls between the two. */
+	rig_forget_snapshot();
+	monitor = rig_monitor_open();
+	ret = rig_observe(&snapshot);
+	if (!ret)
+		ret = placing->complete(&snapshot);
+	taken_ms = rig_now_ms();
+	if (ret) {
+		rig_forget_snapshot();
+		release_lock();
+	}
+	return ret;
+}
+
+int rig_place(const struct rig_placing *placing)
+{
+	int64_t deadline = rig_now_ms() + TENTATIVE_WAIT_MS;
+	struct rig_findings findings = { 0 };
+	enum rig_effect effect;
+
+	for (;;) {
+		bool is_fresh, is_tentative = false;
+		int ret = hold_snapshot(placing, &is_fresh);
+
+		if (ret) {
+			rig_report_unreadable(ret, &findings);
+			rig_say(&findings);
+			return ret;
+		}
+		effect = placing->decide(&snapshot, placing->context, &is_tentative, &findings);
+		/* A fault is reported only from a fresh look. */
+		if (effect <= RIG_WARNS ||
+		    (is_fresh && (!is_tentative || rig_now_ms() >= deadline)))
+			break;
+		rig_findings_free(&findings);
+		rig_forget_snapshot();
+		release_lock();
+		if (is_fresh)
+			rig_sleep_ms(TENTATIVE_POLL_MS);
+	}
+	release_lock();
+	rig_say(&findings);
+	return (int)effect;
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What the tool needs of the system: child processes, memory, and its own files. */
+#ifndef BASE_SYSTEM_H
+#define BASE_SYSTEM_H
+
+#include <sys/types.h>
+
+#include "model/base.h"
+#include "model/snapshot.h"
+
+/* Child processes for work that may block inside the kernel, where no signal reaches it. */
+
+#define CHILD_KEPT_FD 3
+
+/*
+ * fork(), but the child holds none of the parent's files, so that no pipe or lock waits for it.
+ * @kept, unless it is negative, becomes its CHILD_KEPT_FD.
+ */
+pid_t child_fork_detached(int kept);
+/* The child's exit status; or -1, having killed it, if it has none within @limit_ms. */
+int child_wait(pid_t child, int limit_ms);
+
+/* How much more memory this process can use without being refused or killed. */
+
+struct memory_room {
+	int64_t bytes;
+	const char *limit; /* what sets it, such as "ulimit -v" */
+};
+
+struct memory_room memory_room(void);
+/* What the control groups in @membership, a text as in /proc/self/cgroup, leave; or INT64_MAX. */
+int64_t memory_room_in_cgroups(const char *mount, char *membership);
+
+/* Where this copy's libraries are, and making libfabric use its provider. */
+
+#define PROVIDER_NAME "verbs;ofi_loopnic"
+#define RECORDER_FILE "libloopnic-preload.so"
+#define PIN_FILE "libloopnic-pin.so"
+
+void provider_observe(struct rig_host *host);
+/* Puts the provider's folder into FI_PROVIDER_PATH, unless libfabric would take this copy as it is.
+ */
+void provider_make_findable(const struct rig_host *host);
+/* The path of RECORDER_FILE or PIN_FILE, which the caller frees, or NULL. */
+char *installation_preloaded(const char *file);
+
+#endif

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A port's card: what it is, what it can carry, and its counters. */
+#ifndef CARD_CARD_H
+#define CARD_CARD_H
+
+#include "model/drivers.h"
+
+/* What a lab files about a port: which card it is on, and what it can carry. */
+
+#define RIG_MAX_LANES 8
+
+struct rig_pcie {
+	double gigatransfers; /* a second, on each lane */
+	int width;
+};
+
+/* What is not known is 0 or empty. */
+struct rig_card {
+	char guid[RIG_NAME_SIZE];
+	char serial[RIG_NAME_SIZE];
+	char board[RIG_NAME_SIZE];
+	char driver_version[RIG_NAME_SIZE];
+
+	enum rig_transport transport;
+	double link_bps; /* after the line's encoding */
+	char fec[8];	 /* the mode in use */
+	int mtu;	 /* the netdev's */
+	int rdma_mtu;	 /* the most payload in a packet; not on iWARP */
+	bool vlan;
+
+	char slot[RIG_NAME_SIZE];     /* the same for the ports that share a PCIe link */
+	struct rig_pcie pcie;	      /* the narrowest link between the card and the processor */
+	struct rig_pcie pcie_capable; /* what the card could do */
+};
+
+/* Each way, after the line's encoding. */
+double rig_pcie_bps(struct rig_pcie pcie);
+/* "8GT/s x16", or "". */
+struct rig_text rig_pcie_text(struct rig_pcie pcie);
+/* The rate of data of an InfiniBand link whose sysfs "rate" is @text, as "40 Gb/sec (4X QDR)". */
+double rig_infiniband_bps(const char *text);
+/* The value of a read-only keyword, such as "SN", in a PCI card's vital product data; or "". */
+struct rig_text rig_vpd_value(const uint8_t *data, size_t size, const char keyword[2]);
+
+/* What a loop's cards allow. */
+
+struct rig_ceiling {
+	double payload_bps;	/* of both ways together, if both are in use; 0 if not known */
+	const char *limited_by; /* "link" or "pcie"; NULL if not known */
+};
+
+/* No run can beat this with messages of @size. @family is AF_INET or AF_INET6. */
+struct rig_ceiling rig_ceiling(const struct rig_card cards[2], int family, size_t size,
+			       bool both_ways);
+
+/* Why the card's PCIe link cannot feed its port, or "" if it can or that is not known. */
+struct rig_text rig_pcie_shortfall(const struct rig_card *card);
+
+/* Reading a port's card. */
+
+/*
+ * After rig_observe_details(). @link is the netdev that has the address in use, or 0. This opens
+ * the device. Some cards show their serial number to root only.
+ */
+struct rig_card rig_observe_card(const struct rig *rig, const struct rig_port *port, int link);
+/* The part of that which is in a PCI function's @folder of sysfs, and in those above it. */
+void rig_observe_pci(const char *folder, struct rig_card *card);
+
+/* Reading the ports' counters. */
+
+struct rig_counter_value {
+	struct rig_counter counter;
+	struct rig_count count;
+};
+
+struct rig_counter_values {
+	RIG_LIST(struct rig_counter_value) list;
+};
+
+/* Adds every counter that the port offers, with no role and unread. Returns 0 or -ENOMEM. */
+int rig_list_counters(const struct rig *rig, const struct rig_port *port,
+		      struct rig_counter_values *values);
+void rig_read_counters(const struct rig *rig, const struct rig_port *port,
+		       struct rig_counter_value *values, size_t count);
+
+#endif

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Only what every packet must carry is taken off, so that the ceiling is never too low. It leaves
+ * out acknowledgements, the first packet's RDMA header, and the headers of PCIe's own packets.
+ */
+#include "card/card.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#define ETHERNET_BYTES (8 + 14 + 4 + 12) /* preamble, header, checksum and gap */
+#define VLAN_BYTES 4
+#define IPV4_BYTES 20
+#define IPV6_BYTES 40
+#define TCP_BYTES 20
+#define ROCE_BYTES (8 + 12 + 4)		  /* UDP, base transport header and invariant CRC */
+#define INFINIBAND_BYTES (8 + 12 + 4 + 2) /* local route header, the same two, and variant CRC */
+#define IWARP_MESSAGE_BYTES (2 + 14 + 4)  /* MPA length, tagged DDP header and CRC */
+#define PAYLOAD_ALIGNMENT 4
+
+/* What a message takes of the link's time, in bytes; 0 if that is not known. */
+static double wire_bytes(const struct rig_card cards[2], int family, size_t size)
+{
+	int ip = family == AF_INET ? IPV4_BYTES : IPV6_BYTES;
+	int frame = ETHERNET_BYTES + (cards[0].vlan && cards[1].vlan ? VLAN_BYTES : 0) + ip;
+	int segment = MIN(cards[0].mtu, cards[1].mtu) - ip - TCP_BYTES;
+	int mtu = MIN(cards[0].rdma_mtu, cards[1].rdma_mtu);
+	size_t padded = roundup(size, PAYLOAD_ALIGNMENT), packets;
+
+	/* TCP packs messages into full segments. */
+	if (cards[0].transport == RIG_IWARP)
+		return segment > 0 ? (double)(padded + IWARP_MESSAGE_BYTES) *
+					     (segment + TCP_BYTES + frame) / segment
+				   : 0;
+	if (mtu <= 0)
+		return 0;
+	packets = howmany(padded, (size_t)mtu);
+	return (double)padded + (double)packets * (cards[0].transport == RIG_INFINIBAND
+							   ? INFINIBAND_BYTES
+							   : frame + ROCE_BYTES);
+}
+
+struct rig_ceiling rig_ceiling(const struct rig_card cards[2], int family, size_t size,
+			       bool both_ways)
+{
+	double wire = wire_bytes(cards, family, size), ways = both_ways ? 2 : 1;
+	double link = MIN(cards[0].link_bps, cards[1].link_bps);
+	/* One card both reads and writes every byte, so one way already loads its link both ways.
+	 */
+	bool one_slot = *cards[0].slot && !strcmp(cards[0].slot, cards[1].slot);
+	struct rig_ceiling ceiling = { 0 };
+
+	if (wire <= 0 || link <= 0)
+		return ceiling;
+	ceiling = (struct rig_ceiling){ ways * link * (double)size / wire, "link" };
+	for (int side = 0; side < 2; side++) {
+		double bus = rig_pcie_bps(cards[side].pcie) * (one_slot ? 1 : ways);
+
+		if (bus > 0 && bus < ceiling.payload_bps)
+			ceiling = (struct rig_ceiling){ bus, "pcie" };
+	}
+	return ceiling;
+}
+
+struct rig_text rig_pcie_shortfall(const struct rig_card *card)
+{
+	double bus = rig_pcie_bps(card->pcie);
+	struct rig_text cure = { "" };
+
+	if (bus <= 0 || bus >= card->link_bps)
+		return cure;
+	if (rig_pcie_bps(card->pcie_capable) > bus)
+		cure = rig_format("; the card can do %.20s, so try another slot",
+				  rig_pcie_text(card->pcie_capable).text);
+	return rig_format("its PCIe link, %.20s, carries %.0f Gb/s, and the port needs %g%.80s",
+			  rig_pcie_text(card->pcie).text, bus / 1e9, card->link_bps / 1e9,
+			  cure.text);
+}

@@ -1,0 +1,225 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "card/card.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <linux/ethtool.h>
+#include <linux/sockios.h>
+#include <net/if.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "card/ethtool.h"
+#include "observe/observe.h"
+
+/* The kernel fills in as many statistics as there are by then, whatever room it was given. */
+#define ETHTOOL_SPARE 4096
+
+struct ethtool_table {
+	struct ethtool_gstrings *names;
+	struct ethtool_stats *values;
+	size_t next; /* counters are mostly asked for in their order, so a search begins here */
+	bool is_read;
+};
+
+static struct rig_count parse_count(const char *text)
+{
+	int64_t value = rig_number(text, -1);
+
+	return (struct rig_count){ value >= 0, value >= 0 ? (uint64_t)value : 0 };
+}
+
+static bool ask_ethtool(int fd, const char *netdev, void *command)
+{
+	struct ifreq request = { .ifr_data = command };
+
+	rig_set(request.ifr_name, netdev);
+	return !ioctl(fd, SIOCETHTOOL, &request);
+}
+
+static void read_ethtool(const char *netdev, struct ethtool_table *table)
+{
+	struct ethtool_drvinfo info = { .cmd = ETHTOOL_GDRVINFO };
+	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	size_t room;
+
+	table->is_read = true;
+	if (fd < 0)
+		return;
+	if (ask_ethtool(fd, netdev, &info)) {
+		room = info.n_stats + ETHTOOL_SPARE;
+		table->names = calloc(1, sizeof(*table->names) + room * ETH_GSTRING_LEN);
+		table->values = calloc(1, sizeof(*table->values) + room * sizeof(uint64_t));
+	}
+	if (table->names && table->values) {
+		*table->names =
+			(struct ethtool_gstrings){ ETHTOOL_GSTRINGS, ETH_SS_STATS, info.n_stats };
+		*table->values = (struct ethtool_stats){ ETHTOOL_GSTATS, info.n_stats };
+		if (!ask_ethtool(fd, netdev, table->names) ||
+		    !ask_ethtool(fd, netdev, table->values) ||
+		    table->names->len != table->values->n_stats)
+			table->names->len = 0;
+	}
+	close(fd);
+}
+
+static size_t ethtool_count(const struct ethtool_table *table)
+{
+	return table->names && table->values ? table->names->len : 0;
+}
+
+/* cxgb4 pads its names with spaces. */
+static void ethtool_name(const struct ethtool_table *table, size_t index, char name[RIG_NAME_SIZE])
+{
+	rig_copy(name, ETH_GSTRING_LEN + 1,
+		 (const char *)table->names->data + index * ETH_GSTRING_LEN);
+	for (size_t length = strlen(name); length && name[length - 1] == ' '; length--)
+		name[length - 1] = '\0';
+}
+
+static struct rig_count find_ethtool(struct ethtool_table *table, const char *wanted)
+{
+	for (size_t tries = ethtool_count(table); tries; tries--) {
+		size_t index = table->next++ % ethtool_count(table);
+		char name[RIG_NAME_SIZE];
+
+		ethtool_name(table, index, name);
+		if (!strcmp(name, wanted))
+			return (struct rig_count){ true, table->values->data[index] };
+	}
+	return (struct rig_count){ 0 };
+}
+
+/* In these files each group has a line of names and then a line of values, both behind its label.
+ */
+static struct rig_count read_grouped(const char *path, const char *label, const char *name)
+{
+	char text[16384] = "", *names, *values;
+
+	if (rig_read_file(path, text, sizeof(text)) <= 0)
+		return (struct rig_count){ 0 };
+	values = strstr(text, label);
+	names = strsep(&values, "\n");
+	while (names && values) {
+		const char *value = strsep(&values, " \n");
+
+		if (!strcmp(strsep(&names, " "), name))
+			return parse_count(value);
+	}
+	return (struct rig_count){ 0 };
+}
+
+static struct rig_count read_udp6(const char *name)
+{
+	char text[16384] = "", *value;
+	ssize_t length = rig_read_file("/proc/net/snmp6", text, sizeof(text));
+
+	/* A kernel without IPv6 has counted none. */
+	if (length == -ENOENT)
+		return (struct rig_count){ .known = true };
+	value = length > 0 ? strstr(text, name) : NULL;
+	strsep(&value, "\t");
+	return parse_count(strsep(&value, "\n"));
+}
+
+static struct rig_text sysfs_folder(const struct rig *rig, const struct rig_port *port,
+				    enum rig_counter_source source)
+{
+	if (source == RIG_NETDEV || source == RIG_LO)
+		return rig_format("/sys/class/net/%s/statistics",
+				  source == RIG_LO ? "lo" : rig_link_root(rig, port->link)->name);
+	return rig_format("/sys/class/infiniband/%s/ports/%d/%s", port->device, port->number,
+			  rig_counter_source_names[source]);
+}
+
+static struct rig_count read_counter(const struct rig *rig, const struct rig_port *port,
+				     const struct rig_counter *counter, struct ethtool_table *table,
+				     struct rig_link_counts *link)
+{
+	switch (counter->source) {
+	case RIG_LINK:
+		if (!link->is_read)
+			rig_read_link_counts(rig_link_root(rig, port->link), link);
+		return rig_link_count(link, counter->name);
+	case RIG_TCP_MIB:
+		return read_grouped("/proc/net/snmp", "Tcp:", counter->name);
+	case RIG_ETHTOOL:
+		if (!table->is_read)
+			read_ethtool(rig_link_root(rig, port->link)->name, table);
+		return find_ethtool(table, counter->name);
+	case RIG_TCP:
+		return read_grouped("/proc/net/netstat", "TcpExt:", counter->name);
+	case RIG_UDP:
+		return read_grouped("/proc/net/snmp", "Udp:", counter->name);
+	case RIG_UDP6:
+		return read_udp6(counter->name);
+	default:
+		return parse_count(rig_read_line("%s/%s",
+						 sysfs_folder(rig, port, counter->source).text,
+						 counter->name)
+					   .text);
+	}
+}
+
+void rig_read_counters(const struct rig *rig, const struct rig_port *port,
+		       struct rig_counter_value *values, size_t count)
+{
+	struct rig_link_counts link = { 0 };
+	struct ethtool_table table = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		values[i].count = read_counter(rig, port, &values[i].counter, &table, &link);
+	free(table.names);
+	free(table.values);
+}
+
+static bool add_name(struct rig_counter_values *values, enum rig_counter_source source,
+		     const char *name)
+{
+	struct rig_counter_value *value = rig_append(values->list);
+
+	if (value) {
+		value->counter.source = source;
+		rig_set(value->counter.name, name);
+	}
+	return value;
+}
+
+static bool list_folder(const char *path, enum rig_counter_source source,
+			struct rig_counter_values *values)
+{
+	DIR *folder = opendir(path);
+	const struct dirent *entry;
+	bool added = true;
+
+	while (folder && added && (entry = readdir(folder)))
+		if (*entry->d_name != '.')
+			added = add_name(values, source, entry->d_name);
+	if (folder)
+		closedir(folder);
+	return added;
+}
+
+int rig_list_counters(const struct rig *rig, const struct rig_port *port,
+		      struct rig_counter_values *values)
+{
+	static const enum rig_counter_source folders[] = { RIG_NETDEV, RIG_HW_COUNTERS,
+							   RIG_PORT_COUNTERS };
+	struct ethtool_table table = { 0 };
+	bool added = true;
+
+	for (size_t i = 0; added && i < ARRAY_SIZE(folders); i++)
+		added = list_folder(sysfs_folder(rig, port, folders[i]).text, folders[i], values);
+	read_ethtool(rig_link_root(rig, port->link)->name, &table);
+	for (size_t i = 0; added && i < ethtool_count(&table); i++) {
+		char name[RIG_NAME_SIZE];
+
+		ethtool_name(&table, i, name);
+		added = add_name(values, RIG_ETHTOOL, name);
+	}
+	free(table.names);
+	free(table.values);
+	return added ? 0 : -ENOMEM;
+}

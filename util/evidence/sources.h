@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The sources that the collector reads. */
+#ifndef EVIDENCE_SOURCES_H
+#define EVIDENCE_SOURCES_H
+
+#include "model/note.h"
+#include "observe/observe.h"
+#include "proof/ledger.h"
+#include "proof/tracker.h"
+
+/* Preloading the recorder into the command, and reading its notes. */
+
+struct recorder;
+
+/* Sets the environment for all children. Returns NULL, having said why. */
+struct recorder *recorder_start(bool with_pin);
+/* The next note, if one is ready. */
+bool recorder_read(struct recorder *recorder, struct rig_note *note);
+/* Frees the recorder, and returns whether every note has been read. */
+bool recorder_finish(struct recorder *recorder);
+
+/* Polling RDMA netlink: for connections that the recorder cannot see, and for who made which
+ * domain. */
+
+struct poller;
+
+/* With @counts_domains, it marks each device now and at its finish. */
+struct poller *poller_start(struct rig_tracker *tracker, bool counts_domains);
+/* The recorder tells of this thread's domains. */
+void poller_note_thread(struct poller *poller, int thread);
+/* The two halves of a look. */
+void poller_dump(struct poller *poller);
+void poller_apply(struct poller *poller);
+/* Whether a process of the command has, or may have, a domain that was not recorded. */
+bool poller_sees_unrecorded(const struct poller *poller);
+void poller_finish(struct poller *poller);
+
+/* Counting the protection domains that anyone makes. No QP can send without one. */
+
+/*
+ * Makes a protection domain on each device, and gives its serial number, or -1, for each port.
+ * Two such marks show how many domains came between them.
+ */
+void rig_mark_domains(const struct rig *rig, int64_t *serials);
+
+/* Taking the counters' readings for a ledger. */
+
+/* Reads each port's counters once its RDMA count has stood still for @refresh_ms, if it does. */
+void readings_take(struct rig_ledger *ledger, int refresh_ms, int64_t ms);
+
+#endif

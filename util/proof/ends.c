@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "proof/ends.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "decide/path.h"
+
+/* InfiniBand's headers and checksums; RoCE's are longer. */
+#define LEAST_PACKET_BYTES 26
+/* Ethernet with a VLAN, IPv6, and TCP with every option. */
+#define MOST_SEGMENT_HEADER_BYTES 118
+/* Each end of an iWARP connection begins with one MPA frame: a header, and its private data. */
+#define MPA_HEADER_BYTES 24
+#define MOST_PRIVATE_DATA_BYTES 512
+#define MOST_PATH_MTU 65535
+
+static const struct rig_port *port_of(struct rig_ports_view view, const struct rig_open_end *end)
+{
+	return &view.rig->ports.items[end->key.port];
+}
+
+static enum rig_fit leads_to(struct rig_ports_view view, const struct rig_open_end *from,
+			     const struct rig_open_end *to)
+{
+	if (from->remote_qp != to->qp)
+		return RIG_FIT_NOT;
+	if (from->remote_lid && view.lids[to->key.port])
+		return from->remote_lid == view.lids[to->key.port] ? RIG_FIT_BY_ADDRESS
+								   : RIG_FIT_NOT;
+	if (!from->remote.family)
+		return RIG_FIT_BY_NUMBERS;
+	/* A port keeps traffic for its own address, whichever other port has that too. */
+	if (rig_ip_equal(&from->local, &from->remote) && from->key.port != to->key.port)
+		return RIG_FIT_NOT;
+	if (to->local.family && !rig_ip_is_loopback(&to->local) &&
+	    !rig_ip_is_loopback(&from->remote))
+		return rig_ip_equal(&from->remote, &to->local) ? RIG_FIT_BY_ADDRESS : RIG_FIT_NOT;
+	return rig_far_port(view, from) == to->key.port ? RIG_FIT_BY_ADDRESS : RIG_FIT_NOT;
+}
+
+enum rig_fit rig_ends_fit(struct rig_ports_view view, const struct rig_open_end *a,
+			  const struct rig_open_end *b)
+{
+	enum rig_fit there = leads_to(view, a, b), back = leads_to(view, b, a);
+
+	if (!there || !back || port_of(view, a)->transport != port_of(view, b)->transport)
+		return RIG_FIT_NOT;
+	return MAX(there, back);
+}
+
+static bool has_address(struct rig_ports_view view, const struct rig_port *port,
+			const struct rig_open_end *end)
+{
+	const struct rig *rig = view.rig;
+	const struct rig_addr *addr;
+
+	if (end->remote_lid)
+		return view.lids[port - rig->ports.items] == end->remote_lid;
+	addr = rig_find_addr(rig, &end->remote, port_of(view, end)->link);
+	if (addr)
+		return rig_port_of_link(rig, addr->link) == port;
+	rig_foreach(gid, rig->gids)
+		if (rig_ip_equal(&gid->value, &end->remote) && !strcmp(gid->port, port->name))
+			return true;
+	return false;
+}
+
+int rig_far_port(struct rig_ports_view view, const struct rig_open_end *end)
+{
+	if (!end->remote.family && !end->remote_lid)
+		return RIG_NO_PORT;
+	if (rig_ip_is_loopback(&end->remote) || has_address(view, port_of(view, end), end) ||
+	    (end->remote.family && rig_ip_equal(&end->local, &end->remote)))
+		return end->key.port;
+	rig_foreach(port, view.rig->ports)
+		if (has_address(view, port, end))
+			return (int)(port - view.rig->ports.items);
+	return RIG_NO_PORT;
+}
+
+/* Both ends can be on the right devices while the kernel carries the bytes through lo. */
+static bool goes_through_lo(struct rig_ports_view view, const struct rig_open_end *end)
+{
+	const struct rig *rig = view.rig;
+	const struct rig_port *port = port_of(view, end);
+	const struct rig_addr *own, *peer;
+	int lo_mtu;
+
+	if (!rig_port_uses_host_tcp(port))
+		return false;
+	/* The socket's own word comes first, since routes can change while the command runs. */
+	lo_mtu = MIN(rig_link_named(rig, "lo")->mtu, MOST_PATH_MTU);
+	if (end->has_socket && lo_mtu > rig_link(rig, port->link)->mtu)
+		return end->socket.path_mtu >= (uint32_t)lo_mtu;
+
+	own = rig_find_addr(rig, &end->local, port->link);
+	peer = rig_find_addr(rig, &end->remote, port->link);
+	return peer && rig_ip_family(&peer->ip) != RIG_LINK_LOCAL &&
+	       (!own || !rig_is_steered(rig, own, peer));
+}
+
+static bool sent_more_than_mpa(const struct rig_open_end *end)
+{
+	if (end->recorded)
+		return end->socket.new_bytes > MPA_HEADER_BYTES + (uint64_t)end->private_data_bytes;
+	return end->socket.new_data_segments > 1 ||
+	       end->socket.new_bytes > MPA_HEADER_BYTES + MOST_PRIVATE_DATA_BYTES;
+}
+
+/* When two ofi_rxm endpoints call each other at once, one hangs up and reads no answer. */
+bool rig_end_only_asked(struct rig_ports_view view, const struct rig_open_end *end)
+{
+	int far_port = rig_far_port(view, end);
+
+	return end->recorded && end->role == RIG_CONNECTOR && !end->far && end->has_socket &&
+	       end->socket.closed && !sent_more_than_mpa(end) &&
+	       end->socket.data_segments_received <= 1 && far_port != RIG_NO_PORT &&
+	       far_port != end->key.port && !goes_through_lo(view, end);
+}
+
+/* Whether payload went from @from to @to, as far as either can tell. */
+static bool delivered(const struct rig_open_end *from, const struct rig_open_end *to)
+{
+	if (from->has_socket)
+		return sent_more_than_mpa(from) &&
+		       (!to->has_socket || to->socket.data_segments_received > 1);
+	return to->received || (from->sent && !to->has_final_counts);
+}
+
+static enum rig_payload payload_of(const struct rig_open_end *a, const struct rig_open_end *b)
+{
+	if (delivered(a, b) || delivered(b, a))
+		return RIG_PAYLOAD_MOVED;
+	if (a->has_final_counts || b->has_final_counts || (a->has_socket && b->has_socket))
+		return RIG_PAYLOAD_NONE;
+	return RIG_PAYLOAD_UNKNOWN;
+}
+
+/* Without rdma_cm neither end connects, so the one that sent more stands for it. */
+static bool has_connected(const struct rig_open_end *end, const struct rig_open_end *far)
+{
+	if (end->role != far->role)
+		return end->role == RIG_CONNECTOR || far->role == RIG_ACCEPTOR;
+	return end->sent != far->sent ? end->sent > far->sent : end->first_ms >= far->first_ms;
+}
+
+static void add_end(struct rig_ports_view view, const struct rig_open_end *end,
+		    struct rig_connection *connection)
+{
+	connection->through_lo |= goes_through_lo(view, end);
+	connection->least_bytes +=
+		(int64_t)end->received * LEAST_PACKET_BYTES + (int64_t)end->socket.new_bytes;
+	connection->most_bytes +=
+		(int64_t)(end->socket.bytes + end->socket.segments * MOST_SEGMENT_HEADER_BYTES);
+	connection->first_ms = MIN(connection->first_ms, end->first_ms);
+	connection->last_ms = MAX(connection->last_ms, end->last_ms);
+}
+
+static struct rig_connection_end describe(const struct rig_open_end *end)
+{
+	return (struct rig_connection_end){ end->key.port, end->pid, (int)end->qp, end->local };
+}
+
+struct rig_connection rig_connection_of(struct rig_ports_view view, const struct rig_open_end *end)
+{
+	const struct rig_open_end *far = end->far;
+	struct rig_open_end unseen = { .qp = end->remote_qp, .local = end->remote };
+	struct rig_connection connection = {
+		.has_both_ends = far && far->own,
+		.is_datagram = end->is_datagram,
+		.first_ms = end->first_ms,
+		.count = 1,
+	};
+
+	add_end(view, end, &connection);
+	if (far && far != end)
+		add_end(view, far, &connection);
+	if (!far) {
+		unseen.key.port = rig_far_port(view, end);
+		far = &unseen;
+	}
+	connection.payload = payload_of(end, far);
+	connection.from = describe(end);
+	connection.to = describe(far);
+	if (far->key.port != RIG_NO_PORT && !has_connected(end, far)) {
+		connection.from = describe(far);
+		connection.to = describe(end);
+	}
+	return connection;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Whether a ledger proves a crossing. */
+#ifndef PROOF_JUDGE_H
+#define PROOF_JUDGE_H
+
+#include "proof/ledger.h"
+
+enum rig_verdict_kind { RIG_UNPROVEN, RIG_CROSSED, RIG_LOOPED, RIG_PARTIAL, RIG_IDLE };
+
+struct rig_question {
+	const struct rig_port *port[2]; /* the loop that is expected, or NULL */
+	bool binding;			/* a crossing on any other loop proves nothing */
+	struct rig_interval interval;
+	int64_t errors_from_ms; /* error counters can be wanted from before the interval */
+};
+
+struct rig_verdict {
+	enum rig_verdict_kind kind;
+	struct rig_text reason;
+	bool physical, calibrated;
+	bool complete;			/* no connection can have been missed */
+	const struct rig_port *port[2]; /* the loop that the wire bytes are of, or NULL */
+	struct rig_count wire_bytes[2]; /* sent by each of those */
+	uint64_t connection_count;
+};
+
+struct rig_verdict rig_judge(const struct rig_ledger *ledger, const struct rig_question *question);
+const char *rig_verdict_name(enum rig_verdict_kind kind);
+
+#endif

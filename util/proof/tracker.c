@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "proof/tracker.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "proof/open_ends.h"
+
+/* A dump that takes several messages can skip an entry, so one absence proves nothing. */
+#define ABSENCES 2
+/* A socket outlives its connection until the far end has answered. */
+#define SOCKET_WAIT_MS 3000
+
+int rig_tracker_init(struct rig_tracker *tracker, struct rig_ledger *ledger, const int *lids,
+		     enum rig_owner (*owner_of)(int pid))
+{
+	*tracker = (struct rig_tracker){ ledger, { ledger->rig, lids }, owner_of };
+	tracker->ports = calloc(ledger->ports.count + 1, sizeof(*tracker->ports));
+	return tracker->ports ? 0 : -ENOMEM;
+}
+
+static bool has_socket_to_come(const struct rig_tracker *tracker, const struct rig_open_end *end)
+{
+	return end->own && !end->gone && !end->withdrawn && !end->socket.closed &&
+	       rig_port_uses_host_tcp(rig_tracked_port(tracker, end));
+}
+
+bool rig_tracker_lacks_sockets(const struct rig_tracker *tracker)
+{
+	rig_foreach(end, tracker->ends)
+		if (has_socket_to_come(tracker, *end) && !(*end)->has_socket)
+			return true;
+	return false;
+}
+
+/* What an end tells of its port, apart from its connection. */
+static void book_end(struct rig_tracker *tracker, const struct rig_open_end *end)
+{
+	struct rig_port_ledger *entry = &tracker->ledger->ports.items[end->key.port];
+	struct rig_tracked_port *port = &tracker->ports[end->key.port];
+
+	if (end->own) {
+		entry->has_hidden_qps |= !end->recorded;
+		port->sent_datagrams |= end->is_datagram && end->sent;
+		port->has_unread_datagrams |= end->is_datagram && !end->has_final_counts;
+	} else if (!end->is_datagram && !entry->has_foreign_connection) {
+		entry->has_foreign_connection = true;
+		entry->foreign_pid = end->pid;
+	}
+}
+
+static void book_connection(struct rig_tracker *tracker, const struct rig_open_end *end)
+{
+	struct rig_connection connection;
+
+	if (!end->own && end->far)
+		end = end->far;
+	if (!end->own || end->is_datagram || rig_end_only_asked(tracker->view, end))
+		return;
+	connection = rig_connection_of(tracker->view, end);
+	if (end->withdrawn && (!end->far || end->far->withdrawn) &&
+	    connection.payload != RIG_PAYLOAD_MOVED)
+		return;
+	if (rig_ledger_add_connection(tracker->ledger, &connection))
+		tracker->out_of_memory = true;
+}
+
+static void book_gone_ends(struct rig_tracker *tracker)
+{
+	size_t kept = 0;
+
+	/* Both ends leave together, and the earlier one speaks for them. */
+	rig_foreach(slot, tracker->ends) {
+		struct rig_open_end *end = *slot;
+
+		end->is_booked = end->gone && (!end->far || end->far->gone);
+		if (!end->is_booked)
+			continue;
+		book_end(tracker, end);
+		if (!end->far || end->far == end || !end->far->is_booked)
+			book_connection(tracker, end);
+	}
+	rig_foreach(slot, tracker->ends) {
+		if ((*slot)->is_booked)
+			free(*slot);
+		else
+			tracker->ends.items[kept++] = *slot;
+	}
+	tracker->ends.count = kept;
+}
+
+static bool has_left(const struct rig_tracker *tracker, const struct rig_open_end *end)
+{
+	return tracker->ports[end->key.port].dumps - end->seen_in_dump >= ABSENCES &&
+	       (!has_socket_to_come(tracker, end) ||
+		tracker->now_ms - end->last_ms > SOCKET_WAIT_MS);
+}
+
+static bool shows_no_more_to_polling(const struct rig_tracker *tracker,
+				     const struct rig_open_end *end)
+{
+	return end->is_datagram ||
+	       (end->far &&
+		(end->received || rig_tracked_port(tracker, end)->transport == RIG_IWARP));
+}
+
+void rig_tracker_end_look(struct rig_tracker *tracker)
+{
+	for (size_t i = 0; i < tracker->ledger->ports.count; i++)
+		tracker->ports[i].own_ends = 0;
+	rig_foreach(slot, tracker->ends)
+		if (!(*slot)->gone && !(*slot)->recorded)
+			rig_pair_end(tracker, *slot, has_left(tracker, *slot));
+	rig_foreach(slot, tracker->ends) {
+		struct rig_open_end *end = *slot;
+
+		if (has_left(tracker, end))
+			rig_mark_end_gone(tracker, end);
+		tracker->has_payload |= end->own && shows_no_more_to_polling(tracker, end);
+		if (!end->gone && end->own)
+			tracker->ports[end->key.port].own_ends++;
+	}
+	book_gone_ends(tracker);
+}
+
+int rig_tracker_finish(struct rig_tracker *tracker)
+{
+	rig_foreach(slot, tracker->ends)
+		if (!(*slot)->gone)
+			rig_pair_end(tracker, *slot, true);
+	rig_foreach(slot, tracker->ends)
+		rig_mark_end_gone(tracker, *slot);
+	book_gone_ends(tracker);
+
+	rig_foreach(path, tracker->datagram_paths) {
+		const struct rig_tracked_port *port = &tracker->ports[path->from.port];
+
+		if (port->sent_datagrams)
+			path->payload = RIG_PAYLOAD_MOVED;
+		else if (!port->has_unread_datagrams)
+			path->payload = RIG_PAYLOAD_NONE;
+		path->last_ms = tracker->now_ms;
+		if (rig_ledger_add_connection(tracker->ledger, path))
+			tracker->out_of_memory = true;
+	}
+	free(tracker->datagram_paths.items);
+	free(tracker->ends.items);
+	free(tracker->ports);
+	return tracker->out_of_memory ? -ENOMEM : 0;
+}

@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Each result as JSON, and the text that is drawn from that. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include <jansson.h>
+#include <libsmartcols/libsmartcols.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "card/card.h"
+#include "evidence/evidence.h"
+#include "model/drivers.h"
+#include "model/finding.h"
+#include "proof/ledger.h"
+#include "qualify/calibration.h"
+#include "qualify/suite.h"
+
+/* The members of a report's objects. One that is absent, or null, reads as "", 0 or false. */
+
+static inline const char *member_text(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+
+	return text ? text : "";
+}
+
+static inline double member_number(const json_t *object, const char *key)
+{
+	return json_number_value(json_object_get(object, key));
+}
+
+static inline bool member_is_number(const json_t *object, const char *key)
+{
+	return json_is_number(json_object_get(object, key));
+}
+
+static inline bool member_is_true(const json_t *object, const char *key)
+{
+	return json_is_true(json_object_get(object, key));
+}
+
+/* Over the list that is @object's member @key. */
+#define member_foreach(item, object, key)                                                         \
+	for (const json_t *item##_list = json_object_get(object, key), *item; item##_list;        \
+	     item##_list = NULL)                                                                  \
+		for (size_t item##_index = 0; (item = json_array_get(item##_list, item##_index)); \
+		     item##_index++)
+
+/* The parts that the JSON documents share. */
+
+/* These give null for what is not known. */
+json_t *report_count(struct rig_count count);
+json_t *report_port(const struct rig *rig, const struct rig_port *port);
+
+/* Writes @members as the document, if asked for, and frees them. Returns the exit status. */
+int report_emit(json_t *members, int status);
+
+/* Aligned tables for people. */
+
+/* @headings ends with NULL. A heading that begins with '>' is that of a right-aligned column. */
+struct libscols_table *table_new(const char *const *headings);
+/* One text for each column. An empty one shows as a dash. */
+void table_add(struct libscols_table *table, const char *const *cells);
+/* Prints and frees the table. */
+void table_print(struct libscols_table *table, FILE *out);
+
+/* Findings, as text and as JSON. */
+
+/* Errors first. */
+void report_print_findings(FILE *out, const struct rig_findings *findings);
+void report_print_findings_from(FILE *out, const struct rig_findings *findings, size_t first);
+json_t *report_findings(const struct rig_findings *findings);
+
+/* A port's card and link, as JSON and as text. */
+
+/* Members to add to report_port()'s. The link's counts are rises in @counts, which may be NULL. */
+json_t *card_json(const struct rig_card *card, const struct rig_port_ledger *counts,
+		  struct rig_interval interval);
+
+/* These take such a port's object, and leave out what is not known. */
+struct rig_text card_pcie_text(const json_t *port);
+struct rig_text card_link_text(const json_t *port);
+void card_print(const json_t *port, FILE *out);
+
+/* A calibration, as text and as JSON. */
+
+/* The list of ports. */
+json_t *calibration_json(const struct rig *rig, const struct calibration *calibration);
+void calibration_print(const struct rig *rig, const struct calibration *calibration, FILE *out);
+
+/* A verdict with its connections, as text and as JSON, and the ledger behind it as a file. */
+
+/* The members that the documents of run, test and judge share, but for their origin. */
+json_t *proof_json(const struct proof *proof);
+void proof_print(const struct proof *proof, FILE *out);
+/* A sentence on the record and the calibration. */
+struct rig_text proof_basis(const struct proof *proof);
+/* run's exit status, unless the command has failed. */
+int proof_status(const struct proof *proof);
+
+/* Writes the ledger with @members, which judge repeats, and closes @file, which may be NULL. */
+bool proof_save(const struct proof *proof, json_t *members, FILE *file);
+
+/* The next step for a command that did not cross. */
+
+struct attempt {
+	char *const *line; /* the tool's own arguments, from its name on */
+	char *const *command;
+	bool is_pinned, counts_kernel;
+	bool cannot_be_pinned;
+	int status;
+};
+
+struct advice {
+	const char *why; /* NULL if there is no next step */
+	char *command;	 /* a line for a shell, which the caller frees */
+};
+
+struct advice advice_for(const struct proof *proof, const struct attempt *attempt);
+
+/* A judged suite as JSON, and the forms that are drawn from that. */
+
+/* All the report's members but its format. */
+json_t *suite_json(const struct suite *suite);
+
+void suite_print(const json_t *report, FILE *out);
+void suite_write_junit(const json_t *report, FILE *out);
+
+/* suite_text.c: parts that those two share. */
+struct rig_text suite_bounds_text(const json_t *report);
+/* A loop's verdict, wire bytes, packets, errors and error rate, a line each. */
+void suite_print_evidence(const json_t *loop, FILE *out);
+
+#endif

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Snapshots and ledgers as JSON. */
+#ifndef STORE_FILES_H
+#define STORE_FILES_H
+
+#include <jansson.h>
+
+#include "model/snapshot.h"
+#include "proof/judge.h"
+#include "store/fields.h"
+
+/* libfabric's settings, as a part of a snapshot. */
+
+extern const struct field environment_fields[];
+
+/* A snapshot as a JSON document. */
+
+#define SNAPSHOT_MAX_SIZE ((size_t)16 << 20)
+
+/* All members but "format". */
+json_t *snapshot_write(const struct rig *rig);
+/* These return false and set @error, leaving @rig empty. The path "-" is standard input. */
+bool snapshot_read(const json_t *document, struct rig *rig, struct rig_text *error);
+bool snapshot_parse(const char *text, size_t length, struct rig *rig, struct rig_text *error);
+bool snapshot_load(const char *path, struct rig *rig, struct rig_text *error);
+
+/* A ledger as a JSON document, with the snapshot that it refers to and the question that was put.
+ */
+
+#define LEDGER_MAX_SIZE ((size_t)32 << 20)
+
+/* The members that hold the evidence. */
+json_t *ledger_write(const struct rig_ledger *ledger, const struct rig_question *question);
+/* Returns false and sets @error, leaving @rig and @ledger empty. */
+bool ledger_read(const json_t *document, struct rig *rig, struct rig_ledger *ledger,
+		 struct rig_question *question, struct rig_text *error);
+
+#endif

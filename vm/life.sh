@@ -1,0 +1,123 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash disable=SC2154 # fi_loopnic_vm owns the settings
+# The guest's life from boot to its exit status, and the processes that it needs.
+
+# Processes, or groups of them, that end with this one. Even after SIGKILL, the kernel tells the bound ones.
+children=()
+bound=(setpriv --pdeathsig TERM)
+
+stop_children() {
+	local child
+	for child in "${children[@]}"; do kill -- "$child" 2>/dev/null || true; done
+	for child in "${children[@]}"; do wait "${child#-}" 2>/dev/null || true; done
+	children=()
+}
+
+end_job() {
+	trap '' HUP INT QUIT TERM
+	stop_children
+	rm -rf "$job"
+	kill "$sweeper"
+	wait "$sweeper" || true
+} 2>/dev/null
+
+begin_job() {
+	job=$(mktemp -d --tmpdir loopnic-vm.XXXXXXXX)
+	job=$(realpath "$job")
+	# SIGKILL runs no trap. This outlives it, and reads to the end when the last child has gone.
+	# shellcheck disable=SC2016,SC2034 # the inner shell expands it; the children hold the descriptor
+	exec {lifeline}> >(exec setsid sh -c 'read -r _; rm -rf "$0"' "$job" &>/dev/null)
+	sweeper=$!
+	trap end_job EXIT
+	trap 'exit 129' HUP
+	trap 'exit 130' INT
+	trap 'exit 131' QUIT
+	trap 'exit 143' TERM
+}
+
+# interruptibly COMMAND...: bash would put its traps off until a command in the foreground ends.
+interruptibly() {
+	set -m
+	"$@" </dev/null &
+	set +m
+	children=("-$!")
+	wait $!
+	children=()
+}
+
+compile() { # NAME SOURCE...
+	"${CC:-cc}" -O1 -D_GNU_SOURCE -pthread -I"$top/include" -o "$job/$1" "${@:2}" -lutil ||
+		die "cannot compile $1; a checkout's fi_loopnic_vm needs a C compiler"
+}
+
+# An installation has the two programs. A checkout need not have been built.
+provide_programs() {
+	local top=$parts/..
+	if [ -e "$parts/relay/main.c" ]; then
+		TMPDIR=$job compile loopnic_relay "$parts"/relay/*.c "$top"/src/model/{base,units}.c
+		TMPDIR=$job compile loopnic_streams "$parts"/streams/*.c
+	else
+		cp "$parts"/loopnic_{relay,streams} "$job"
+	fi
+}
+
+# Sets qemu_status and streams_status.
+boot() {
+	local streams machine
+	qemu_status=0 streams_status=0
+	make_pipes
+	"${bound[@]}" "$job/loopnic_relay" "$job/pipes" "${segments[@]}" >/dev/null &
+	children=($!)
+	"${bound[@]}" "$job/loopnic_streams" outside "$job/pipes" "$pass_stdin" <&0 &
+	streams=$!
+	# The pipe is open for QEMU's whole life, so its reader ends with QEMU even if that fails to start.
+	"${bound[@]}" timeout --foreground -k 2 "$limit" qemu-system-x86_64 "${qemu[@]}" \
+		&>"$job/qemu.log" 7>"$job/pipes/streams.out" &
+	machine=$!
+	children+=("$streams" "$machine")
+	wait $machine || qemu_status=$?
+	unset 'children[2]'
+	# A reader that takes nothing more must not hold the command past its limit.
+	[[ $qemu_status != @(124|137) ]] || { sleep 0.2 && kill $streams 2>/dev/null; } || true
+	wait $streams || streams_status=$?
+	unset 'children[1]'
+	stop_children
+}
+
+# Under emulation, a kernel that patches its own code at boot now and then trips over the patch.
+run_guest() {
+	local attempt
+	for attempt in 1 2 3; do
+		boot
+		if [ -e "$job/started" ] || [ $attempt = 3 ] || ! grep -qs 'int3: ' "$job/console"; then break; fi
+		echo "fi_loopnic_vm: the kernel crashed before the command began; booting again" >&2
+	done
+}
+
+# The first line of an oops, a panic, or a report of lockdep or another checker. Stalls are left
+# out, since a busy outer machine causes them.
+kernel_report() { # LOG
+	local lockdep='possible .*(deadlock|detected)|inconsistent lock state|.*lock order detected|suspicious RCU usage'
+	lockdep+='|bad unlock balance|bad contention|held lock freed|lock held when returning|.* still has locks held|Nested lock'
+	tr -d '\r' <"$1" | sed -E 's/^(\[[ 0-9.]+\])?(\[ *[CT][0-9]+\])? *//' | grep -av '^BUG: workqueue lockup' |
+		grep -aEm 1 "^(\[ )?(Kernel panic|Oops|BUG: |kernel BUG at|.*: [0-9a-f]{4} \[#[0-9]+\]|WARNING: ($lockdep))"
+}
+
+# What follows a panic's first line says nothing of its cause.
+show_log() { # LOG
+	sed '/is not connected to host network/d; /terminating on signal/d' "$job/qemu.log"
+	tr -d '\r' <"$1" | sed '/Kernel panic/q' | tail -n 80
+} >&2
+
+conclude() {
+	local log report
+	touch "$job"/{console,log}
+	for log in "$job"/{console,log}; do
+		report=$(kernel_report "$log") || true
+		[ -z "$report" ] || { show_log "$log" || true; die "the guest's kernel reported: $report"; }
+	done
+	[ ! -s "$job/status" ] || exit $((streams_status == 125 ? 125 : $(<"$job/status")))
+	show_log "$job/console" || true
+	[[ $qemu_status != @(124|137) ]] || ((SECONDS < limit || !limit)) || die "the guest ran past its limit of $limit s" 124
+	die "the guest stopped before its command ended"
+}
