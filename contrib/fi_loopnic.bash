@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# Completion for fi_loopnic. The options come from --help, so they cannot fall behind.
+# Completion for fi_loopnic. The words come from the tool's tables of options.
 
 _fi_loopnic() {
-	local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} choices='' prefix='' i
+	local word=${COMP_WORDS[COMP_CWORD]} choices prefix='' i
 
 	for ((i = 2; i < COMP_CWORD; i++)); do
 		[ "${COMP_WORDS[i]}" = -- ] || continue
@@ -11,25 +11,15 @@ _fi_loopnic() {
 		return
 	done
 
-	[[ $word != *,* ]] || prefix=${word%,*},
-	case $before in
-	--soft) choices='rxe siw' ;;
-	--op) choices='write read send fetch_add compare_swap' ;;
-	--verify) choices='sample all' ;;
-	--queues | --threads | --min-efficiency) ;;
-	--direction) choices='a_to_b b_to_a both' ;;
-	--ports) choices=$(command ls /sys/class/infiniband /sys/class/net 2>/dev/null | grep -E '^[[:alnum:]_.-]+$') ;;
-	--baseline | --from | --capture | --ledger | --junit | --html) compopt -o default ;;
-	--server | --tolerance | --to | --size | --duration | --min-bandwidth | --max-latency | --max-errors) ;;
-	*)
-		if ((COMP_CWORD == 1)); then
-			choices="--help --version $("$1" --help | sed -n 's/^  \([a-z]*\) .*/\1/p')"
-		else
-			[[ ! ${COMP_WORDS[1]} =~ ^(judge|compare)$ ]] || compopt -o default
-			choices="--help $("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(--[a-z-]*\).*/\1/p')"
-		fi
+	choices=$("$1" __complete "${COMP_WORDS[@]:1:COMP_CWORD-1}" 2>/dev/null)
+	case $choices in
+	*'<file>'*)
+		compopt -o default
+		choices=${choices/'<file>'/}
 		;;
+	'<port>') choices=$(command ls /sys/class/infiniband /sys/class/net 2>/dev/null | grep -E '^[[:alnum:]_.-]+$') ;;
 	esac
+	[[ $word != *,* ]] || prefix=${word%,*},
 	mapfile -t COMPREPLY < <(compgen -P "$prefix" -W "$choices" -- "${word##*,}")
 }
 

@@ -27,7 +27,7 @@ static int show_help(void)
 	return CLI_HOLDS;
 }
 
-/* libfabric's PSM libraries catch these as they load, to exit with status 1 or write a file. */
+/* libfabric's PSM libraries install handlers for these, which exit with 1 or write a file. */
 static void restore_signals(void)
 {
 	static const int caught[] = { SIGINT, SIGTERM, SIGSEGV, SIGBUS, SIGILL, SIGABRT };
@@ -37,23 +37,47 @@ static void restore_signals(void)
 			signal(caught[i], SIG_IGN);
 }
 
+static const struct cli_command *find_command(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(name, commands[i]->name))
+			return commands[i];
+	return NULL;
+}
+
+/* For the shell's completion script: prints the words that may follow those in @typed. */
+static int complete(int count, char **typed)
+{
+	if (!count) {
+		puts("--help --version");
+		for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+			puts(commands[i]->name);
+	} else {
+		const struct cli_command *command = find_command(*typed);
+
+		cli_complete(command ? command : &list_command, typed[count - 1]);
+	}
+	return CLI_HOLDS;
+}
+
 static int dispatch(int argc, char **argv)
 {
 	const char *word = argc > 1 ? argv[1] : "-";
+	const struct cli_command *command = find_command(word);
 
+	if (command)
+		return command->run(cli_parse(command, argc - 1, argv + 1));
 	if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help"))
 		return show_help();
 	if (!strcmp(word, "--version")) {
 		puts("fi_loopnic " PACKAGE_VERSION);
 		return CLI_HOLDS;
 	}
-	if (*word == '-')
-		return list_command.run(cli_parse(&list_command, argc, argv));
-
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!strcmp(word, commands[i]->name))
-			return commands[i]->run(cli_parse(commands[i], argc - 1, argv + 1));
-	cli_usage_error("no such command: %s", word);
+	if (!strcmp(word, "__complete"))
+		return complete(argc - 2, argv + 2);
+	if (*word != '-')
+		cli_usage_error("no such command: %s", word);
+	return list_command.run(cli_parse(&list_command, argc, argv));
 }
 
 /* jansson's parser would call a failed allocation a syntax error, and its builders drop members. */

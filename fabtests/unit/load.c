@@ -57,7 +57,7 @@ END_TEST
 START_TEST(a_size_that_memory_cannot_hold_is_refused)
 {
 	rig.host.memlock = RIG_UNLIMITED;
-	suite_set_option(&suite.options, SUITE_SIZE, "4k,1G");
+	units_parse_sizes("4k,1G", &suite.options.sizes);
 	fit("rxe", 0, 2, 3000 * MIB);
 	ck_assert_str_eq(
 		suite.refusal.text,

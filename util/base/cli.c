@@ -2,6 +2,8 @@
 #include "base/cli.h"
 
 #include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,12 +11,14 @@
 #include <unistd.h>
 
 #include "model/snapshot.h"
+#include "model/units.h"
 
-#define MAX_OPTIONS 32
-
-enum { OPTION_PORTS = 256, OPTION_JSON };
+#define HELP_INDENT 24
+/* getopt_long() returns this plus an option's index, which no short option can be taken for. */
+#define FIRST_KEY 256
 
 struct cli_options cli;
+static const char *json_path;
 
 static void __attribute__((format(printf, 1, 0))) say(const char *format, va_list args)
 {
@@ -74,67 +78,155 @@ bool cli_close(FILE *file, const char *what)
 	return true;
 }
 
-static _Noreturn void show_help(const struct cli_command *command)
-{
-	printf("Usage: fi_loopnic %s [OPTION]...%s%s\n%s.\n\n"
-	       "  --ports A,B           the loop; each is an RDMA device, a netdev or an address\n"
-	       "  %-21s one JSON document on standard output%s\n%s",
-	       command->name, command->arguments ? " " : "",
-	       command->arguments ? command->arguments : "", command->summary,
-	       command->json_to_file ? "--json[=FILE]" : "--json",
-	       command->json_to_file ? ", or in FILE" : "", command->help);
-	exit(CLI_HOLDS);
-}
-
-static void set_ports(const char *source, const char *ports)
+static bool parse_ports(const char *text)
 {
 	struct rig_loop_names names;
 
-	if (!rig_parse_ports(ports, strlen(ports), &names))
-		cli_usage_error("%s takes two ports as A,B, such as mlx5_0,mlx5_1, not \"%s\"",
-				source, ports);
-	cli.ports = ports;
+	cli.ports = text;
+	return rig_parse_ports(text, strlen(text), &names);
+}
+
+static const struct cli_option ports_option = {
+	"ports",
+	"A,B",
+	"the loop; each is an RDMA device, a netdev or an address",
+	.parse = parse_ports,
+	.takes = "two ports as A,B, such as mlx5_0,mlx5_1",
+	.choices = "<port>"
+};
+
+/* The two options that every command has, then its own, then NULL. */
+static const struct cli_option *option_at(const struct cli_command *command, int index)
+{
+	static const struct cli_option json[] = {
+		{ "json", NULL, "one JSON document on standard output", .flag = &cli.json },
+		{ "json", "[=FILE]", "one JSON document on standard output, or in FILE",
+		  .flag = &cli.json, .text = &json_path },
+	};
+
+	if (index < 2)
+		return index ? &json[command->json_to_file] : &ports_option;
+	if (!command->options || !command->options[index - 2].name)
+		return NULL;
+	return &command->options[index - 2];
+}
+
+static bool needs_value(const struct cli_option *option)
+{
+	return option->value && *option->value != '[';
+}
+
+static _Noreturn void show_help(const struct cli_command *command)
+{
+	const struct cli_option *option;
+
+	printf("Usage: fi_loopnic %s [OPTION]...%s%s\n%s.\n\n", command->name,
+	       command->arguments ? " " : "", command->arguments ? command->arguments : "",
+	       command->summary);
+	for (int i = 0; (option = option_at(command, i)); i++) {
+		int width = printf("  --%s%s%s  ", option->name, needs_value(option) ? " " : "",
+				   option->value ? option->value : "");
+
+		printf("%*s", MAX(HELP_INDENT - width, 0), "");
+		for (const char *at = option->help; *at; at++)
+			printf("%c%*s", *at, *at == '\n' ? HELP_INDENT : 0, "");
+		putchar('\n');
+	}
+	if (command->notes)
+		printf("\n%s\n", command->notes);
+	printf("\nExample: %s\n", command->example);
+	exit(CLI_HOLDS);
+}
+
+void cli_complete(const struct cli_command *command, const char *previous)
+{
+	const struct cli_option *option;
+
+	for (int i = 0; (option = option_at(command, i)); i++) {
+		if (!needs_value(option) ||
+		    strcmp(previous, rig_format("--%s", option->name).text) != 0)
+			continue;
+		if (option->choices)
+			puts(option->choices);
+		else if (!strcmp(option->value, "FILE"))
+			puts("<file>");
+		return;
+	}
+	puts(command->takes_files ? "--help <file>" : "--help");
+	for (int i = 0; (option = option_at(command, i)); i++)
+		printf("--%s\n", option->name);
+}
+
+/* @source is the option or the setting that gave @text. A bad value ends the program. */
+static void store(const struct cli_option *option, const char *source, const char *text)
+{
+	struct rig_text takes = { "" };
+
+	if (option->flag)
+		*option->flag = true;
+	if (option->text)
+		*option->text = text;
+	if (option->seconds && !units_parse_time(text, 1, option->seconds))
+		takes = rig_format("a time such as 30, 30s, 10m or 2h");
+	if (option->percent && !units_parse_percentage(text, option->percent))
+		takes = rig_format("a percentage up to 100, such as 95 or 95%%");
+	if (option->count) {
+		int64_t number = rig_number(text, -1);
+
+		*option->count = (size_t)number;
+		if (number < option->least || number > option->most)
+			takes = rig_format("a whole number from %" PRId64 " to %" PRId64,
+					   option->least, option->most);
+	}
+	if (option->parse && !option->parse(text))
+		takes = rig_format("%s", option->takes);
+	if (*takes.text)
+		cli_usage_error("%s takes %s, not \"%s\"", source, takes.text, text);
+}
+
+static const struct option *getopt_table(const struct cli_command *command)
+{
+	static RIG_LIST(struct option) table;
+	const struct cli_option *option;
+
+	*cli_append(table) = (struct option){ "help", no_argument, NULL, 'h' };
+	for (int i = 0; (option = option_at(command, i)); i++) {
+		int has_arg = needs_value(option) ? required_argument : optional_argument;
+
+		*cli_append(table) =
+			(struct option){ option->name, option->value ? has_arg : no_argument, NULL,
+					 FIRST_KEY + i };
+	}
+	cli_append(table);
+	return table.items;
 }
 
 char **cli_parse(const struct cli_command *command, int argc, char **argv)
 {
-	struct option options[MAX_OPTIONS] = {
-		{ "help", no_argument, NULL, 'h' },
-		{ "ports", required_argument, NULL, OPTION_PORTS },
-		{ "json", command->json_to_file ? optional_argument : no_argument, NULL,
-		  OPTION_JSON },
-	};
-	const char *setting = getenv("FI_OFI_LOOPNIC_PORTS"), *json_path = NULL;
+	const char *letters = command->takes_files ? ":h" : "+:h";
+	const char *setting = getenv("FI_OFI_LOOPNIC_PORTS");
+	const struct option *table = getopt_table(command);
 	bool has_stdout = output_reserve_standard_streams();
 	int key;
 
 	cli.command = command;
-	for (size_t i = 0; command->options && command->options[i].name; i++)
-		options[3 + i] = command->options[i];
-
 	opterr = 0;
-	for (int at = optind;
-	     (key = getopt_long(argc, argv, command->options_anywhere ? ":h" : "+:h", options,
-				NULL)) != -1;
+	for (int at = optind; (key = getopt_long(argc, argv, letters, table, NULL)) != -1;
 	     at = optind) {
+		const struct cli_option *option;
+
 		if (key == 'h')
 			show_help(command);
 		if (key == ':' || key == '?')
 			cli_usage_error(key == ':' ? "%s needs a value" : "no such option: %s",
-					argv[command->options_anywhere ? MAX(at, optind - 1) : at]);
-		if (key == OPTION_PORTS) {
-			set_ports("--ports", optarg);
-		} else if (key == OPTION_JSON) {
-			cli.json = true;
-			json_path = optarg;
-		} else {
-			command->option(key, optarg);
-		}
+					argv[command->takes_files ? MAX(at, optind - 1) : at]);
+		option = option_at(command, key - FIRST_KEY);
+		store(option, rig_format("--%s", option->name).text, optarg);
 	}
 	if (argv[optind] && !command->arguments)
 		cli_usage_error("unexpected argument \"%s\"", argv[optind]);
 	if (!cli.ports && setting && *setting && !command->ignores_ports_setting)
-		set_ports("FI_OFI_LOOPNIC_PORTS", setting);
+		store(&ports_option, "FI_OFI_LOOPNIC_PORTS", setting);
 	if (cli.json && !json_path && !has_stdout)
 		cli_usage_error("--json: standard output is closed");
 	if (json_path)

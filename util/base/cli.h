@@ -3,7 +3,6 @@
 #ifndef BASE_CLI_H
 #define BASE_CLI_H
 
-#include <getopt.h>
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -14,7 +13,7 @@
 
 struct output;
 
-/* A path that cannot be written, or that another option has named, ends the program untouched. */
+/* Changes no file. Ends the program if @path cannot be written, or another option has named it. */
 struct output *output_prepare(const char *option, const char *path);
 /* The file is replaced when the stream is closed, unless nothing was written or a write failed. */
 FILE *output_begin(struct output *output);
@@ -25,19 +24,37 @@ const char *output_path(const struct output *output);
 /* Keeps files from taking the place of closed standard streams. False if stdout was closed. */
 bool output_reserve_standard_streams(void);
 
-/* What every subcommand shares: options, exit codes, and saying things. */
+/* What every subcommand shares: options, exit codes and messages. */
 
 enum cli_status { CLI_HOLDS, CLI_FAULT, CLI_USAGE, CLI_CANNOT_TELL };
 
+/* One row gives an option's parsing, its help and its shell completion. */
+struct cli_option {
+	const char *name;
+	const char *value; /* its name in the help, or NULL for none. FILE completes as a path. */
+	const char *help;
+
+	bool *flag; /* set when the option is given */
+	/* At most one of these takes the value, and so gives its type. */
+	const char **text;
+	double *seconds, *percent;
+	size_t *count;			 /* from .least to .most */
+	bool (*parse)(const char *text); /* any other type; called for each use of the option */
+
+	int64_t least, most;
+	const char *takes;   /* what .parse accepts, for the error message */
+	const char *choices; /* the words that the shell offers, divided by spaces */
+};
+
 struct cli_command {
 	const char *name, *summary;
-	const char *arguments; /* set if it takes any but options */
-	const char *help;      /* its own options, and an example */
-	const struct option *options;
+	const char *arguments;		  /* set if it takes any but options */
+	const struct cli_option *options; /* its own, ending with an empty row */
+	const char *notes;		  /* for the help, if it has any */
+	const char *example;
 	bool json_to_file; /* it takes --json=FILE */
 	bool ignores_ports_setting;
-	bool options_anywhere; /* its arguments are no command, so options may follow them */
-	void (*option)(int key, const char *value);
+	bool takes_files; /* its arguments are files, so options may follow them */
 	int (*run)(char **arguments);
 };
 
@@ -52,6 +69,8 @@ extern struct cli_options cli;
 
 /* Returns the arguments that follow the options. */
 char **cli_parse(const struct cli_command *command, int argc, char **argv);
+/* Prints the words that may follow @previous. <file> and <port> stand for the names of those. */
+void cli_complete(const struct cli_command *command, const char *previous);
 _Noreturn void cli_usage_error(const char *format, ...) RIG_PRINTF(1);
 /* A line on standard error, behind the program's name. */
 void cli_warn(const char *format, ...) RIG_PRINTF(1);

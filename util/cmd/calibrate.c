@@ -40,7 +40,7 @@ static int calibrate(char **arguments)
 const struct cli_command calibrate_command = {
 	.name = "calibrate",
 	.summary = "Find out which counters show the wire, by looping and crossing on purpose",
-	.help = "\nIt needs no root. Its JSON is all that we need to add a driver.\n"
-		"\nExample: fi_loopnic calibrate --json > calibration.json\n",
+	.notes = "It needs no root. Its JSON is all that we need to add a driver.",
+	.example = "fi_loopnic calibrate --json > calibration.json",
 	.run = calibrate,
 };

@@ -117,49 +117,45 @@ static int compare(char **paths)
 	return status;
 }
 
-static double parse_tolerance(const char *text)
+static bool parse_baseline(const char *path)
+{
+	if (baseline_path)
+		cli_usage_error("--baseline is given twice");
+	baseline_path = path;
+	return true;
+}
+
+/* Unlike other percentages, it may be 0. */
+static bool parse_tolerance(const char *text)
 {
 	char *end;
 	double percent = strtod(text, &end);
 
-	if (end == text || (size_t)(end - text) != strspn(text, "0123456789.") || percent > 100 ||
-	    (*end && strcmp(end + (*end == ' '), "%") != 0))
-		cli_usage_error("--tolerance takes a percentage from 0 to 100, such as 5 or 2.5%%, "
-				"not \"%s\"",
-				text);
-	return percent;
+	comparison.tolerance_percent = percent;
+	return end != text && (size_t)(end - text) == strspn(text, "0123456789.") &&
+	       percent <= 100 && (!*end || !strcmp(end + (*end == ' '), "%"));
 }
 
-static void option(int key, const char *value)
-{
-	if (key == 'b' && baseline_path)
-		cli_usage_error("--baseline is given twice");
-	if (key == 'b')
-		baseline_path = value;
-	else if (key == 't')
-		comparison.tolerance_percent = parse_tolerance(value);
-	else
-		page_path = value;
-}
+static const struct cli_option options[] = {
+	{ "baseline", "FILE", "hold them against this report, not against their median",
+	  .parse = parse_baseline },
+	{ "tolerance", "PERCENT", "how far a rate or a latency may fall short (10)",
+	  .parse = parse_tolerance, .takes = "a percentage from 0 to 100, such as 5 or 2.5%" },
+	{ "html", "FILE", "also write a page", .text = &page_path },
+	{ 0 },
+};
 
 const struct cli_command compare_command = {
 	.name = "compare",
 	.summary = "Set reports of test side by side, and name the loops that fall short",
 	.arguments = "FILE...",
-	.help = "  --baseline FILE       hold them against this report, not against their median\n"
-		"  --tolerance PERCENT   how far a rate or a latency may fall short (10)\n"
-		"  --html FILE           also write a page\n"
-		"\nEach FILE is what test wrote with --json; - is standard input.\n"
-		"With --ports, which takes RDMA devices here, only that loop of each report "
-		"counts.\n"
-		"\nExample: fi_loopnic compare --tolerance 5 --html fleet.html reports/*.json\n",
-	.options = (const struct option[]){ { "baseline", required_argument, NULL, 'b' },
-					    { "tolerance", required_argument, NULL, 't' },
-					    { "html", required_argument, NULL, 'w' },
-					    { 0 } },
+	.options = options,
+	.notes = "Each FILE is what test wrote with --json; - is standard input.\n"
+		 "With --ports, which takes RDMA devices here, only that loop of each report "
+		 "counts.",
+	.example = "fi_loopnic compare --tolerance 5 --html fleet.html reports/*.json",
 	.json_to_file = true,
 	.ignores_ports_setting = true,
-	.options_anywhere = true,
-	.option = option,
+	.takes_files = true,
 	.run = compare,
 };

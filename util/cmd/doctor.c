@@ -77,22 +77,18 @@ static int doctor(char **arguments)
 	return status;
 }
 
-static void option(int key, const char *value)
-{
-	*(key == 't' ? &destination : &snapshot_path) = value;
-}
+static const struct cli_option options[] = {
+	{ "to", "ADDR", "check the way to this one destination", .text = &destination },
+	{ "from", "FILE", "check a snapshot, and not this host (- is standard input)",
+	  .text = &snapshot_path },
+	{ 0 },
+};
 
 const struct cli_command doctor_command = {
 	.name = "doctor",
 	.summary = "Name every reason that traffic would not cross, with its fix",
-	.help = "  --to ADDR             check the way to this one destination\n"
-		"  --from FILE           check a snapshot, and not this host (- is standard "
-		"input)\n"
-		"\nIt changes nothing, and needs no root.\n"
-		"\nExample: fi_loopnic doctor --to 192.168.1.100\n",
-	.options = (const struct option[]){ { "to", required_argument, NULL, 't' },
-					    { "from", required_argument, NULL, 'f' },
-					    { 0 } },
-	.option = option,
+	.options = options,
+	.notes = "It changes nothing, and needs no root.",
+	.example = "fi_loopnic doctor --to 192.168.1.100",
 	.run = doctor,
 };

@@ -78,19 +78,17 @@ static int down(char **arguments)
 	return conclude_work(&work, json_object(), complete);
 }
 
-static void option(int key, const char *value)
-{
-	dry_run = true;
-}
+static const struct cli_option options[] = {
+	{ "dry-run", NULL, "print the equal commands, and change nothing", .flag = &dry_run },
+	{ 0 },
+};
 
 const struct cli_command down_command = {
 	.name = "down",
 	.summary = "Undo what up changed, for all loops or for the one named",
-	.help = "  --dry-run             print the equal commands, and change nothing\n"
-		"\nIt needs root. What someone else has changed since is left, and reported.\n"
-		"\nExample: sudo fi_loopnic down\n",
-	.options = (const struct option[]){ { "dry-run", no_argument, NULL, 'n' }, { 0 } },
-	.option = option,
+	.options = options,
+	.notes = "It needs root. What someone else has changed since is left, and reported.",
+	.example = "sudo fi_loopnic down",
 	.ignores_ports_setting = true,
 	.run = down,
 };

@@ -71,11 +71,11 @@ const struct cli_command judge_command = {
 	.name = "judge",
 	.summary = "Give the verdict from a saved ledger, on any machine",
 	.arguments = "FILE",
-	.help = "\nFILE is what run or test wrote with --ledger; - is standard input.\n"
-		"The exit status is that of run.\n"
-		"\nExample: fi_loopnic judge evidence.json\n",
+	.notes = "FILE is what run or test wrote with --ledger; - is standard input.\n"
+		 "The exit status is that of run.",
+	.example = "fi_loopnic judge evidence.json",
 	.json_to_file = true,
 	.ignores_ports_setting = true,
-	.options_anywhere = true,
+	.takes_files = true,
 	.run = judge,
 };

@@ -190,17 +190,15 @@ static int list(char **arguments)
 	return status;
 }
 
-static void option(int key, const char *value)
-{
-	probing = true;
-}
+static const struct cli_option options[] = {
+	{ "probe", NULL, "find the cabling by sending link-scope probes", .flag = &probing },
+	{ 0 },
+};
 
 const struct cli_command list_command = {
 	.name = "list",
 	.summary = "Show the RDMA ports and the loops",
-	.help = "  --probe               find the cabling by sending link-scope probes\n"
-		"\nExample: fi_loopnic list --probe\n",
-	.options = (const struct option[]){ { "probe", no_argument, NULL, 'p' }, { 0 } },
-	.option = option,
+	.options = options,
+	.example = "fi_loopnic list --probe",
 	.run = list,
 };

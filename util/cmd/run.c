@@ -312,7 +312,7 @@ static int run_and_judge(char **arguments)
 	return status;
 }
 
-static void set_server(const char *line)
+static bool parse_server(const char *line)
 {
 	words_free(server_words);
 	server_words = words_split(line);
@@ -320,63 +320,40 @@ static void set_server(const char *line)
 		cli_usage_error("--server: a quote is not closed");
 	if (!*server_words)
 		cli_usage_error("--server: give the server's command");
-	paired = true;
+	return true;
 }
 
-static void option(int key, const char *value)
-{
-	if (key == 'p')
-		paired = true;
-	else if (key == 's')
-		set_server(value);
-	else if (key == 'i')
-		pinned = true;
-	else if (key == 'k')
-		counts_kernel = true;
-	else if (key == 'b')
-		calibrating = true;
-	else if (key == 'n')
-		unrecorded = true;
-	else if (key == 'l')
-		ledger_path = value;
-	else
-		capture_path = value;
-}
+static const struct cli_option options[] = {
+	{ "pin", NULL, "make programs outside libfabric cross too", .flag = &pinned },
+	{ "pair", NULL,
+	  "run it as a server on side a, then as its client on side b,\n"
+	  "with localhost appended. {dev}, {port}, {gid} and {addr} become\n"
+	  "the side's own; {peer} is the server's address, in place of localhost",
+	  .flag = &paired },
+	{ "server", "'WORDS'", "as --pair, with another command on side a; nothing is appended",
+	  .flag = &paired, .parse = parse_server },
+	{ "kernel", NULL, "count the kernel's connections as the command's",
+	  .flag = &counts_kernel },
+	{ "capture", "FILE", "write a pcap, and check the frames' source MACs (needs root)",
+	  .text = &capture_path },
+	{ "calibrate", NULL, "first find out which counters show the wire on this host",
+	  .flag = &calibrating },
+	{ "no-record", NULL, "preload nothing, and only poll for connections",
+	  .flag = &unrecorded },
+	{ "ledger", "FILE", "save the evidence, for fi_loopnic judge", .text = &ledger_path },
+	{ 0 },
+};
 
 const struct cli_command run_command = {
 	.name = "run",
 	.summary = "Run a command with the provider selected, and say whether its traffic crossed",
 	.arguments = "-- COMMAND [ARG]...",
-	.help = "  --pin                 make programs outside libfabric cross too\n"
-		"  --pair                run it as a server on side a, then as its client on side "
-		"b,\n"
-		"                        with localhost appended. {dev}, {port}, {gid} and {addr} "
-		"become\n"
-		"                        the side's own; {peer} is the server's address, in place "
-		"of localhost\n"
-		"  --server 'WORDS'      as --pair, with another command on side a; nothing is "
-		"appended\n"
-		"  --kernel              count the kernel's connections as the command's\n"
-		"  --capture FILE        write a pcap, and check the frames' source MACs (needs "
-		"root)\n"
-		"  --calibrate           first find out which counters show the wire on this host\n"
-		"  --no-record           preload nothing, and only poll for connections\n"
-		"  --ledger FILE         save the evidence, for fi_loopnic judge\n"
-		"\nVerdicts: crossed (exit 0); looped, partial, idle (1); unproven (3).\n"
-		"A command that fails passes its own status on.\n"
-		"\nExample: fi_loopnic run --pin --pair -- ib_write_bw\n"
-		"         fi_loopnic run --pin --server 'rping -s -C 10' -- rping -c -C 10 -a "
-		"localhost\n",
-	.options = (const struct option[]){ { "pair", no_argument, NULL, 'p' },
-					    { "server", required_argument, NULL, 's' },
-					    { "pin", no_argument, NULL, 'i' },
-					    { "kernel", no_argument, NULL, 'k' },
-					    { "capture", required_argument, NULL, 'c' },
-					    { "calibrate", no_argument, NULL, 'b' },
-					    { "no-record", no_argument, NULL, 'n' },
-					    { "ledger", required_argument, NULL, 'l' },
-					    { 0 } },
+	.options = options,
+	.notes = "Verdicts: crossed (exit 0); looped, partial, idle (1); unproven (3).\n"
+		 "A command that fails passes its own status on.",
+	.example = "fi_loopnic run --pin --pair -- ib_write_bw\n"
+		   "         fi_loopnic run --pin --server 'rping -s -C 10' -- rping -c -C 10 -a "
+		   "localhost",
 	.json_to_file = true,
-	.option = option,
 	.run = run_and_judge,
 };

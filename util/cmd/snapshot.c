@@ -35,7 +35,7 @@ static int snapshot(char **arguments)
 const struct cli_command snapshot_command = {
 	.name = "snapshot",
 	.summary = "Write the rig as JSON, for a bug report or for doctor --from",
-	.help = "\nThe snapshot holds this host's addresses, routes and neighbours.\n"
-		"\nExample: fi_loopnic snapshot > rig.json\n",
+	.notes = "The snapshot holds this host's addresses, routes and neighbours.",
+	.example = "fi_loopnic snapshot > rig.json",
 	.run = snapshot,
 };

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <signal.h>
+#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -49,7 +50,7 @@ static void give_up(int signal)
 	_exit(suite.outcome == SUITE_FAILED ? CLI_FAULT : CLI_CANNOT_TELL);
 }
 
-/* From here on a signal ends the program after a while, since a pipe's reader may never read. */
+/* A write to a pipe can block for ever, so from here on a signal also starts a deadline. */
 static void limit_last_wait(void)
 {
 	signal(SIGALRM, give_up);
@@ -58,7 +59,7 @@ static void limit_last_wait(void)
 		alarm(LAST_WAIT_S);
 }
 
-/* However many come, they only stop the traffic: every wait that follows has a deadline. */
+/* Even a second signal only stops the traffic, so that the reports are still written. */
 static void catch_signals(void)
 {
 	struct sigaction stop = { .sa_handler = on_signal, .sa_flags = SA_RESTART }, before;
@@ -186,7 +187,7 @@ static int test(char **arguments)
 	plan();
 	report_print_findings(stderr, &suite.findings);
 	printed = suite.findings.list.count;
-	/* The text has them at its end, which a burn-in reaches hours later. */
+	/* The text report has the notes too, but a burn-in prints that hours later. */
 	rig_foreach(note, suite.notes)
 		if (suite.options.duration > 0 || cli_json_takes_stdout())
 			cli_warn("%s", note->text);
@@ -201,63 +202,87 @@ static int test(char **arguments)
 	return status;
 }
 
-static void option(int key, const char *value)
+static bool parse_operations(const char *list)
 {
-	if (key == 'a')
-		all_loops = true;
-	else if (key == 'j')
-		files[JUNIT_FILE].path = value;
-	else if (key == 'w')
-		files[HTML_FILE].path = value;
-	else if (key == 'l')
-		ledger_path = value;
-	else
-		suite_set_option(&suite.options, key, value);
+	return suite_choose_operations(&suite.options, list);
 }
+
+static bool parse_directions(const char *list)
+{
+	return suite_choose_directions(&suite.options, list);
+}
+
+static bool parse_sizes(const char *list)
+{
+	return units_parse_sizes(list, &suite.options.sizes);
+}
+
+static bool parse_verify(const char *text)
+{
+	suite.options.verify = strcmp(text, verify_names[VERIFY_ALL]) ? VERIFY_SAMPLE : VERIFY_ALL;
+	return !strcmp(text, verify_names[suite.options.verify]);
+}
+
+static bool parse_bandwidth(const char *text)
+{
+	return units_parse_rate(text, &suite.options.min_bandwidth,
+				&suite.options.bandwidth_is_percentage);
+}
+
+static bool parse_latency(const char *text)
+{
+	return units_parse_time(text, 0, &suite.options.max_latency);
+}
+
+static bool parse_errors(const char *text)
+{
+	suite.options.max_errors = (uint64_t)rig_number(text, -1);
+	return rig_number(text, -1) >= 0;
+}
+
+static const struct cli_option options[] = {
+	{ "op", "LIST", "write, read, send (all); also fetch_add, compare_swap",
+	  .parse = parse_operations,
+	  .takes = "write, read, send, fetch_add, compare_swap, a list of them, or all for the "
+		   "first three",
+	  .choices = "write read send fetch_add compare_swap" },
+	{ "direction", "LIST", "a_to_b, b_to_a, both (all)", .parse = parse_directions,
+	  .takes = "a_to_b, b_to_a, both, a list of them, or all",
+	  .choices = "a_to_b b_to_a both" },
+	{ "size", "LIST", "sizes and ranges, such as 4096, 4k or 64-1MiB (" SUITE_DEFAULT_SIZES ")",
+	  .parse = parse_sizes,
+	  .takes = "up to 64 sizes from 1 byte to 1GiB, such as 4096, 4k, 4K or 1MiB, in a list "
+		   "(64,4k) or a range that doubles (4k-1MiB)" },
+	{ "queues", "N", "connections, up to 1024 (enough to fill the port)",
+	  .count = &suite.options.queues, .least = 1, .most = ENGINE_MAX_QUEUES },
+	{ "threads", "N", "workers for each side, up to 256 (the same)",
+	  .count = &suite.options.threads, .least = 1, .most = ENGINE_MAX_THREADS },
+	{ "verify", "sample|all", "all checks every byte moved (sample; with --duration, all)",
+	  .parse = parse_verify, .takes = "sample or all", .choices = "sample all" },
+	{ "duration", "TIME", "burn in for so long, such as 30s, 10m or 2h",
+	  .seconds = &suite.options.duration },
+	{ "min-bandwidth", "RATE", "fail below it at the largest size: 90Gb/s, or 90% of the link",
+	  .parse = parse_bandwidth,
+	  .takes = "a rate such as 90G, 90Gb/s or 11GB/s, or a percentage of the link's speed such "
+		   "as 90%" },
+	{ "min-efficiency", "PERCENT", "the same, of what link, MTU and PCIe allow",
+	  .percent = &suite.options.min_efficiency },
+	{ "max-latency", "TIME", "fail if the 99th percentile at the smallest size is above it",
+	  .parse = parse_latency, .takes = "a time with its unit, such as 800ns, 5us or 2ms" },
+	{ "max-errors", "N", "fail above so many lost packets and counted errors (0)",
+	  .parse = parse_errors, .takes = "a whole number such as 0 or 10" },
+	{ "all", NULL, "every loop at once, each with its own result", .flag = &all_loops },
+	{ "junit", "FILE", "also write JUnit XML", .text = &files[JUNIT_FILE].path },
+	{ "html", "FILE", "also write a page with curves", .text = &files[HTML_FILE].path },
+	{ "ledger", "FILE", "also save the evidence, for fi_loopnic judge", .text = &ledger_path },
+	{ 0 },
+};
 
 const struct cli_command test_command = {
 	.name = "test",
 	.summary = "Qualify the loop: bandwidth, latency, integrity and errors",
-	.help = "  --op LIST             write, read, send (all); also fetch_add, compare_swap\n"
-		"  --direction LIST      a_to_b, b_to_a, both (all)\n"
-		"  --size LIST           sizes and ranges, such as 4096, 4k or 64-1MiB "
-		"(64,4k,64k,256k)\n"
-		"  --queues N            connections, up to 1024 (enough to fill the port)\n"
-		"  --threads N           workers for each side, up to 256 (the same)\n"
-		"  --verify sample|all   all checks every byte moved (sample; with --duration, "
-		"all)\n"
-		"  --duration TIME       burn in for so long, such as 30s, 10m or 2h\n"
-		"  --min-bandwidth RATE  fail below it at the largest size: 90Gb/s, or 90% of the "
-		"link\n"
-		"  --min-efficiency PERCENT  the same, of what link, MTU and PCIe allow\n"
-		"  --max-latency TIME    fail if the 99th percentile at the smallest size is above "
-		"it\n"
-		"  --max-errors N        fail above so many lost packets and counted errors (0)\n"
-		"  --all                 every loop at once, each with its own result\n"
-		"  --junit FILE          also write JUnit XML\n"
-		"  --html FILE           also write a page with curves\n"
-		"  --ledger FILE         also save the evidence, for fi_loopnic judge\n"
-		"\nExample: fi_loopnic test --duration 10m --min-efficiency 90% --html "
-		"report.html\n",
-	.options =
-		(const struct option[]){
-			{ "op", required_argument, NULL, SUITE_OP },
-			{ "direction", required_argument, NULL, SUITE_DIRECTION },
-			{ "size", required_argument, NULL, SUITE_SIZE },
-			{ "duration", required_argument, NULL, SUITE_DURATION },
-			{ "min-bandwidth", required_argument, NULL, SUITE_MIN_BANDWIDTH },
-			{ "max-latency", required_argument, NULL, SUITE_MAX_LATENCY },
-			{ "max-errors", required_argument, NULL, SUITE_MAX_ERRORS },
-			{ "min-efficiency", required_argument, NULL, SUITE_MIN_EFFICIENCY },
-			{ "queues", required_argument, NULL, SUITE_QUEUES },
-			{ "threads", required_argument, NULL, SUITE_THREADS },
-			{ "verify", required_argument, NULL, SUITE_VERIFY },
-			{ "all", no_argument, NULL, 'a' },
-			{ "junit", required_argument, NULL, 'j' },
-			{ "html", required_argument, NULL, 'w' },
-			{ "ledger", required_argument, NULL, 'l' },
-			{ 0 } },
+	.options = options,
+	.example = "fi_loopnic test --duration 10m --min-efficiency 90% --html report.html",
 	.json_to_file = true,
-	.option = option,
 	.run = test,
 };

@@ -176,30 +176,25 @@ static int up(char **arguments)
 	return status;
 }
 
-static void option(int key, const char *value)
+static bool parse_soft(const char *text)
 {
-	if (key == 'n')
-		dry_run = true;
-	else if (key == 's')
-		steer = true;
-	else if (!strcmp(value, "rxe") || !strcmp(value, "siw"))
-		soft = value;
-	else
-		cli_usage_error("--soft takes rxe or siw, not \"%s\"", value);
+	soft = text;
+	return !strcmp(text, "rxe") || !strcmp(text, "siw");
 }
+
+static const struct cli_option options[] = {
+	{ "dry-run", NULL, "print the equal commands, and change nothing", .flag = &dry_run },
+	{ "steer", NULL, "also route programs that know nothing of libfabric", .flag = &steer },
+	{ "soft", "rxe|siw", "first put soft RDMA devices on the cabled netdevs",
+	  .parse = parse_soft, .takes = "rxe or siw", .choices = "rxe siw" },
+	{ 0 },
+};
 
 const struct cli_command up_command = {
 	.name = "up",
 	.summary = "Prepare the host so that the loop's addresses cross, and record the loop",
-	.help = "  --dry-run             print the equal commands, and change nothing\n"
-		"  --steer               also route programs that know nothing of libfabric\n"
-		"  --soft rxe|siw        first put soft RDMA devices on the cabled netdevs\n"
-		"\nIt needs root. \"fi_loopnic down\" undoes it, and so does a reboot.\n"
-		"\nExample: sudo fi_loopnic up --ports mlx5_0,mlx5_1\n",
-	.options = (const struct option[]){ { "dry-run", no_argument, NULL, 'n' },
-					    { "steer", no_argument, NULL, 's' },
-					    { "soft", required_argument, NULL, 'o' },
-					    { 0 } },
-	.option = option,
+	.options = options,
+	.notes = "It needs root. \"fi_loopnic down\" undoes it, and so does a reboot.",
+	.example = "sudo fi_loopnic up --ports mlx5_0,mlx5_1",
 	.run = up,
 };

@@ -202,24 +202,13 @@ static inline bool suite_bounds_rate(const struct suite_options *options)
 	return options->min_bandwidth > 0 || options->min_efficiency > 0;
 }
 
-/* The options of `test` that shape the suite. A bad value ends the program. */
+/* The options of `test` that shape the suite. */
 
-enum suite_option {
-	SUITE_OP = 1,
-	SUITE_DIRECTION,
-	SUITE_SIZE,
-	SUITE_DURATION,
-	SUITE_MIN_BANDWIDTH,
-	SUITE_MAX_LATENCY,
-	SUITE_MAX_ERRORS,
-	SUITE_MIN_EFFICIENCY,
-	SUITE_QUEUES,
-	SUITE_THREADS,
-	SUITE_VERIFY,
-	SUITE_OPTIONS,
-};
+#define SUITE_DEFAULT_SIZES "64,4k,64k,256k"
 
-void suite_set_option(struct suite_options *options, enum suite_option option, const char *value);
+/* These add the names in @list, which commas divide. They return false if one is unknown. */
+bool suite_choose_operations(struct suite_options *options, const char *list);
+bool suite_choose_directions(struct suite_options *options, const char *list);
 /* Gives the defaults to what was not set. Options that conflict end the program. */
 void suite_complete_options(struct suite_options *options);
 
