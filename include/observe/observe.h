@@ -25,10 +25,16 @@ void rig_observe_managers(struct rig *rig);
 /* This reads every rule, so it is for after a connection has failed. Free the chains either way. */
 void rig_observe_firewall(struct rig_firewall *firewall);
 
-/* A monitor is quiet until the network changes; -1, for one that did not open, never is. */
-int rig_monitor_open(void);
-bool rig_monitor_is_quiet(int monitor);
-void rig_monitor_close(int *monitor);
+/* A monitor is quiet until the network changes. One that is zeroed or closed never is. */
+struct rig_monitor {
+	int fd;
+	dev_t device;
+	ino_t inode;
+};
+
+void rig_monitor_open(struct rig_monitor *monitor);
+bool rig_monitor_is_quiet(const struct rig_monitor *monitor);
+void rig_monitor_close(struct rig_monitor *monitor);
 
 /* Whether this process has a capability such as CAP_NET_ADMIN. */
 bool rig_is_capable(int capability);

@@ -1,7 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Hearing of changes to the host's network, so that a snapshot need not be taken again. */
+/*
+ * Learning of changes to the host's network, so that a snapshot need not be taken again.
+ *
+ * This socket is the only descriptor that our libraries keep open inside a program. The program
+ * does not know of it, and may close it and reuse its number. So it is identified before each use.
+ */
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "observe/observe.h"
@@ -10,33 +17,62 @@
 #include <linux/rtnetlink.h>
 
 #define GROUP(name) (1U << (RTNLGRP_##name - 1))
+/* Left to itself, the kernel gives the process id as the address, which the program may want. */
+#define ABOVE_PIDS (1U << 31)
+
+/* A daemon that has closed its standard streams expects their numbers from its next open(). */
+static int open_above_stderr(void)
+{
+	int first = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE), moved;
+
+	if (first < 0 || first > STDERR_FILENO)
+		return first;
+	moved = fcntl(first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	close(first);
+	return moved;
+}
 
 /* Nothing is read from it, so it does without libnl, whose locks a forked child must not take. */
-int rig_monitor_open(void)
+void rig_monitor_open(struct rig_monitor *monitor)
 {
-	struct sockaddr_nl groups = {
+	struct sockaddr_nl address = {
 		.nl_family = AF_NETLINK,
 		.nl_groups = GROUP(LINK) | GROUP(NEIGH) | GROUP(IPV4_IFADDR) | GROUP(IPV4_ROUTE) |
 			     GROUP(IPV4_RULE) | GROUP(IPV4_NETCONF) | GROUP(IPV6_IFADDR) |
 			     GROUP(IPV6_ROUTE) | GROUP(IPV6_RULE) | GROUP(TC),
 	};
-	int monitor = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
+	int fd = open_above_stderr();
+	struct stat file = { 0 };
 
-	if (monitor >= 0 && bind(monitor, (struct sockaddr *)&groups, sizeof(groups)))
-		rig_monitor_close(&monitor);
-	return monitor;
+	*monitor = (struct rig_monitor){ 0 };
+	if (fd < 0)
+		return;
+	fstat(fd, &file);
+	address.nl_pid = (uint32_t)file.st_ino | ABOVE_PIDS;
+	if (file.st_ino && !bind(fd, (struct sockaddr *)&address, sizeof(address)))
+		*monitor = (struct rig_monitor){ fd, file.st_dev, file.st_ino };
+	else
+		close(fd);
 }
 
-bool rig_monitor_is_quiet(int monitor)
+static bool is_ours(const struct rig_monitor *monitor)
 {
-	struct pollfd news = { .fd = monitor, .events = POLLIN };
+	struct stat file;
 
-	return monitor >= 0 && !poll(&news, 1, 0);
+	return monitor->inode && !fstat(monitor->fd, &file) && file.st_dev == monitor->device &&
+	       file.st_ino == monitor->inode;
 }
 
-void rig_monitor_close(int *monitor)
+bool rig_monitor_is_quiet(const struct rig_monitor *monitor)
 {
-	if (*monitor >= 0)
-		close(*monitor);
-	*monitor = -1;
+	struct pollfd changes = { .fd = monitor->fd, .events = POLLIN };
+
+	return is_ours(monitor) && !poll(&changes, 1, 0);
+}
+
+void rig_monitor_close(struct rig_monitor *monitor)
+{
+	if (is_ours(monitor))
+		close(monitor->fd);
+	*monitor = (struct rig_monitor){ 0 };
 }

@@ -16,7 +16,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct rig snapshot;
-static int monitor = -1;
+static struct rig_monitor monitor;
 static int64_t taken_ms;
 static int holder_cancel_state;
 
@@ -44,7 +44,7 @@ void rig_forget_snapshot(void)
 	rig_free(&snapshot);
 }
 
-/* A child that shared the socket could close it, and then be given its number for another. */
+/* A child may move to another network namespace, of which this monitor would say nothing. */
 static void restart_in_child(void)
 {
 	rig_forget_snapshot();
@@ -64,13 +64,13 @@ static int hold_snapshot(const struct rig_placing *placing, bool *is_fresh)
 
 	pthread_once(&once, prepare_for_forks);
 	take_lock();
-	*is_fresh = !rig_monitor_is_quiet(monitor) || rig_now_ms() - taken_ms > MAX_AGE_MS;
+	*is_fresh = !rig_monitor_is_quiet(&monitor) || rig_now_ms() - taken_ms > MAX_AGE_MS;
 	if (!*is_fresh)
 		return 0;
 
 	/* The monitor comes first, so that no change falls between the two. */
 	rig_forget_snapshot();
-	monitor = rig_monitor_open();
+	rig_monitor_open(&monitor);
 	ret = rig_observe(&snapshot);
 	if (!ret)
 		ret = placing->complete(&snapshot);
@@ -98,7 +98,7 @@ int rig_place(const struct rig_placing *placing)
 			return ret;
 		}
 		effect = placing->decide(&snapshot, placing->context, &is_tentative, &findings);
-		/* A fault is reported only from a fresh look. */
+		/* A fault is reported only from a fresh snapshot. */
 		if (effect <= RIG_WARNS ||
 		    (is_fresh && (!is_tentative || rig_now_ms() >= deadline)))
 			break;
