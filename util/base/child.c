@@ -17,6 +17,8 @@ pid_t child_fork_detached(int kept)
 	pid_t child;
 	int null;
 
+	/* If our parent left SIGCHLD ignored, the kernel would discard the child's exit status. */
+	signal(SIGCHLD, SIG_DFL);
 	fflush(NULL);
 	child = fork();
 	if (child)
@@ -39,8 +41,7 @@ int child_wait(pid_t child, int limit_ms)
 
 	while (!(ended = waitpid(child, &status, WNOHANG)) && rig_now_ms() < deadline)
 		rig_sleep_ms(POLL_MS);
-	if (ended == child)
-		return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-	kill(child, SIGKILL);
-	return -1;
+	if (!ended)
+		kill(child, SIGKILL);
+	return ended == child && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
