@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "unit.h"
 #include "base/cli.h"
 #include "model/units.h"
 #include "report/report.h"
+#include "store/files.h"
 
 START_TEST(sizes_are_read_as_people_write_them)
 {
@@ -76,8 +79,68 @@ START_TEST(names_that_are_not_text_are_made_so)
 }
 END_TEST
 
+START_TEST(a_file_brings_no_control_characters)
+{
+	static const char text[] = "{\"format\": 1, \"\\u009b\": 1, \"list\": [{\"host\": "
+				   "\"a\\u009b\\u202e\\u2066\\udb40\\udc41\\u00e9\\u4e2d\"}]}";
+	int fd = memfd_create("report", 0);
+	struct rig_text error;
+	json_t *document;
+
+	ck_assert_int_eq(write(fd, text, strlen(text)), strlen(text));
+	document = fields_load(rig_format("/dev/fd/%d", fd).text, LEDGER_MAX_SIZE, &error);
+	ck_assert_uint_eq(json_object_size(document), 2);
+	ck_assert_str_eq(member_text(json_array_get(json_object_get(document, "list"), 0), "host"),
+			 "a????????????\u00e9\u4e2d");
+	json_decref(document);
+	close(fd);
+}
+END_TEST
+
+START_TEST(a_file_of_countless_small_values_is_refused_unparsed)
+{
+	static const char *const values[] = { "{},", "[],", "\"\",", "0,0" };
+	size_t length = (size_t)31 << 20;
+	char *text = cli_need(malloc(length));
+	struct rig_text error;
+
+	for (size_t i = 0; i < length; i++)
+		text[i] = values[_i][i % 3];
+	ck_assert_ptr_null(fields_parse(text, length, LEDGER_MAX_SIZE, 1, &error));
+	ck_assert_str_eq(error.text,
+			 "it has so many values that reading it would take over 384 MiB");
+	free(text);
+}
+END_TEST
+
+/* With its own length as the limit, a snapshot stands for the largest one of its kind. */
+START_TEST(a_snapshot_that_fills_its_limit_opens)
+{
+	struct rig_text error;
+	json_t *document;
+	char *text;
+
+	add_ports("rxe", 2);
+	for (int i = 0; i < 2000; i++) {
+		add_default_route(LINK(0));
+		cli_append(rig.listeners);
+	}
+	document = snapshot_write(&rig);
+	json_object_set_new(document, "format", json_integer(1));
+	text = json_dumps(document, JSON_INDENT(2));
+	json_decref(document);
+	document = fields_parse(text, strlen(text), strlen(text), 1, &error);
+	ck_assert_msg(document, "%s", error.text);
+	json_decref(document);
+	free(text);
+}
+END_TEST
+
 UNIT_GROUP(parser)
 {
+	tcase_add_test(tests, a_file_brings_no_control_characters);
+	tcase_add_loop_test(tests, a_file_of_countless_small_values_is_refused_unparsed, 0, 4);
+	tcase_add_test(tests, a_snapshot_that_fills_its_limit_opens);
 	tcase_add_test(tests, sizes_are_read_as_people_write_them);
 	tcase_add_test(tests, rates_and_times_need_a_clear_unit);
 	tcase_add_test(tests, the_record_is_read_whole_or_refused);

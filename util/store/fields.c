@@ -13,6 +13,17 @@
 #define UTF8_MARK "\xef\xbb\xbf"
 #define MOST_REAL 1e18
 #define MOST_EXACT_REAL 0x1p53
+/* A parsed document may take this many times its size limit. Ours need up to 11 times their size.
+ */
+#define MEMORY_PER_BYTE 12
+
+/* Names are stored exactly where JSON can hold them, since the journal's must match the host's. */
+static json_t *write_text(const char *text)
+{
+	json_t *exact = json_string(text);
+
+	return exact ? exact : text_json(text);
+}
 
 static json_t *write_value(const struct field *field, const void *value)
 {
@@ -26,7 +37,7 @@ static json_t *write_value(const struct field *field, const void *value)
 	case FIELD_BOOL:
 		return json_boolean(*(const bool *)value);
 	case FIELD_TEXT:
-		return text_json(value);
+		return write_text(value);
 	case FIELD_IP:
 		return text_json_or_null(rig_ip_text(value).text);
 	default:
@@ -164,6 +175,19 @@ static bool begins_with(const char *text, size_t length, const char *start)
 	return length >= strlen(start) && !memcmp(text, start, strlen(start));
 }
 
+/* An upper estimate of what jansson allocates for the objects, lists and values in @text. */
+static uint64_t memory_to_parse(const char *text, size_t length)
+{
+	static const uint16_t cost[UCHAR_MAX + 1] = {
+		['{'] = 256, ['['] = 160, [','] = 48, ['"'] = 48
+	};
+	uint64_t bytes = 0;
+
+	for (size_t i = 0; i < length; i++)
+		bytes += cost[(unsigned char)text[i]];
+	return bytes;
+}
+
 json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 		     struct rig_text *error)
 {
@@ -174,6 +198,11 @@ json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 
 	if (length > limit) {
 		*error = rig_format("it is larger than the limit of %zu MiB", limit >> 20);
+		return NULL;
+	}
+	if (memory_to_parse(text, length) > (uint64_t)limit * MEMORY_PER_BYTE) {
+		*error = rig_format("it has so many values that reading it would take over %zu MiB",
+				    (limit >> 20) * MEMORY_PER_BYTE);
 		return NULL;
 	}
 	if (!length) {
@@ -205,6 +234,37 @@ json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 	return NULL;
 }
 
+/* Makes every text safe to print. A member whose key is not safe is none of ours, and is dropped.
+ */
+static void clean_document(json_t *json)
+{
+	const char *key;
+	json_t *member;
+	size_t index;
+	void *next;
+
+	if (json_is_string(json)) {
+		char *text = cli_need(strdup(json_string_value(json)));
+
+		text_clean(text);
+		json_string_set_nocheck(json, text);
+		free(text);
+	}
+	json_array_foreach(json, index, member)
+		clean_document(member);
+	json_object_foreach_safe(json, next, key, member)
+	{
+		char *clean_key = cli_need(strdup(key));
+
+		text_clean(clean_key);
+		if (strcmp(clean_key, key) != 0)
+			json_object_del(json, key);
+		else
+			clean_document(member);
+		free(clean_key);
+	}
+}
+
 json_t *fields_load(const char *path, size_t limit, struct rig_text *error)
 {
 	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
@@ -219,5 +279,6 @@ json_t *fields_load(const char *path, size_t limit, struct rig_text *error)
 	if (file && file != stdin)
 		fclose(file);
 	free(text);
+	clean_document(document);
 	return document;
 }

@@ -56,7 +56,7 @@ bool fields_read_items(const struct field *fields, const json_t *owner, const ch
 /* Parses a document of at most @limit bytes whose "format" is no newer than @format, or fails. */
 json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 		     struct rig_text *error);
-/* The same for a file, of DOCUMENT_FORMAT. The path "-" is standard input. */
+/* The same for a file of DOCUMENT_FORMAT, with its texts cleaned. "-" is standard input. */
 json_t *fields_load(const char *path, size_t limit, struct rig_text *error);
 
 #endif
