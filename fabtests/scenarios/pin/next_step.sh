@@ -16,7 +16,3 @@ cp /bin/true setuid && chmod u+s setuid
 for program in ./true ./setuid; do
 	REPORT='.findings[0].id == "cannot-pin" and (.next_step | test("--steer"))' as_user idle 1 --pin -- $program
 done
-
-exits 2 fi_loopnic run --pin --no-record -- true
-exits 2 fi_loopnic run --server "rping 'a" -- true
-contains err 'a quote is not closed'

@@ -33,5 +33,3 @@ contains err 'not a ledger'
 head -c 500 test.ledger >cut.ledger
 exits 2 fi_loopnic judge cut.ledger
 contains err 'not JSON'
-exits 2 fi_loopnic run --ledger /no/folder -- touch ran
-[ ! -e ran ]

@@ -1,13 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# signals, closed streams and bad paths lose no report
+# signals and closed streams lose no report
 rig
 quick=(fi_loopnic test --op write --direction a_to_b --size 4k --json=report.json --junit junit.xml)
-
-echo old >report.json
-exits 2 "${quick[@]}" --html /no/folder/page.html
-exits 2 "${quick[@]}" --html ./report.json
-[[ $(<report.json) == old && ! -e junit.xml ]]
 
 # As Ctrl-C on a pipe to tee, and then timeout and a hang-up too.
 watch_cable

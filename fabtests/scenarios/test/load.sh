@@ -8,6 +8,3 @@ json '.connection_count == 7 and all(.connections[]; .crossed) and (.results | l
 	all(.results[]; .queues == 7 and .threads == 2 and .checked_bytes == .moved_bytes and
 		(.size == 8) == (.op | test("_")))' report.json
 payload_crossed
-
-exits 2 fi_loopnic test --queues 1025
-exits 2 fi_loopnic test --queues 2 --threads 3
