@@ -17,15 +17,15 @@ per_write() {
 cpu_ns() { cut -d' ' -f1 "/proc/$1/schedstat"; }
 
 share_of_cpu() {
-	local job keeper before start
+	local job supervisor before start
 	watch_cable
 	fi_loopnic run --pair -- loopnic_rma_bw -I 1000000 &>run.log &
 	job=$!
 	wait_until cable_busy
-	keeper=$(pgrep -P $job)
-	before=$(cpu_ns "$keeper") start=${EPOCHREALTIME/[.,]/}
+	supervisor=$(pgrep -P $job)
+	before=$(cpu_ns "$supervisor") start=${EPOCHREALTIME/[.,]/}
 	sleep 20
-	echo "$SOFT: run took $(ratio $(($(cpu_ns "$keeper") - before)) $(((${EPOCHREALTIME/[.,]/} - start) * 10)))% of a CPU"
+	echo "$SOFT: run took $(ratio $(($(cpu_ns "$supervisor") - before)) $(((${EPOCHREALTIME/[.,]/} - start) * 10)))% of a CPU"
 	kill $job
 	wait $job || true
 	grep '^verdict' run.log

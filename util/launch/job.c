@@ -3,33 +3,42 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/cli.h"
-#include "evidence/evidence.h"
+#include "observe/observe.h"
 
-void job_init(struct job *job, bool is_pair, pid_t group)
+#define LISTEN_LIMIT_S 60
+#define SERVER_GRACE_S 10
+#define TERMINATE_GRACE_MS 3000
+/* Launchers such as mpirun end a moment before their helpers. */
+#define SURVIVOR_GRACE_MS 2000
+#define SHORT_WAIT_MS 20
+
+void job_init(struct job *job)
 {
-	*job = (struct job){ .is_pair = is_pair, .group = group };
-	keeper_signals(&job->handled);
+	supervisor_signals(&job->handled);
 	sigaddset(&job->handled, SIGCHLD);
-	sigaddset(&job->handled, KEEPER_ABANDONED);
+	sigaddset(&job->handled, SUPERVISOR_ABANDONED);
 	sigprocmask(SIG_BLOCK, &job->handled, &job->original_mask);
 	sigdelset(&job->original_mask, SIGTTOU);
 	descendants_begin();
 }
 
-static _Noreturn void become(const struct job *job, char *const *arguments, const char *side_name)
+static _Noreturn void execute(const struct job *job, enum rig_side side, char *const *arguments)
 {
-	if (job->is_pair) {
-		/* Outside the terminal's process group, reading it would stop the program. */
+	if (job->pair) {
+		/* Each end has a process group, so that all of its processes can be ended. */
 		setpgid(0, 0);
+		/* Outside the terminal's process group, reading it would stop the program. */
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-		setenv("FI_OFI_LOOPNIC_SIDE", side_name, 1);
+		setenv("FI_OFI_LOOPNIC_SIDE", side == RIG_SIDE_A ? "a" : "b", 1);
 	} else if (job->group) {
 		setpgid(0, job->group);
 	}
@@ -45,29 +54,28 @@ static _Noreturn void become(const struct job *job, char *const *arguments, cons
 	_exit(status);
 }
 
-void job_start(struct job *job, int index, char *const *arguments, const char *side_name)
+/* A lone command takes the place of side a. */
+static void start(struct job *job, enum rig_side side, char *const *arguments)
 {
 	pid_t pid;
 
 	fflush(NULL);
 	pid = fork();
 	if (!pid)
-		become(job, arguments, side_name);
+		execute(job, side, arguments);
 	if (pid < 0)
 		cli_warn("cannot start %s: %s", arguments[0], strerror(errno));
 	else
 		descendants_add(pid);
-	if (pid > 0 && (job->is_pair || job->group))
-		setpgid(pid, job->is_pair ? pid : job->group);
-	job->process[index] = (struct process){ pid, pid > 0, pid > 0 ? 0 : STATUS_CANNOT_RUN };
+	if (pid > 0 && (job->pair || job->group))
+		setpgid(pid, job->pair ? pid : job->group);
+	job->process[side] = (struct process){ pid, pid > 0, pid > 0 ? 0 : STATUS_CANNOT_RUN };
 }
 
-void job_signal(const struct job *job, int index, int signal)
+static void send_signal(const struct job *job, const struct process *process, int signal)
 {
-	const struct process *process = &job->process[index];
-
 	if (process->running)
-		kill(job->is_pair ? -process->pid : process->pid, signal);
+		kill(job->pair ? -process->pid : process->pid, signal);
 }
 
 static void reap(struct job *job)
@@ -83,28 +91,136 @@ static void reap(struct job *job)
 			process->running = false;
 			process->status = WIFEXITED(status) ? WEXITSTATUS(status)
 							    : STATUS_SIGNALLED + WTERMSIG(status);
-			/* What an end of a pair leaves behind would hold its port. */
-			if (job->is_pair && process->status)
+			/* Children that a failed end leaves behind would keep its port in use. */
+			if (job->pair && process->status)
 				kill(-pid, SIGKILL);
 		}
 	}
 }
 
-void job_wait(struct job *job, int limit_ms)
+static void await_signal(struct job *job, int limit_ms)
 {
 	struct timespec limit = { limit_ms / 1000, limit_ms % 1000 * 1000000L };
 	siginfo_t info;
 	int signal = sigtimedwait(&job->handled, &info, &limit);
 
-	if (signal == KEEPER_ABANDONED) {
-		job->is_abandoned = true;
-	} else if (signal > 0 && signal != SIGCHLD) {
-		job->signalled |= signal != SIGUSR1 && signal != SIGUSR2;
-		/* A terminal's keys reach a lone command by themselves; its hang-up may not. */
-		if (job->is_pair || !keeper_is_from_terminal(&info) || signal == SIGHUP) {
-			job_signal(job, 0, signal);
-			job_signal(job, 1, signal);
-		}
+	if (signal == SUPERVISOR_ABANDONED) {
+		/* Nobody waits for a report, and one could overwrite that of the next run. */
+		descendants_kill();
+		collector_finish(job->collector);
+		_exit(CLI_CANNOT_TELL);
 	}
+	if (signal <= 0 || signal == SIGCHLD)
+		return;
+	job->signalled |= signal != SIGUSR1 && signal != SIGUSR2;
+	/* A terminal sends Ctrl-C to a lone command too, but not always its hang-up. */
+	if (job->pair || !supervisor_is_from_terminal(&info) || signal == SIGHUP) {
+		send_signal(job, &job->process[0], signal);
+		send_signal(job, &job->process[1], signal);
+	}
+}
+
+/* One round of collecting evidence, passing signals on and reaping. It waits up to @limit_ms. */
+static void supervise(struct job *job, int limit_ms)
+{
+	int pause_ms = collector_tend(job->collector);
+
+	job->after_poll();
+	if (job->capture) {
+		capture_drain(job->capture);
+		limit_ms = SHORT_WAIT_MS;
+	}
+	await_signal(job, MIN(pause_ms, limit_ms));
 	reap(job);
+}
+
+static bool await_end(struct job *job, const struct process *process, int64_t limit_ms)
+{
+	int64_t deadline = rig_now_ms() + limit_ms;
+
+	while (process->running && rig_now_ms() < deadline)
+		supervise(job, INT_MAX);
+	return !process->running;
+}
+
+static void terminate(struct job *job, struct process *process)
+{
+	send_signal(job, process, SIGTERM);
+	if (await_end(job, process, TERMINATE_GRACE_MS))
+		return;
+	send_signal(job, process, SIGKILL);
+	await_end(job, process, TERMINATE_GRACE_MS);
+}
+
+static void start_side(struct job *job, enum rig_side side, char **arguments)
+{
+	char **words = command_for_side(job->collector->ledger.rig, job->pair, side, arguments,
+					!job->server);
+
+	start(job, side, words);
+	words_free(words);
+}
+
+static bool await_listener(struct job *job, const struct process *server)
+{
+	int64_t deadline = rig_now_ms() + LISTEN_LIMIT_S * 1000LL;
+
+	while (server->running && !job->signalled && rig_now_ms() < deadline) {
+		if (listener_exists(job->collector->ledger.rig))
+			return true;
+		supervise(job, SHORT_WAIT_MS);
+	}
+	if (!server->running)
+		cli_warn("the server ended with status %d before it listened", server->status);
+	else if (!job->signalled)
+		cli_warn("the server did not listen within %d s", LISTEN_LIMIT_S);
+	return false;
+}
+
+static int run_pair(struct job *job)
+{
+	struct process *server = &job->process[RIG_SIDE_A], *client = &job->process[RIG_SIDE_B];
+	int status;
+
+	start_side(job, RIG_SIDE_A, job->server ? job->server : job->command);
+	if (!await_listener(job, server)) {
+		status = server->running && !job->signalled ? CLI_FAULT : 0;
+		terminate(job, server);
+		return status ? status : server->status;
+	}
+
+	start_side(job, RIG_SIDE_B, job->command);
+	while (client->running && !server->status)
+		supervise(job, INT_MAX);
+	status = server->status ? server->status : client->status;
+	if (!status && await_end(job, server, SERVER_GRACE_S * 1000LL))
+		return server->status;
+
+	if (!status)
+		cli_warn("the server was still running %d s after the client, and is ended",
+			 SERVER_GRACE_S);
+	terminate(job, client);
+	terminate(job, server);
+	return status;
+}
+
+static int run_alone(struct job *job)
+{
+	start(job, RIG_SIDE_A, job->command);
+	while (job->process[RIG_SIDE_A].running)
+		supervise(job, INT_MAX);
+	return job->process[RIG_SIDE_A].status;
+}
+
+int job_run(struct job *job)
+{
+	int status = job->pair ? run_pair(job) : run_alone(job);
+	int64_t deadline = rig_now_ms() + SURVIVOR_GRACE_MS;
+	struct rig_ledger *ledger = &job->collector->ledger;
+
+	while ((ledger->left_running = descendants_survivor()).pid && rig_now_ms() < deadline)
+		supervise(job, INT_MAX);
+	if (job->signalled)
+		descendants_kill();
+	return status;
 }

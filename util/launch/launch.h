@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #include "decide/path.h"
+#include "evidence/evidence.h"
 #include "model/finding.h"
 #include "model/snapshot.h"
 
@@ -38,22 +39,22 @@ char **command_for_side(const struct rig *rig, const struct rig_path *path, enum
 void program_check_pinnable(const char *name, struct rig_findings *findings);
 
 /*
- * A process that is killed cannot clean up, so `run` is two. The one that the user started only
- * passes signals on. Its child, the keeper, does the work. Whichever outlives the other ends the
- * command.
+ * A process that is killed cannot clean up, so `run` is two processes. The one that the user
+ * started only passes signals on. Its child, the supervisor, does the work. If either is killed,
+ * the other ends the command.
  */
 
-/* What the keeper gets when the user's process has been killed. */
-#define KEEPER_ABANDONED SIGRTMIN
+/* The signal that the supervisor gets when the user's process has been killed. */
+#define SUPERVISOR_ABANDONED SIGRTMIN
 
-/* Returns in the keeper alone, and gives the process group that the user's process is in. */
-pid_t keeper_start(void);
-/* Those that are passed on. */
-void keeper_signals(sigset_t *signals);
-/* Whether a terminal sent it, and so to all of that process group. */
-bool keeper_is_from_terminal(const siginfo_t *info);
+/* Returns only in the supervisor, with the process group that the user's process is in. */
+pid_t supervisor_start(void);
+/* The signals that are passed on to the command. */
+void supervisor_signals(sigset_t *signals);
+/* Whether a terminal sent the signal. The whole of the user's process group has then got it. */
+bool supervisor_is_from_terminal(const siginfo_t *info);
 
-/* The processes that `run` starts, and the signals that it passes on to them. */
+/* Running the command, alone or as a server and its client, while the evidence is collected. */
 
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
@@ -66,21 +67,24 @@ struct process {
 };
 
 struct job {
+	/* The caller sets these. */
+	char **command;
+	char **server;		     /* if a pair's server has a command of its own */
+	const struct rig_path *pair; /* NULL for a lone command */
+	pid_t group;		     /* from supervisor_start() */
+	struct collector *collector;
+	struct capture *capture; /* may be NULL */
+	void (*after_poll)(void);
+
 	struct process process[2];
-	bool is_pair; /* each end then has a process group, so that all of it can be ended */
-	pid_t group;  /* of a lone command */
-	bool signalled;
-	bool is_abandoned; /* the user's process has been killed */
+	bool signalled; /* it was told to end */
 	sigset_t handled, original_mask;
 };
 
-/* In the keeper. @group is what keeper_start() returned. */
-void job_init(struct job *job, bool is_pair, pid_t group);
-/* @side_name, unless NULL, becomes FI_OFI_LOOPNIC_SIDE. */
-void job_start(struct job *job, int index, char *const *arguments, const char *side_name);
-/* Waits for at most @limit_ms, passes a signal on, and notes which processes have ended. */
-void job_wait(struct job *job, int limit_ms);
-void job_signal(const struct job *job, int index, int signal);
+/* Call it in the supervisor, before the collector starts. */
+void job_init(struct job *job);
+/* Returns when the command has ended, with the status of the process that failed first. */
+int job_run(struct job *job);
 
 /* Seeing that a server is ready. Many RDMA programs meet over TCP first. */
 

@@ -9,6 +9,11 @@
 
 #define ALL_PAIRS "FI_OFI_LOOPNIC_SAME_PORT=cross"
 
+struct advice {
+	const char *why; /* NULL if there is no next step */
+	char *command;	 /* a line for a shell */
+};
+
 static bool is_no_record(const char *word)
 {
 	return strlen(word) > strlen("--") && !strncmp(word, "--no-record", strlen(word));
@@ -23,11 +28,11 @@ static struct advice again(const struct attempt *attempt, const char *setting, c
 	struct advice advice = { why };
 	char *line;
 
-	for (char *const *word = attempt->line; *word; word++) {
+	for (char *const *word = origin_arguments(); *word; word++) {
 		drops_no_record &= *word != *attempt->command;
 		if (!drops_no_record || !is_no_record(*word))
 			*cli_append(words) = *word;
-		if (option && word != attempt->line && !strcmp(*word, "run")) {
+		if (option && word != origin_arguments() && !strcmp(*word, "run")) {
 			*cli_append(words) = option;
 			option = NULL;
 		}
@@ -64,7 +69,7 @@ static bool has_crossed(const struct rig_ledger *ledger, int pid)
 	return false;
 }
 
-/* A launcher in the command, or ranks' shape: two that share a port, and both reach the other. */
+/* Either a launcher is in the command, or two processes that looped have also crossed. */
 static bool is_job_of_ranks(const struct rig_ledger *ledger, char *const *command)
 {
 	for (; *command; command++)
@@ -98,7 +103,7 @@ static struct advice for_pinned(const struct proof *proof, const struct attempt 
 			  "(--pair, --server). Then check the host");
 }
 
-struct advice advice_for(const struct proof *proof, const struct attempt *attempt)
+static struct advice advice_for(const struct proof *proof, const struct attempt *attempt)
 {
 	enum rig_verdict_kind kind = proof->verdict.kind;
 
@@ -123,4 +128,15 @@ struct advice advice_for(const struct proof *proof, const struct attempt *attemp
 	if (attempt->is_pinned)
 		return for_pinned(proof, attempt);
 	return again(attempt, NULL, "--pin", "Pin the command to the loop");
+}
+
+json_t *advice_give(const struct proof *proof, const struct attempt *attempt, FILE *out)
+{
+	struct advice advice = advice_for(proof, attempt);
+	json_t *command = advice.why ? text_json(advice.command) : json_null();
+
+	if (advice.why && out)
+		fprintf(out, "next: %s:\n  %s\n", advice.why, json_string_value(command));
+	free(advice.command);
+	return command;
 }

@@ -105,19 +105,14 @@ bool proof_save(const struct proof *proof, json_t *members, FILE *file);
 /* The next step for a command that did not cross. */
 
 struct attempt {
-	char *const *line; /* the tool's own arguments, from its name on */
 	char *const *command;
 	bool is_pinned, counts_kernel;
 	bool cannot_be_pinned;
 	int status;
 };
 
-struct advice {
-	const char *why; /* NULL if there is no next step */
-	char *command;	 /* a line for a shell, which the caller frees */
-};
-
-struct advice advice_for(const struct proof *proof, const struct attempt *attempt);
+/* Prints it to @out unless that is NULL. Returns its command line, or null if there is none. */
+json_t *advice_give(const struct proof *proof, const struct attempt *attempt, FILE *out);
 
 /* A judged suite as JSON, and the forms that are drawn from that. */
 

@@ -5,7 +5,7 @@ need strace strace
 rig rxe
 prepared_ipv4
 
-# Once the command has begun, every third request of run's keeper fails.
+# Once the command has begun, every third request of run's supervisor fails.
 watch_cable
 fi_loopnic run --json=report.json --ledger ledger -- \
 	sh -c "touch begun; until [ -e traced ]; do sleep 0.1; done; loopnic_workload cm,$ACROSS,64,1500; touch ended;

@@ -13,7 +13,7 @@
 
 enum { FROM_PROCESS, FROM_TERMINAL };
 
-void keeper_signals(sigset_t *signals)
+void supervisor_signals(sigset_t *signals)
 {
 	static const int passed_on[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
 
@@ -22,7 +22,7 @@ void keeper_signals(sigset_t *signals)
 		sigaddset(signals, passed_on[i]);
 }
 
-bool keeper_is_from_terminal(const siginfo_t *info)
+bool supervisor_is_from_terminal(const siginfo_t *info)
 {
 	return info->si_code == SI_QUEUE && info->si_value.sival_int == FROM_TERMINAL;
 }
@@ -40,16 +40,16 @@ static _Noreturn void die_by(int number)
 	_exit(CLI_CANNOT_TELL);
 }
 
-/* By _exit(), since the reports' files are the keeper's. */
-static _Noreturn void stand_by(pid_t keeper, const sigset_t *signals)
+/* Ends by _exit(): exit() would also flush the report files, which the supervisor writes. */
+static _Noreturn void relay_signals(pid_t supervisor, const sigset_t *signals)
 {
 	siginfo_t info;
 	int status;
 
-	descendants_add(keeper);
-	while (waitpid(keeper, &status, WNOHANG) != keeper)
+	descendants_add(supervisor);
+	while (waitpid(supervisor, &status, WNOHANG) != supervisor)
 		if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD)
-			sigqueue(keeper, info.si_signo,
+			sigqueue(supervisor, info.si_signo,
 				 (union sigval){ info.si_code == SI_KERNEL ? FROM_TERMINAL
 									   : FROM_PROCESS });
 	if (WIFSIGNALED(status))
@@ -57,34 +57,36 @@ static _Noreturn void stand_by(pid_t keeper, const sigset_t *signals)
 	_exit(WEXITSTATUS(status));
 }
 
-pid_t keeper_start(void)
+pid_t supervisor_start(void)
 {
-	pid_t starter = getpid(), group = getpgrp(), keeper;
+	pid_t starter = getpid(), group = getpgrp(), supervisor;
 	sigset_t signals, original;
 
-	keeper_signals(&signals);
+	supervisor_signals(&signals);
 	sigaddset(&signals, SIGCHLD);
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &signals, &original);
 	descendants_begin();
 	fflush(NULL);
-	keeper = fork();
-	if (keeper < 0) {
+	supervisor = fork();
+	if (supervisor < 0) {
 		cli_warn("cannot start a process: %s", strerror(errno));
 		exit(CLI_CANNOT_TELL);
 	}
-	if (keeper)
-		stand_by(keeper, &signals);
+	if (supervisor)
+		relay_signals(supervisor, &signals);
 
-	/* Out of reach of a kill by group or by name. A group outside this PID namespace has no
-	 * number. */
+	/*
+	 * With its own group and name, it survives a kill by either. If the user's group is outside
+	 * this PID namespace, the command could not join it again, so the supervisor stays in it.
+	 */
 	if (group)
 		setpgid(0, 0);
 	prctl(PR_SET_NAME, "loopnic-keeper");
-	prctl(PR_SET_PDEATHSIG, KEEPER_ABANDONED);
+	prctl(PR_SET_PDEATHSIG, SUPERVISOR_ABANDONED);
 	if (getppid() != starter)
 		_exit(CLI_CANNOT_TELL);
-	/* It has left the terminal's foreground, and still writes there. */
+	/* It writes to the terminal from a background group, which must not stop it. */
 	sigaddset(&original, SIGTTOU);
 	sigprocmask(SIG_SETMASK, &original, NULL);
 	return group;
