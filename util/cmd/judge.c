@@ -31,10 +31,10 @@ static int report_proof(const struct proof *proof, json_t *saved)
 		status = CLI_FAULT;
 	json_object_set_new(report, "status", json_integer(status));
 	json_object_update_missing(report, saved);
-	if (!cli.json)
+	if (!cli.json) {
 		proof_print(proof, stdout);
-	if (!cli.json && status)
-		printf("  The command failed with status %d.\n", (int)status);
+		failures_print(report, stdout);
+	}
 	return report_emit(report, status ? (int)status : proof_status(proof));
 }
 

@@ -95,7 +95,8 @@ static int emit(const struct proof *proof, json_t *members, int status)
 
 static int conclude(const struct attempt *attempt)
 {
-	json_t *members = json_pack("{s:i}", "status", attempt->status);
+	json_t *members =
+		json_pack("{s:i, s:o}", "status", attempt->status, "failures", job_failures(&job));
 	struct rig_question question = { .binding = cli.ports };
 	FILE *text = cli.json ? NULL : stderr;
 	struct proof proof;
@@ -107,8 +108,10 @@ static int conclude(const struct attempt *attempt)
 		question.port[side] = loop.end[side].port;
 	proof = proof_judge(&collector.ledger, &question);
 
-	if (text)
+	if (text) {
 		proof_print(&proof, text);
+		failures_print(members, text);
+	}
 	if (job.capture)
 		json_object_set_new(members, "capture", capture_finish(job.capture, text));
 	json_object_set_new(members, "next_step", advice_give(&proof, attempt, text));

@@ -89,8 +89,9 @@ static void reap(struct job *job)
 			if (process->pid != pid)
 				continue;
 			process->running = false;
-			process->status = WIFEXITED(status) ? WEXITSTATUS(status)
-							    : STATUS_SIGNALLED + WTERMSIG(status);
+			process->signal = WIFEXITED(status) ? 0 : WTERMSIG(status);
+			process->status = process->signal ? STATUS_SIGNALLED + process->signal
+							  : WEXITSTATUS(status);
 			/* Children that a failed end leaves behind would keep its port in use. */
 			if (job->pair && process->status)
 				kill(-pid, SIGKILL);
@@ -145,6 +146,7 @@ static bool await_end(struct job *job, const struct process *process, int64_t li
 
 static void terminate(struct job *job, struct process *process)
 {
+	process->is_terminated = process->running;
 	send_signal(job, process, SIGTERM);
 	if (await_end(job, process, TERMINATE_GRACE_MS))
 		return;
@@ -223,4 +225,38 @@ int job_run(struct job *job)
 	if (job->signalled)
 		descendants_kill();
 	return status;
+}
+
+/* An end that was terminated may already have been crashing, which is what made its peer fail. */
+static bool has_failed(const struct process *process)
+{
+	if (process->is_terminated)
+		return process->signal && process->signal != SIGTERM && process->signal != SIGKILL;
+	return process->status;
+}
+
+static json_t *signal_json(int signal)
+{
+	if (!signal)
+		return json_null();
+	return sigabbrev_np(signal) ? json_sprintf("SIG%s", sigabbrev_np(signal))
+				    : json_sprintf("signal %d", signal);
+}
+
+json_t *job_failures(const struct job *job)
+{
+	static const char *const ends[] = { [RIG_SIDE_A] = "server", [RIG_SIDE_B] = "client" };
+	json_t *failures = json_array();
+
+	for (int side = 0; side < 2; side++) {
+		const struct process *process = &job->process[side];
+
+		if (has_failed(process))
+			json_array_append_new(failures,
+					      json_pack("{s:s, s:i, s:o}", "process",
+							job->pair ? ends[side] : "command",
+							"status", process->status, "signal",
+							signal_json(process->signal)));
+	}
+	return failures;
 }

@@ -63,7 +63,9 @@ bool supervisor_is_from_terminal(const siginfo_t *info);
 struct process {
 	pid_t pid;
 	bool running;
-	int status; /* as a shell gives it */
+	int status;	    /* as a shell gives it */
+	int signal;	    /* that killed it, or 0 */
+	bool is_terminated; /* by the supervisor, which no longer needed it */
 };
 
 struct job {
@@ -85,6 +87,8 @@ struct job {
 void job_init(struct job *job);
 /* Returns when the command has ended, with the status of the process that failed first. */
 int job_run(struct job *job);
+/* The report's list of the processes that failed or were killed. */
+json_t *job_failures(const struct job *job);
 
 /* Seeing that a server is ready. Many RDMA programs meet over TCP first. */
 

@@ -14,6 +14,29 @@ struct advice {
 	char *command;	 /* a line for a shell */
 };
 
+static void print_failure(const char *process, const json_t *ending, FILE *out)
+{
+	const char *signal = member_text(ending, "signal");
+
+	if (*signal)
+		fprintf(out, "  The %s was %s by %s.\n", process,
+			cli_paint(out, CLI_RED, "killed").text, signal);
+	else
+		fprintf(out, "  The %s %s with status %.0f.\n", process,
+			cli_paint(out, CLI_RED, "failed").text, member_number(ending, "status"));
+}
+
+void failures_print(const json_t *report, FILE *out)
+{
+	member_foreach(failure, report, "failures")
+		print_failure(member_text(failure, "process"), failure, out);
+	/* A server that never listened gives only a status, and so do the ledgers of older
+	 * releases. */
+	if (!json_array_size(json_object_get(report, "failures")) &&
+	    member_number(report, "status") > 0)
+		print_failure("command", report, out);
+}
+
 static bool is_no_record(const char *word)
 {
 	return strlen(word) > strlen("--") && !strncmp(word, "--no-record", strlen(word));

@@ -102,7 +102,10 @@ int proof_status(const struct proof *proof);
 /* Writes the ledger with @members, which judge repeats, and closes @file, which may be NULL. */
 bool proof_save(const struct proof *proof, json_t *members, FILE *file);
 
-/* The next step for a command that did not cross. */
+/* How the command ended, and the next step for one that did not cross. */
+
+/* A line for each process that failed, from the members status and failures. */
+void failures_print(const json_t *report, FILE *out);
 
 struct attempt {
 	char *const *command;

@@ -29,6 +29,18 @@ wait $! && status=0 || status=$?
 
 # A client that fails takes the server with it, and a server that fails starts no client.
 exits 9 fi_loopnic run --pair -- sh -c "[ \$FI_OFI_LOOPNIC_SIDE = a ] && exec loopnic_listener; exit 9"
+contains err '^  The client failed with status 9\.$'
+lacks err 'The server'
 ! pgrep -x loopnic_listene || fail "the server was left running"
 exits 5 fi_loopnic run --pair -- sh -c "touch ran-\$FI_OFI_LOOPNIC_SIDE; exit 5"
 [ "$(echo ran-*)" = ran-a ]
+contains err '^  The server failed with status 5\.$'
+
+# A crash after the traffic does not change the verdict, and must not hide behind it.
+pingpong='ibv_rc_pingpong -g 0 -n 50'
+watch_cable
+exits 139 fi_loopnic run --pin --server "sh -c '$pingpong; until [ -e sent ]; do sleep 0.1; done; kill -SEGV \$\$'" -- \
+	sh -c "$pingpong localhost; touch sent"
+crossed $((50 * 4096))
+contains err '^verdict: crossed'
+contains err '^  The server was killed by SIGSEGV\.$'
