@@ -8,18 +8,16 @@ static void compare(const json_t *document, bool has_baseline, FILE *out)
 {
 	struct comparison comparison = { 0 };
 	struct rig_text error;
-	json_t *json;
 
+	comparison_begin(&comparison);
 	if (comparison_add(&comparison, document, "first", has_baseline, &error)) {
 		if (!comparison_add(&comparison, document, "second", false, &error))
 			abort();
 		comparison_judge(&comparison);
-		comparison_print(&comparison, out);
-		comparison_write_page(&comparison, out);
-		json = comparison_json(&comparison);
-		if (!json || json_dumpf(json, out, 0))
+		comparison_print(comparison.report, out);
+		comparison_write_page(comparison.report, out);
+		if (json_dumpf(comparison.report, out, 0))
 			abort();
-		json_decref(json);
 	}
 	comparison_free(&comparison);
 }

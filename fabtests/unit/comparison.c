@@ -39,26 +39,47 @@ static json_t *result_at(const json_t *report, size_t index)
 	return json_array_get(json_object_get(report, "results"), index);
 }
 
+static bool try_to_add(const json_t *report, bool is_baseline, struct rig_text *error)
+{
+	if (!comparison.report)
+		comparison_begin(&comparison);
+	return comparison_add(&comparison, report, "r.json", is_baseline, error);
+}
+
+static void end(void)
+{
+	comparison_free(&comparison);
+	comparison = (struct comparison){ 0 };
+}
+
+static size_t count_loops_short(void)
+{
+	size_t count = 0;
+
+	member_foreach(loop, comparison.report, "loops")
+		count += member_outcome(loop) == SUITE_FAILED;
+	return count;
+}
+
 static void add(json_t *report, bool is_baseline)
 {
 	struct rig_text error;
 
-	ck_assert_msg(comparison_add(&comparison, report, "r.json", is_baseline, &error), "%s",
-		      error.text);
+	ck_assert_msg(try_to_add(report, is_baseline, &error), "%s", error.text);
 	json_decref(report);
 }
 
-static char *written(void (*write)(const struct comparison *comparison, FILE *out))
+static char *written(void (*write)(const json_t *report, FILE *out))
 {
 	static char text[1 << 16];
 	FILE *out = fmemopen(text, sizeof(text), "w");
 
-	write(&comparison, out);
+	write(comparison.report, out);
 	fclose(out);
 	return text;
 }
 
-static void assert_outcome(double tolerance, enum comparison_outcome outcome, size_t loops_short,
+static void assert_outcome(double tolerance, enum suite_outcome outcome, size_t loops_short,
 			   const char *words)
 {
 	const char *text;
@@ -67,9 +88,9 @@ static void assert_outcome(double tolerance, enum comparison_outcome outcome, si
 	comparison_judge(&comparison);
 	text = written(comparison_print);
 	ck_assert_msg(strstr(text, words), "%s", text);
-	ck_assert_int_eq(comparison.outcome, outcome);
-	ck_assert_uint_eq(comparison.loops_short, loops_short);
-	comparison_free(&comparison);
+	ck_assert_int_eq(member_outcome(comparison.report), outcome);
+	ck_assert_uint_eq(count_loops_short(), loops_short);
+	end();
 }
 
 START_TEST(a_fleets_slow_loops_are_named_and_no_others)
@@ -87,7 +108,7 @@ START_TEST(a_fleets_slow_loops_are_named_and_no_others)
 			    false);
 		comparison.tolerance_percent = 10;
 		comparison_judge(&comparison);
-		json = comparison_json(&comparison);
+		json = comparison.report;
 		member_foreach(shortfall, json, "shortfalls") {
 			bool *slow = &is_slow[rig_number(member_text(shortfall, "host"), 0)];
 
@@ -96,9 +117,8 @@ START_TEST(a_fleets_slow_loops_are_named_and_no_others)
 			*slow = false;
 		}
 		ck_assert_msg(!memchr(is_slow, true, sizeof(is_slow)), "seed %d", seed);
-		ck_assert(member_is_true(json, "passed") == !comparison.loops_short);
-		json_decref(json);
-		comparison_free(&comparison);
+		ck_assert(member_is_true(json, "passed") == !count_loops_short());
+		end();
 	}
 }
 END_TEST
@@ -110,7 +130,7 @@ START_TEST(the_tolerance_is_the_most_that_holds)
 	add(report_of("under", 83.6), false);
 	add(report_of("faster", 200), false);
 	assert_outcome(
-		7, COMPARISON_FALLS_SHORT, 1,
+		7, SUITE_FAILED, 1,
 		"\nunder nic0,nic1 (r.json): write a_to_b 64 KiB: rate 83.6 Gb/s against the "
 		"baseline's 90 Gb/s, 7.1% short\n");
 }
@@ -124,7 +144,7 @@ START_TEST(a_latency_falls_short_unless_it_is_not_known)
 			    _i ? json_null() : json_real(4));
 	add(report_of("golden", 90), true);
 	add(report, false);
-	assert_outcome(10, _i ? COMPARISON_HOLDS : COMPARISON_FALLS_SHORT, !_i,
+	assert_outcome(10, _i ? SUITE_PASSED : SUITE_FAILED, !_i,
 		       _i ? "PASS" : "64 B: latency 4 us against the baseline's 2 us, 50.0% short");
 }
 END_TEST
@@ -138,7 +158,7 @@ START_TEST(a_loop_is_held_against_its_namesake_in_the_baseline)
 	add(json_incref(report), true);
 	add(report, false);
 	add(other, false);
-	assert_outcome(10, COMPARISON_FALLS_SHORT, 1,
+	assert_outcome(10, SUITE_FAILED, 1,
 		       "other new0,new1 (r.json): write a_to_b 64 KiB: rate 20 Gb/s against the "
 		       "baseline's 55 Gb/s");
 }
@@ -154,7 +174,7 @@ START_TEST(failed_loops_fall_short_and_set_no_standard)
 	add(report, false);
 	add(report_of("slow", 10), false);
 	add(report_of("fine", 90), false);
-	assert_outcome(10, COMPARISON_FALLS_SHORT, 4,
+	assert_outcome(10, SUITE_FAILED, 4,
 		       "mixed bad2 (r.json): its test did not pass: 1 packet was lost.\n");
 }
 END_TEST
@@ -171,7 +191,7 @@ START_TEST(an_interrupted_or_empty_report_never_holds)
 	}
 	add(report, false);
 	add(report_of("other", 90), false);
-	assert_outcome(100, COMPARISON_FALLS_SHORT, 1, words[_i]);
+	assert_outcome(100, SUITE_FAILED, 1, words[_i]);
 }
 END_TEST
 
@@ -185,7 +205,7 @@ START_TEST(missing_cases_are_said_and_none_in_common_is_no_pass)
 	add(report, false);
 	if (_i >= 2)
 		add(report_of("third", 90), false);
-	assert_outcome(10, _i % 2 ? COMPARISON_UNDECIDED : COMPARISON_HOLDS, 0,
+	assert_outcome(10, _i % 2 ? SUITE_UNDECIDED : SUITE_PASSED, 0,
 		       _i % 2 ? "node nic0,nic1 (r.json) was not compared"
 			      : "node nic0,nic1 (r.json) lacks 1 case");
 }
@@ -199,7 +219,7 @@ START_TEST(unlike_runs_are_noted)
 	json_object_set_new(result_at(report, 1), "timed_with_checking", json_true());
 	add(report_of("golden", 90), true);
 	add(report, false);
-	assert_outcome(10, COMPARISON_HOLDS, 0, "checking while timed, of 2 cases.");
+	assert_outcome(10, SUITE_PASSED, 0, "checking while timed, of 2 cases.");
 }
 END_TEST
 
@@ -211,12 +231,11 @@ START_TEST(a_report_of_the_first_release_opens_and_is_named_by_its_file)
 
 	ck_assert_ptr_nonnull(last);
 	add(json_incref(report), true);
-	ck_assert_uint_eq(comparison.baseline_loops.list.count, 2);
-	ck_assert_uint_eq(comparison.cases.count, 4);
+	ck_assert_uint_eq(json_array_size(comparison.baseline_loops), 2);
+	ck_assert_uint_eq(json_array_size(comparison.cases), 4);
 	json_object_set_new(last, "payload_bps", json_real(member_number(last, "payload_bps") / 2));
 	add(report, false);
-	assert_outcome(0, COMPARISON_FALLS_SHORT, 1,
-		       "\nr.json rxe2,rxe3: read a_to_b 64 KiB: rate ");
+	assert_outcome(0, SUITE_FAILED, 1, "\nr.json rxe2,rxe3: read a_to_b 64 KiB: rate ");
 }
 END_TEST
 
@@ -228,11 +247,11 @@ START_TEST(a_report_of_release_0_2_opens_and_is_named_by_its_host)
 
 	ck_assert_ptr_nonnull(first);
 	add(json_incref(report), true);
-	ck_assert_uint_eq(comparison.cases.count, 9);
+	ck_assert_uint_eq(json_array_size(comparison.cases), 9);
 	json_object_set_new(first, "payload_bps",
 			    json_real(member_number(first, "payload_bps") / 2));
 	add(report, false);
-	assert_outcome(0, COMPARISON_FALLS_SHORT, 1, "\nloopnic-vm rxe0,rxe1");
+	assert_outcome(0, SUITE_FAILED, 1, "\nloopnic-vm rxe0,rxe1");
 }
 END_TEST
 
@@ -245,8 +264,8 @@ static const struct {
 	{ "latency_us", "3", "results[1]: latency_us: it is not an object" },
 	{ "size", "0", "results[1]: \"size\" must be 1 or more" },
 	{ "size", "64.5", "results[1]: \"size\" must be a whole number in range" },
-	{ "size", "64.0", "loop nic0,nic1 has the case write a_to_b 64 B twice" },
-	{ "size", "64", "loop nic0,nic1 has the case write a_to_b 64 B twice" },
+	{ "size", "64.0", "results[1]: loop nic0,nic1 has the case write a_to_b 64 B twice" },
+	{ "size", "64", "results[1]: loop nic0,nic1 has the case write a_to_b 64 B twice" },
 };
 
 START_TEST(a_damaged_report_is_refused_whole_with_the_place)
@@ -256,10 +275,11 @@ START_TEST(a_damaged_report_is_refused_whole_with_the_place)
 
 	json_object_set_new(result_at(report, 1), damages[_i].key,
 			    json_loads(damages[_i].value, JSON_DECODE_ANY, NULL));
-	ck_assert(!comparison_add(&comparison, report, "r.json", false, &error));
+	ck_assert(!try_to_add(report, false, &error));
 	ck_assert_str_eq(error.text, damages[_i].error);
-	ck_assert(!comparison.cases.count && !comparison.loops.list.count);
+	ck_assert(!json_array_size(comparison.cases) && !json_array_size(comparison.loops));
 	json_decref(report);
+	end();
 }
 END_TEST
 
@@ -271,9 +291,10 @@ START_TEST(too_many_cases_are_refused)
 	for (int size = 1; size < COMPARISON_MAX_CASES; size++)
 		json_array_append_new(json_object_get(report, "results"),
 				      result_of("nic0,nic1", 100 + size, 1));
-	ck_assert(!comparison_add(&comparison, report, "r.json", false, &error));
+	ck_assert(!try_to_add(report, false, &error));
 	ck_assert_ptr_nonnull(strstr(error.text, "limit of 1024"));
 	json_decref(report);
+	end();
 }
 END_TEST
 
@@ -293,7 +314,7 @@ START_TEST(names_stay_text_on_the_page_and_the_terminal)
 		     (const char *[]){ "<script", "<img", "<u>", "<q>", "<s>", NULL };
 	     *tag; tag++)
 		ck_assert_ptr_null(strstr(written(comparison_write_page), *tag));
-	comparison_free(&comparison);
+	end();
 }
 END_TEST
 

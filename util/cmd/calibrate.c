@@ -21,14 +21,14 @@ static int calibrate(char **arguments)
 	if (rig_worst(&findings) < RIG_FAILS)
 		calibration = calibration_run(&rig, &(struct rig_paths){ { &path, 1 } }, &findings);
 
-	if (!cli.json) {
-		calibration_print(&rig, &calibration, stdout);
-		report_print_findings(stdout, &findings);
-	}
 	json_object_set_new(report, "kernel", text_json(rig.host.kernel));
 	json_object_set_new(report, "calibrated", json_boolean(calibration.passed));
 	json_object_set_new(report, "ports", calibration_json(&rig, &calibration));
 	json_object_set_new(report, "findings", report_findings(&findings));
+	if (!cli.json) {
+		calibration_print(report, stdout);
+		report_print_findings(stdout, &findings);
+	}
 	status = calibration.has_run ? CLI_CANNOT_TELL : CLI_FAULT;
 	status = report_emit(report, calibration.passed ? CLI_HOLDS : status);
 	calibration_free(&calibration);

@@ -50,14 +50,17 @@ static bool add_report(const char *path, bool is_baseline)
 	bool added = document && comparison_add(&comparison, document, path, is_baseline, &error);
 
 	json_decref(document);
-	if (added && is_baseline && !comparison.cases.count) {
+	if (added && is_baseline && !json_array_size(comparison.cases)) {
 		error = rig_format("it has no results");
 		added = false;
 	}
 	if (!added) {
+		json_t *name = text_json(path);
+
 		comparison_add_unread(&comparison, path, error);
 		cli_warn("cannot %s %s: %s", is_baseline ? "use the baseline" : "read the report",
-			 comparison.unread.items[comparison.unread.count - 1].path, error.text);
+			 json_string_value(name), error.text);
+		json_decref(name);
 	}
 	return added;
 }
@@ -65,28 +68,27 @@ static bool add_report(const char *path, bool is_baseline)
 static int report_comparison(struct output *page)
 {
 	static const int statuses[] = {
-		[COMPARISON_HOLDS] = CLI_HOLDS,
-		[COMPARISON_FALLS_SHORT] = CLI_FAULT,
-		[COMPARISON_UNDECIDED] = CLI_CANNOT_TELL,
+		[SUITE_PASSED] = CLI_HOLDS,
+		[SUITE_FAILED] = CLI_FAULT,
+		[SUITE_UNDECIDED] = CLI_CANNOT_TELL,
 	};
-	int status = comparison.unread.count ? CLI_USAGE : statuses[comparison.outcome];
+	int status = statuses[comparison_judge(&comparison)];
+	json_t *report = comparison.report;
 
+	if (json_array_size(json_object_get(report, "unread")))
+		status = CLI_USAGE;
 	if (page) {
 		FILE *out = output_begin(page);
 
-		comparison_write_page(&comparison, out);
+		comparison_write_page(report, out);
 		if (!cli_close(out, page_path) && !status)
 			status = CLI_CANNOT_TELL;
 	}
-	if (cli.json) {
-		json_t *report = comparison_json(&comparison);
-
-		json_object_update_new(report, origin_json());
-		status = report_emit(report, status);
-	}
+	json_object_update_new(report, origin_json());
+	status = report_emit(json_incref(report), status);
 	/* Last, so that a reader who closes the pipe costs no file. */
 	if (!cli_json_takes_stdout())
-		comparison_print(&comparison, stdout);
+		comparison_print(report, stdout);
 	return status;
 }
 
@@ -105,14 +107,13 @@ static int compare(char **paths)
 	if (cli.json_output)
 		protect_reports("--json", output_path(cli.json_output), paths);
 
+	comparison_begin(&comparison);
 	/* One host's broken file must not hide what the others say. */
 	if (!baseline_path || add_report(baseline_path, true))
 		for (; *paths; paths++)
 			add_report(*paths, false);
-	if (comparison.reports.count) {
-		comparison_judge(&comparison);
+	if (json_array_size(comparison.loops))
 		status = report_comparison(page);
-	}
 	comparison_free(&comparison);
 	return status;
 }

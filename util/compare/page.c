@@ -4,101 +4,96 @@
 #include "compare/compare.h"
 #include "report/page.h"
 
-static void write_note(const char *note, void *out)
+/* More short cases of one loop are folded, so that they hide no other loop. */
+#define MOST_UNFOLDED 3
+
+static const char *shortfall_of(const json_t *result, enum metric metric)
 {
-	markup_wrap(out, "<li class=\"aside\">", note, "</li>\n");
+	return member_text(json_object_get(result, metric_keys[metric]), "shortfall");
 }
 
-static void write_remarks(FILE *out, const struct comparison *comparison)
+static void write_remarks(FILE *out, const json_t *report)
 {
-	markup_wrap(out, "<p>", comparison_summary(comparison).text, "");
-	if (comparison->baseline)
-		markup_wrap(out, " The baseline is <code>", comparison->baseline->path, "</code>.");
+	markup_wrap(out, "<p>", member_text(report, "summary"), "");
+	if (comparison_has_baseline(report))
+		markup_wrap(out, " The baseline is <code>", member_text(report, "baseline"),
+			    "</code>.");
 	fputs("</p>\n<ul>\n", out);
-	rig_foreach(unread, comparison->unread) {
-		markup_wrap(out, "<li class=\"errors\">Cannot read <code>", unread->path,
-			    "</code>: ");
-		markup_wrap(out, "", unread->reason.text, ".</li>\n");
+	member_foreach(unread, report, "unread") {
+		markup_wrap(out, "<li class=\"errors\">Cannot read <code>",
+			    member_text(unread, "file"), "</code>: ");
+		markup_wrap(out, "", member_text(unread, "reason"), ".</li>\n");
 	}
-	comparison_each_note(comparison, write_note, out);
+	member_foreach(note, report, "notes")
+		markup_wrap(out, "<li class=\"aside\">", json_string_value(note), "</li>\n");
 	fputs("</ul>\n", out);
 }
 
-static void write_each_shortfall(FILE *out, const struct comparison *comparison,
-				 const struct compared_loop *loop)
+static void write_why(FILE *out, const json_t *report, const json_t *loop)
 {
-	rig_foreach(result, loop->results) {
-		const struct filed_case *name = &comparison->cases.items[result->case_index].name;
+	size_t cases = 0, cases_short = 0;
 
-		for (int metric = 0; metric < FILED_METRICS; metric++) {
-			if (!result->falls_short[metric])
+	member_foreach(result, loop, "results") {
+		cases += json_is_object(result);
+		cases_short +=
+			*shortfall_of(result, METRIC_RATE) || *shortfall_of(result, METRIC_LATENCY);
+	}
+	fputs("<td class=\"prose\">", out);
+	if (*member_text(loop, "failure"))
+		markup_wrap(out, "<div>", member_text(loop, "failure"), "</div>");
+	if (cases_short > MOST_UNFOLDED)
+		fprintf(out, "<details><summary>%zu of %zu cases</summary>", cases_short, cases);
+	member_foreach(compared, report, "cases") {
+		for (enum metric metric = 0; metric < METRICS; metric++) {
+			const char *why =
+				shortfall_of(compared_result(loop, compared_index), metric);
+
+			if (!*why)
 				continue;
-			markup_wrap(out, "", filed_case_text(name).text, ": ");
-			markup_wrap(out, "",
-				    compared_shortfall_text(comparison, result, metric).text,
-				    "<br>\n");
+			markup_wrap(out, "", result_case_text(compared).text, ": ");
+			markup_wrap(out, "", why, "<br>\n");
 		}
 	}
+	fputs(cases_short > MOST_UNFOLDED ? "</details></td>" : "</td>", out);
 }
 
-/* Many shortfalls of one loop are folded, so that they hide no other loop. */
-static void write_why(FILE *out, const struct comparison *comparison,
-		      const struct compared_loop *loop)
+static void write_names(FILE *out, const json_t *loop)
 {
-	const size_t most_unfolded = 3;
-	size_t count = 0;
-
-	rig_foreach(result, loop->results)
-		count += result->falls_short[FILED_RATE] || result->falls_short[FILED_LATENCY];
-	fputs("<td class=\"prose\">", out);
-	if (*compared_failure(loop).text)
-		markup_wrap(out, "<div>", compared_failure(loop).text, "</div>");
-	if (count > most_unfolded)
-		fprintf(out, "<details><summary>%zu of %zu cases</summary>", count,
-			loop->results.count);
-	write_each_shortfall(out, comparison, loop);
-	fputs(count > most_unfolded ? "</details></td>" : "</td>", out);
-}
-
-static void write_names(FILE *out, const struct compared_loop *loop)
-{
-	const struct filed_report *report = loop->report;
-
-	markup_wrap(out, "<td title=\"", report->started, "\">");
+	markup_wrap(out, "<td title=\"", member_text(loop, "started"), "\">");
 	/* Several reports of one host differ in their files only. */
-	markup_wrap(out, "", report->host, " ");
-	markup_wrap(out, "<small class=\"aside\">", report->path, "</small></td>");
-	page_cell(out, loop->filed->name);
+	markup_wrap(out, "", member_text(loop, "host"), " ");
+	markup_wrap(out, "<small class=\"aside\">", member_text(loop, "file"), "</small></td>");
+	page_cell(out, member_text(loop, "loop"));
 }
 
-static void write_shortfalls(FILE *out, const struct comparison *comparison)
+static void write_shortfalls(FILE *out, const json_t *report)
 {
 	fputs("<h2>What falls short</h2>\n", out);
 	page_begin_table(out,
 			 (const char *[]){ "Host", "Loop", "Serial", "Firmware", "Why", NULL });
-	rig_foreach(loop, comparison->loops.list) {
-		if (loop->outcome != COMPARISON_FALLS_SHORT)
+	member_foreach(loop, report, "loops") {
+		if (member_outcome(loop) != SUITE_FAILED)
 			continue;
 		page_begin_row(out, false);
 		write_names(out, loop);
-		page_cell(out, loop->filed->serials.text);
-		page_cell(out, loop->filed->firmwares.text);
-		write_why(out, comparison, loop);
+		page_cell(out, member_text(loop, "serial"));
+		page_cell(out, member_text(loop, "firmware"));
+		write_why(out, report, loop);
 		page_end_row(out);
 	}
 	page_end_table(out);
 }
 
-static void write_cases(FILE *out, const struct comparison *comparison)
+static void write_cases(FILE *out, const json_t *report)
 {
 	fprintf(out, "<h2>Cases</h2>\n<p class=\"aside\">RATE and P50 are %s.</p>\n",
-		comparison->baseline ? "the baseline's" : "medians");
+		comparison_has_baseline(report) ? "the baseline's" : "medians");
 	page_begin_table(out, compared_case_headings);
-	rig_foreach(compared, comparison->cases) {
+	member_foreach(compared, report, "cases") {
 		struct rig_text cells[COMPARED_CASE_COLUMNS];
 
 		compared_case_cells(compared, cells);
-		page_begin_row(out, compared->loops_short);
+		page_begin_row(out, member_number(compared, "loops_short") > 0);
 		page_cell(out, cells[0].text);
 		for (size_t i = 1; i < COMPARED_CASE_COLUMNS; i++)
 			page_number(out, cells[i].text);
@@ -107,60 +102,53 @@ static void write_cases(FILE *out, const struct comparison *comparison)
 	page_end_table(out);
 }
 
-static void write_map_row(FILE *out, const struct compared_loop *loop)
+static void write_map_row(FILE *out, const json_t *loop)
 {
-	size_t column = 0;
-
 	fputs("<tr><td>", out);
-	page_badge(out, loop->outcome == COMPARISON_HOLDS);
+	page_badge(out, member_is_true(loop, "passed"));
 	fputs("</td>", out);
 	write_names(out, loop);
-	rig_foreach(result, loop->results) {
-		bool only_latency =
-			result->falls_short[FILED_LATENCY] && !result->falls_short[FILED_RATE];
-		double percent =
-			compared_percent(result, only_latency ? FILED_LATENCY : FILED_RATE);
+	member_foreach(result, loop, "results") {
+		bool only_latency = *shortfall_of(result, METRIC_LATENCY) &&
+				    !*shortfall_of(result, METRIC_RATE);
+		const json_t *shown = compared_measure(loop, result_index,
+						       only_latency ? METRIC_LATENCY : METRIC_RATE);
 
-		if (result->case_index > column)
-			fprintf(out, "<td colspan=\"%zu\"></td>", result->case_index - column);
-		column = result->case_index + 1;
-		fputs(only_latency || result->falls_short[FILED_RATE] ? "<td class=\"failed\">"
-								      : "<td>",
-		      out);
-		if (percent >= 0)
-			fprintf(out, only_latency ? "<i>%.0f</i>" : "%.0f", fmin(percent, 999));
+		fputs(*member_text(shown, "shortfall") ? "<td class=\"failed\">" : "<td>", out);
+		if (member_is_number(shown, "percent"))
+			fprintf(out, only_latency ? "<i>%.0f</i>" : "%.0f",
+				fmin(member_number(shown, "percent"), 999));
 		fputs("</td>", out);
 	}
 	page_end_row(out);
 }
 
-static void write_map(FILE *out, const struct comparison *comparison)
+static void write_map(FILE *out, const json_t *report)
 {
 	fprintf(out,
 		"<h2>Side by side</h2>\n<p class=\"aside\">Each rate in percent of the %s; in "
 		"italics, a latency that alone falls short. Loops that fall short are first.</p>\n"
 		"<table class=\"map\"><tr><th>Result</th><th>Host</th><th>Loop</th>",
-		comparison->baseline ? "baseline" : "median");
-	rig_foreach(compared, comparison->cases)
-		markup_wrap(out, "<th><span>", filed_case_text(&compared->name).text,
-			    "</span></th>");
+		comparison_standard(report));
+	member_foreach(compared, report, "cases")
+		markup_wrap(out, "<th><span>", result_case_text(compared).text, "</span></th>");
 	page_end_row(out);
-	for (int holds = 0; holds < 2; holds++)
-		rig_foreach(loop, comparison->loops.list)
-			if ((loop->outcome == COMPARISON_HOLDS) == holds)
+	for (int passed = 0; passed < 2; passed++)
+		member_foreach(loop, report, "loops")
+			if (member_is_true(loop, "passed") == passed)
 				write_map_row(out, loop);
 	page_end_table(out);
 }
 
-void comparison_write_page(const struct comparison *comparison, FILE *out)
+void comparison_write_page(const json_t *report, FILE *out)
 {
-	page_begin(out, comparison->outcome == COMPARISON_HOLDS, "RDMA loop tests compared");
-	write_remarks(out, comparison);
-	if (comparison->loops_short)
-		write_shortfalls(out, comparison);
-	if (comparison->cases.count) {
-		write_cases(out, comparison);
-		write_map(out, comparison);
+	page_begin(out, member_is_true(report, "passed"), "RDMA loop tests compared");
+	write_remarks(out, report);
+	if (member_outcome(report) == SUITE_FAILED)
+		write_shortfalls(out, report);
+	if (json_array_size(json_object_get(report, "cases"))) {
+		write_cases(out, report);
+		write_map(out, report);
 	}
 	page_end(out);
 }

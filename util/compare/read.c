@@ -1,208 +1,319 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Takes what a comparison needs from a report of `test`, of this release or an earlier one. */
 #include "compare/compare.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/cli.h"
-#include "model/units.h"
-#include "proof/ledger.h"
 #include "store/fields.h"
 
-struct stored_result {
-	char loop[sizeof(((struct filed_loop *)0)->name)];
+#define LOOP_NAME_SIZE (2 * RIG_PORT_NAME_SIZE)
+
+const char *const metric_keys[METRICS] = { "payload_bps", "latency_us" };
+
+struct stored_loop {
+	char name[LOOP_NAME_SIZE];
 	bool passed;
-	struct filed_result result;
+};
+
+struct stored_result {
+	char loop[LOOP_NAME_SIZE], op[32], direction[16];
+	int64_t size;
+	int queues;
+	bool passed, timed_with_checking;
+	double payload_bps, p50;
+};
+
+struct reader {
+	struct comparison *comparison;
+	const json_t *document;
+	const char *path;
+	char host[256], started[RIG_NAME_SIZE]; /* the first release has neither */
+	json_t *loops;
+	struct rig_text error;
 };
 
 static const struct field report_fields[] = {
-	{ FIELD(struct filed_report, host, FIELD_TEXT) },
-	{ FIELD(struct filed_report, started, FIELD_TEXT) },
+	{ FIELD(struct reader, host, FIELD_TEXT) },
+	{ FIELD(struct reader, started, FIELD_TEXT) },
 	{ 0 },
 };
 
 static const struct field loop_fields[] = {
-	{ FIELD(struct filed_loop, name, FIELD_TEXT), .required = true },
-	{ FIELD(struct filed_loop, passed, FIELD_BOOL), .required = true },
+	{ FIELD(struct stored_loop, name, FIELD_TEXT), .required = true },
+	{ FIELD(struct stored_loop, passed, FIELD_BOOL), .required = true },
 	{ 0 },
 };
 
-#define RESULT_FIELD(key, member, kind) FIELD_AS(key, struct stored_result, member, kind)
-
 static const struct field result_fields[] = {
-	{ RESULT_FIELD("loop", loop, FIELD_TEXT), .required = true },
-	{ RESULT_FIELD("op", result.name.op, FIELD_TEXT), .required = true },
-	{ RESULT_FIELD("direction", result.name.direction, FIELD_TEXT), .required = true },
-	{ RESULT_FIELD("size", result.name.size, FIELD_INT64), .required = true },
-	{ RESULT_FIELD("passed", passed, FIELD_BOOL), .required = true },
-	{ RESULT_FIELD("queues", result.queues, FIELD_INT) },
-	{ RESULT_FIELD("timed_with_checking", result.timed_with_checking, FIELD_BOOL) },
-	{ RESULT_FIELD("payload_bps", result.value[FILED_RATE], FIELD_REAL), .required = true },
+	{ FIELD(struct stored_result, loop, FIELD_TEXT), .required = true },
+	{ FIELD(struct stored_result, op, FIELD_TEXT), .required = true },
+	{ FIELD(struct stored_result, direction, FIELD_TEXT), .required = true },
+	{ FIELD(struct stored_result, size, FIELD_INT64), .required = true },
+	{ FIELD(struct stored_result, passed, FIELD_BOOL), .required = true },
+	{ FIELD(struct stored_result, queues, FIELD_INT) },
+	{ FIELD(struct stored_result, timed_with_checking, FIELD_BOOL) },
+	{ FIELD(struct stored_result, payload_bps, FIELD_REAL), .required = true },
 	{ 0 },
 };
 
 static const struct field latency_fields[] = {
-	{ RESULT_FIELD("p50", result.value[FILED_LATENCY], FIELD_REAL) },
+	{ FIELD(struct stored_result, p50, FIELD_REAL) },
 	{ 0 },
 };
 
-struct rig_text filed_case_text(const struct filed_case *name)
+static bool fail(struct reader *reader, struct rig_text reason)
 {
-	return rig_format("%s %s %.30s", name->op, name->direction,
-			  units_size_text((uint64_t)name->size).text);
-}
-
-static bool refuse(struct rig_text *error, struct rig_text reason)
-{
-	*error = reason;
-	text_clean(error->text);
+	reader->error = reason;
 	return false;
 }
 
-static struct rig_text clean_text(const json_t *string)
-{
-	struct rig_text text =
-		rig_format("%s", json_is_string(string) ? json_string_value(string) : "");
+#define refuse(reader, ...) fail(reader, rig_format(__VA_ARGS__))
 
-	text_clean(text.text);
-	return text;
+static json_t *of_both_ports(const json_t *source, const char *key)
+{
+	struct rig_text a = rig_format("%s", member_text(json_object_get(source, "a"), key));
+	const char *b = member_text(json_object_get(source, "b"), key);
+
+	if (*b && strcmp(a.text, b) != 0)
+		rig_join(&a, ", ", b);
+	return text_json_or_null(a.text);
 }
 
-static struct rig_text first_reason(const json_t *object)
+/* Keeps the first failure. @source is one of "loops", or the whole report. */
+static void fail_loop(json_t *loop, const json_t *source)
 {
-	return clean_text(json_array_get(json_object_get(object, "reasons"), 0));
+	const char *reason =
+		json_string_value(json_array_get(json_object_get(source, "reasons"), 0));
+	struct rig_text failure = rig_format("its test did not pass");
+
+	if (reason && *reason)
+		rig_join(&failure, ": ", rig_format("%.280s", reason).text);
+	if (!*member_text(loop, "failure"))
+		json_object_set_new(loop, "failure", text_json(failure.text));
 }
 
-static struct rig_text of_both_ports(const json_t *object, const char *key)
+/* Adds the loop if it is new. NULL if there are too many. */
+static json_t *loop_named(struct reader *reader, char *name, const json_t *source)
 {
-	struct rig_text a = clean_text(json_object_get(json_object_get(object, "a"), key));
-	struct rig_text b = clean_text(json_object_get(json_object_get(object, "b"), key));
+	json_t *loop;
+	size_t index;
 
-	if (*b.text && strcmp(a.text, b.text) != 0)
-		rig_join(&a, ", ", b.text);
-	return a;
-}
-
-/* @object is one of "loops", or the whole of a report that has none. */
-static void describe_loop(struct filed_loop *loop, const json_t *object)
-{
-	text_clean(loop->name);
-	loop->passed = json_is_true(json_object_get(object, "passed"));
-	loop->reason = first_reason(object);
-	loop->serials = of_both_ports(object, "serial");
-	loop->firmwares = of_both_ports(object, "firmware");
-}
-
-static bool read_loops(const json_t *document, struct filed_report *report, struct rig_text *error)
-{
-	const json_t *loops = json_object_get(document, "loops");
-
-	if (loops &&
-	    !fields_read_list(loop_fields, document, "loops", RIG_MAX_PORTS, report->loops, error))
-		return false;
-	for (size_t i = 0; i < report->loops.count; i++)
-		describe_loop(&report->loops.items[i], json_array_get(loops, i));
-	return true;
-}
-
-/* The first release names its loops in the results only. NULL if there are too many. */
-static struct filed_loop *loop_named(struct filed_report *report, const json_t *document,
-				     const char *name)
-{
-	struct filed_loop *added;
-
-	rig_foreach(loop, report->loops)
-		if (!strcmp(loop->name, name))
+	text_clean(name);
+	json_array_foreach(reader->loops, index, loop)
+		if (!strcmp(member_text(loop, "loop"), name))
 			return loop;
-	if (report->loops.count == RIG_MAX_PORTS)
+	if (index == RIG_MAX_PORTS) {
+		refuse(reader, "there are more than %d loops", RIG_MAX_PORTS);
 		return NULL;
-	added = cli_append(report->loops);
-	rig_set(added->name, name);
-	describe_loop(added, document);
-	return added;
+	}
+	/* clang-format off */
+	loop = json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:n, s:[]}",
+			 "host", text_json_or_null(reader->host),
+			 "loop", text_json_or_null(name),
+			 "file", text_json(reader->path),
+			 "started", text_json_or_null(reader->started),
+			 "serial", of_both_ports(source, "serial"),
+			 "firmware", of_both_ports(source, "firmware"),
+			 "failure", "results");
+	/* clang-format on */
+	json_array_append_new(reader->loops, loop);
+	if (!member_is_true(source, "passed"))
+		fail_loop(loop, source);
+	return loop;
 }
 
-static bool read_result(const json_t *document, const json_t *object, struct filed_report *report,
-			struct rig_text *error)
+static bool is_chosen(const struct comparison *comparison, const json_t *loop)
 {
-	struct stored_result stored = { .result = { .queues = 1,
-						    .value[FILED_LATENCY] = RIG_UNKNOWN } };
-	const json_t *latency = json_object_get(object, "latency_us");
-	struct filed_loop *loop;
+	const struct rig_loop_names *only = &comparison->only_loop;
 
-	if (!fields_read(result_fields, object, &stored, error))
-		return false;
-	if (latency && !json_is_null(latency) &&
-	    !fields_read(latency_fields, latency, &stored, error))
-		return refuse(error, rig_format("latency_us: %.200s", error->text));
-	if (stored.result.name.size < 1)
-		return refuse(error, rig_format("\"size\" must be 1 or more"));
-	text_clean(stored.loop);
-	text_clean(stored.result.name.op);
-	text_clean(stored.result.name.direction);
-
-	loop = loop_named(report, document, stored.loop);
-	if (!loop)
-		return refuse(error, rig_format("there are more than %d loops", RIG_MAX_PORTS));
-	loop->passed &= stored.passed;
-	*cli_append(loop->results) = stored.result;
-	return true;
+	for (int first = 0; first < 2; first++)
+		if (!strcmp(member_text(loop, "loop"),
+			    rig_format("%s,%s", only->name[first], only->name[!first]).text))
+			return true;
+	return !*only->name[0];
 }
 
-/* A report that failed in no loop, as when it was interrupted, failed in all. */
-static void spread_failure(const json_t *document, struct filed_report *report)
+/* Adds the case if it is new. */
+static size_t index_of_case(struct comparison *comparison, const struct stored_result *stored)
 {
-	if (json_is_true(json_object_get(document, "passed")))
-		return;
-	rig_foreach(loop, report->loops)
-		if (!loop->passed)
-			return;
-	rig_foreach(loop, report->loops) {
-		loop->passed = false;
-		loop->reason = first_reason(document);
+	json_t *compared =
+		json_pack("{s:o, s:o, s:I}", "op", text_json(stored->op), "direction",
+			  text_json(stored->direction), "size", (json_int_t)stored->size);
+	struct rig_text name = result_case_text(compared);
+
+	if (!member_is_number(comparison->case_indexes, name.text)) {
+		json_object_set_new(comparison->case_indexes, name.text,
+				    json_integer((json_int_t)json_array_size(comparison->cases)));
+		json_array_append(comparison->cases, compared);
+	}
+	json_decref(compared);
+	return (size_t)member_number(comparison->case_indexes, name.text);
+}
+
+static void forget_cases_from(struct comparison *comparison, size_t first)
+{
+	for (const json_t *compared; (compared = json_array_get(comparison->cases, first));) {
+		json_object_del(comparison->case_indexes, result_case_text(compared).text);
+		json_array_remove(comparison->cases, first);
 	}
 }
 
-static bool read_report(const json_t *document, struct filed_report *report, struct rig_text *error)
+static bool add_result(struct reader *reader, json_t *loop, const struct stored_result *stored)
 {
-	const json_t *results = json_object_get(document, "results"), *result;
-	size_t index;
+	size_t index = index_of_case(reader->comparison, stored);
+	json_t *results = json_object_get(loop, "results");
 
-	if (!json_is_boolean(json_object_get(document, "passed")) || !json_is_array(results))
-		return refuse(error,
-			      rig_format("it has no \"passed\" and \"results\", so it is not "
-					 "what fi_loopnic test --json writes"));
-	if (!fields_read(report_fields, document, report, error) ||
-	    !read_loops(document, report, error))
-		return false;
-	text_clean(report->host);
-	text_clean(report->started);
-	json_array_foreach(results, index, result)
-		if (!read_result(document, result, report, error))
-			return refuse(error,
-				      rig_format("results[%zu]: %.250s", index, error->text));
-	if (!report->loops.count)
-		loop_named(report, document, "");
-	spread_failure(document, report);
+	if (index == COMPARISON_MAX_CASES)
+		return refuse(reader, "it takes the reports past the limit of %d different cases",
+			      COMPARISON_MAX_CASES);
+	if (compared_result(loop, index))
+		return refuse(
+			reader, "loop %s has the case %.100s twice", stored->loop,
+			result_case_text(json_array_get(reader->comparison->cases, index)).text);
+	while (json_array_size(results) <= index)
+		json_array_append_new(results, json_null());
+	/* clang-format off */
+	json_array_set_new(results, index, json_pack("{s:i, s:b, s:{s:f}, s:{s:o}}",
+			"queues", stored->queues,
+			"timed_with_checking", stored->timed_with_checking,
+			"payload_bps", "value", stored->payload_bps,
+			"latency_us", "value", stored->p50 >= 0 ? json_real(stored->p50) : json_null()));
+	/* clang-format on */
 	return true;
 }
 
-bool report_file_read(const json_t *document, const char *path, struct filed_report *report,
-		      struct rig_text *error)
+static bool read_result(struct reader *reader, const json_t *object)
 {
-	*report = (struct filed_report){ cli_need(strdup(path)) };
-	text_clean(report->path);
-	if (read_report(document, report, error))
-		return true;
-	report_file_free(report);
-	return false;
+	struct stored_result stored = { .queues = 1, .p50 = RIG_UNKNOWN };
+	const json_t *latency = json_object_get(object, "latency_us");
+	json_t *loop;
+
+	if (!fields_read(result_fields, object, &stored, &reader->error))
+		return false;
+	if (latency && !json_is_null(latency) &&
+	    !fields_read(latency_fields, latency, &stored, &reader->error))
+		return refuse(reader, "latency_us: %.200s", reader->error.text);
+	if (stored.size < 1)
+		return refuse(reader, "\"size\" must be 1 or more");
+
+	/* The first release names its loops in the results only. */
+	loop = loop_named(reader, stored.loop, reader->document);
+	if (loop && !stored.passed)
+		fail_loop(loop, reader->document);
+	return loop && (!is_chosen(reader->comparison, loop) || add_result(reader, loop, &stored));
 }
 
-void report_file_free(struct filed_report *report)
+static bool read_loop(struct reader *reader, const json_t *object)
 {
-	rig_foreach(loop, report->loops)
-		free(loop->results.items);
-	free(report->loops.items);
-	free(report->path);
-	*report = (struct filed_report){ 0 };
+	struct stored_loop stored;
+
+	return fields_read(loop_fields, object, &stored, &reader->error) &&
+	       loop_named(reader, stored.name, object);
+}
+
+static bool read_list(struct reader *reader, const char *key,
+		      bool (*read_item)(struct reader *reader, const json_t *object))
+{
+	const json_t *list = json_object_get(reader->document, key), *object;
+	size_t index;
+
+	if (list && !json_is_array(list))
+		return refuse(reader, "\"%s\" must be a list", key);
+	json_array_foreach(list, index, object)
+		if (!read_item(reader, object))
+			return refuse(reader, "%s[%zu]: %.250s", key, index, reader->error.text);
+	return true;
+}
+
+static bool read_report(struct reader *reader)
+{
+	if (!json_is_boolean(json_object_get(reader->document, "passed")) ||
+	    !json_is_array(json_object_get(reader->document, "results")))
+		return refuse(reader, "it has no \"passed\" and \"results\", so it is not "
+				      "what fi_loopnic test --json writes");
+	if (!fields_read(report_fields, reader->document, reader, &reader->error) ||
+	    !read_list(reader, "loops", read_loop) || !read_list(reader, "results", read_result))
+		return false;
+	/* A report in which nothing was run stands as one loop with no name. */
+	return json_array_size(reader->loops) ||
+	       loop_named(reader, (char[]){ "" }, reader->document);
+}
+
+static bool keep_chosen_loops(struct reader *reader, json_t *kept)
+{
+	const struct rig_loop_names *only = &reader->comparison->only_loop;
+	bool is_explained = member_is_true(reader->document, "passed");
+	size_t before = json_array_size(kept), index;
+	json_t *loop;
+
+	json_array_foreach(reader->loops, index, loop)
+		is_explained |= *member_text(loop, "failure") != 0;
+	json_array_foreach(reader->loops, index, loop) {
+		/* If a report did not pass and blames no loop, as after Ctrl-C, none passed. */
+		if (!is_explained)
+			fail_loop(loop, reader->document);
+		if (!*member_text(loop, "failure") &&
+		    !json_array_size(json_object_get(loop, "results")))
+			json_object_set_new(loop, "failure", json_string("it has no results"));
+		if (is_chosen(reader->comparison, loop))
+			json_array_append(kept, loop);
+	}
+	return json_array_size(kept) > before ||
+	       refuse(reader, "it has no loop of the RDMA devices %s and %s", only->name[0],
+		      only->name[1]);
+}
+
+bool comparison_add(struct comparison *comparison, const json_t *document, const char *path,
+		    bool is_baseline, struct rig_text *error)
+{
+	struct reader reader = { comparison, document, path, .loops = json_array() };
+	json_t *kept = is_baseline ? comparison->baseline_loops : comparison->loops;
+	json_t *reports = json_object_get(comparison->report, "reports");
+	size_t known_cases = json_array_size(comparison->cases);
+	bool is_added = read_report(&reader) && keep_chosen_loops(&reader, kept);
+
+	if (!is_added)
+		forget_cases_from(comparison, known_cases);
+	else if (is_baseline)
+		json_object_set_new(comparison->report, "baseline", text_json(path));
+	else
+		json_integer_set(reports, json_integer_value(reports) + 1);
+	json_decref(reader.loops);
+	*error = reader.error;
+	text_clean(error->text);
+	return is_added;
+}
+
+void comparison_add_unread(struct comparison *comparison, const char *path, struct rig_text reason)
+{
+	json_array_append_new(
+		json_object_get(comparison->report, "unread"),
+		json_pack("{s:o, s:o}", "file", text_json(path), "reason", text_json(reason.text)));
+}
+
+void comparison_begin(struct comparison *comparison)
+{
+	comparison->loops = json_array();
+	comparison->cases = json_array();
+	comparison->baseline_loops = json_array();
+	comparison->case_indexes = json_object();
+	/* clang-format off */
+	comparison->report = json_pack("{s:b, s:n, s:n, s:n, s:f, s:i, s:[], s:[], s:[], s:o, s:o, s:[]}",
+				       "passed", false,
+				       "outcome", "summary", "baseline",
+				       "tolerance_percent", comparison->tolerance_percent,
+				       "reports", 0,
+				       "shortfalls", "unread", "notes",
+				       "loops", comparison->loops,
+				       "cases", comparison->cases,
+				       "findings");
+	/* clang-format on */
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	json_decref(comparison->report);
+	json_decref(comparison->baseline_loops);
+	json_decref(comparison->case_indexes);
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "base/cli.h"
 #include "compare/compare.h"
-#include "report/report.h"
 
 /* More loops than this do not fit side by side on a terminal; the page has them all. */
 #define MOST_COLUMNS 4
@@ -15,12 +14,13 @@ static void add_row(struct libscols_table *table, const struct rig_text *cells, 
 	table_add(table, texts);
 }
 
-static void print_spread(const struct comparison *comparison, FILE *out)
+static void print_spread(const json_t *report, FILE *out)
 {
 	struct libscols_table *table = table_new(compared_case_headings);
 
-	fprintf(out, "RATE and P50 are %s.\n", comparison->baseline ? "the baseline's" : "medians");
-	rig_foreach(compared, comparison->cases) {
+	fprintf(out, "RATE and P50 are %s.\n",
+		comparison_has_baseline(report) ? "the baseline's" : "medians");
+	member_foreach(compared, report, "cases") {
 		struct rig_text cells[COMPARED_CASE_COLUMNS];
 
 		compared_case_cells(compared, cells);
@@ -29,91 +29,73 @@ static void print_spread(const struct comparison *comparison, FILE *out)
 	table_print(table, out);
 }
 
-static struct rig_text cell_of(const struct compared_loop *loop, size_t case_index,
-			       enum filed_metric metric)
+static struct rig_text cell_of(const json_t *loop, size_t case_index, enum metric metric)
 {
-	rig_foreach(result, loop->results)
-		if (result->case_index == case_index)
-			return rig_format("%s%.30s", result->falls_short[metric] ? "*" : "",
-					  compared_value_text(result->value[metric], metric).text);
-	return (struct rig_text){ "" };
+	const json_t *measure = compared_measure(loop, case_index, metric);
+
+	return rig_format("%s%.30s", *member_text(measure, "shortfall") ? "*" : "",
+			  compared_value_text(measure, "value", metric).text);
 }
 
-static void print_side_by_side(const struct comparison *comparison, FILE *out)
+static void print_side_by_side(const json_t *report, FILE *out)
 {
-	static const char *const labels[FILED_METRICS][MOST_COLUMNS] = {
+	static const char *const labels[METRICS][MOST_COLUMNS] = {
 		{ ">RATE 1", ">RATE 2", ">RATE 3", ">RATE 4" },
 		{ ">P50 1", ">P50 2", ">P50 3", ">P50 4" },
 	};
-	const char *headings[2 + FILED_METRICS * (1 + MOST_COLUMNS)] = { "CASE" };
-	const struct compared_loop *loops = comparison->loops.list.items;
-	size_t count = comparison->loops.list.count, columns = 1;
+	const char *headings[2 + METRICS * (1 + MOST_COLUMNS)] = { "CASE" };
 	struct libscols_table *table;
+	size_t columns = 1;
 
-	for (size_t i = 0; i < count; i++)
-		fprintf(out, "%zu = %s\n", i + 1, compared_loop_text(&loops[i]).text);
-	for (int metric = 0; metric < FILED_METRICS; metric++) {
-		headings[columns++] = comparison->baseline ? ">BASELINE" : ">MEDIAN";
-		for (size_t i = 0; i < count; i++)
-			headings[columns++] = labels[metric][i];
+	member_foreach(loop, report, "loops")
+		fprintf(out, "%zu = %s\n", loop_index + 1, compared_loop_text(loop).text);
+	for (enum metric metric = 0; metric < METRICS; metric++) {
+		headings[columns++] = comparison_has_baseline(report) ? ">BASELINE" : ">MEDIAN";
+		member_foreach(loop, report, "loops")
+			headings[columns++] = labels[metric][loop_index];
 	}
 	table = table_new(headings);
-	for (size_t row = 0; row < comparison->cases.count; row++) {
-		const struct compared_case *compared = &comparison->cases.items[row];
+	member_foreach(compared, report, "cases") {
 		struct rig_text cells[ARRAY_SIZE(headings)], *cell = cells;
 
-		*cell++ = filed_case_text(&compared->name);
-		for (int metric = 0; metric < FILED_METRICS; metric++) {
-			*cell++ = compared_value_text(compared->reference[metric], metric);
-			for (size_t i = 0; i < count; i++)
-				*cell++ = cell_of(&loops[i], row, metric);
+		*cell++ = result_case_text(compared);
+		for (enum metric metric = 0; metric < METRICS; metric++) {
+			*cell++ =
+				compared_value_text(json_object_get(compared, metric_keys[metric]),
+						    "reference", metric);
+			member_foreach(loop, report, "loops")
+				*cell++ = cell_of(loop, compared_index, metric);
 		}
 		add_row(table, cells, columns);
 	}
 	table_print(table, out);
 }
 
-static void print_shortfalls(const struct comparison *comparison, const struct compared_loop *loop,
-			     FILE *out)
+void comparison_print(const json_t *report, FILE *out)
 {
-	struct rig_text name = compared_loop_text(loop);
+	size_t unread = json_array_size(json_object_get(report, "unread"));
+	bool holds = member_is_true(report, "passed");
 
-	if (*compared_failure(loop).text)
-		fprintf(out, "%s: %s\n", name.text, compared_failure(loop).text);
-	rig_foreach(result, loop->results)
-		for (int metric = 0; metric < FILED_METRICS; metric++)
-			if (result->falls_short[metric])
-				fprintf(out, "%s: %s: %s\n", name.text,
-					filed_case_text(
-						&comparison->cases.items[result->case_index].name)
-						.text,
-					compared_shortfall_text(comparison, result, metric).text);
-}
-
-static void print_note(const char *note, void *out)
-{
-	fprintf(out, "note: %s\n", note);
-}
-
-void comparison_print(const struct comparison *comparison, FILE *out)
-{
-	bool holds = comparison->outcome == COMPARISON_HOLDS;
-
-	if (comparison->baseline)
-		fprintf(out, "baseline = %s\n", comparison->baseline->path);
-	if (comparison->cases.count) {
-		if (comparison->loops.list.count <= MOST_COLUMNS)
-			print_side_by_side(comparison, out);
+	if (comparison_has_baseline(report))
+		fprintf(out, "baseline = %s\n", member_text(report, "baseline"));
+	if (json_array_size(json_object_get(report, "cases"))) {
+		if (json_array_size(json_object_get(report, "loops")) <= MOST_COLUMNS)
+			print_side_by_side(report, out);
 		else
-			print_spread(comparison, out);
+			print_spread(report, out);
 		fputc('\n', out);
 	}
-	rig_foreach(loop, comparison->loops.list)
-		print_shortfalls(comparison, loop, out);
-	comparison_each_note(comparison, print_note, out);
-	if (comparison->unread.count)
-		fprintf(out, "%zu of the files could not be read.\n", comparison->unread.count);
+	member_foreach(shortfall, report, "shortfalls") {
+		fprintf(out, "%s: ", compared_loop_text(shortfall).text);
+		if (member_is_number(shortfall, "size"))
+			fprintf(out, "%s: ", result_case_text(shortfall).text);
+		fprintf(out, "%s\n", member_text(shortfall, "reason"));
+	}
+	member_foreach(note, report, "notes")
+		fprintf(out, "note: %s\n", json_string_value(note));
+	if (unread)
+		fprintf(out, "%zu of the files could not be read.\n", unread);
 	fprintf(out, "%s: %s\n",
 		cli_paint(out, holds ? CLI_GREEN : CLI_RED, holds ? "PASS" : "FAIL").text,
-		comparison_summary(comparison).text);
+		member_text(report, "summary"));
 }

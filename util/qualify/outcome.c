@@ -6,7 +6,9 @@
 #include "base/cli.h"
 #include "qualify/suite.h"
 
-static enum suite_outcome worse(enum suite_outcome a, enum suite_outcome b)
+const char *const suite_outcome_names[SUITE_OUTCOMES] = { "undecided", "passed", "failed" };
+
+enum suite_outcome suite_worse(enum suite_outcome a, enum suite_outcome b)
 {
 	if (a == SUITE_FAILED || b == SUITE_FAILED)
 		return SUITE_FAILED;
@@ -16,7 +18,7 @@ static enum suite_outcome worse(enum suite_outcome a, enum suite_outcome b)
 static void add_reason(struct suite_loop *loop, enum suite_outcome outcome, struct rig_text reason)
 {
 	*cli_append(loop->judged.reasons) = reason;
-	loop->judged.outcome = worse(loop->judged.outcome, outcome);
+	loop->judged.outcome = suite_worse(loop->judged.outcome, outcome);
 	loop->judged.link_has_failed |= outcome == SUITE_FAILED;
 }
 
@@ -198,7 +200,7 @@ static void judge_loop(struct suite_loop *loop)
 	judge_verdict(loop);
 	bound_error_rate(loop);
 	if (suite->is_interrupted)
-		loop->judged.outcome = worse(loop->judged.outcome, SUITE_UNDECIDED);
+		loop->judged.outcome = suite_worse(loop->judged.outcome, SUITE_UNDECIDED);
 	timeline_set_counts(&loop->timeline,
 			    faults_total(&loop->judged.faults) + loop_wrong_bytes(loop),
 			    loop->judged.faults.retries);
@@ -221,7 +223,7 @@ void suite_judge(struct suite *suite)
 
 	rig_foreach(loop, suite->loops) {
 		judge_loop(loop);
-		suite->outcome = worse(suite->outcome, loop->judged.outcome);
+		suite->outcome = suite_worse(suite->outcome, loop->judged.outcome);
 		suite->error_rate.bits += loop->judged.error_rate.bits;
 		suite->error_rate.errors += loop->judged.error_rate.errors;
 		is_bounded &= loop->judged.error_rate.bound > 0;

@@ -81,7 +81,10 @@ struct suite_case {
 	struct rig_text failure; /* from suite_judge() */
 };
 
-enum suite_outcome { SUITE_UNDECIDED, SUITE_PASSED, SUITE_FAILED };
+enum suite_outcome { SUITE_UNDECIDED, SUITE_PASSED, SUITE_FAILED, SUITE_OUTCOMES };
+
+extern const char *const suite_outcome_names[SUITE_OUTCOMES];
+enum suite_outcome suite_worse(enum suite_outcome a, enum suite_outcome b);
 
 struct error_rate {
 	double bits; /* of payload that was compared */

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "report/report.h"
 
-#include <string.h>
-
 #include "base/cli.h"
 
 static const char *const step_names[RIG_STEPS] = { "idle", "own_loop", "far_loop", "out", "in" };
@@ -87,22 +85,20 @@ json_t *calibration_json(const struct rig *rig, const struct calibration *calibr
 	return ports;
 }
 
-void calibration_print(const struct rig *rig, const struct calibration *calibration, FILE *out)
+void calibration_print(const json_t *report, FILE *out)
 {
-	rig_foreach(result, calibration->ports) {
-		bool passed = result->driver.calibrated;
+	member_foreach(port, report, "ports") {
+		bool passed = member_is_true(port, "calibrated");
 
-		fprintf(out, "%s: %s\n", rig_port_text(rig, result->port).text,
+		fprintf(out, "%s: %s\n", report_port_text(port).text,
 			cli_paint(out, passed ? CLI_GREEN : CLI_YELLOW,
 				  passed ? "calibrated" : "not calibrated")
 				.text);
 		for (size_t i = 0; i < ARRAY_SIZE(class_names); i++) {
 			struct rig_text names = { "" };
 
-			rig_foreach(measured, result->control.counters)
-				if (class_of(measured) &&
-				    !strcmp(class_of(measured), class_names[i]))
-					rig_join(&names, ", ", measured->counter.name);
+			member_foreach(name, port, class_names[i])
+				rig_join(&names, ", ", json_string_value(name));
 			if (*names.text)
 				fprintf(out, "  %-9s %s\n", class_names[i], names.text);
 		}

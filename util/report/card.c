@@ -77,17 +77,10 @@ json_t *card_json(const struct rig_card *card, const struct rig_port_ledger *cou
 	/* clang-format on */
 }
 
-static void add_text(struct rig_text *line, const json_t *object, const char *key,
-		     const char *format)
+static void add_count(struct rig_text *line, const json_t *link, const char *key,
+		      const char *format)
 {
-	if (*member_text(object, key))
-		rig_join(line, ", ", rig_format(format, member_text(object, key)).text);
-}
-
-static void add_count(struct rig_text *line, const json_t *link, const char *key, const char *label)
-{
-	if (member_is_number(link, key))
-		rig_join(line, ", ", rig_format("%s %.0f", label, member_number(link, key)).text);
+	phrases_add(line, format, member_number_text(link, key, "%.0f").text);
 }
 
 struct rig_text card_pcie_text(const json_t *port)
@@ -101,10 +94,10 @@ struct rig_text card_pcie_text(const json_t *port)
 	if (member_is_number(pcie, "needed_bps"))
 		rig_join(&text, ", ",
 			 rig_format("%.20s, %s the port's %.20s",
-				    units_rate_text(member_number(pcie, "bps")).text,
+				    member_rate_text(pcie, "bps").text,
 				    member_is_true(pcie, "sufficient") ? "enough for"
 								       : "too little for",
-				    units_rate_text(member_number(pcie, "needed_bps")).text)
+				    member_rate_text(pcie, "needed_bps").text)
 				 .text);
 	return text;
 }
@@ -115,21 +108,19 @@ struct rig_text card_link_text(const json_t *port)
 	struct rig_text text = { "" }, lanes = { "" };
 	size_t index;
 
-	add_text(&text, link, "fec", "FEC %s");
-	add_count(&text, link, RIG_FEC_CORRECTED, "blocks corrected");
-	add_count(&text, link, RIG_FEC_CORRECTED_BITS, "bits corrected");
-	add_count(&text, link, RIG_FEC_UNCORRECTED, "blocks uncorrected");
+	phrases_add(&text, "FEC %s", member_text(link, "fec"));
+	add_count(&text, link, RIG_FEC_CORRECTED, "blocks corrected %s");
+	add_count(&text, link, RIG_FEC_CORRECTED_BITS, "bits corrected %s");
+	add_count(&text, link, RIG_FEC_UNCORRECTED, "blocks uncorrected %s");
 	json_array_foreach(json_object_get(link, "lane_errors"), index, lane)
 		rig_join(&lanes, "/", rig_format("%.0f", json_number_value(lane)).text);
-	if (*lanes.text)
-		rig_join(&text, ", ", rig_format("lane errors %.200s", lanes.text).text);
-	add_count(&text, link, RIG_FLAPS, "flaps");
+	phrases_add(&text, "lane errors %s", lanes.text);
+	add_count(&text, link, RIG_FLAPS, "flaps %s");
 	return text;
 }
 
 static void print_line(FILE *out, const char *label, struct rig_text text)
 {
-	text_clean(text.text);
 	if (*text.text)
 		fprintf(out, "  %s%s\n", label, text.text);
 }
@@ -138,12 +129,12 @@ void card_print(const json_t *port, FILE *out)
 {
 	struct rig_text identity = { "" };
 
-	add_text(&identity, port, "guid", "GUID %s");
-	add_text(&identity, port, "serial", "serial %s");
-	add_text(&identity, port, "board", "board %s");
-	add_text(&identity, port, "firmware", "firmware %s");
-	add_text(&identity, port, "driver", "driver %s");
-	add_text(&identity, port, "driver_version", "version %s");
+	phrases_add(&identity, "GUID %s", member_text(port, "guid"));
+	phrases_add(&identity, "serial %s", member_text(port, "serial"));
+	phrases_add(&identity, "board %s", member_text(port, "board"));
+	phrases_add(&identity, "firmware %s", member_text(port, "firmware"));
+	phrases_add(&identity, "driver %s", member_text(port, "driver"));
+	phrases_add(&identity, "version %s", member_text(port, "driver_version"));
 	if (*identity.text)
 		print_line(out, "",
 			   rig_format("%.63s: %.250s", member_text(port, "device"), identity.text));

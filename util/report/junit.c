@@ -1,16 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* A test suite for each loop: a case for its link as a whole, and one for each result. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/cli.h"
 #include "report/page.h"
 #include "report/report.h"
-
-static bool is_of(const json_t *result, const json_t *loop)
-{
-	return !strcmp(member_text(result, "loop"), member_text(loop, "name"));
-}
 
 static void write_property(FILE *out, const char *prefix, const char *name, const char *value)
 {
@@ -39,23 +30,6 @@ static void write_properties(FILE *out, const json_t *report, const json_t *loop
 	fputs("    </properties>\n", out);
 }
 
-static void write_evidence(FILE *out, const json_t *report, const json_t *loop)
-{
-	char *text = NULL, *rest;
-	size_t length;
-	FILE *lines = cli_need(open_memstream(&text, &length));
-
-	suite_print_evidence(loop, lines);
-	member_foreach(note, report, "notes")
-		fprintf(lines, "note: %s\n", json_string_value(note));
-	rest = cli_need(fclose(lines) ? NULL : text);
-	fputs("<system-out>", out);
-	while (rest && *rest)
-		markup_wrap(out, "", strsep(&rest, "\n"), "\n");
-	fputs("</system-out>", out);
-	free(text);
-}
-
 static void write_link(FILE *out, const json_t *report, const json_t *loop)
 {
 	const json_t *reasons = json_object_get(loop, "reasons");
@@ -75,8 +49,11 @@ static void write_link(FILE *out, const json_t *report, const json_t *loop)
 			markup_wrap(out, "", json_string_value(reason), "\n");
 		fputs("</failure>", out);
 	}
-	write_evidence(out, report, loop);
-	fputs("</testcase>\n", out);
+	fputs("<system-out>", out);
+	suite_write_evidence(out, "", loop, "\n");
+	member_foreach(note, report, "notes")
+		markup_wrap(out, "note: ", json_string_value(note), "\n");
+	fputs("</system-out></testcase>\n", out);
 }
 
 static void write_result(FILE *out, const json_t *result)
@@ -84,9 +61,7 @@ static void write_result(FILE *out, const json_t *result)
 	const char *reason = member_text(result, "reason");
 
 	markup_wrap(out, "    <testcase classname=\"", member_text(result, "loop"), "\"");
-	fprintf(out, " name=\"%s %s %s\" time=\"%.3f\">", member_text(result, "op"),
-		member_text(result, "direction"),
-		units_size_text((uint64_t)member_number(result, "size")).text,
+	fprintf(out, " name=\"%s\" time=\"%.3f\">", result_case_text(result).text,
 		member_number(result, "seconds"));
 	if (!member_is_true(result, "passed"))
 		markup_wrap(out, "<failure message=\"", *reason ? reason : "its loop failed",
@@ -102,8 +77,8 @@ static void write_loop(FILE *out, const json_t *report, const json_t *loop)
 	size_t skipped = json_array_size(json_object_get(loop, "not_run"));
 
 	member_foreach(result, report, "results") {
-		tests += is_of(result, loop);
-		failures += is_of(result, loop) && !member_is_true(result, "passed");
+		tests += result_is_of(result, loop);
+		failures += result_is_of(result, loop) && !member_is_true(result, "passed");
 	}
 	markup_wrap(out,
 		    has_several ? "  <testsuite name=\"fi_loopnic test "
@@ -118,7 +93,7 @@ static void write_loop(FILE *out, const json_t *report, const json_t *loop)
 	write_properties(out, report, loop);
 	write_link(out, report, loop);
 	member_foreach(result, report, "results")
-		if (is_of(result, loop))
+		if (result_is_of(result, loop))
 			write_result(out, result);
 	member_foreach(name, loop, "not_run") {
 		markup_wrap(out, "    <testcase classname=\"", member_text(loop, "name"), "\"");

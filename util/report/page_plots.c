@@ -17,8 +17,7 @@ enum { NARROW = 350, WIDE = 1060, HEIGHT = 200, LOW = 130 };
 static const char *const directions[] = { "a_to_b", "b_to_a", "both" };
 
 struct curves {
-	const json_t *report;
-	const char *loop;
+	const json_t *report, *loop;
 	/* A result's height, or NAN. */
 	double (*value_of)(const json_t *result);
 	struct plot plot;
@@ -65,7 +64,7 @@ static struct rig_text log_size_label(double value)
 
 static bool is_of(const struct curves *curves, const json_t *result, const char *operation)
 {
-	return !strcmp(member_text(result, "loop"), curves->loop) &&
+	return result_is_of(result, curves->loop) &&
 	       (!operation || !strcmp(member_text(result, "op"), operation));
 }
 
@@ -154,9 +153,7 @@ static double ceiling_to_draw(const json_t *loop, double most)
 /* The operations share a scale, so that they can be compared. */
 void page_plot_sizes(FILE *out, const json_t *report, const json_t *loop)
 {
-	struct curves curves = {
-		report, member_text(loop, "name"), rate_of, { out, NARROW, HEIGHT }
-	};
+	struct curves curves = { report, loop, rate_of, { out, NARROW, HEIGHT } };
 	double least, most;
 
 	find_range(&curves, NULL, rate_of, &least, &most);

@@ -9,35 +9,6 @@
 static const struct rig_text nothing;
 static const char *const sides[] = { "a", "b" };
 
-static struct rig_text number_text(const json_t *object, const char *key, const char *format)
-{
-	return member_is_number(object, key) ? rig_format(format, member_number(object, key))
-					     : nothing;
-}
-
-static struct rig_text rate_text(const json_t *object, const char *key)
-{
-	return member_is_number(object, key) ? units_rate_text(member_number(object, key))
-					     : nothing;
-}
-
-static struct rig_text microseconds_text(const json_t *object, const char *key)
-{
-	return member_is_number(object, key) ? units_time_text(member_number(object, key) / 1e6)
-					     : nothing;
-}
-
-static void add_phrase(struct rig_text *list, const char *format, struct rig_text value)
-{
-	if (*value.text)
-		rig_join(list, ", ", rig_format(format, value.text).text);
-}
-
-static struct rig_text copied(const json_t *object, const char *key)
-{
-	return rig_format("%s", member_text(object, key));
-}
-
 static void write_sentences(FILE *out, const json_t *object, const char *key, const char *before)
 {
 	member_foreach(sentence, object, key)
@@ -45,33 +16,18 @@ static void write_sentences(FILE *out, const json_t *object, const char *key, co
 			markup_wrap(out, before, json_string_value(sentence), "</li>\n");
 }
 
-static struct rig_text bounds_text(const json_t *report)
-{
-	const json_t *bounds = json_object_get(report, "bounds");
-	struct rig_text text = nothing;
-
-	add_phrase(&text, "at least %s", rate_text(bounds, "min_bandwidth_bps"));
-	add_phrase(&text, "at least %s%% of the link",
-		   number_text(bounds, "min_bandwidth_percent", "%g"));
-	add_phrase(&text, "at least %s%% of the ceiling",
-		   number_text(bounds, "min_efficiency_percent", "%g"));
-	add_phrase(&text, "a p99 of at most %s", microseconds_text(bounds, "max_latency_us"));
-	add_phrase(&text, "at most %s errors", number_text(bounds, "max_errors", "%.0f"));
-	return text;
-}
-
 static void write_origin(FILE *out, const json_t *report)
 {
 	struct rig_text line = nothing;
 
-	add_phrase(&line, "%s", copied(report, "started"));
-	add_phrase(&line, "for %s s", number_text(report, "seconds", "%.0f"));
-	add_phrase(&line, "fi_loopnic %s", copied(report, "version"));
-	add_phrase(&line, "Linux %s", copied(report, "kernel"));
-	add_phrase(&line, "libfabric %s", copied(report, "libfabric"));
+	phrases_add(&line, "%s", member_text(report, "started"));
+	phrases_add(&line, "for %s s", member_number_text(report, "seconds", "%.0f").text);
+	phrases_add(&line, "fi_loopnic %s", member_text(report, "version"));
+	phrases_add(&line, "Linux %s", member_text(report, "kernel"));
+	phrases_add(&line, "libfabric %s", member_text(report, "libfabric"));
 	markup_wrap(out, "<p class=\"aside\">", line.text, "<br>\n");
 	markup_wrap(out, "<code>", member_text(report, "command"), "</code><br>\n");
-	markup_wrap(out, "Bounds: ", bounds_text(report).text, ". ");
+	markup_wrap(out, "Bounds: ", suite_bounds_text(report).text, ". ");
 	markup_wrap(out, "Payload checked: ", member_text(report, "verify"), ".</p>\n");
 }
 
@@ -90,17 +46,6 @@ static void write_remarks(FILE *out, const json_t *report)
 	}
 	write_sentences(out, report, "notes", "<li class=\"aside\">");
 	fputs("</ul>\n", out);
-}
-
-static struct rig_text port_text(const json_t *port)
-{
-	struct rig_text text = copied(port, "device");
-
-	if (member_number(port, "port") > 1)
-		rig_join(&text, ":", number_text(port, "port", "%.0f").text);
-	if (*member_text(port, "netdev"))
-		rig_join(&text, " ", rig_format("(%s)", member_text(port, "netdev")).text);
-	return text;
 }
 
 static struct rig_text faults_summary(const json_t *loop)
@@ -142,76 +87,39 @@ static void write_overview(FILE *out, const json_t *report)
 		page_badge(out, member_is_true(loop, "passed"));
 		fputs("</td>", out);
 		for (int side = 0; side < 2; side++)
-			page_cell(out, port_text(json_object_get(loop, sides[side])).text);
+			page_cell(out, report_port_text(json_object_get(loop, sides[side])).text);
 		page_cell(out, member_text(loop, "verdict"));
-		page_number(out, number_text(wire, "a_to_b", "%.0f").text);
-		page_number(out, number_text(wire, "b_to_a", "%.0f").text);
+		page_number(out, member_number_text(wire, "a_to_b", "%.0f").text);
+		page_number(out, member_number_text(wire, "b_to_a", "%.0f").text);
 		page_cell(out, faults_summary(loop).text);
-		page_number(out, number_text(loop, "retries", "%.0f").text);
-		page_number(out, number_text(loop, "bit_error_rate_bound", "below %.1e").text);
+		page_number(out, member_number_text(loop, "retries", "%.0f").text);
+		page_number(out,
+			    member_number_text(loop, "bit_error_rate_bound", "below %.1e").text);
 		page_end_row(out);
 	}
 	page_end_table(out);
 }
 
-static void write_packets(FILE *out, const json_t *loop)
-{
-	const json_t *packets = json_object_get(loop, "packets");
-	const json_t *there = json_object_get(packets, "a_to_b");
-	const json_t *back = json_object_get(packets, "b_to_a");
-
-	if (!there || !back)
-		return;
-	markup_wrap(out, "<li>RDMA traffic, in ", member_text(packets, "unit"), ": ");
-	fprintf(out, "a sent %.0f and b received %.0f; b sent %.0f and a received %.0f.</li>\n",
-		member_number(there, "sent"), member_number(there, "received"),
-		member_number(back, "sent"), member_number(back, "received"));
-}
-
 static void write_evidence(FILE *out, const json_t *loop)
 {
-	const json_t *basis = json_object_get(loop, "bit_error_rate_basis");
+	size_t not_run = json_array_size(json_object_get(loop, "not_run"));
 
 	fputs("<ul>\n", out);
 	write_sentences(out, loop, "reasons", "<li class=\"errors\">");
-	if (member_number(loop, "queues") <= 0) {
-		fputs("</ul>\n", out);
-		return;
-	}
-	markup_wrap(out, "<li>Verdict: <b>", member_text(loop, "verdict"), "</b>");
-	markup_wrap(out, ", on ", member_text(loop, "evidence"), " evidence. ");
-	markup_text(out, member_text(loop, "reason"));
-	markup_wrap(out, " The record is ", member_text(loop, "record"), ", and the counters are ");
-	fprintf(out, "%scalibrated.</li>\n", member_is_true(loop, "calibrated") ? "" : "not ");
-	write_packets(out, loop);
-	if (member_is_number(loop, "bit_error_rate_bound")) {
-		fprintf(out,
-			"<li>Bit error rate: below %.1e at 95%% confidence, from %.0f errors in "
-			"%.2e bits",
-			member_number(loop, "bit_error_rate_bound"), member_number(basis, "errors"),
-			member_number(basis, "bits"));
-		markup_wrap(out, ", checked by ", member_text(basis, "checked_by"), ".</li>\n");
-	}
-	if (json_array_size(json_object_get(loop, "not_run")))
-		fprintf(out, "<li>Cases that were not run: %zu.</li>\n",
-			json_array_size(json_object_get(loop, "not_run")));
-	member_foreach(error, loop, "errors") {
-		markup_wrap(out, "<li>", member_text(error, "port"), ": ");
-		markup_text(out, member_text(error, "counter"));
-		if (*member_text(error, "class"))
-			markup_wrap(out, " (", member_text(error, "class"), ")");
-		fprintf(out, " rose by %.0f%s.</li>\n", member_number(error, "count"),
-			member_is_true(error, "benign") ? ", as it may on a healthy link" : "");
+	if (member_number(loop, "queues") > 0) {
+		suite_write_evidence(out, "<li>", loop, "</li>\n");
+		if (not_run)
+			fprintf(out, "<li>Cases that were not run: %zu.</li>\n", not_run);
 	}
 	fputs("</ul>\n", out);
 }
 
 static struct rig_text driver_text(const json_t *port)
 {
-	struct rig_text text = copied(port, "driver");
+	struct rig_text text = rig_format("%s", member_text(port, "driver"));
 
-	add_phrase(&text, "version %s", copied(port, "driver_version"));
-	add_phrase(&text, "%s", copied(port, "transport"));
+	phrases_add(&text, "version %s", member_text(port, "driver_version"));
+	phrases_add(&text, "%s", member_text(port, "transport"));
 	return text;
 }
 
@@ -221,8 +129,8 @@ static struct rig_text wire_text(const json_t *port)
 
 	if (member_is_number(port, "speed_mbps"))
 		text = units_rate_text(1e6 * member_number(port, "speed_mbps"));
-	add_phrase(&text, "MTU %s", number_text(port, "mtu", "%.0f"));
-	add_phrase(&text, "RDMA MTU %s", number_text(port, "rdma_mtu", "%.0f"));
+	phrases_add(&text, "MTU %s", member_number_text(port, "mtu", "%.0f").text);
+	phrases_add(&text, "RDMA MTU %s", member_number_text(port, "rdma_mtu", "%.0f").text);
 	return text;
 }
 
@@ -238,7 +146,7 @@ static struct rig_text addresses_text(const json_t *port)
 
 static struct rig_text numa_text(const json_t *port)
 {
-	return number_text(port, "numa_node", "%.0f");
+	return member_number_text(port, "numa_node", "%.0f");
 }
 
 /* A row has the port's member .key, or what .text makes. */
@@ -246,7 +154,7 @@ static const struct {
 	const char *heading, *key;
 	struct rig_text (*text)(const json_t *port);
 } port_rows[] = {
-	{ "Port", .text = port_text },
+	{ "Port", .text = report_port_text },
 	{ "GUID", "guid" },
 	{ "Serial", "serial" },
 	{ "Board", "board" },
@@ -269,8 +177,10 @@ static void write_ports(FILE *out, const json_t *loop)
 		for (int side = 0; side < 2; side++) {
 			const json_t *port = json_object_get(loop, sides[side]);
 
-			cells[side] = port_rows[row].key ? copied(port, port_rows[row].key)
-							 : port_rows[row].text(port);
+			cells[side] =
+				port_rows[row].key
+					? rig_format("%s", member_text(port, port_rows[row].key))
+					: port_rows[row].text(port);
 		}
 		if (!*cells[0].text && !*cells[1].text)
 			continue;
@@ -285,23 +195,22 @@ static void write_ports(FILE *out, const json_t *loop)
 static void write_result(FILE *out, const json_t *result)
 {
 	static const char *const percentiles[] = { "p50", "p99", "max" };
-	bool passed = member_is_true(result, "passed");
 
-	page_begin_row(out, !passed);
+	page_begin_row(out, !member_is_true(result, "passed"));
 	page_cell(out, member_text(result, "op"));
 	page_cell(out, member_text(result, "direction"));
-	page_number(out, units_size_text((uint64_t)member_number(result, "size")).text);
-	page_number(out, number_text(result, "queues", "%.0f").text);
-	page_number(out, rate_text(result, "payload_bps").text);
-	page_number(out, rate_text(result, "ceiling_bps").text);
-	page_number(out, number_text(result, "efficiency_percent", "%.1f%%").text);
-	page_number(out, rate_text(result, "wire_bps").text);
-	page_number(out, number_text(result, "messages_per_second", "%.0f").text);
+	page_number(out, result_size_text(result).text);
+	page_number(out, member_number_text(result, "queues", "%.0f").text);
+	page_number(out, member_rate_text(result, "payload_bps").text);
+	page_number(out, member_rate_text(result, "ceiling_bps").text);
+	page_number(out, member_number_text(result, "efficiency_percent", "%.1f%%").text);
+	page_number(out, member_rate_text(result, "wire_bps").text);
+	page_number(out, member_number_text(result, "messages_per_second", "%.0f").text);
 	for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++)
-		page_number(out,
-			    microseconds_text(json_object_get(result, "latency_us"), percentiles[i])
-				    .text);
-	page_cell(out, passed ? "ok" : *member_text(result, "reason") ? "FAIL" : "loop failed");
+		page_number(out, member_microseconds_text(json_object_get(result, "latency_us"),
+							  percentiles[i])
+					 .text);
+	page_cell(out, result_status(result));
 	page_end_row(out);
 }
 
@@ -315,7 +224,7 @@ static void write_results(FILE *out, const json_t *report, const json_t *loop)
 	size_t rows = 0;
 
 	member_foreach(result, report, "results") {
-		if (strcmp(member_text(result, "loop"), member_text(loop, "name")) != 0)
+		if (!result_is_of(result, loop))
 			continue;
 		if (!rows++) {
 			fputs("<h3>Results</h3>\n", out);

@@ -47,6 +47,25 @@ static inline bool member_is_true(const json_t *object, const char *key)
 		for (size_t item##_index = 0; (item = json_array_get(item##_list, item##_index)); \
 		     item##_index++)
 
+/* members.c. A number that is not known gives the empty text. @format takes a double. */
+struct rig_text member_number_text(const json_t *object, const char *key, const char *format);
+struct rig_text member_rate_text(const json_t *object, const char *key);
+struct rig_text member_microseconds_text(const json_t *object, const char *key);
+/* Adds @value in @format to a list with commas, unless it is empty. */
+void phrases_add(struct rig_text *list, const char *format, const char *value);
+/* "rxe0 (eth0)" */
+struct rig_text report_port_text(const json_t *port);
+
+/* The "outcome" of a report, or of one of its loops. */
+enum suite_outcome member_outcome(const json_t *object);
+
+/* These take one of the results of `test`. */
+bool result_is_of(const json_t *result, const json_t *loop);
+struct rig_text result_size_text(const json_t *result);
+/* "write a_to_b 64 KiB" */
+struct rig_text result_case_text(const json_t *result);
+const char *result_status(const json_t *result);
+
 /* The parts that the JSON documents share. */
 
 /* These give null for what is not known. */
@@ -87,7 +106,7 @@ void card_print(const json_t *port, FILE *out);
 
 /* The list of ports. */
 json_t *calibration_json(const struct rig *rig, const struct calibration *calibration);
-void calibration_print(const struct rig *rig, const struct calibration *calibration, FILE *out);
+void calibration_print(const json_t *report, FILE *out);
 
 /* A verdict with its connections, as text and as JSON, and the ledger behind it as a file. */
 
@@ -125,9 +144,9 @@ json_t *suite_json(const struct suite *suite);
 void suite_print(const json_t *report, FILE *out);
 void suite_write_junit(const json_t *report, FILE *out);
 
-/* suite_text.c: parts that those two share. */
+/* suite_text.c: parts that all forms share. */
 struct rig_text suite_bounds_text(const json_t *report);
-/* A loop's verdict, wire bytes, packets, errors and error rate, a line each. */
-void suite_print_evidence(const json_t *loop, FILE *out);
+/* A loop's verdict, wire bytes, packets, errors and error rate, each line between two tags. */
+void suite_write_evidence(FILE *out, const char *before, const json_t *loop, const char *after);
 
 #endif

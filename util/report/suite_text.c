@@ -1,70 +1,47 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/cli.h"
+#include "report/page.h"
 #include "report/report.h"
 
 static const char *const headings[] = { "OP",	    "DIRECTION", ">SIZE",  ">PAYLOAD",
 					">CEILING", ">WIRE",	 ">MSG/S", ">P50",
 					">P99",	    ">MAX",	 "RESULT", NULL };
 
-static const struct rig_text nothing;
-
-static struct rig_text rate_text(const json_t *object, const char *key)
-{
-	return member_is_number(object, key) ? units_rate_text(member_number(object, key))
-					     : nothing;
-}
-
-static struct rig_text microseconds_text(const json_t *object, const char *key)
-{
-	return member_is_number(object, key) ? units_time_text(member_number(object, key) / 1e6)
-					     : nothing;
-}
-
-static struct rig_text percent_text(const json_t *object, const char *key)
-{
-	return member_is_number(object, key) ? rig_format("%g%%", member_number(object, key))
-					     : nothing;
-}
-
-static void add_bound(struct rig_text *list, const char *name, struct rig_text value)
-{
-	if (*value.text)
-		rig_join(list, ", ", rig_format("%s %.40s", name, value.text).text);
-}
-
 struct rig_text suite_bounds_text(const json_t *report)
 {
 	const json_t *bounds = json_object_get(report, "bounds");
-	struct rig_text list = rig_format("max-errors %.0f", member_number(bounds, "max_errors"));
+	struct rig_text list = member_number_text(bounds, "max_errors", "max-errors %.0f");
 
-	add_bound(&list, "min-bandwidth", rate_text(bounds, "min_bandwidth_bps"));
-	add_bound(&list, "min-bandwidth", percent_text(bounds, "min_bandwidth_percent"));
-	add_bound(&list, "min-efficiency", percent_text(bounds, "min_efficiency_percent"));
-	add_bound(&list, "max-latency", microseconds_text(bounds, "max_latency_us"));
+	phrases_add(&list, "min-bandwidth %s", member_rate_text(bounds, "min_bandwidth_bps").text);
+	phrases_add(&list, "min-bandwidth %s%%",
+		    member_number_text(bounds, "min_bandwidth_percent", "%g").text);
+	phrases_add(&list, "min-efficiency %s%%",
+		    member_number_text(bounds, "min_efficiency_percent", "%g").text);
+	phrases_add(&list, "max-latency %s",
+		    member_microseconds_text(bounds, "max_latency_us").text);
 	return list;
 }
 
 static void add_row(struct libscols_table *table, const json_t *result)
 {
 	const json_t *latency = json_object_get(result, "latency_us");
-	const char *failure = *member_text(result, "reason") ? "FAIL" : "loop failed";
 
-	table_add(table,
-		  (const char *[]){
-			  member_text(result, "op"),
-			  member_text(result, "direction"),
-			  units_size_text((uint64_t)member_number(result, "size")).text,
-			  rate_text(result, "payload_bps").text,
-			  rate_text(result, "ceiling_bps").text,
-			  rate_text(result, "wire_bps").text,
-			  rig_format("%.0f", member_number(result, "messages_per_second")).text,
-			  microseconds_text(latency, "p50").text,
-			  microseconds_text(latency, "p99").text,
-			  microseconds_text(latency, "max").text,
-			  member_is_true(result, "passed") ? "ok" : failure,
-		  });
+	table_add(table, (const char *[]){
+				 member_text(result, "op"),
+				 member_text(result, "direction"),
+				 result_size_text(result).text,
+				 member_rate_text(result, "payload_bps").text,
+				 member_rate_text(result, "ceiling_bps").text,
+				 member_rate_text(result, "wire_bps").text,
+				 member_number_text(result, "messages_per_second", "%.0f").text,
+				 member_microseconds_text(latency, "p50").text,
+				 member_microseconds_text(latency, "p99").text,
+				 member_microseconds_text(latency, "max").text,
+				 result_status(result),
+			 });
 }
 
 static void print_results(const json_t *report, const json_t *loop, FILE *out)
@@ -72,7 +49,7 @@ static void print_results(const json_t *report, const json_t *loop, FILE *out)
 	struct libscols_table *table = NULL;
 
 	member_foreach(result, report, "results") {
-		if (strcmp(member_text(result, "loop"), member_text(loop, "name")) != 0)
+		if (!result_is_of(result, loop))
 			continue;
 		if (!table)
 			table = table_new(headings);
@@ -84,14 +61,7 @@ static void print_results(const json_t *report, const json_t *loop, FILE *out)
 
 static struct rig_text port_text(const json_t *loop, int side)
 {
-	const json_t *port = json_object_get(loop, side ? "b" : "a");
-	struct rig_text text = rig_format("%s", member_text(port, "device"));
-
-	if (member_number(port, "port") > 1)
-		rig_join(&text, ":", rig_format("%.0f", member_number(port, "port")).text);
-	if (*member_text(port, "netdev"))
-		rig_join(&text, " ", rig_format("(%s)", member_text(port, "netdev")).text);
-	return text;
+	return report_port_text(json_object_get(loop, side ? "b" : "a"));
 }
 
 static void print_way(const json_t *loop, int side, FILE *out)
@@ -129,7 +99,7 @@ static const char *remark_on(const json_t *error)
 	return "";
 }
 
-void suite_print_evidence(const json_t *loop, FILE *out)
+static void print_evidence(const json_t *loop, FILE *out)
 {
 	const json_t *basis = json_object_get(loop, "bit_error_rate_basis");
 	const char *verdict = member_text(loop, "verdict");
@@ -154,10 +124,22 @@ void suite_print_evidence(const json_t *loop, FILE *out)
 	if (json_is_object(basis))
 		fprintf(out,
 			"bit error rate: below %.1e at 95%% confidence, from %.0f errors in %.2e "
-			"bits "
-			"checked by %s\n",
+			"bits checked by %s\n",
 			member_number(loop, "bit_error_rate_bound"), member_number(basis, "errors"),
 			member_number(basis, "bits"), member_text(basis, "checked_by"));
+}
+
+void suite_write_evidence(FILE *out, const char *before, const json_t *loop, const char *after)
+{
+	char *text = NULL, *rest;
+	size_t length;
+	FILE *lines = cli_need(open_memstream(&text, &length));
+
+	print_evidence(loop, lines);
+	rest = cli_need(fclose(lines) ? NULL : text);
+	while (rest && *rest)
+		markup_wrap(out, before, strsep(&rest, "\n"), after);
+	free(text);
 }
 
 static struct rig_text outcome_text(const json_t *object, FILE *out)
@@ -178,7 +160,7 @@ static void print_loop(const json_t *report, const json_t *loop, FILE *out)
 	card_print(json_object_get(loop, "b"), out);
 	print_results(report, loop, out);
 	fputc('\n', out);
-	suite_print_evidence(loop, out);
+	print_evidence(loop, out);
 	fputc('\n', out);
 }
 

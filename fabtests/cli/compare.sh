@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # compare names the slow host, carries on past a broken file, and overwrites no report
-cp "$SCENARIOS/../unit/released/test-1.json" old.json
+cp "$TOP/fabtests/unit/released/test-1.json" old.json
 gojq '.host = "fine"' old.json >fine.json
 gojq '.host = "slow" | .results[0].payload_bps /= 2' old.json >slow.json
 : >dead.json
@@ -21,4 +21,4 @@ contains err 'result: .* not what fi_loopnic test'
 contains out '^slow rxe0,rxe1'
 exits 2 fi_loopnic compare --tolerance 1e9 fine.json slow.json
 exits 2 fi_loopnic compare --html old.json fine.json slow.json
-cmp old.json "$SCENARIOS/../unit/released/test-1.json"
+cmp old.json "$TOP/fabtests/unit/released/test-1.json"

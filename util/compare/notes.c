@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A comparison's summary, and its notes on what was left out or is doubtful. */
+#include "compare/compare.h"
+
+#include "base/cli.h"
+
+#define note(report, ...)                                       \
+	json_array_append_new(json_object_get(report, "notes"), \
+			      text_json(rig_format(__VA_ARGS__).text))
+
+static const char *plural(size_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+/* Whether the loops ran the case with different queues or checking. */
+static bool is_mixed(const struct comparison *comparison, size_t case_index)
+{
+	const json_t *lists[] = { comparison->baseline_loops, comparison->loops };
+	const json_t *first = NULL, *loop;
+	size_t index;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		json_array_foreach(lists[i], index, loop) {
+			const json_t *result = compared_result(loop, case_index);
+
+			if (!first)
+				first = result;
+			if (result &&
+			    (member_number(result, "queues") != member_number(first, "queues") ||
+			     member_is_true(result, "timed_with_checking") !=
+				     member_is_true(first, "timed_with_checking")))
+				return true;
+		}
+	}
+	return false;
+}
+
+static void note_cases(const struct comparison *comparison)
+{
+	size_t mixed = 0, extra = 0, index;
+	const json_t *compared;
+
+	json_array_foreach(comparison->cases, index, compared) {
+		mixed += is_mixed(comparison, index);
+		extra += !member_is_number(json_object_get(compared, "payload_bps"), "reference");
+	}
+	if (extra)
+		note(comparison->report, "The baseline lacks %zu case%s of the reports.", extra,
+		     plural(extra));
+	if (mixed)
+		note(comparison->report,
+		     "The reports differ in the queues, or in the checking while timed, of %zu "
+		     "case%s.",
+		     mixed, plural(mixed));
+}
+
+static void note_loop(const json_t *report, const json_t *loop)
+{
+	const char *others = comparison_has_baseline(report) ? "the baseline" : "the others";
+	size_t missing = (size_t)member_number(loop, "cases_missing");
+
+	if (member_outcome(loop) == SUITE_UNDECIDED)
+		note(report, "%.240s was not compared: it shares no case with %s.",
+		     compared_loop_text(loop).text, others);
+	else if (missing && json_array_size(json_object_get(loop, "results")))
+		note(report, "%.240s lacks %zu case%s of %s.", compared_loop_text(loop).text,
+		     missing, plural(missing), others);
+}
+
+void comparison_add_notes(struct comparison *comparison)
+{
+	json_t *report = comparison->report;
+	size_t loops = json_array_size(comparison->loops), loops_short = 0, index;
+	size_t reports = (size_t)member_number(report, "reports");
+	const json_t *loop;
+
+	json_array_foreach(comparison->baseline_loops, index, loop)
+		if (*member_text(loop, "failure"))
+			note(report, "The baseline's loop %.80s is no good standard: %.180s",
+			     member_text(loop, "loop"), member_text(loop, "failure"));
+	note_cases(comparison);
+	if (!comparison_has_baseline(report) && loops == 1)
+		note(report, "One loop is its own median. Give more reports, or a --baseline.");
+	json_array_foreach(comparison->loops, index, loop) {
+		note_loop(report, loop);
+		loops_short += member_outcome(loop) == SUITE_FAILED;
+	}
+	json_object_set_new(report, "summary",
+			    json_sprintf("%zu of %zu loop%s, in %zu report%s, fall%s short of the "
+					 "%s, with a tolerance of %g%%.",
+					 loops_short, loops, plural(loops), reports,
+					 plural(reports), loops_short == 1 ? "s" : "",
+					 comparison_standard(report),
+					 comparison->tolerance_percent));
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The members of a report's objects, as every form shows them. */
+#include "report/report.h"
+
+#include <string.h>
+
+static const struct rig_text nothing;
+
+struct rig_text member_number_text(const json_t *object, const char *key, const char *format)
+{
+	return member_is_number(object, key) ? rig_format(format, member_number(object, key))
+					     : nothing;
+}
+
+struct rig_text member_rate_text(const json_t *object, const char *key)
+{
+	return member_is_number(object, key) ? units_rate_text(member_number(object, key))
+					     : nothing;
+}
+
+struct rig_text member_microseconds_text(const json_t *object, const char *key)
+{
+	return member_is_number(object, key) ? units_time_text(member_number(object, key) / 1e6)
+					     : nothing;
+}
+
+void phrases_add(struct rig_text *list, const char *format, const char *value)
+{
+	if (*value)
+		rig_join(list, ", ", rig_format(format, value).text);
+}
+
+struct rig_text report_port_text(const json_t *port)
+{
+	struct rig_text text = rig_format("%s", member_text(port, "device"));
+
+	if (member_number(port, "port") > 1)
+		rig_join(&text, ":", member_number_text(port, "port", "%.0f").text);
+	if (*member_text(port, "netdev"))
+		rig_join(&text, " ", rig_format("(%s)", member_text(port, "netdev")).text);
+	return text;
+}
+
+enum suite_outcome member_outcome(const json_t *object)
+{
+	for (enum suite_outcome outcome = 0; outcome < SUITE_OUTCOMES; outcome++)
+		if (!strcmp(member_text(object, "outcome"), suite_outcome_names[outcome]))
+			return outcome;
+	return SUITE_UNDECIDED;
+}
+
+bool result_is_of(const json_t *result, const json_t *loop)
+{
+	return !strcmp(member_text(result, "loop"), member_text(loop, "name"));
+}
+
+struct rig_text result_size_text(const json_t *result)
+{
+	return units_size_text((uint64_t)member_number(result, "size"));
+}
+
+struct rig_text result_case_text(const json_t *result)
+{
+	return rig_format("%s %s %.30s", member_text(result, "op"),
+			  member_text(result, "direction"), result_size_text(result).text);
+}
+
+const char *result_status(const json_t *result)
+{
+	if (member_is_true(result, "passed"))
+		return "ok";
+	return *member_text(result, "reason") ? "FAIL" : "loop failed";
+}
