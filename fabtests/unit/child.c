@@ -12,7 +12,7 @@ START_TEST(a_childs_status_is_read_though_sigchld_was_ignored)
 	pid_t child;
 
 	signal(SIGCHLD, SIG_IGN);
-	child = child_fork_detached(-1);
+	child = child_fork_detached();
 	if (!child)
 		_exit(7);
 	ck_assert_int_eq(child_wait(child, 60000), 7);
@@ -21,7 +21,7 @@ END_TEST
 
 START_TEST(a_late_child_is_killed)
 {
-	pid_t child = child_fork_detached(-1);
+	pid_t child = child_fork_detached();
 	int status;
 
 	if (!child)

@@ -10,15 +10,16 @@
 
 /* Child processes for work that may block inside the kernel, where no signal reaches it. */
 
-#define CHILD_KEPT_FD 3
-
-/*
- * fork(), but the child holds none of the parent's files, so that no pipe or lock waits for it.
- * @kept, unless it is negative, becomes its CHILD_KEPT_FD.
- */
-pid_t child_fork_detached(int kept);
+/* fork(), but the child holds none of the parent's files, so that no pipe or lock waits for it. */
+pid_t child_fork_detached(void);
 /* The child's exit status; or -1, having killed it, if it has none within @limit_ms. */
 int child_wait(pid_t child, int limit_ms);
+/* The same up to a time of rig_now_ms(), which the child may move if it is in shared memory. */
+int child_wait_until(pid_t child, const _Atomic int64_t *deadline_ms);
+
+/* Zeroed memory that is shared with later children. */
+void *child_share(size_t size);
+void child_unshare(void *memory, size_t size);
 
 /* How much more memory this process can use without being refused or killed. */
 

@@ -68,19 +68,21 @@ void rig_observe_pci(const char *folder, struct rig_card *card);
 
 /* Reading the ports' counters. */
 
-struct rig_counter_value {
-	struct rig_counter counter;
-	struct rig_count count;
+struct rig_counter_list {
+	RIG_LIST(struct rig_counter) list;
 };
 
-struct rig_counter_values {
-	RIG_LIST(struct rig_counter_value) list;
-};
+/* Every counter that the port offers, with no role. The caller frees the list. */
+struct rig_counter_list rig_list_counters(const struct rig *rig, const struct rig_port *port);
 
-/* Adds every counter that the port offers, with no role and unread. Returns 0 or -ENOMEM. */
-int rig_list_counters(const struct rig *rig, const struct rig_port *port,
-		      struct rig_counter_values *values);
-void rig_read_counters(const struct rig *rig, const struct rig_port *port,
-		       struct rig_counter_value *values, size_t count);
+/* A reader asks ethtool once, so it serves for one reading of each counter. */
+struct rig_counter_reader *rig_counters_open(const struct rig *rig, const struct rig_port *port);
+struct rig_count rig_counters_read(struct rig_counter_reader *reader,
+				   const struct rig_counter *counter);
+void rig_counters_close(struct rig_counter_reader *reader);
+
+/* The sum of the row's counters in @role, in bytes unless they count packets. */
+struct rig_count rig_read_role(const struct rig *rig, const struct rig_port *port,
+			       const struct rig_driver *driver, enum rig_counter_role role);
 
 #endif

@@ -11,6 +11,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/cli.h"
 #include "card/ethtool.h"
 #include "observe/observe.h"
 
@@ -22,6 +23,13 @@ struct ethtool_table {
 	struct ethtool_stats *values;
 	size_t next; /* counters are mostly asked for in their order, so a search begins here */
 	bool is_read;
+};
+
+struct rig_counter_reader {
+	const struct rig *rig;
+	const struct rig_port *port;
+	struct ethtool_table ethtool;
+	struct rig_link_counts link;
 };
 
 static struct rig_count parse_count(const char *text)
@@ -92,8 +100,7 @@ static struct rig_count find_ethtool(struct ethtool_table *table, const char *wa
 	return (struct rig_count){ 0 };
 }
 
-/* In these files each group has a line of names and then a line of values, both behind its label.
- */
+/* Each group in these files is a line of names and a line of values, both starting with @label. */
 static struct rig_count read_grouped(const char *path, const char *label, const char *name)
 {
 	char text[16384] = "", *names, *values;
@@ -134,21 +141,31 @@ static struct rig_text sysfs_folder(const struct rig *rig, const struct rig_port
 			  rig_counter_source_names[source]);
 }
 
-static struct rig_count read_counter(const struct rig *rig, const struct rig_port *port,
-				     const struct rig_counter *counter, struct ethtool_table *table,
-				     struct rig_link_counts *link)
+struct rig_counter_reader *rig_counters_open(const struct rig *rig, const struct rig_port *port)
 {
+	struct rig_counter_reader *reader = cli_need(malloc(sizeof(*reader)));
+
+	*reader = (struct rig_counter_reader){ rig, port };
+	return reader;
+}
+
+struct rig_count rig_counters_read(struct rig_counter_reader *reader,
+				   const struct rig_counter *counter)
+{
+	const struct rig_link *netdev = rig_link_root(reader->rig, reader->port->link);
+	struct rig_text folder;
+
 	switch (counter->source) {
 	case RIG_LINK:
-		if (!link->is_read)
-			rig_read_link_counts(rig_link_root(rig, port->link), link);
-		return rig_link_count(link, counter->name);
+		if (!reader->link.is_read)
+			rig_read_link_counts(netdev, &reader->link);
+		return rig_link_count(&reader->link, counter->name);
 	case RIG_TCP_MIB:
 		return read_grouped("/proc/net/snmp", "Tcp:", counter->name);
 	case RIG_ETHTOOL:
-		if (!table->is_read)
-			read_ethtool(rig_link_root(rig, port->link)->name, table);
-		return find_ethtool(table, counter->name);
+		if (!reader->ethtool.is_read)
+			read_ethtool(netdev->name, &reader->ethtool);
+		return find_ethtool(&reader->ethtool, counter->name);
 	case RIG_TCP:
 		return read_grouped("/proc/net/netstat", "TcpExt:", counter->name);
 	case RIG_UDP:
@@ -156,70 +173,66 @@ static struct rig_count read_counter(const struct rig *rig, const struct rig_por
 	case RIG_UDP6:
 		return read_udp6(counter->name);
 	default:
-		return parse_count(rig_read_line("%s/%s",
-						 sysfs_folder(rig, port, counter->source).text,
-						 counter->name)
-					   .text);
+		folder = sysfs_folder(reader->rig, reader->port, counter->source);
+		return parse_count(rig_read_line("%s/%s", folder.text, counter->name).text);
 	}
 }
 
-void rig_read_counters(const struct rig *rig, const struct rig_port *port,
-		       struct rig_counter_value *values, size_t count)
+void rig_counters_close(struct rig_counter_reader *reader)
 {
-	struct rig_link_counts link = { 0 };
-	struct ethtool_table table = { 0 };
-
-	for (size_t i = 0; i < count; i++)
-		values[i].count = read_counter(rig, port, &values[i].counter, &table, &link);
-	free(table.names);
-	free(table.values);
+	free(reader->ethtool.names);
+	free(reader->ethtool.values);
+	free(reader);
 }
 
-static bool add_name(struct rig_counter_values *values, enum rig_counter_source source,
-		     const char *name)
+struct rig_count rig_read_role(const struct rig *rig, const struct rig_port *port,
+			       const struct rig_driver *driver, enum rig_counter_role role)
 {
-	struct rig_counter_value *value = rig_append(values->list);
+	static const struct rig_count zero = { .known = true };
+	struct rig_counter_reader *reader = rig_counters_open(rig, port);
+	struct rig_count sum = { .known = rig_driver_counter(driver, role) };
 
-	if (value) {
-		value->counter.source = source;
-		rig_set(value->counter.name, name);
+	rig_foreach_counter(counter, driver) {
+		struct rig_count count;
+
+		if (counter->role != role)
+			continue;
+		count = rig_counter_rise(counter, zero, rig_counters_read(reader, counter));
+		sum.known &= count.known;
+		sum.value += count.value;
 	}
-	return value;
+	rig_counters_close(reader);
+	return sum;
 }
 
-static bool list_folder(const char *path, enum rig_counter_source source,
-			struct rig_counter_values *values)
+static char *add_counter(struct rig_counter_list *counters, enum rig_counter_source source)
 {
-	DIR *folder = opendir(path);
-	const struct dirent *entry;
-	bool added = true;
+	struct rig_counter *counter = cli_append(counters->list);
 
-	while (folder && added && (entry = readdir(folder)))
-		if (*entry->d_name != '.')
-			added = add_name(values, source, entry->d_name);
-	if (folder)
-		closedir(folder);
-	return added;
+	counter->source = source;
+	return counter->name;
 }
 
-int rig_list_counters(const struct rig *rig, const struct rig_port *port,
-		      struct rig_counter_values *values)
+struct rig_counter_list rig_list_counters(const struct rig *rig, const struct rig_port *port)
 {
-	static const enum rig_counter_source folders[] = { RIG_NETDEV, RIG_HW_COUNTERS,
-							   RIG_PORT_COUNTERS };
-	struct ethtool_table table = { 0 };
-	bool added = true;
+	static const enum rig_counter_source in_sysfs[] = { RIG_NETDEV, RIG_HW_COUNTERS,
+							    RIG_PORT_COUNTERS };
+	struct rig_counter_reader *reader = rig_counters_open(rig, port);
+	struct rig_counter_list counters = { 0 };
 
-	for (size_t i = 0; added && i < ARRAY_SIZE(folders); i++)
-		added = list_folder(sysfs_folder(rig, port, folders[i]).text, folders[i], values);
-	read_ethtool(rig_link_root(rig, port->link)->name, &table);
-	for (size_t i = 0; added && i < ethtool_count(&table); i++) {
-		char name[RIG_NAME_SIZE];
+	for (size_t i = 0; i < ARRAY_SIZE(in_sysfs); i++) {
+		DIR *folder = opendir(sysfs_folder(rig, port, in_sysfs[i]).text);
 
-		ethtool_name(&table, i, name);
-		added = add_name(values, RIG_ETHTOOL, name);
+		for (const struct dirent *entry; folder && (entry = readdir(folder));)
+			if (*entry->d_name != '.')
+				rig_copy(add_counter(&counters, in_sysfs[i]), RIG_NAME_SIZE,
+					 entry->d_name);
+		if (folder)
+			closedir(folder);
 	}
-	free(table.names);
-	free(table.values);
-	return added ? 0 : -ENOMEM;
+	read_ethtool(rig_link_root(rig, port->link)->name, &reader->ethtool);
+	for (size_t i = 0; i < ethtool_count(&reader->ethtool); i++)
+		ethtool_name(&reader->ethtool, i, add_counter(&counters, RIG_ETHTOOL));
+	rig_counters_close(reader);
+	return counters;
 }

@@ -123,7 +123,7 @@ static struct pace pace_of(const struct collector *collector)
 			      poller_sees_unrecorded(collector->poller);
 
 	if (collector->ledger.sources.engine)
-		return (struct pace){ 250, 0 };
+		return (struct pace){ 250, 50 };
 	if (is_only_source && is_opening && !tracker->has_paired)
 		return (struct pace){ 2, 1 };
 	if (is_only_source || (is_opening && !tracker->has_payload))

@@ -58,6 +58,8 @@ void collector_use_driver(struct collector *collector, const struct rig_port *po
 			  const struct rig_driver *driver);
 /* The start and the finish do this too. Returns the readings' time. */
 int64_t collector_read_counters(struct collector *collector);
+/* A reading in mid-run. It replaces the previous such reading, so that memory stays flat. */
+void collector_read_port(struct collector *collector, const struct rig_port *port, int64_t ms);
 void collector_start(struct collector *collector, enum collector_mode mode);
 /* Does what is due. Returns the milliseconds that may pass before the next call. */
 int collector_tend(struct collector *collector);

@@ -3,32 +3,41 @@
 
 #include "base/cli.h"
 #include "card/card.h"
+#include "evidence/evidence.h"
 #include "observe/observe.h"
 
 #define ATTEMPTS 4
 
-/* Overwrites the last reading, and returns whether the RDMA count is what that had. */
-static bool read_port(const struct rig *rig, const struct rig_port *port,
-		      struct rig_port_ledger *entry)
+static struct rig_reading *last_reading(const struct rig_series *series)
 {
-	struct rig_counter_value values[RIG_MAX_DRIVER_COUNTERS];
+	return &series->readings.items[series->readings.count - 1];
+}
+
+/* Overwrites the last reading, and returns whether the RDMA count is unchanged from it. */
+static bool read_port(struct rig_ledger *ledger, const struct rig_port *port, int64_t ms)
+{
+	struct rig_counter_reader *reader = rig_counters_open(ledger->rig, port);
 	bool is_still = true;
 
-	for (size_t i = 0; i < entry->series.count; i++)
-		values[i].counter = entry->series.items[i].counter;
-	rig_read_counters(rig, port, values, entry->series.count);
+	rig_foreach(series, rig_ledger_port(ledger, port)->series) {
+		struct rig_count count = rig_counters_read(reader, &series->counter);
+		int64_t value = count.known && count.value <= INT64_MAX ? (int64_t)count.value
+									: RIG_UNKNOWN;
 
-	for (size_t i = 0; i < entry->series.count; i++) {
-		const struct rig_series *series = &entry->series.items[i];
-		struct rig_reading *last = &series->readings.items[series->readings.count - 1];
-		int64_t value = values[i].count.known && values[i].count.value <= INT64_MAX
-					? (int64_t)values[i].count.value
-					: RIG_UNKNOWN;
-
-		is_still &= series->counter.role != RIG_ACTIVITY || value == last->value;
-		last->value = value;
+		is_still &= series->counter.role != RIG_ACTIVITY ||
+			    value == last_reading(series)->value;
+		*last_reading(series) = (struct rig_reading){ ms, value };
 	}
+	rig_counters_close(reader);
 	return is_still;
+}
+
+void collector_read_port(struct collector *collector, const struct rig_port *port, int64_t ms)
+{
+	rig_foreach(series, rig_ledger_port(&collector->ledger, port)->series)
+		if (last_reading(series)->ms <= collector->interval.from_ms)
+			cli_append(series->readings);
+	read_port(&collector->ledger, port, ms);
 }
 
 /* The counters are read one by one, and some are cached, so they agree only while nothing moves. */
@@ -38,13 +47,13 @@ void readings_take(struct rig_ledger *ledger, int refresh_ms, int64_t ms)
 
 	rig_foreach(entry, ledger->ports)
 		rig_foreach(series, entry->series)
-			cli_append(series->readings)->ms = ms;
+			cli_append(series->readings);
 
 	for (int attempt = 0; attempt < ATTEMPTS && !is_still; attempt++) {
 		if (attempt)
 			rig_sleep_ms(refresh_ms);
 		is_still = attempt > 0;
 		rig_foreach(port, ledger->rig->ports)
-			is_still &= read_port(ledger->rig, port, rig_ledger_port(ledger, port));
+			is_still &= read_port(ledger, port, ms);
 	}
 }

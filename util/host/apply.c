@@ -193,7 +193,7 @@ static int delete_device(const struct rig_port *port)
 			return -EBUSY;
 		rig_sleep_ms(50);
 	}
-	child = child_fork_detached(-1);
+	child = child_fork_detached();
 	if (child < 0)
 		return -errno;
 	if (!child)
@@ -252,7 +252,7 @@ void apply_modules(const char *type)
 	char *arguments[] = { "modprobe", "-qa",	   "ib_uverbs",
 			      "rdma_ucm", "crc32_generic", strcmp(type, "rxe") ? "siw" : "rdma_rxe",
 			      NULL };
-	pid_t child = child_fork_detached(-1);
+	pid_t child = child_fork_detached();
 
 	if (!child) {
 		execv("/sbin/modprobe", arguments);

@@ -1,21 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/*
- * The control runs in a child, which writes into shared memory. So it can be ended wherever it
- * blocks, and leaves this process with no libfabric state, thread or setting.
- */
+/* Runs the control on each loop, in a child that writes its results into shared memory. */
 #include "qualify/calibration.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <unistd.h>
 
 #include "base/cli.h"
 #include "base/system.h"
 #include "card/card.h"
-#include "traffic/engine.h"
+#include "traffic/burst.h"
 
 #define LIMIT_MS 30000
 #define LIMIT_MS_PER_LOOP 2000
@@ -26,33 +18,17 @@ struct shared_loop {
 	struct rig_control controls[2];
 	struct control_traffic traffic;
 	struct rig_text failure;
-	pthread_t thread;
 };
-
-static void *map_shared(size_t count, size_t size)
-{
-	void *memory = mmap(NULL, (count + 1) * size, PROT_READ | PROT_WRITE,
-			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	return cli_need(memory == MAP_FAILED ? NULL : memory);
-}
-
-static void unmap_shared(void *memory, size_t count, size_t size)
-{
-	munmap(memory, (count + 1) * size);
-}
 
 static void name_counters(const struct rig *rig, const struct rig_port *port,
 			  struct rig_control *control)
 {
-	struct rig_counter_values names = { 0 };
+	struct rig_counter_list counters = rig_list_counters(rig, port);
 
-	if (rig_list_counters(rig, port, &names))
-		cli_need(NULL);
-	control->counters.items = map_shared(names.list.count, sizeof(struct rig_measured));
-	rig_foreach(name, names.list)
-		control->counters.items[control->counters.count++].counter = name->counter;
-	free(names.list.items);
+	control->counters.items = child_share(counters.list.count * sizeof(struct rig_measured));
+	rig_foreach(counter, counters.list)
+		control->counters.items[control->counters.count++].counter = *counter;
+	free(counters.list.items);
 }
 
 static void *run_loop(void *argument)
@@ -61,22 +37,6 @@ static void *run_loop(void *argument)
 
 	loop->failure = control_run(loop->rig, loop->path, loop->controls, &loop->traffic);
 	return NULL;
-}
-
-/* On plain verbs, since the provider would refuse the loops. */
-static _Noreturn void run_loops(struct shared_loop *loops, size_t count)
-{
-	size_t started = 0;
-
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	engine_select_provider("verbs");
-	engine_load_provider();
-	while (started < count &&
-	       !pthread_create(&loops[started].thread, NULL, run_loop, &loops[started]))
-		started++;
-	for (size_t i = 0; i < started; i++)
-		pthread_join(loops[i].thread, NULL);
-	_exit(0);
 }
 
 static void conclude_loop(struct shared_loop *loop, struct calibration *calibration,
@@ -111,8 +71,8 @@ static void conclude_loop(struct shared_loop *loop, struct calibration *calibrat
 				*cli_append(result->control.counters) = *measured;
 		}
 		calibration->passed &= result->driver.calibrated;
-		unmap_shared(control->counters.items, control->counters.count,
-			     sizeof(struct rig_measured));
+		child_unshare(control->counters.items,
+			      control->counters.count * sizeof(struct rig_measured));
 	}
 }
 
@@ -121,8 +81,7 @@ struct calibration calibration_run(const struct rig *rig, const struct rig_paths
 {
 	size_t count = loops->list.count;
 	struct calibration calibration = { .has_run = count > 0, .passed = count > 0 };
-	struct shared_loop *shared = map_shared(count, sizeof(*shared));
-	pid_t child;
+	struct shared_loop *shared = child_share(count * sizeof(*shared));
 
 	for (size_t i = 0; i < count; i++) {
 		shared[i] = (struct shared_loop){ rig, &loops->list.items[i],
@@ -130,15 +89,13 @@ struct calibration calibration_run(const struct rig *rig, const struct rig_paths
 		for (int side = 0; side < 2; side++)
 			name_counters(rig, shared[i].path->port[side], &shared[i].controls[side]);
 	}
-	child = count ? child_fork_detached(-1) : -1;
-	if (!child)
-		run_loops(shared, count);
-	if (child > 0)
-		child_wait(child, LIMIT_MS + (int)count * LIMIT_MS_PER_LOOP);
+	if (count)
+		traffic_run_in_child(run_loop, shared, count, sizeof(*shared),
+				     LIMIT_MS + (int)count * LIMIT_MS_PER_LOOP);
 
 	for (size_t i = 0; i < count; i++)
 		conclude_loop(&shared[i], &calibration, findings);
-	unmap_shared(shared, count, sizeof(*shared));
+	child_unshare(shared, count * sizeof(*shared));
 	return calibration;
 }
 

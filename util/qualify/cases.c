@@ -15,7 +15,7 @@
 /* Up to this size a case takes enough samples for a median, however short its turn. */
 #define MEDIAN_UP_TO_BYTES ((size_t)1 << 20)
 
-/* Counters that lag by more than this cannot be pinned on one burst. */
+/* Counters that lag by more than this cannot be attributed to one burst. */
 #define FRESH_COUNTER_MS 50
 #define SURVEY_EVERY_MS 1000
 #define SURVEY_PATIENCE_MS 60
@@ -85,25 +85,19 @@ static bool has_fresh_counters(const struct suite_loop *loop)
 	       loop->drivers[1].refresh_ms <= FRESH_COUNTER_MS;
 }
 
-/* What has left the ports that the case's data leaves. */
+/* The bytes sent by the ports that send the case's data. */
 static struct rig_count read_wire(const struct suite_loop *loop, enum direction direction)
 {
-	struct rig_count sum = { .known = true };
+	struct rig_count sum = { .known = has_fresh_counters(loop) };
 
-	for (int side = 0; side < 2; side++) {
-		const struct rig_counter *counter =
-			rig_driver_counter(&loop->drivers[side], RIG_WIRE_SENT);
-		struct rig_counter_value value;
+	for (int side = 0; side < 2 && sum.known; side++) {
 		struct rig_count bytes;
 
 		if (direction != BOTH_WAYS && (int)direction != side)
 			continue;
-		if (!counter || !has_fresh_counters(loop))
-			return (struct rig_count){ 0 };
-		value.counter = *counter;
-		rig_read_counters(loop->suite->rig, loop->path.port[side], &value, 1);
-		bytes = rig_counter_rise(counter, (struct rig_count){ .known = true }, value.count);
-		sum = (struct rig_count){ sum.known && bytes.known, sum.value + bytes.value };
+		bytes = rig_read_role(loop->suite->rig, loop->path.port[side], &loop->drivers[side],
+				      RIG_WIRE_SENT);
+		sum = (struct rig_count){ bytes.known, sum.value + bytes.value };
 	}
 	return sum;
 }
@@ -193,27 +187,6 @@ static bool take_turn(struct turn *turn, double seconds)
 	return run_burst(turn, burst, false);
 }
 
-/* Each series keeps one reading from within the run, so that memory stays flat. */
-static void read_port_again(struct suite *suite, const struct rig_port *port, int64_t ms)
-{
-	struct rig_port_ledger *entry = rig_ledger_port(&suite->collector.ledger, port);
-	struct rig_counter_value values[RIG_MAX_DRIVER_COUNTERS];
-
-	for (size_t i = 0; i < entry->series.count; i++)
-		values[i].counter = entry->series.items[i].counter;
-	rig_read_counters(suite->rig, port, values, entry->series.count);
-	for (size_t i = 0; i < entry->series.count; i++) {
-		struct rig_series *series = &entry->series.items[i];
-		struct rig_reading *reading = &series->readings.items[series->readings.count - 1];
-
-		if (reading->ms <= suite->collector.interval.from_ms)
-			reading = cli_append(series->readings);
-		*reading = (struct rig_reading){ ms, values[i].count.known
-							     ? (int64_t)values[i].count.value
-							     : RIG_UNKNOWN };
-	}
-}
-
 static void note_delivery(struct suite_loop *loop, struct delivery delivery)
 {
 	delivery_add(&delivery, &loop->control.delivery);
@@ -233,7 +206,8 @@ static void survey(struct suite_loop *loop)
 	pthread_mutex_lock(&suite->lock);
 	suite->error_interval.to_ms = rig_now_ms() - suite->collector.epoch_ms;
 	for (int side = 0; side < 2; side++)
-		read_port_again(suite, loop->path.port[side], suite->error_interval.to_ms);
+		collector_read_port(&suite->collector, loop->path.port[side],
+				    suite->error_interval.to_ms);
 	faults = faults_count(&suite->collector.ledger, loop->path.port, suite->error_interval,
 			      &loop->delivery);
 	timeline_set_counts(&loop->timeline, faults_total(&faults) + loop_wrong_bytes(loop),
@@ -241,7 +215,8 @@ static void survey(struct suite_loop *loop)
 	pthread_mutex_unlock(&suite->lock);
 }
 
-/* What is left is shared among whole rounds, less what a turn has been taking beyond its time. */
+/* Divides the time left among whole rounds of the cases. @overrun is a turn's mean excess so far.
+ */
 static double turn_seconds(double left, size_t cases, size_t done, double overrun)
 {
 	double in_round = (double)(cases - done % cases);

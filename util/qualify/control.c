@@ -11,7 +11,7 @@
 
 #define CONNECT_LIMIT_MS 3500
 #define BURST_LIMIT_S 5
-/* Enough to dwarf what a link carries by itself, and little enough for a tenth of a second. */
+/* Far more than a link's background traffic, yet sent in a tenth of a second. */
 #define SOFT_PAYLOAD ((uint64_t)512 << 10)
 #define NIC_PAYLOAD ((uint64_t)128 << 20)
 #define MESSAGE_BYTES ((size_t)64 << 10)
@@ -27,13 +27,13 @@ struct bench {
 	const struct rig_path *path;
 	struct rig_control *controls;
 	struct control_traffic *traffic;
-	struct rig_counter_value *values[2];
+	struct rig_count *counts[2]; /* the last reading of each port's counters */
 	int64_t read_ms;
 	size_t message_bytes;
 	struct rig_text failure;
 };
 
-/* @step is as port @side has it, or RIG_STEPS to keep nothing but the values. */
+/* Ends @step, named from the view of port @side. RIG_STEPS only takes a first reading. */
 static void read_step(struct bench *bench, int side, enum rig_step step)
 {
 	static const enum rig_step mirrored[] = { RIG_STEP_IDLE,     RIG_STEP_FAR_LOOP,
@@ -45,26 +45,26 @@ static void read_step(struct bench *bench, int side, enum rig_step step)
 	bench->read_ms = rig_now_ms();
 	for (int port = 0; port < 2; port++) {
 		struct rig_control *control = &bench->controls[port];
-		struct rig_counter_value *values = bench->values[port];
+		struct rig_counter_reader *reader =
+			rig_counters_open(bench->rig, bench->path->port[port]);
 		enum rig_step own = port == side ? step : mirrored[step];
-		struct rig_count *before =
-			cli_need(calloc(control->counters.count + 1, sizeof(*before)));
+		struct rig_count *last = bench->counts[port];
 
-		for (size_t i = 0; i < control->counters.count; i++)
-			before[i] = values[i].count;
-		rig_read_counters(bench->rig, bench->path->port[port], values,
-				  control->counters.count);
-		for (size_t i = 0; own < RIG_STEPS && i < control->counters.count; i++)
-			control->counters.items[i].rise[own] =
-				rig_counter_rise(&values[i].counter, before[i], values[i].count)
-					.value;
+		rig_foreach(measured, control->counters) {
+			struct rig_count count = rig_counters_read(reader, &measured->counter);
+
+			if (own < RIG_STEPS)
+				measured->rise[own] =
+					rig_counter_rise(&measured->counter, *last, count).value;
+			*last++ = count;
+		}
 		if (own < RIG_STEPS)
 			control->ms[own] = bench->read_ms - before_ms;
-		free(before);
+		rig_counters_close(reader);
 	}
 }
 
-/* Small messages are only sampled, since the fences of checking all would rival their data. */
+/* Small messages are only sampled: checking all adds reads, which would skew the counts. */
 static bool move(struct bench *bench, struct engine *engine, enum direction direction)
 {
 	struct burst burst = { OP_WRITE,
@@ -115,7 +115,7 @@ static bool cross(struct bench *bench, struct engine *engine)
 	return !*bench->failure.text;
 }
 
-/* The loops come first: a counter that lags then adds them to a crossing, and fits no class. */
+/* The loops come first, so that a lagging counter fits no class instead of a wrong one. */
 static bool run_steps(struct bench *bench, struct engine engines[3], int settle_ms)
 {
 	bench->controls[0].settle_ms = bench->controls[1].settle_ms = settle_ms;
@@ -140,10 +140,8 @@ struct rig_text control_run(const struct rig *rig, const struct rig_path *path,
 	struct engine engines[3] = { 0 }; /* inside each port, and across */
 
 	for (int side = 0; side < 2; side++) {
-		bench.values[side] = cli_need(
-			calloc(controls[side].counters.count + 1, sizeof(*bench.values[side])));
-		for (size_t i = 0; i < controls[side].counters.count; i++)
-			bench.values[side][i].counter = controls[side].counters.items[i].counter;
+		bench.counts[side] = cli_need(
+			calloc(controls[side].counters.count + 1, sizeof(struct rig_count)));
 		controls[side].payload =
 			rig_port_is_soft(path->port[0]) ? SOFT_PAYLOAD : NIC_PAYLOAD;
 		controls[side].has_small_messages = is_tight;
@@ -156,7 +154,7 @@ struct rig_text control_run(const struct rig *rig, const struct rig_path *path,
 
 	for (size_t i = 0; i < ARRAY_SIZE(engines); i++)
 		engine_close(&engines[i]);
-	free(bench.values[0]);
-	free(bench.values[1]);
+	free(bench.counts[0]);
+	free(bench.counts[1]);
 	return bench.failure;
 }

@@ -16,19 +16,7 @@
 static struct rig_count read_role(const struct delivery_meter *meter, int side,
 				  enum rig_counter_role role)
 {
-	struct rig_counter_value values[RIG_MAX_DRIVER_COUNTERS];
-	struct rig_count sum = { 0 };
-	size_t count = 0;
-
-	rig_foreach_counter(counter, &meter->drivers[side])
-		if (counter->role == role)
-			values[count++].counter = *counter;
-	if (count)
-		rig_read_counters(meter->rig, meter->path->port[side], values, count);
-	for (size_t i = 0; i < count; i++)
-		sum = (struct rig_count){ (!i || sum.known) && values[i].count.known,
-					  sum.value + values[i].count.value };
-	return sum;
+	return rig_read_role(meter->rig, meter->path->port[side], &meter->drivers[side], role);
 }
 
 static enum delivery_unit read_ports(const struct delivery_meter *meter,

@@ -15,8 +15,6 @@
 #define CONNECT_LIMIT_MS 5000
 #define TICK_MS 250
 #define SAVE_EVERY_MS 10000
-/* A look lists every queue, and takes its time from a soft device. */
-#define PAUSE_FOR_EACH_LOOK_MS 50
 
 #define foreach_runnable(loop, suite)     \
 	rig_foreach(loop, (suite)->loops) \
@@ -75,25 +73,6 @@ static void show_progress(struct suite *suite)
 	fprintf(stderr, "\rtesting: %3.0f%%, %.0f s\033[K", 100 * MIN(share, 1), suite->seconds);
 }
 
-static int64_t cpu_time_us(void)
-{
-	struct timespec used;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	return used.tv_sec * 1000000 + used.tv_nsec / 1000;
-}
-
-/* Returns when the next look is due. */
-static int64_t look(struct suite *suite)
-{
-	int64_t start_us = cpu_time_us();
-
-	pthread_mutex_lock(&suite->lock);
-	collector_look(&suite->collector);
-	pthread_mutex_unlock(&suite->lock);
-	return rig_now_ms() + PAUSE_FOR_EACH_LOOK_MS * (cpu_time_us() - start_us) / 1000;
-}
-
 /* False if a loop is still running after a tick. */
 static bool join_loops(struct suite *suite)
 {
@@ -114,16 +93,18 @@ static bool join_loops(struct suite *suite)
 static void run_loops(struct suite *suite, void (*save)(void))
 {
 	bool on_terminal = isatty(STDERR_FILENO);
-	int64_t look_ms = look(suite), saved_ms, ended_ms;
+	int64_t saved_ms, ended_ms;
 
+	collector_look(&suite->collector);
 	suite->start_ms = saved_ms = ended_ms = rig_now_ms();
 	rig_foreach(loop, suite->loops)
 		if (loop->meter.engine)
 			start_loop(loop);
 	while (!join_loops(suite)) {
 		suite->seconds = (double)(rig_now_ms() - suite->start_ms) / 1000;
-		if (rig_now_ms() >= look_ms)
-			look_ms = look(suite);
+		pthread_mutex_lock(&suite->lock);
+		collector_tend(&suite->collector);
+		pthread_mutex_unlock(&suite->lock);
 		if (rig_now_ms() - saved_ms >= SAVE_EVERY_MS) {
 			save();
 			saved_ms = rig_now_ms();

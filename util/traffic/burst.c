@@ -48,7 +48,7 @@ struct transfer {
 	atomic_int error;
 };
 
-/* What one worker is at. */
+/* One worker's progress in a burst. */
 struct shift {
 	struct flow *initiates, *receives;
 	enum flow_phase phase;
@@ -76,8 +76,8 @@ static struct flow *flow_of(const struct transfer *transfer, const struct worker
 	return flow->initiator ? flow : NULL;
 }
 
-/* Even of the largest messages a second one waits, but a soft device sends a read's answer at once.
- */
+/* At least two, however large. But one read on a soft device, which sends all of its answer at
+ * once. */
 static size_t messages_in_flight(const struct transfer *transfer, const struct flow *flow)
 {
 	size_t size = transfer->burst->size, full_queues = MIN(flow->queues, WORKER_FULL_QUEUES);
@@ -105,9 +105,7 @@ static size_t batches_for_each_queue(size_t messages)
  */
 static size_t widest_window(const struct engine *engine, const struct flow *flow)
 {
-	bool is_fenced = flow->checks_all && flow->operation->lands_unseen;
-
-	return is_fenced && engine->is_soft && engine->is_iwarp
+	return flow->fences_batches && engine->is_soft && engine->is_iwarp
 		       ? MIN(flow->queues, WORKER_MAX_BATCHES)
 		       : WORKER_MAX_BATCHES;
 }
@@ -153,6 +151,7 @@ static void add_flow(struct transfer *transfer, struct worker *from)
 			       operation->word_after ? from : from->peer,
 			       .queues = burst->latency ? 1 : initiator->queue_count,
 			       .checks_all = burst->checks_all || operation->word_after };
+	flow->fences_batches = flow->checks_all && operation->lands_unseen;
 	size_batches(transfer, flow);
 	flow->first_lap = flow->to->lap + 1;
 	flow->closing_fences = operation->lands_unseen && !flow->checks_all ? flow->queues : 0;

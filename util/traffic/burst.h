@@ -75,6 +75,14 @@ void burst_add_checks(struct burst_checks *sum, const struct burst_checks *more)
 /* The region in which a worker's bursts are not slowed for want of buffers. */
 size_t burst_ample_region(bool is_soft, size_t size);
 
+/*
+ * Calls @run for each of the @items, which are in memory from child_share(), in threads of one
+ * child process on plain verbs. Returns 0, -ECHILD if there is no child, or -ETIMEDOUT if libfabric
+ * did not start in time.
+ */
+int traffic_run_in_child(void *(*run)(void *item), void *items, size_t count, size_t size,
+			 int limit_ms);
+
 /* Real connections, to confirm what the static checks expect. */
 
 /* Connects over each path and moves a little data, and reports those that fail. */

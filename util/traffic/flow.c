@@ -52,7 +52,7 @@ static void begin_batch(struct flow *flow, size_t messages)
 {
 	uint64_t number = flow->posts.begun++;
 
-	flow->fence_is_due = !messages || (flow->checks_all && flow->operation->lands_unseen);
+	flow->fence_is_due = !messages || flow->fences_batches;
 	*batch_at(&flow->posts, number) =
 		(struct batch){ messages, (size_t)(messages > 0) + flow->fence_is_due,
 				flow->fence_is_due };

@@ -38,6 +38,7 @@ struct flow {
 	size_t groups; /* of buffers, each for one batch */
 	uint32_t first_lap;
 	bool checks_all;
+	bool fences_batches; /* a read follows each batch, to wait until it has landed */
 	uint64_t least_batches, most_batches;
 
 	struct flow_side posts;
