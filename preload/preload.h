@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The recorder: it wraps control calls of libibverbs and librdmacm, and notes each connection. */
+/* What the recorder and the pin library share, and the recorder's own parts. */
 #ifndef PRELOAD_H
 #define PRELOAD_H
 

@@ -5,12 +5,6 @@
 #include "pin.h"
 #include "observe/observe.h"
 
-/* A decision can be made twice, so it reads the one and writes the other. */
-struct edit {
-	const struct pin_ends *asked;
-	struct pin_ends placed;
-};
-
 bool pin_copy_address(const struct sockaddr *address, union rig_sockaddr *copy)
 {
 	*copy = (union rig_sockaddr){ 0 };
@@ -38,78 +32,56 @@ static struct rig_named named(const union rig_sockaddr *address)
 	};
 }
 
-static void begin(struct edit *edit, int end, struct rig_request *request)
+static void set_ip(union rig_sockaddr *address, const struct rig_ip *ip, int scope)
 {
-	edit->placed = *edit->asked;
-	if (edit->asked->address[end].any.sa_family == AF_INET6)
-		request->format_families = RIG_LINK_LOCAL | RIG_IPV6;
+	rig_ip_to_sockaddr(ip, address->in.sin_port, scope, address);
 }
 
-static void put(struct edit *edit, int end, const struct rig_ip *ip, int scope)
+static enum rig_effect place_listener(struct pin_query *query, const void *asked, void *placed)
 {
-	rig_ip_to_sockaddr(ip, edit->asked->address[end].in.sin_port, scope,
-			   &edit->placed.address[end]);
-}
-
-/* It takes the address that a connector which names it will use. That one says what is wrong. */
-static enum rig_effect place_named(const struct rig *rig, struct rig_request *request,
-				   struct rig_pin *pin, void *context,
-				   struct rig_findings *findings)
-{
-	struct rig_findings unsaid = { 0 };
-	struct edit *edit = context;
-
-	begin(edit, RIG_OWN, request);
-	request->destination = named(&edit->asked->address[RIG_OWN]);
-	if (rig_pin_call(rig, request, false, pin, &unsaid) != RIG_REFUSES && pin->is_replaced)
-		put(edit, RIG_OWN, &pin->choice.path.addr[RIG_PEER]->ip,
-		    pin->choice.path.addr[RIG_PEER]->link);
-	rig_findings_free(&unsaid);
-	return RIG_FINE;
-}
-
-/* The any-address stays one, so that peers on other hosts are still heard. */
-static enum rig_effect place_unnamed(const struct rig *rig, struct rig_request *request,
-				     struct rig_pin *pin, void *context,
-				     struct rig_findings *findings)
-{
-	struct edit *edit = context;
-	struct rig_ip asked = rig_ip_from_sockaddr(&edit->asked->address[RIG_OWN].any);
-	const struct rig_addr *own;
+	union rig_sockaddr *own = placed;
+	const struct rig_path *path = &query->pin.choice.path;
+	struct rig_ip ip = rig_ip_from_sockaddr(asked);
 	enum rig_effect effect;
 
-	begin(edit, RIG_OWN, request);
-	effect = rig_pin_call(rig, request, false, pin, findings);
+	*own = *(const union rig_sockaddr *)asked;
+	if (own->any.sa_family == AF_INET6)
+		query->request.format_families = RIG_LINK_LOCAL | RIG_IPV6;
+	if (pin_names_port(own))
+		query->request.destination = named(own);
+	effect = rig_pin_call(query->rig, &query->request, false, &query->pin, query->findings);
+
+	/* Take the address that a connector which names this one will use. It reports the faults.
+	 */
+	if (pin_names_port(own)) {
+		if (effect != RIG_REFUSES && query->pin.is_replaced)
+			set_ip(own, &path->addr[RIG_PEER]->ip, path->addr[RIG_PEER]->link);
+		rig_findings_free(query->findings);
+		return RIG_FINE;
+	}
 	if (effect == RIG_REFUSES)
 		return effect;
-	own = pin->choice.path.addr[RIG_OWN];
-	put(edit, RIG_OWN, rig_ip_is_any(&asked) ? &(struct rig_ip){ own->ip.family } : &own->ip,
-	    own->link);
+	/* The any-address stays one, so that peers on other hosts can still connect. */
+	if (rig_ip_is_any(&ip))
+		set_ip(own, &(struct rig_ip){ path->addr[RIG_OWN]->ip.family }, 0);
+	else
+		set_ip(own, &path->addr[RIG_OWN]->ip, path->addr[RIG_OWN]->link);
 	return effect;
 }
 
-static bool place(struct pin_ends *ends, pin_decision *decide)
+bool pin_place_listener(struct pin_ends asked, struct pin_ends *placed)
 {
-	struct edit edit = { ends, *ends };
+	const union rig_sockaddr *own = &asked.address[RIG_OWN];
 
-	if (!pin_decide(decide, &edit))
-		return false;
-	*ends = edit.placed;
-	return true;
-}
-
-bool pin_place_listener(struct pin_ends *ends)
-{
-	const union rig_sockaddr *address = &ends->address[RIG_OWN];
-
-	if (address->any.sa_family == AF_INET)
-		ends->shown[RIG_OWN] = rig_ip_from_sockaddr(&address->any);
-	else if (IN6_IS_ADDR_UNSPECIFIED(&address->in6.sin6_addr))
+	*placed = asked;
+	if (own->any.sa_family == AF_INET)
+		placed->shown[RIG_OWN] = rig_ip_from_sockaddr(&own->any);
+	else if (IN6_IS_ADDR_UNSPECIFIED(&own->in6.sin6_addr))
 		return true;
-	return place(ends, pin_names_port(address) ? place_named : place_unnamed);
+	return pin_decide(place_listener, own, &placed->address[RIG_OWN]);
 }
 
-/* "localhost" often resolves to ::1 first, while its listener is one of IPv4. */
+/* "localhost" often resolves to ::1 first, while the listener is on IPv4. */
 static bool has_ipv4_listener(const struct rig *rig, in_port_t port)
 {
 	struct rig_resources resources;
@@ -123,69 +95,68 @@ static bool has_ipv4_listener(const struct rig *rig, in_port_t port)
 	return found;
 }
 
-static enum rig_effect place_connector(const struct rig *rig, struct rig_request *request,
-				       struct rig_pin *pin, void *context,
-				       struct rig_findings *findings)
+static enum rig_effect place_connector(struct pin_query *query, const void *from, void *to)
 {
+	struct rig_request *request = &query->request;
 	const struct rig_named *names[] = { &request->source, &request->destination };
-	const struct rig_path *path = &pin->choice.path;
-	struct edit *edit = context;
-	const union rig_sockaddr *peer = &edit->asked->address[RIG_PEER];
+	const struct rig_path *path = &query->pin.choice.path;
+	const struct pin_ends *asked = from;
+	const union rig_sockaddr *peer = &asked->address[RIG_PEER];
+	struct pin_ends *placed = to;
 	enum rig_effect effect;
 
-	begin(edit, RIG_PEER, request);
-	request->source = named(&edit->asked->address[RIG_OWN]);
-	request->destination = named(&edit->asked->address[RIG_PEER]);
+	request->source = named(&asked->address[RIG_OWN]);
+	request->destination = named(peer);
 	if (!request->source.ip.family)
 		request->device = pin_named_device();
-	if (peer->any.sa_family == AF_INET6 && request->destination.localhost &&
-	    has_ipv4_listener(rig, peer->in6.sin6_port))
-		request->format_families = RIG_ANY_FAMILY;
-	effect = rig_pin_call(rig, request, edit->asked->is_bound, pin, findings);
-	edit->placed.is_elsewhere = pin->is_elsewhere;
-	if (effect == RIG_REFUSES || pin->is_elsewhere)
+	if (peer->any.sa_family == AF_INET6 &&
+	    !(request->destination.localhost && has_ipv4_listener(query->rig, peer->in6.sin6_port)))
+		request->format_families = RIG_LINK_LOCAL | RIG_IPV6;
+	effect = rig_pin_call(query->rig, request, asked->is_bound, &query->pin, query->findings);
+	*placed = *asked;
+	placed->is_elsewhere = query->pin.is_elsewhere;
+	if (placed->is_elsewhere)
+		query->elsewhere = request->destination.ip;
+	if (effect == RIG_REFUSES || placed->is_elsewhere)
 		return effect;
 
 	for (int end = RIG_OWN; end <= RIG_PEER; end++) {
-		const union rig_sockaddr *asked = &edit->asked->address[end];
+		const union rig_sockaddr *given = &asked->address[end];
 		const struct rig_ip *used = &path->addr[end]->ip;
 
 		/* A link-local destination carries the sender's scope. */
-		put(edit, end, used, path->addr[RIG_OWN]->link);
-		if (pin->is_replaced && names[end]->ip.family &&
+		set_ip(&placed->address[end], used, path->addr[RIG_OWN]->link);
+		if (query->pin.is_replaced && names[end]->ip.family &&
 		    !rig_ip_equal(&names[end]->ip, used))
-			rig_report_replaced(&names[end]->ip, used, findings);
+			rig_report_replaced(&names[end]->ip, used, query->findings);
 		if (peer->any.sa_family == AF_INET6)
-			edit->placed.shown[end] = (struct rig_ip){ AF_INET6, { [15] = 1 } };
-		else if (asked->any.sa_family == AF_INET &&
-			 (asked == peer || pin_names_port(asked)))
-			edit->placed.shown[end] = rig_ip_from_sockaddr(&asked->any);
+			placed->shown[end] = (struct rig_ip){ AF_INET6, { [15] = 1 } };
+		else if (given->any.sa_family == AF_INET &&
+			 (given == peer || pin_names_port(given)))
+			placed->shown[end] = rig_ip_from_sockaddr(&given->any);
 		else
-			edit->placed.shown[end] = rig_ipv4_stand_in(rig, used);
+			placed->shown[end] = rig_ipv4_stand_in(query->rig, used);
 	}
 	return effect;
 }
 
-bool pin_place_connector(struct pin_ends *ends)
+bool pin_place_connector(struct pin_ends asked, struct pin_ends *placed)
 {
-	return place(ends, place_connector);
+	return pin_decide(place_connector, &asked, placed);
 }
 
-static enum rig_effect place_request(const struct rig *rig, struct rig_request *request,
-				     struct rig_pin *pin, void *context,
-				     struct rig_findings *findings)
+static enum rig_effect mask_request(struct pin_query *query, const void *asked, void *placed)
 {
-	struct edit *edit = context;
+	const struct rdma_addr *addresses = asked;
+	struct rig_ip own = rig_ip_from_sockaddr(&addresses->src_addr);
+	struct rig_ip peer = rig_ip_from_sockaddr(&addresses->dst_addr), *shown = placed;
 
-	for (int end = RIG_OWN; end <= RIG_PEER; end++) {
-		struct rig_ip ip = rig_ip_from_sockaddr(&edit->asked->address[end].any);
-
-		edit->placed.shown[end] = rig_ipv4_stand_in(rig, &ip);
-	}
+	shown[RIG_OWN] = rig_ipv4_stand_in(query->rig, &own);
+	shown[RIG_PEER] = rig_ipv4_stand_in(query->rig, &peer);
 	return RIG_FINE;
 }
 
-void pin_place_request(struct pin_ends *ends)
+void pin_mask_request(const struct rdma_cm_id *id, struct rig_ip shown[2])
 {
-	place(ends, place_request);
+	pin_decide(mask_request, &id->route.addr, shown);
 }

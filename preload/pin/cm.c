@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
  * The pin library's wrappers of librdmacm. The kernel gives an id that is bound to the any-address
- * the destination's own device, so that bind is put off until the id listens or resolves.
+ * the destination's own device, so that bind is deferred until the id listens or resolves.
  */
 #include <errno.h>
 #include <string.h>
@@ -22,34 +22,33 @@ static _Thread_local int depth;
 		result;                                 \
 	})
 
-/* The recorder and ibacm read the id's addresses. */
-#define CALL_IN_TRUTH(id, name, ...)                     \
+/* The recorder and ibacm read the id's addresses, and need the actual ones. */
+#define CALL_UNMASKED(id, name, ...)                     \
 	({                                               \
 		int outcome;                             \
-		pin_show_truth(id);                      \
+		pin_set_masked(id, false);               \
 		outcome = CALL_BELOW(name, __VA_ARGS__); \
-		if (!depth)                              \
-			pin_show_asked(id);              \
+		pin_set_masked(id, !depth);              \
 		outcome;                                 \
 	})
 
-static void drop_stand_in(struct pin_id *state)
+static void release_port(struct pin_id *state)
 {
-	if (state->stand_in)
-		CALL_BELOW(rdma_destroy_id, state->stand_in);
-	state->stand_in = NULL;
+	if (state->port_holder)
+		CALL_BELOW(rdma_destroy_id, state->port_holder);
+	state->port_holder = NULL;
 }
 
 /* The program learns its port, and that the port is free, as from a real bind. */
-static bool put_bind_off(struct pin_id *state)
+static bool defer_bind(struct pin_id *state)
 {
-	if (CALL_BELOW(rdma_create_id, NULL, &state->stand_in, NULL, state->id->ps))
+	if (CALL_BELOW(rdma_create_id, NULL, &state->port_holder, NULL, state->id->ps))
 		return false;
-	if (CALL_BELOW(rdma_bind_addr, state->stand_in, &state->bound.any)) {
-		drop_stand_in(state);
+	if (CALL_BELOW(rdma_bind_addr, state->port_holder, &state->bound.any)) {
+		release_port(state);
 		return false;
 	}
-	pin_copy_address(rdma_get_local_addr(state->stand_in), &state->bound);
+	pin_copy_address(rdma_get_local_addr(state->port_holder), &state->bound);
 	memcpy(rdma_get_local_addr(state->id), (void *)&state->bound, sizeof(state->bound));
 	return true;
 }
@@ -58,8 +57,7 @@ static bool place_listener(struct pin_id *state, struct pin_ends *ends)
 {
 	struct rig_ip asked = rig_ip_from_sockaddr(&state->bound.any), placed;
 
-	*ends = (struct pin_ends){ { state->bound } };
-	if (!pin_place_listener(ends))
+	if (!pin_place_listener((struct pin_ends){ { state->bound } }, ends))
 		return false;
 	placed = rig_ip_from_sockaddr(&ends->address[RIG_OWN].any);
 	state->shown[RIG_OWN] = ends->shown[RIG_OWN];
@@ -74,14 +72,14 @@ static int bind_now(struct pin_id *state)
 
 	if (!place_listener(state, &ends))
 		return -1;
-	drop_stand_in(state);
-	return pin_keep_id(state) ? CALL_IN_TRUTH(state->id, rdma_bind_addr, state->id,
-						  &ends.address[RIG_OWN].any)
-				  : -1;
+	release_port(state);
+	if (!pin_keep_id(state))
+		return -1;
+	return CALL_UNMASKED(state->id, rdma_bind_addr, state->id, &ends.address[RIG_OWN].any);
 }
 
-/* Not at the bind, since programs bind each address in turn to learn its device. */
-static void say_if_replaced(const struct pin_id *state)
+/* A bind alone gives no warning, since programs bind each address in turn to learn its device. */
+static void warn_if_replaced(const struct pin_id *state)
 {
 	struct rig_ip asked = rig_ip_from_sockaddr(&state->bound.any);
 	struct rig_findings findings = { 0 };
@@ -97,44 +95,40 @@ PRELOAD_EXPORT int rdma_bind_addr(struct rdma_cm_id *id, struct sockaddr *addr)
 
 	if (depth || id->verbs || !pin_copy_address(addr, &state.bound))
 		return CALL_BELOW(rdma_bind_addr, id, addr);
-	if (pin_id_of(id).stand_in) {
+	if (pin_id_of(id).port_holder) {
 		errno = EINVAL;
 		return -1;
 	}
-	if (pin_names_port(&state.bound) || !put_bind_off(&state))
+	if (pin_names_port(&state.bound) || !defer_bind(&state))
 		return bind_now(&state);
 	if (pin_keep_id(&state))
 		return 0;
-	drop_stand_in(&state);
+	release_port(&state);
 	return -1;
 }
 
 PRELOAD_EXPORT int rdma_listen(struct rdma_cm_id *id, int backlog)
 {
 	struct pin_id state = pin_id_of(id);
-	/* The kernel would bind it to IPv4's any-address. */
+	/* The kernel binds an unbound listener to IPv4's any-address. */
 	bool is_unbound = !state.bound.any.sa_family && !rdma_get_local_addr(id)->sa_family;
 
 	if (is_unbound)
 		state.bound.any.sa_family = AF_INET;
-	if ((is_unbound || state.stand_in) && bind_now(&state))
+	if ((is_unbound || state.port_holder) && bind_now(&state))
 		return -1;
-	say_if_replaced(&state);
-	return CALL_IN_TRUTH(id, rdma_listen, id, backlog);
+	warn_if_replaced(&state);
+	return CALL_UNMASKED(id, rdma_listen, id, backlog);
 }
 
 static bool place_connector(struct pin_id *state, struct pin_ends *ends)
 {
-	struct rig_ip peer = rig_ip_from_sockaddr(&ends->address[RIG_PEER].any);
-
-	if (!pin_place_connector(ends))
+	if (!pin_place_connector(*ends, ends))
 		return false;
-	if (ends->is_elsewhere)
-		pin_note_elsewhere(&peer);
 	if (!ends->is_bound)
 		state->shown[RIG_OWN] = ends->shown[RIG_OWN];
 	state->shown[RIG_PEER] = ends->shown[RIG_PEER];
-	say_if_replaced(state);
+	warn_if_replaced(state);
 	return true;
 }
 
@@ -150,20 +144,21 @@ PRELOAD_EXPORT int rdma_resolve_addr(struct rdma_cm_id *id, struct sockaddr *src
 	union rig_sockaddr *own = &ends.address[RIG_OWN], *peer = &ends.address[RIG_PEER];
 	struct pin_id state = pin_id_of(id);
 
-	/* First, since rsockets passes the id's own field. */
+	/* Copy the destination first: rsockets passes a pointer into the id itself. */
 	if (depth || !pin_copy_address(dst_addr, peer))
 		return CALL_BELOW(rdma_resolve_addr, id, src_addr, dst_addr, timeout_ms);
-	if (ends.is_bound && state.hidden[RIG_OWN].any.sa_family)
-		*own = state.hidden[RIG_OWN];
+	if (ends.is_bound && state.actual[RIG_OWN].any.sa_family)
+		*own = state.actual[RIG_OWN];
 	else
-		pin_copy_address(
-			ends.is_bound || state.stand_in ? rdma_get_local_addr(id) : src_addr, own);
+		pin_copy_address(ends.is_bound || state.port_holder ? rdma_get_local_addr(id)
+								    : src_addr,
+				 own);
 	if (!place_connector(&state, &ends))
 		return -1;
-	drop_stand_in(&state);
+	release_port(&state);
 	if (!pin_keep_id(&state))
 		return -1;
-	return CALL_IN_TRUTH(id, rdma_resolve_addr, id, or_null(own), &peer->any, timeout_ms);
+	return CALL_UNMASKED(id, rdma_resolve_addr, id, or_null(own), &peer->any, timeout_ms);
 }
 
 static socklen_t length_of(const union rig_sockaddr *address)
@@ -173,7 +168,7 @@ static socklen_t length_of(const union rig_sockaddr *address)
 	return address->any.sa_family == AF_INET ? sizeof(address->in) : sizeof(address->in6);
 }
 
-/* It binds and resolves by functions of its own. */
+/* librdmacm binds and resolves here by inner functions, which cannot be wrapped. */
 PRELOAD_EXPORT int rdma_create_ep(struct rdma_cm_id **id, struct rdma_addrinfo *res,
 				  struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init_attr)
 {
@@ -201,27 +196,24 @@ PRELOAD_EXPORT int rdma_create_ep(struct rdma_cm_id **id, struct rdma_addrinfo *
 		return -1;
 	state.id = *id;
 	pin_keep_id(&state);
-	pin_show_asked(*id);
+	pin_set_masked(*id, true);
 	return 0;
 }
 
-static void take_request(const struct rdma_cm_event *event)
+static void mask_request(const struct rdma_cm_event *event)
 {
 	struct pin_id listener = pin_id_of(event->listen_id), state = { event->id };
-	struct pin_ends ends = { 0 };
 
-	pin_copy_address(rdma_get_local_addr(event->id), &ends.address[RIG_OWN]);
-	pin_copy_address(rdma_get_peer_addr(event->id), &ends.address[RIG_PEER]);
-	if (!listener.shown[RIG_OWN].family || ends.address[RIG_OWN].any.sa_family != AF_INET6)
+	if (!listener.shown[RIG_OWN].family ||
+	    rdma_get_local_addr(event->id)->sa_family != AF_INET6)
 		return;
-	pin_place_request(&ends);
-	memcpy(state.shown, ends.shown, sizeof(state.shown));
+	pin_mask_request(event->id, state.shown);
 	if (!rig_ip_is_any(&listener.shown[RIG_OWN]))
 		state.shown[RIG_OWN] = listener.shown[RIG_OWN];
 	pin_keep_id(&state);
 }
 
-/* It reads an id's addresses from the kernel again. */
+/* librdmacm reads the id's addresses from the kernel again here, which removes the mask. */
 PRELOAD_EXPORT int rdma_get_cm_event(struct rdma_event_channel *channel,
 				     struct rdma_cm_event **event)
 {
@@ -230,8 +222,8 @@ PRELOAD_EXPORT int rdma_get_cm_event(struct rdma_event_channel *channel,
 	if (ret || depth)
 		return ret;
 	if ((*event)->event == RDMA_CM_EVENT_CONNECT_REQUEST)
-		take_request(*event);
-	pin_show_asked((*event)->id);
+		mask_request(*event);
+	pin_set_masked((*event)->id, true);
 	return 0;
 }
 
@@ -240,33 +232,33 @@ PRELOAD_EXPORT int rdma_ack_cm_event(struct rdma_cm_event *event)
 	/* The recorder looks at failures only. */
 	struct rdma_cm_id *failed = event && event->status ? event->id : NULL;
 
-	return CALL_IN_TRUTH(failed, rdma_ack_cm_event, event);
+	return CALL_UNMASKED(failed, rdma_ack_cm_event, event);
 }
 
 PRELOAD_EXPORT int rdma_resolve_route(struct rdma_cm_id *id, int timeout_ms)
 {
-	return CALL_IN_TRUTH(id, rdma_resolve_route, id, timeout_ms);
+	return CALL_UNMASKED(id, rdma_resolve_route, id, timeout_ms);
 }
 
 PRELOAD_EXPORT int rdma_connect(struct rdma_cm_id *id, struct rdma_conn_param *conn_param)
 {
-	pin_say_if_other_device(id);
-	return CALL_IN_TRUTH(id, rdma_connect, id, conn_param);
+	pin_warn_if_other_device(id);
+	return CALL_UNMASKED(id, rdma_connect, id, conn_param);
 }
 
 PRELOAD_EXPORT int rdma_accept(struct rdma_cm_id *id, struct rdma_conn_param *conn_param)
 {
-	pin_say_if_other_device(id);
-	return CALL_IN_TRUTH(id, rdma_accept, id, conn_param);
+	pin_warn_if_other_device(id);
+	return CALL_UNMASKED(id, rdma_accept, id, conn_param);
 }
 
 static void forget(struct rdma_cm_id *id)
 {
 	struct pin_id state = pin_id_of(id);
 
-	pin_show_truth(id);
+	pin_set_masked(id, false);
 	pin_forget_id(id);
-	drop_stand_in(&state);
+	release_port(&state);
 }
 
 PRELOAD_EXPORT int rdma_destroy_id(struct rdma_cm_id *id)

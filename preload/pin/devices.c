@@ -18,7 +18,7 @@ static char opened[RIG_NAME_SIZE];
 static atomic_flag is_opened_claimed = ATOMIC_FLAG_INIT;
 static atomic_bool has_opened, has_opened_several, has_named;
 
-/* A rank is its own peer too, and UCX would give that peer a rail through the device: a loop. */
+/* UCX connects each rank to itself too. With rendezvous rails, that loops inside the device. */
 __attribute__((constructor)) static void keep_ucx_from_itself(void)
 {
 	if (rig_is_rank())
@@ -40,10 +40,9 @@ static void take_seat(void)
 	}
 }
 
-static enum rig_effect choose_device(const struct rig *rig, struct rig_request *request,
-				     struct rig_pin *pin, void *device,
-				     struct rig_findings *findings)
+static enum rig_effect choose_device(struct pin_query *query, const void *unused, void *device)
 {
+	struct rig_request *request = &query->request;
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	enum rig_effect effect;
 
@@ -51,10 +50,10 @@ static enum rig_effect choose_device(const struct rig *rig, struct rig_request *
 		pthread_once(&once, take_seat);
 		request->rank_side = seat_side;
 	}
-	effect = rig_pin_call(rig, request, false, pin, findings);
+	effect = rig_pin_call(query->rig, request, false, &query->pin, query->findings);
 	if (effect != RIG_REFUSES)
 		*(struct rig_text *)device =
-			rig_format("%s", pin->choice.path.port[RIG_OWN]->device);
+			rig_format("%s", query->pin.choice.path.port[RIG_OWN]->device);
 	return effect;
 }
 
@@ -72,7 +71,8 @@ PRELOAD_EXPORT struct ibv_device **(ibv_get_device_list)(int *num_devices)
 	const void *caller = __builtin_return_address(0);
 	struct rig_text own;
 
-	if (!list || preload_is_code_of(caller, "librdmacm") || !pin_decide(choose_device, &own))
+	if (!list || preload_is_code_of(caller, "librdmacm") ||
+	    !pin_decide(choose_device, NULL, &own))
 		return list;
 	for (size_t i = 0; list[i]; i++) {
 		if (strcmp(list[i]->name, own.text) != 0)
@@ -96,7 +96,7 @@ PRELOAD_EXPORT struct ibv_context **rdma_get_devices(int *num_devices)
 	struct ibv_context **list = real ? real(num_devices) : NULL;
 	struct rig_text own;
 
-	if (!list || !pin_decide(choose_device, &own))
+	if (!list || !pin_decide(choose_device, NULL, &own))
 		return list;
 	for (size_t i = 0; list[i]; i++)
 		if (!strcmp(list[i]->device->name, own.text))
@@ -126,7 +126,7 @@ const char *pin_named_device(void)
 	return has_opened && has_named && !has_opened_several ? opened : NULL;
 }
 
-void pin_say_if_other_device(const struct rdma_cm_id *id)
+void pin_warn_if_other_device(const struct rdma_cm_id *id)
 {
 	struct rig_findings findings = { 0 };
 

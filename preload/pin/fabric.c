@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* libfabric programs that ask for verbs or verbs;ofi_rxm by name get the layer all the same. */
+/* libfabric programs that ask for verbs or verbs;ofi_rxm by name get our provider all the same. */
 #include <rdma/fabric.h>
 #include <rdma/fi_errno.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 
 #define RXM "verbs;ofi_rxm"
 
-/* Above zero in libfabric's and the layer's own calls. */
+/* Above zero in the calls that libfabric and the provider make themselves. */
 static _Thread_local int depth;
 static atomic_bool has_redirected;
 
@@ -59,14 +59,15 @@ static int getinfo(__typeof__(fi_getinfo) *real, uint32_t version, const char *n
 	ret = real(version, node, service, flags, redirects ? &layered : hints, info);
 	depth--;
 
-	/* Mercury takes only answers with the name that it asked for. The layer's are longer. */
+	/* Mercury takes only answers with the name that it asked for. Ours is longer, so it fits.
+	 */
 	for (struct fi_info *each = redirects && !ret ? *info : NULL; each; each = each->next)
 		if (strlen(each->fabric_attr->prov_name) >= strlen(RXM))
 			memcpy(each->fabric_attr->prov_name, RXM, sizeof(RXM));
 	return ret;
 }
 
-/* Each version has structures of its own, but those that are copied above are alike from 1.2 on. */
+/* Each version has its own structures, but those copied above are the same from 1.2 on. */
 #define WRAP_GETINFO(minor)                                                                        \
 	PRELOAD_EXPORT __typeof__(fi_getinfo) pin_getinfo_##minor;                                 \
 	__asm__(".symver pin_getinfo_" #minor ",fi_getinfo@FABRIC_1." #minor);                     \

@@ -85,7 +85,7 @@ void pin_forget_id(struct rdma_cm_id *id)
 	free(state);
 }
 
-static void show(struct rdma_cm_id *id, bool truth)
+void pin_set_masked(struct rdma_cm_id *id, bool is_masked)
 {
 	struct pin_id *state;
 
@@ -98,24 +98,14 @@ static void show(struct rdma_cm_id *id, bool truth)
 		memcpy(&address, field, sizeof(address));
 		if (!state->shown[end].family || !address.any.sa_family)
 			continue;
-		if (!truth && address.any.sa_family != state->shown[end].family) {
-			state->hidden[end] = address;
+		if (is_masked && address.any.sa_family != state->shown[end].family) {
+			state->actual[end] = address;
 			rig_ip_to_sockaddr(&state->shown[end], address.in.sin_port, 0, &address);
 			memcpy(field, &address, sizeof(address));
-		} else if (truth && state->hidden[end].any.sa_family &&
+		} else if (!is_masked && state->actual[end].any.sa_family &&
 			   address.any.sa_family == state->shown[end].family) {
-			memcpy(field, &state->hidden[end], sizeof(address));
+			memcpy(field, &state->actual[end], sizeof(address));
 		}
 	}
 	release_lock();
-}
-
-void pin_show_asked(struct rdma_cm_id *id)
-{
-	show(id, false);
-}
-
-void pin_show_truth(struct rdma_cm_id *id)
-{
-	show(id, true);
 }

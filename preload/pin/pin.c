@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Putting a program's call to the rig, with the provider's settings. */
+/* Deciding on a program's call, with the host's snapshot and the provider's settings. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -7,10 +7,12 @@
 #include "observe/observe.h"
 #include "place/place.h"
 
-struct question {
+struct call {
 	pin_decision *decide;
-	void *context;
+	const void *asked;
+	void *placed;
 	struct rig_request settings;
+	struct rig_ip elsewhere;
 };
 
 static const char *read_variable(const struct rig_setting *setting)
@@ -21,34 +23,31 @@ static const char *read_variable(const struct rig_setting *setting)
 static enum rig_effect ask(const struct rig *rig, void *context, bool *is_tentative,
 			   struct rig_findings *findings)
 {
-	const struct question *question = context;
-	struct rig_request request = question->settings;
-	struct rig_pin pin = { 0 };
-	enum rig_effect effect = question->decide(rig, &request, &pin, question->context, findings);
+	struct call *call = context;
+	struct pin_query query = { rig, call->settings, findings };
+	enum rig_effect effect = call->decide(&query, call->asked, call->placed);
 
-	*is_tentative = pin.choice.tentative;
+	*is_tentative = query.pin.choice.tentative;
+	call->elsewhere = query.elsewhere;
 	return effect;
 }
 
-bool pin_decide(pin_decision *decide, void *context)
+bool pin_decide(pin_decision *decide, const void *asked, void *placed)
 {
-	struct question question = { decide, context };
+	struct rig_note note = { .kind = RIG_NOTE_ELSEWHERE };
+	struct call call = { decide, asked, placed };
 	int error = errno, effect = RIG_REFUSES;
 
-	if (rig_read_settings(read_variable, true, &question.settings))
-		effect = rig_place(&(struct rig_placing){ rig_observe_gids, ask, &question });
+	if (rig_read_settings(read_variable, true, &call.settings))
+		effect = rig_place(&(struct rig_placing){ rig_observe_gids, ask, &call });
 	if (effect < 0 || effect == RIG_REFUSES) {
 		errno = PIN_REFUSED;
 		return false;
 	}
+	if (call.elsewhere.family) {
+		rig_ip_to_sockaddr(&call.elsewhere, 0, 0, &note.remote);
+		preload_send(&note);
+	}
 	errno = error;
 	return true;
-}
-
-void pin_note_elsewhere(const struct rig_ip *peer)
-{
-	struct rig_note note = { .kind = RIG_NOTE_ELSEWHERE };
-
-	rig_ip_to_sockaddr(peer, 0, 0, &note.remote);
-	preload_send(&note);
 }

@@ -12,15 +12,13 @@
 
 #define HOP_LIMIT 64
 
-struct edit {
+struct vector_use {
 	const char *device;
-	const struct ibv_ah_attr *asked;
+	const struct ibv_ah_attr *attr;
 	bool is_probe, is_own_qp;
-	struct ibv_ah_attr placed;
-	struct rig_ip elsewhere;
 };
 
-/* RDMA netlink alone can tell where a peer without a GID is. By now it has made its QP. */
+/* A peer that gave no GID has made its QP by now, so RDMA netlink can show which port it is on. */
 static bool has_user_qp(const struct rig *rig, const struct rig_port *port)
 {
 	struct rig_resources resources = { 0 };
@@ -32,67 +30,56 @@ static bool has_user_qp(const struct rig *rig, const struct rig_port *port)
 	return found;
 }
 
-static enum rig_effect place_vector(const struct rig *rig, struct rig_request *request,
-				    struct rig_pin *pin, void *context,
-				    struct rig_findings *findings)
+static enum rig_effect place_vector(struct pin_query *query, const void *from, void *to)
 {
-	struct edit *edit = context;
-	const struct ibv_ah_attr *asked = edit->asked;
-	struct rig_vector vector = { rig_port_numbered(rig, edit->device, asked->port_num),
+	const struct vector_use *use = from;
+	const struct ibv_ah_attr *asked = use->attr;
+	struct ibv_ah_attr *placed = to;
+	const struct rig *rig = query->rig;
+	struct rig_findings *findings = query->findings;
+	struct rig_vector vector = { rig_port_numbered(rig, use->device, asked->port_num),
 				     asked->grh.sgid_index, rig_ip_from_gid(asked->grh.dgid.raw) };
 	bool has_gid = asked->is_global && !rig_ip_is_any(&vector.destination);
 	enum rig_effect effect;
 
-	edit->placed = *asked;
+	*placed = *asked;
 	/* Libraries connect a QP to itself to manage memory. */
-	if (edit->is_own_qp)
-		request->same_port = RIG_SAME_PORT_ALLOW;
+	if (use->is_own_qp)
+		query->request.same_port = RIG_SAME_PORT_ALLOW;
 	if (!vector.port || vector.port->transport == RIG_IWARP)
 		return RIG_FINE;
 	if (vector.port->transport == RIG_INFINIBAND)
 		return asked->dlid == rig_read_lid(vector.port)
-			       ? rig_report_same_port(rig, vector.port, request->same_port,
+			       ? rig_report_same_port(rig, vector.port, query->request.same_port,
 						      findings)
 			       : RIG_FINE;
 
-	if (!has_gid || edit->is_probe)
+	if (!has_gid || use->is_probe)
 		vector.destination = (struct rig_ip){ 0 };
-	effect = rig_pin_vector(rig, request, &vector, pin, findings);
-	if (pin->is_elsewhere)
-		edit->elsewhere = vector.destination;
-	if (effect == RIG_REFUSES || !pin->is_replaced)
+	effect = rig_pin_vector(rig, &query->request, &vector, &query->pin, findings);
+	if (query->pin.is_elsewhere)
+		query->elsewhere = vector.destination;
+	if (effect == RIG_REFUSES || !query->pin.is_replaced)
 		return effect;
-	if (!has_gid && !has_user_qp(rig, pin->choice.path.port[RIG_PEER])) {
+	if (!has_gid && !has_user_qp(rig, query->pin.choice.path.port[RIG_PEER])) {
 		rig_findings_free(findings);
 		return rig_report_same_port(rig, vector.port, RIG_SAME_PORT_REFUSE, findings);
 	}
-	if (edit->is_probe)
+	if (use->is_probe)
 		rig_findings_free(findings);
 
 	if (!has_gid)
-		edit->placed.grh = (struct ibv_global_route){ .hop_limit = HOP_LIMIT };
-	edit->placed.is_global = 1;
-	edit->placed.grh.sgid_index = (uint8_t)vector.source_index;
-	rig_ip_to_gid(&vector.destination, edit->placed.grh.dgid.raw);
+		placed->grh = (struct ibv_global_route){ .hop_limit = HOP_LIMIT };
+	placed->is_global = 1;
+	placed->grh.sgid_index = (uint8_t)vector.source_index;
+	rig_ip_to_gid(&vector.destination, placed->grh.dgid.raw);
 	return effect;
-}
-
-/* Edits @attr in place. */
-static bool place(struct edit edit, struct ibv_ah_attr *attr)
-{
-	edit.asked = attr;
-	if (!pin_decide(place_vector, &edit))
-		return false;
-	if (edit.elsewhere.family)
-		pin_note_elsewhere(&edit.elsewhere);
-	*attr = edit.placed;
-	return true;
 }
 
 PRELOAD_EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
 {
 	__typeof__(ibv_modify_qp) *real = REAL_VERBS(ibv_modify_qp);
-	struct edit edit = { qp->context->device->name };
+	struct vector_use use = { qp->context->device->name, &attr->ah_attr };
 	struct ibv_qp_attr placed;
 
 	if (!real)
@@ -102,19 +89,22 @@ PRELOAD_EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, in
 	    preload_is_code_of(__builtin_return_address(0), "librdmacm"))
 		return real(qp, attr, attr_mask);
 	placed = *attr;
-	edit.is_own_qp = (attr_mask & IBV_QP_DEST_QPN) && attr->dest_qp_num == qp->qp_num;
-	return place(edit, &placed.ah_attr) ? real(qp, &placed, attr_mask) : PIN_REFUSED;
+	use.is_own_qp = (attr_mask & IBV_QP_DEST_QPN) && attr->dest_qp_num == qp->qp_num;
+	return pin_decide(place_vector, &use, &placed.ah_attr) ? real(qp, &placed, attr_mask)
+							       : PIN_REFUSED;
 }
 
 PRELOAD_EXPORT struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 {
 	__typeof__(ibv_create_ah) *real = REAL_VERBS(ibv_create_ah);
-	struct edit edit = { pd->context->device->name };
-	struct ibv_ah_attr placed = *attr;
+	struct vector_use use = { pd->context->device->name, attr };
+	struct ibv_ah_attr placed;
 
-	/* UCX tries a GID with a handle to itself, marked so. Led across, it cannot carry a loop.
+	/*
+	 * UCX tests each GID with a handle to its own port, which has flow label 1. That handle is
+	 * pointed at the other port instead of being refused, so it cannot carry a loop.
 	 */
-	edit.is_probe = attr->is_global && attr->grh.flow_label == 1 &&
-			preload_is_code_of(__builtin_return_address(0), PIN_UCX);
-	return real && place(edit, &placed) ? real(pd, &placed) : NULL;
+	use.is_probe = attr->is_global && attr->grh.flow_label == 1 &&
+		       preload_is_code_of(__builtin_return_address(0), PIN_UCX);
+	return real && pin_decide(place_vector, &use, &placed) ? real(pd, &placed) : NULL;
 }

@@ -8,10 +8,10 @@
 #include "decide/environment.h"
 #include "place/place.h"
 
-/* Under the lock of stderr, which the C library itself sees through a fork. */
+/* Guarded by the lock of stderr, which the C library resets in a forked child. */
 static RIG_LIST(struct rig_finding) reported;
 
-static bool is_news(const struct rig_finding *finding)
+static bool is_new(const struct rig_finding *finding)
 {
 	struct rig_finding *slot;
 
@@ -31,7 +31,7 @@ void rig_say(struct rig_findings *findings)
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	rig_foreach(finding, findings->list) {
 		flockfile(stderr);
-		if (is_news(finding))
+		if (is_new(finding))
 			fprintf(stderr, RIG_LAYER ": %s: %s Fix: %s\n",
 				rig_finding_name(finding->id), finding->message, finding->fix);
 		funlockfile(stderr);
