@@ -58,6 +58,18 @@ void *cli_need(void *pointer)
 	return pointer;
 }
 
+char *cli_format(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return cli_need(text);
+}
+
 FILE *cli_create(const char *option, const char *path)
 {
 	FILE *file = fopen(path, "we");

@@ -76,6 +76,8 @@ _Noreturn void cli_usage_error(const char *format, ...) RIG_PRINTF(1);
 void cli_warn(const char *format, ...) RIG_PRINTF(1);
 /* Ends the program if @pointer is NULL. */
 void *cli_need(void *pointer);
+/* A formatted text of any length, which the caller frees. */
+char *cli_format(const char *format, ...) RIG_PRINTF(1);
 #define cli_append(list) ((__typeof__((list).items))cli_need(rig_append(list)))
 /* Opens a file that grows as the work goes on. Reports use output_prepare(). */
 FILE *cli_create(const char *option, const char *path);

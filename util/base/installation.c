@@ -22,21 +22,19 @@ static char *find_in(const char *folder, const char *file)
 	return access(path, R_OK) ? NULL : realpath(path, NULL);
 }
 
-/* Beside the program first, so that a fresh build or a moved prefix never runs another copy's file.
- */
+/* Looks beside the program first, so that a build tree or a moved prefix uses its own files. */
 static char *find_own(const char *in_build_tree, const char *in_prefix, const char *configured,
 		      const char *file)
 {
 	const char *beside[] = { in_build_tree, in_prefix };
-	char program[PATH_MAX], folder[2 * PATH_MAX], *found = NULL;
+	char program[PATH_MAX], *found = NULL;
+	const char *program_folder = realpath("/proc/self/exe", program) ? dirname(program) : NULL;
 
-	if (realpath("/proc/self/exe", program)) {
-		const char *program_folder = dirname(program);
+	for (size_t i = 0; program_folder && i < ARRAY_SIZE(beside) && !found; i++) {
+		char *folder = cli_format("%s/%s", program_folder, beside[i]);
 
-		for (size_t i = 0; i < ARRAY_SIZE(beside) && !found; i++) {
-			snprintf(folder, sizeof(folder), "%s/%s", program_folder, beside[i]);
-			found = find_in(folder, file);
-		}
+		found = find_in(folder, file);
+		free(folder);
 	}
 	return found ? found : find_in(configured, file);
 }
@@ -50,7 +48,7 @@ char *installation_preloaded(const char *file)
 static char *search_path(void)
 {
 	const char *setting = getenv("FI_PROVIDER_PATH");
-	char library[PATH_MAX] = ".", *path = NULL;
+	char library[PATH_MAX] = ".";
 	Dl_info file;
 
 	/* A leading @ changes the order of preference only. */
@@ -58,12 +56,10 @@ static char *search_path(void)
 		return cli_need(strdup(setting));
 	if (dladdr((void *)fi_version, &file) && !realpath(file.dli_fname, library))
 		rig_set(library, file.dli_fname);
-	if (asprintf(&path, "%s%s/libfabric", setting ? setting : "", dirname(library)) < 0)
-		path = NULL;
-	return cli_need(path);
+	return cli_format("%s%s/libfabric", setting ? setting : "", dirname(library));
 }
 
-/* Whether the folders of @path hold a provider; *@is_other, whether one is not in @own_folder. */
+/* Whether a folder of @path holds a provider. Sets *@is_other if one outside @own_folder does. */
 static bool search(const char *path, const char *own_folder, bool *is_other)
 {
 	char *copy = cli_need(strdup(path)), *rest = copy + (*copy == '@');
@@ -104,10 +100,9 @@ void provider_make_findable(const struct rig_host *host)
 
 	if (*host->provider_folder &&
 	    (!search(path, host->provider_folder, &has_other) || has_other)) {
-		if (asprintf(&longer, "%s%s:%s", has_other || *path == '@' ? "@" : "",
-			     host->provider_folder, path + (*path == '@')) < 0)
-			longer = NULL;
-		setenv("FI_PROVIDER_PATH", cli_need(longer), 1);
+		longer = cli_format("%s%s:%s", has_other || *path == '@' ? "@" : "",
+				    host->provider_folder, path + (*path == '@'));
+		setenv("FI_PROVIDER_PATH", longer, 1);
 	}
 	free(longer);
 	free(path);

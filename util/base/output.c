@@ -28,13 +28,6 @@ struct draft {
 
 static struct output *outputs;
 
-static char *joined(const char *folder, const char *name)
-{
-	char *path;
-
-	return cli_need(asprintf(&path, "%s/%s", folder, name) < 0 ? NULL : path);
-}
-
 /* realpath() would refuse a file that is not there yet, also at the end of a link. */
 static bool resolve(struct output *output, const char *path, int links)
 {
@@ -49,12 +42,12 @@ static bool resolve(struct output *output, const char *path, int links)
 	if (!output->folder || !*name)
 		return false;
 	free(output->target);
-	output->target = joined(output->folder, name);
+	output->target = cli_format("%s/%s", output->folder, name);
 	/* The links under /proc, such as that of /dev/stdout, stand for open files. */
 	if (links == MOST_LINKS || !strncmp(output->folder, "/proc/", strlen("/proc/")) ||
 	    readlink(output->target, link, sizeof(link) - 1) < 0)
 		return true;
-	next = *link == '/' ? cli_need(strdup(link)) : joined(output->folder, link);
+	next = *link == '/' ? cli_need(strdup(link)) : cli_format("%s/%s", output->folder, link);
 	resolved = resolve(output, next, links + 1);
 	free(next);
 	return resolved;
@@ -62,7 +55,7 @@ static bool resolve(struct output *output, const char *path, int links)
 
 static int create_beside(const struct output *output, char **path)
 {
-	*path = joined(output->folder, ".fi_loopnic-XXXXXX");
+	*path = cli_format("%s/.fi_loopnic-XXXXXX", output->folder);
 	return mkostemp(*path, O_CLOEXEC);
 }
 
@@ -130,7 +123,7 @@ static int open_in_place(const struct output *output)
 	return open(output->target, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, output->mode);
 }
 
-/* A file that is the user's can be in a folder that is not. */
+/* Where the user may write the file but not its folder, the file is written in place. */
 static int open_draft(struct draft *draft)
 {
 	int fd;
@@ -172,8 +165,7 @@ static bool copy_in_place(const struct draft *draft)
 	return fd >= 0 && !close(fd) && !copied;
 }
 
-/* A file that is mounted into a container, or another's in /tmp, can be written but not replaced.
- */
+/* rename() fails on a bind-mounted file, and on another user's in /tmp, so those are copied. */
 static bool replace(const struct draft *draft)
 {
 	fchmod(draft->fd, draft->output->mode);

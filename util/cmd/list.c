@@ -1,6 +1,4 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include <stdlib.h>
-
 #include "cmd/commands.h"
 #include "decide/checks.h"
 #include "decide/path.h"
@@ -16,71 +14,70 @@ struct listing {
 
 static bool probing;
 
-static void print_port(struct libscols_table *table, const struct rig *rig,
-		       const struct rig_port *port)
+static void add_row(struct libscols_table *table, const json_t *port)
 {
-	const struct rig_link *link = rig_link(rig, port->link);
-	struct rig_text addresses = { "" }, none = { "" };
-	struct rig_text state = rig_format("%s%s", rig_state_name(port->state),
-					   rig_port_is_uplink(rig, port) ? ",uplink" : "");
-	struct rig_text speed = port->speed_mbps ? units_rate_text(port->speed_mbps * 1e6) : none;
-	struct rig_text mtu = link->mtu ? rig_format("%d", link->mtu) : none;
-	struct rig_text node = port->numa_node >= 0 ? rig_format("%d", port->numa_node) : none;
+	struct rig_text state = rig_format("%s%s", member_text(port, "state"),
+					   member_is_true(port, "uplink") ? ",uplink" : "");
+	struct rig_text addresses = { "" }, speed = { "" };
 
-	rig_foreach(addr, rig->addrs)
-		if (rig_port_carries(rig, port, addr->link))
-			rig_join(&addresses, " ",
-				 rig_format("%s/%d", rig_ip_text(&addr->ip).text, addr->prefix)
-					 .text);
-	table_add(table,
-		  (const char *[]){ port->name, link->name, rig_transport_name(port->transport),
-				    state.text, speed.text, mtu.text, node.text, port->pcie_link,
-				    port->firmware, addresses.text });
+	if (member_is_number(port, "speed_mbps"))
+		speed = units_rate_text(member_number(port, "speed_mbps") * 1e6);
+	member_foreach(address, port, "addresses")
+		rig_join(&addresses, " ", json_string_value(address));
+	table_add(table, (const char *[]){ member_text(port, "name"), member_text(port, "netdev"),
+					   member_text(port, "transport"), state.text, speed.text,
+					   member_number_text(port, "mtu", "%.0f").text,
+					   member_number_text(port, "numa_node", "%.0f").text,
+					   member_text(port, "pcie_link"),
+					   member_text(port, "firmware"), addresses.text });
 }
 
-static void print_ports(const struct rig *rig)
+static void print_ports(const json_t *report)
 {
 	struct libscols_table *table = table_new(
 		(const char *[]){ "DEVICE", "NETDEV", "TRANSPORT", "STATE", ">SPEED", ">MTU",
 				  ">NUMA", "PCIE", "FIRMWARE", "ADDRESSES", NULL });
 
-	rig_foreach(port, rig->ports)
-		print_port(table, rig, port);
+	member_foreach(port, report, "ports")
+		add_row(table, port);
 	table_print(table, stdout);
 	putchar('\n');
+}
+
+static void print_loops(const json_t *report)
+{
+	member_foreach(loop, report, "loops")
+		printf("loop: a = %s, b = %s; %s%s\n",
+		       report_port_text(json_object_get(loop, "a")).text,
+		       report_port_text(json_object_get(loop, "b")).text,
+		       member_text(loop, "origin"), probing ? "" : " (--probe checks the cabling)");
+	member_foreach(entry, report, "ambiguous") {
+		struct rig_text names = { "" };
+
+		member_foreach(heard, entry, "hears")
+			rig_join(&names, ", ", member_text(heard, "name"));
+		printf("ambiguous: %s hears %s; that is a switch, or a link that works one way\n",
+		       report_port_text(json_object_get(entry, "port")).text, names.text);
+	}
 }
 
 static void add_loop(struct listing *listing, const struct rig_port *a, const struct rig_port *b,
 		     const char *origin)
 {
-	const struct rig *rig = listing->rig;
-
 	json_array_append_new(listing->loops,
-			      json_pack("{s:o, s:o, s:s}", "a", report_port(rig, a), "b",
-					report_port(rig, b), "origin", origin));
-	if (!cli.json)
-		printf("loop: a = %s, b = %s; %s%s\n", rig_port_text(rig, a).text,
-		       rig_port_text(rig, b).text, origin,
-		       probing ? "" : " (--probe checks the cabling)");
+			      json_pack("{s:o, s:o, s:s}", "a", report_port(listing->rig, a), "b",
+					report_port(listing->rig, b), "origin", origin));
 }
 
 static void add_ambiguous(struct listing *listing, const struct probe_link *link)
 {
 	const struct rig *rig = listing->rig;
-	const struct rig_port *port = rig_port_of_link(rig, link->link);
-	struct rig_text names = { "" };
-	json_t *heard = json_array();
+	json_t *port = report_port(rig, rig_port_of_link(rig, link->link)), *heard = json_array();
 
-	rig_foreach(index, link->heard) {
+	rig_foreach(index, link->heard)
 		json_array_append_new(heard, report_port(rig, rig_port_of_link(rig, *index)));
-		rig_join(&names, ", ", rig_port_of_link(rig, *index)->name);
-	}
-	json_array_append_new(
-		listing->ambiguous,
-		json_pack("{s:o, s:o}", "port", report_port(rig, port), "hears", heard));
-	if (!cli.json)
-		printf("ambiguous: %s hears %s; that is a switch, or a link that works one way\n",
-		       rig_port_text(rig, port).text, names.text);
+	json_array_append_new(listing->ambiguous,
+			      json_pack("{s:o, s:o}", "port", port, "hears", heard));
 }
 
 /* Sides are as they were named or recorded, else in name order. */
@@ -133,9 +130,8 @@ static int list_probed(struct listing *listing, const struct rig_loop *named)
 	if (explained)
 		return CLI_HOLDS;
 	if (!complete)
-		cli_warn(
-			"some ports could not send probes: without an IPv6 link-local address that "
-			"takes root");
+		cli_warn("some ports could not send probes: without an IPv6 link-local address "
+			 "that takes root");
 	else if (!cli.json && !json_array_size(listing->loops) &&
 		 !json_array_size(listing->ambiguous))
 		puts("no loop: no port hears another (a firewall can hide the probes, except from "
@@ -165,26 +161,27 @@ static int list_loops(struct listing *listing)
 
 static int list(char **arguments)
 {
-	struct rig rig;
+	struct rig rig = observe_or_exit();
 	struct listing listing = { &rig, json_array(), json_array(), .findings.lost = RIG_FINE };
 	json_t *ports = json_array();
+	json_t *report = json_pack("{s:o, s:o, s:o}", "ports", ports, "loops", listing.loops,
+				   "ambiguous", listing.ambiguous);
 	int status;
 
-	rig = observe_or_exit();
 	rig_foreach(port, rig.ports)
 		json_array_append_new(ports, report_port(&rig, port));
 	if (!cli.json && rig.ports.count)
-		print_ports(&rig);
+		print_ports(report);
 
 	status = list_loops(&listing);
+	if (!cli.json)
+		print_loops(report);
 	rig_foreach(finding, listing.findings.list)
 		fprintf(cli_text(), "no loop: %s: %s\n  fix: %s\n", rig_finding_name(finding->id),
 			finding->message, finding->fix);
 
-	status = report_emit(json_pack("{s:o, s:o, s:o, s:o}", "ports", ports, "loops",
-				       listing.loops, "ambiguous", listing.ambiguous, "findings",
-				       report_findings(&listing.findings)),
-			     status);
+	json_object_set_new(report, "findings", report_findings(&listing.findings));
+	status = report_emit(report, status);
 	rig_findings_free(&listing.findings);
 	rig_free(&rig);
 	return status;

@@ -21,16 +21,10 @@ struct report_file {
 	struct output *output;
 };
 
-static void write_json(const json_t *report, FILE *out)
-{
-	json_dumpf(report, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-	fputc('\n', out);
-}
-
 enum { JSON_FILE, JUNIT_FILE, HTML_FILE, REPORT_FILES };
 
 static struct report_file files[REPORT_FILES] = {
-	[JSON_FILE] = { "--json", write_json },
+	[JSON_FILE] = { "--json", report_write },
 	[JUNIT_FILE] = { "--junit", suite_write_junit },
 	[HTML_FILE] = { "--html", page_write_test },
 };
@@ -128,7 +122,7 @@ static int conclude(struct output *ledger)
 	limit_last_wait();
 	written &= write_files(report, false);
 	if (cli_json_takes_stdout())
-		write_json(report, stdout);
+		report_write(report, stdout);
 	else
 		suite_print(report, stdout);
 	fflush(stdout);

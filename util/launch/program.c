@@ -21,8 +21,7 @@ static char *find_on_path(const char *name)
 	while (rest && !path) {
 		const char *folder = strsep(&rest, ":");
 
-		if (asprintf(&path, "%s/%s", *folder ? folder : ".", name) < 0)
-			cli_need(NULL);
+		path = cli_format("%s/%s", *folder ? folder : ".", name);
 		if (access(path, X_OK)) {
 			free(path);
 			path = NULL;

@@ -62,9 +62,7 @@ static struct advice again(const struct attempt *attempt, const char *setting, c
 	}
 	cli_append(words);
 	line = text_command_line((char *const *)words.items);
-	if (asprintf(&advice.command, "%s%s%s", setting ? setting : "", setting ? " " : "", line) <
-	    0)
-		cli_need(NULL);
+	advice.command = cli_format("%s%s%s", setting ? setting : "", setting ? " " : "", line);
 	free(line);
 	free(words.items);
 	return advice;

@@ -30,7 +30,8 @@ json_t *report_port(const struct rig *rig, const struct rig_port *port)
 				json_sprintf("%s/%d", rig_ip_text(&addr->ip).text, addr->prefix));
 
 	/* clang-format off */
-	return json_pack("{s:o, s:i, s:o, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}",
+	return json_pack("{s:o, s:o, s:i, s:o, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}",
+			 "name", text_json(port->name),
 			 "device", text_json(port->device),
 			 "port", port->number,
 			 "netdev", text_json_or_null(link->name),
@@ -47,6 +48,12 @@ json_t *report_port(const struct rig *rig, const struct rig_port *port)
 	/* clang-format on */
 }
 
+void report_write(const json_t *document, FILE *out)
+{
+	json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+	fputc('\n', out);
+}
+
 int report_emit(json_t *members, int status)
 {
 	json_t *document = cli_need(json_pack("{s:i}", "format", DOCUMENT_FORMAT));
@@ -56,8 +63,7 @@ int report_emit(json_t *members, int status)
 	if (cli.json) {
 		FILE *out = cli.json_output ? output_begin(cli.json_output) : stdout;
 
-		json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-		fputc('\n', out);
+		report_write(document, out);
 		written = out == stdout || cli_close(out, "the JSON report");
 	}
 	json_decref(members);

@@ -32,10 +32,8 @@ void phrases_add(struct rig_text *list, const char *format, const char *value)
 
 struct rig_text report_port_text(const json_t *port)
 {
-	struct rig_text text = rig_format("%s", member_text(port, "device"));
+	struct rig_text text = rig_format("%s", member_text(port, "name"));
 
-	if (member_number(port, "port") > 1)
-		rig_join(&text, ":", member_number_text(port, "port", "%.0f").text);
 	if (*member_text(port, "netdev"))
 		rig_join(&text, " ", rig_format("(%s)", member_text(port, "netdev")).text);
 	return text;

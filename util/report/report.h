@@ -72,6 +72,7 @@ const char *result_status(const json_t *result);
 json_t *report_count(struct rig_count count);
 json_t *report_port(const struct rig *rig, const struct rig_port *port);
 
+void report_write(const json_t *document, FILE *out);
 /* Writes @members as the document, if asked for, and frees them. Returns the exit status. */
 int report_emit(json_t *members, int status);
 
