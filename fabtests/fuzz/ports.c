@@ -13,6 +13,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!rig_parse_ports(text.text, strlen(text.text), &again) ||
 	    strcmp(names.name[0], again.name[0]) != 0 || strcmp(names.name[1], again.name[1]) != 0)
 		abort();
-	rig_quote(text.text);
+	free(rig_command_line((char *[]){ text.text, NULL }));
 	return 0;
 }

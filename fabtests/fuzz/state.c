@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	rig_parse_record((const char *)data, size, &rig);
 	if (journal_parse((const char *)data, size, &changes, &error)) {
 		rig_foreach(change, changes.list) {
-			change_command(change, true);
+			free(change_line(change, true));
 			change_state(&rig, change);
 		}
 		free(journal_format(&changes));

@@ -223,7 +223,7 @@ START_TEST(a_named_address_is_never_swapped)
 	EXPECT("accept-local", .source = "fe80::2", .destination = ADDRESS_A);
 	rig.host.all.accept_local = 1;
 	EXPECT("no-address", .source = "fe80::2", .destination = ADDRESS_A);
-	ck_assert_str_eq(findings.list.items[0].fix, "export FI_OFI_LOOPNIC_FAMILY=ipv4");
+	ck_assert_str_eq(fix_of(&findings.list.items[0]), "export FI_OFI_LOOPNIC_FAMILY=ipv4");
 }
 END_TEST
 

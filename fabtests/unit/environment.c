@@ -40,7 +40,7 @@ START_TEST(a_provider_list_is_a_bad_setting_if_it_names_the_layer_and_can_miss_i
 	ck_assert_int_eq(rig_check_environment(&rig, &findings), complaint ? RIG_FAILS : RIG_FINE);
 	if (complaint) {
 		ck_assert_ptr_nonnull(strstr(only_finding("bad-setting")->message, complaint));
-		ck_assert_str_eq(findings.list.items->fix,
+		ck_assert_str_eq(fix_of(findings.list.items),
 				 "export FI_PROVIDER='verbs;ofi_loopnic'");
 	}
 }
@@ -91,7 +91,7 @@ START_TEST(a_filter_that_leaves_a_pair_is_a_fault_of_the_other_ports_alone)
 	rig_set(rig.environment.variables, "FI_VERBS_DEVICE_NAME=rxe10");
 	ck_assert_int_eq(rig_check_environment(&rig, &findings), RIG_FAILS);
 	ck_assert_int_eq(rig_check_port_environment(&rig, port_at(0), &findings), RIG_FAILS);
-	ck_assert_str_eq(only_finding("verbs-filter")->fix, "unset FI_VERBS_DEVICE_NAME");
+	ck_assert_str_eq(fix_of(only_finding("verbs-filter")), "unset FI_VERBS_DEVICE_NAME");
 }
 END_TEST
 
@@ -104,10 +104,10 @@ START_TEST(a_setting_from_the_file_is_fixed_in_the_file)
 						    .from_file = "FI_VERBS_IFACE FI_PROVIDER" };
 	rig_check_environment(&rig, &findings);
 	ck_assert_uint_eq(findings.list.count, 2);
-	ck_assert_str_eq(findings.list.items[0].fix,
+	ck_assert_str_eq(fix_of(&findings.list.items[0]),
 			 "sudo sed -i 's/^FI_PROVIDER=.*/FI_PROVIDER=verbs;ofi_loopnic/' "
 			 "'/my lab/libfabric.conf'");
-	ck_assert_str_eq(findings.list.items[1].fix,
+	ck_assert_str_eq(fix_of(&findings.list.items[1]),
 			 "sudo sed -i '/^FI_VERBS_IFACE=/d' '/my lab/libfabric.conf'");
 }
 END_TEST
@@ -117,7 +117,7 @@ START_TEST(rxm_queue_sizes_are_a_fault_only_below_what_the_program_asks)
 	rig_set(rig.environment.variables, "FI_OFI_RXM_TX_SIZE=0 FI_OFI_RXM_RX_SIZE=16");
 	ck_assert_int_eq(rig_check_rxm_queues(&rig.environment, 99, 16, &findings), RIG_FINE);
 	ck_assert_int_eq(rig_check_rxm_queues(&rig.environment, 99, 17, &findings), RIG_FAILS);
-	ck_assert_str_eq(only_finding("verbs-filter")->fix, "unset FI_OFI_RXM_RX_SIZE");
+	ck_assert_str_eq(fix_of(only_finding("verbs-filter")), "unset FI_OFI_RXM_RX_SIZE");
 }
 END_TEST
 
@@ -129,7 +129,7 @@ START_TEST(only_the_variables_of_the_providers_in_use_are_suspected)
 
 	rig_set(rig.environment.variables, "FI_OFI_RXM_USE_SRX=1 FI_VERBS_GID_IDX=9");
 	rig_suspect_variables(&rig.environment, "rxe0", true, &findings);
-	ck_assert_str_eq(only_finding("verbs-filter")->fix,
+	ck_assert_str_eq(fix_of(only_finding("verbs-filter")),
 			 "unset FI_OFI_RXM_USE_SRX; unset FI_VERBS_GID_IDX");
 }
 END_TEST

@@ -103,7 +103,7 @@ START_TEST(fixes_quote_names_for_the_shell)
 	rig_set(link_at(LINK(1))->name, "a';b");
 	link_at(LINK(1))->up = false;
 	ck_assert_str_eq(diagnosis(), "port-down");
-	ck_assert_str_eq(findings.list.items[0].fix, "sudo ip link set 'a'\\'';b' up");
+	ck_assert_str_eq(fix_of(&findings.list.items[0]), "sudo ip link set 'a'\\'';b' up");
 }
 END_TEST
 
@@ -139,7 +139,7 @@ START_TEST(a_fix_is_never_cut_short_by_long_names)
 		link_at(LINK(n))->master = bond;
 	}
 	rig_report_bond(&rig, port_at(0), RIG_REFUSES, &findings);
-	ck_assert_str_eq(strrchr(findings.list.items[0].fix, '&'), "& sudo fi_loopnic up");
+	ck_assert_str_eq(strrchr(fix_of(&findings.list.items[0]), '&'), "& sudo fi_loopnic up");
 }
 END_TEST
 
@@ -170,7 +170,7 @@ START_TEST(a_filter_warns_only_where_the_traffic_passes_it)
 	rig.qdiscs.items->drops_all = true;
 	ck_assert_str_eq(diagnosis(), "traffic-filter");
 	ck_assert_int_eq(rig_worst(&findings), RIG_FAILS);
-	ck_assert_str_eq(findings.list.items[0].fix, "sudo tc qdisc del dev eth0 parent 1:2");
+	ck_assert_str_eq(fix_of(&findings.list.items[0]), "sudo tc qdisc del dev eth0 parent 1:2");
 }
 END_TEST
 

@@ -131,6 +131,15 @@ const char *finding_names(void)
 	return names.text;
 }
 
+const char *fix_of(const struct rig_finding *finding)
+{
+	static char *line;
+
+	free(line);
+	line = rig_fix_line(finding->fix);
+	return line;
+}
+
 void random_seed(int seed)
 {
 	rig_teardown();

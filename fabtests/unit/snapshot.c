@@ -51,7 +51,7 @@ START_TEST(absent_hardware_is_diagnosed_from_its_snapshot)
 	if (hardware[_i].words)
 		ck_assert_ptr_nonnull(strstr(findings.list.items[0].message, hardware[_i].words));
 	if (hardware[_i].fix)
-		ck_assert_ptr_nonnull(strstr(findings.list.items[0].fix, hardware[_i].fix));
+		ck_assert_ptr_nonnull(strstr(fix_of(&findings.list.items[0]), hardware[_i].fix));
 	free(trials.list.items);
 }
 END_TEST
@@ -101,31 +101,32 @@ START_TEST(a_probe_that_pairs_nothing_is_explained)
 END_TEST
 
 static const struct {
-	enum rig_hearing hearing;
+	enum rig_probe_result probes;
 	bool is_root;
 	const char *words;
-} silences[] = {
-	{ RIG_HEARING_EACH_OTHER, true, "does not pass the host's firewall" },
-	{ RIG_HEARING_EACH_OTHER, false, "may drop neighbour discovery" },
-	{ RIG_HEARING_UNKNOWN, false, "As root, doctor can" },
-	{ RIG_HEARING_NOTHING, true, "Check the cable" },
+} unanswered[] = {
+	{ RIG_PROBES_ARRIVED, true, "does not pass the host's firewall" },
+	{ RIG_PROBES_ARRIVED, false, "may drop neighbour discovery" },
+	{ RIG_PROBES_UNKNOWN, false, "As root, doctor can" },
+	{ RIG_PROBES_LOST, true, "Check the cable" },
 };
 
 START_TEST(a_silent_card_is_not_put_down_to_udp_port_4791)
 {
-	struct rig_firewall firewall = { .known = silences[_i].is_root };
+	struct rig_firewall firewall = { .known = unanswered[_i].is_root };
 	struct rig_path path;
 	const char *message;
 
 	load("mlx5-two-ports");
 	ck_assert(!rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, &findings));
-	rig_explain_no_answer(&rig, &path, silences[_i].hearing, &firewall, "no answer", &findings);
+	rig_explain_no_answer(&rig, &path, unanswered[_i].probes, &firewall, "no answer",
+			      &findings);
 	ck_assert_str_eq(finding_names(), "no-answer");
 	message = findings.list.items[0].message;
-	ck_assert_msg(strstr(message, silences[_i].words) && !strstr(message, "4791"), "%s",
+	ck_assert_msg(strstr(message, unanswered[_i].words) && !strstr(message, "4791"), "%s",
 		      message);
 	ck_assert(!strstr(message, "Check the cable") ==
-		  (silences[_i].hearing != RIG_HEARING_NOTHING));
+		  (unanswered[_i].probes != RIG_PROBES_LOST));
 }
 END_TEST
 
@@ -242,7 +243,7 @@ UNIT_GROUP(snapshot)
 	tcase_add_loop_test(tests, a_probe_that_pairs_nothing_is_explained, 0,
 			    ARRAY_SIZE(unpaired));
 	tcase_add_loop_test(tests, a_silent_card_is_not_put_down_to_udp_port_4791, 0,
-			    ARRAY_SIZE(silences));
+			    ARRAY_SIZE(unanswered));
 	tcase_add_test(tests, up_warns_of_network_manager_only_where_it_adds_an_address);
 	tcase_add_test(tests, a_snapshot_reads_back_as_it_was_written);
 	tcase_add_loop_test(tests, a_broken_snapshot_gets_a_clear_error, 0, ARRAY_SIZE(broken));

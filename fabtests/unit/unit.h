@@ -45,6 +45,8 @@ void record_loop(const char *a, const char *b);
 void add_prepared_ipv4(void);
 struct rig_ip ip_of(const char *text);
 const char *finding_names(void);
+/* It lasts until the next call. */
+const char *fix_of(const struct rig_finding *finding);
 
 void random_seed(int seed);
 unsigned int random_below(unsigned int bound);

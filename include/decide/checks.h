@@ -3,17 +3,16 @@
 #ifndef RIG_CHECKS_H
 #define RIG_CHECKS_H
 
+#include "model/drivers.h"
 #include "model/finding.h"
 #include "model/snapshot.h"
 
 /* Faults of the host and its drivers. These need a snapshot with details. */
 
-#define RIG_FIX_NO_MEMLOCK "sudo prlimit --pid $$ --memlock=unlimited"
-
 enum rig_effect rig_check_modules(const struct rig *rig, struct rig_findings *findings);
 void rig_check_provider(const struct rig_host *host, struct rig_findings *findings);
 /* The command that makes the port's device anew. */
-struct rig_text rig_fix_renew(const struct rig *rig, const struct rig_port *port);
+struct rig_fix *rig_fix_renew(const struct rig *rig, const struct rig_port *port);
 /* Whether a program can open the device, and connect through it. */
 enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *port,
 				 struct rig_findings *findings);
@@ -40,8 +39,8 @@ int64_t rig_fitting_universe(const struct rig_host *host, const struct rig_port 
 
 /* Why a port, or its netdev, is not here. */
 
-/* The kind of soft device that suits the host: "rxe" or "siw". */
-const char *rig_soft_kind(const struct rig *rig);
+/* The soft driver that the host uses or has loaded, else that of RoCE. */
+const struct rig_driver *rig_default_soft_driver(const struct rig *rig);
 
 /* Whether there is any port that a program in this network namespace could use. */
 enum rig_effect rig_check_any_port(const struct rig *rig, struct rig_findings *findings);
@@ -49,13 +48,13 @@ enum rig_effect rig_check_any_port(const struct rig *rig, struct rig_findings *f
 enum rig_effect rig_check_namespace(const struct rig *rig, const struct rig_port *port,
 				    struct rig_findings *findings);
 /* Reports what keeps away the ports in @names, or any if it is NULL. RIG_FINE if nothing does. */
-enum rig_effect rig_explain_absence(const struct rig *rig, const struct rig_loop_names *names,
-				    struct rig_findings *findings);
+enum rig_effect rig_explain_missing_ports(const struct rig *rig, const struct rig_loop_names *names,
+					  struct rig_findings *findings);
 /* Whether rxe could be loaded. @names may be NULL. */
 enum rig_effect rig_check_roce_port(const struct rig *rig, const struct rig_loop_names *names,
 				    struct rig_findings *findings);
 /* The way into the host's network namespace. */
-const char *rig_fix_namespace(const struct rig_host *host);
+struct rig_fix *rig_fix_namespace(const struct rig_host *host);
 
 /* Bonds, bridges, VRFs and macvlans that take a port's frames before its RDMA device has them. */
 
@@ -72,9 +71,9 @@ enum rig_effect rig_check_cut_off(const struct rig *rig, const struct rig_port *
 				  const struct rig_port *b, struct rig_findings *findings);
 /*
  * For netdevs that have a master and no RDMA device of their own: those in @names, or all NICs if
- * it is NULL. @soft is the kind of device that they are to get, or NULL.
+ * it is NULL. @soft is the driver that they are to get, or NULL.
  */
 enum rig_effect rig_check_members(const struct rig *rig, const struct rig_loop_names *names,
-				  const char *soft, struct rig_findings *findings);
+				  const struct rig_driver *soft, struct rig_findings *findings);
 
 #endif

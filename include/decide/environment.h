@@ -18,9 +18,9 @@ struct rig_provider_list {
 
 struct rig_provider_list rig_read_provider_list(const char *value);
 /* The command that gives FI_PROVIDER this @value, in the place where it was set. */
-struct rig_text rig_fix_provider_list(const struct rig_environment *environment, const char *value);
+struct rig_fix *rig_fix_provider_list(const struct rig_environment *environment, const char *value);
 /* The command that takes the variable @name out of the place where it was set. */
-struct rig_text rig_fix_variable(const struct rig_environment *environment, const char *name);
+struct rig_fix *rig_fix_variable(const struct rig_environment *environment, const char *name);
 /* Whether a variable of verbs or ofi_rxm is set, and if so its @value. */
 bool rig_find_variable(const struct rig_environment *environment, const char *name,
 		       struct rig_text *value);

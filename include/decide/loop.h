@@ -3,11 +3,12 @@
 #ifndef RIG_LOOP_H
 #define RIG_LOOP_H
 
+#include "model/drivers.h"
 #include "model/finding.h"
 #include "model/snapshot.h"
 
-/* The setting would keep the probe to the very ports that are in doubt. */
-#define RIG_FIX_PROBE "env -u FI_OFI_LOOPNIC_PORTS fi_loopnic list --probe"
+/* Without the setting, which would limit the probe to the ports that are in doubt. */
+#define rig_fix_probe() rig_fix_run("env -u FI_OFI_LOOPNIC_PORTS fi_loopnic list --probe")
 
 /* One end of a loop. A port that was named by a VLAN or an address keeps to that. */
 struct rig_end {

@@ -31,7 +31,7 @@ enum rig_effect rig_check_traffic_filters(const struct rig *rig, int link, enum 
 					  struct rig_findings *findings);
 
 /* The `up` command for the path's ports, and its two addresses in words. */
-struct rig_text rig_path_fix(const struct rig_path *path);
+struct rig_fix *rig_path_fix(const struct rig_path *path);
 struct rig_text rig_path_text(const struct rig_path *path);
 
 /* Whether policy rules send @from's packets for @to out of @from's netdev. */
@@ -99,19 +99,21 @@ const struct rig_route *rig_route_lookup(const struct rig *rig, const struct rig
 const struct rig_rule *rig_rejecting_rule(const struct rig *rig, const struct rig_flow *flow);
 bool rig_flow_leaves_by(const struct rig *rig, const struct rig_flow *flow, int link);
 
-/* Why nothing was heard. The cable is blamed only when nothing else explains it. */
+/* Why a connection or a probe got no answer. */
 
 /* What link-scope probes between two ports showed. */
-enum rig_hearing {
-	RIG_HEARING_UNKNOWN, /* they could not be sent, or the firewall may have had them */
-	RIG_HEARING_NOTHING,
-	RIG_HEARING_EACH_OTHER,
+enum rig_probe_result {
+	RIG_PROBES_UNKNOWN, /* they could not be sent, or the firewall may have had them */
+	RIG_PROBES_LOST,
+	RIG_PROBES_ARRIVED,
 };
 
-/* For a path that passed the static checks, and on which a connection ended with @failure. */
+/* For a path that passed its checks, but whose connection ended with @failure. It needs @findings.
+ */
 enum rig_effect rig_explain_no_answer(const struct rig *rig, const struct rig_path *path,
-				      enum rig_hearing hearing, const struct rig_firewall *firewall,
-				      const char *failure, struct rig_findings *findings);
+				      enum rig_probe_result probes,
+				      const struct rig_firewall *firewall, const char *failure,
+				      struct rig_findings *findings);
 
 /* For a netdev that hears no probe: the chains that could drop even bare frames. */
 enum rig_effect rig_check_netdev_chains(const struct rig *rig, const struct rig_firewall *firewall,

@@ -36,8 +36,6 @@ struct rig_text {
 struct rig_text rig_format(const char *format, ...) RIG_PRINTF(1);
 /* Adds @word to a list that @separator divides; a list that overflows ends in "...". */
 void rig_join(struct rig_text *list, const char *separator, const char *word);
-/* @word as one shell word: interface names may hold any character but space and slash. */
-struct rig_text rig_quote(const char *word);
 
 /* A table of the words that a setting takes ends with an empty one. */
 struct rig_word {

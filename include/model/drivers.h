@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What a driver's counters mean. */
+/* What a driver does, and what its counters mean. Code asks for a trait, never for a name. */
 #ifndef RIG_DRIVERS_H
 #define RIG_DRIVERS_H
 
@@ -72,6 +72,22 @@ struct rig_counter {
 
 /* A row of the table, or what calibration has made of one. */
 struct rig_driver {
+	const char *name; /* empty in the row for drivers that are not known */
+	bool offloaded;	  /* a card does the work, past the host's stack and its filters */
+	bool psns_move;	  /* a query of a QP gives its present sequence numbers, not the first */
+	int domains_per_open; /* protection domains that its user-space driver makes for itself */
+	bool uses_host_tcp;   /* its traffic is the host's own TCP, which can be routed to lo */
+	bool uses_host_udp;   /* by one socket on RoCE's port, in the host's namespace and no VRF */
+	bool own_netdev_only; /* it drops what arrives by any netdev but its own, or a VLAN of that
+			       */
+	bool dies_on_flap;    /* once its netdev has been down, rdma_cm may not work on it again */
+
+	/* Set for a soft driver, whose devices `rdma link add` makes on a netdev. */
+	const char *module;
+	uint32_t uverbs_id;
+	enum rig_transport transport;
+
+	/* Its counters. */
 	bool physical;	     /* the wire counters are known to be the port's own */
 	bool calibrated;     /* and passed the control on this host */
 	int refresh_ms;	     /* how stale a reading can be */
@@ -82,8 +98,14 @@ struct rig_driver {
 #define rig_foreach_counter(counter, driver) \
 	for (const struct rig_counter *counter = (driver)->counters; (counter)->role; (counter)++)
 
-/* Never NULL: a driver that is not known has only its link's counters, a virtual function none. */
+/*
+ * Never NULL. A driver that is not known has only its link's counters, a virtual function none.
+ * In a snapshot without details, every card's driver is one that is not known.
+ */
 const struct rig_driver *rig_driver_of(const struct rig_port *port);
+/* The soft driver of that transport or that name, or NULL. */
+const struct rig_driver *rig_soft_driver(enum rig_transport transport);
+const struct rig_driver *rig_soft_driver_named(const char *name);
 /* The first in that role, or NULL. */
 const struct rig_counter *rig_driver_counter(const struct rig_driver *driver,
 					     enum rig_counter_role role);

@@ -3,7 +3,7 @@
 #ifndef RIG_FINDING_H
 #define RIG_FINDING_H
 
-#include "model/base.h"
+#include "model/fix.h"
 
 /* What a fault does to a connection, from least to worst. */
 enum rig_effect {
@@ -82,7 +82,7 @@ struct rig_finding {
 	enum rig_finding_id id;
 	enum rig_effect effect;
 	char message[768];
-	char fix[sizeof(struct rig_text)];
+	struct rig_fix *fix;
 };
 
 struct rig_findings {
@@ -91,15 +91,25 @@ struct rig_findings {
 };
 
 /*
- * Adds a finding, unless the same is there already, and returns its effect.
- * With @findings NULL only the effect is wanted.
+ * Takes a fix, and a message as printf does. Adds the finding, unless the same is there already,
+ * and returns its effect. With @findings NULL only the effect is wanted: the fix and the message
+ * are then not evaluated, so build the fix in the argument list.
  */
-enum rig_effect rig_report(struct rig_findings *findings, enum rig_finding_id id, const char *fix,
-			   const char *format, ...) RIG_PRINTF(4);
+#define rig_report(findings, id, ...) rig_report_as(findings, rig_usual_effect(id), id, __VA_ARGS__)
 /* The same, where the circumstances give the fault another effect than its usual one. */
-enum rig_effect rig_report_as(struct rig_findings *findings, enum rig_effect effect,
-			      enum rig_finding_id id, const char *fix, const char *format, ...)
-	RIG_PRINTF(5);
+#define rig_report_as(findings, effect, id, ...)                              \
+	({                                                                    \
+		struct rig_findings *findings_ = (findings);                  \
+		enum rig_effect effect_ = (effect);                           \
+		if (findings_)                                                \
+			rig_add_finding(findings_, effect_, id, __VA_ARGS__); \
+		effect_;                                                      \
+	})
+
+/* This takes @fix over. */
+void rig_add_finding(struct rig_findings *findings, enum rig_effect effect, enum rig_finding_id id,
+		     struct rig_fix *fix, const char *format, ...) RIG_PRINTF(5);
+enum rig_effect rig_usual_effect(enum rig_finding_id id);
 
 const char *rig_finding_name(enum rig_finding_id id);
 enum rig_effect rig_worst(const struct rig_findings *findings);

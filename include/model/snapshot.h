@@ -189,11 +189,11 @@ struct rig_host {
 	bool record_unreadable;
 	bool other_netns; /* this is not the network namespace that the host booted with */
 
-	/* From rig_observe_absences(). */
+	/* From rig_observe_missing_ports(). */
 	bool other_pidns;     /* so that process 1 is not the host's */
 	bool exclusive_netns; /* each RDMA device shows in one namespace only */
 	char hidden_devices[256];
-	bool rxe_loaded, siw_loaded;
+	bool soft_module_loaded[RIG_IWARP + 1]; /* by transport */
 	bool roce_port_taken; /* rxe is not loaded, and something has its UDP port */
 	struct rig_process roce_port_holder;
 
@@ -221,7 +221,7 @@ struct rig {
 	RIG_LIST(struct rig_gid) gids;
 	RIG_LIST(struct rig_loop_names) recorded;
 	RIG_LIST(struct rig_qdisc) qdiscs;
-	RIG_LIST(struct rig_moved_link) moved_links; /* from rig_observe_absences(), as root */
+	RIG_LIST(struct rig_moved_link) moved_links; /* from rig_observe_missing_ports(), as root */
 	RIG_LIST(struct rig_listener) listeners;     /* from rig_observe_details() */
 };
 
@@ -252,7 +252,6 @@ const struct rig_port *rig_port_numbered(const struct rig *rig, const char *devi
 bool rig_port_leads_device(const struct rig *rig, const struct rig_port *port);
 bool rig_port_is_uplink(const struct rig *rig, const struct rig_port *port);
 bool rig_port_is_soft(const struct rig_port *port);
-bool rig_port_is_rxe(const struct rig_port *port);
 bool rig_same_physical_port(const struct rig *rig, const struct rig_port *a,
 			    const struct rig_port *b);
 /* "rxe0 (eth0)" */
@@ -280,9 +279,12 @@ bool rig_parse_ports(const char *text, size_t length, struct rig_loop_names *nam
 /* Fills rig->recorded from the text of the record. Returns 0, -EINVAL or -ENOMEM. */
 int rig_parse_record(const char *text, size_t length, struct rig *rig);
 
-/* "rxe0,rxe1", as one shell word */
-struct rig_text rig_ports_argument(const struct rig_port *a, const struct rig_port *b);
-struct rig_text rig_names_argument(const struct rig_loop_names *names);
+/* "rxe0,rxe1" */
+struct rig_text rig_ports_text(const struct rig_port *a, const struct rig_port *b);
+struct rig_text rig_names_text(const struct rig_loop_names *names);
+/* "eth0,eth1" */
+struct rig_text rig_netdevs_text(const struct rig *rig, const struct rig_port *a,
+				 const struct rig_port *b);
 
 /* The chains of nftables at which a packet to or from this host can be dropped. */
 

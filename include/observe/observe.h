@@ -44,7 +44,7 @@ int rig_observe_network(struct rig *rig);
 int rig_observe_ports(struct rig *rig);
 int rig_observe_qdiscs(struct rig *rig);
 /* Why ports may be missing. rig_observe() looks only if they are, the details always. */
-int rig_observe_absences(struct rig *rig);
+int rig_observe_missing_ports(struct rig *rig);
 /* The part of the details that is about rdma_cm: its listeners, and its own QP. */
 int rig_observe_cm(struct rig *rig);
 

@@ -109,6 +109,7 @@ struct loopnic_placement {
 	struct rig_ip source, destination; /* the destination is none if no peer is known */
 	int link;
 	enum rig_transport transport;
+	bool uses_host_tcp;
 	bool wildcard;
 	bool expected_to_fail;
 };

@@ -68,9 +68,7 @@ void loopnic_report_if_never_asked(void)
 		return;
 	rig_report_as(
 		&findings, RIG_FAILS, RIG_BAD_SETTING,
-		rig_format("%s; sudo fi_loopnic up --steer",
-			   rig_fix_variable(&environment, "FI_PROVIDER").text)
-			.text,
+		rig_fix_then(rig_fix_variable(&environment, "FI_PROVIDER"), rig_fix_steer()),
 		"FI_PROVIDER names the layer, but this program never asked for it. Hints "
 		"that name another provider, such as " LOOPNIC_RXM ", then match nothing. "
 		"Take that name out of them, start it with fi_loopnic run --pin, or steer the "
@@ -82,8 +80,7 @@ void loopnic_report_provider_list(const char *cause, const char *better)
 {
 	struct rig_findings findings = { 0 };
 
-	rig_report(&findings, RIG_BAD_SETTING,
-		   rig_fix_provider_list(loopnic_environment(), better).text,
+	rig_report(&findings, RIG_BAD_SETTING, rig_fix_provider_list(loopnic_environment(), better),
 		   "FI_PROVIDER is \"%.100s\", %s.", environment.provider, cause);
 	rig_say(&findings);
 }

@@ -39,14 +39,6 @@ static int loopnic_msg_close(struct fid *fid)
 	return loopnic_close(fid);
 }
 
-/* The snapshot has no drivers, since finding those opens every device. */
-static bool is_siw(const struct loopnic_placement *placement)
-{
-	return placement->transport == RIG_IWARP &&
-	       strstr(rig_read_line("/sys/class/infiniband/%s/node_desc", placement->device).text,
-		      "Software iWARP");
-}
-
 static int loopnic_connect(struct fid_ep *fid, const void *address, const void *param,
 			   size_t length)
 {
@@ -68,7 +60,7 @@ static int loopnic_connect(struct fid_ep *fid, const void *address, const void *
 	/* Before the call, since another thread may read the answer before it returns. */
 	loopnic_end_attempt(&ep->attempt);
 	ep->attempt.placement = placement;
-	ep->attempt.blocks_reader = is_siw(&placement);
+	ep->attempt.blocks_reader = placement.uses_host_tcp;
 	if (ep->attempt.queue)
 		loopnic_begin_attempt(&ep->attempt);
 	ret = ep->core->connect(fid, &destination, param, length);
@@ -115,7 +107,7 @@ static int read_source(const struct loopnic_domain *domain, const struct fi_info
 		struct rig_findings findings = { 0 };
 
 		rig_report(
-			&findings, RIG_LOOPBACK_SOURCE, "export FI_OFI_LOOPNIC_SIDE=b",
+			&findings, RIG_LOOPBACK_SOURCE, rig_fix_export("FI_OFI_LOOPNIC_SIDE", "b"),
 			"An endpoint made from a passive one that is bound to no port would send "
 			"from its destination's port. Bind it to an address of the loop.");
 		rig_say(&findings);

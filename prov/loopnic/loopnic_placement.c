@@ -21,6 +21,7 @@ static void keep_placement(const struct rig *rig, const struct rig_choice *choic
 		.source = choice->wildcard.family ? choice->wildcard : path->addr[RIG_OWN]->ip,
 		.link = path->addr[RIG_OWN]->link,
 		.transport = path->port[RIG_OWN]->transport,
+		.uses_host_tcp = rig_driver_of(path->port[RIG_OWN])->uses_host_tcp,
 	};
 	rig_set(placement->device, path->port[RIG_OWN]->device);
 	for (int end = RIG_OWN; end <= RIG_PEER; end++)

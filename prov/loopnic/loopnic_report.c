@@ -50,15 +50,15 @@ bool loopnic_suspect_variables(const char *device, bool rdm)
 }
 
 /* With the ports and the address, since the settings that chose them may be this process's. */
-static struct rig_text doctor_command(const struct loopnic_placement *placement)
+static struct rig_fix *doctor_command(const struct loopnic_placement *placement)
 {
 	const char *own = placement->port[RIG_OWN], *peer = placement->port[RIG_PEER];
 
 	if (!*peer || !strcmp(own, peer))
-		return rig_format("fi_loopnic doctor");
-	return rig_format("fi_loopnic doctor --ports %s --to %s",
-			  rig_quote(rig_format("%s,%s", peer, own).text).text,
-			  rig_ip_text(&placement->destination).text);
+		return rig_fix_run("fi_loopnic doctor");
+	return rig_fix_run("fi_loopnic doctor --ports %s --to %s",
+			   rig_format("%s,%s", peer, own).text,
+			   rig_ip_text(&placement->destination).text);
 }
 
 void loopnic_report_no_answer(const struct loopnic_placement *placement, bool was_request)
@@ -68,7 +68,7 @@ void loopnic_report_no_answer(const struct loopnic_placement *placement, bool wa
 	/* Its cause has been named, and a guess would lead away from that. */
 	if (placement->expected_to_fail)
 		return;
-	rig_report(&findings, RIG_NO_ANSWER, doctor_command(placement).text,
+	rig_report(&findings, RIG_NO_ANSWER, doctor_command(placement),
 		   "%s does not answer %s. %s is lost on the way, as behind a firewall.",
 		   rig_ip_text(&placement->destination).text, placement->port[RIG_OWN],
 		   was_request ? "Either its listener is slow to accept, or the request to connect"

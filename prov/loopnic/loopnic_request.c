@@ -69,7 +69,7 @@ int loopnic_request_ends(struct fid *handle, struct loopnic_addr *own, struct lo
 		return 0;
 	}
 	rig_report(&findings, RIG_BAD_SETTING,
-		   rig_fix_provider_list(loopnic_environment(), RIG_TWO_PART_NAME).text,
+		   rig_fix_provider_list(loopnic_environment(), RIG_TWO_PART_NAME),
 		   "The layer has no record of this connection request, so it cannot tell which "
 		   "port that came from. Open the listener and its event queue on the layer too.");
 	rig_say(&findings);

@@ -78,22 +78,34 @@ static bool best_of_family(const struct rig *rig, const struct rig_end end[2],
 }
 
 /* `up` gives IPv4 addresses only. The others are made from the netdev's index. */
-static void add_ipv6_address(struct rig_text *fix, const struct rig *rig,
-			     const struct rig_port *port, unsigned int families)
+static struct rig_fix *give_ipv6_address(const struct rig *rig, const struct rig_port *port,
+					 unsigned int families)
 {
 	const struct rig_link *link = rig_link(rig, port->link);
-	struct rig_text name = rig_quote(link->name);
+	const char *prefix = families & RIG_LINK_LOCAL ? "fe80" : "fd4c:4f4f:5000";
+	struct rig_fix *fix = NULL;
 
 	if (!link->ipv6)
-		rig_join(fix, " && ",
-			 rig_format("sudo sysctl -w net/ipv6/conf/%s/disable_ipv6=0", name.text)
-				 .text);
-	if (!rig_port_addr(rig, port, families) && (link->ipv6 || !(families & RIG_LINK_LOCAL)))
-		rig_join(fix, " && ",
-			 rig_format("sudo ip addr add %s::%x/64 dev %s nodad",
-				    families & RIG_LINK_LOCAL ? "fe80" : "fd4c:4f4f:5000",
-				    link->index & 0xffff, name.text)
-				 .text);
+		fix = rig_fix_sudo("sysctl -w net/ipv6/conf/%s/disable_ipv6=0", link->name);
+	if (rig_port_addr(rig, port, families) || (!link->ipv6 && (families & RIG_LINK_LOCAL)))
+		return fix;
+	return rig_fix_then(fix,
+			    rig_fix_sudo("ip addr add %s/64 dev %s nodad",
+					 rig_format("%s::%x", prefix, link->index & 0xffff).text,
+					 link->name));
+}
+
+static struct rig_fix *give_addresses(const struct rig *rig, const struct rig_port *own,
+				      const struct rig_port *peer, unsigned int families)
+{
+	struct rig_fix *fix = NULL;
+
+	if (!(families & RIG_IPV4))
+		fix = rig_fix_then(give_ipv6_address(rig, own, families),
+				   peer ? give_ipv6_address(rig, peer, families) : NULL);
+	if (fix && (families & RIG_LINK_LOCAL))
+		return fix;
+	return rig_fix_then(fix, rig_fix_up(peer ? rig_ports_text(own, peer).text : NULL, NULL));
 }
 
 enum rig_effect rig_report_no_address(const struct rig *rig, const struct rig_port *own,
@@ -102,18 +114,8 @@ enum rig_effect rig_report_no_address(const struct rig *rig, const struct rig_po
 {
 	const struct rig_port *lacking = peer && rig_port_addr(rig, own, families) ? peer : own;
 	bool ipv6_is_off = (families & ~RIG_IPV4) && !rig_link(rig, lacking->link)->ipv6;
-	struct rig_text fix = { "" };
 
-	if (!(families & RIG_IPV4))
-		add_ipv6_address(&fix, rig, own, families);
-	if (!(families & RIG_IPV4) && peer)
-		add_ipv6_address(&fix, rig, peer, families);
-	if ((families & RIG_IPV4) || !(families & RIG_LINK_LOCAL) || !*fix.text) {
-		rig_join(&fix, " && ", "sudo fi_loopnic up");
-		if (peer)
-			rig_join(&fix, " --ports ", rig_ports_argument(own, peer).text);
-	}
-	return rig_report(findings, RIG_NO_ADDRESS, fix.text,
+	return rig_report(findings, RIG_NO_ADDRESS, give_addresses(rig, own, peer, families),
 			  "%s has no %s address that its peer can reach%s.",
 			  rig_port_text(rig, lacking).text, rig_family_name(families),
 			  ipv6_is_off ? ", and IPv6 is switched off on it" : "");

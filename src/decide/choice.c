@@ -5,9 +5,9 @@
 
 #include "decide/checks.h"
 
-#define FIX_LIST "fi_loopnic list"
-#define FIX_NO_SIDE "unset FI_OFI_LOOPNIC_SIDE"
-#define FIX_SIDE "export FI_OFI_LOOPNIC_SIDE=b"
+#define FIX_LIST rig_fix_run("fi_loopnic list")
+#define FIX_NO_SIDE rig_fix_unset("FI_OFI_LOOPNIC_SIDE")
+#define FIX_SIDE rig_fix_export("FI_OFI_LOOPNIC_SIDE", "b")
 
 /* A decision in the making. Each step returns false once it has refused. */
 struct decision {
@@ -227,10 +227,10 @@ static bool refuse_no_address(struct decision *d, const struct rig_end end[2])
 	unsigned int families = allowed_families(d);
 
 	if (!families)
-		return note(d,
-			    rig_report(d->findings, RIG_NO_ADDRESS, "unset FI_OFI_LOOPNIC_FAMILY",
-				       "The application's address format cannot hold the "
-				       "family that FI_OFI_LOOPNIC_FAMILY asks for."));
+		return note(d, rig_report(d->findings, RIG_NO_ADDRESS,
+					  rig_fix_unset("FI_OFI_LOOPNIC_FAMILY"),
+					  "The application's address format cannot hold the "
+					  "family that FI_OFI_LOOPNIC_FAMILY asks for."));
 	return note(d, rig_report_no_address(d->rig, end[RIG_OWN].port, end[RIG_PEER].port,
 					     families, d->findings));
 }
@@ -274,7 +274,7 @@ enum rig_effect rig_report_same_port(const struct rig *rig, const struct rig_por
 	if (policy == RIG_SAME_PORT_ALLOW)
 		return RIG_FINE;
 	return rig_report_as(findings, warns ? RIG_WARNS : RIG_REFUSES, RIG_SAME_PORT,
-			     warns ? "export FI_OFI_LOOPNIC_SAME_PORT=allow" : FIX_SIDE,
+			     warns ? rig_fix_export("FI_OFI_LOOPNIC_SAME_PORT", "allow") : FIX_SIDE,
 			     "This end and a peer are both on %s, so their traffic %s inside "
 			     "that device. %s",
 			     rig_port_text(rig, port).text, warns ? "stays" : "would stay",
@@ -306,9 +306,8 @@ static bool refuse_other_family(struct decision *d, const struct rig_end end[2])
 				      d->findings);
 	else if (!rig_check_path(d->rig, &path, d->findings))
 		rig_report(d->findings, RIG_NO_ADDRESS,
-			   rig_format("export FI_OFI_LOOPNIC_FAMILY=%s",
-				      family == RIG_IPV4 ? "ipv4" : setting)
-				   .text,
+			   rig_fix_export("FI_OFI_LOOPNIC_FAMILY",
+					  family == RIG_IPV4 ? "ipv4" : setting),
 			   "This end's %s cannot reach %s, which is of another family. Give both "
 			   "ends the same one.",
 			   rig_ip_text(&d->request->source.ip).text,

@@ -154,7 +154,7 @@ static int diagnose_destination(const struct rig *rig, const char *ports,
 static const struct rig_port *hungriest_port(const struct rig *rig)
 {
 	rig_foreach(port, rig->ports)
-		if (!rig_port_is_soft(port))
+		if (rig_driver_of(port)->offloaded)
 			return port;
 	return rig->ports.items;
 }

@@ -63,25 +63,21 @@ static struct rig_text describe(const struct rig_environment *environment, const
 			  in_file ? environment->file : "");
 }
 
-static struct rig_text edit_file(const struct rig_environment *environment, const char *script)
-{
-	return rig_format("sudo sed -i %s %s", rig_quote(script).text,
-			  rig_quote(environment->file).text);
-}
-
-struct rig_text rig_fix_variable(const struct rig_environment *environment, const char *name)
+struct rig_fix *rig_fix_variable(const struct rig_environment *environment, const char *name)
 {
 	if (is_from_file(environment, name))
-		return edit_file(environment, rig_format("/^%s=/d", name).text);
-	return rig_format("unset %s", rig_quote(name).text);
+		return rig_fix_sudo("sed -i %s %s", rig_format("/^%s=/d", name).text,
+				    environment->file);
+	return rig_fix_unset(name);
 }
 
-struct rig_text rig_fix_provider_list(const struct rig_environment *environment, const char *value)
+struct rig_fix *rig_fix_provider_list(const struct rig_environment *environment, const char *value)
 {
 	if (is_from_file(environment, "FI_PROVIDER"))
-		return edit_file(environment,
-				 rig_format("s/^FI_PROVIDER=.*/FI_PROVIDER=%s/", value).text);
-	return rig_format("export FI_PROVIDER=%s", rig_quote(value).text);
+		return rig_fix_sudo("sed -i %s %s",
+				    rig_format("s/^FI_PROVIDER=.*/FI_PROVIDER=%s/", value).text,
+				    environment->file);
+	return rig_fix_export("FI_PROVIDER", value);
 }
 
 bool rig_find_variable(const struct rig_environment *environment, const char *name,
@@ -144,10 +140,10 @@ enum rig_effect rig_check_provider_list(const struct rig_environment *environmen
 			  " and " RIG_THREE_PART_NAME;
 	else
 		return RIG_FINE;
-	return rig_report_as(
-		findings, RIG_FAILS, RIG_BAD_SETTING,
-		rig_fix_provider_list(environment, RIG_TWO_PART_NAME).text, "%s, so %s.",
-		describe(environment, "FI_PROVIDER", environment->provider).text, outcome);
+	return rig_report_as(findings, RIG_FAILS, RIG_BAD_SETTING,
+			     rig_fix_provider_list(environment, RIG_TWO_PART_NAME), "%s, so %s.",
+			     describe(environment, "FI_PROVIDER", environment->provider).text,
+			     outcome);
 }
 
 static enum rig_effect check_ranges(const struct rig_environment *environment,
@@ -163,7 +159,7 @@ static enum rig_effect check_ranges(const struct rig_environment *environment,
 		if (find_number(environment, name, &value, &number) &&
 		    (number < ranges[i].least || number > ranges[i].most))
 			effect = rig_report(findings, RIG_VERBS_FILTER,
-					    rig_fix_variable(environment, name).text,
+					    rig_fix_variable(environment, name),
 					    "%s, and verbs works only with %d to %d.",
 					    describe(environment, name, value.text).text,
 					    ranges[i].least, ranges[i].most);
@@ -226,8 +222,7 @@ static enum rig_effect report_filter(const struct rig *rig, const struct filter 
 	rig_foreach(port, rig->ports)
 		if (hides(rig, filter, value, port))
 			rig_join(&hidden, ", ", rig_port_text(rig, port).text);
-	return rig_report(findings, RIG_VERBS_FILTER,
-			  rig_fix_variable(environment, filter->name).text,
+	return rig_report(findings, RIG_VERBS_FILTER, rig_fix_variable(environment, filter->name),
 			  "%s, which hides %s from verbs.%s",
 			  describe(environment, filter->name, value).text, hidden.text,
 			  strchr(value, ',') && !filters_take_lists(environment)
@@ -281,7 +276,7 @@ static enum rig_effect check_rxm_queue(const struct rig_environment *environment
 
 	if (!find_number(environment, name, &value, &size) || size <= 0 || (size_t)size >= wanted)
 		return RIG_FINE;
-	return rig_report(findings, RIG_VERBS_FILTER, rig_fix_variable(environment, name).text,
+	return rig_report(findings, RIG_VERBS_FILTER, rig_fix_variable(environment, name),
 			  "%s, but this program asks for a queue of %zu entries.",
 			  describe(environment, name, value.text).text, wanted);
 }
@@ -296,17 +291,11 @@ enum rig_effect rig_check_rxm_queues(const struct rig_environment *environment, 
 			 check_rxm_queue(environment, RIG_RXM_PREFIX "RX_SIZE", rx_size, findings));
 }
 
-/* A command that was cut short would not run, so what does not fit waits for the next try. */
-static void add_command(struct rig_text *commands, const char *command)
-{
-	if (strlen(commands->text) + strlen(command) + sizeof("; ") <= sizeof(commands->text))
-		rig_join(commands, "; ", command);
-}
-
 enum rig_effect rig_suspect_variables(const struct rig_environment *environment, const char *device,
 				      bool rdm, struct rig_findings *findings)
 {
-	struct rig_text item, suspects = { "" }, fix = { "" };
+	struct rig_text item, suspects = { "" };
+	struct rig_fix *fix = NULL;
 
 	for (const char *rest = environment->variables; next_item(&rest, " ", &item);) {
 		if (!begins_with(item.text, RIG_VERBS_PREFIX) &&
@@ -314,11 +303,12 @@ enum rig_effect rig_suspect_variables(const struct rig_environment *environment,
 			continue;
 		rig_join(&suspects, ", ", item.text);
 		item.text[strcspn(item.text, "=")] = '\0';
-		add_command(&fix, rig_fix_variable(environment, item.text).text);
+		if (findings)
+			fix = rig_fix_then(fix, rig_fix_variable(environment, item.text));
 	}
 	if (!*suspects.text)
 		return RIG_FINE;
-	return rig_report(findings, RIG_VERBS_FILTER, fix.text,
+	return rig_report(findings, RIG_VERBS_FILTER, fix,
 			  "libfabric offers no %s endpoint on %s, and the host shows no reason. "
 			  "These settings can be one: %s.",
 			  rdm ? "RDM" : "MSG", device, suspects.text);

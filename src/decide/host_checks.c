@@ -14,15 +14,15 @@
 #define OFFLOADED_ENDPOINT_MEMORY MIB
 #define SOFT_ENDPOINT_MEMORY (16 * 1024LL)
 
-#define FIX_PERMISSION "sudo chmod a+rw /dev/infiniband/uverbs* /dev/infiniband/rdma_cm"
-#define FIX_NODES                                                                        \
-	"sudo mkdir -p /dev/infiniband && for d in /sys/class/infiniband_verbs/uverbs* " \
-	"/sys/class/misc/rdma_cm; do n=/dev/infiniband/${d##*/}; "                       \
+#define FIX_PERMISSION rig_fix_sudo("chmod a+rw /dev/infiniband/uverbs* /dev/infiniband/rdma_cm")
+#define MAKE_NODES                                                                  \
+	"mkdir -p /dev/infiniband && for d in /sys/class/infiniband_verbs/uverbs* " \
+	"/sys/class/misc/rdma_cm; do n=/dev/infiniband/${d##*/}; "                  \
 	"[ -e $n ] || sudo mknod -m 666 $n c $(tr : ' ' <$d/dev); done"
 
 static enum rig_effect report_missing_nodes(struct rig_findings *findings)
 {
-	return rig_report(findings, RIG_DEVICE_PERMISSION, FIX_NODES,
+	return rig_report(findings, RIG_DEVICE_PERMISSION, rig_fix_sudo(MAKE_NODES),
 			  "Nodes are missing from /dev/infiniband. A container that may not make "
 			  "them needs them passed in: --device /dev/infiniband.");
 }
@@ -32,11 +32,12 @@ enum rig_effect rig_check_modules(const struct rig *rig, struct rig_findings *fi
 	enum rig_effect effect = RIG_FINE;
 
 	if (!rig->host.has_uverbs)
-		effect = rig_report(findings, RIG_MODULE_MISSING, "sudo modprobe ib_uverbs",
-				    "The ib_uverbs module is not loaded, so no program can open an "
-				    "RDMA device.");
+		effect =
+			rig_report(findings, RIG_MODULE_MISSING, rig_fix_sudo("modprobe ib_uverbs"),
+				   "The ib_uverbs module is not loaded, so no program can open an "
+				   "RDMA device.");
 	if (!rig->host.has_rdma_cm)
-		effect = rig_report(findings, RIG_MODULE_MISSING, "sudo modprobe rdma_ucm",
+		effect = rig_report(findings, RIG_MODULE_MISSING, rig_fix_sudo("modprobe rdma_ucm"),
 				    "The rdma_ucm module is not loaded, so no program can make an "
 				    "rdma_cm connection.");
 	if (rig->host.rdma_cm_denied && rig->host.nodes_missing)
@@ -56,29 +57,24 @@ void rig_check_provider(const struct rig_host *host, struct rig_findings *findin
 	if (*host->provider_folder)
 		rig_report_as(
 			findings, RIG_WARNS, RIG_PROVIDER_NOT_FOUND,
-			rig_format("export FI_PROVIDER_PATH=%s",
-				   rig_quote(host->provider_folder).text)
-				.text,
+			rig_fix_export("FI_PROVIDER_PATH", host->provider_folder),
 			"libfabric does not look in %s, where the provider is. fi_loopnic run and "
 			"test find it by themselves; other programs need FI_PROVIDER_PATH.",
 			host->provider_folder);
 	else
 		rig_report(
-			findings, RIG_PROVIDER_NOT_FOUND, "sudo make install",
+			findings, RIG_PROVIDER_NOT_FOUND, rig_fix_sudo("make install"),
 			"libloopnic-fi.so is neither where libfabric looks nor where it was to be "
 			"installed. Install it from the folder that it was built in.");
 }
 
-struct rig_text rig_fix_renew(const struct rig *rig, const struct rig_port *port)
+struct rig_fix *rig_fix_renew(const struct rig *rig, const struct rig_port *port)
 {
-	struct rig_text device = rig_quote(port->device);
-
-	if (!rig_port_is_soft(port))
-		return rig_format("sudo devlink dev reload pci/%s",
-				  rig_quote(port->bus_device).text);
-	return rig_format("sudo rdma link delete %s && sudo rdma link add %s type %s netdev %s",
-			  device.text, device.text, port->driver,
-			  rig_quote(rig_link(rig, port->link)->name).text);
+	if (!rig_driver_of(port)->module)
+		return rig_fix_sudo("devlink dev reload pci/%s", port->bus_device);
+	return rig_fix_then(rig_fix_sudo("rdma link delete %s", port->device),
+			    rig_fix_sudo("rdma link add %s type %s netdev %s", port->device,
+					 port->driver, rig_link(rig, port->link)->name));
 }
 
 enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *port,
@@ -94,21 +90,20 @@ enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *p
 				  port->device);
 	if (port->access == RIG_ACCESS_NO_DRIVER && rig->host.has_uverbs)
 		return rig_report(
-			findings, RIG_NO_USER_DRIVER,
-			"sudo apt-get install --reinstall ibverbs-providers",
+			findings, RIG_NO_USER_DRIVER, rig_fix_install("ibverbs-providers"),
 			"The kernel has %s, but libibverbs cannot open it: its user-space "
 			"driver for %s is missing, or is built for another kernel ABI.",
 			port->device, *port->driver ? port->driver : "it");
 	if (port->cm_dead)
 		return rig_report(
-			findings, RIG_CM_DEAD, rig_fix_renew(rig, port).text,
+			findings, RIG_CM_DEAD, rig_fix_renew(rig, port),
 			"The QP that carries rdma_cm's messages on %s is in error, as "
 			"after a link flap, so every connection hangs until the device is "
 			"made anew.",
 			port->name);
-	if (port->transport == RIG_IWARP && *port->driver && !rig_port_is_soft(port) &&
+	if (port->transport == RIG_IWARP && *port->driver && rig_driver_of(port)->offloaded &&
 	    !rig->host.iwpmd_running)
-		return rig_report(findings, RIG_IWPMD, "sudo systemctl start iwpmd",
+		return rig_report(findings, RIG_IWPMD, rig_fix_sudo("systemctl start iwpmd"),
 				  "iwpmd is not running, so offloaded iWARP cannot reserve its TCP "
 				  "ports from the host's own stack.");
 	return RIG_FINE;
@@ -144,9 +139,8 @@ enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_po
 		advice = rig_format(" GID index %d works.", working->index);
 	return rig_report(
 		findings, RIG_DEFAULT_GID,
-		rig_format("sudo ip addr add %s/64 dev %s nodad", rig_ip_text(&first->value).text,
-			   rig_quote(link->name).text)
-			.text,
+		rig_fix_sudo("ip addr add %s/64 dev %s nodad", rig_ip_text(&first->value).text,
+			     link->name),
 		"GID 0 of %s is %s, made from the MAC, but %s lacks that address. "
 		"Programs that use GID 0, such as ibv_rc_pingpong -g 0, fail to reach RTR; "
 		"rdma_cm and libfabric do not mind.%s",
@@ -164,7 +158,7 @@ enum rig_effect rig_check_listeners(const struct rig *rig, const char *device, i
 			continue;
 		effect = rig_report_as(
 			findings, ip_port ? RIG_FAILS : RIG_WARNS, RIG_PORT_IN_USE,
-			rig_format("sudo kill %d", listener->process.pid).text,
+			rig_fix_sudo("kill %s", rig_format("%d", listener->process.pid).text),
 			"%s (pid %d) listens on port %d of rdma_cm. A new server cannot have that "
 			"port, and its clients would reach this one.",
 			listener->process.name, listener->process.pid, listener->ip_port);
@@ -174,7 +168,7 @@ enum rig_effect rig_check_listeners(const struct rig *rig, const char *device, i
 
 int64_t rig_endpoint_memlock(const struct rig_port *port)
 {
-	return rig_port_is_soft(port) ? SOFT_ENDPOINT_MEMORY : OFFLOADED_ENDPOINT_MEMORY;
+	return rig_driver_of(port)->offloaded ? OFFLOADED_ENDPOINT_MEMORY : SOFT_ENDPOINT_MEMORY;
 }
 
 static int64_t rxm_pool_memory(const struct rig_host *host)
@@ -187,11 +181,11 @@ enum rig_effect rig_check_port_memlock(const struct rig_host *host, const struct
 {
 	int64_t pools = rxm_pool_memory(host), each = rig_endpoint_memlock(port);
 
-	if (rig_port_is_soft(port))
+	if (!rig_driver_of(port)->offloaded)
 		return rig_check_memlock(host, effect, findings);
 	if (host->memlock == RIG_UNLIMITED || host->memlock >= pools + each)
 		return RIG_FINE;
-	return rig_report_as(findings, effect, RIG_MEMLOCK, RIG_FIX_NO_MEMLOCK,
+	return rig_report_as(findings, effect, RIG_MEMLOCK, rig_fix_memlock(RIG_UNLIMITED),
 			     "Locked memory is limited to %" PRId64
 			     " KiB. An RDM endpoint registers %" PRId64
 			     " KiB of its own, and a card locks up to %" PRId64
@@ -209,8 +203,7 @@ enum rig_effect rig_check_memlock(const struct rig_host *host, enum rig_effect e
 		return RIG_FINE;
 	while (advised < pools + APPLICATION_MEMORY)
 		advised *= 2;
-	return rig_report_as(findings, effect, RIG_MEMLOCK,
-			     rig_format("sudo prlimit --pid $$ --memlock=%" PRId64, advised).text,
+	return rig_report_as(findings, effect, RIG_MEMLOCK, rig_fix_memlock(advised),
 			     "Locked memory is limited to %" PRId64 " KiB. MSG endpoints work with "
 			     "buffers that fit, but an RDM endpoint registers %" PRId64
 			     " KiB of its own, and needs ulimit -l %" PRId64
@@ -237,10 +230,10 @@ enum rig_effect rig_check_cq_limit(const struct rig_host *host, const struct rig
 
 	if (universe == host->rxm_universe)
 		return RIG_FINE;
-	return rig_report_as(findings, effect, RIG_CQ_LIMIT,
-			     rig_format("export FI_UNIVERSE_SIZE=%" PRId64, universe).text,
-			     "RDM endpoints cannot be enabled: ofi_rxm asks for a completion queue "
-			     "of %" PRId64
-			     " entries, and the device allows %d. MSG endpoints work.",
-			     (int64_t)host->rxm_universe * host->rxm_queue_entries, port->max_cqe);
+	return rig_report_as(
+		findings, effect, RIG_CQ_LIMIT,
+		rig_fix_export("FI_UNIVERSE_SIZE", rig_format("%" PRId64, universe).text),
+		"RDM endpoints cannot be enabled: ofi_rxm asks for a completion queue "
+		"of %" PRId64 " entries, and the device allows %d. MSG endpoints work.",
+		(int64_t)host->rxm_universe * host->rxm_queue_entries, port->max_cqe);
 }

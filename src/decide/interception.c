@@ -5,9 +5,6 @@
 
 #include "decide/loop.h"
 
-/* More would not fit into a fix. */
-#define MAX_RELEASED 4
-
 struct interception {
 	const struct rig_link *link, *by;
 };
@@ -24,8 +21,9 @@ static const struct rig_link *interceptor(const struct rig *rig, const struct ri
 {
 	const struct rig_link *link = rig_link(rig, index), *master = master_of(rig, link);
 	const struct rig_link *own_master = master_of(rig, rig_link(rig, port->link));
+	const struct rig_driver *driver = rig_driver_of(port);
 	/* iWARP's sockets are tied to a netdev, and so to its VRF, by a link-local scope only. */
-	bool works_in_vrf = !rig_port_is_rxe(port) &&
+	bool works_in_vrf = !driver->uses_host_udp &&
 			    (port->transport != RIG_IWARP || family == RIG_LINK_LOCAL);
 
 	if (master && !(rig_link_is(master, "vrf") && works_in_vrf))
@@ -34,8 +32,7 @@ static const struct rig_link *interceptor(const struct rig *rig, const struct ri
 		if (upper->passthrough && upper->parent == index)
 			return upper;
 
-	/* rxe drops what reaches it by any netdev but its own, or a VLAN of that. */
-	if (!rig_port_is_rxe(port))
+	if (!driver->own_netdev_only)
 		return NULL;
 	if (rig_link_root(rig, index) == own_master)
 		return own_master;
@@ -63,42 +60,34 @@ static bool has_own_device(const struct rig *rig, const struct rig_link *link)
 	return port && port->link == link->index;
 }
 
+/* The steps that free netdevs, and those that then make their devices anew. */
 struct release {
-	struct rig_text netdevs, devices;
+	struct rig_fix *netdevs, *devices;
 };
 
 static void add_release(const struct rig *rig, struct release *release,
 			const struct interception *found)
 {
 	const struct rig_port *port = rig_port_of_link(rig, found->link->index);
-	struct rig_text link = rig_quote(found->link->name), command;
+	struct rig_fix *step;
 
 	if (found->by->parent)
-		command = rig_format("sudo ip link delete %s", rig_quote(found->by->name).text);
+		step = rig_fix_sudo("ip link delete %s", found->by->name);
 	else if (rig_link_is(found->by, "openvswitch"))
-		command = rig_format("sudo ovs-vsctl del-port %s", link.text);
+		step = rig_fix_sudo("ovs-vsctl del-port %s", found->link->name);
 	else
-		command = rig_format("sudo ip link set %s nomaster", link.text);
-	rig_join(&release->netdevs, " && ", command.text);
+		step = rig_fix_sudo("ip link set %s nomaster", found->link->name);
+	release->netdevs = rig_fix_then(release->netdevs, step);
 
-	/* Leaving these two takes a netdev down, which rxe does not survive on Linux 6.12. */
+	/* A netdev goes down when it leaves a bond or a VRF. */
 	if ((id_of(found->by) == RIG_BOND || id_of(found->by) == RIG_VRF) &&
-	    has_own_device(rig, found->link) && rig_port_is_rxe(port))
-		rig_join(&release->devices, " && ", rig_fix_renew(rig, port).text);
+	    has_own_device(rig, found->link) && rig_driver_of(port)->dies_on_flap)
+		release->devices = rig_fix_then(release->devices, rig_fix_renew(rig, port));
 }
 
-/* Where the devices' part does not fit, `up` asks for it if it turns out to be needed. */
-static struct rig_text fix_of(const struct release *release, const char *then)
+static struct rig_fix *fix_of(const struct release *release, struct rig_fix *then)
 {
-	struct rig_text fix = release->netdevs;
-	size_t length = strlen(fix.text) + strlen(release->devices.text) + strlen(then);
-
-	if (*release->devices.text &&
-	    length + sizeof(" &&  &&  --soft rxe --steer") < sizeof(fix.text))
-		rig_join(&fix, " && ", release->devices.text);
-	if (*then)
-		rig_join(&fix, " && ", then);
-	return fix;
+	return rig_fix_then(release->netdevs, rig_fix_then(release->devices, then));
 }
 
 /* Whoever pastes the fix may be logged in by that route. */
@@ -111,9 +100,8 @@ static const char *caution(const struct rig *rig, const struct rig_link *link)
 		       : "";
 }
 
-static enum rig_effect report_members(const struct rig *rig, const struct rig_link *bond,
-				      const char *fix, enum rig_effect effect,
-				      struct rig_findings *findings)
+static void report_members(const struct rig *rig, const struct rig_link *bond, struct rig_fix *fix,
+			   enum rig_effect effect, struct rig_findings *findings)
 {
 	struct rig_text members = { "" }, mode = { "" };
 
@@ -129,10 +117,10 @@ static enum rig_effect report_members(const struct rig *rig, const struct rig_li
 					  : ", which has been reported to send wrong source MACs "
 					    "under rdma_cm; hash has been reported to cure that");
 	}
-	return rig_report_as(findings, effect, RIG_BOND, fix,
-			     "The members of %s (%s) share its addresses, and the bond decides "
-			     "which of them sends, so they cannot be a loop's two sides.%s%s",
-			     bond->name, members.text, mode.text, caution(rig, bond));
+	rig_add_finding(findings, effect, RIG_BOND, fix,
+			"The members of %s (%s) share its addresses, and the bond decides "
+			"which of them sends, so they cannot be a loop's two sides.%s%s",
+			bond->name, members.text, mode.text, caution(rig, bond));
 }
 
 static struct rig_text describe(const struct interception *found)
@@ -144,54 +132,52 @@ static struct rig_text describe(const struct interception *found)
 			  rig_link_is(found->by, "vrf") ? "VRF" : found->by->kind, found->by->name);
 }
 
-/* One finding, since the loop needs both netdevs back. @then follows their release. */
-static enum rig_effect report(const struct rig *rig, const struct interception found[2],
-			      const char *then, enum rig_effect effect,
-			      struct rig_findings *findings)
+static bool are_in_one_bond(const struct interception found[2])
 {
-	const struct interception *first = found[0].by ? &found[0] : &found[1];
-	struct rig_text causes = { "" }, fix;
+	return found[0].by && found[0].by == found[1].by && rig_link_is_bond(found[0].by);
+}
+
+/* One finding for both netdevs, since the loop needs both. Its fix ends with @then. */
+static void report(const struct rig *rig, const struct interception found[2], struct rig_fix *then,
+		   enum rig_effect effect, struct rig_findings *findings)
+{
+	enum rig_finding_id id = RIG_BRIDGE;
+	struct rig_text causes = { "" };
 	struct release release = { 0 };
 	const char *warning = "";
 
-	if (!first->by)
-		return RIG_FINE;
 	for (int i = 0; i < 2; i++) {
 		if (!found[i].by)
 			continue;
+		if (!*causes.text)
+			id = id_of(found[i].by);
+		if (!*warning)
+			warning = caution(rig, found[i].by->parent ? found[i].by : found[i].link);
 		add_release(rig, &release, &found[i]);
 		rig_join(&causes, ", and ", describe(&found[i]).text);
-		warning = *warning
-				  ? warning
-				  : caution(rig, found[i].by->parent ? found[i].by : found[i].link);
 	}
-	fix = fix_of(&release, then);
-
-	if (found[0].by == found[1].by && rig_link_is_bond(first->by))
-		return report_members(rig, first->by, fix.text, RIG_REFUSES, findings);
-	return rig_report_as(findings, effect, id_of(first->by), fix.text, "%s. %s%s", causes.text,
-			     id_of(first->by) == RIG_VRF
-				     ? "In a VRF, rxe receives nothing, and iWARP works by "
-				       "link-local addresses only."
-				     : "That takes the frames as they arrive, so the loop's "
-				       "traffic does not reach the RDMA device.",
-			     warning);
+	if (are_in_one_bond(found))
+		report_members(rig, found[0].by, fix_of(&release, then), effect, findings);
+	else
+		rig_add_finding(
+			findings, effect, id, fix_of(&release, then), "%s. %s%s", causes.text,
+			id == RIG_VRF ? "In a VRF, rxe receives nothing, and iWARP works by "
+					"link-local addresses only."
+				      : "That takes the frames as they arrive, so the loop's "
+					"traffic does not reach the RDMA device.",
+			warning);
 }
 
-/* By netdevs, whose names outlast the soft devices that a failed `up` takes away again. */
-static struct rig_text then_up(const struct rig *rig, const struct rig_port *a,
+/* It names netdevs, since a failed `up` deletes the soft devices that it has made. */
+static struct rig_fix *then_up(const struct rig *rig, const struct rig_port *a,
 			       const struct rig_port *b)
 {
 	if (!b)
-		return (struct rig_text){ "" };
-	return rig_format("sudo fi_loopnic up --ports %s",
-			  rig_quote(rig_format("%s,%s", rig_link(rig, (a < b ? a : b)->link)->name,
-					       rig_link(rig, (a < b ? b : a)->link)->name)
-					    .text)
-				  .text);
+		return NULL;
+	return rig_fix_up(rig_netdevs_text(rig, a < b ? a : b, a < b ? b : a).text, NULL);
 }
 
-/* On a card the effect is @least, since it may know better; elsewhere there is nothing to try. */
+/* The effect is @least on a card, which may still get the frames. A soft device is refused. */
 static enum rig_effect check_netdevs(const struct rig *rig, enum rig_effect least,
 				     const struct rig_port *const port[2], const int link[2],
 				     enum rig_family family, struct rig_findings *findings)
@@ -210,12 +196,16 @@ static enum rig_effect check_netdevs(const struct rig *rig, enum rig_effect leas
 		slot->link = rig_link(rig, slot->by->parent ? slot->by->parent : link[i]);
 		if (!slot->by->parent && slot->link->master != slot->by->index)
 			slot->link = rig_link(rig, port[i]->link);
-		effect = rig_worse(effect, rig_port_is_soft(port[i]) || id_of(slot->by) == RIG_VRF
-						   ? RIG_REFUSES
-						   : least);
+		effect = rig_worse(effect,
+				   !rig_driver_of(port[i])->offloaded || id_of(slot->by) == RIG_VRF
+					   ? RIG_REFUSES
+					   : least);
 	}
-	return effect ? report(rig, found, then_up(rig, port[0], port[1]).text, effect, findings)
-		      : RIG_FINE;
+	if (are_in_one_bond(found))
+		effect = RIG_REFUSES;
+	if (effect && findings)
+		report(rig, found, then_up(rig, port[0], port[1]), effect, findings);
+	return effect;
 }
 
 enum rig_effect rig_check_interception(const struct rig *rig, const struct rig_port *const port[2],
@@ -253,48 +243,51 @@ enum rig_effect rig_check_cut_off(const struct rig *rig, const struct rig_port *
 }
 
 /* What gives the members of @master devices of their own once they have left it. */
-static struct rig_text then_devices(const struct rig *rig, const struct rig_link *master,
-				    const char *soft)
+static struct rig_fix *then_devices(const struct rig *rig, const struct rig_link *master,
+				    const char *ports, const struct rig_driver *soft)
 {
 	const struct rig_port *shared = rig_port_of_link(rig, master->index);
 
-	/* The card takes its bond's device apart in the background. */
-	if (!soft && shared && !rig_port_is_soft(shared))
-		return rig_format("sleep 5 && sudo fi_loopnic up");
 	if (!soft)
-		soft = shared ? shared->driver : rig_soft_kind(rig);
-	return rig_format("sudo fi_loopnic up --soft %s", soft);
+		soft = shared ? rig_driver_of(shared) : rig_default_soft_driver(rig);
+	if (soft->module)
+		return rig_fix_up(ports, soft);
+	/* The card takes its bond's device apart in the background. */
+	return rig_fix_then(rig_fix_run("sleep 5"), rig_fix_up(ports, NULL));
 }
 
-static bool needs_release(const struct rig *rig, const struct rig_link *link, const char *soft)
+static bool needs_release(const struct rig *rig, const struct rig_link *link,
+			  const struct rig_driver *soft)
 {
 	const struct rig_link *master = master_of(rig, link);
 
 	return master && !has_own_device(rig, link) &&
-	       (!rig_link_is(master, "vrf") || !strcmp(soft ? soft : rig_soft_kind(rig), "rxe"));
+	       (!rig_link_is(master, "vrf") ||
+		(soft ? soft : rig_default_soft_driver(rig))->uses_host_udp);
 }
 
 static enum rig_effect check_named_members(const struct rig *rig,
-					   const struct rig_loop_names *names, const char *soft,
+					   const struct rig_loop_names *names,
+					   const struct rig_driver *soft,
 					   struct rig_findings *findings)
 {
 	struct interception found[2] = { 0 };
-	struct rig_text then = { "" };
+	const struct rig_link *master = NULL;
 
 	for (int i = 0; i < 2; i++) {
 		found[i].link = rig_link_named(rig, names->name[i]);
 		found[i].by = master_of(rig, found[i].link);
 		if (found[i].by && needs_release(rig, found[i].link, soft))
-			then = then_devices(rig, found[i].by, soft);
+			master = found[i].by;
 	}
-	if (!*then.text)
-		return RIG_FINE;
-	rig_join(&then, " --ports ", rig_names_argument(names).text);
-	return report(rig, found, then.text, RIG_REFUSES, findings);
+	if (master && findings)
+		report(rig, found, then_devices(rig, master, rig_names_text(names).text, soft),
+		       RIG_REFUSES, findings);
+	return master ? RIG_REFUSES : RIG_FINE;
 }
 
 enum rig_effect rig_check_members(const struct rig *rig, const struct rig_loop_names *names,
-				  const char *soft, struct rig_findings *findings)
+				  const struct rig_driver *soft, struct rig_findings *findings)
 {
 	struct interception found[2] = { 0 };
 	size_t count = 0;
@@ -305,25 +298,29 @@ enum rig_effect rig_check_members(const struct rig *rig, const struct rig_loop_n
 		if (count < 2 && !*link->kind && needs_release(rig, link, soft) &&
 		    !*caution(rig, link))
 			found[count++] = (struct interception){ link, master_of(rig, link) };
-	if (!count || !found[0].by)
-		return RIG_FINE;
-	return report(rig, found, then_devices(rig, found[0].by, soft).text, RIG_REFUSES, findings);
+	if (found[0].by && findings)
+		report(rig, found, then_devices(rig, found[0].by, NULL, soft), RIG_REFUSES,
+		       findings);
+	return count ? RIG_REFUSES : RIG_FINE;
 }
 
 enum rig_effect rig_report_bond(const struct rig *rig, const struct rig_port *port,
 				enum rig_effect effect, struct rig_findings *findings)
 {
 	const struct rig_link *bond = rig_port_bond(rig, port);
-	struct rig_text then = { "sudo fi_loopnic up" };
 	struct release release = { 0 };
-	int released = 0;
+	bool lacks_device = false;
+	struct rig_fix *then;
 
+	if (!findings)
+		return effect;
 	rig_foreach(link, rig->links) {
-		if (link->master != bond->index || released++ >= MAX_RELEASED)
+		if (link->master != bond->index)
 			continue;
 		add_release(rig, &release, &(struct interception){ link, bond });
-		if (!has_own_device(rig, link))
-			then = then_devices(rig, bond, NULL);
+		lacks_device |= !has_own_device(rig, link);
 	}
-	return report_members(rig, bond, fix_of(&release, then.text).text, effect, findings);
+	then = lacks_device ? then_devices(rig, bond, NULL, NULL) : rig_fix_up(NULL, NULL);
+	report_members(rig, bond, fix_of(&release, then), effect, findings);
+	return effect;
 }

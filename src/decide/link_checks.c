@@ -8,39 +8,18 @@
 /* Below this, a netdev loses its IPv6 addresses. */
 #define LEAST_IPV6_MTU 1280
 
-static void add_qdisc_removal(struct rig_text *fix, const struct rig_link *link,
-			      const struct rig_qdisc *qdisc)
+static struct rig_fix *remove_qdisc(const struct rig_link *link, const struct rig_qdisc *qdisc)
 {
 	uint32_t parent = (uint32_t)qdisc->parent;
-	struct rig_text place =
-		rig_format("parent %x:%x", TC_H_MAJ(parent) >> 16, TC_H_MIN(parent));
 
-	if (parent == TC_H_ROOT)
-		place = rig_format("root");
-	else if (parent == TC_H_CLSACT)
-		place = rig_quote(qdisc->kind);
-	rig_join(fix, " && ",
-		 rig_format("sudo tc qdisc del dev %s %s", rig_quote(link->name).text, place.text)
-			 .text);
+	if (parent == TC_H_ROOT || parent == TC_H_CLSACT)
+		return rig_fix_sudo("tc qdisc del dev %s %s", link->name,
+				    parent == TC_H_ROOT ? "root" : qdisc->kind);
+	return rig_fix_sudo("tc qdisc del dev %s parent %s", link->name,
+			    rig_format("%x:%x", TC_H_MAJ(parent) >> 16, TC_H_MIN(parent)).text);
 }
 
-static void add_xdp_removal(struct rig_text *fix, const struct rig_link *link)
-{
-	static const char *const modes[] = {
-		[RIG_XDP_DRIVER] = "xdpdrv",
-		[RIG_XDP_GENERIC] = "xdpgeneric",
-		[RIG_XDP_OFFLOAD] = "xdpoffload",
-	};
-
-	for (size_t mode = RIG_XDP_DRIVER; mode < ARRAY_SIZE(modes); mode++)
-		if (link->xdp == mode || link->xdp == RIG_XDP_SEVERAL)
-			rig_join(fix, " && ",
-				 rig_format("sudo ip link set %s %s off",
-					    rig_quote(link->name).text, modes[mode])
-					 .text);
-}
-
-/* Those below the root go with it, and could then not be deleted. */
+/* Deleting the root qdisc deletes those below it too. */
 static bool goes_with_root(const struct rig *rig, const struct rig_qdisc *qdisc)
 {
 	rig_foreach(root, rig->qdiscs)
@@ -49,10 +28,29 @@ static bool goes_with_root(const struct rig *rig, const struct rig_qdisc *qdisc)
 	return false;
 }
 
+static struct rig_fix *remove_filters(const struct rig *rig, const struct rig_link *link)
+{
+	static const char *const modes[] = {
+		[RIG_XDP_DRIVER] = "xdpdrv",
+		[RIG_XDP_GENERIC] = "xdpgeneric",
+		[RIG_XDP_OFFLOAD] = "xdpoffload",
+	};
+	struct rig_fix *fix = NULL;
+
+	rig_foreach(qdisc, rig->qdiscs)
+		if (qdisc->link == link->index && !goes_with_root(rig, qdisc))
+			fix = rig_fix_then(fix, remove_qdisc(link, qdisc));
+	for (size_t mode = RIG_XDP_DRIVER; mode < ARRAY_SIZE(modes); mode++)
+		if (link->xdp == mode || link->xdp == RIG_XDP_SEVERAL)
+			fix = rig_fix_then(fix, rig_fix_sudo("ip link set %s %s off", link->name,
+							     modes[mode]));
+	return fix;
+}
+
 static enum rig_effect check_netdev(const struct rig *rig, const struct rig_link *link,
 				    enum rig_effect effect, struct rig_findings *findings)
 {
-	struct rig_text found = { "" }, fix = { "" };
+	struct rig_text found = { "" };
 	bool drops_all = false;
 
 	rig_foreach(qdisc, rig->qdiscs) {
@@ -64,18 +62,14 @@ static enum rig_effect check_netdev(const struct rig *rig, const struct rig_link
 			rig_format(qdisc->has_filters ? "tc filters on its %s qdisc" : "a %s qdisc",
 				   qdisc->kind)
 				.text);
-		if (!goes_with_root(rig, qdisc))
-			add_qdisc_removal(&fix, link, qdisc);
 	}
-	if (link->xdp) {
+	if (link->xdp)
 		rig_join(&found, " and ", "an XDP program");
-		add_xdp_removal(&fix, link);
-	}
 	effect = drops_all ? RIG_FAILS : effect;
 	if (!*found.text || !effect)
 		return RIG_FINE;
-	return rig_report_as(findings, effect, RIG_TRAFFIC_FILTER, fix.text, "%s has %s, %s.",
-			     link->name, found.text,
+	return rig_report_as(findings, effect, RIG_TRAFFIC_FILTER, remove_filters(rig, link),
+			     "%s has %s, %s.", link->name, found.text,
 			     drops_all ? "and so drops all that it should send"
 				       : "which can drop or delay the loop's frames");
 }
@@ -97,22 +91,20 @@ static enum rig_effect check_alike(const struct rig *rig, const struct rig_path 
 	const struct rig_link *b = rig_link(rig, path->addr[!first]->link);
 	const struct rig_link *larger = a->mtu > b->mtu ? a : b, *smaller = larger == a ? b : a;
 	const struct rig_link *changed = smaller->mtu < LEAST_IPV6_MTU ? smaller : larger;
+	const struct rig_link *kept = changed == a ? b : a;
 
 	if (*a->mac && !strcmp(a->mac, b->mac))
 		return rig_report(
 			findings, RIG_SAME_MAC,
-			rig_format("sudo ip link set %s address 02:6c:6f:6f:70:%02x",
-				   rig_quote(b->name).text, b->index & 0xff)
-				.text,
+			rig_fix_sudo("ip link set %s address %s", b->name,
+				     rig_format("02:6c:6f:6f:70:%02x", b->index & 0xff).text),
 			"%s and %s both have the MAC %s, and a device turns frames for its "
 			"own MAC round.",
 			a->name, b->name, a->mac);
 	if (a->mtu != b->mtu)
 		return rig_report(findings, RIG_MTU_MISMATCH,
-				  rig_format("sudo ip link set %s mtu %d",
-					     rig_quote(changed->name).text,
-					     changed == larger ? smaller->mtu : larger->mtu)
-					  .text,
+				  rig_fix_sudo("ip link set %s mtu %s", changed->name,
+					       rig_format("%d", kept->mtu).text),
 				  "%s has MTU %d and %s has %d, so large transfers can hang.",
 				  a->name, a->mtu, b->name, b->mtu);
 	return RIG_FINE;
@@ -124,11 +116,12 @@ enum rig_effect rig_check_links(const struct rig *rig, const struct rig_path *pa
 	enum rig_effect effect = check_alike(rig, path, findings);
 
 	/* Of a card's traffic, only the resolving of addresses passes the host's filters. */
-	for (int i = 0; i < 2; i++)
+	for (int i = 0; i < 2; i++) {
+		enum rig_effect least =
+			rig_driver_of(path->port[i])->offloaded ? RIG_FINE : RIG_WARNS;
+
 		effect = rig_worse(effect, rig_check_traffic_filters(rig, path->addr[i]->link,
-								     rig_port_is_soft(path->port[i])
-									     ? RIG_WARNS
-									     : RIG_FINE,
-								     findings));
+								     least, findings));
+	}
 	return effect;
 }

@@ -5,7 +5,7 @@
 
 #include "decide/checks.h"
 
-#define FIX_RECORD "sudo fi_loopnic down && sudo fi_loopnic up"
+#define FIX_RECORD rig_fix_then(rig_fix_sudo("fi_loopnic down"), rig_fix_up(NULL, NULL))
 
 bool rig_find_end(const struct rig *rig, const char *name, struct rig_end *end)
 {
@@ -48,17 +48,18 @@ static struct rig_text list_ports(const struct rig *rig,
 static void explain_unknown(const struct rig *rig, const struct rig_loop_names *names,
 			    const char *name, bool recorded, struct rig_findings *findings)
 {
-	struct rig_text fix = { RIG_FIX_PROBE };
+	struct rig_fix *fix;
 
-	if (rig_check_members(rig, names, NULL, findings) ||
-	    rig_explain_absence(rig, recorded ? NULL : names, findings))
+	if (!findings || rig_check_members(rig, names, NULL, findings) ||
+	    rig_explain_missing_ports(rig, recorded ? NULL : names, findings))
 		return;
 	if (recorded)
-		fix = rig_format(FIX_RECORD);
+		fix = FIX_RECORD;
 	else if (rig_link_named(rig, name)->index)
-		fix = rig_format("sudo fi_loopnic up --soft %s --ports %s", rig_soft_kind(rig),
-				 rig_names_argument(names).text);
-	rig_report(findings, RIG_UNKNOWN_PORT, fix.text,
+		fix = rig_fix_up(rig_names_text(names).text, rig_default_soft_driver(rig));
+	else
+		fix = rig_fix_probe();
+	rig_report(findings, RIG_UNKNOWN_PORT, fix,
 		   "\"%s\" in the %s loop %s,%s is no RDMA port here. The ports are: %s.", name,
 		   recorded ? "recorded" : "named", names->name[RIG_SIDE_A],
 		   names->name[RIG_SIDE_B], list_ports(rig, NULL).text);
@@ -81,7 +82,7 @@ static bool resolve(const struct rig *rig, const struct rig_loop_names *names, b
 		if (strcmp(a, b) != 0 && rig_port_bond(rig, port))
 			rig_report_bond(rig, port, RIG_REFUSES, findings);
 		else
-			rig_report(findings, RIG_SAME_PORT, recorded ? FIX_RECORD : RIG_FIX_PROBE,
+			rig_report(findings, RIG_SAME_PORT, recorded ? FIX_RECORD : rig_fix_probe(),
 				   "%s,%s names %s twice, and a loop needs two ports.", a, b,
 				   rig_port_text(rig, port).text);
 		return false;
@@ -98,7 +99,7 @@ bool rig_loop_from_text(const struct rig *rig, const char *ports, struct rig_loo
 	if (rig_parse_ports(ports, strlen(ports), &names))
 		return resolve(rig, &names, false, loop, findings);
 
-	rig_report(findings, RIG_UNKNOWN_PORT, RIG_FIX_PROBE,
+	rig_report(findings, RIG_UNKNOWN_PORT, rig_fix_probe(),
 		   "\"%.100s\" is not two ports. Write A,B, each an RDMA device, a netdev or an "
 		   "address. The ports are: %s.",
 		   ports, list_ports(rig, NULL).text);
@@ -145,7 +146,7 @@ static void explain_too_few(const struct rig *rig, const struct rig_port *candid
 			effect = rig_worse(effect, rig_check_port(rig, port, findings));
 	}
 	if (effect == RIG_REFUSES ||
-	    (rig->ports.count == 1 && rig_explain_absence(rig, NULL, findings)))
+	    (rig->ports.count == 1 && rig_explain_missing_ports(rig, NULL, findings)))
 		return;
 
 	if (uplink && rig->ports.count > 1) {
@@ -153,18 +154,16 @@ static void explain_too_few(const struct rig *rig, const struct rig_port *candid
 			candidate = &rig->ports.items[uplink == rig->ports.items];
 		rig_report(
 			findings, RIG_UPLINK,
-			rig_format("export FI_OFI_LOOPNIC_PORTS=%s",
-				   candidate < uplink ? rig_ports_argument(candidate, uplink).text
-						      : rig_ports_argument(uplink, candidate).text)
-				.text,
+			rig_fix_export("FI_OFI_LOOPNIC_PORTS",
+				       candidate < uplink ? rig_ports_text(candidate, uplink).text
+							  : rig_ports_text(uplink, candidate).text),
 			"%s carries a default route, so it is never chosen unasked, and no other "
 			"pair is left. Name it if it really is on the loop cable.",
 			rig_port_text(rig, uplink).text);
 	} else if (uplink && rig_port_bond(rig, uplink)) {
 		rig_report_bond(rig, uplink, RIG_REFUSES, findings);
 	} else if (!rig_check_members(rig, NULL, NULL, findings)) {
-		rig_report(findings, RIG_NO_LOOP,
-			   rig_format("sudo fi_loopnic up --soft %s", rig_soft_kind(rig)).text,
+		rig_report(findings, RIG_NO_LOOP, rig_fix_up(NULL, rig_default_soft_driver(rig)),
 			   "%s is the only RDMA port, and a loop needs two. Load the second port's "
 			   "driver, or give it a soft device.",
 			   list_ports(rig, NULL).text);
@@ -183,7 +182,7 @@ static bool only_two_active(const struct rig *rig, struct rig_loop *loop,
 
 	if (count > 2)
 		rig_report(
-			findings, RIG_AMBIGUOUS_LOOP, "sudo fi_loopnic up",
+			findings, RIG_AMBIGUOUS_LOOP, rig_fix_up(NULL, NULL),
 			"%zu ports are active, and nothing says which two are the loop: %s. Record "
 			"the cabling, or set FI_OFI_LOOPNIC_PORTS=A,B.",
 			count, list_ports(rig, is_candidate).text);

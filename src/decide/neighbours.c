@@ -35,30 +35,34 @@ bool rig_ignores_arp(const struct rig *rig, const struct rig_addr *own, const st
 					       !rig_ip_within(&peer->ip, &own->ip, own->prefix)));
 }
 
+/* No netdev's own setting outweighs an 8 in "all", and `up` leaves those of "all" alone. */
+static struct rig_fix *fix_arp_ignore(const struct rig *rig, const struct rig_path *path)
+{
+	if (rig->host.all.arp_ignore != RIG_ARP_IGNORE_ALL)
+		return rig_path_fix(path);
+	return rig_fix_then(rig_fix_sudo("sysctl -w net.ipv4.conf.all.arp_ignore=1"),
+			    rig_path_fix(path));
+}
+
 static enum rig_effect check_arp_ignore(const struct rig *rig, const struct rig_path *path,
 					struct rig_findings *findings)
 {
-	struct rig_text deaf = { "" }, fix = { "" };
+	struct rig_text ignoring = { "" };
 	int first = path->port[1] < path->port[0];
 
 	for (int i = 0; i < 2; i++) {
 		const struct rig_link *link = rig_link(rig, path->addr[i ^ first]->link);
 
 		if (rig_ignores_arp(rig, path->addr[i ^ first], path->addr[!(i ^ first)]))
-			rig_join(&deaf, " and ",
+			rig_join(&ignoring, " and ",
 				 rig_format("%d on %s", rig_effective_conf(rig, link).arp_ignore,
 					    link->name)
 					 .text);
 	}
-	if (!*deaf.text)
+	if (!*ignoring.text)
 		return RIG_FINE;
-	/* No netdev's own setting outweighs this one, and `up` leaves those of "all" alone. */
-	if (rig->host.all.arp_ignore == RIG_ARP_IGNORE_ALL)
-		fix = rig_format("sudo sysctl -w net.ipv4.conf.all.arp_ignore=%d",
-				 RIG_ARP_IGNORE_OTHER_NETDEVS);
-	rig_join(&fix, " && ", rig_path_fix(path).text);
-	return rig_report(findings, RIG_ARP_IGNORE, fix.text,
-			  "arp_ignore is %s, so ARP between %s gets no reply.", deaf.text,
+	return rig_report(findings, RIG_ARP_IGNORE, fix_arp_ignore(rig, path),
+			  "arp_ignore is %s, so ARP between %s gets no reply.", ignoring.text,
 			  rig_path_text(path).text);
 }
 
@@ -87,29 +91,29 @@ enum rig_effect rig_check_ipv4_filters(const struct rig *rig, const struct rig_p
 
 	if (*dropping.text)
 		effect = rig_report(
-			findings, RIG_ACCEPT_LOCAL, rig_path_fix(path).text,
+			findings, RIG_ACCEPT_LOCAL, rig_path_fix(path),
 			"accept_local is off on %s, so packets between this host's own %s "
 			"are dropped.",
 			dropping.text, rig_path_text(path).text);
 	if (*strict.text)
 		effect = rig_report(
-			findings, RIG_RP_FILTER, rig_path_fix(path).text,
+			findings, RIG_RP_FILTER, rig_path_fix(path),
 			"rp_filter is strict on %s, so packets between this host's own %s "
 			"are dropped.",
 			strict.text, rig_path_text(path).text);
 	if (*silent.text)
 		effect = rig_report(
-			findings, RIG_ARP_FILTER, rig_path_fix(path).text,
+			findings, RIG_ARP_FILTER, rig_path_fix(path),
 			"arp_filter is on for %s, so ARP between this host's own %s gets "
 			"no reply.",
 			silent.text, rig_path_text(path).text);
 	return rig_worse(effect, check_arp_ignore(rig, path, findings));
 }
 
-static struct rig_text fix_neighbour(const struct rig *rig, const struct rig_neighbour *entry)
+static struct rig_fix *fix_neighbour(const struct rig *rig, const struct rig_neighbour *entry)
 {
-	return rig_format("sudo ip neigh del %s dev %s", rig_ip_text(&entry->ip).text,
-			  rig_quote(rig_link(rig, entry->link)->name).text);
+	return rig_fix_sudo("ip neigh del %s dev %s", rig_ip_text(&entry->ip).text,
+			    rig_link(rig, entry->link)->name);
 }
 
 enum rig_effect rig_check_neighbour(const struct rig *rig, const struct rig_addr *own,
@@ -119,8 +123,7 @@ enum rig_effect rig_check_neighbour(const struct rig *rig, const struct rig_addr
 
 	if (link->no_arp && !has_static_entry(rig, own, peer))
 		return rig_report(
-			findings, RIG_ARP_OFF,
-			rig_format("sudo ip link set %s arp on", rig_quote(link->name).text).text,
+			findings, RIG_ARP_OFF, rig_fix_sudo("ip link set %s arp on", link->name),
 			"ARP and neighbour discovery are switched off on %s, so it addresses every "
 			"frame to itself.",
 			link->name);
@@ -131,7 +134,7 @@ enum rig_effect rig_check_neighbour(const struct rig *rig, const struct rig_addr
 		/* A frame for the sender's own MAC is turned round inside the device. */
 		return rig_report_as(
 			findings, strcmp(entry->mac, link->mac) ? RIG_FAILS : RIG_REFUSES,
-			RIG_WRONG_NEIGHBOUR, fix_neighbour(rig, entry).text,
+			RIG_WRONG_NEIGHBOUR, fix_neighbour(rig, entry),
 			"%s sends frames for %s to %s, but that address is on %s, whose "
 			"MAC is %s.",
 			link->name, rig_ip_text(&peer->ip).text, entry->mac, far->name, far->mac);
@@ -150,27 +153,30 @@ const struct rig_port *rig_alias_target(const struct rig *rig, const struct rig_
 	return NULL;
 }
 
-enum rig_effect rig_report_alias(const struct rig *rig, const struct rig_neighbour *entry,
-				 enum rig_effect effect, struct rig_findings *findings)
+/* The NAT recipe has a second entry, for the way back. */
+static struct rig_fix *fix_alias(const struct rig *rig, const struct rig_neighbour *entry)
 {
-	struct rig_text fix = fix_neighbour(rig, entry);
+	struct rig_fix *fix = fix_neighbour(rig, entry);
 
-	/* The recipe has a second entry, for the way back. */
 	rig_foreach(other, rig->neighbours) {
 		if (other == entry ||
 		    rig_alias_target(rig, other) != rig_port_of_link(rig, entry->link) ||
 		    rig_port_of_link(rig, other->link) != rig_alias_target(rig, entry))
 			continue;
-		rig_join(&fix, " && ", fix_neighbour(rig, other).text);
+		fix = rig_fix_then(fix, fix_neighbour(rig, other));
 		break;
 	}
-	rig_join(&fix, " && ", "sudo fi_loopnic up");
+	return rig_fix_then(fix, rig_fix_up(NULL, NULL));
+}
+
+enum rig_effect rig_report_alias(const struct rig *rig, const struct rig_neighbour *entry,
+				 enum rig_effect effect, struct rig_findings *findings)
+{
 	return rig_report_as(
-		findings, effect, RIG_NAT_ALIAS, fix.text,
+		findings, effect, RIG_NAT_ALIAS, fix_alias(rig, entry),
 		"%s is a made-up address for %s, reached by static ARP and NAT. ping and iperf "
 		"cross that way, but RDMA carries addresses inside its messages, and times out. "
-		"Remove "
-		"the NAT rules and use the port's real address.",
+		"Remove the NAT rules and use the port's real address.",
 		rig_ip_text(&entry->ip).text,
 		rig_port_text(rig, rig_alias_target(rig, entry)).text);
 }

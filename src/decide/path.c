@@ -6,12 +6,11 @@
 
 #include "decide/checks.h"
 
-struct rig_text rig_path_fix(const struct rig_path *path)
+struct rig_fix *rig_path_fix(const struct rig_path *path)
 {
 	int first = path->port[1] < path->port[0];
 
-	return rig_format("sudo fi_loopnic up --ports %s",
-			  rig_ports_argument(path->port[first], path->port[!first]).text);
+	return rig_fix_up(rig_ports_text(path->port[first], path->port[!first]).text, NULL);
 }
 
 struct rig_text rig_path_text(const struct rig_path *path)
@@ -99,7 +98,7 @@ static enum rig_effect check_routes(const struct rig *rig, const struct rig_path
 {
 	if (would_stay_local(rig, path, 0) || would_stay_local(rig, path, 1))
 		return rig_report(
-			findings, RIG_LOCAL_ROUTE, rig_path_fix(path).text,
+			findings, RIG_LOCAL_ROUTE, rig_path_fix(path),
 			"The kernel routes traffic between %s inside the host, since both "
 			"are its own. Policy rules must send it over the cable.",
 			rig_path_text(path).text);
@@ -112,11 +111,11 @@ static enum rig_effect check_routes(const struct rig *rig, const struct rig_path
 			obstacle(rig, path->addr[i ^ first], path->addr[!(i ^ first)]);
 
 		if (*cause.text)
-			return rig_report(findings, RIG_BLOCKED_ROUTE, rig_path_fix(path).text,
+			return rig_report(findings, RIG_BLOCKED_ROUTE, rig_path_fix(path),
 					  "%s the traffic between %s.", cause.text,
 					  rig_path_text(path).text);
 	}
-	return rig_report(findings, RIG_NO_PEER_ROUTE, rig_path_fix(path).text,
+	return rig_report(findings, RIG_NO_PEER_ROUTE, rig_path_fix(path),
 			  "%s have no route to each other through their own ports, so "
 			  "rdma_cm rejects the connection.",
 			  rig_path_text(path).text);
@@ -141,32 +140,36 @@ static enum rig_effect check_link_local(const struct rig *rig, const struct rig_
 	const struct rig_route *route = rig_route_lookup(rig, &flow);
 
 	/* irdma looks its neighbour up with no scope. */
-	if (path->port[end]->transport == RIG_IWARP && !rig_port_is_soft(path->port[end]))
+	if (path->port[end]->transport == RIG_IWARP && rig_driver_of(path->port[end])->offloaded)
 		return rig_report(
-			findings, RIG_IWARP_LINK_LOCAL, rig_path_fix(path).text,
+			findings, RIG_IWARP_LINK_LOCAL, rig_path_fix(path),
 			"Offloaded iWARP will probably not connect between the link-local "
 			"addresses %s. It needs IPv4 addresses, with policy rules.",
 			rig_path_text(path).text);
 	if (rule)
-		return rig_report(
-			findings, RIG_BLOCKED_ROUTE,
-			rig_format("sudo ip -6 rule del pref %" PRId64, rule->priority).text,
-			"The policy rule with priority %" PRId64
-			" discards the traffic between %s.",
-			rule->priority, rig_path_text(path).text);
+		return rig_report(findings, RIG_BLOCKED_ROUTE,
+				  rig_fix_sudo("ip -6 rule del pref %s",
+					       rig_format("%" PRId64, rule->priority).text),
+				  "The policy rule with priority %" PRId64
+				  " discards the traffic between %s.",
+				  rule->priority, rig_path_text(path).text);
 	if (!route && has_ipv6_routes(rig))
 		return rig_report(
-			findings, RIG_NO_PEER_ROUTE, rig_path_fix(path).text,
+			findings, RIG_NO_PEER_ROUTE, rig_path_fix(path),
 			"%s has no route to link-local addresses, so %s do not reach each other.",
 			link->name, rig_path_text(path).text);
 	return RIG_FINE;
 }
 
-static struct rig_text address_command(const struct rig *rig, const char *verb,
+#define DELETE_ADDRESS "ip addr del %s dev %s"
+#define ADD_ADDRESS "ip addr add %s dev %s nodad"
+
+static struct rig_fix *address_command(const struct rig *rig, const char *pattern,
 				       const struct rig_addr *addr)
 {
-	return rig_format("sudo ip addr %s %s/%d dev %s", verb, rig_ip_text(&addr->ip).text,
-			  addr->prefix, rig_quote(rig_link(rig, addr->link)->name).text);
+	return rig_fix_sudo(pattern,
+			    rig_format("%s/%d", rig_ip_text(&addr->ip).text, addr->prefix).text,
+			    rig_link(rig, addr->link)->name);
 }
 
 enum rig_effect rig_report_tentative(const struct rig *rig, const struct rig_addr *addr,
@@ -175,15 +178,14 @@ enum rig_effect rig_report_tentative(const struct rig *rig, const struct rig_add
 	const char *name = rig_link(rig, addr->link)->name;
 
 	if (!addr->duplicate)
-		return rig_report(findings, RIG_NO_ADDRESS, "sleep 3",
+		return rig_report(findings, RIG_NO_ADDRESS, rig_fix_run("sleep 3"),
 				  "%s on %s is still tentative, as it is for some seconds after a "
 				  "link comes up.",
 				  rig_ip_text(&addr->ip).text, name);
 	return rig_report_as(
 		findings, RIG_REFUSES, RIG_DUPLICATE_ADDRESS,
-		rig_format("%s && %s nodad", address_command(rig, "del", addr).text,
-			   address_command(rig, "add", addr).text)
-			.text,
+		rig_fix_then(address_command(rig, DELETE_ADDRESS, addr),
+			     address_command(rig, ADD_ADDRESS, addr)),
 		"%s on %s failed duplicate detection, and stays unusable until it is added again.",
 		rig_ip_text(&addr->ip).text, name);
 }
@@ -192,15 +194,15 @@ enum rig_effect rig_report_tentative(const struct rig *rig, const struct rig_add
 static enum rig_effect check_unique(const struct rig *rig, const struct rig_addr *own,
 				    const struct rig_addr *peer, struct rig_findings *findings)
 {
-	rig_foreach(twin, rig->addrs) {
-		if (twin->link == own->link || twin->link == peer->link ||
-		    !rig_ip_equal(&twin->ip, &own->ip))
+	rig_foreach(copy, rig->addrs) {
+		if (copy->link == own->link || copy->link == peer->link ||
+		    !rig_ip_equal(&copy->ip, &own->ip))
 			continue;
 		return rig_report_as(
-			findings, rig_port_of_link(rig, twin->link) ? RIG_REFUSES : RIG_FAILS,
-			RIG_DUPLICATE_ADDRESS, address_command(rig, "del", twin).text,
+			findings, rig_port_of_link(rig, copy->link) ? RIG_REFUSES : RIG_FAILS,
+			RIG_DUPLICATE_ADDRESS, address_command(rig, DELETE_ADDRESS, copy),
 			"%s is on %s as well as on %s, and rdma_cm may take the wrong one.",
-			rig_ip_text(&own->ip).text, rig_link(rig, twin->link)->name,
+			rig_ip_text(&own->ip).text, rig_link(rig, copy->link)->name,
 			rig_link(rig, own->link)->name);
 	}
 	return RIG_FINE;
@@ -210,12 +212,12 @@ static enum rig_effect check_address(const struct rig *rig, const struct rig_add
 				     const struct rig_addr *peer, struct rig_findings *findings)
 {
 	const char *name = rig_link(rig, own->link)->name;
-	const struct rig_addr *twin = rig_find_addr(rig, &peer->ip, own->link);
+	const struct rig_addr *copy = rig_find_addr(rig, &peer->ip, own->link);
 	enum rig_effect effect = RIG_FINE;
 
-	if (twin && twin->link == own->link)
+	if (copy && copy->link == own->link)
 		return rig_report(
-			findings, RIG_SAME_PORT, address_command(rig, "del", twin).text,
+			findings, RIG_SAME_PORT, address_command(rig, DELETE_ADDRESS, copy),
 			"%s has its peer's address %s too, so traffic for it stays there.", name,
 			rig_ip_text(&peer->ip).text);
 	if (own->tentative)

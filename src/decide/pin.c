@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define FIX_DOCTOR "fi_loopnic doctor"
+#define FIX_DOCTOR rig_fix_run("fi_loopnic doctor")
 
 /* Requests for the same two ports, of which the best so far is kept. */
 struct search {
@@ -16,11 +16,9 @@ struct search {
 
 static void consider(struct search *search, const struct rig_request *request, bool is_replacement)
 {
-	struct rig_findings findings = { 0 };
 	struct rig_choice choice;
-	enum rig_effect effect = rig_choose(search->rig, request, &choice, &findings);
+	enum rig_effect effect = rig_choose(search->rig, request, &choice, NULL);
 
-	rig_findings_free(&findings);
 	if (search->has_best && (search->effect <= RIG_WARNS || effect >= search->effect))
 		return;
 	search->best = *request;
@@ -64,7 +62,7 @@ static enum rig_effect leave_alone(const struct rig_ip *peer, struct rig_pin *pi
 				   struct rig_findings *findings)
 {
 	pin->is_elsewhere = true;
-	return rig_report_as(findings, RIG_WARNS, RIG_NOT_ON_LOOP, "fi_loopnic list",
+	return rig_report_as(findings, RIG_WARNS, RIG_NOT_ON_LOOP, rig_fix_run("fi_loopnic list"),
 			     "The peer %s is not on this host, so it is left alone. To use the "
 			     "loop, name localhost.",
 			     rig_ip_text(peer).text);
@@ -203,7 +201,7 @@ void rig_report_replaced(const struct rig_ip *named, const struct rig_ip *used,
 			 struct rig_findings *findings)
 {
 	rig_report(findings, RIG_REPLACED,
-		   rig_format(FIX_DOCTOR " --to %s", rig_ip_text(named).text).text,
+		   rig_fix_run("fi_loopnic doctor --to %s", rig_ip_text(named).text),
 		   "%s would not cross, so %s of the same port is used.", rig_ip_text(named).text,
 		   rig_ip_text(used).text);
 }

@@ -10,49 +10,45 @@
 enum rig_effect rig_report_unreadable(int error, struct rig_findings *findings)
 {
 	if (error == -E2BIG)
-		return rig_report(findings, RIG_UNREADABLE_RIG, "rdma link show",
+		return rig_report(findings, RIG_UNREADABLE_RIG, rig_fix_run("rdma link show"),
 				  "This host has more than %d RDMA ports, which is the limit.",
 				  RIG_MAX_PORTS);
-	return rig_report(findings, RIG_UNREADABLE_RIG, "rdma link show",
+	return rig_report(findings, RIG_UNREADABLE_RIG, rig_fix_run("rdma link show"),
 			  "The ports and routes cannot be read through netlink: %s.",
 			  strerror(-error));
 }
 
 static enum rig_effect report_no_roce(const struct rig_port *port, struct rig_findings *findings)
 {
-	struct rig_text device = rig_quote(
-		rig_format("%s/%s", strstr(port->bus_device, ".sf.") ? "auxiliary" : "pci",
-			   port->bus_device)
-			.text);
+	struct rig_text device = rig_format(
+		"%s/%s", strstr(port->bus_device, ".sf.") ? "auxiliary" : "pci", port->bus_device);
 
 	if (port->switchdev)
 		return rig_report(
 			findings, RIG_NO_ROCE,
-			rig_format("sudo devlink dev eswitch set %s mode legacy", device.text).text,
+			rig_fix_sudo("devlink dev eswitch set %s mode legacy", device.text),
 			"%s is in switchdev mode, where its own ports do no RoCE. Leaving that "
 			"mode ends what the card's switch offloads.",
 			port->device);
-	return rig_report(findings, RIG_NO_ROCE,
-			  rig_format("sudo devlink dev param set %s name enable_roce value true "
-				     "cmode driverinit && sudo devlink dev reload %s",
-				     device.text, device.text)
-				  .text,
-			  "RoCE is switched off on %s, which is plain Ethernet for now.",
-			  port->device);
+	return rig_report(
+		findings, RIG_NO_ROCE,
+		rig_fix_then(rig_fix_sudo("devlink dev param set %s name enable_roce value "
+					  "true cmode driverinit",
+					  device.text),
+			     rig_fix_sudo("devlink dev reload %s", device.text)),
+		"RoCE is switched off on %s, which is plain Ethernet for now.", port->device);
 }
 
 static enum rig_effect report_no_manager(const struct rig *rig, const struct rig_port *port,
 					 struct rig_findings *findings)
 {
-	struct rig_text fix = { "sudo opensm --daemon" };
-
 	/* Left to itself, opensm takes the host's first port. */
-	if (*port->guid)
-		rig_join(&fix, " --guid ", rig_quote(port->guid).text);
-	return rig_report(findings, RIG_NO_SUBNET_MANAGER, fix.text,
-			  "%s has a link, but no subnet manager has activated it. One must "
-			  "run on one of the two cabled ports.",
-			  rig_port_text(rig, port).text);
+	return rig_report(
+		findings, RIG_NO_SUBNET_MANAGER,
+		rig_fix_sudo("opensm --daemon --guid %s", *port->guid ? port->guid : NULL),
+		"%s has a link, but no subnet manager has activated it. One must "
+		"run on one of the two cabled ports.",
+		rig_port_text(rig, port).text);
 }
 
 static enum rig_effect check_state(const struct rig *rig, const struct rig_port *port,
@@ -69,14 +65,13 @@ static enum rig_effect check_state(const struct rig *rig, const struct rig_port 
 	if (effect)
 		return effect;
 	if (!link->up)
-		return rig_report(
-			findings, RIG_PORT_IS_DOWN,
-			rig_format("sudo ip link set %s up", rig_quote(link->name).text).text,
-			"%s is switched off.", rig_port_text(rig, port).text);
+		return rig_report(findings, RIG_PORT_IS_DOWN,
+				  rig_fix_sudo("ip link set %s up", link->name),
+				  "%s is switched off.", rig_port_text(rig, port).text);
 	/* Soft devices can go on showing an active port on a netdev that has lost its carrier. */
 	if (port->state != RIG_PORT_ACTIVE || !link->carrier)
 		return rig_report(findings, RIG_PORT_IS_DOWN,
-				  rig_format("ip link show %s", rig_quote(link->name).text).text,
+				  rig_fix_run("ip link show %s", link->name),
 				  "%s has no link. Plug in the cable, and bring up the port at its "
 				  "other end.",
 				  rig_port_text(rig, port).text);
@@ -100,7 +95,7 @@ enum rig_effect rig_check_distinct(const struct rig *rig, const struct rig_port 
 		return rig_report_bond(rig, a, RIG_REFUSES, findings);
 	if (rig_same_physical_port(rig, a, b))
 		return rig_report(
-			findings, RIG_SAME_PHYSICAL_PORT, RIG_FIX_PROBE,
+			findings, RIG_SAME_PHYSICAL_PORT, rig_fix_probe(),
 			"%s and %s are one physical port, which turns their traffic round "
 			"inside the host. Choose ports at the two ends of a cable.",
 			rig_port_text(rig, a).text, rig_port_text(rig, b).text);
@@ -108,20 +103,16 @@ enum rig_effect rig_check_distinct(const struct rig *rig, const struct rig_port 
 }
 
 /* A soft device can be made anew as the other's kind. */
-static struct rig_text fix_transport(const struct rig *rig, const struct rig_port *a,
+static struct rig_fix *fix_transport(const struct rig *rig, const struct rig_port *a,
 				     const struct rig_port *b)
 {
-	const struct rig_port *soft = rig_port_is_soft(b) ? b : a, *other = soft == b ? a : b;
-	struct rig_text device = rig_quote(soft->device);
+	const struct rig_port *soft = rig_driver_of(b)->module ? b : a, *other = soft == b ? a : b;
+	const struct rig_driver *wanted = rig_soft_driver(other->transport);
 
-	if (!rig_port_is_soft(soft) || other->transport == RIG_INFINIBAND)
-		return rig_format(RIG_FIX_PROBE);
-	return rig_format("sudo rdma link delete %s && sudo fi_loopnic up --soft %s --ports %s",
-			  device.text, other->transport == RIG_IWARP ? "siw" : "rxe",
-			  rig_quote(rig_format("%s,%s", rig_link(rig, a->link)->name,
-					       rig_link(rig, b->link)->name)
-					    .text)
-				  .text);
+	if (!rig_driver_of(soft)->module || !wanted)
+		return rig_fix_probe();
+	return rig_fix_then(rig_fix_sudo("rdma link delete %s", soft->device),
+			    rig_fix_up(rig_netdevs_text(rig, a, b).text, wanted));
 }
 
 enum rig_effect rig_check_ports(const struct rig *rig, const struct rig_port *a,
@@ -145,7 +136,7 @@ enum rig_effect rig_check_ports(const struct rig *rig, const struct rig_port *a,
 	if (!effect)
 		effect = rig_check_cut_off(rig, a, b, findings);
 	if (!effect && a->transport != b->transport)
-		effect = rig_report(findings, RIG_MIXED_TRANSPORT, fix_transport(rig, a, b).text,
+		effect = rig_report(findings, RIG_MIXED_TRANSPORT, fix_transport(rig, a, b),
 				    "%s speaks %s and %s speaks %s. Both ports need the same.",
 				    a->name, rig_transport_name(a->transport), b->name,
 				    rig_transport_name(b->transport));

@@ -45,26 +45,6 @@ void rig_join(struct rig_text *list, const char *separator, const char *word)
 		memcpy(list->text + sizeof(list->text) - sizeof("..."), "...", sizeof("..."));
 }
 
-struct rig_text rig_quote(const char *word)
-{
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				    "0123456789_-.,:/=+@%";
-	struct rig_text out = { "'" };
-	size_t used = 1;
-
-	if (*word && !word[strspn(word, plain)])
-		return rig_format("%s", word);
-
-	for (; *word && used < sizeof(out.text) - sizeof("'\\'''"); word++) {
-		if (*word == '\'')
-			used += (size_t)sprintf(out.text + used, "'\\''");
-		else
-			out.text[used++] = *word;
-	}
-	out.text[used] = '\'';
-	return out;
-}
-
 void rig_copy(char *to, size_t size, const char *from)
 {
 	size_t length = strnlen(from, size - 1);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The table of drivers. Only the rows of rxe and siw have run; the others follow their source. */
+#include <rdma/ib_user_ioctl_verbs.h>
 #include <string.h>
 
 #include "model/drivers.h"
@@ -8,6 +9,18 @@
 #define SYSFS_REFRESH_MS 20
 
 /* clang-format off */
+#define RXE \
+	.name = "rxe", .psns_move = true, .uses_host_udp = true, .own_netdev_only = true, \
+	.dies_on_flap = true, .module = "rdma_rxe", .uverbs_id = RDMA_DRIVER_RXE, .transport = RIG_ROCE
+#define SIW \
+	.name = "siw", .uses_host_tcp = true, \
+	.module = "siw", .uverbs_id = RDMA_DRIVER_SIW, .transport = RIG_IWARP
+#define CARD(driver) .name = (driver), .offloaded = true
+#define MLX5 CARD("mlx5_core"), .psns_move = true
+#define MLX4 CARD("mlx4_core"), .psns_move = true
+#define BNXT CARD("bnxt_en"), .psns_move = true
+#define IRDMA(driver) CARD(driver), .domains_per_open = 1
+
 #define WIRE_BYTES(source, sent, received) \
 	{ RIG_WIRE_SENT, source, sent, 1 }, { RIG_WIRE_RECEIVED, source, received, 1 }
 
@@ -40,11 +53,9 @@
 	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "tcpRetransSegs"), \
 	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "RetransSegs")
 
-static const struct {
-	const char *name;
-	struct rig_driver driver;
-} drivers[] = {
-	{ "rxe", {
+static const struct rig_driver drivers[] = {
+	{ CARD(""), .refresh_ms = SYSFS_REFRESH_MS, .counters = { LINK_COUNTERS } },
+	{ RXE,
 		.physical = true, .refresh_ms = SYSFS_REFRESH_MS, .surplus_percent = 1,
 		.counters = {
 			WIRE_BYTES(RIG_NETDEV, "tx_bytes", "rx_bytes"),
@@ -67,8 +78,8 @@ static const struct {
 			BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "send_rnr_err"),
 			LINK_COUNTERS,
 		},
-	} },
-	{ "siw", {
+	},
+	{ SIW,
 		.physical = true, .refresh_ms = SYSFS_REFRESH_MS,
 		.counters = {
 			WIRE_BYTES(RIG_NETDEV, "tx_bytes", "rx_bytes"),
@@ -84,8 +95,8 @@ static const struct {
 			BENIGN(RIG_RETRY, RIG_TCP, "TCPTimeouts"),
 			LINK_COUNTERS,
 		},
-	} },
-	{ "mlx5_core", {
+	},
+	{ MLX5,
 		.physical = true, .refresh_ms = SYSFS_REFRESH_MS, .surplus_percent = 10,
 		.counters = {
 			WIRE_BYTES(RIG_ETHTOOL, "tx_bytes_phy", "rx_bytes_phy"),
@@ -118,9 +129,9 @@ static const struct {
 			BENIGN(RIG_HOST_DROP, RIG_ETHTOOL, "outbound_pci_stalled_wr_events"),
 			LINK_COUNTERS,
 		},
-	} },
+	},
 	/* The driver asks the card for these four times a second. */
-	{ "mlx4_core", {
+	{ MLX4,
 		.refresh_ms = 300,
 		.counters = {
 			WIRE_BYTES(RIG_ETHTOOL, "tx_bytes_phy", "rx_bytes_phy"),
@@ -132,9 +143,9 @@ static const struct {
 			BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "sq_num_rnr"),
 			LINK_COUNTERS,
 		},
-	} },
+	},
 	/* irdma's count leaves the Ethernet header out, which is much of an ACK. */
-	{ "ice", {
+	{ IRDMA("ice"),
 		.refresh_ms = SYSFS_REFRESH_MS, .surplus_percent = 60,
 		.counters = {
 			WIRE_BYTES(RIG_ETHTOOL, "tx_bytes.nic", "rx_bytes.nic"),
@@ -142,8 +153,8 @@ static const struct {
 			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "rx_dropped.nic"),
 			LINK_COUNTERS,
 		},
-	} },
-	{ "i40e", {
+	},
+	{ IRDMA("i40e"),
 		.refresh_ms = SYSFS_REFRESH_MS, .surplus_percent = 60,
 		.counters = {
 			WIRE_BYTES(RIG_ETHTOOL, "port.tx_bytes", "port.rx_bytes"),
@@ -151,8 +162,8 @@ static const struct {
 			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "port.rx_discards"),
 			LINK_COUNTERS,
 		},
-	} },
-	{ "bnxt_en", {
+	},
+	{ BNXT,
 		.refresh_ms = 1100, .surplus_percent = 60,
 		.counters = {
 			WIRE_BYTES(RIG_ETHTOOL, "tx_bytes", "rx_bytes"),
@@ -168,9 +179,9 @@ static const struct {
 			BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "rnr_naks_rcvd"),
 			LINK_COUNTERS,
 		},
-	} },
+	},
 	/* Its RDMA counters are the adapter's, not a port's. */
-	{ "cxgb4", {
+	{ CARD("cxgb4"),
 		.refresh_ms = SYSFS_REFRESH_MS,
 		.counters = {
 			WIRE_BYTES(RIG_ETHTOOL, "tx_octets_ok", "rx_octets_ok"),
@@ -179,12 +190,22 @@ static const struct {
 			ERROR(RIG_CONGESTION, RIG_NETDEV, "rx_dropped"),
 			LINK_COUNTERS,
 		},
-	} },
+	},
 };
 
-/* These may count looped traffic too. */
+/* A virtual function, or a soft device on one, has its driver's traits and none of its counters. */
+static const struct rig_driver virtual_functions[] = {
+	{ CARD(""), .refresh_ms = SYSFS_REFRESH_MS },
+	{ RXE, .refresh_ms = SYSFS_REFRESH_MS },
+	{ SIW, .refresh_ms = SYSFS_REFRESH_MS },
+	{ MLX5, .refresh_ms = SYSFS_REFRESH_MS },
+	{ MLX4, .refresh_ms = SYSFS_REFRESH_MS },
+	{ BNXT, .refresh_ms = SYSFS_REFRESH_MS },
+};
+
+/* For mlx4, mlx5 and rdmavt alike. These counters may count looped traffic too. */
 static const struct rig_driver infiniband = {
-	.refresh_ms = SYSFS_REFRESH_MS,
+	CARD(""), .psns_move = true, .refresh_ms = SYSFS_REFRESH_MS,
 	.counters = {
 		{ RIG_WIRE_SENT, RIG_PORT_COUNTERS, "port_xmit_data", 4, 32 },
 		{ RIG_WIRE_RECEIVED, RIG_PORT_COUNTERS, "port_rcv_data", 4, 32 },
@@ -198,25 +219,48 @@ static const struct rig_driver infiniband = {
 };
 /* clang-format on */
 
+/* The first row of a table stands for every driver that has none. */
+static const struct rig_driver *find_row(const struct rig_driver *rows, size_t count,
+					 const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!strcmp(rows[i].name, name))
+			return &rows[i];
+	return rows;
+}
+
 const struct rig_driver *rig_driver_of(const struct rig_port *port)
 {
-	static const struct rig_driver virtual_function = { .refresh_ms = SYSFS_REFRESH_MS };
-	static const struct rig_driver unknown = { .refresh_ms = SYSFS_REFRESH_MS,
-						   .counters = { LINK_COUNTERS } };
-
 	if (*port->physical_function)
-		return &virtual_function;
+		return find_row(virtual_functions, ARRAY_SIZE(virtual_functions), port->driver);
 	if (port->transport == RIG_INFINIBAND)
 		return &infiniband;
+	return find_row(drivers, ARRAY_SIZE(drivers), port->driver);
+}
+
+const struct rig_driver *rig_soft_driver(enum rig_transport transport)
+{
 	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
-		if (!strcmp(drivers[i].name, port->driver))
-			return &drivers[i].driver;
-	return &unknown;
+		if (drivers[i].module && drivers[i].transport == transport)
+			return &drivers[i];
+	return NULL;
+}
+
+const struct rig_driver *rig_soft_driver_named(const char *name)
+{
+	const struct rig_driver *driver = find_row(drivers, ARRAY_SIZE(drivers), name);
+
+	return driver->module ? driver : NULL;
+}
+
+bool rig_port_is_soft(const struct rig_port *port)
+{
+	return !rig_driver_of(port)->offloaded;
 }
 
 bool rig_port_uses_host_tcp(const struct rig_port *port)
 {
-	return !strcmp(port->driver, "siw");
+	return rig_driver_of(port)->uses_host_tcp;
 }
 
 bool rig_port_has_wire(const struct rig *rig, const struct rig_port *port)

@@ -20,54 +20,41 @@ static void blank_controls(char *text)
 			*text = '?';
 }
 
-static void __attribute__((format(printf, 5, 0)))
-store(struct rig_findings *findings, enum rig_effect effect, enum rig_finding_id id,
-      const char *fix, const char *format, va_list args)
+static struct rig_finding *find_same(const struct rig_findings *findings,
+				     const struct rig_finding *finding)
 {
-	struct rig_finding finding = { .id = id, .effect = effect }, *slot;
+	rig_foreach(known, findings->list)
+		if (known->id == finding->id && !strcmp(known->message, finding->message))
+			return known;
+	return NULL;
+}
 
+void rig_add_finding(struct rig_findings *findings, enum rig_effect effect, enum rig_finding_id id,
+		     struct rig_fix *fix, const char *format, ...)
+{
+	struct rig_finding finding = { .id = id, .effect = effect, .fix = fix }, *slot;
+	va_list args;
+
+	va_start(args, format);
 	vsnprintf(finding.message, sizeof(finding.message), format, args);
-	rig_set(finding.fix, fix);
+	va_end(args);
 	blank_controls(finding.message);
-	blank_controls(finding.fix);
 
-	rig_foreach(known, findings->list) {
-		if (known->id != id || strcmp(known->message, finding.message) != 0)
-			continue;
-		if (known->effect < effect)
-			*known = finding;
-		return;
-	}
-
-	slot = rig_append(findings->list);
-	if (slot)
+	slot = find_same(findings, &finding);
+	if (slot && slot->effect >= effect) {
+		rig_fix_free(fix);
+	} else if (slot || (slot = rig_append(findings->list))) {
+		rig_fix_free(slot->fix);
 		*slot = finding;
-	else
+	} else {
+		rig_fix_free(fix);
 		findings->lost = rig_worse(findings->lost, effect);
+	}
 }
 
-enum rig_effect rig_report(struct rig_findings *findings, enum rig_finding_id id, const char *fix,
-			   const char *format, ...)
+enum rig_effect rig_usual_effect(enum rig_finding_id id)
 {
-	va_list args;
-
-	va_start(args, format);
-	if (findings)
-		store(findings, kinds[id].effect, id, fix, format, args);
-	va_end(args);
 	return kinds[id].effect;
-}
-
-enum rig_effect rig_report_as(struct rig_findings *findings, enum rig_effect effect,
-			      enum rig_finding_id id, const char *fix, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	if (findings)
-		store(findings, effect, id, fix, format, args);
-	va_end(args);
-	return effect;
 }
 
 const char *rig_finding_name(enum rig_finding_id id)
@@ -86,6 +73,8 @@ enum rig_effect rig_worst(const struct rig_findings *findings)
 
 void rig_findings_free(struct rig_findings *findings)
 {
+	rig_foreach(finding, findings->list)
+		rig_fix_free(finding->fix);
 	free(findings->list.items);
 	memset(findings, 0, sizeof(*findings));
 }

@@ -56,13 +56,18 @@ int rig_parse_record(const char *text, size_t length, struct rig *rig)
 	return 0;
 }
 
-struct rig_text rig_ports_argument(const struct rig_port *a, const struct rig_port *b)
+struct rig_text rig_ports_text(const struct rig_port *a, const struct rig_port *b)
 {
-	return rig_quote(rig_format("%s,%s", a->name, b->name).text);
+	return rig_format("%s,%s", a->name, b->name);
 }
 
-struct rig_text rig_names_argument(const struct rig_loop_names *names)
+struct rig_text rig_names_text(const struct rig_loop_names *names)
 {
-	return rig_quote(
-		rig_format("%s,%s", names->name[RIG_SIDE_A], names->name[RIG_SIDE_B]).text);
+	return rig_format("%s,%s", names->name[RIG_SIDE_A], names->name[RIG_SIDE_B]);
+}
+
+struct rig_text rig_netdevs_text(const struct rig *rig, const struct rig_port *a,
+				 const struct rig_port *b)
+{
+	return rig_format("%s,%s", rig_link(rig, a->link)->name, rig_link(rig, b->link)->name);
 }

@@ -201,16 +201,6 @@ bool rig_port_is_uplink(const struct rig *rig, const struct rig_port *port)
 	return false;
 }
 
-bool rig_port_is_soft(const struct rig_port *port)
-{
-	return rig_port_is_rxe(port) || !strcmp(port->driver, "siw");
-}
-
-bool rig_port_is_rxe(const struct rig_port *port)
-{
-	return !strcmp(port->driver, "rxe");
-}
-
 static const char *owning_function(const struct rig_port *port)
 {
 	return *port->physical_function ? port->physical_function : port->bus_device;

@@ -12,6 +12,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "model/drivers.h"
 #include "observe/netlink.h"
 #include "observe/observe.h"
 
@@ -42,7 +43,7 @@ static void observe_driver(struct rig *rig, struct rig_port *port)
 	struct rig_text node = { "" };
 
 	/* By the netdev's driver for hardware, since that one owns the port's counters. */
-	if (!rig_port_is_soft(port) && port->link)
+	if (!rig_driver_of(port)->module && port->link)
 		rig_set(port->driver, rig_read_link("/sys/class/net/%s/device/driver",
 						    rig_link_root(rig, port->link)->name)
 					      .text);
@@ -75,7 +76,7 @@ static void observe_sysfs(const struct rig *rig, struct rig_port *port)
 
 	/* A soft device makes up a rate where its netdev reports none. */
 	speed = rig_number(rig_read_line("/sys/class/net/%s/speed", netdev).text, 0);
-	if (speed <= 0 && !rig_port_is_soft(port))
+	if (speed <= 0 && !rig_driver_of(port)->module)
 		speed = (int64_t)(1000 *
 				  strtod(rig_read_line("/sys/class/infiniband/%s/ports/%d/rate",
 						       port->device, port->number)
@@ -166,7 +167,8 @@ static void observe_host(struct rig *rig)
 	host->rdma_cm_denied = host->has_rdma_cm && is_denied(RDMA_CM_NODE);
 	host->nodes_missing |= host->has_rdma_cm && access(RDMA_CM_NODE, F_OK) && errno == ENOENT;
 	rig_foreach(port, rig->ports)
-		if (port->transport == RIG_IWARP && !rig_port_is_soft(port) && !host->iwpmd_running)
+		if (port->transport == RIG_IWARP && rig_driver_of(port)->offloaded &&
+		    !host->iwpmd_running)
 			host->iwpmd_running = rig_is_running("iwpmd");
 	rig_observe_limits(host);
 }
@@ -187,6 +189,6 @@ int rig_observe_details(struct rig *rig)
 	rig_observe_managers(rig);
 	rig_observe_environment(&rig->environment);
 	if (!ret)
-		ret = rig_observe_absences(rig);
+		ret = rig_observe_missing_ports(rig);
 	return ret ? ret : rig_observe_cm(rig);
 }

@@ -69,7 +69,7 @@ static int observe_once(struct rig *rig)
 	rig->host.other_netns = is_in_other_netns();
 	rig->host.bind_v6_only = read_sysctl("ipv6/bindv6only");
 	rig_index(rig);
-	return lacks_ports(rig) ? rig_observe_absences(rig) : 0;
+	return lacks_ports(rig) ? rig_observe_missing_ports(rig) : 0;
 }
 
 int rig_observe(struct rig *rig)

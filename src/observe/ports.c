@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <infiniband/verbs.h>
 #include <limits.h>
-#include <rdma/ib_user_ioctl_verbs.h>
 #include <rdma/rdma_netlink.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/drivers.h"
 #include "observe/netlink.h"
 #include "observe/observe.h"
 
@@ -52,8 +52,9 @@ static int read_soft_driver(struct nlmsghdr *reply, void *context)
 {
 	uint32_t id = rig_nl_u32(nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_UVERBS_DRIVER_ID));
 
-	if (id == RDMA_DRIVER_RXE || id == RDMA_DRIVER_SIW)
-		((struct device *)context)->soft_driver = id == RDMA_DRIVER_RXE ? "rxe" : "siw";
+	for (enum rig_transport i = RIG_ROCE; i <= RIG_IWARP; i++)
+		if (rig_soft_driver(i)->uverbs_id == id)
+			((struct device *)context)->soft_driver = rig_soft_driver(i)->name;
 	return 0;
 }
 

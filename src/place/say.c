@@ -30,11 +30,14 @@ void rig_say(struct rig_findings *findings)
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	rig_foreach(finding, findings->list) {
+		char *fix = rig_fix_line(finding->fix);
+
 		flockfile(stderr);
 		if (is_new(finding))
 			fprintf(stderr, RIG_LAYER ": %s: %s Fix: %s\n",
-				rig_finding_name(finding->id), finding->message, finding->fix);
+				rig_finding_name(finding->id), finding->message, fix ? fix : "");
 		funlockfile(stderr);
+		free(fix);
 	}
 	pthread_setcancelstate(cancel_state, NULL);
 	rig_findings_free(findings);

@@ -66,7 +66,7 @@ static int read_word(const struct rig_setting *setting, const char *text, int ot
 			return word->value;
 		rig_join(&accepted, ", ", word->text);
 	}
-	rig_report(findings, RIG_BAD_SETTING, rig_format("unset %s", setting->variable).text,
+	rig_report(findings, RIG_BAD_SETTING, rig_fix_unset(setting->variable),
 		   "%s is \"%.100s\", but takes one of: %s.", setting->variable, text,
 		   accepted.text);
 	return otherwise;

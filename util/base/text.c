@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/fix.h"
+
 /* Characters that command a terminal, change the direction of text, or are invisible. */
 static const struct {
 	uint32_t first, last;
@@ -71,25 +73,5 @@ json_t *text_json_or_null(const char *text)
 
 char *text_command_line(char *const *words)
 {
-	char *line = NULL;
-	size_t length;
-	FILE *out = cli_need(open_memstream(&line, &length));
-
-	for (char *const *word = words; word && *word; word++) {
-		if (word != words)
-			fputc(' ', out);
-		if (!strcmp(rig_quote(*word).text, *word)) {
-			fputs(*word, out);
-			continue;
-		}
-		fputc('\'', out);
-		for (const unsigned char *at = (const unsigned char *)*word; *at; at++) {
-			if (*at < ' ')
-				fprintf(out, "'$'\\%03o''", *at);
-			else
-				fprintf(out, *at == '\'' ? "'\\%c'" : "%c", *at);
-		}
-		fputc('\'', out);
-	}
-	return cli_need(fclose(out) ? NULL : line);
+	return cli_need(rig_command_line(words));
 }

@@ -177,8 +177,7 @@ static int list(char **arguments)
 	if (!cli.json)
 		print_loops(report);
 	rig_foreach(finding, listing.findings.list)
-		fprintf(cli_text(), "no loop: %s: %s\n  fix: %s\n", rig_finding_name(finding->id),
-			finding->message, finding->fix);
+		report_print_finding(cli_text(), "no loop", finding);
 
 	json_object_set_new(report, "findings", report_findings(&listing.findings));
 	status = report_emit(report, status);

@@ -41,7 +41,7 @@ static void report_no_answer(void)
 	    tracker->now_ms - tracker->calling_since_ms < ANSWER_LIMIT_S * 1000LL)
 		return;
 	is_reported = true;
-	rig_report_as(&findings, RIG_WARNS, RIG_NO_ANSWER, "fi_loopnic doctor",
+	rig_report_as(&findings, RIG_WARNS, RIG_NO_ANSWER, rig_fix_run("fi_loopnic doctor"),
 		      "A connection from %s has had no answer for %d s. Unless its peer is merely "
 		      "busy, something drops the traffic, such as a firewall.",
 		      rig_port_text(&rig, tracker->calling).text, ANSWER_LIMIT_S);

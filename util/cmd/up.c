@@ -12,12 +12,7 @@
 #define TRIAL_LIMIT_MS 15000
 
 static bool dry_run, steer;
-static const char *soft;
-
-static struct rig_text ports_text(const struct rig_loop_names *names)
-{
-	return rig_format("%s,%s", names->name[RIG_SIDE_A], names->name[RIG_SIDE_B]);
-}
+static const struct rig_driver *soft;
 
 static bool prepare(struct work *work, const struct cabling *cabling)
 {
@@ -26,7 +21,7 @@ static bool prepare(struct work *work, const struct cabling *cabling)
 
 	rig_observe_managers(&work->rig);
 	rig_foreach(names, cabling->loops)
-		going = going && plan_loop(&plan, ports_text(names).text);
+		going = going && plan_loop(&plan, rig_names_text(names).text);
 	going = going && plan_finish(&plan);
 	rig_foreach(change, plan.changes.list)
 		going = going && work_make_planned(work, change);
@@ -51,7 +46,7 @@ static bool verify(struct work *work, const struct cabling *cabling)
 	}
 	rig_check_modules(rig, findings);
 	rig_foreach(names, cabling->loops) {
-		if (!rig_loop_from_text(rig, ports_text(names).text, &loop, findings))
+		if (!rig_loop_from_text(rig, rig_names_text(names).text, &loop, findings))
 			continue;
 		rig_check_device(rig, loop.end[0].port, findings);
 		rig_check_device(rig, loop.end[1].port, findings);
@@ -80,7 +75,7 @@ static bool verify(struct work *work, const struct cabling *cabling)
 static bool is_listed(const struct cabling *list, const struct rig_loop_names *names)
 {
 	rig_foreach(known, list->loops)
-		if (!strcmp(ports_text(known).text, ports_text(names).text))
+		if (!strcmp(rig_names_text(known).text, rig_names_text(names).text))
 			return true;
 	return false;
 }
@@ -92,7 +87,7 @@ static bool still_holds(const struct rig *rig, const struct rig_loop_names *old,
 	struct rig_loop loop;
 	struct rig_end end;
 
-	if (!rig_loop_from_text(rig, ports_text(old).text, &loop, NULL))
+	if (!rig_loop_from_text(rig, rig_names_text(old).text, &loop, NULL))
 		return false;
 	rig_foreach(names, found->loops)
 		for (int side = 0; side < 2; side++)
@@ -126,28 +121,12 @@ static json_t *describe_loops(const struct rig *rig, const struct cabling *cabli
 	struct rig_loop loop;
 
 	rig_foreach(names, cabling->loops)
-		if (rig_loop_from_text(rig, ports_text(names).text, &loop, NULL))
+		if (rig_loop_from_text(rig, rig_names_text(names).text, &loop, NULL))
 			json_array_append_new(loops,
 					      json_pack("{s:o, s:o}", "a",
 							report_port(rig, loop.end[0].port), "b",
 							report_port(rig, loop.end[1].port)));
 	return json_pack("{s:o}", "loops", loops);
-}
-
-/* A fix that ends in running up again has to ask for all that this run did. */
-static void repeat_options(struct rig_findings *findings)
-{
-	rig_foreach(finding, findings->list) {
-		struct rig_text fix = rig_format("%s", finding->fix);
-
-		if (!strstr(fix.text, "fi_loopnic up"))
-			continue;
-		if (soft && !strstr(fix.text, "--soft"))
-			rig_join(&fix, " --soft ", soft);
-		if (steer)
-			rig_join(&fix, " ", "--steer");
-		rig_set(finding->fix, fix.text);
-	}
 }
 
 static int up(char **arguments)
@@ -170,7 +149,9 @@ static int up(char **arguments)
 	else if (!json_array_size(work.commands))
 		work_remark("Nothing needed changing.");
 
-	repeat_options(&work.findings);
+	/* A fix that runs up again has to ask for all that this run did. */
+	rig_foreach(finding, work.findings.list)
+		rig_fix_add_up_options(finding->fix, soft, steer);
 	status = conclude_work(&work, describe_loops(&work.rig, &cabling), going);
 	free(cabling.loops.items);
 	return status;
@@ -178,8 +159,8 @@ static int up(char **arguments)
 
 static bool parse_soft(const char *text)
 {
-	soft = text;
-	return !strcmp(text, "rxe") || !strcmp(text, "siw");
+	soft = rig_soft_driver_named(text);
+	return soft;
 }
 
 static const struct cli_option options[] = {

@@ -246,12 +246,11 @@ int apply_undo(const struct rig *rig, const struct change *change)
 	}
 }
 
-void apply_modules(const char *type)
+void apply_modules(const struct rig_driver *soft)
 {
 	/* rxe needs crc32_generic, but does not list it as a dependency. */
-	char *arguments[] = { "modprobe", "-qa",	   "ib_uverbs",
-			      "rdma_ucm", "crc32_generic", strcmp(type, "rxe") ? "siw" : "rdma_rxe",
-			      NULL };
+	char *arguments[] = { "modprobe",	    "-qa", "ib_uverbs", "rdma_ucm", "crc32_generic",
+			      (char *)soft->module, NULL };
 	pid_t child = child_fork_detached();
 
 	if (!child) {

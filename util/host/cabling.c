@@ -59,7 +59,7 @@ static void await(struct work *work, size_t first, bool (*is_ready)(const struct
 }
 
 /* @names is the loop that was asked for, or NULL. */
-static bool give_device(struct work *work, int link, const char *soft,
+static bool give_device(struct work *work, int link, const struct rig_driver *soft,
 			const struct rig_loop_names *names)
 {
 	struct change change = change_on(CHANGE_SOFT_DEVICE, rig_link(&work->rig, link));
@@ -67,16 +67,16 @@ static bool give_device(struct work *work, int link, const char *soft,
 
 	if (rig_port_of_link(&work->rig, link))
 		return true;
-	if (!strcmp(soft, "rxe") && rig_check_roce_port(&work->rig, names, &work->findings))
+	if (soft->uses_host_udp && rig_check_roce_port(&work->rig, names, &work->findings))
 		return false;
-	rig_set(change.type, soft);
+	rig_set(change.type, soft->name);
 	do
-		rig_set(change.name, rig_format("%s%d", soft, number++).text);
+		rig_set(change.name, rig_format("%s%d", soft->name, number++).text);
 	while (rig_port_numbered(&work->rig, change.name, 1));
 	return work_make(work, &change);
 }
 
-static bool take_named(struct work *work, const char *ports, const char *soft,
+static bool take_named(struct work *work, const char *ports, const struct rig_driver *soft,
 		       struct cabling *cabling)
 {
 	size_t first = work->journal.changes.list.count;
@@ -137,7 +137,8 @@ static const struct rig_loop_names *record_of(const struct rig *rig, int link, i
 	return NULL;
 }
 
-static void choose_candidates(const struct rig *rig, const char *soft, struct probe *probe)
+static void choose_candidates(const struct rig *rig, const struct rig_driver *soft,
+			      struct probe *probe)
 {
 	rig_foreach(port, rig->ports)
 		if (!rig_port_is_uplink(rig, port) && !rig_port_bond(rig, port) &&
@@ -166,7 +167,8 @@ static void assume_cable(struct probe *probe)
 	}
 }
 
-static void explain_silence(struct work *work, const struct probe *probe, const char *soft)
+static void explain_unpaired(struct work *work, const struct probe *probe,
+			     const struct rig_driver *soft)
 {
 	struct rig_findings *findings = &work->findings;
 	enum rig_effect effect = rig_explain_unpaired(&work->rig, NULL, findings);
@@ -178,24 +180,27 @@ static void explain_silence(struct work *work, const struct probe *probe, const 
 		rig_join(&tried, ", ", rig_link(&rig, link->link)->name);
 	effect = rig_worse(effect, probe_check_filters(&rig, probe, findings));
 	if (effect || (soft && (rig_check_members(&rig, NULL, soft, findings) ||
-				rig_explain_absence(&rig, NULL, findings))))
+				rig_explain_missing_ports(&rig, NULL, findings))))
 		return;
 
 	rig.recorded.count = 0;
 	rig.host.record_unreadable = false;
 	if (probe->links.count >= 2 || rig_loop_implied(&rig, NULL, &loop, findings))
-		rig_report(findings, RIG_NO_LOOP, "fi_loopnic list",
+		rig_report(findings, RIG_NO_LOOP, rig_fix_run("fi_loopnic list"),
 			   "No two ports hear each other (tried: %s). Check the cable.",
 			   tried.text);
+	/* sudo would not pass the exported ports on. */
 	rig_foreach(finding, findings->list) {
-		if (finding->id == RIG_UPLINK)
-			rig_set(finding->fix, rig_format("sudo fi_loopnic up --ports %s",
-							 strchr(finding->fix, '=') + 1)
-						      .text);
+		struct rig_fix *export = finding->fix;
+
+		if (finding->id != RIG_UPLINK || export->kind != RIG_FIX_EXPORT)
+			continue;
+		finding->fix = rig_fix_up(export->word[1], NULL);
+		rig_fix_free(export);
 	}
 }
 
-static bool run_probe(struct work *work, struct probe *probe, const char *soft)
+static bool run_probe(struct work *work, struct probe *probe, const struct rig_driver *soft)
 {
 	size_t first = work->journal.changes.list.count;
 	bool complete = true, was_down = false;
@@ -223,7 +228,7 @@ static bool run_probe(struct work *work, struct probe *probe, const char *soft)
 	}
 	/* While the links are still up, or their being down would pass for the cause. */
 	if (probe_found_nothing(probe))
-		explain_silence(work, probe, soft);
+		explain_unpaired(work, probe, soft);
 	if (work->dry_run)
 		return true;
 
@@ -258,13 +263,13 @@ static void report_ambiguous(struct work *work, const struct probe *probe, bool 
 			rig_join(&ambiguous, ", ", rig_link(&work->rig, link->link)->name);
 	if (*ambiguous.text && !probe_found_nothing(probe))
 		rig_report_as(&work->findings, found_any ? RIG_WARNS : RIG_REFUSES,
-			      RIG_AMBIGUOUS_LOOP, RIG_FIX_PROBE,
+			      RIG_AMBIGUOUS_LOOP, rig_fix_probe(),
 			      "%s hear several ports, as on a switch, or are not heard in return. "
 			      "Name a loop with --ports A,B.",
 			      ambiguous.text);
 }
 
-static bool take_probed(struct work *work, const char *soft, struct cabling *cabling)
+static bool take_probed(struct work *work, const struct rig_driver *soft, struct cabling *cabling)
 {
 	struct probe probe = { 0 };
 	bool going;
@@ -289,13 +294,14 @@ static bool take_probed(struct work *work, const char *soft, struct cabling *cab
 	return going && cabling->loops.count;
 }
 
-bool cabling_find(struct work *work, const char *ports, const char *soft, struct cabling *cabling)
+bool cabling_find(struct work *work, const char *ports, const struct rig_driver *soft,
+		  struct cabling *cabling)
 {
 	size_t first = work->journal.changes.list.count;
 
 	if (soft && work->dry_run)
 		fprintf(cli_text(), "modprobe -a ib_uverbs rdma_ucm crc32_generic %s\n",
-			strcmp(soft, "rxe") ? soft : "rdma_rxe");
+			soft->module);
 	else if (soft)
 		apply_modules(soft);
 

@@ -39,74 +39,69 @@ struct change change_link_up(const struct rig *rig, const struct rig_link *link)
 	return change;
 }
 
-static struct rig_text rule_command(const struct change *change, const char *ip, const char *verb)
-{
-	struct rig_text selector = { "iif lo" };
+#define IP_COMMAND(change, pattern, ...) \
+	rig_fix_run((change)->to.family == AF_INET6 ? "ip -6 " pattern : "ip " pattern, __VA_ARGS__)
 
-	if (change->by_oif)
-		selector = rig_format("oif %s", rig_quote(change->netdev).text);
-	else if (change->from.family)
-		rig_join(&selector, " from ", rig_ip_text(&change->from).text);
-	return rig_format("%s rule %s pref 0 %s to %s lookup %" PRId64 " protocol kernel", ip, verb,
-			  selector.text, rig_ip_text(&change->to).text, change->table);
-}
-
-static struct rig_text route_command(const struct change *change, const char *ip, const char *verb)
-{
-	struct rig_text command =
-		rig_format("%s route %s %s dev %s proto static", ip, verb,
-			   rig_ip_text(&change->to).text, rig_quote(change->netdev).text);
-
-	if (change->from.family)
-		rig_join(&command, " src ", rig_ip_text(&change->from).text);
-	if (change->table != RT_TABLE_MAIN)
-		rig_join(&command, " table ", rig_format("%" PRId64, change->table).text);
-	return command;
-}
-
-/* ip refuses to add a rule's twin, so by hand the move needs a stand-in of another protocol. */
-static struct rig_text local_rule_command(const char *ip, bool undo)
+/* ip refuses to add a rule that exists, so the move needs a stand-in of another protocol. */
+static struct rig_fix *local_rule_command(const struct change *change, bool undo)
 {
 	static const char *const steps[][2] = {
 		{ "add", "static" }, { "del", "kernel" }, { "add", "kernel" }, { "del", "static" }
 	};
-	struct rig_text command = { "" };
+	struct rig_fix *command = NULL;
 
 	for (size_t i = undo ? 1 : 0; i < (undo ? 2 : ARRAY_SIZE(steps)); i++)
-		rig_join(&command, " && ",
-			 rig_format("%s rule %s pref 0 lookup local protocol %s", ip, steps[i][0],
-				    steps[i][1])
-				 .text);
+		command = rig_fix_then(command,
+				       IP_COMMAND(change, "rule %s pref 0 lookup local protocol %s",
+						  steps[i][0], steps[i][1]));
 	return command;
 }
 
-struct rig_text change_command(const struct change *change, bool undo)
+struct rig_fix *change_command(const struct change *change, bool undo)
 {
-	const char *ip = change->to.family == AF_INET6 ? "ip -6" : "ip",
-		   *verb = undo ? "del" : "add";
-	struct rig_text netdev = rig_quote(change->netdev), name = rig_quote(change->name);
+	struct rig_text to = rig_ip_text(&change->to), source = rig_ip_text(&change->from);
+	struct rig_text table = rig_format("%" PRId64, change->table);
+	const char *verb = undo ? "del" : "add", *netdev = change->netdev;
+	const char *from = change->from.family ? source.text : NULL;
 
 	switch (change->kind) {
 	case CHANGE_LINK_UP:
-		return rig_format("ip link set %s %s", netdev.text, undo ? "down" : "up");
+		return rig_fix_run("ip link set %s %s", netdev, undo ? "down" : "up");
 	case CHANGE_SOFT_DEVICE:
-		return undo ? rig_format("rdma link delete %s", name.text)
-			    : rig_format("rdma link add %s type %s netdev %s", name.text,
-					 change->type, netdev.text);
+		return undo ? rig_fix_run("rdma link delete %s", change->name)
+			    : rig_fix_run("rdma link add %s type %s netdev %s", change->name,
+					  change->type, netdev);
 	case CHANGE_ADDRESS:
-		return rig_format("%s addr %s %s/%d dev %s", ip, verb,
-				  rig_ip_text(&change->to).text, change->prefix, netdev.text);
+		return IP_COMMAND(change, "addr %s %s/%s dev %s", verb, to.text,
+				  rig_format("%d", change->prefix).text, netdev);
 	case CHANGE_SYSCTL:
 		/* With slashes, since a VLAN's name holds a dot. */
-		return rig_format("sysctl -w net/ipv4/conf/%s/%s=%d", netdev.text, name.text,
-				  undo ? change->before : change->after);
+		return rig_fix_run("sysctl -w net/ipv4/conf/%s/%s=%s", netdev, change->name,
+				   rig_format("%d", undo ? change->before : change->after).text);
 	case CHANGE_ROUTE:
-		return route_command(change, ip, verb);
+		return IP_COMMAND(change, "route %s %s dev %s proto static src %s table %s", verb,
+				  to.text, netdev, from,
+				  change->table == RT_TABLE_MAIN ? NULL : table.text);
 	case CHANGE_RULE:
-		return rule_command(change, ip, verb);
+		if (change->by_oif)
+			return IP_COMMAND(change,
+					  "rule %s pref 0 oif %s to %s lookup %s protocol kernel",
+					  verb, netdev, to.text, table.text);
+		return IP_COMMAND(change,
+				  "rule %s pref 0 iif lo from %s to %s lookup %s protocol kernel",
+				  verb, from, to.text, table.text);
 	default:
-		return local_rule_command(ip, undo);
+		return local_rule_command(change, undo);
 	}
+}
+
+char *change_line(const struct change *change, bool undo)
+{
+	struct rig_fix *command = change_command(change, undo);
+	char *line = rig_fix_line(command);
+
+	rig_fix_free(command);
+	return cli_need(line);
 }
 
 bool change_is_steering_rule(const struct rig_rule *rule)
@@ -284,7 +279,7 @@ static void simulate_device(struct rig *rig, const struct change *change, bool u
 	rig_set(port->driver, change->type);
 	port->number = 1;
 	port->link = change->link;
-	port->transport = strcmp(change->type, "siw") ? RIG_ROCE : RIG_IWARP;
+	port->transport = rig_driver_of(port)->transport;
 	port->state = RIG_PORT_ACTIVE;
 	rig_index(rig);
 }

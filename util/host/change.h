@@ -3,7 +3,7 @@
 #ifndef HOST_CHANGE_H
 #define HOST_CHANGE_H
 
-#include "model/snapshot.h"
+#include "model/fix.h"
 #include "observe/netlink.h"
 
 /* One change to the host, as data: what it is called, whether it is in place, what it would do. */
@@ -52,7 +52,9 @@ struct change change_on(enum change_kind kind, const struct rig_link *link);
 struct change change_link_up(const struct rig *rig, const struct rig_link *link);
 
 /* The equal shell command; with @undo, the one that takes the change back. */
-struct rig_text change_command(const struct change *change, bool undo);
+struct rig_fix *change_command(const struct change *change, bool undo);
+/* That command as text, which the caller frees. */
+char *change_line(const struct change *change, bool undo);
 enum change_state change_state(const struct rig *rig, const struct change *change);
 /* Edits the snapshot as the change would edit the host. Pointers into it do not survive this. */
 void change_simulate(struct rig *rig, const struct change *change, bool undo);
@@ -66,8 +68,8 @@ bool change_is_local_rule(const struct rig_rule *rule);
 int apply_change(const struct change *change);
 int apply_undo(const struct rig *rig, const struct change *change);
 
-/* Loads what soft devices of @type need. A module that is missing shows when it is used. */
-void apply_modules(const char *type);
+/* Loads what the devices of @soft need. A module that is missing shows when it is used. */
+void apply_modules(const struct rig_driver *soft);
 
 /*
  * A netdev that loses its last IPv4 address, or goes down, loses its routes and static neighbours

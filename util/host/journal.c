@@ -73,12 +73,11 @@ bool journal_parse(const char *text, size_t length, struct changes *changes, str
 
 static bool refuse_unprivileged(const char *privilege, struct rig_findings *findings)
 {
-	struct rig_text fix = rig_format("sudo fi_loopnic %s", cli.command->name);
-
 	/* sudo does not pass FI_OFI_LOOPNIC_PORTS on. */
-	if (cli.ports)
-		rig_join(&fix, " --ports ", rig_quote(cli.ports).text);
-	rig_report(findings, RIG_NO_PRIVILEGE, fix.text,
+	rig_report(findings, RIG_NO_PRIVILEGE,
+		   strcmp(cli.command->name, "up")
+			   ? rig_fix_sudo("fi_loopnic down --ports %s", cli.ports)
+			   : rig_fix_up(cli.ports, NULL),
 		   "This needs %s. Link-local addresses need no privilege and no preparation: "
 		   "programs that connect to localhost cross as things are.",
 		   privilege);
@@ -89,7 +88,8 @@ static bool report_file(const char *path, int error, struct rig_findings *findin
 {
 	if (error == EACCES || error == EPERM)
 		return refuse_unprivileged("root's access to " JOURNAL_FOLDER, findings);
-	rig_report(findings, RIG_CHANGE_FAILED, "df /run", "%s: %s.", path, strerror(error));
+	rig_report(findings, RIG_CHANGE_FAILED, rig_fix_run("df /run"), "%s: %s.", path,
+		   strerror(error));
 	return false;
 }
 
@@ -148,8 +148,8 @@ static bool claim_namespace(struct changes *changes, struct rig_findings *findin
 	stat("/proc/1/ns/net", &first);
 	rig_report(findings, RIG_OTHER_NETNS,
 		   changes->netns == (int64_t)first.st_ino
-			   ? "sudo nsenter --target 1 --net --mount"
-			   : "sudo ip -all netns exec fi_loopnic down",
+			   ? rig_fix_sudo("nsenter --target 1 --net --mount")
+			   : rig_fix_sudo("ip -all netns exec fi_loopnic down"),
 		   "up has made changes in another network namespace, and only there can they be "
 		   "added to or undone. If that namespace is gone, remove " JOURNAL_FOLDER ".");
 	return false;
@@ -167,7 +167,7 @@ bool journal_read(struct journal *journal, struct rig_findings *findings)
 		return length == -ENOENT ? claim_namespace(&journal->changes, findings)
 					 : report_file(JOURNAL_PATH, (int)-length, findings);
 	if (!valid)
-		rig_report(findings, RIG_BAD_RECORD, "sudo cat " JOURNAL_PATH,
+		rig_report(findings, RIG_BAD_RECORD, rig_fix_sudo("cat " JOURNAL_PATH),
 			   "The journal cannot be read, and has been left as it is: %s.",
 			   error.text);
 	return valid && claim_namespace(&journal->changes, findings);
@@ -183,7 +183,7 @@ bool journal_open(struct journal *journal, struct rig_findings *findings)
 	while ((journal->lock = try_lock()) == -EAGAIN && rig_now_ms() < deadline)
 		rig_sleep_ms(50);
 	if (journal->lock == -EAGAIN) {
-		rig_report(findings, RIG_CHANGE_FAILED, "pgrep -a fi_loopnic",
+		rig_report(findings, RIG_CHANGE_FAILED, rig_fix_run("pgrep -a fi_loopnic"),
 			   "Another fi_loopnic up or down has not finished in %d s.", LOCK_WAIT_S);
 		return false;
 	}

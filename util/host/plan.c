@@ -74,23 +74,22 @@ static bool find_free_pair(const struct rig *rig, struct rig_ip *pair)
 
 static void warn_of_manager(struct plan *plan, const struct rig_loop *loop, const int link[2])
 {
-	struct rig_text managed = { "" }, fix = { "" };
+	struct rig_text managed = { "" },
+			ports = rig_ports_text(loop->end[0].port, loop->end[1].port);
+	struct rig_fix *fix = NULL;
 
-	for (int side = 0; side < 2; side++) {
+	for (int side = 0; plan->findings && side < 2; side++) {
 		const struct rig_link *netdev = rig_link(plan->rig, link[side]);
 
 		if (!netdev->network_manager)
 			continue;
 		rig_join(&managed, " and ", netdev->name);
-		rig_join(&fix, " && ",
-			 rig_format("sudo nmcli device set %s managed no",
-				    rig_quote(netdev->name).text)
-				 .text);
+		fix = rig_fix_then(fix,
+				   rig_fix_sudo("nmcli device set %s managed no", netdev->name));
 	}
-	rig_join(&fix, " && sudo fi_loopnic up --ports ",
-		 rig_ports_argument(loop->end[0].port, loop->end[1].port).text);
-	if (*managed.text)
-		rig_report(plan->findings, RIG_NETWORK_MANAGER, fix.text,
+	if (fix)
+		rig_report(plan->findings, RIG_NETWORK_MANAGER,
+			   rig_fix_then(fix, rig_fix_up(ports.text, NULL)),
 			   "NetworkManager manages %s, and may remove the address that up adds.",
 			   managed.text);
 }
@@ -112,7 +111,7 @@ static bool give_addresses(struct plan *plan, const struct rig_loop *loop)
 	if (rig_check_interception(plan->rig, port, link, RIG_IPV4, plan->findings))
 		return false;
 	if (!find_free_pair(plan->rig, &pair)) {
-		rig_report(plan->findings, RIG_NO_ADDRESS, "ip route show table all",
+		rig_report(plan->findings, RIG_NO_ADDRESS, rig_fix_run("ip route show table all"),
 			   "No free IPv4 range was found for %s and %s. Give each an address.",
 			   loop->end[0].port->name, loop->end[1].port->name);
 		return false;
@@ -299,7 +298,8 @@ static bool move_local_rule(struct plan *plan, int family)
 	}
 	if (shadowing && foreign) {
 		rig_report(plan->findings, RIG_CHANGE_FAILED,
-			   family == AF_INET ? "ip rule show pref 0" : "ip -6 rule show pref 0",
+			   rig_fix_run(family == AF_INET ? "ip rule show pref 0"
+							 : "ip -6 rule show pref 0"),
 			   "Another rule has priority 0, and would come ahead of a moved \"lookup "
 			   "local\". Give it a later priority.");
 		return false;

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/cli.h"
@@ -49,31 +50,33 @@ void work_remark(const char *format, ...)
 
 static void show(struct work *work, const struct change *change, bool undo)
 {
-	struct rig_text command = change_command(change, undo);
+	char *command = change_line(change, undo);
 
 	if (change->kind == CHANGE_LOCAL_RULE && !undo)
 		work_remark(
 			"This is host-wide: \"lookup local\" moves behind the loop's rules, and "
 			"stays ahead of all others.");
-	fprintf(cli_text(), "%s\n", command.text);
-	json_array_append_new(work->commands, text_json(command.text));
+	fprintf(cli_text(), "%s\n", command);
+	json_array_append_new(work->commands, text_json(command));
+	free(command);
 }
 
 static bool report_failure(struct work *work, const struct change *change, bool undo, int error)
 {
-	struct rig_text command = change_command(change, undo);
+	char *command = change_line(change, undo);
 
 	if (undo && error == -EBUSY)
-		rig_report(&work->findings, RIG_CHANGE_FAILED, "sudo fi_loopnic down",
+		rig_report(&work->findings, RIG_CHANGE_FAILED, rig_fix_sudo("fi_loopnic down"),
 			   "%s is in use, and stays. End the programs that have it open (rdma "
 			   "resource show ctx), and try again.",
 			   change->name);
 	else
-		rig_report(&work->findings, RIG_CHANGE_FAILED, "sudo dmesg | tail",
-			   "\"%s\" failed: %s.%s", command.text, strerror(-error),
+		rig_report(&work->findings, RIG_CHANGE_FAILED, rig_fix_sudo("dmesg | tail"),
+			   "\"%s\" failed: %s.%s", command, strerror(-error),
 			   change->kind == CHANGE_SOFT_DEVICE && !undo
 				   ? " This kernel may lack that driver."
 				   : "");
+	free(command);
 	return false;
 }
 
@@ -109,11 +112,13 @@ bool work_undo(struct work *work, size_t entry)
 {
 	struct change *items = work->journal.changes.list.items, change = items[entry];
 	enum change_state state;
+	char *made;
 	int ret = 0;
 
 	if (!work_refresh(work))
 		return false;
 	state = change_state(&work->rig, &change);
+	made = change_line(&change, false);
 	if (state == CHANGE_IN_PLACE) {
 		show(work, &change, true);
 		if (work->dry_run)
@@ -121,14 +126,17 @@ bool work_undo(struct work *work, size_t entry)
 		else
 			ret = apply_undo(&work->rig, &change);
 	} else if (state == CHANGE_OVERTAKEN) {
+		struct rig_fix *fix = change_command(&change, true);
+
+		fix->as_root = true;
 		rig_report(
-			&work->findings, RIG_LEFT_ALONE,
-			rig_format("sudo %s", change_command(&change, true).text).text,
+			&work->findings, RIG_LEFT_ALONE, fix,
 			"Someone else has made a change here since \"%s\", so it is left as it is.",
-			change_command(&change, false).text);
+			made);
 	} else if (change.kind != CHANGE_LOCAL_RULE) {
-		work_remark("Not in place, so not undone: %s", change_command(&change, false).text);
+		work_remark("Not in place, so not undone: %s", made);
 	}
+	free(made);
 	if (ret)
 		return report_failure(work, &change, true, ret);
 

@@ -65,8 +65,9 @@ struct cabling {
 	RIG_LIST(struct rig_loop_names) loops;
 };
 
-/* Probes, unless @ports names the loop. @soft is the kind of device to make, or NULL. */
-bool cabling_find(struct work *work, const char *ports, const char *soft, struct cabling *cabling);
+/* Probes, unless @ports names the loop. @soft is the driver of the devices to make, or NULL. */
+bool cabling_find(struct work *work, const char *ports, const struct rig_driver *soft,
+		  struct cabling *cabling);
 
 /* The least change that lets a loop's addresses cross. This does no I/O. */
 

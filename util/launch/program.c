@@ -75,7 +75,7 @@ void program_check_pinnable(const char *name, struct rig_findings *findings)
 	const char *cause = path ? obstacle(path) : NULL;
 
 	if (cause)
-		rig_report(findings, RIG_CANNOT_PIN, "sudo fi_loopnic up --steer",
+		rig_report(findings, RIG_CANNOT_PIN, rig_fix_steer(),
 			   "%.200s %s, so it takes no preloaded library and cannot be pinned. Give "
 			   "it {dev}, {gid}, {addr} or {peer} as arguments, or steer the host.",
 			   path, cause);

@@ -20,7 +20,7 @@
  */
 #define UNKNOWN_SURPLUS_PERCENT 60
 
-#define FIX_REPORT "fi_loopnic calibrate --json >calibration.json"
+#define FIX_REPORT rig_fix_run("fi_loopnic calibrate --json >calibration.json")
 
 static const int units[] = { 1, 4, RIG_PACKETS };
 
@@ -206,7 +206,7 @@ static struct rig_driver without_wire_counters(const struct rig_port *port,
 			   listed->name, port->name);
 	} else if (measured && background(control, measured, RIG_STEP_OUT) * listed->unit >
 				       (double)control->payload * STILL_SHARE) {
-		rig_report(findings, RIG_NOT_CALIBRATED, "fi_loopnic calibrate",
+		rig_report(findings, RIG_NOT_CALIBRATED, rig_fix_run("fi_loopnic calibrate"),
 			   "Other traffic on %s drowned the control, so the table of drivers "
 			   "stands. Try again when the cable is quiet.",
 			   port->name);

@@ -47,10 +47,8 @@ static void conclude_loop(struct shared_loop *loop, struct calibration *calibrat
 		calibration->has_run = false;
 		rig_report(
 			findings, RIG_NOT_CALIBRATED,
-			rig_format(
-				"fi_loopnic doctor --ports %s",
-				rig_ports_argument(loop->path->port[0], loop->path->port[1]).text)
-				.text,
+			rig_fix_run("fi_loopnic doctor --ports %s",
+				    rig_ports_text(loop->path->port[0], loop->path->port[1]).text),
 			"The control on %s and %s could not run, so the table of drivers stands: "
 			"%s.",
 			loop->path->port[0]->name, loop->path->port[1]->name, loop->failure.text);

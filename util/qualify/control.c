@@ -143,13 +143,13 @@ struct rig_text control_run(const struct rig *rig, const struct rig_path *path,
 		bench.counts[side] = cli_need(
 			calloc(controls[side].counters.count + 1, sizeof(struct rig_count)));
 		controls[side].payload =
-			rig_port_is_soft(path->port[0]) ? SOFT_PAYLOAD : NIC_PAYLOAD;
+			!rig_driver_of(path->port[0])->offloaded ? SOFT_PAYLOAD : NIC_PAYLOAD;
 		controls[side].has_small_messages = is_tight;
 	}
 	if (connect_sides(&bench, &engines[2], 0, 1) && connect_sides(&bench, &engines[0], 0, 0) &&
 	    connect_sides(&bench, &engines[1], 1, 1) && run_steps(&bench, engines, settle_ms) &&
 	    !(rig_classify(&controls[0]) && rig_classify(&controls[1])) &&
-	    settle_ms < SLOW_SETTLE_MS && !rig_port_is_soft(path->port[0]))
+	    settle_ms < SLOW_SETTLE_MS && rig_driver_of(path->port[0])->offloaded)
 		run_steps(&bench, engines, SLOW_SETTLE_MS);
 
 	for (size_t i = 0; i < ARRAY_SIZE(engines); i++)

@@ -77,8 +77,9 @@ static struct delivery_counts read_counts(const struct delivery_meter *meter)
 {
 	struct delivery_counts counts = { 0 };
 
-	counts.unit = rig_port_uses_host_tcp(meter->path->port[0]) ? read_sockets(meter, &counts)
-								   : read_ports(meter, &counts);
+	counts.unit = rig_driver_of(meter->path->port[0])->uses_host_tcp
+			      ? read_sockets(meter, &counts)
+			      : read_ports(meter, &counts);
 	return counts;
 }
 

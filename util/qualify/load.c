@@ -29,7 +29,7 @@ static size_t default_threads(const struct suite_loop *loop, size_t cpus)
 {
 	int speed = MAX(loop->path.port[0]->speed_mbps, loop->path.port[1]->speed_mbps);
 
-	if (rig_port_is_soft(loop->path.port[0]))
+	if (!rig_driver_of(loop->path.port[0])->offloaded)
 		return 1;
 	return MAX(MIN((size_t)howmany(speed ? speed : UNKNOWN_SPEED_MBPS, MBPS_FOR_EACH_THREAD),
 		       cpus / 2),
@@ -39,7 +39,7 @@ static size_t default_threads(const struct suite_loop *loop, size_t cpus)
 static void shape_loop(const struct suite_options *options, struct suite_loop *loop, size_t cpus,
 		       struct economy economy)
 {
-	bool is_soft = rig_port_is_soft(loop->path.port[0]);
+	bool is_soft = !rig_driver_of(loop->path.port[0])->offloaded;
 	size_t size = MAX(suite_largest_size(options), ATOMIC_BYTES);
 	size_t threads = options->threads ? options->threads : default_threads(loop, cpus);
 	size_t queues = (threads * (is_soft ? 1 : QUEUES_FOR_EACH_THREAD)) >> economy.load;
@@ -94,8 +94,7 @@ static struct need economise(struct suite *suite, size_t cpus, struct memory_roo
 static void report_memlock(struct suite *suite, enum rig_effect effect, int64_t needed, size_t size,
 			   const char *consequence)
 {
-	rig_report_as(&suite->findings, effect, RIG_MEMLOCK,
-		      rig_format("sudo prlimit --pid $$ --memlock=%" PRId64, needed).text,
+	rig_report_as(&suite->findings, effect, RIG_MEMLOCK, rig_fix_memlock(needed),
 		      "Locked memory is limited to %" PRId64
 		      " KiB, and transfers of %s need ulimit -l %" PRId64 ".%s",
 		      suite->rig->host.memlock / 1024, units_size_text(size).text,

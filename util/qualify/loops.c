@@ -20,6 +20,7 @@ static struct rig_text adopt_findings(struct suite *suite, struct rig_findings *
 	rig_foreach(finding, own->list) {
 		rig_report_as(&suite->findings, finding->effect, finding->id, finding->fix, "%s",
 			      finding->message);
+		finding->fix = NULL;
 		if (finding->effect < RIG_FAILS || finding->id == last)
 			continue;
 		rig_join(&ids, ", ", rig_finding_name(finding->id));

@@ -135,9 +135,9 @@ static struct advice advice_for(const struct proof *proof, const struct attempt 
 	if (kind == RIG_CROSSED || (kind == RIG_UNPROVEN && !attempt->cannot_be_pinned))
 		return (struct advice){ 0 };
 	if (kind == RIG_IDLE && attempt->status == STATUS_NOT_FOUND)
-		return other_command(
-			rig_format("command -v %s", rig_quote(*attempt->command).text).text,
-			"A program was not found. Install it, or give its path");
+		return (struct advice){ "A program was not found. Install it, or give its path",
+					text_command_line((char *[]){ "command", "-v",
+								      *attempt->command, NULL }) };
 	if (kind == RIG_PARTIAL && is_job_of_ranks(proof->ledger, attempt->command))
 		return again(
 			attempt, ALL_PAIRS, NULL,

@@ -88,6 +88,7 @@ void table_print(struct libscols_table *table, FILE *out);
 /* Findings, as text and as JSON. */
 
 /* Errors first. */
+void report_print_finding(FILE *out, const char *label, const struct rig_finding *finding);
 void report_print_findings(FILE *out, const struct rig_findings *findings);
 void report_print_findings_from(FILE *out, const struct rig_findings *findings, size_t first);
 json_t *report_findings(const struct rig_findings *findings);

@@ -105,9 +105,8 @@ static size_t batches_for_each_queue(size_t messages)
  */
 static size_t widest_window(const struct engine *engine, const struct flow *flow)
 {
-	return flow->fences_batches && engine->is_soft && engine->is_iwarp
-		       ? MIN(flow->queues, WORKER_MAX_BATCHES)
-		       : WORKER_MAX_BATCHES;
+	return flow->fences_batches && engine->uses_host_tcp ? MIN(flow->queues, WORKER_MAX_BATCHES)
+							     : WORKER_MAX_BATCHES;
 }
 
 /* A flow that checks all has each buffer in one message at a time; the others can share them. */

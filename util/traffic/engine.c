@@ -252,7 +252,8 @@ bool engine_open(struct engine *e, const struct rig_path *path, struct engine_sh
 	struct engine_port *b = &e->port[RIG_SIDE_B];
 	bool is_open;
 
-	*e = (struct engine){ shape, .is_soft = rig_port_is_soft(path->port[0]),
+	*e = (struct engine){ shape, .is_soft = !rig_driver_of(path->port[0])->offloaded,
+			      .uses_host_tcp = rig_driver_of(path->port[0])->uses_host_tcp,
 			      .is_iwarp = path->port[0]->transport == RIG_IWARP, .stop = stop };
 	for (int side = 0; side < 2; side++) {
 		e->port[side].cpus = engine_cpus_near(path->port[side]);

@@ -33,7 +33,7 @@ struct engine {
 	struct engine_port port[2];
 	struct fid_pep *listener;
 	in_port_t listener_port;
-	bool is_soft, is_iwarp;
+	bool is_soft, is_iwarp, uses_host_tcp;
 	const atomic_bool *stop;
 
 	int error;

@@ -54,22 +54,22 @@ static bool hears_frames(const struct rig *rig, const struct rig_port *port)
 	return port->transport != RIG_INFINIBAND && !rig_interceptor(rig, port, port->link);
 }
 
-static enum rig_hearing probe_ports(const struct rig *rig, const struct rig_path *path)
+static enum rig_probe_result probe_ports(const struct rig *rig, const struct rig_path *path)
 {
 	struct probe probe = { .hurried = true };
-	enum rig_hearing hearing = RIG_HEARING_UNKNOWN;
+	enum rig_probe_result probes = RIG_PROBES_UNKNOWN;
 	bool sent;
 
 	probe_add(&probe, path->port[0]->link);
 	probe_add(&probe, path->port[1]->link);
 	sent = probe_run(rig, &probe);
 	if (probe.links.count && probe_partner(&probe, probe.links.items))
-		hearing = RIG_HEARING_EACH_OTHER;
+		probes = RIG_PROBES_ARRIVED;
 	else if (sent && probe.used_frames && hears_frames(rig, path->port[0]) &&
 		 hears_frames(rig, path->port[1]))
-		hearing = RIG_HEARING_NOTHING;
+		probes = RIG_PROBES_LOST;
 	probe_free(&probe);
-	return hearing;
+	return probes;
 }
 
 static void report(const struct rig *rig, const struct attempt *attempt,
@@ -83,9 +83,9 @@ static void report(const struct rig *rig, const struct attempt *attempt,
 
 	if (attempt->out_of_memory && rig->host.memlock != RIG_UNLIMITED) {
 		rig_report_as(findings, RIG_FAILS, RIG_MEMLOCK,
-			      rig_port_is_soft(path->port[0])
-				      ? "sudo prlimit --pid $$ --memlock=67108864"
-				      : RIG_FIX_NO_MEMLOCK,
+			      rig_fix_memlock(rig_driver_of(path->port[0])->offloaded
+						      ? RIG_UNLIMITED
+						      : 64 << 20),
 			      "Locked memory is limited to %" PRId64
 			      " KiB, too little for even a small connection: %s.",
 			      rig->host.memlock / 1024, failure.text);
@@ -112,10 +112,11 @@ void trial_connect(const struct rig *rig, const struct rig_paths *paths, int lim
 		ret = traffic_run_in_child(try_path, attempts, count, sizeof(*attempts), limit_ms);
 
 	if (ret == -ECHILD)
-		rig_report(findings, RIG_UNREADABLE_RIG, "ulimit -a",
+		rig_report(findings, RIG_UNREADABLE_RIG, rig_fix_run("ulimit -a"),
 			   "No process could be started for a trial connection.");
 	else if (ret)
-		rig_report(findings, RIG_UNREADABLE_RIG, "fi_info -p verbs; fi_loopnic test",
+		rig_report(findings, RIG_UNREADABLE_RIG,
+			   rig_fix_run("fi_info -p verbs; fi_loopnic test"),
 			   "libfabric did not start in time, so no connection was tried.");
 	for (size_t i = 0; !ret && i < count; i++)
 		if (!attempts[i].has_ended || *attempts[i].failure.text)

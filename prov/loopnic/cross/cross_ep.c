@@ -198,7 +198,7 @@ static int refuse_other_port(const struct loopnic_cross_domain *domain, const ch
 {
 	struct rig_findings findings = { 0 };
 
-	rig_report(&findings, RIG_SIDE_CONFLICT, "unset FI_OFI_LOOPNIC_SAME_PORT",
+	rig_report(&findings, RIG_SIDE_CONFLICT, rig_fix_unset("FI_OFI_LOOPNIC_SAME_PORT"),
 		   "This endpoint is on %s, and its domain was opened on %s. With SAME_PORT=cross, "
 		   "each side needs a domain of its own.",
 		   port, domain->own.port[RIG_OWN]);
@@ -239,7 +239,7 @@ static void report_taken_number(const struct loopnic_addr *name)
 	struct rig_findings findings = { 0 };
 
 	rig_report(
-		&findings, RIG_PORT_IN_USE, "rdma resource show cm_id",
+		&findings, RIG_PORT_IN_USE, rig_fix_run("rdma resource show cm_id"),
 		"With SAME_PORT=cross, the endpoint on %s needs port number %u on the other side "
 		"too, where it is taken. Give each endpoint a number of its own.",
 		rig_ip_text(&name->named.ip).text, ntohs(name->port));

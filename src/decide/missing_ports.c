@@ -1,35 +1,33 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Why a port or its netdev is missing: another namespace has it, or no driver was attached. */
 #include "decide/checks.h"
 
 #include <string.h>
 
 #include "decide/loop.h"
 
-const char *rig_soft_kind(const struct rig *rig)
+const struct rig_driver *rig_default_soft_driver(const struct rig *rig)
 {
+	const bool *loaded = rig->host.soft_module_loaded;
+
 	rig_foreach(port, rig->ports)
-		if (rig_port_is_soft(port))
-			return port->driver;
-	return rig->host.siw_loaded && !rig->host.rxe_loaded ? "siw" : "rxe";
+		if (rig_driver_of(port)->module)
+			return rig_driver_of(port);
+	return rig_soft_driver(loaded[RIG_IWARP] && !loaded[RIG_ROCE] ? RIG_IWARP : RIG_ROCE);
 }
 
 /* `ip netns exec` mounts its own sysfs, so the mounts have to be the host's too. */
-const char *rig_fix_namespace(const struct rig_host *host)
+struct rig_fix *rig_fix_namespace(const struct rig_host *host)
 {
 	if (host->other_pidns)
-		return "# start the container with --network host --device /dev/infiniband";
-	return "sudo nsenter --target 1 --net --mount";
+		return rig_fix_run(
+			"# start the container with --network host --device /dev/infiniband");
+	return rig_fix_sudo("nsenter --target 1 --net --mount");
 }
 
-static struct rig_text up_command(const char *soft, const struct rig_loop_names *names)
+static struct rig_fix *fix_up(const struct rig_loop_names *names, const struct rig_driver *soft)
 {
-	struct rig_text command = { "sudo fi_loopnic up" };
-
-	if (soft)
-		rig_join(&command, " --soft ", soft);
-	if (names)
-		rig_join(&command, " --ports ", rig_names_argument(names).text);
-	return command;
+	return rig_fix_up(names ? rig_names_text(names).text : NULL, soft);
 }
 
 static size_t ports_without_netdev(const struct rig *rig)
@@ -66,27 +64,21 @@ static enum rig_effect report_from_inside(const struct rig *rig, struct rig_find
 			  state.text, netdevs.text);
 }
 
-static struct rig_text way_back(const struct rig_moved_link *link)
+static struct rig_fix *move_back(const struct rig_moved_link *link)
 {
-	struct rig_text enter =
-		*link->netns ? rig_format("ip netns exec %s", rig_quote(link->netns).text)
-			     : rig_format("nsenter --target %d --net", link->process.pid);
-
-	return rig_format("sudo %s ip link set %s netns $$", enter.text,
-			  rig_quote(link->name).text);
+	if (*link->netns)
+		return rig_fix_sudo("ip netns exec %s ip link set %s netns $$", link->netns,
+				    link->name);
+	return rig_fix_sudo("nsenter --target %s --net ip link set %s netns $$",
+			    rig_format("%d", link->process.pid).text, link->name);
 }
 
-static struct rig_text whereabouts(const struct rig_moved_link *link)
+static struct rig_text location(const struct rig_moved_link *link)
 {
 	if (*link->netns)
 		return rig_format("%s is in the network namespace %s", link->name, link->netns);
 	return rig_format("%s is in the network namespace of %s (pid %d)", link->name,
 			  link->process.name, link->process.pid);
-}
-
-static bool can_be_fetched(const struct rig_moved_link *link)
-{
-	return *link->netns || link->process.pid;
 }
 
 /* A card's device stays behind when its netdev moves, and a soft one is deleted. */
@@ -106,7 +98,7 @@ static bool has_left_a_port(const struct rig *rig, const struct rig_moved_link *
 static bool is_wanted(const struct rig *rig, const struct rig_moved_link *link,
 		      const struct rig_loop_names *names)
 {
-	/* More than a loop's two were given out on purpose, as to containers. */
+	/* If more than two netdevs have moved, that was on purpose, as for containers. */
 	if (!names)
 		return rig->moved_links.count <= 2;
 	return !rig_link_named(rig, link->name)->index &&
@@ -118,23 +110,26 @@ static enum rig_effect check_moved(const struct rig *rig, const struct rig_port 
 				   const struct rig_loop_names *names,
 				   struct rig_findings *findings)
 {
-	struct rig_text places = { "" }, fix = { "" };
-	const char *soft = NULL;
+	const struct rig_moved_link *moved[2] = { NULL };
+	const struct rig_driver *soft = NULL;
+	struct rig_text places = { "" };
 	int count = 0;
 
 	rig_foreach(link, rig->moved_links) {
-		if (!can_be_fetched(link) ||
-		    !(port ? belongs_to(link, port) : is_wanted(rig, link, names)) || count++ >= 2)
+		if (count == 2 || !(*link->netns || link->process.pid) ||
+		    !(port ? belongs_to(link, port) : is_wanted(rig, link, names)))
 			continue;
-		rig_join(&places, ", and ", whereabouts(link).text);
-		rig_join(&fix, " && ", way_back(link).text);
+		moved[count++] = link;
+		rig_join(&places, ", and ", location(link).text);
 		if (!has_left_a_port(rig, link))
-			soft = rig_soft_kind(rig);
+			soft = rig_default_soft_driver(rig);
 	}
 	if (!count)
 		return RIG_FINE;
-	rig_join(&fix, " && ", up_command(soft, names).text);
-	return rig_report(findings, RIG_OTHER_NETNS, fix.text,
+	return rig_report(findings, RIG_OTHER_NETNS,
+			  rig_fix_then(rig_fix_then(move_back(moved[0]),
+						    moved[1] ? move_back(moved[1]) : NULL),
+				       fix_up(names, soft)),
 			  "%s. Both ends of a loop have to be in one namespace, so move back what "
 			  "is on the cable.",
 			  places.text);
@@ -150,19 +145,19 @@ enum rig_effect rig_check_roce_port(const struct rig *rig, const struct rig_loop
 	if (holder->pid)
 		return rig_report(
 			findings, RIG_PORT_IN_USE,
-			rig_format("sudo kill %d && %s", holder->pid, up_command("rxe", names).text)
-				.text,
+			rig_fix_then(rig_fix_sudo("kill %s", rig_format("%d", holder->pid).text),
+				     fix_up(names, rig_soft_driver(RIG_ROCE))),
 			"%s (pid %d) has UDP port %d, and rxe cannot be loaded without it.",
 			holder->name, holder->pid, RIG_ROCE_UDP_PORT);
-	return rig_report(findings, RIG_PORT_IN_USE, up_command("siw", names).text,
+	return rig_report(findings, RIG_PORT_IN_USE, fix_up(names, rig_soft_driver(RIG_IWARP)),
 			  "Another user's process, or a tunnel in the kernel, has UDP port %d, and "
 			  "rxe cannot be loaded without it. As root, doctor names the process. siw "
 			  "does without that port.",
 			  RIG_ROCE_UDP_PORT);
 }
 
-enum rig_effect rig_explain_absence(const struct rig *rig, const struct rig_loop_names *names,
-				    struct rig_findings *findings)
+enum rig_effect rig_explain_missing_ports(const struct rig *rig, const struct rig_loop_names *names,
+					  struct rig_findings *findings)
 {
 	const struct rig_host *host = &rig->host;
 	enum rig_effect effect;
@@ -173,7 +168,7 @@ enum rig_effect rig_explain_absence(const struct rig *rig, const struct rig_loop
 			       : RIG_FINE;
 	if (*host->hidden_devices)
 		return rig_report(findings, RIG_OTHER_NETNS,
-				  "sudo ip -all netns exec rdma link show",
+				  rig_fix_sudo("ip -all netns exec rdma link show"),
 				  "RDMA is in exclusive mode, and another network namespace has "
 				  "%s. Both ends of a loop have to be in one. A device comes back "
 				  "when its namespace is deleted.",
@@ -184,9 +179,8 @@ enum rig_effect rig_explain_absence(const struct rig *rig, const struct rig_loop
 
 enum rig_effect rig_report_no_device(const struct rig *rig, struct rig_findings *findings)
 {
-	enum rig_effect effect = rig_explain_absence(rig, NULL, findings);
-	const char *soft = rig_soft_kind(rig);
-	struct rig_text fix = up_command(soft, NULL);
+	enum rig_effect effect = rig_explain_missing_ports(rig, NULL, findings);
+	const struct rig_driver *soft = rig_default_soft_driver(rig);
 
 	if (effect)
 		return effect;
@@ -195,12 +189,12 @@ enum rig_effect rig_report_no_device(const struct rig *rig, struct rig_findings 
 				  "This host has no RDMA device. Load the NIC's RDMA driver, or "
 				  "put soft devices on the cabled netdevs, from the host's network "
 				  "namespace: this is another.");
-	if (rig->host.rxe_loaded || rig->host.siw_loaded)
-		return rig_report(findings, RIG_NO_RDMA_DEVICE, fix.text,
+	if (rig->host.soft_module_loaded[soft->transport])
+		return rig_report(findings, RIG_NO_RDMA_DEVICE, rig_fix_up(NULL, soft),
 				  "The %s module is loaded, but attached to no netdev, so there is "
 				  "no RDMA device.",
-				  soft);
-	return rig_report(findings, RIG_NO_RDMA_DEVICE, fix.text,
+				  soft->name);
+	return rig_report(findings, RIG_NO_RDMA_DEVICE, rig_fix_up(NULL, soft),
 			  "This host has no RDMA device. Load the NIC's RDMA driver, or put soft "
 			  "devices on the cabled netdevs.");
 }
@@ -220,7 +214,7 @@ enum rig_effect rig_check_namespace(const struct rig *rig, const struct rig_port
 	const struct rig_link *link = rig_link(rig, port->link);
 	enum rig_effect effect;
 
-	if (link->index && rig->host.other_netns && rig_port_is_rxe(port))
+	if (link->index && rig->host.other_netns && rig_driver_of(port)->uses_host_udp)
 		return rig_report_as(findings, RIG_FAILS, RIG_OTHER_NETNS,
 				     rig_fix_namespace(&rig->host),
 				     "This is not the host's network namespace, and rxe sends and "
@@ -233,10 +227,10 @@ enum rig_effect rig_check_namespace(const struct rig *rig, const struct rig_port
 	if (effect)
 		return effect;
 	if (port->transport == RIG_INFINIBAND)
-		return rig_report(findings, RIG_NO_ADDRESS, "sudo modprobe ib_ipoib",
+		return rig_report(findings, RIG_NO_ADDRESS, rig_fix_sudo("modprobe ib_ipoib"),
 				  "%s has no IPoIB netdev, and rdma_cm needs its addresses.",
 				  port->name);
-	return rig_report(findings, RIG_OTHER_NETNS, "sudo fi_loopnic doctor",
+	return rig_report(findings, RIG_OTHER_NETNS, rig_fix_sudo("fi_loopnic doctor"),
 			  "The netdev of %s is not in this network namespace. As root, doctor "
 			  "finds the one that has it.",
 			  port->name);

@@ -1,19 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Why a connection or a probe got no answer. The cable is blamed only if nothing else explains it.
+ */
 #include "decide/path.h"
 
 #include <string.h>
 
 #include "decide/checks.h"
 
-/* The chains that a path's packets pass, and a command that lets them by. */
-struct suspects {
-	struct rig_text names, fix;
-};
-
-static bool is_plain(const char *word)
-{
-	return !strcmp(rig_quote(word).text, word);
-}
+static const char *const families[] = { "inet", "ip", "ip6", "netdev" };
 
 /* What passes between two netdevs: packets of an address family, or with AF_UNSPEC bare frames. */
 struct passage {
@@ -34,141 +28,157 @@ static bool is_in_the_way(const struct rig *rig, const struct rig_chain *chain,
 	return !*chain->netdev;
 }
 
+static struct rig_text chains_in_the_way(const struct rig *rig, const struct rig_firewall *firewall,
+					 const struct passage *passage)
+{
+	struct rig_text names = { "" };
+
+	rig_foreach(chain, firewall->chains)
+		if (is_in_the_way(rig, chain, passage))
+			rig_join(&names, ", ",
+				 rig_format("%s %s %s", families[chain->family], chain->table,
+					    chain->name)
+					 .text);
+	return names;
+}
+
 /* An accept ends one base chain only, so each needs its own. firewalld guards its table. */
-static struct suspects find_suspects(const struct rig *rig, const struct rig_firewall *firewall,
+static struct rig_fix *open_firewall(const struct rig *rig, const struct rig_firewall *firewall,
 				     const struct passage *passage)
 {
-	static const char *const families[] = { "inet", "ip", "ip6", "netdev" };
-	struct rig_text netdevs = rig_quote(rig_link(rig, passage->link[0])->name);
-	struct rig_text rules = { "" }, commands = { "" };
-	struct suspects suspects = { 0 };
-	bool firewalld = false, plain = true;
+	struct rig_fix *fix = NULL;
 
-	rig_foreach(chain, firewall->chains) {
-		struct rig_text name =
-			rig_format("%s %s %s", families[chain->family], chain->table, chain->name);
+	for (int i = 0; i < (passage->link[0] == passage->link[1] ? 1 : 2); i++) {
+		const char *netdev = rig_link(rig, passage->link[i])->name;
+		bool firewalld = false;
 
-		if (!is_in_the_way(rig, chain, passage))
-			continue;
-		rig_join(&suspects.names, ", ", name.text);
-		plain &= is_plain(chain->table) && is_plain(chain->name);
-		if (!strcmp(chain->table, "firewalld"))
-			firewalld = true;
-		else
-			rig_join(&rules, "; ",
-				 rig_format("insert rule %s %s $n accept", name.text,
-					    chain->outgoing ? "oif" : "iif")
-					 .text);
+		rig_foreach(chain, firewall->chains) {
+			if (!is_in_the_way(rig, chain, passage))
+				continue;
+			/* nft parses its arguments again, so the shell's quotes do not protect
+			 * them. */
+			if (rig_needs_quotes(chain->table) || rig_needs_quotes(chain->name) ||
+			    rig_needs_quotes(netdev)) {
+				rig_fix_free(fix);
+				return rig_fix_sudo("nft list ruleset");
+			}
+			if (!strcmp(chain->table, "firewalld"))
+				firewalld = true;
+			else
+				fix = rig_fix_then(
+					fix, rig_fix_sudo("nft insert rule %s %s %s %s %s accept",
+							  families[chain->family], chain->table,
+							  chain->name,
+							  chain->outgoing ? "oif" : "iif", netdev));
+		}
+		if (firewalld)
+			fix = rig_fix_then(
+				fix,
+				rig_fix_sudo("firewall-cmd --zone=trusted --change-interface=%s",
+					     netdev));
 	}
-	if (firewalld)
-		rig_join(&commands, "; ", "sudo firewall-cmd --zone=trusted --change-interface=$n");
-	if (*rules.text)
-		rig_join(&commands, "; ", rig_format("sudo nft \"%s\"", rules.text).text);
-	if (passage->link[1] != passage->link[0])
-		rig_join(&netdevs, " ", rig_quote(rig_link(rig, passage->link[1])->name).text);
-	suspects.fix = rig_format("for n in %s; do %s; done", netdevs.text, commands.text);
-	if (!plain || strlen(suspects.fix.text) == sizeof(suspects.fix.text) - 1)
-		suspects.fix = rig_format("sudo nft list ruleset");
-	return suspects;
+	return fix;
 }
 
 enum rig_effect rig_check_netdev_chains(const struct rig *rig, const struct rig_firewall *firewall,
 					int link, struct rig_findings *findings)
 {
-	struct suspects suspects =
-		find_suspects(rig, firewall, &(struct passage){ { link, link }, AF_UNSPEC });
+	struct passage passage = { { link, link }, AF_UNSPEC };
+	struct rig_text chains = chains_in_the_way(rig, firewall, &passage);
 
-	if (!*suspects.names.text)
+	if (!*chains.text)
 		return RIG_FINE;
-	return rig_report_as(findings, RIG_FAILS, RIG_TRAFFIC_FILTER, suspects.fix.text,
+	return rig_report_as(findings, RIG_FAILS, RIG_TRAFFIC_FILTER,
+			     open_firewall(rig, firewall, &passage),
 			     "nftables can drop the frames of %s, at: %s.",
-			     rig_link(rig, link)->name, suspects.names.text);
+			     rig_link(rig, link)->name, chains.text);
 }
 
 /* Root's probes are bare frames. If those are lost, the chains for IP are not the cause. */
-static struct suspects path_suspects(const struct rig *rig, const struct rig_path *path,
-				     enum rig_hearing hearing, const struct rig_firewall *firewall)
+static struct passage passage_of(const struct rig_path *path, enum rig_probe_result probes)
 {
-	struct passage passage = { { path->addr[0]->link, path->addr[1]->link },
-				   hearing == RIG_HEARING_NOTHING ? AF_UNSPEC
-								  : path->addr[0]->ip.family };
-
-	return find_suspects(rig, firewall, &passage);
+	return (struct passage){ { path->addr[0]->link, path->addr[1]->link },
+				 probes == RIG_PROBES_LOST ? AF_UNSPEC : path->addr[0]->ip.family };
 }
 
 static const char *what_firewalls_see(const struct rig_port *port)
 {
-	if (!rig_port_is_soft(port))
+	if (rig_driver_of(port)->offloaded)
 		return "neighbour discovery, which is all of a card's traffic that passes it";
-	return port->transport == RIG_ROCE ? "UDP port 4791" : "their TCP connection";
+	return rig_driver_of(port)->uses_host_tcp ? "their TCP connection" : "UDP port 4791";
 }
 
 /* Returns the cause in words, and sets @fix. */
 static struct rig_text likely_cause(const struct rig *rig, const struct rig_path *path,
-				    enum rig_hearing hearing, const struct rig_firewall *firewall,
-				    struct rig_text *fix)
+				    enum rig_probe_result probes,
+				    const struct rig_firewall *firewall, struct rig_fix **fix)
 {
 	const struct rig_link *a = rig_link(rig, path->addr[0]->link),
 			      *b = rig_link(rig, path->addr[1]->link);
-	const char *cabled = hearing == RIG_HEARING_EACH_OTHER
+	const char *cabled = probes == RIG_PROBES_ARRIVED
 				     ? "The ports hear each other, so the cable is fine. "
 				     : "";
 	const char *traffic = what_firewalls_see(path->port[0]);
-	struct suspects suspects = path_suspects(rig, path, hearing, firewall);
-	bool is_soft = rig_port_is_soft(path->port[0]) || rig_port_is_soft(path->port[1]);
+	struct passage passage = passage_of(path, probes);
+	struct rig_text chains = chains_in_the_way(rig, firewall, &passage);
+	bool is_soft = !rig_driver_of(path->port[0])->offloaded ||
+		       !rig_driver_of(path->port[1])->offloaded;
 	bool may_be_firewall = is_soft || path->addr[0]->ip.family == AF_INET6;
 
 	if (a->vlan != b->vlan) {
-		*fix = rig_format("ip -details link show type vlan");
+		*fix = rig_fix_run("ip -details link show type vlan");
 		return rig_format("%s%s and %s are on different VLANs.", cabled, a->name, b->name);
 	}
-	if (*suspects.names.text && (may_be_firewall || hearing == RIG_HEARING_NOTHING)) {
-		*fix = suspects.fix;
+	if (*chains.text && (may_be_firewall || probes == RIG_PROBES_LOST)) {
+		*fix = open_firewall(rig, firewall, &passage);
 		return rig_format("%sThe firewall can drop %s, at: %s. The fix opens it on these "
 				  "two netdevs.",
-				  cabled, traffic, suspects.names.text);
+				  cabled, traffic, chains.text);
 	}
-	if (hearing == RIG_HEARING_NOTHING) {
-		*fix = rig_format(RIG_FIX_PROBE);
+	if (probes == RIG_PROBES_LOST) {
+		*fix = rig_fix_probe();
 		return rig_format(
 			"The ports do not hear each other, and nothing on this host is in "
 			"the way. Check the cable.");
 	}
 	if (!firewall->known && (may_be_firewall || !*cabled)) {
-		*fix = rig_format("sudo fi_loopnic doctor --ports %s",
-				  rig_ports_argument(path->port[0], path->port[1]).text);
+		*fix = rig_fix_sudo("fi_loopnic doctor --ports %s",
+				    rig_ports_text(path->port[0], path->port[1]).text);
 		return rig_format("%sA firewall may drop %s. As root, doctor can read its rules%s.",
 				  cabled, traffic,
 				  *cabled ? "" : ", and probe the cabling past it");
 	}
 	if (is_soft) {
-		*fix = rig_format("sudo iptables-legacy-save; sudo ip xfrm policy");
+		*fix = rig_fix_sudo("iptables-legacy-save; sudo ip xfrm policy");
 		return rig_format(
 			"%snftables drops nothing, but an older firewall or IPsec may drop %s.",
 			cabled, traffic);
 	}
-	*fix = rig_format("sudo dmesg | tail");
+	*fix = rig_fix_sudo("dmesg | tail");
 	return rig_format("%sThe card's own traffic does not pass the host's firewall. Look at its "
 			  "driver's messages, and at its settings for flow control and priorities.",
 			  cabled);
 }
 
 enum rig_effect rig_explain_no_answer(const struct rig *rig, const struct rig_path *path,
-				      enum rig_hearing hearing, const struct rig_firewall *firewall,
-				      const char *failure, struct rig_findings *findings)
+				      enum rig_probe_result probes,
+				      const struct rig_firewall *firewall, const char *failure,
+				      struct rig_findings *findings)
 {
+	struct passage passage = passage_of(path, probes);
 	enum rig_effect effect = RIG_FINE;
-	struct rig_text cause, fix;
+	struct rig_text cause;
+	struct rig_fix *fix;
 
 	for (int i = 0; i < 2; i++)
 		effect = rig_worse(effect, rig_check_traffic_filters(rig, path->addr[i]->link,
 								     RIG_FAILS, findings));
 	/* Such a filter may be harmless, so a firewall that could do it is named as well. */
-	if (effect && !*path_suspects(rig, path, hearing, firewall).names.text)
+	if (effect && !*chains_in_the_way(rig, firewall, &passage).text)
 		return effect;
 
-	cause = likely_cause(rig, path, hearing, firewall, &fix);
-	return rig_report(findings, RIG_NO_ANSWER, fix.text,
+	cause = likely_cause(rig, path, probes, firewall, &fix);
+	return rig_report(findings, RIG_NO_ANSWER, fix,
 			  "A connection from %s on %s to %s on %s did not work: %s. %s",
 			  rig_ip_text(&path->addr[1]->ip).text,
 			  rig_port_text(rig, path->port[1]).text,

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "model/drivers.h"
 #include "observe/netlink.h"
 #include "observe/observe.h"
 
@@ -165,15 +166,16 @@ static int observe_moved_links(struct rig *rig)
 	return ret == -ENOMEM ? ret : 0;
 }
 
-int rig_observe_absences(struct rig *rig)
+int rig_observe_missing_ports(struct rig *rig)
 {
 	struct rig_host *host = &rig->host;
 	struct stat pidns;
 
 	host->other_pidns = !stat("/proc/self/ns/pid", &pidns) && pidns.st_ino != HOST_PIDNS_INODE;
-	host->rxe_loaded = !access("/sys/module/rdma_rxe", F_OK);
-	host->siw_loaded = !access("/sys/module/siw", F_OK);
-	host->roce_port_taken = !host->rxe_loaded &&
+	for (enum rig_transport i = RIG_ROCE; i <= RIG_IWARP; i++)
+		host->soft_module_loaded[i] = !access(
+			rig_format("/sys/module/%s", rig_soft_driver(i)->module).text, F_OK);
+	host->roce_port_taken = !host->soft_module_loaded[RIG_ROCE] &&
 				rig_find_udp_holder(RIG_ROCE_UDP_PORT, &host->roce_port_holder);
 
 	if (rig_nl_ask(NETLINK_RDMA, rig_nl_rdma_request(RDMA_NLDEV_CMD_SYS_GET, 0, -1), read_mode,
