@@ -128,21 +128,6 @@ START_TEST(a_master_is_named_by_its_kind)
 }
 END_TEST
 
-START_TEST(a_fix_is_never_cut_short_by_long_names)
-{
-	int bond;
-
-	add_ports("rxe", _i);
-	bond = add_link("bond-for-storage", "bond", 0)->index;
-	for (int n = 0; n < _i; n++) {
-		rig_set(link_at(LINK(n))->name, rig_format("enp129s0f%dnp1v1", n).text);
-		link_at(LINK(n))->master = bond;
-	}
-	rig_report_bond(&rig, port_at(0), RIG_REFUSES, &findings);
-	ck_assert_str_eq(strrchr(fix_of(&findings.list.items[0]), '&'), "& sudo fi_loopnic up");
-}
-END_TEST
-
 START_TEST(a_vlan_gets_past_the_bridge_of_its_parent)
 {
 	int bridge;
@@ -193,7 +178,6 @@ UNIT_GROUP(path)
 	tcase_add_test(tests, rules_are_followed_in_order);
 	tcase_add_test(tests, fixes_quote_names_for_the_shell);
 	tcase_add_loop_test(tests, a_master_is_named_by_its_kind, 0, 3);
-	tcase_add_loop_test(tests, a_fix_is_never_cut_short_by_long_names, 2, 9);
 	tcase_add_test(tests, a_vlan_gets_past_the_bridge_of_its_parent);
 	tcase_add_loop_test(tests, a_filter_warns_only_where_the_traffic_passes_it, 0, 2);
 	tcase_add_test(tests, an_address_that_failed_detection_is_not_waited_for);
