@@ -15,17 +15,20 @@ stop_children() {
 
 end_job() {
 	trap '' HUP INT QUIT TERM
+	# If a signal arrives just as `wait` reaps a child, bash loses that child's status, and the next
+	# `wait` for it lasts until no child is left. So the sweeper must be able to end by itself.
+	exec {lifeline}>&-
 	stop_children
 	rm -rf "$job"
-	kill "$sweeper"
+	kill "$sweeper" || true
 	wait "$sweeper" || true
 } 2>/dev/null
 
 begin_job() {
 	job=$(mktemp -d --tmpdir loopnic-vm.XXXXXXXX)
 	job=$(realpath "$job")
-	# SIGKILL runs no trap. This outlives it, and reads to the end when the last child has gone.
-	# shellcheck disable=SC2016,SC2034 # the inner shell expands it; the children hold the descriptor
+	# SIGKILL runs no trap. This sweeper removes the folder once no process holds the lifeline open.
+	# shellcheck disable=SC2016 # the inner shell expands it
 	exec {lifeline}> >(exec setsid sh -c 'read -r _; rm -rf "$0"' "$job" &>/dev/null)
 	sweeper=$!
 	trap end_job EXIT
