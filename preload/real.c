@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finding the wrapped functions. The recorder links to no RDMA library, since every process loads
- * it. */
+/* Finding the wrapped functions. Every process of a command loads us, so we link to none of them.
+ */
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
@@ -38,7 +38,7 @@ static int match_library(struct dl_phdr_info *object, size_t size, void *argumen
 	return 1;
 }
 
-/* A library that came with a plugin is out of RTLD_NEXT's reach. The handle keeps it loaded. */
+/* A library that came with a plugin is out of RTLD_NEXT's reach. */
 static void *find_in_plugin(const char *library, const char *name, const char *version)
 {
 	struct search search = { .library = library };
@@ -47,6 +47,15 @@ static void *find_in_plugin(const char *library, const char *name, const char *v
 			       : NULL;
 
 	return handle ? dlvsym(handle, name, version) : NULL;
+}
+
+/* A cached address must stay valid, also after the program has closed the library. */
+static void keep_loaded(const void *function)
+{
+	Dl_info object;
+
+	if (function && dladdr(function, &object))
+		dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 void *preload_find(_Atomic(void *) *cache, const char *library, const char *name,
@@ -60,6 +69,7 @@ void *preload_find(_Atomic(void *) *cache, const char *library, const char *name
 	function = dlvsym(RTLD_NEXT, name, version);
 	if (!function)
 		function = find_in_plugin(library, name, version);
+	keep_loaded(function);
 	atomic_store(cache, function);
 	errno = function ? error : ENOSYS;
 	return function;

@@ -69,6 +69,23 @@ static enum rig_effect place_listener(struct pin_query *query, const void *asked
 	return effect;
 }
 
+/*
+ * A later listener on IPv4's any-address gets the family of the first, as if that had stayed open.
+ * Reading the host again would delay it: perftest tells its client to connect before it listens.
+ */
+static bool place_any_listener(const union rig_sockaddr *asked, union rig_sockaddr *placed)
+{
+	static atomic_int family;
+
+	if (family)
+		set_ip(placed, &(struct rig_ip){ family }, 0);
+	else if (pin_decide(place_listener, asked, placed))
+		family = placed->any.sa_family;
+	else
+		return false;
+	return true;
+}
+
 bool pin_place_listener(struct pin_ends asked, struct pin_ends *placed)
 {
 	const union rig_sockaddr *own = &asked.address[RIG_OWN];
@@ -78,6 +95,8 @@ bool pin_place_listener(struct pin_ends asked, struct pin_ends *placed)
 		placed->shown[RIG_OWN] = rig_ip_from_sockaddr(&own->any);
 	else if (IN6_IS_ADDR_UNSPECIFIED(&own->in6.sin6_addr))
 		return true;
+	if (own->any.sa_family == AF_INET && own->in.sin_addr.s_addr == INADDR_ANY)
+		return place_any_listener(own, &placed->address[RIG_OWN]);
 	return pin_decide(place_listener, own, &placed->address[RIG_OWN]);
 }
 

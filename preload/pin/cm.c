@@ -39,10 +39,14 @@ static void release_port(struct pin_id *state)
 	state->port_holder = NULL;
 }
 
-/* The program learns its port, and that the port is free, as from a real bind. */
+/*
+ * The program learns its port, and that the port is free, as from a real bind. The holder gets no
+ * events. It shares the id's channel, so it has no descriptor that the program does not know of.
+ */
 static bool defer_bind(struct pin_id *state)
 {
-	if (CALL_BELOW(rdma_create_id, NULL, &state->port_holder, NULL, state->id->ps))
+	if (CALL_BELOW(rdma_create_id, state->id->channel, &state->port_holder, NULL,
+		       state->id->ps))
 		return false;
 	if (CALL_BELOW(rdma_bind_addr, state->port_holder, &state->bound.any)) {
 		release_port(state);
@@ -78,6 +82,16 @@ static int bind_now(struct pin_id *state)
 	return CALL_UNMASKED(state->id, rdma_bind_addr, state->id, &ends.address[RIG_OWN].any);
 }
 
+static int defer_or_bind(struct pin_id *state)
+{
+	if (pin_names_port(&state->bound) || !defer_bind(state))
+		return bind_now(state);
+	if (pin_keep_id(state))
+		return 0;
+	release_port(state);
+	return -1;
+}
+
 /* A bind alone gives no warning, since programs bind each address in turn to learn its device. */
 static void warn_if_replaced(const struct pin_id *state)
 {
@@ -99,12 +113,7 @@ PRELOAD_EXPORT int rdma_bind_addr(struct rdma_cm_id *id, struct sockaddr *addr)
 		errno = EINVAL;
 		return -1;
 	}
-	if (pin_names_port(&state.bound) || !defer_bind(&state))
-		return bind_now(&state);
-	if (pin_keep_id(&state))
-		return 0;
-	release_port(&state);
-	return -1;
+	return defer_or_bind(&state);
 }
 
 PRELOAD_EXPORT int rdma_listen(struct rdma_cm_id *id, int backlog)
@@ -250,6 +259,20 @@ PRELOAD_EXPORT int rdma_accept(struct rdma_cm_id *id, struct rdma_conn_param *co
 {
 	pin_warn_if_other_device(id);
 	return CALL_UNMASKED(id, rdma_accept, id, conn_param);
+}
+
+/* The channel that the id leaves may be closed, so the port's holder has to move too. */
+PRELOAD_EXPORT int rdma_migrate_id(struct rdma_cm_id *id, struct rdma_event_channel *channel)
+{
+	struct pin_id state = pin_id_of(id);
+	int ret;
+
+	if (!state.port_holder)
+		return CALL_BELOW(rdma_migrate_id, id, channel);
+	release_port(&state);
+	pin_keep_id(&state);
+	ret = CALL_BELOW(rdma_migrate_id, id, channel);
+	return defer_or_bind(&state) ? -1 : ret;
 }
 
 static void forget(struct rdma_cm_id *id)

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The device list. Programs take its first device; hiding the others would break librdmacm. */
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "pin.h"
 #include "place/place.h"
 
-#define MOST_SEATS 4096
+#define MOST_TURNS 4096
 
-static enum rig_side seat_side = RIG_SIDE_A;
 static _Atomic(struct ibv_device *) put_first;
 
 /* The first device that the program opened by itself. */
@@ -25,31 +25,47 @@ __attribute__((constructor)) static void keep_ucx_from_itself(void)
 		setenv("UCX_MAX_RNDV_RAILS", "0", 0);
 }
 
-/* Processes that nothing else tells apart take turns. The lock ends with its holder. */
-static void take_seat(void)
+/*
+ * Locks the first free byte of the ring's file until this process ends, and returns its offset.
+ * A mapping holds the lock, because the program could close a descriptor and a child would share
+ * it.
+ */
+static int take_turn(void)
 {
 	int fd = open(preload_notes_path(), O_RDWR | O_CLOEXEC);
+	struct flock lock = { .l_type = F_WRLCK, .l_len = 1 };
+	void *mapping;
 
-	for (int seat = 0; fd >= 0 && seat < MOST_SEATS; seat++) {
-		struct flock lock = { .l_type = F_WRLCK, .l_start = seat, .l_len = 1 };
+	if (fd < 0)
+		return 0;
+	while (lock.l_start < MOST_TURNS && fcntl(fd, F_OFD_SETLK, &lock))
+		lock.l_start++;
+	mapping = mmap(NULL, 1, PROT_NONE, MAP_SHARED, fd, 0);
+	if (mapping != MAP_FAILED)
+		madvise(mapping, 1, MADV_DONTFORK);
+	close(fd);
+	return (int)lock.l_start;
+}
 
-		if (!fcntl(fd, F_OFD_SETLK, &lock)) {
-			seat_side = seat % 2 ? RIG_SIDE_B : RIG_SIDE_A;
-			return;
-		}
-	}
+/* Processes that nothing else tells apart take the sides in turn. Decisions run one at a time. */
+static enum rig_side side_by_turn(void)
+{
+	static pid_t owner;
+	static int turn;
+
+	if (owner != getpid())
+		turn = take_turn();
+	owner = getpid();
+	return turn % 2 ? RIG_SIDE_B : RIG_SIDE_A;
 }
 
 static enum rig_effect choose_device(struct pin_query *query, const void *unused, void *device)
 {
 	struct rig_request *request = &query->request;
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	enum rig_effect effect;
 
-	if (request->side == RIG_NO_SIDE && request->rank_side == RIG_NO_SIDE) {
-		pthread_once(&once, take_seat);
-		request->rank_side = seat_side;
-	}
+	if (request->side == RIG_NO_SIDE && request->rank_side == RIG_NO_SIDE)
+		request->rank_side = side_by_turn();
 	effect = rig_pin_call(query->rig, request, false, &query->pin, query->findings);
 	if (effect != RIG_REFUSES)
 		*(struct rig_text *)device =

@@ -38,7 +38,7 @@ bool pin_decide(pin_decision *decide, const void *asked, void *placed)
 	struct call call = { decide, asked, placed };
 	int error = errno, effect = RIG_REFUSES;
 
-	if (rig_read_settings(read_variable, true, &call.settings))
+	if (pin_load_libnl() && rig_read_settings(read_variable, true, &call.settings))
 		effect = rig_place(&(struct rig_placing){ rig_observe_gids, ask, &call });
 	if (effect < 0 || effect == RIG_REFUSES) {
 		errno = PIN_REFUSED;

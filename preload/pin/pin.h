@@ -29,6 +29,9 @@ typedef enum rig_effect pin_decision(struct pin_query *query, const void *asked,
 /* Calls @decide and prints its findings. Returns false, with errno set, if it refuses. */
 bool pin_decide(pin_decision *decide, const void *asked, void *placed);
 
+/* libnl.c: it must have returned true before the host is read. */
+bool pin_load_libnl(void);
+
 /* devices.c: perftest opens the device that it is told, even where rdma_cm then chooses one. */
 /* The only device that the program has opened, unless it just took the list's first; or NULL. */
 const char *pin_named_device(void);
