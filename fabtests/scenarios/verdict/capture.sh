@@ -8,7 +8,8 @@ crossed $((8 * 65536))
 json '.capture | .source_macs == "right" and .rdma_frames > 512 and .missed_frames == 0' report.json
 [ "$(loopnic_cable frames.pcap 0 'udp port 4791')" = $((a_to_b + b_to_a)) ]
 
-expect_verdict idle 1 --capture frames.pcap -- true
+# Not true(1), which cannot load the recorder of a sanitizer's build.
+expect_verdict idle 1 --capture frames.pcap -- fi_loopnic --version
 json '.capture.source_macs == "unseen"' report.json
 
 exits 3 "${NOBODY[@]}" fi_loopnic run --capture nobody.pcap -- touch ran
