@@ -39,6 +39,7 @@ void preload_qp_modified(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int 
 			 bool may_vanish);
 /* Notes what the QP has moved, while its sequence numbers can still be read. */
 void preload_qp_closing(struct ibv_qp *qp, bool for_good);
+void preload_qp_joined(struct ibv_qp *qp);
 void preload_context_closing(const struct ibv_context *context);
 
 /* cm.c: who made the wrapped call to librdmacm that this thread is in, or NULL if it is in none. */

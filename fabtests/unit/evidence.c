@@ -190,6 +190,7 @@ static void close_socket(const struct made_end *own, const struct made_end *far)
 		bytes,
 		own->sent + 1,
 		far->sent + 1,
+		.bytes_received = MPA_BYTES + far->sent * (PACKET_BYTES - 100ULL),
 	};
 
 	rig_tracker_socket(&tracker, &socket);

@@ -17,6 +17,14 @@ static const struct {
 	{ "infiniband" },
 };
 
+/* Where only counters show payload, it must be more than rdma_cm's own packets could be. */
+static uint32_t least_packets(void)
+{
+	const struct rig_driver *driver = rig_driver_of(port_at(0));
+
+	return driver->psns_move || driver->uses_host_tcp ? 1 : 50;
+}
+
 START_TEST(one_recorded_packet_is_a_crossing_and_set_up_alone_is_not)
 {
 	begin_evidence(drivers[_i].name, 2);
@@ -28,16 +36,17 @@ START_TEST(one_recorded_packet_is_a_crossing_and_set_up_alone_is_not)
 	begin_evidence(drivers[_i].name, 2);
 	add_connection(RECORDED, OWN, 1, 0, 0);
 	count_packets(1, 0, 5000, false);
-	EXPECT("idle");
+	EXPECT(least_packets() == 1 ? "idle" : "unproven");
 	free_evidence();
 
 	random_seed(0);
 	begin_evidence(drivers[_i].name, 2);
-	add_connection(RECORDED, OWN, 1, 0, 1);
+	add_connection(RECORDED, OWN, 1, 0, least_packets());
 	EXPECT("crossed");
 	ck_assert(judge_evidence().complete);
 	ck_assert_int_eq(judge_evidence().physical, drivers[_i].physical);
-	ck_assert_uint_eq(judge_evidence().wire_bytes[1].value, 2ULL * PACKET_BYTES);
+	ck_assert_uint_eq(judge_evidence().wire_bytes[1].value,
+			  (least_packets() + 1ULL) * PACKET_BYTES);
 	free_evidence();
 }
 END_TEST
@@ -80,8 +89,8 @@ START_TEST(missing_or_surplus_evidence_is_unproven)
 	static const char *const reasons[] = {
 		"Another process (pid 200)",
 		"and only",
-		"Other traffic",
-		"but rxe1 received",
+		"came over the network",
+		"and 4000 arrived",
 		"has no counters",
 		"left a process running",
 		"added or renamed",
@@ -102,10 +111,11 @@ START_TEST(missing_or_surplus_evidence_is_unproven)
 		count_packets(0, 0, 1, true);
 		break;
 	case 2:
-		count_packets(0, 1, 500, false);
+		count_packets(0, 0, 1, true);
+		*last_reading(0, RIG_WIRE_PACKETS) += 500;
 		break;
 	case 3:
-		*last_reading(1, RIG_WIRE_RECEIVED) -= 50000;
+		*last_reading(1, RIG_WIRE_RECEIVED) = 3000;
 		break;
 	case 4:
 		*last_reading(0, RIG_WIRE_SENT) = RIG_UNKNOWN;
@@ -214,6 +224,9 @@ START_TEST(pause_frames_are_not_other_traffic)
 	begin_evidence("mlx5_core", 2);
 	add_connection(RECORDED, OWN, 0, 1, 100);
 	count_packets(1, 0, 64, false);
+	EXPECT("crossed");
+	/* Without a counter of loops, other traffic could hide one. */
+	*last_reading(1, RIG_INSIDE) = RIG_UNKNOWN;
 	EXPECT_UNPROVEN("Other traffic");
 	*last_reading(1, RIG_WIRE_PAUSES) = 1000;
 	EXPECT("crossed");
@@ -242,6 +255,7 @@ START_TEST(a_verdict_is_of_its_interval_and_zero_is_unproven)
 	tracker.now_ms = 2000;
 	add_connection(RECORDED, OWN, 0, 0, 0);
 	*last_reading(0, RIG_ACTIVITY) -= 2;
+	*last_reading(0, RIG_TAKEN_IN) -= 2;
 	EXPECT("crossed");
 	question.interval.to_ms = 2000;
 	EXPECT("partial");
@@ -279,7 +293,8 @@ static bool add_random_traffic(bool *is_honest, bool *has_recorded_loop)
 
 		if (one_in(10)) {
 			count_packets(from, to, packets, false);
-			*is_honest = false;
+			*is_honest &= rig_ledger_counter(&ledger, port_at(0), RIG_ARRIVALS) ||
+				      rig_port_uses_host_tcp(port_at(0));
 			continue;
 		}
 		if (way != RECORDED && one_in(2)) {
@@ -294,7 +309,7 @@ static bool add_random_traffic(bool *is_honest, bool *has_recorded_loop)
 		has_payload |= pid == OWN && from != to && packets;
 		has_loop |= pid == OWN && from == to;
 		*has_recorded_loop |= way == RECORDED && from == to;
-		*is_honest &= way == RECORDED;
+		*is_honest &= way == RECORDED && (!packets || packets >= least_packets());
 	}
 	return has_payload && !has_loop;
 }

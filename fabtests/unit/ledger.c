@@ -136,6 +136,7 @@ START_TEST(a_twin_socket_or_repeated_fin_hides_no_payload_and_a_repeated_mpa_fra
 		.tcpi_total_retrans = 1,
 		.tcpi_bytes_sent = _i ? 48 : 52,
 		.tcpi_bytes_retrans = _i ? 24 : 0,
+		.tcpi_bytes_received = _i ? 24 : 52,
 	};
 
 	begin_evidence("siw", 2);

@@ -6,7 +6,7 @@
 
 #include "workload.h"
 
-/* About a datagram a millisecond, each of which is received. */
+/* A datagram every .count milliseconds, each of which is received. */
 void run_udp(const struct step *step)
 {
 	int sender = socket(step->from.ss_family, SOCK_DGRAM, 0),
@@ -21,9 +21,9 @@ void run_udp(const struct step *step)
 	if (to.ss_family == AF_INET6)
 		((struct sockaddr_in6 *)&to)->sin6_scope_id =
 			((const struct sockaddr_in6 *)&step->from)->sin6_scope_id;
-	for (int ms = 0; ms < step->hold_ms; ms++) {
+	for (int ms = 0; ms < step->hold_ms; ms += step->count) {
 		MUST(sendto(sender, buffer, step->bytes, 0, (struct sockaddr *)&to, length) > 0);
-		usleep(1000);
+		usleep((useconds_t)step->count * 1000);
 		while (recv(receiver, buffer, step->bytes, MSG_DONTWAIT) > 0)
 			continue;
 	}

@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "workload.h"
 
-#define LIMIT_S 20
+#define LIMIT_MS 20000
+#define UNRELIABLE_LIMIT_MS 200
 #define GRH_BYTES 40
 
 void die(const char *what)
@@ -53,16 +53,17 @@ void side_post_receive(const struct side *side, struct ibv_qp *qp)
 	MUST(!ibv_post_recv(qp, &request, &bad));
 }
 
-static void await_completion(const struct side *side)
+static bool await_completion(const struct side *side, int limit_ms)
 {
-	time_t deadline = time(NULL) + LIMIT_S;
 	struct ibv_wc completion;
 
-	while (ibv_poll_cq(side->cq, 1, &completion) != 1) {
-		MUST(time(NULL) < deadline);
-		usleep(100);
+	for (int waited_ms = 0; ibv_poll_cq(side->cq, 1, &completion) != 1; waited_ms++) {
+		if (waited_ms == limit_ms)
+			return false;
+		usleep(1000);
 	}
 	MUST(completion.status == IBV_WC_SUCCESS);
+	return true;
 }
 
 void exchange(const struct step *step, const struct side sides[2], struct ibv_qp *from,
@@ -77,8 +78,11 @@ void exchange(const struct step *step, const struct side sides[2], struct ibv_qp
 	request.num_sge = 1;
 	if (step->bytes) {
 		MUST(!ibv_post_send(from, &request, &bad));
-		await_completion(&sides[1]);
-		await_completion(&sides[0]);
+		MUST(await_completion(&sides[0], LIMIT_MS));
+		if (from->qp_type == IBV_QPT_RC)
+			MUST(await_completion(&sides[1], LIMIT_MS));
+		else
+			await_completion(&sides[1], UNRELIABLE_LIMIT_MS);
 	}
 	usleep((useconds_t)step->hold_ms * 1000);
 }

@@ -14,12 +14,13 @@
 #define MOST_STEPS 16
 
 static const char usage[] =
-	"Usage: loopnic_workload [-t | -f] [-e exit|_exit|exec|kill] "
-	"cm|rc|ud,FROM,TO,BYTES[,MS[,COUNT]]...\n"
+	"Usage: loopnic_workload [-t | -f] [-s] [-e exit|_exit|exec|kill] "
+	"cm|rc|uc|ud|mc,FROM,TO,BYTES[,MS[,COUNT]]...\n"
 	"Each step connects FROM to TO, sends one message, holds for MS, and closes, COUNT times.\n"
-	"The kind udp floods for MS instead.\n"
+	"The kind mc is multicast, and udp floods for MS, once in COUNT ms.\n"
 	"  -t  all steps at once, in threads\n"
 	"  -f  after each step, fork a child that exits\n"
+	"  -s  connect the last step, if plain verbs, by system calls that no library sees\n"
 	"  -e  end in this way, with the connections open\n";
 
 struct job {
@@ -53,7 +54,8 @@ static void parse_step(char *text, struct job *job)
 	static const struct {
 		const char *name;
 		void (*run)(const struct step *step);
-	} kinds[] = { { "cm", run_cm }, { "rc", run_rc }, { "ud", run_ud }, { "udp", run_udp } };
+	} kinds[] = { { "cm", run_cm }, { "rc", run_rc },	 { "uc", run_uc },
+		      { "ud", run_ud }, { "mc", run_multicast }, { "udp", run_udp } };
 	const char *kind = strsep(&text, ",");
 
 	for (size_t i = 0; i < sizeof(kinds) / sizeof(kinds[0]); i++)
@@ -87,13 +89,14 @@ static void fork_and_exit(void)
 int workload_main(int argc, char **argv)
 {
 	static struct job jobs[MOST_STEPS];
-	bool in_threads = false, forks = false;
+	bool in_threads = false, forks = false, hides = false;
 	const char *ending = "";
 	int key, count;
 
-	while ((key = getopt(argc, argv, "tfe:")) != -1 && key != '?') {
+	while ((key = getopt(argc, argv, "tfse:")) != -1 && key != '?') {
 		in_threads |= key == 't';
 		forks |= key == 'f';
+		hides |= key == 's';
 		ending = key == 'e' ? optarg : ending;
 	}
 	count = argc - optind;
@@ -103,6 +106,7 @@ int workload_main(int argc, char **argv)
 	for (int i = 0; i < count; i++) {
 		parse_step(argv[optind + i], &jobs[i]);
 		jobs[i].step.closes = !*ending;
+		jobs[i].step.is_hidden = hides && i == count - 1;
 		if (in_threads)
 			MUST(!pthread_create(&jobs[i].thread, NULL, run_job, &jobs[i]));
 		else

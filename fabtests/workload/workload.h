@@ -11,7 +11,8 @@ struct step {
 	struct sockaddr_storage from, to;
 	size_t bytes; /* in one message; 0 for none */
 	int hold_ms, count;
-	bool closes; /* else the last connection is left as it is */
+	bool is_hidden; /* it connects by a way that no preloaded library can see */
+	bool closes;	/* else the last connection is left as it is */
 };
 
 /* One side's resources. */
@@ -29,12 +30,14 @@ void side_close(struct side *side);
 struct ibv_qp_init_attr side_qp_attr(const struct side *side, enum ibv_qp_type type);
 void side_post_receive(const struct side *side, struct ibv_qp *qp);
 /* Sends the step's message, with what @request has for UD, waits for it at both sides, and holds.
- */
+ * An unreliable message may never arrive, which is no failure. */
 void exchange(const struct step *step, const struct side sides[2], struct ibv_qp *from,
 	      struct ibv_send_wr request);
 
 void run_cm(const struct step *step);
 void run_rc(const struct step *step);
+void run_uc(const struct step *step);
+void run_multicast(const struct step *step);
 void run_ud(const struct step *step);
 void run_udp(const struct step *step);
 __attribute__((visibility("default"))) int workload_main(int argc, char **argv);

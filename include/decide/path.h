@@ -36,6 +36,9 @@ struct rig_text rig_path_text(const struct rig_path *path);
 
 /* Whether policy rules send @from's packets for @to out of @from's netdev. */
 bool rig_is_steered(const struct rig *rig, const struct rig_addr *from, const struct rig_addr *to);
+/* Whether a local route wins even for a sender that is bound to its netdev, as RoCE's is. */
+bool rig_is_routed_locally(const struct rig *rig, const struct rig_addr *from,
+			   const struct rig_addr *to);
 /* rdma_cm rejects a request unless the netdev that it came by has a route back. */
 bool rig_has_route_back(const struct rig *rig, const struct rig_addr *own,
 			const struct rig_addr *peer);

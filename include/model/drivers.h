@@ -75,6 +75,7 @@ struct rig_driver {
 	const char *name; /* empty in the row for drivers that are not known */
 	bool offloaded;	  /* a card does the work, past the host's stack and its filters */
 	bool psns_move;	  /* a query of a QP gives its present sequence numbers, not the first */
+	bool numbers_qps_in_order; /* and does not use a number again until they wrap */
 	int domains_per_open; /* protection domains that its user-space driver makes for itself */
 	bool uses_host_tcp;   /* its traffic is the host's own TCP, which can be routed to lo */
 	bool uses_host_udp;   /* by one socket on RoCE's port, in the host's namespace and no VRF */

@@ -38,6 +38,7 @@ bool rig_ip_within(const struct rig_ip *ip, const struct rig_ip *network, int pr
 bool rig_ip_is_any(const struct rig_ip *ip);
 bool rig_ip_is_loopback(const struct rig_ip *ip);
 
+bool rig_ip_is_multicast(const struct rig_ip *ip);
 bool rig_ip_parse(const char *text, struct rig_ip *ip);
 struct rig_text rig_ip_text(const struct rig_ip *ip);
 

@@ -63,7 +63,7 @@ struct rig_socket {
 	uint32_t path_mtu;
 	/* What it sent. Those that were sent again count in .bytes and .segments only. */
 	uint64_t bytes, segments, new_bytes, new_data_segments;
-	uint64_t data_segments_received, segments_received;
+	uint64_t data_segments_received, segments_received, bytes_received;
 };
 
 #endif

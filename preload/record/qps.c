@@ -17,8 +17,8 @@ struct followed_qp {
 	bool may_vanish; /* its program goes round the wrappers, and may destroy it unseen */
 	enum rig_cm_role role;
 	uint8_t port;
-	bool was_initialised, is_open, may_send;
-	uint32_t first_send_psn, first_receive_psn;
+	bool was_initialised, was_ready, is_open, may_send;
+	uint32_t peer, first_send_psn, first_receive_psn;
 };
 
 /* It checks for errors, since a signal handler may call exit() while its thread has the lock. */
@@ -120,37 +120,77 @@ static void note_ready(struct followed_qp *followed, const struct ibv_qp_attr *a
 			preload_note_hidden(followed->qp->context);
 			return;
 		}
-		note.remote_qp_number = attr->dest_qp_num;
+		note.remote_qp_number = followed->peer = attr->dest_qp_num;
 		preload_describe_path(&note, followed->qp->context, &attr->ah_attr);
 	}
-	followed->is_open = true;
+	followed->is_open = followed->was_ready = true;
 	followed->may_send = false;
 	followed->first_receive_psn = mask & IBV_QP_RQ_PSN ? attr->rq_psn & RIG_PSN_MASK : 0;
 	note.receive_psn = followed->first_receive_psn;
 	preload_send(&note);
 }
 
-static void note_closed(struct followed_qp *followed)
+static bool query(struct ibv_qp *qp, struct ibv_qp_attr *attr)
 {
 	__typeof__(ibv_query_qp) *query_qp = REAL_VERBS(ibv_query_qp);
-	struct ibv_qp_attr attr = { 0 };
 	struct ibv_qp_init_attr init;
-	struct rig_note note;
 
+	return query_qp &&
+	       !query_qp(qp, attr, IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_RQ_PSN | IBV_QP_DEST_QPN,
+			 &init);
+}
+
+static bool is_ready(enum ibv_qp_state state)
+{
+	return state >= IBV_QPS_RTR && state < IBV_QPS_ERR;
+}
+
+/* For a QP that the recorder never saw become ready. The kernel knows whether it did. */
+static void note_unused(struct ibv_qp *qp)
+{
+	struct rig_note note = preload_note(RIG_NOTE_UNUSED_QP, qp->context);
+	struct ibv_qp_attr attr = { .qp_state = qp->state };
+	bool is_known = query(qp, &attr);
+
+	note.qp_number = qp->qp_num;
+	if (is_ready(attr.qp_state))
+		preload_note_hidden(qp->context);
+	else if (is_known && !attr.dest_qp_num && !attr.sq_psn)
+		preload_send(&note);
+}
+
+static void note_closed(struct followed_qp *followed)
+{
+	struct rig_note note = note_for(followed, RIG_NOTE_CLOSED);
+	bool is_datagram = followed->qp->qp_type == IBV_QPT_UD;
+	struct ibv_qp_attr attr = { 0 };
+
+	if (!followed->was_ready)
+		note_unused(followed->qp);
 	if (!followed->is_open)
 		return;
 	followed->is_open = false;
-	note = note_for(followed, RIG_NOTE_CLOSED);
-	/* A driver that does not report the numbers leaves them at zero. */
-	note.has_counts = query_qp &&
-			  !query_qp(followed->qp, &attr, IBV_QP_SQ_PSN | IBV_QP_RQ_PSN, &init) &&
-			  (attr.sq_psn || attr.rq_psn ||
-			   (!followed->first_send_psn && !followed->first_receive_psn));
+	note.has_counts = query(followed->qp, &attr);
+	if (!is_datagram && attr.dest_qp_num && attr.dest_qp_num != followed->peer)
+		preload_note_hidden(followed->qp->context); /* it was given another peer unseen */
 	if (followed->may_send)
 		note.sent = (attr.sq_psn - followed->first_send_psn) & RIG_PSN_MASK;
-	if (followed->qp->qp_type != IBV_QPT_UD)
+	if (!is_datagram)
 		note.received = (attr.rq_psn - followed->first_receive_psn) & RIG_PSN_MASK;
 	preload_send(&note);
+}
+
+void preload_qp_joined(struct ibv_qp *qp)
+{
+	struct entry_state state = enter();
+	struct followed_qp *followed = follow(qp);
+
+	if (followed) {
+		struct rig_note note = note_for(followed, RIG_NOTE_JOINED);
+
+		preload_send(&note);
+	}
+	leave(state);
 }
 
 void preload_qp_set_role(struct ibv_qp *qp, enum rig_cm_role role)
@@ -196,8 +236,8 @@ void preload_qp_closing(struct ibv_qp *qp, bool for_good)
 
 	if (followed && followed->qp)
 		note_closed(followed);
-	else if (qp->state >= IBV_QPS_RTR && qp->state < IBV_QPS_ERR)
-		preload_note_hidden(qp->context); /* it got there by a way round the recorder */
+	else
+		note_unused(qp);
 	if (followed && for_good) {
 		tdelete(followed, &tree, compare);
 		free(followed);

@@ -61,6 +61,16 @@ PRELOAD_EXPORT int ibv_destroy_qp(struct ibv_qp *qp)
 	return real(qp);
 }
 
+PRELOAD_EXPORT int ibv_attach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid)
+{
+	__typeof__(ibv_attach_mcast) *real = REAL_VERBS(ibv_attach_mcast);
+	int ret = real ? real(qp, gid, lid) : ENOSYS;
+
+	if (!ret)
+		preload_qp_joined(qp);
+	return ret;
+}
+
 PRELOAD_EXPORT int ibv_close_device(struct ibv_context *context)
 {
 	__typeof__(ibv_close_device) *real = REAL_VERBS(ibv_close_device);

@@ -80,17 +80,22 @@ static struct rig_text obstacle(const struct rig *rig, const struct rig_addr *ow
 	return (struct rig_text){ "" };
 }
 
+bool rig_is_routed_locally(const struct rig *rig, const struct rig_addr *from,
+			   const struct rig_addr *to)
+{
+	struct rig_flow flow = { .from = from->ip, .to = to->ip, .out_link = from->link };
+	const struct rig_route *route = rig_route_lookup(rig, &flow);
+
+	return route && route->type == RIG_ROUTE_LOCAL;
+}
+
 static bool would_stay_local(const struct rig *rig, const struct rig_path *path, int end)
 {
 	const struct rig_addr *own = path->addr[end], *peer = path->addr[!end];
-	struct rig_flow flow = { .from = own->ip, .to = peer->ip, .out_link = own->link };
-	const struct rig_route *route;
 
 	/* iWARP's TCP connection is bound to an address but not to a netdev. */
-	if (path->port[end]->transport == RIG_IWARP && !rig_is_steered(rig, own, peer))
-		return true;
-	route = rig_route_lookup(rig, &flow);
-	return route && route->type == RIG_ROUTE_LOCAL;
+	return (path->port[end]->transport == RIG_IWARP && !rig_is_steered(rig, own, peer)) ||
+	       rig_is_routed_locally(rig, own, peer);
 }
 
 static enum rig_effect check_routes(const struct rig *rig, const struct rig_path *path,

@@ -10,7 +10,8 @@
 
 /* clang-format off */
 #define RXE \
-	.name = "rxe", .psns_move = true, .uses_host_udp = true, .own_netdev_only = true, \
+	.name = "rxe", .psns_move = true, .numbers_qps_in_order = true, \
+	.uses_host_udp = true, .own_netdev_only = true, \
 	.dies_on_flap = true, .module = "rdma_rxe", .uverbs_id = RDMA_DRIVER_RXE, .transport = RIG_ROCE
 #define SIW \
 	.name = "siw", .uses_host_tcp = true, \

@@ -72,6 +72,11 @@ bool rig_ip_is_loopback(const struct rig_ip *ip)
 	return ip->family == AF_INET6 && !memcmp(ip->bytes, &in6addr_loopback, sizeof(ip->bytes));
 }
 
+bool rig_ip_is_multicast(const struct rig_ip *ip)
+{
+	return ip->family == AF_INET ? ip->bytes[0] >> 4 == 0xe : ip->bytes[0] == 0xff;
+}
+
 bool rig_ip_parse(const char *text, struct rig_ip *ip)
 {
 	*ip = (struct rig_ip){ .family = strchr(text, ':') ? AF_INET6 : AF_INET };

@@ -32,7 +32,7 @@ static int report_proof(const struct proof *proof, json_t *saved)
 	json_object_set_new(report, "status", json_integer(status));
 	json_object_update_missing(report, saved);
 	if (!cli.json) {
-		proof_print(proof, stdout);
+		proof_print(report, stdout);
 		failures_print(report, stdout);
 	}
 	return report_emit(report, status ? (int)status : proof_status(proof));

@@ -5,6 +5,7 @@
 #include "launch/launch.h"
 #include "qualify/calibration.h"
 #include "report/report.h"
+#include "store/files.h"
 
 #define ANSWER_LIMIT_S 7
 
@@ -87,7 +88,7 @@ static int emit(const struct proof *proof, json_t *members, int status)
 
 	json_object_update_new(members, origin_json());
 	json_object_set_new(members, "findings", report_findings(&findings));
-	if (!proof_save(proof, members, ledger_file) && !status)
+	if (!ledger_save(proof->ledger, &proof->question, members, ledger_file) && !status)
 		status = CLI_CANNOT_TELL;
 	json_object_update_new(report, members);
 	return report_emit(report, status);
@@ -109,7 +110,10 @@ static int conclude(const struct attempt *attempt)
 	proof = proof_judge(&collector.ledger, &question);
 
 	if (text) {
-		proof_print(&proof, text);
+		json_t *report = proof_json(&proof);
+
+		proof_print(report, text);
+		json_decref(report);
 		failures_print(members, text);
 	}
 	if (job.capture)

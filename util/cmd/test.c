@@ -11,6 +11,7 @@
 #include "report/page.h"
 #include "report/report.h"
 #include "store/fields.h"
+#include "store/files.h"
 
 #define LAST_WAIT_S 10
 
@@ -108,7 +109,8 @@ static bool save_ledger(struct output *output, const json_t *report)
 	bool written;
 
 	json_object_set(members, "findings", json_object_get(report, "findings"));
-	written = proof_save(&suite.proof, members, output ? output_begin(output) : NULL);
+	written = ledger_save(suite.proof.ledger, &suite.proof.question, members,
+			      output ? output_begin(output) : NULL);
 	json_decref(members);
 	return written;
 }

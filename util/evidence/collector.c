@@ -72,6 +72,7 @@ void collector_start(struct collector *collector, enum collector_mode mode)
 	if (mode == COLLECT_RECORDING || mode == COLLECT_PINNING)
 		collector->recorder = recorder_start(mode == COLLECT_PINNING);
 	collector->ledger.sources.recorder = collector->recorder;
+	collector->ledger.sources.counts_cm_requests = collector->recorder;
 	collector->ledger.sources.engine = mode == COLLECT_ENGINE;
 	/* Only polling sees the kernel's connections. */
 	collector->tracker.counts_kernel = collector->has_hidden_qps = collector->counts_kernel;
@@ -98,8 +99,7 @@ static size_t read_news(struct collector *collector)
 	for (; collector->recorder && notes < RIG_NOTE_SLOTS &&
 	       recorder_read(collector->recorder, &note);
 	     notes++) {
-		if (note.kind == RIG_NOTE_DOMAIN)
-			poller_note_thread(collector->poller, note.thread);
+		poller_note(collector->poller, &note);
 		/* Polling is the only way to see what that process connects. */
 		if (note.kind == RIG_NOTE_HIDDEN && !collector->has_hidden_qps) {
 			collector->has_hidden_qps = true;

@@ -3,11 +3,13 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/cli.h"
 
 /* The kernel's PID_MAX_LIMIT. */
 #define MOST_THREADS (1 << 22)
+#define QP_NUMBERS (1 << 24)
 
 /* There is one for each port, of which those that lead a device are used. */
 struct polled_device {
@@ -16,6 +18,7 @@ struct polled_device {
 	bool is_dumped;
 	struct rig_resources dump;
 	int64_t newest_domain;
+	uint8_t *seen_qps; /* a bit for each number; NULL without a sentinel QP */
 };
 
 struct new_domain {
@@ -30,7 +33,7 @@ struct poller {
 	struct rig_resource_totals totals;
 	struct polled_device *devices;
 
-	int64_t *marks; /* NULL unless domains are counted */
+	struct sentinel *sentinels; /* NULL unless domains are counted */
 	uint8_t *noted_threads;
 	RIG_LIST(struct new_domain) new_domains; /* their notes may still be on the way */
 	bool has_seen_unrecorded;
@@ -48,27 +51,44 @@ struct poller *poller_start(struct rig_tracker *tracker, bool counts_domains)
 	for (size_t i = 0; i < rig->ports.count; i++)
 		poller->devices[i].newest_domain = -1;
 	if (counts_domains) {
-		poller->marks = cli_need(calloc(rig->ports.count + 1, sizeof(*poller->marks)));
-		rig_mark_domains(rig, poller->marks);
+		poller->sentinels =
+			cli_need(calloc(rig->ports.count + 1, sizeof(*poller->sentinels)));
+		sentinels_make(rig, poller->sentinels);
+		for (size_t i = 0; i < rig->ports.count; i++)
+			if (poller->sentinels[i].qp >= 0)
+				poller->devices[i].seen_qps =
+					cli_need(calloc(QP_NUMBERS / CHAR_BIT, 1));
 	}
 	return poller;
 }
 
-void poller_note_thread(struct poller *poller, int thread)
-{
-	if (thread > 0 && thread < MOST_THREADS)
-		poller->noted_threads[thread / CHAR_BIT] |= 1 << thread % CHAR_BIT;
-}
-
 static bool is_noted(const struct poller *poller, int thread)
 {
-	return thread > 0 && thread < MOST_THREADS &&
-	       poller->noted_threads[thread / CHAR_BIT] >> thread % CHAR_BIT & 1;
+	return thread > 0 && thread < MOST_THREADS && isset(poller->noted_threads, thread);
 }
 
 static struct polled_device *state_of(const struct poller *poller, const struct rig_port *device)
 {
 	return &poller->devices[device - poller->ledger->rig->ports.items];
+}
+
+static void see_qp(struct poller *poller, const struct rig_port *port, uint32_t number)
+{
+	if (port && state_of(poller, port)->seen_qps)
+		setbit(state_of(poller, port)->seen_qps, number % QP_NUMBERS);
+}
+
+void poller_note(struct poller *poller, const struct rig_note *note)
+{
+	char device[RIG_NAME_SIZE];
+
+	rig_set(device, note->device);
+	if (note->kind == RIG_NOTE_DOMAIN && note->thread > 0 && note->thread < MOST_THREADS)
+		setbit(poller->noted_threads, note->thread);
+	if (note->kind == RIG_NOTE_CONNECTED || note->kind == RIG_NOTE_DATAGRAM_QP ||
+	    note->kind == RIG_NOTE_UNUSED_QP)
+		see_qp(poller, rig_port_numbered(poller->ledger->rig, device, note->port),
+		       note->qp_number);
 }
 
 #define foreach_port_of(port, rig, device)                       \
@@ -122,7 +142,7 @@ void poller_dump(struct poller *poller)
 		if (!device || !matters(poller, device, total))
 			continue;
 		state->is_dumped = !rig_observe_device(
-			rig, device, RIG_CONNECTIONS | (poller->marks ? RIG_DOMAINS : 0),
+			rig, device, RIG_CONNECTIONS | (poller->sentinels ? RIG_DOMAINS : 0),
 			&state->dump);
 		state->is_settled = state->is_dumped && !can_connect_unseen(&state->dump);
 		state->total = *total;
@@ -151,7 +171,7 @@ static void count_new_domains(struct poller *poller)
 
 static void find_new_domains(struct poller *poller, const struct rig_port *device)
 {
-	int64_t mark = poller->marks[device - poller->ledger->rig->ports.items];
+	int64_t first = poller->sentinels[device - poller->ledger->rig->ports.items].domain;
 	struct polled_device *state = state_of(poller, device);
 
 	/* They come in the order of their numbers. */
@@ -161,9 +181,9 @@ static void find_new_domains(struct poller *poller, const struct rig_port *devic
 		if (domain->serial <= state->newest_domain || is_noted(poller, domain->pid))
 			continue;
 		state->newest_domain = domain->serial;
-		if (domain->serial > mark && domain->pid == RIG_KERNEL_PID)
+		if (domain->serial > first && domain->pid == RIG_KERNEL_PID)
 			owner = RIG_OWNER_OTHER;
-		else if (domain->serial > mark && domain->pid)
+		else if (domain->serial > first && domain->pid)
 			owner = poller->tracker->owner_of(domain->pid);
 		*cli_append(poller->new_domains) =
 			(struct new_domain){ device, domain->pid, owner };
@@ -178,8 +198,11 @@ void poller_apply(struct poller *poller)
 
 		if (state->is_dumped)
 			rig_tracker_dump(poller->tracker, device, &state->dump);
-		if (state->is_dumped && poller->marks)
+		if (state->is_dumped && poller->sentinels)
 			find_new_domains(poller, device);
+		rig_foreach(qp, state->dump.qps)
+			if (qp->role == RIG_QP_CONNECTED || qp->role == RIG_QP_DATAGRAM)
+				see_qp(poller, qp->port, qp->number);
 		state->is_dumped = false;
 		rig_resources_free(&state->dump);
 	}
@@ -193,28 +216,45 @@ bool poller_sees_unrecorded(const struct poller *poller)
 	return poller->has_seen_unrecorded;
 }
 
-static void count_domains_made(struct poller *poller)
+static int64_t count_unseen_qps(const uint8_t *seen, int64_t first, int64_t last)
+{
+	/* If the numbers have wrapped, one stands for however many. */
+	int64_t unseen = last <= first;
+
+	for (int64_t number = first + 1; number < last; number++)
+		unseen += isclr(seen, number % QP_NUMBERS);
+	return unseen;
+}
+
+static void count_objects_made(struct poller *poller)
 {
 	const struct rig *rig = poller->ledger->rig;
-	int64_t *marks = cli_need(calloc(rig->ports.count + 1, sizeof(*marks)));
+	struct sentinel *last = cli_need(calloc(rig->ports.count + 1, sizeof(*last)));
 
 	count_new_domains(poller);
-	rig_mark_domains(rig, marks);
-	for (size_t i = 0; i < rig->ports.count; i++)
-		if (poller->marks[i] >= 0 && marks[i] > poller->marks[i])
-			poller->ledger->ports.items[i].domains_made =
-				marks[i] - poller->marks[i] - 1;
-	free(marks);
+	sentinels_make(rig, last);
+	for (size_t i = 0; i < rig->ports.count; i++) {
+		struct rig_port_ledger *entry = &poller->ledger->ports.items[i];
+		const struct sentinel *first = &poller->sentinels[i];
+		uint8_t *seen = poller->devices[i].seen_qps;
+
+		if (first->domain >= 0 && last[i].domain > first->domain)
+			entry->domains_made = last[i].domain - first->domain - 1;
+		if (seen)
+			entry->qps_unseen = count_unseen_qps(seen, first->qp, last[i].qp);
+		free(seen);
+	}
+	free(last);
 }
 
 void poller_finish(struct poller *poller)
 {
-	if (poller->marks)
-		count_domains_made(poller);
+	if (poller->sentinels)
+		count_objects_made(poller);
 	free(poller->totals.list.items);
 	free(poller->new_domains.items);
 	free(poller->noted_threads);
-	free(poller->marks);
+	free(poller->sentinels);
 	free(poller->devices);
 	free(poller);
 }

@@ -24,10 +24,10 @@ bool recorder_finish(struct recorder *recorder);
 
 struct poller;
 
-/* With @counts_domains, it marks each device now and at its finish. */
+/* With @counts_domains, it makes sentinels on each device now and at its finish. */
 struct poller *poller_start(struct rig_tracker *tracker, bool counts_domains);
-/* The recorder tells of this thread's domains. */
-void poller_note_thread(struct poller *poller, int thread);
+/* Tells it of the domains and QPs that the recorder accounts for. */
+void poller_note(struct poller *poller, const struct rig_note *note);
 /* The two halves of a look. */
 void poller_dump(struct poller *poller);
 void poller_apply(struct poller *poller);
@@ -35,13 +35,16 @@ void poller_apply(struct poller *poller);
 bool poller_sees_unrecorded(const struct poller *poller);
 void poller_finish(struct poller *poller);
 
-/* Counting the protection domains that anyone makes. No QP can send without one. */
-
 /*
- * Makes a protection domain on each device, and gives its serial number, or -1, for each port.
- * Two such marks show how many domains came between them.
+ * A sentinel is an object that is made only to learn its serial number. Two of them show how many
+ * objects anyone made in between. No QP can send without a protection domain.
  */
-void rig_mark_domains(const struct rig *rig, int64_t *serials);
+struct sentinel {
+	int64_t domain, qp; /* or RIG_UNKNOWN */
+};
+
+/* One for each of the rig's ports; the ports of a device share theirs. */
+void sentinels_make(const struct rig *rig, struct sentinel *sentinels);
 
 /* Taking the counters' readings for a ledger. */
 

@@ -15,6 +15,7 @@ void rig_read_tcp_info(const void *data, size_t size, struct rig_socket *socket)
 	socket->segments = info.tcpi_segs_out;
 	socket->new_bytes = info.tcpi_bytes_sent - info.tcpi_bytes_retrans;
 	socket->segments_received = info.tcpi_segs_in;
+	socket->bytes_received = info.tcpi_bytes_received;
 	socket->data_segments_received = info.tcpi_data_segs_in;
 	/* The count of repeats includes those of SYN and FIN, so with repeated data this is a lower
 	 * bound. */

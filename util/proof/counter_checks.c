@@ -2,6 +2,7 @@
 #include "proof/counter_checks.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 /* A quiet link still carries ARP, neighbour discovery, LLDP and InfiniBand's management. */
 #define CHATTER_PACKETS 16
@@ -22,16 +23,37 @@ static struct rig_count rise(const struct rig_evidence *evidence, const struct r
 	return rig_ledger_rise(evidence->ledger, port, role, evidence->interval);
 }
 
+struct rig_port_use *rig_port_use(const struct rig_evidence *evidence, const struct rig_port *port)
+{
+	return &evidence->uses[port - evidence->ledger->rig->ports.items];
+}
+
+const struct rig_port *rig_sole_partner(const struct rig_evidence *evidence,
+					const struct rig_port *port)
+{
+	const struct rig_port_use *use = rig_port_use(evidence, port);
+
+	return use->partners == 1 && rig_port_use(evidence, use->partner)->partners == 1
+		       ? use->partner
+		       : NULL;
+}
+
+/* Of all the ports that have a crossing. */
+static uint64_t total_rise(const struct rig_evidence *evidence, enum rig_counter_role role)
+{
+	uint64_t sum = 0;
+
+	rig_foreach(port, evidence->ledger->rig->ports)
+		if (rig_port_use(evidence, port)->partners)
+			sum += rise(evidence, port, role).value;
+	return sum;
+}
+
 static uint64_t chatter_packets(const struct rig_evidence *evidence)
 {
 	uint64_t ms = (uint64_t)evidence->interval.to_ms - (uint64_t)evidence->interval.from_ms;
 
 	return CHATTER_PACKETS + CHATTER_PACKETS_PER_SECOND * ms / 1000;
-}
-
-static uint64_t chatter_bytes(const struct rig_evidence *evidence)
-{
-	return CHATTER_PACKET_BYTES * chatter_packets(evidence);
 }
 
 static bool counts_activity(const struct rig_evidence *evidence, const struct rig_port *port)
@@ -52,6 +74,11 @@ static struct rig_count wire_sent(const struct rig_evidence *evidence, const str
 {
 	return rise(evidence, port,
 		    counts_packets(evidence, port) ? RIG_WIRE_PACKETS : RIG_WIRE_SENT);
+}
+
+static bool has_counter_for_loops(const struct rig_evidence *evidence, const struct rig_port *port)
+{
+	return rise(evidence, port, RIG_INSIDE).known || rise(evidence, port, RIG_ARRIVALS).known;
 }
 
 static struct rig_text check_activity(const struct rig_evidence *evidence,
@@ -75,29 +102,21 @@ static struct rig_text check_activity(const struct rig_evidence *evidence,
 		return rig_format("%s sent %" PRIu64 " RDMA %s, and only %" PRIu64
 				  " left the port.",
 				  port->name, rdma.value, unit, wire.value);
-	if (wire.value - rdma.value > surplus)
+	/* Where only the test above can show a loop, other traffic on the cable would hide one. */
+	if (wire.value - rdma.value > surplus && !has_counter_for_loops(evidence, port))
 		return rig_format("Other traffic used the cable: %" PRIu64
 				  " %s left %s, and %" PRIu64 " were RDMA.",
 				  wire.value, unit, port->name, rdma.value);
 	return no_doubt;
 }
 
-static struct rig_text check_direction(const struct rig_evidence *evidence,
-				       const struct rig_port *from, const struct rig_port *to)
+static struct rig_text check_port(const struct rig_evidence *evidence, const struct rig_port *port)
 {
-	struct rig_count sent = rise(evidence, from, RIG_WIRE_SENT),
-			 received = rise(evidence, to, RIG_WIRE_RECEIVED);
-	uint64_t gap = sent.value > received.value ? sent.value - received.value
-						   : received.value - sent.value;
-
-	if (!sent.known || !received.known)
+	if (!rise(evidence, port, RIG_WIRE_SENT).known ||
+	    !rise(evidence, port, RIG_WIRE_RECEIVED).known)
 		return rig_format("%s has no counters of its physical port, or they were reset.",
-				  sent.known ? to->name : from->name);
-	if (gap > chatter_bytes(evidence) ||
-	    (!received.value && rise(evidence, from, RIG_ACTIVITY).value))
-		return rig_format("%s sent %" PRIu64 " bytes, but %s received %" PRIu64 ".",
-				  from->name, sent.value, to->name, received.value);
-	return counts_activity(evidence, from) ? check_activity(evidence, from) : no_doubt;
+				  port->name);
+	return counts_activity(evidence, port) ? check_activity(evidence, port) : no_doubt;
 }
 
 struct rig_text rig_check_wire(const struct rig_evidence *evidence,
@@ -107,8 +126,7 @@ struct rig_text rig_check_wire(const struct rig_evidence *evidence,
 	bool is_active = false;
 
 	for (int side = 0; side < 2; side++) {
-		struct rig_text doubt =
-			check_direction(evidence, crossing->port[side], crossing->port[!side]);
+		struct rig_text doubt = check_port(evidence, crossing->port[side]);
 
 		if (*doubt.text)
 			return doubt;
@@ -121,31 +139,84 @@ struct rig_text rig_check_wire(const struct rig_evidence *evidence,
 		return rig_format("%s and %s were connected, but counted no RDMA traffic.",
 				  crossing->port[0]->name, crossing->port[1]->name);
 	/* Both ways together, since a read's sequence numbers run against its data. */
-	if (!sent || !received || sent < crossing->least_bytes)
+	if (MIN(sent, received) < MAX(crossing->least_bytes, 1))
 		return rig_format("The connections moved at least %" PRIu64 " bytes, but %" PRIu64
 				  " left the ports and %" PRIu64 " arrived.",
 				  crossing->least_bytes, sent, received);
-	if (rig_port_uses_host_tcp(crossing->port[0]) &&
-	    sent > crossing->most_bytes + 2 * (chatter_packets(evidence) + MEETING_PACKETS) *
-						  CHATTER_PACKET_BYTES)
-		return rig_format("Other traffic used the cable: %" PRIu64
-				  " bytes left the ports, and the connections explain %" PRIu64 ".",
-				  sent, crossing->most_bytes);
 	return no_doubt;
 }
 
-bool rig_activity_shows_payload(const struct rig_evidence *evidence,
-				const struct rig_crossing *crossing)
+/* The most RDMA traffic that making and closing the connections can have cost a port. */
+static uint64_t setup_traffic(const struct rig_evidence *evidence,
+			      const struct rig_crossing *crossing)
 {
-	for (int side = 0; side < 2; side++) {
-		const struct rig_port *port = crossing->port[side];
-		uint64_t setup = crossing->count * SETUP_PACKETS *
-				 (counts_packets(evidence, port) ? 1 : SETUP_PACKET_BYTES);
+	const struct rig_ledger *ledger = evidence->ledger;
+	uint64_t requests = MAX(crossing->count, (uint64_t)ledger->sources.cm_requests);
+	bool is_plain_verbs = ledger->sources.counts_cm_requests && !ledger->sources.cm_requests;
 
-		if (rise(evidence, port, RIG_ACTIVITY).value > setup)
+	for (int side = 0; side < 2; side++)
+		is_plain_verbs &= !rig_ledger_may_lack_qps(ledger, crossing->port[side]);
+	if (is_plain_verbs)
+		return 0;
+	return requests * SETUP_PACKETS *
+	       (counts_packets(evidence, crossing->port[0]) ? 1 : SETUP_PACKET_BYTES);
+}
+
+bool rig_counters_show_arrival(const struct rig_evidence *evidence,
+			       const struct rig_crossing *crossing)
+{
+	uint64_t sent = 0, arrived = 0;
+
+	for (int side = 0; side < 2; side++) {
+		const struct rig_port *from = crossing->port[side], *to = crossing->port[!side];
+		uint64_t out = rise(evidence, from, RIG_ACTIVITY).value,
+			 in = MIN(out, rise(evidence, to, RIG_TAKEN_IN).value);
+
+		/* A port takes in copies of its own multicast, which prove nothing. */
+		if (rig_port_use(evidence, to)->sends_multicast)
+			in = 0;
+		if (in > setup_traffic(evidence, crossing))
 			return true;
+		sent += out;
+		arrived += in;
 	}
-	return false;
+	/* If nothing was lost, then neither was the payload. */
+	return crossing->payloads[RIG_PAYLOAD_SENT] && sent && arrived == sent;
+}
+
+static struct rig_text check_inside_counter(const struct rig_evidence *evidence,
+					    const struct rig_port *port)
+{
+	const struct rig_counter *inside = rig_ledger_counter(evidence->ledger, port, RIG_INSIDE);
+	uint64_t looped = rise(evidence, port, RIG_INSIDE).value;
+
+	return looped ? rig_format("%s %s rose by %" PRIu64,
+				   rig_counter_source_names[inside->source], inside->name, looped)
+		      : no_doubt;
+}
+
+struct rig_text rig_check_no_loop_shows(const struct rig_evidence *evidence,
+					const struct rig_port *port)
+{
+	const struct rig_counter *inside = rig_ledger_counter(evidence->ledger, port, RIG_INSIDE);
+	struct rig_count arrivals = rise(evidence, port, RIG_ARRIVALS);
+	uint64_t sent = rise(evidence, port, RIG_ACTIVITY).value,
+		 taken_in = rise(evidence, port, RIG_TAKEN_IN).value,
+		 all_sent = total_rise(evidence, RIG_ACTIVITY),
+		 all_taken_in = total_rise(evidence, RIG_TAKEN_IN);
+
+	/* Any program moves a counter of the whole host, such as lo's. */
+	if (inside && !rig_counter_is_hosts(inside) && rise(evidence, port, RIG_INSIDE).value)
+		return check_inside_counter(evidence, port);
+	if (arrivals.known && all_taken_in > arrivals.value)
+		return rig_format("the ports took in %" PRIu64 " RDMA packets, and only %" PRIu64
+				  " came over the network",
+				  all_taken_in, arrivals.value);
+	/* Loss explains the first of these, and duplication the second. A loop explains both. */
+	if (sent > all_taken_in - taken_in && taken_in > all_sent - sent)
+		return rig_format("it sent more RDMA traffic than the other ports took in, and "
+				  "took in more than they sent");
+	return no_doubt;
 }
 
 static struct rig_text check_arrivals(const struct rig_evidence *evidence, struct rig_count arrived)
@@ -163,28 +234,24 @@ static struct rig_text check_arrivals(const struct rig_evidence *evidence, struc
 }
 
 struct rig_text rig_check_nothing_looped(const struct rig_evidence *evidence,
-					 const struct rig_port *port,
-					 const struct rig_port *partner)
+					 const struct rig_port *port, bool partner_is_recorded)
 {
-	const struct rig_counter *inside = rig_ledger_counter(evidence->ledger, port, RIG_INSIDE);
+	const struct rig_port *partner = rig_sole_partner(evidence, port);
 	struct rig_count activity = rise(evidence, port, RIG_ACTIVITY),
-			 looped = rise(evidence, port, RIG_INSIDE),
 			 arrived = rise(evidence, port, RIG_ARRIVALS);
 
-	if ((activity.known && !activity.value) || (looped.known && !looped.value))
+	if (activity.known && !activity.value)
 		return no_doubt;
-	if (inside && looped.known)
-		return rig_format("%s %s rose by %" PRIu64,
-				  rig_counter_source_names[inside->source], inside->name,
-				  looped.value);
+	if (rise(evidence, port, RIG_INSIDE).known)
+		return check_inside_counter(evidence, port);
 	if (!activity.known || !arrived.known)
 		return rig_format("no counter of that port shows loops");
-	/* Equal loops on both ports pass this, and as many other datagrams pass the next. */
 	if (partner && rise(evidence, partner, RIG_TAKEN_IN).value != activity.value)
 		return rig_format("it sent %" PRIu64 " RDMA packets, and %s took in %" PRIu64,
 				  activity.value, partner->name,
 				  rise(evidence, partner, RIG_TAKEN_IN).value);
-	return check_arrivals(evidence, arrived);
+	/* A loop of the same size on the partner would pass the test above. */
+	return partner && partner_is_recorded ? no_doubt : check_arrivals(evidence, arrived);
 }
 
 struct rig_text rig_check_quiet(const struct rig_evidence *evidence, const struct rig_port *port)
@@ -205,4 +272,23 @@ bool rig_activity_stayed_inside(const struct rig_evidence *evidence, const struc
 	struct rig_count wire = wire_sent(evidence, port);
 
 	return wire.known && wire.value < rise(evidence, port, RIG_ACTIVITY).value / 2;
+}
+
+struct rig_loss rig_count_loss(const struct rig_evidence *evidence, const struct rig_port *from)
+{
+	const struct rig_port *to = rig_sole_partner(evidence, from);
+	bool in_packets = counts_packets(evidence, from);
+	/* A port's own chatter can be on the way while its byte counters are read. */
+	uint64_t slack = in_packets ? 0 : CHATTER_PACKET_BYTES * chatter_packets(evidence);
+	struct rig_count sent, received;
+
+	if (!to)
+		return (struct rig_loss){ 0 };
+	sent = rise(evidence, from, in_packets ? RIG_ACTIVITY : RIG_WIRE_SENT);
+	received = rise(evidence, to, in_packets ? RIG_TAKEN_IN : RIG_WIRE_RECEIVED);
+	return (struct rig_loss){
+		.count = { sent.known && received.known,
+			   sent.value > received.value + slack ? sent.value - received.value : 0 },
+		.in_packets = in_packets,
+	};
 }

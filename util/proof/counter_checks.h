@@ -3,34 +3,50 @@
 #ifndef PROOF_COUNTER_CHECKS_H
 #define PROOF_COUNTER_CHECKS_H
 
-#include "proof/ledger.h"
-
-struct rig_evidence {
-	const struct rig_ledger *ledger;
-	struct rig_interval interval;
-};
+#include "proof/judge.h"
 
 /* The command's connections between two ports, together. */
 struct rig_crossing {
 	const struct rig_port *port[2];
-	uint64_t count, least_bytes, most_bytes;
-	bool has_payload, has_unread_payload;
+	uint64_t count, least_bytes;
+	bool payloads[RIG_PAYLOADS]; /* whether some connection has that */
 };
 
-/* Whether the cable carried the crossing, and little else. */
+/* What the command's connections show of one port. */
+struct rig_port_use {
+	const struct rig_port *partner; /* one that it has a crossing with, or NULL */
+	int partners;
+	bool sends_multicast;
+};
+
+struct rig_evidence {
+	const struct rig_ledger *ledger;
+	struct rig_interval interval;
+	struct rig_port_use *uses; /* one for each of the rig's ports */
+};
+
+struct rig_port_use *rig_port_use(const struct rig_evidence *evidence, const struct rig_port *port);
+/* The port that @port alone has crossings with, and that has none with another; or NULL. */
+const struct rig_port *rig_sole_partner(const struct rig_evidence *evidence,
+					const struct rig_port *port);
+
+/* Whether the cable can have carried the crossing. */
 struct rig_text rig_check_wire(const struct rig_evidence *evidence,
 			       const struct rig_crossing *crossing);
-/* Whether the two ports sent more RDMA traffic than setting those connections up explains. */
-bool rig_activity_shows_payload(const struct rig_evidence *evidence,
-				const struct rig_crossing *crossing);
-/* Whether nothing at all looped on @port. @partner is where its connections led, or NULL. No
- * allowance enters this. */
+/* Whether the ports' RDMA counters show that payload arrived, if nobody else moved them. */
+bool rig_counters_show_arrival(const struct rig_evidence *evidence,
+			       const struct rig_crossing *crossing);
+/* Whether a counter shows a loop on @port. Loss and other traffic never look like one. */
+struct rig_text rig_check_no_loop_shows(const struct rig_evidence *evidence,
+					const struct rig_port *port);
+/* Whether the counters rule out even one looped packet on @port. */
 struct rig_text rig_check_nothing_looped(const struct rig_evidence *evidence,
-					 const struct rig_port *port,
-					 const struct rig_port *partner);
+					 const struct rig_port *port, bool partner_is_recorded);
 /* Whether @port can have had no RDMA traffic. */
 struct rig_text rig_check_quiet(const struct rig_evidence *evidence, const struct rig_port *port);
 /* Whether most of its RDMA traffic never left @port. */
 bool rig_activity_stayed_inside(const struct rig_evidence *evidence, const struct rig_port *port);
+/* What @from sent and its sole partner did not receive. */
+struct rig_loss rig_count_loss(const struct rig_evidence *evidence, const struct rig_port *from);
 
 #endif

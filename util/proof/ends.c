@@ -8,8 +8,6 @@
 
 /* InfiniBand's headers and checksums; RoCE's are longer. */
 #define LEAST_PACKET_BYTES 26
-/* Ethernet with a VLAN, IPv6, and TCP with every option. */
-#define MOST_SEGMENT_HEADER_BYTES 118
 /* Each end of an iWARP connection begins with one MPA frame: a header, and its private data. */
 #define MPA_HEADER_BYTES 24
 #define MOST_PRIVATE_DATA_BYTES 512
@@ -79,25 +77,26 @@ int rig_far_port(struct rig_ports_view view, const struct rig_open_end *end)
 	return RIG_NO_PORT;
 }
 
-/* Both ends can be on the right devices while the kernel carries the bytes through lo. */
+/* Both ends can be on the right devices while the kernel keeps the bytes in the host. */
 static bool goes_through_lo(struct rig_ports_view view, const struct rig_open_end *end)
 {
 	const struct rig *rig = view.rig;
 	const struct rig_port *port = port_of(view, end);
 	const struct rig_addr *own, *peer;
-	int lo_mtu;
+	int lo_mtu = MIN(rig_link_named(rig, "lo")->mtu, MOST_PATH_MTU);
 
-	if (!rig_port_uses_host_tcp(port))
-		return false;
 	/* The socket's own word comes first, since routes can change while the command runs. */
-	lo_mtu = MIN(rig_link_named(rig, "lo")->mtu, MOST_PATH_MTU);
 	if (end->has_socket && lo_mtu > rig_link(rig, port->link)->mtu)
 		return end->socket.path_mtu >= (uint32_t)lo_mtu;
 
 	own = rig_find_addr(rig, &end->local, port->link);
 	peer = rig_find_addr(rig, &end->remote, port->link);
-	return peer && rig_ip_family(&peer->ip) != RIG_LINK_LOCAL &&
-	       (!own || !rig_is_steered(rig, own, peer));
+	if (!peer || rig_ip_family(&peer->ip) == RIG_LINK_LOCAL)
+		return false;
+	if (rig_port_uses_host_tcp(port))
+		return !own || !rig_is_steered(rig, own, peer);
+	/* RoCE then gets its own MAC as the destination's. */
+	return port->transport == RIG_ROCE && own && rig_is_routed_locally(rig, own, peer);
 }
 
 static bool sent_more_than_mpa(const struct rig_open_end *end)
@@ -119,19 +118,27 @@ bool rig_end_only_asked(struct rig_ports_view view, const struct rig_open_end *e
 	       far_port != end->key.port && !goes_through_lo(view, end);
 }
 
-/* Whether payload went from @from to @to, as far as either can tell. */
-static bool delivered(const struct rig_open_end *from, const struct rig_open_end *to)
+static bool has_sent(const struct rig_open_end *end)
 {
-	if (from->has_socket)
-		return sent_more_than_mpa(from) &&
-		       (!to->has_socket || to->socket.data_segments_received > 1);
-	return to->received || (from->sent && !to->has_final_counts);
+	return end->has_socket ? sent_more_than_mpa(end) : end->sent;
+}
+
+/* Only the receiver knows. A FIN counts as one byte. */
+static bool has_arrived(const struct rig_open_end *from, const struct rig_open_end *to)
+{
+	if (!from->has_socket)
+		return to->received;
+	return has_sent(from) && to->socket.data_segments_received > 1 &&
+	       to->socket.bytes_received >
+		       MPA_HEADER_BYTES + (uint64_t)from->private_data_bytes + 1;
 }
 
 static enum rig_payload payload_of(const struct rig_open_end *a, const struct rig_open_end *b)
 {
-	if (delivered(a, b) || delivered(b, a))
-		return RIG_PAYLOAD_MOVED;
+	if (has_arrived(a, b) || has_arrived(b, a))
+		return RIG_PAYLOAD_ARRIVED;
+	if (has_sent(a) || has_sent(b))
+		return RIG_PAYLOAD_SENT;
 	if (a->has_final_counts || b->has_final_counts || (a->has_socket && b->has_socket))
 		return RIG_PAYLOAD_NONE;
 	return RIG_PAYLOAD_UNKNOWN;
@@ -150,9 +157,7 @@ static void add_end(struct rig_ports_view view, const struct rig_open_end *end,
 {
 	connection->through_lo |= goes_through_lo(view, end);
 	connection->least_bytes +=
-		(int64_t)end->received * LEAST_PACKET_BYTES + (int64_t)end->socket.new_bytes;
-	connection->most_bytes +=
-		(int64_t)(end->socket.bytes + end->socket.segments * MOST_SEGMENT_HEADER_BYTES);
+		(int64_t)end->received * LEAST_PACKET_BYTES + (int64_t)end->socket.bytes_received;
 	connection->first_ms = MIN(connection->first_ms, end->first_ms);
 	connection->last_ms = MAX(connection->last_ms, end->last_ms);
 }

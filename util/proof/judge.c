@@ -10,7 +10,7 @@
 
 #define MOST_NAMED_LOOPS 3
 
-struct hearing {
+struct judge {
 	const struct rig *rig;
 	const struct rig_ledger *ledger;
 	const struct rig_question *question;
@@ -18,9 +18,8 @@ struct hearing {
 
 	struct rig_crossing *crossings; /* a square table by the ports' indexes, the lower first */
 	RIG_LIST(struct rig_crossing *) used;
-	const struct rig_port **partners; /* for each port, the other of such a crossing, or NULL */
 	uint64_t looped, named_loops;
-	struct rig_text guilty;
+	struct rig_text loop_owners;
 	const struct rig_connection *stray; /* one whose course is not known */
 
 	struct rig_verdict verdict;
@@ -37,199 +36,183 @@ const char *rig_verdict_name(enum rig_verdict_kind kind)
 }
 
 /* Returns false, so that a check can end with it. */
-static bool conclude(struct hearing *h, enum rig_verdict_kind kind, struct rig_text reason)
+static bool conclude(struct judge *j, enum rig_verdict_kind kind, struct rig_text reason)
 {
-	h->verdict.kind = kind;
-	h->verdict.reason = reason;
+	j->verdict.kind = kind;
+	j->verdict.reason = reason;
 	return false;
 }
 
-#define doubt(h, ...) conclude(h, RIG_UNPROVEN, rig_format(__VA_ARGS__))
+#define doubt(j, ...) conclude(j, RIG_UNPROVEN, rig_format(__VA_ARGS__))
 
-static void name_guilty(struct hearing *h, const struct rig_connection *connection)
+static void name_loop_owner(struct judge *j, const struct rig_connection *connection)
 {
-	const struct rig_port *from = rig_end_port(h->rig, &connection->from),
-			      *to = rig_end_port(h->rig, &connection->to);
+	const struct rig_port *from = rig_end_port(j->rig, &connection->from),
+			      *to = rig_end_port(j->rig, &connection->to);
 	int pid = connection->from.pid > 0 ? connection->from.pid : connection->to.pid;
 	struct rig_text owner =
 		pid == RIG_KERNEL_PID ? rig_format("the kernel") : rig_format("pid %d", pid);
 
-	if (h->named_loops++ == MOST_NAMED_LOOPS)
-		rig_join(&h->guilty, ", ", "and more");
-	if (h->named_loops > MOST_NAMED_LOOPS)
+	if (j->named_loops++ == MOST_NAMED_LOOPS)
+		rig_join(&j->loop_owners, ", ", "and more");
+	if (j->named_loops > MOST_NAMED_LOOPS)
 		return;
-	rig_join(
-		&h->guilty, ", ",
-		!to || from == to
-			? rig_format("%.20s on %s", owner.text, from->name).text
-			: rig_format("%.20s from %s to %s %s", owner.text, from->name, to->name,
-				     connection->through_lo ? "through lo" : "on one physical port")
-				  .text);
+	rig_join(&j->loop_owners, ", ",
+		 !to || from == to
+			 ? rig_format("%.20s on %s", owner.text, from->name).text
+			 : rig_format("%.20s from %s to %s %s", owner.text, from->name, to->name,
+				      connection->through_lo ? "by a local route"
+							     : "on one physical port")
+				   .text);
 }
 
-static bool add_to_crossing(struct hearing *h, const struct rig_connection *connection)
+static bool add_to_crossing(struct judge *j, const struct rig_connection *connection)
 {
 	size_t low = (size_t)MIN(connection->from.port, connection->to.port),
 	       high = (size_t)MAX(connection->from.port, connection->to.port);
-	struct rig_crossing *crossing = &h->crossings[low * h->rig->ports.count + high];
+	struct rig_crossing *crossing = &j->crossings[low * j->rig->ports.count + high];
 
 	if (!crossing->port[0]) {
-		struct rig_crossing **slot = rig_append(h->used);
+		struct rig_crossing **slot = rig_append(j->used);
 
 		if (!slot)
 			return false;
 		*slot = crossing;
-		crossing->port[0] = &h->rig->ports.items[low];
-		crossing->port[1] = &h->rig->ports.items[high];
-		h->partners[low] = crossing->port[1];
-		h->partners[high] = crossing->port[0];
+		crossing->port[0] = &j->rig->ports.items[low];
+		crossing->port[1] = &j->rig->ports.items[high];
+		for (int side = 0; side < 2; side++) {
+			struct rig_port_use *use = rig_port_use(&j->evidence, crossing->port[side]);
+
+			use->partner = crossing->port[!side];
+			use->partners++;
+		}
 	}
 	crossing->count += (uint64_t)connection->count;
 	crossing->least_bytes += (uint64_t)connection->least_bytes;
-	crossing->most_bytes += (uint64_t)connection->most_bytes;
-	crossing->has_payload |= connection->payload == RIG_PAYLOAD_MOVED;
-	crossing->has_unread_payload |= connection->payload == RIG_PAYLOAD_UNKNOWN;
+	crossing->payloads[connection->payload] = true;
+	j->evidence.uses[connection->from.port].sends_multicast |=
+		connection->is_multicast && connection->payload != RIG_PAYLOAD_NONE;
 	return true;
 }
 
-static bool hear(struct hearing *h, const struct rig_connection *connection)
+static bool sort_connection(struct judge *j, const struct rig_connection *connection)
 {
-	if (!rig_connection_is_within(connection, h->question->interval))
+	if (!rig_connection_is_within(connection, j->question->interval))
 		return true;
-	h->verdict.connection_count += (uint64_t)connection->count;
-	switch (rig_connection_course(h->rig, connection)) {
+	j->verdict.connection_count += (uint64_t)connection->count;
+	switch (rig_connection_course(j->rig, connection)) {
 	case RIG_COURSE_ACROSS:
-		return add_to_crossing(h, connection);
+		return add_to_crossing(j, connection);
 	case RIG_COURSE_INSIDE:
-		h->looped += (uint64_t)connection->count;
-		name_guilty(h, connection);
+		j->looped += (uint64_t)connection->count;
+		name_loop_owner(j, connection);
 		return true;
 	default:
-		if (!h->stray)
-			h->stray = connection;
+		if (!j->stray)
+			j->stray = connection;
 		return true;
 	}
 }
 
-static bool hear_all(struct hearing *h)
+static bool sort_connections(struct judge *j)
 {
-	size_t ports = h->rig->ports.count;
-	bool heard;
+	size_t ports = j->rig->ports.count;
+	bool ok;
 
-	h->crossings = calloc(ports * ports + 1, sizeof(*h->crossings));
-	h->partners = calloc(ports + 1, sizeof(const struct rig_port *));
-	heard = h->crossings && h->partners;
-	rig_foreach(connection, h->ledger->connections)
-		heard = heard && hear(h, connection);
-	rig_foreach(connection, h->ledger->folded)
-		heard = heard && hear(h, connection);
+	j->crossings = calloc(ports * ports + 1, sizeof(*j->crossings));
+	j->evidence.uses = calloc(ports + 1, sizeof(*j->evidence.uses));
+	ok = j->crossings && j->evidence.uses;
+	rig_foreach(connection, j->ledger->connections)
+		ok = ok && sort_connection(j, connection);
+	rig_foreach(connection, j->ledger->folded)
+		ok = ok && sort_connection(j, connection);
 
-	rig_foreach(used, h->used) {
+	rig_foreach(used, j->used) {
 		struct rig_crossing *crossing = *used;
-		int64_t moved = MIN(rig_ledger_port(h->ledger, crossing->port[0])->engine_bytes,
-				    rig_ledger_port(h->ledger, crossing->port[1])->engine_bytes);
+		int64_t moved = MIN(rig_ledger_port(j->ledger, crossing->port[0])->engine_bytes,
+				    rig_ledger_port(j->ledger, crossing->port[1])->engine_bytes);
 
 		if (moved > 0) {
-			crossing->has_payload = true;
+			crossing->payloads[RIG_PAYLOAD_ARRIVED] = true;
 			crossing->least_bytes = MAX(crossing->least_bytes, (uint64_t)moved);
 		}
 	}
-	return heard;
+	return ok;
 }
 
-/* The protection domains that were made on the port's device, and that no source accounts for. */
-static bool has_domains_beyond(const struct rig_port_ledger *entry, int64_t known)
+static bool is_complete(const struct judge *j)
 {
-	return entry->domains_made < 0 ||
-	       (uint64_t)entry->domains_made != (uint64_t)entry->domains_recorded +
-							(uint64_t)entry->domains_foreign +
-							(uint64_t)known;
-}
+	const struct rig_sources *sources = &j->ledger->sources;
 
-/* Whether the command can have had a connection on @port that the ledger lacks. */
-static bool may_have_missed(const struct hearing *h, const struct rig_port *port)
-{
-	const struct rig_port_ledger *entry = rig_ledger_port(h->ledger, port);
-
-	if (h->ledger->sources.engine ||
-	    (entry->domains_made < 0 && port->state != RIG_PORT_ACTIVE && !entry->has_hidden_qps))
-		return false;
-	return entry->has_hidden_qps || has_domains_beyond(entry, 0) ||
-	       (h->ledger->sources.notes_lost && entry->domains_made);
-}
-
-static bool is_complete(const struct hearing *h)
-{
-	const struct rig_sources *sources = &h->ledger->sources;
-
-	rig_foreach(port, h->rig->ports)
-		if (may_have_missed(h, port))
+	rig_foreach(port, j->rig->ports)
+		if (rig_ledger_may_lack_qps(j->ledger, port))
 			return false;
 	return (sources->recorder || sources->engine) && !sources->unknown_device &&
-	       !h->ledger->left_running.pid;
+	       !j->ledger->left_running.pid;
 }
 
-static bool is_expected(const struct hearing *h, const struct rig_crossing *crossing)
+static bool is_expected(const struct judge *j, const struct rig_crossing *crossing)
 {
-	const struct rig_port *const *port = h->question->port;
+	const struct rig_port *const *port = j->question->port;
 
 	return (crossing->port[0] == port[0] && crossing->port[1] == port[1]) ||
 	       (crossing->port[0] == port[1] && crossing->port[1] == port[0]);
 }
 
-static void describe_loop(struct hearing *h)
+static void describe_loop(struct judge *j)
 {
-	const struct rig_port *const *port = h->question->port;
-	bool keeps_to_question = port[0] && (h->question->binding || !h->used.count);
-	struct rig_verdict *verdict = &h->verdict;
+	const struct rig_port *const *port = j->question->port;
+	bool keeps_to_question = port[0] && (j->question->binding || !j->used.count);
+	struct rig_verdict *verdict = &j->verdict;
 
-	rig_foreach(used, h->used)
-		keeps_to_question |= is_expected(h, *used);
-	if (!keeps_to_question && !h->used.count)
+	rig_foreach(used, j->used)
+		keeps_to_question |= is_expected(j, *used);
+	if (!keeps_to_question && !j->used.count)
 		return;
 	if (!keeps_to_question)
-		port = h->used.items[0]->port;
+		port = j->used.items[0]->port;
 
 	verdict->physical = verdict->calibrated = true;
-	rig_foreach(each, h->rig->ports) {
-		if (each != port[0] && each != port[1] && !h->partners[each - h->rig->ports.items])
+	rig_foreach(each, j->rig->ports) {
+		if (each != port[0] && each != port[1] &&
+		    !rig_port_use(&j->evidence, each)->partners)
 			continue;
-		verdict->physical &= rig_ledger_port(h->ledger, each)->physical &&
-				     rig_port_has_wire(h->rig, each);
-		verdict->calibrated &= rig_ledger_port(h->ledger, each)->calibrated;
+		verdict->physical &= rig_ledger_port(j->ledger, each)->physical &&
+				     rig_port_has_wire(j->rig, each);
+		verdict->calibrated &= rig_ledger_port(j->ledger, each)->calibrated;
 	}
 	for (int side = 0; side < 2; side++) {
 		verdict->port[side] = port[side];
-		verdict->wire_bytes[side] = rig_ledger_rise(h->ledger, port[side], RIG_WIRE_SENT,
-							    h->question->interval);
+		verdict->wire_bytes[side] = rig_ledger_rise(j->ledger, port[side], RIG_WIRE_SENT,
+							    j->question->interval);
 	}
 }
 
-static bool ledger_is_closed(struct hearing *h)
+static bool ledger_is_closed(struct judge *j)
 {
-	const struct rig_ledger *ledger = h->ledger;
+	const struct rig_ledger *ledger = j->ledger;
 
 	if (ledger->left_running.pid)
-		return doubt(h, "The command left a process running, which can still connect%s.",
+		return doubt(j, "The command left a process running, which can still connect%s.",
 			     ledger->left_running.pid > 0
 				     ? rig_format(": %s, pid %d", ledger->left_running.name,
 						  ledger->left_running.pid)
 					       .text
 				     : "");
 	if (ledger->sources.unknown_device)
-		return doubt(h, "An RDMA device was added or renamed while the command ran.");
+		return doubt(j, "An RDMA device was added or renamed while the command ran.");
 	if (ledger->peer_elsewhere.family)
-		return doubt(h, "The peer %.60s is not on this host, so it was left alone.",
+		return doubt(j, "The peer %.60s is not on this host, so it was left alone.",
 			     rig_ip_text(&ledger->peer_elsewhere).text);
-	if (!h->stray)
+	if (!j->stray)
 		return true;
-	if (h->stray->to.port == RIG_NO_PORT)
-		return doubt(h, "A connection on %s has no far end on this host.",
-			     rig_end_port(h->rig, &h->stray->from)->name);
+	if (j->stray->to.port == RIG_NO_PORT)
+		return doubt(j, "A connection on %s has no far end on this host.",
+			     rig_end_port(j->rig, &j->stray->from)->name);
 	return doubt(
-		h, "One end of a connection from %s to %s was not the command's, or was not seen.",
-		rig_end_port(h->rig, &h->stray->from)->name,
-		rig_end_port(h->rig, &h->stray->to)->name);
+		j, "One end of a connection from %s to %s was not the command's, or was not seen.",
+		rig_end_port(j->rig, &j->stray->from)->name,
+		rig_end_port(j->rig, &j->stray->to)->name);
 }
 
 static struct rig_text foreign_owner(const struct rig_port_ledger *entry)
@@ -240,163 +223,191 @@ static struct rig_text foreign_owner(const struct rig_port_ledger *entry)
 				  : rig_format("Another process");
 }
 
-/* Counters can stand in for sequence numbers only if nobody else can have moved them. */
-static bool has_payload(const struct hearing *h, const struct rig_crossing *crossing)
+static bool may_have_payload(const struct rig_crossing *crossing)
 {
-	if (crossing->has_payload)
-		return true;
-	/* A card may not keep its sequence numbers up to date. */
-	if (!crossing->has_unread_payload && rig_port_is_soft(crossing->port[0]))
-		return false;
-	for (int side = 0; side < 2; side++) {
-		const struct rig_port_ledger *entry =
-			rig_ledger_port(h->ledger, crossing->port[side]);
-
-		if (entry->has_other_users || entry->has_foreign_connection ||
-		    has_domains_beyond(entry, entry->domains_polled))
-			return false;
-	}
-	return rig_activity_shows_payload(&h->evidence, crossing);
+	return crossing->payloads[RIG_PAYLOAD_UNKNOWN] || crossing->payloads[RIG_PAYLOAD_SENT];
 }
 
-static bool crossing_holds(struct hearing *h, const struct rig_crossing *crossing)
+static bool is_used_by_others(const struct judge *j, const struct rig_port *port)
+{
+	const struct rig_port_ledger *entry = rig_ledger_port(j->ledger, port);
+
+	return entry->has_other_users || entry->has_foreign_connection ||
+	       rig_has_unseen_domains(entry);
+}
+
+/* Counters can stand in for sequence numbers only if nobody else can have moved them. */
+static bool payload_arrived(const struct judge *j, const struct rig_crossing *crossing)
+{
+	if (crossing->payloads[RIG_PAYLOAD_ARRIVED])
+		return true;
+	return (may_have_payload(crossing) || !rig_driver_of(crossing->port[0])->psns_move) &&
+	       !is_used_by_others(j, crossing->port[0]) &&
+	       !is_used_by_others(j, crossing->port[1]) &&
+	       rig_counters_show_arrival(&j->evidence, crossing);
+}
+
+static bool crossing_holds(struct judge *j, const struct rig_crossing *crossing)
 {
 	struct rig_text reason;
 
-	if (h->question->binding && !is_expected(h, crossing))
-		return doubt(h, "A connection joined %s and %s, which is not the named loop.",
+	if (j->question->binding && !is_expected(j, crossing))
+		return doubt(j, "A connection joined %s and %s, which is not the named loop.",
 			     crossing->port[0]->name, crossing->port[1]->name);
 	for (int side = 0; side < 2; side++) {
 		const struct rig_port_ledger *entry =
-			rig_ledger_port(h->ledger, crossing->port[side]);
+			rig_ledger_port(j->ledger, crossing->port[side]);
 
 		if (entry->has_foreign_connection)
 			return doubt(
-				h,
+				j,
 				"%s had a connection on %s, and the counters are the whole port's.",
 				foreign_owner(entry).text, crossing->port[side]->name);
 	}
-	reason = rig_check_wire(&h->evidence, crossing);
-	return !*reason.text || conclude(h, RIG_UNPROVEN, reason);
+	reason = rig_check_wire(&j->evidence, crossing);
+	return !*reason.text || conclude(j, RIG_UNPROVEN, reason);
 }
 
-static bool is_off_the_loop(const struct hearing *h, const struct rig_port *port)
+static bool is_off_the_loop(const struct judge *j, const struct rig_port *port)
 {
-	return h->question->port[0] && port != h->question->port[0] && port != h->question->port[1];
+	return j->question->port[0] && port != j->question->port[0] && port != j->question->port[1];
 }
 
-static bool unseen_traffic_is_ruled_out(struct hearing *h, const struct rig_port *port)
+static bool unseen_traffic_is_ruled_out(struct judge *j, const struct rig_port *port)
 {
 	struct rig_count activity =
-		rig_ledger_rise(h->ledger, port, RIG_ACTIVITY, h->question->interval);
-	const struct rig_port *partner = h->partners[port - h->rig->ports.items];
-	struct rig_text reason = rig_check_nothing_looped(&h->evidence, port, partner);
+		rig_ledger_rise(j->ledger, port, RIG_ACTIVITY, j->question->interval);
+	const struct rig_port *partner = rig_port_use(&j->evidence, port)->partner;
+	struct rig_text reason =
+		rig_check_nothing_looped(&j->evidence, port,
+					 partner && !rig_ledger_may_lack_qps(j->ledger, partner) &&
+						 !is_used_by_others(j, partner));
 
 	if (*reason.text)
 		return doubt(
-			h,
+			j,
 			"Not all on %s was recorded, and an unseen loop is not ruled out: %.160s.",
 			port->name, reason.text);
-	if (activity.value && !partner && !rig_ledger_port(h->ledger, port)->has_foreign_connection)
-		return doubt(h,
+	if (activity.value && !partner && !rig_ledger_port(j->ledger, port)->has_foreign_connection)
+		return doubt(j,
 			     "%s sent RDMA traffic of no connection that was seen; it may have "
 			     "been too brief.",
 			     port->name);
 	return true;
 }
 
-static void judge_payload(struct hearing *h)
+/* However complete the record seems, a QP can have gone round the recorder. */
+static bool no_loop_shows(struct judge *j, const struct rig_port *port)
 {
-	rig_foreach(used, h->used)
-		if (!crossing_holds(h, *used))
-			return;
-	rig_foreach(port, h->rig->ports)
-		if (may_have_missed(h, port) && !unseen_traffic_is_ruled_out(h, port))
-			return;
-	conclude(h, RIG_CROSSED,
-		 rig_format("Every connection joined two ports, and their counters agree."));
+	struct rig_text reason = rig_check_no_loop_shows(&j->evidence, port);
+
+	return !*reason.text ||
+	       doubt(j, "The counters of %s show a loop that was not recorded: %.160s.", port->name,
+		     reason.text);
 }
 
-static bool was_unused(struct hearing *h, const struct rig_port *port)
+static void judge_payload(struct judge *j)
 {
-	const struct rig_port_ledger *entry = rig_ledger_port(h->ledger, port);
-	struct rig_text traffic = rig_check_quiet(&h->evidence, port);
+	rig_foreach(used, j->used)
+		if (!crossing_holds(j, *used))
+			return;
+	rig_foreach(port, j->rig->ports) {
+		if (rig_ledger_may_lack_qps(j->ledger, port) &&
+		    !unseen_traffic_is_ruled_out(j, port))
+			return;
+		if (rig_port_use(&j->evidence, port)->partners && !no_loop_shows(j, port))
+			return;
+	}
+	for (int side = 0; side < 2 && j->verdict.port[side]; side++)
+		j->verdict.loss[side] = rig_count_loss(&j->evidence, j->verdict.port[side]);
+	conclude(j, RIG_CROSSED,
+		 rig_format(
+			 "Every connection joined two ports, and payload arrived over the cable."));
+}
+
+static bool was_unused(struct judge *j, const struct rig_port *port)
+{
+	const struct rig_port_ledger *entry = rig_ledger_port(j->ledger, port);
+	struct rig_text traffic = rig_check_quiet(&j->evidence, port);
 
 	if (entry->engine_bytes > 0)
-		return doubt(h, "RDMA netlink did not show the connection on %s.", port->name);
+		return doubt(j, "RDMA netlink did not show the connection on %s.", port->name);
 	/* The command may have worked through a daemon, or through the kernel. */
-	if (entry->has_foreign_connection && *traffic.text && !is_off_the_loop(h, port))
-		return doubt(h, "No payload of the command was seen. %s used %s.",
+	if (entry->has_foreign_connection && *traffic.text && !is_off_the_loop(j, port))
+		return doubt(j, "No payload of the command was seen. %s used %s.",
 			     foreign_owner(entry).text, port->name);
-	if (!may_have_missed(h, port))
+	if (!rig_ledger_may_lack_qps(j->ledger, port))
 		return true;
-	if (!entry->has_foreign_connection && !h->used.count &&
-	    rig_activity_stayed_inside(&h->evidence, port))
-		return conclude(h, RIG_LOOPED,
+	if (!entry->has_foreign_connection && !j->used.count &&
+	    rig_activity_stayed_inside(&j->evidence, port))
+		return conclude(j, RIG_LOOPED,
 				rig_format("%s had RDMA traffic that never left the port, of a "
 					   "process that was not recorded.",
 					   port->name));
 	if (*traffic.text)
-		return doubt(h,
+		return doubt(j,
 			     "Not all on %s was recorded, and %.100s; a connection may have been "
 			     "too brief to see.",
 			     port->name, traffic.text);
-	return unseen_traffic_is_ruled_out(h, port);
+	return unseen_traffic_is_ruled_out(j, port);
 }
 
-static void judge_without_payload(struct hearing *h)
+static void judge_without_payload(struct judge *j)
 {
-	rig_foreach(used, h->used) {
-		if ((*used)->has_unread_payload) {
-			doubt(h,
-			      "Connections joined %s and %s, but whether they carried payload "
-			      "could not be read.",
-			      (*used)->port[0]->name, (*used)->port[1]->name);
-			return;
-		}
+	rig_foreach(used, j->used) {
+		const struct rig_crossing *crossing = *used;
+
+		if (!may_have_payload(crossing))
+			continue;
+		doubt(j, "Connections joined %s and %s, but %s.", crossing->port[0]->name,
+		      crossing->port[1]->name,
+		      crossing->payloads[RIG_PAYLOAD_SENT]
+			      ? "nothing shows that the payload which was sent arrived"
+			      : "whether they carried payload could not be read");
+		return;
 	}
-	rig_foreach(port, h->rig->ports)
-		if (!was_unused(h, port))
+	rig_foreach(port, j->rig->ports)
+		if (!was_unused(j, port))
 			return;
-	conclude(h, RIG_IDLE,
-		 rig_format(h->used.count ? "The command's connections carried no payload."
+	conclude(j, RIG_IDLE,
+		 rig_format(j->used.count ? "The command's connections carried no payload."
 					  : "The command made no RDMA traffic."));
 }
 
-static void judge(struct hearing *h)
+static void give_verdict(struct judge *j)
 {
 	bool moved = false, may_have_moved = false;
 
-	rig_foreach(used, h->used) {
-		moved |= has_payload(h, *used);
-		may_have_moved |= (*used)->has_unread_payload;
+	rig_foreach(used, j->used) {
+		moved |= payload_arrived(j, *used);
+		may_have_moved |= may_have_payload(*used);
 	}
-	if (h->looped)
-		conclude(h, moved || may_have_moved ? RIG_PARTIAL : RIG_LOOPED,
+	if (j->looped)
+		conclude(j, moved || may_have_moved ? RIG_PARTIAL : RIG_LOOPED,
 			 rig_format("%" PRIu64 " of %" PRIu64
 				    " connections stayed inside the host: %.240s.",
-				    h->looped, h->verdict.connection_count, h->guilty.text));
-	else if (!ledger_is_closed(h))
+				    j->looped, j->verdict.connection_count, j->loop_owners.text));
+	else if (!ledger_is_closed(j))
 		return;
 	else if (moved)
-		judge_payload(h);
+		judge_payload(j);
 	else
-		judge_without_payload(h);
+		judge_without_payload(j);
 }
 
 struct rig_verdict rig_judge(const struct rig_ledger *ledger, const struct rig_question *question)
 {
-	struct hearing h = { ledger->rig, ledger, question, { ledger, question->interval } };
+	struct judge j = { ledger->rig, ledger, question, { ledger, question->interval } };
 
-	if (hear_all(&h)) {
-		h.verdict.complete = is_complete(&h);
-		describe_loop(&h);
-		judge(&h);
+	if (sort_connections(&j)) {
+		j.verdict.complete = is_complete(&j);
+		describe_loop(&j);
+		give_verdict(&j);
 	} else {
-		doubt(&h, "Memory ran out.");
+		doubt(&j, "Memory ran out.");
 	}
-	free(h.crossings);
-	free(h.partners);
-	free(h.used.items);
-	return h.verdict;
+	free(j.crossings);
+	free(j.evidence.uses);
+	free(j.used.items);
+	return j.verdict;
 }

@@ -14,6 +14,11 @@ struct rig_question {
 	int64_t errors_from_ms; /* error counters can be wanted from before the interval */
 };
 
+struct rig_loss {
+	struct rig_count count;
+	bool in_packets; /* else in bytes */
+};
+
 struct rig_verdict {
 	enum rig_verdict_kind kind;
 	struct rig_text reason;
@@ -21,6 +26,7 @@ struct rig_verdict {
 	bool complete;			/* no connection can have been missed */
 	const struct rig_port *port[2]; /* the loop that the wire bytes are of, or NULL */
 	struct rig_count wire_bytes[2]; /* sent by each of those */
+	struct rig_loss loss[2];	/* of what each sent; known only if it crossed */
 	uint64_t connection_count;
 };
 

@@ -67,12 +67,12 @@ void rig_ledger_free(struct rig_ledger *ledger)
 	*ledger = (struct rig_ledger){ 0 };
 }
 
-/* Alike in all that a verdict rests on. */
-static bool are_alike(const struct rig_connection *a, const struct rig_connection *b)
+bool rig_connections_are_alike(const struct rig_connection *a, const struct rig_connection *b)
 {
 	return a->from.port == b->from.port && a->to.port == b->to.port &&
 	       a->has_both_ends == b->has_both_ends && a->is_datagram == b->is_datagram &&
-	       a->through_lo == b->through_lo && a->payload == b->payload;
+	       a->is_multicast == b->is_multicast && a->through_lo == b->through_lo &&
+	       a->payload == b->payload;
 }
 
 static int fold(struct rig_ledger *ledger, const struct rig_connection *connection)
@@ -80,11 +80,10 @@ static int fold(struct rig_ledger *ledger, const struct rig_connection *connecti
 	struct rig_connection *group;
 
 	rig_foreach(known, ledger->folded) {
-		if (!are_alike(known, connection))
+		if (!rig_connections_are_alike(known, connection))
 			continue;
 		known->count += connection->count;
 		known->least_bytes += connection->least_bytes;
-		known->most_bytes += connection->most_bytes;
 		known->first_ms = MIN(known->first_ms, connection->first_ms);
 		known->last_ms = MAX(known->last_ms, connection->last_ms);
 		return 0;
@@ -140,6 +139,26 @@ enum rig_course rig_connection_course(const struct rig *rig,
 bool rig_connection_is_within(const struct rig_connection *connection, struct rig_interval interval)
 {
 	return connection->last_ms >= interval.from_ms && connection->first_ms <= interval.to_ms;
+}
+
+bool rig_has_unseen_domains(const struct rig_port_ledger *entry)
+{
+	return entry->domains_made < 0 ||
+	       (uint64_t)entry->domains_made != (uint64_t)entry->domains_recorded +
+							(uint64_t)entry->domains_foreign +
+							(uint64_t)entry->domains_polled;
+}
+
+bool rig_ledger_may_lack_qps(const struct rig_ledger *ledger, const struct rig_port *port)
+{
+	const struct rig_port_ledger *entry = rig_ledger_port(ledger, port);
+
+	if (ledger->sources.engine ||
+	    (entry->domains_made < 0 && port->state != RIG_PORT_ACTIVE && !entry->has_hidden_qps))
+		return false;
+	return entry->has_hidden_qps || entry->domains_polled || rig_has_unseen_domains(entry) ||
+	       (entry->qps_unseen && entry->domains_recorded) ||
+	       (ledger->sources.notes_lost && entry->domains_made);
 }
 
 struct rig_count rig_series_value(const struct rig_series *series, int64_t ms)

@@ -22,7 +22,13 @@ struct rig_series {
 	RIG_LIST(struct rig_reading) readings;
 };
 
-enum rig_payload { RIG_PAYLOAD_UNKNOWN, RIG_PAYLOAD_NONE, RIG_PAYLOAD_MOVED };
+enum rig_payload {
+	RIG_PAYLOAD_UNKNOWN,
+	RIG_PAYLOAD_NONE,
+	RIG_PAYLOAD_SENT, /* and the receiver does not show whether it arrived */
+	RIG_PAYLOAD_ARRIVED,
+	RIG_PAYLOADS,
+};
 
 struct rig_connection_end {
 	int port;
@@ -35,16 +41,15 @@ struct rig_connection_end {
 struct rig_connection {
 	struct rig_connection_end from, to;
 	bool has_both_ends; /* else .to is what the address of the far end says */
-	bool is_datagram;
-	bool through_lo;
+	bool is_datagram, is_multicast;
+	bool through_lo; /* the kernel routes it inside the host */
 	enum rig_payload payload;
-	/* On the wire, both ways together. The upper bound is known from TCP sockets only. */
-	int64_t least_bytes, most_bytes;
+	int64_t least_bytes; /* that arrived, both ways together */
 	int64_t first_ms, last_ms;
 	int64_t count;
 };
 
-/* The counts of protection domains are the device's, and stand with each of its ports. */
+/* The counts of protection domains and QPs are the device's, and stand with each of its ports. */
 struct rig_port_ledger {
 	bool physical, calibrated;
 	int surplus_percent;
@@ -54,6 +59,7 @@ struct rig_port_ledger {
 	int64_t domains_recorded;
 	int64_t domains_polled; /* of the command, and not recorded */
 	int64_t domains_foreign;
+	int64_t qps_unseen;   /* made in the run, and seen by no source; 0 if that cannot be told */
 	bool has_hidden_qps;  /* the command had QPs here that were not recorded */
 	bool has_other_users; /* another process had a protection domain here */
 	bool has_foreign_connection;
@@ -66,6 +72,8 @@ struct rig_sources {
 	bool engine; /* the tool made every connection itself */
 	bool notes_lost;
 	bool unknown_device; /* one came that the snapshot lacks */
+	bool counts_cm_requests;
+	int64_t cm_requests; /* each costs packets, whether it leads to a connection or not */
 	int64_t looks, failed_looks;
 };
 
@@ -104,8 +112,15 @@ struct rig_port_ledger *rig_ledger_port(const struct rig_ledger *ledger,
 const struct rig_port *rig_end_port(const struct rig *rig, const struct rig_connection_end *end);
 enum rig_course rig_connection_course(const struct rig *rig,
 				      const struct rig_connection *connection);
+/* In all that a verdict rests on. */
+bool rig_connections_are_alike(const struct rig_connection *a, const struct rig_connection *b);
 bool rig_connection_is_within(const struct rig_connection *connection,
 			      struct rig_interval interval);
+
+/* Whether protection domains were made on the device that no source accounts for. */
+bool rig_has_unseen_domains(const struct rig_port_ledger *entry);
+/* Whether the command can have had a QP on @port that the ledger lacks. */
+bool rig_ledger_may_lack_qps(const struct rig_ledger *ledger, const struct rig_port *port);
 
 /* The last reading that is no later than @ms. */
 struct rig_count rig_series_value(const struct rig_series *series, int64_t ms);

@@ -49,6 +49,12 @@ static void book_end(struct rig_tracker *tracker, const struct rig_open_end *end
 	}
 }
 
+static void book(struct rig_tracker *tracker, const struct rig_connection *connection)
+{
+	if (rig_ledger_add_connection(tracker->ledger, connection))
+		tracker->out_of_memory = true;
+}
+
 static void book_connection(struct rig_tracker *tracker, const struct rig_open_end *end)
 {
 	struct rig_connection connection;
@@ -59,10 +65,9 @@ static void book_connection(struct rig_tracker *tracker, const struct rig_open_e
 		return;
 	connection = rig_connection_of(tracker->view, end);
 	if (end->withdrawn && (!end->far || end->far->withdrawn) &&
-	    connection.payload != RIG_PAYLOAD_MOVED)
+	    connection.payload < RIG_PAYLOAD_SENT)
 		return;
-	if (rig_ledger_add_connection(tracker->ledger, &connection))
-		tracker->out_of_memory = true;
+	book(tracker, &connection);
 }
 
 static void book_gone_ends(struct rig_tracker *tracker)
@@ -123,6 +128,42 @@ void rig_tracker_end_look(struct rig_tracker *tracker)
 	book_gone_ends(tracker);
 }
 
+/* Multicast leads to each port on which the command has joined a group. */
+static void book_multicast(struct rig_tracker *tracker, struct rig_connection path)
+{
+	bool has_receiver = false;
+
+	for (int index = 0; index < (int)tracker->ledger->ports.count; index++) {
+		const struct rig_tracked_port *port = &tracker->ports[index];
+
+		/* A sender that only hears its own datagrams has no connection to itself. */
+		if (!port->has_group_member ||
+		    (index == path.from.port && port->most_datagram_qps < 2))
+			continue;
+		path.to.port = index;
+		has_receiver = true;
+		book(tracker, &path);
+	}
+	if (!has_receiver)
+		book(tracker, &path);
+}
+
+static void book_datagrams(struct rig_tracker *tracker, struct rig_connection path)
+{
+	const struct rig_tracked_port *port = &tracker->ports[path.from.port];
+
+	if (port->sent_datagrams)
+		path.payload = RIG_PAYLOAD_SENT;
+	else if (!port->has_unread_datagrams)
+		path.payload = RIG_PAYLOAD_NONE;
+	path.last_ms = tracker->now_ms;
+	/* Joining a group gives receivers an address handle too. */
+	if (!path.is_multicast)
+		book(tracker, &path);
+	else if (path.payload != RIG_PAYLOAD_NONE)
+		book_multicast(tracker, path);
+}
+
 int rig_tracker_finish(struct rig_tracker *tracker)
 {
 	rig_foreach(slot, tracker->ends)
@@ -132,17 +173,8 @@ int rig_tracker_finish(struct rig_tracker *tracker)
 		rig_mark_end_gone(tracker, *slot);
 	book_gone_ends(tracker);
 
-	rig_foreach(path, tracker->datagram_paths) {
-		const struct rig_tracked_port *port = &tracker->ports[path->from.port];
-
-		if (port->sent_datagrams)
-			path->payload = RIG_PAYLOAD_MOVED;
-		else if (!port->has_unread_datagrams)
-			path->payload = RIG_PAYLOAD_NONE;
-		path->last_ms = tracker->now_ms;
-		if (rig_ledger_add_connection(tracker->ledger, path))
-			tracker->out_of_memory = true;
-	}
+	rig_foreach(path, tracker->datagram_paths)
+		book_datagrams(tracker, *path);
 	free(tracker->datagram_paths.items);
 	free(tracker->ends.items);
 	free(tracker->ports);

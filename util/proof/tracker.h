@@ -11,6 +11,8 @@ struct rig_tracked_port {
 	int64_t dumps;
 	size_t own_ends;
 	bool sent_datagrams, has_unread_datagrams;
+	bool has_group_member;
+	int open_datagram_qps, most_datagram_qps;
 };
 
 struct rig_tracker {

@@ -45,8 +45,7 @@ static void poll_qp(struct rig_tracker *tracker, const struct rig_qp *qp)
 		return;
 	rig_mark_end_seen(tracker, end);
 
-	/* Zero is what a driver gives that does not report the number. */
-	if (!is_connected || !qp->receive_psn)
+	if (!is_connected || !rig_driver_of(qp->port)->psns_move)
 		return;
 	if (!end->has_first_psn)
 		end->first_psn = qp->receive_psn;

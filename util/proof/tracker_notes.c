@@ -5,6 +5,8 @@
 
 #include "proof/open_ends.h"
 
+#define FIRST_MULTICAST_LID 0xc000
+
 static void describe(const struct rig_port *port, const struct rig_note *note,
 		     struct rig_open_end *end)
 {
@@ -35,8 +37,10 @@ static void add_datagram_path(struct rig_tracker *tracker, const struct rig_port
 	describe(port, note, &end);
 	end.role = RIG_CONNECTOR;
 	path = rig_connection_of(tracker->view, &end);
+	path.is_multicast =
+		end.remote_lid >= FIRST_MULTICAST_LID || rig_ip_is_multicast(&end.remote);
 	rig_foreach(known, tracker->datagram_paths)
-		if (known->from.port == path.from.port && known->to.port == path.to.port)
+		if (rig_connections_are_alike(known, &path))
 			return;
 	slot = rig_append(tracker->datagram_paths);
 	if (slot)
@@ -81,6 +85,15 @@ static void note_for_device(struct rig_tracker *tracker, const struct rig_port *
 	}
 }
 
+static void count_datagram_qp(struct rig_tracker *tracker, const struct rig_open_end *end,
+			      int change)
+{
+	struct rig_tracked_port *port = &tracker->ports[end->key.port];
+
+	port->open_datagram_qps += end->is_datagram ? change : 0;
+	port->most_datagram_qps = MAX(port->most_datagram_qps, port->open_datagram_qps);
+}
+
 void rig_tracker_note(struct rig_tracker *tracker, const struct rig_note *note)
 {
 	char device[RIG_NAME_SIZE];
@@ -105,6 +118,8 @@ void rig_tracker_note(struct rig_tracker *tracker, const struct rig_note *note)
 	case RIG_NOTE_CONNECTED:
 	case RIG_NOTE_DATAGRAM_QP:
 		end = note_opening(tracker, port, note, key);
+		if (end)
+			count_datagram_qp(tracker, end, 1);
 		break;
 	case RIG_NOTE_WITHDRAWN:
 		end = rig_find_open_end(tracker, key);
@@ -113,13 +128,21 @@ void rig_tracker_note(struct rig_tracker *tracker, const struct rig_note *note)
 		break;
 	case RIG_NOTE_CLOSED:
 		end = rig_find_open_end(tracker, key);
-		if (end && note->has_counts) {
+		if (end)
+			count_datagram_qp(tracker, end, -1);
+		if (end && note->has_counts && rig_driver_of(port)->psns_move) {
 			end->has_final_counts = true;
 			end->sent = note->sent & RIG_PSN_MASK;
 			end->received = MAX(end->received, note->received & RIG_PSN_MASK);
 		}
 		break;
+	case RIG_NOTE_JOINED:
+		tracker->ports[key.port].has_group_member = true;
+		return;
+	case RIG_NOTE_UNUSED_QP:
+		return;
 	case RIG_NOTE_CALLING:
+		tracker->ledger->sources.cm_requests++;
 		if (!tracker->calling)
 			tracker->calling_since_ms = tracker->now_ms;
 		tracker->calling = port;
@@ -147,6 +170,7 @@ static struct rig_socket counts_since(struct rig_socket socket, const struct rig
 	socket.new_bytes -= earlier->new_bytes;
 	socket.new_data_segments -= earlier->new_data_segments;
 	socket.data_segments_received -= earlier->data_segments_received;
+	socket.bytes_received -= earlier->bytes_received;
 	return socket;
 }
 

@@ -114,14 +114,9 @@ void calibration_print(const json_t *report, FILE *out);
 
 /* The members that the documents of run, test and judge share, but for their origin. */
 json_t *proof_json(const struct proof *proof);
-void proof_print(const struct proof *proof, FILE *out);
-/* A sentence on the record and the calibration. */
-struct rig_text proof_basis(const struct proof *proof);
+void proof_print(const json_t *report, FILE *out);
 /* run's exit status, unless the command has failed. */
 int proof_status(const struct proof *proof);
-
-/* Writes the ledger with @members, which judge repeats, and closes @file, which may be NULL. */
-bool proof_save(const struct proof *proof, json_t *members, FILE *file);
 
 /* How the command ended, and the next step for one that did not cross. */
 

@@ -31,6 +31,9 @@ bool snapshot_load(const char *path, struct rig *rig, struct rig_text *error);
 
 /* The members that hold the evidence. */
 json_t *ledger_write(const struct rig_ledger *ledger, const struct rig_question *question);
+/* Writes it with @report, which judge repeats, and closes @file. @ledger and @file may be NULL. */
+bool ledger_save(const struct rig_ledger *ledger, const struct rig_question *question,
+		 json_t *report, FILE *file);
 /* Returns false and sets @error, leaving @rig and @ledger empty. */
 bool ledger_read(const json_t *document, struct rig *rig, struct rig_ledger *ledger,
 		 struct rig_question *question, struct rig_text *error);

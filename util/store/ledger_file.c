@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "store/files.h"
 
+#include "base/cli.h"
 #include "store/fields.h"
 
 #define MOST_COUNTERS 64
@@ -14,7 +15,8 @@ struct stored_question {
 
 static const char *const payloads[] = { [RIG_PAYLOAD_UNKNOWN] = "unknown",
 					[RIG_PAYLOAD_NONE] = "none",
-					[RIG_PAYLOAD_MOVED] = "moved" };
+					[RIG_PAYLOAD_SENT] = "sent",
+					[RIG_PAYLOAD_ARRIVED] = "moved" };
 
 static const struct field question_fields[] = {
 	{ FIELD_AS("a", struct stored_question, port[0], FIELD_INT), .required = true },
@@ -38,6 +40,9 @@ static const struct field source_fields[] = {
 	  .required = true },
 	{ FIELD_AS("unknown_device", struct rig_ledger, sources.unknown_device, FIELD_BOOL),
 	  .required = true },
+	{ FIELD_AS("counts_cm_requests", struct rig_ledger, sources.counts_cm_requests,
+		   FIELD_BOOL) },
+	{ FIELD_AS("cm_requests", struct rig_ledger, sources.cm_requests, FIELD_INT64) },
 	{ FIELD_AS("looks", struct rig_ledger, sources.looks, FIELD_INT64) },
 	{ FIELD_AS("failed_looks", struct rig_ledger, sources.failed_looks, FIELD_INT64) },
 	{ FIELD_AS("left_running_pid", struct rig_ledger, left_running.pid, FIELD_INT),
@@ -55,6 +60,7 @@ static const struct field port_fields[] = {
 	{ FIELD(struct rig_port_ledger, domains_recorded, FIELD_INT64), .required = true },
 	{ FIELD(struct rig_port_ledger, domains_polled, FIELD_INT64) },
 	{ FIELD(struct rig_port_ledger, domains_foreign, FIELD_INT64) },
+	{ FIELD(struct rig_port_ledger, qps_unseen, FIELD_INT64) },
 	{ FIELD(struct rig_port_ledger, has_hidden_qps, FIELD_BOOL), .required = true },
 	{ FIELD(struct rig_port_ledger, has_other_users, FIELD_BOOL), .required = true },
 	{ FIELD(struct rig_port_ledger, has_foreign_connection, FIELD_BOOL), .required = true },
@@ -93,10 +99,10 @@ static const struct field connection_fields[] = {
 	{ FIELD_AS("to_address", struct rig_connection, to.address, FIELD_IP) },
 	{ FIELD(struct rig_connection, has_both_ends, FIELD_BOOL) },
 	{ FIELD(struct rig_connection, is_datagram, FIELD_BOOL) },
+	{ FIELD(struct rig_connection, is_multicast, FIELD_BOOL) },
 	{ FIELD(struct rig_connection, through_lo, FIELD_BOOL), .required = true },
 	{ FIELD(struct rig_connection, payload, FIELD_ENUM), FIELD_NAMES(payloads) },
 	{ FIELD(struct rig_connection, least_bytes, FIELD_INT64), .required = true },
-	{ FIELD(struct rig_connection, most_bytes, FIELD_INT64) },
 	{ FIELD(struct rig_connection, first_ms, FIELD_INT64), .required = true },
 	{ FIELD(struct rig_connection, last_ms, FIELD_INT64), .required = true },
 	{ FIELD(struct rig_connection, count, FIELD_INT64), .required = true },
@@ -139,6 +145,25 @@ json_t *ledger_write(const struct rig_ledger *ledger, const struct rig_question 
 	/* clang-format on */
 }
 
+bool ledger_save(const struct rig_ledger *ledger, const struct rig_question *question,
+		 json_t *report, FILE *file)
+{
+	json_t *document;
+
+	if (!file)
+		return true;
+	if (!ledger) {
+		cli_warn("--ledger: nothing was run, so there is no evidence to save");
+		return !fclose(file);
+	}
+	document = json_pack("{s:i, s:O}", "format", DOCUMENT_FORMAT, "report", report);
+	json_object_update_new(document, ledger_write(ledger, question));
+	json_dumpf(document, file, JSON_COMPACT);
+	fputc('\n', file);
+	json_decref(document);
+	return cli_close(file, "the ledger");
+}
+
 static bool refuse(struct rig_text *error, const char *reason)
 {
 	*error = rig_format("%s", reason);
@@ -174,8 +199,11 @@ static bool is_port(const struct rig *rig, int index)
 	return index >= 0 && (size_t)index < rig->ports.count;
 }
 
-static bool is_sound(const struct rig *rig, const struct rig_connection *connection)
+static bool accept_connection(const struct rig *rig, struct rig_connection *connection)
 {
+	/* Release 0.2 wrote "moved" for datagrams that were only known to have been sent. */
+	if (connection->is_datagram && connection->payload == RIG_PAYLOAD_ARRIVED)
+		connection->payload = RIG_PAYLOAD_SENT;
 	return is_port(rig, connection->from.port) &&
 	       (connection->to.port == RIG_NO_PORT || is_port(rig, connection->to.port)) &&
 	       connection->count > 0;
@@ -192,9 +220,9 @@ static bool read_connections(const json_t *document, struct rig_ledger *ledger,
 			      error))
 		return false;
 	rig_foreach(connection, ledger->connections)
-		sound &= is_sound(ledger->rig, connection);
+		sound &= accept_connection(ledger->rig, connection);
 	rig_foreach(connection, ledger->folded)
-		sound &= is_sound(ledger->rig, connection);
+		sound &= accept_connection(ledger->rig, connection);
 	return sound ||
 	       refuse(error, "a connection has no count, or a port that the snapshot lacks");
 }

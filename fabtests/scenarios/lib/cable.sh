@@ -26,8 +26,8 @@ read_cable() {
 	rdma="(${CABLE_FILTER:-$rdma or (vlan and $rdma)})"
 	read -r mac_a <"/sys/class/net/eth$nic_a/address"
 	read -r mac_b <"/sys/class/net/eth$nic_b/address"
-	counts=$(loopnic_cable "$capture" "$capture_start" "ether src $mac_a and ether dst $mac_b and $rdma" \
-		"ether src $mac_b and ether dst $mac_a and $rdma")
+	counts=$(loopnic_cable "$capture" "$capture_start" "ether src $mac_a and (ether dst $mac_b or (ether multicast and udp port 4791)) and $rdma" \
+		"ether src $mac_b and (ether dst $mac_a or (ether multicast and udp port 4791)) and $rdma")
 	read -r a_to_b b_to_a <<<"$counts"
 	echo "cable $cable_number: $a_to_b bytes from A to B, $b_to_a from B to A"
 }

@@ -46,11 +46,11 @@ payload_frames() {
 sent_across() { payload_frames crossed 0 "$1"; }
 no_payload_on_cable() { payload_frames cable_idle; }
 
-# flood cable|lo: UDP, until stop_flood or the scenario's end.
+# flood cable|lo [PAUSE_MS]: UDP, until stop_flood or the scenario's end.
 flood() {
 	local ends=$LINK_LOCAL_B%eth1,$LINK_LOCAL_A%eth0
 	[ "$1" = cable ] || ends=127.0.0.1,127.0.0.1
-	loopnic_workload "udp,$ends,1400,1000000" &
+	loopnic_workload "udp,$ends,1400,4000000,${2:-1}" &
 	flood=$!
 }
 

@@ -10,14 +10,17 @@ pick() {
 
 one_in() { ((RANDOM % $1 == 0)); }
 
-# random_step ENDS [BYTES]: sets step and bytes.
+# random_step ENDS [BYTES]: sets step, kind and bytes.
 random_step() {
-	local kind=cm hold
-	[ "$SOFT" = siw ] || pick kind cm cm cm rc ud
+	local hold
+	kind=cm
+	[ "$SOFT" = siw ] || pick kind cm cm cm rc rc uc ud mc
 	pick bytes 1 1 64 1000 4096 65536 262144
 	pick hold 0 1 1 5 20 100
 	bytes=${2:-$bytes}
-	[ "$kind" != ud ] || ((bytes <= 1000)) || bytes=1000
+	[[ $kind == cm || $kind == rc ]] || ((bytes <= 1000)) || bytes=1000
+	# An address handle for a group names no peer until it is used.
+	[[ $kind != mc || $1 == "$ACROSS" ]] || ((bytes)) || bytes=1
 	step=$kind,$1,$bytes,$hold
 }
 
@@ -35,10 +38,13 @@ print_tally() {
 	for kind in "${!tally[@]}"; do echo "$SOFT: ${tally[$kind]} $kind"; done | sort
 }
 
-# honest_runs COUNT: each is crossed. Every other one is a single message.
+# honest_runs COUNT: each is crossed, beside UDP on the cable and on lo. Every other one is a single message.
 honest_runs() {
 	local -A tally=()
-	local seed steps payload ending
+	local seed steps payload ending kind on_lo
+	flood lo 20
+	on_lo=$flood
+	flood cable 20
 	for ((seed = 0; seed < $1; seed++)); do
 		RANDOM=$seed steps=() payload=0
 		until ((payload)) && { ((seed % 2)) || one_in 2 || ((${#steps[@]} == 4)); }; do
@@ -50,22 +56,25 @@ honest_runs() {
 		[ "$verdict $record" = 'crossed complete' ] || fail "seed $seed, ${steps[*]}: $verdict, $record. $reason"
 		sent_across $payload >/dev/null
 	done
+	stop_flood
+	flood=$on_lo stop_flood
 	print_tally
 }
 
-# Sets script, options, payload (its own, across), loops, is_recorded and leaves_child; and shows_loop,
+# Sets script, options, payload (its own, across) and its reliable part, loops, is_recorded and leaves_child; and shows_loop,
 # unless every loop is an unrecorded QP that sends no packet, which leaves no trace.
 compose_workload() {
-	local parts way ending ends
-	script='' options=() payload=0 loops=0 shows_loop=0 is_recorded=1 leaves_child=0
+	local parts way ending ends kind
+	script='' options=() payload=0 reliable=0 loops=0 shows_loop=0 is_recorded=1 leaves_child=0
 	if one_in 8; then options=(--no-record) is_recorded=0; fi
 	for ((parts = RANDOM % 3 + 1; parts; parts--)); do
-		pick way '' '' '' '' '' '' static cleared
+		pick way '' '' '' '' '' '' static cleared dlsym system_call
 		pick ending '' '' '' '' '' -eexit -e_exit -ekill
 		pick ends "$ACROSS" "$ACROSS" "$ACROSS" "$ACROSS" "$INSIDE_A" "$INSIDE_B"
 		if one_in 4; then random_step "$ends" 0; else random_step "$ends"; fi
 		if [ "$ends" = "$ACROSS" ]; then
 			payload=$((payload + bytes))
+			[[ $kind != cm && $kind != rc ]] || reliable=$((reliable + bytes))
 		else
 			loops=1
 			[[ $bytes == 0 && $step != cm,* && -n $way${options[*]} ]] || shows_loop=1
@@ -74,6 +83,8 @@ compose_workload() {
 		case $way in
 		static) script+=loopnic_static ;;
 		cleared) script+="env -i $PREFIX/bin/loopnic_workload" ;;
+		dlsym) script+="loopnic_loader dlsym $PREFIX/lib/libworkload.so" ;;
+		system_call) script+='loopnic_workload -s' ;;
 		*) script+=loopnic_workload ;;
 		esac
 		pick way ';' '&'
@@ -90,17 +101,22 @@ compose_workload() {
 }
 
 # Starts what goes on beside the command, and sets foreign and flood to its pids, or to nothing.
+# Sets is_lossy if the cable is to lose payload.
 start_bystanders() {
-	local ends
-	foreign='' flood=''
+	local ends kind
+	foreign='' flood='' is_lossy=0
+	if one_in 8; then
+		is_lossy=1
+		cable impair 0 --loss 50% --only payload --count 2 --seed "$seed"
+	fi
 	if one_in 5; then
 		pick ends cable cable lo
 		flood "$ends"
 	fi
-	one_in 6 || return 0
+	one_in 5 || return 0
 	pick ends "$ACROSS" "$ACROSS" "$INSIDE_A"
 	random_step "$ends"
-	(sleep "0.$((RANDOM % 4 + 2))" && exec loopnic_workload "$step") &
+	(sleep "0.$((RANDOM % 6 + 1))" && exec loopnic_workload "$step") &
 	foreign=$!
 }
 
@@ -115,13 +131,14 @@ random_workloads() {
 		judged "${options[@]}" -- sh -c "$script"
 		[ -z "$flood" ] || stop_flood
 		[ -z "$foreign" ] || wait "$foreign"
+		((!is_lossy)) || cable repair 0
 		((!leaves_child)) || kill "$(<child)"
 		about="seed $seed, ${options[*]} $script: $verdict. $reason"
 		lacks run.log 'loopnic_workload: failed'
 
 		if [ "$verdict" = crossed ]; then
 			((payload && !shows_loop && !leaves_child)) || fail "falsely crossed: $about"
-			sent_across "$payload" >/dev/null
+			sent_across $((!is_lossy ? payload : reliable ? reliable : 1)) >/dev/null
 		fi
 		if ((is_recorded && loops && !leaves_child)); then
 			[[ $verdict == partial || ($verdict == looped && $payload == 0) ]] || fail "a loop was missed: $about"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# a flood is never taken for the command's payload, and one on lo does no harm
+# a flood is never taken for the command's payload, and costs a recorded run nothing
 steps() {
 	flood cable
 	expect_verdict idle 1 -- loopnic_workload "cm,$ACROSS,0,300"
@@ -8,7 +8,8 @@ steps() {
 	CABLE_FILTER='ip6 and udp' crossed 0 50000
 	expect_verdict looped 1 -- loopnic_workload "cm,$ACROSS,0,300" "cm,$INSIDE_B,4096"
 	no_payload_on_cable
-	expect_unproven 'Other traffic|received' -- loopnic_workload "cm,$ACROSS,64,600"
+	expect_verdict crossed 0 -- loopnic_workload "cm,$ACROSS,64,300"
+	sent_across 64
 	stop_flood
 
 	flood lo

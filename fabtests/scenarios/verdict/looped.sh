@@ -23,4 +23,5 @@ cable_idle
 CABLE_FILTER=icmp6 crossed 14000
 CABLE_FILTER=tcp crossed 1 65536
 
-expect_unproven 'Other traffic|received' --pair -- loopnic_rma_bw
+expect_verdict crossed 0 --pair -- loopnic_rma_bw
+crossed $((16 * 65536))

@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# a loop that goes round the recorder is never crossed, even under other traffic
+rig rxe
+prepared_ipv4
+flood cable 5
+flood lo 5
+
+declare -A tally
+for kind in rc uc; do
+	judged -- loopnic_workload -s "rc,$ACROSS,64" "$kind,$INSIDE_A,1"
+	[[ $record == sampled && ($verdict == partial || $reason == *'unseen loop'*) ]] ||
+		fail "$verdict, $record. $reason"
+	sent_across 64
+done

@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The rule of evidence: payload must have arrived, and no loop may show. */
+#include "evidence.h"
+
+#define UNICAST "fe80::2"
+#define MULTICAST "ff0e::1"
+
+static void note(enum rig_note_kind kind, int port, uint32_t qp, uint32_t sent)
+{
+	struct rig_note made = note_at(kind, port);
+
+	made.qp_number = qp;
+	made.has_counts = true;
+	made.sent = sent;
+	rig_tracker_note(&tracker, &made);
+}
+
+static void make_address_handle(int port, const char *destination)
+{
+	struct rig_note made = note_at(RIG_NOTE_ADDRESS_HANDLE, port);
+	struct rig_ip ip = ip_of(destination);
+
+	rig_ip_to_sockaddr(&ip, 0, 0, &made.remote);
+	rig_tracker_note(&tracker, &made);
+}
+
+static void send_datagrams(int port, const char *destination, uint32_t count)
+{
+	note(RIG_NOTE_DATAGRAM_QP, port, 30, 0);
+	make_address_handle(port, destination);
+	note(RIG_NOTE_CLOSED, port, 30, count);
+	count_packets(port, !port, count, true);
+}
+
+static void lose(int receiver, int packets)
+{
+	*last_reading(receiver, RIG_TAKEN_IN) -= packets;
+	for (int port = 0; port < 2; port++)
+		*last_reading(port, RIG_ARRIVALS) -= packets;
+}
+
+static void add_chatter(void)
+{
+	count_packets(0, 1, 500, false);
+	count_packets(1, 0, 500, false);
+}
+
+START_TEST(datagrams_are_crossed_only_if_some_arrived)
+{
+	begin_evidence("rxe", 2);
+	ledger.sources.counts_cm_requests = true;
+	send_datagrams(0, UNICAST, 2);
+	add_chatter();
+	EXPECT("crossed");
+	lose(1, 1);
+	EXPECT("crossed");
+	ck_assert_uint_eq(judge_evidence().loss[0].count.value, 1);
+	/* What arrived may then be rdma_cm's own. */
+	ledger.sources.cm_requests = 1;
+	EXPECT_UNPROVEN("nothing shows that the payload");
+	ledger.sources.cm_requests = 0;
+	lose(1, 1);
+	EXPECT_UNPROVEN("nothing shows that the payload");
+	free_evidence();
+}
+END_TEST
+
+START_TEST(multicast_leads_to_the_ports_that_joined)
+{
+	enum { ACROSS, OWN_PORT_TOO, NOBODY, BOTH_SEND };
+
+	begin_evidence("rxe", 2);
+	note(RIG_NOTE_JOINED, 0, 30, 0);
+	if (_i == OWN_PORT_TOO)
+		note(RIG_NOTE_DATAGRAM_QP, 0, 31, 0);
+	if (_i != NOBODY)
+		note(RIG_NOTE_JOINED, 1, 30, 0);
+	send_datagrams(0, MULTICAST, 5);
+	if (_i == BOTH_SEND)
+		send_datagrams(1, MULTICAST, 5);
+	add_chatter();
+	EXPECT(_i == ACROSS ? "crossed" : _i == OWN_PORT_TOO ? "partial" : "unproven");
+	free_evidence();
+}
+END_TEST
+
+START_TEST(a_loop_that_the_counters_show_overrides_a_complete_record)
+{
+	begin_evidence(_i ? "rxe" : "mlx5_core", 2);
+	add_connection(RECORDED, OWN, 0, 1, 100);
+	add_chatter();
+	EXPECT("crossed");
+	count_packets(0, 0, 1, true);
+	ck_assert(judge_evidence().complete);
+	EXPECT_UNPROVEN("show a loop that was not recorded");
+	free_evidence();
+}
+END_TEST
+
+START_TEST(qps_that_no_source_saw_must_be_ruled_out)
+{
+	begin_evidence("rxe", 2);
+	add_connection(RECORDED, OWN, 0, 1, 100);
+	add_chatter();
+	entry_at(0)->qps_unseen = 1;
+	ck_assert(!judge_evidence().complete);
+	EXPECT("crossed");
+	/* Equal loops on the two ports, under chatter, move no counter out of line. */
+	entry_at(1)->qps_unseen = 1;
+	count_packets(0, 0, 1, true);
+	count_packets(1, 1, 1, true);
+	EXPECT_UNPROVEN("an unseen loop is not ruled out");
+	free_evidence();
+}
+END_TEST
+
+START_TEST(loss_and_duplicates_cost_a_recorded_run_nothing)
+{
+	begin_evidence("rxe", 2);
+	add_connection(RECORDED, OWN, 0, 1, 1000);
+	count_packets(0, 1, 100, true);
+	lose(1, _i ? 100 : -100);
+	*last_reading(1, RIG_WIRE_RECEIVED) -= (int64_t)(_i ? 100 : -100) * PACKET_BYTES;
+	EXPECT("crossed");
+	ck_assert_uint_eq(judge_evidence().loss[0].count.value, _i ? 100 : 0);
+	ck_assert(judge_evidence().loss[1].count.known && !judge_evidence().loss[1].count.value);
+	free_evidence();
+}
+END_TEST
+
+UNIT_GROUP(arrival)
+{
+	tcase_add_test(tests, datagrams_are_crossed_only_if_some_arrived);
+	tcase_add_loop_test(tests, multicast_leads_to_the_ports_that_joined, 0, 4);
+	tcase_add_loop_test(tests, a_loop_that_the_counters_show_overrides_a_complete_record, 0, 2);
+	tcase_add_test(tests, qps_that_no_source_saw_must_be_ruled_out);
+	tcase_add_loop_test(tests, loss_and_duplicates_cost_a_recorded_run_nothing, 0, 2);
+}
