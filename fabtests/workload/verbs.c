@@ -86,6 +86,7 @@ static int modify_by_system_call(struct ibv_qp *qp, struct ibv_qp_attr *attr, in
 	};
 
 	memcpy(request.command.dest.dgid, attr->ah_attr.grh.dgid.raw, sizeof(union ibv_gid));
+	qp->state = attr->qp_state;
 	return write(qp->context->cmd_fd, &request, sizeof(request)) != sizeof(request);
 }
 

@@ -120,8 +120,10 @@ static bool matters(const struct poller *poller, const struct rig_port *device,
 
 static bool can_connect_unseen(const struct rig_resources *dump)
 {
+	/* The kernel connects by rdma_cm, whose id counts as connected before the QP does. */
 	rig_foreach(qp, dump->qps)
-		if (qp->role == RIG_QP_UNCONNECTED && qp->pid != RIG_KERNEL_PID)
+		if (qp->role == RIG_QP_UNCONNECTED &&
+		    (qp->pid != RIG_KERNEL_PID || dump->cm_ids.count))
 			return true;
 	rig_foreach(id, dump->cm_ids)
 		if (!id->listening && !id->connected)

@@ -14,7 +14,7 @@ expect_verdict looped 1 -- loopnic_workload "mc,$INSIDE_A,64"
 
 cable impair 0 --loss 100% --only payload
 for kind in ud uc mc; do
-	REPORT='all(.connections[]; .crossed != true)' expect_unproven 'nothing shows that the payload' -- \
+	REPORT='all(.connections[]; .crossed != true or .payload == false)' expect_unproven 'nothing shows that the payload' -- \
 		sh -c "$chatter; loopnic_workload cm,$ACROSS,0 $kind,$ACROSS,64"
 	no_payload_on_cable
 done

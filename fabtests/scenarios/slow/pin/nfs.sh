@@ -7,7 +7,7 @@ modprobe -a nfsd rpcrdma nfsv4
 mkdir -p /var/lib/nfs /tmp/export /tmp/mounted
 stop_server() {
 	rpc.nfsd 0
-	umount /tmp/export /proc/fs/nfsd /var/lib/nfs
+	umount --lazy /tmp/export /proc/fs/nfsd /var/lib/nfs
 }
 mount -t tmpfs none /var/lib/nfs
 mount -t tmpfs none /tmp/export
@@ -25,7 +25,7 @@ for kind in rxe siw; do
 	fi_loopnic up --steer --ports eth0,eth1
 	rpc.nfsd -N 3 --grace-time 10 --rdma=20049 2
 	echo Y >/proc/fs/nfsd/v4_end_grace
-	expect_verdict crossed 0 --kernel --ledger /tmp/nfs.json -- sh -c "mount -t nfs4 -o ro,proto=rdma,port=20049 $A:/ /tmp/mounted &&
+	expect_verdict crossed 0 --kernel -- sh -c "mount -t nfs4 -o ro,proto=rdma,port=20049 $A:/ /tmp/mounted &&
 		dd if=/tmp/mounted/file of=/dev/null bs=1M && umount /tmp/mounted"
 	crossed $((2 * MIB)) 1
 	rpc.nfsd 0
