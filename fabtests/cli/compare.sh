@@ -19,6 +19,13 @@ exits 2 fi_loopnic compare --baseline old.json dead.json slow.json result
 contains err 'dead.json: it is empty'
 contains err 'result: .* not what fi_loopnic test'
 contains out '^slow rxe0,rxe1'
+exits 2 fi_loopnic compare --baseline old.json dead.json fine.json
+contains out '^CANNOT TELL: 0 of 2 loops'
+
+gojq '.host = "a\u009b\u202eb"' old.json >odd.json
+exits 0 fi_loopnic compare --baseline old.json odd.json
+contains out '^1 = a[?]+b '
+
 exits 2 fi_loopnic compare --tolerance 1e9 fine.json slow.json
 exits 2 fi_loopnic compare --html old.json fine.json slow.json
 cmp old.json "$TOP/fabtests/unit/released/test-1.json"

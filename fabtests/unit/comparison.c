@@ -88,6 +88,8 @@ static void assert_outcome(double tolerance, enum suite_outcome outcome, size_t 
 	comparison_judge(&comparison);
 	text = written(comparison_print);
 	ck_assert_msg(strstr(text, words), "%s", text);
+	ck_assert(!strstr(text, "FAIL") == (outcome != SUITE_FAILED));
+	ck_assert(!strstr(written(comparison_write_page), "FAIL") == (outcome != SUITE_FAILED));
 	ck_assert_int_eq(member_outcome(comparison.report), outcome);
 	ck_assert_uint_eq(count_loops_short(), loops_short);
 	end();
@@ -146,6 +148,34 @@ START_TEST(a_latency_falls_short_unless_it_is_not_known)
 	add(report, false);
 	assert_outcome(10, _i ? SUITE_PASSED : SUITE_FAILED, !_i,
 		       _i ? "PASS" : "64 B: latency 4 us against the baseline's 2 us, 50.0% short");
+}
+END_TEST
+
+static const struct {
+	int samples, baseline_samples;
+	double min, p50;
+	const char *words;
+} latencies[] = {
+	{ 5, 1000, 3.9, 4, "latencies of fewer than 100 samples were not compared.\nPASS" },
+	{ 1000, 5, 3.9, 4, "latencies of fewer than 100 samples were not compared.\nPASS" },
+	{ 100, 1000, 0.5, 2.5, "\n\nPASS" },
+	{ 100, 1000, 2.2, 2.5, "latency 2.5 us against" },
+	{ 10000, 1000, 0.5, 2.5, "latency 2.5 us against" },
+};
+
+START_TEST(a_latency_falls_short_only_if_its_samples_show_it)
+{
+	json_t *baseline = report_of("golden", 90), *report = report_of("node", 90);
+	bool is_short = !strstr(latencies[_i].words, "PASS");
+
+	json_object_set_new(json_object_get(result_at(baseline, 0), "latency_us"), "samples",
+			    json_integer(latencies[_i].baseline_samples));
+	json_object_set_new(result_at(report, 0), "latency_us",
+			    json_pack("{s:i, s:f, s:f}", "samples", latencies[_i].samples, "min",
+				      latencies[_i].min, "p50", latencies[_i].p50));
+	add(baseline, true);
+	add(report, false);
+	assert_outcome(10, is_short ? SUITE_FAILED : SUITE_PASSED, is_short, latencies[_i].words);
 }
 END_TEST
 
@@ -323,6 +353,8 @@ UNIT_GROUP(comparison)
 	tcase_add_test(tests, a_fleets_slow_loops_are_named_and_no_others);
 	tcase_add_test(tests, the_tolerance_is_the_most_that_holds);
 	tcase_add_loop_test(tests, a_latency_falls_short_unless_it_is_not_known, 0, 2);
+	tcase_add_loop_test(tests, a_latency_falls_short_only_if_its_samples_show_it, 0,
+			    ARRAY_SIZE(latencies));
 	tcase_add_test(tests, a_loop_is_held_against_its_namesake_in_the_baseline);
 	tcase_add_test(tests, failed_loops_fall_short_and_set_no_standard);
 	tcase_add_loop_test(tests, an_interrupted_or_empty_report_never_holds, 0, 3);

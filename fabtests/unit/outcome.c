@@ -2,6 +2,7 @@
 /* PASS or FAIL for each of two loops, from evidence that is made of data. */
 #include "evidence.h"
 #include "base/cli.h"
+#include "report/page.h"
 #include "report/report.h"
 
 #define PACKETS 1000
@@ -67,6 +68,21 @@ static const json_t *item(const char *list, size_t index)
 	return json_array_get(json_object_get(report, list), index);
 }
 
+static bool form_says(void (*write)(const json_t *report, FILE *out), const char *word)
+{
+	static char text[1 << 16];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+
+	write(report, out);
+	fclose(out);
+	return strstr(text, word);
+}
+
+static const char *checked_by(void)
+{
+	return member_text(json_object_get(report, "bit_error_rate_basis"), "checked_by");
+}
+
 /* The first loop is sound in every test. Returns the reasons of the second. */
 static struct rig_text expect(enum suite_outcome outcome)
 {
@@ -79,6 +95,11 @@ static struct rig_text expect(enum suite_outcome outcome)
 	member_foreach(reason, item("loops", 1), "reasons")
 		rig_join(&reasons, " ", json_string_value(reason));
 	ck_assert_msg(suite.outcome == outcome, "outcome %d: %s", suite.outcome, reasons.text);
+	ck_assert(form_says(suite_print, "FAIL") == (outcome == SUITE_FAILED));
+	ck_assert(form_says(page_write_test, "FAIL") == (outcome == SUITE_FAILED));
+	ck_assert(form_says(suite_write_junit, "<failure") == (outcome == SUITE_FAILED));
+	ck_assert(form_says(suite_write_junit, "<error") == (outcome == SUITE_UNDECIDED));
+	ck_assert(form_says(suite_print, "\nCANNOT TELL\n") == (outcome == SUITE_UNDECIDED));
 	ck_assert(member_is_true(item("loops", 0), "passed"));
 	ck_assert(member_is_true(item("results", 0), "passed"));
 	ck_assert(member_is_true(item("loops", 1), "passed") == (outcome == SUITE_PASSED));
@@ -107,6 +128,7 @@ START_TEST(late_packets_pass_and_are_shown)
 	expect(SUITE_PASSED);
 	ck_assert_double_eq(member_number(item("loops", 1), "retries"), 7);
 	ck_assert(member_is_true(item("errors", 0), "benign"));
+	ck_assert_str_eq(checked_by(), "payload comparison");
 	ck_assert_double_eq_tol(member_number(item("loops", 1), "bit_error_rate_bound"),
 				2.996 / (8 * MESSAGE_BYTES), 1e-9);
 	end();
@@ -128,6 +150,7 @@ START_TEST(one_lost_packet_fails_its_own_loop)
 	}
 	ck_assert(member_is_true(item("results", 1), "passed") == _i);
 	ck_assert(!member_is_true(item("errors", 0), "benign"));
+	ck_assert_str_eq(checked_by(), "packet counts");
 	ck_assert_double_gt(member_number(item("loops", 1), "bit_error_rate_bound"),
 			    member_number(item("loops", 0), "bit_error_rate_bound"));
 	end();
@@ -157,7 +180,10 @@ START_TEST(each_counter_fails_under_its_own_name)
 	reasons = expect(cases[_i].reason ? SUITE_FAILED : SUITE_PASSED);
 	ck_assert_uint_eq(json_array_size(json_object_get(report, "reasons")), !!cases[_i].reason);
 	assert_says(reasons, cases[_i].reason ? cases[_i].reason : "");
-	ck_assert_uint_eq(loop_at(1)->judged.error_rate.errors, cases[_i].is_of_bits ? 2 : 0);
+	ck_assert_uint_eq(error_rate_errors(&loop_at(1)->judged.error_rate),
+			  cases[_i].is_of_bits ? 2 : 0);
+	ck_assert_str_eq(checked_by(),
+			 cases[_i].is_of_bits ? "error counters" : "payload comparison");
 	end();
 }
 END_TEST

@@ -8,10 +8,12 @@ static const char burn_in[] =
 	"{'host': '<x>', 'command': '<x>', 'passed': false, 'reasons': ['<x>'], 'notes': ['<x>'],"
 	" 'findings': [{'id': '<x>', 'message': '<x>', 'fix': '<x>'}],"
 	" 'loops': ["
-	"  {'name': 'good', 'passed': true, 'a': {'device': '<x>', 'serial': '<x>'}, 'timeline': ["
+	"  {'name': 'good', 'outcome': 'passed', 'a': {'device': '<x>', 'serial': '<x>'}, "
+	"'timeline': ["
 	"    {'seconds': 0, 'payload_bps': 9e9, 'errors': 0},"
 	"    {'seconds': 60, 'payload_bps': 9e9, 'errors': 0}]},"
-	"  {'name': 'lossy', 'queues': 1, 'passed': false, 'faults': {'lost': 3, 'host_drop': 1, "
+	"  {'name': 'lossy', 'queues': 1, 'outcome': 'failed', 'faults': {'lost': 3, 'host_drop': "
+	"1, "
 	"'cable': 0},"
 	"   'errors': [{'port': '<x>', 'counter': '<x>', 'class': '<x>', 'count': 3}], 'timeline': "
 	"["
@@ -72,7 +74,7 @@ END_TEST
 
 START_TEST(a_report_with_nothing_in_it_has_not_passed)
 {
-	ck_assert(has(page_of("{}"), "<title>FAIL") && !has(page_of("{}"), ">PASS<"));
+	ck_assert(has(page_of("{}"), "<title>CANNOT TELL") && !has(page_of("{}"), ">PASS<"));
 }
 END_TEST
 

@@ -10,6 +10,8 @@
 
 #define REPORT_MAX_SIZE ((size_t)32 << 20)
 #define COMPARISON_MAX_CASES 1024
+/* A median latency of fewer samples is left out. */
+#define COMPARISON_LEAST_SAMPLES 100
 
 enum metric { METRIC_RATE, METRIC_LATENCY, METRICS };
 

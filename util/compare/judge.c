@@ -145,6 +145,9 @@ static bool judge_measure(struct comparison *comparison, const json_t *loop, siz
 	json_object_set_new(measure, "shortfall", json_null());
 	if (percent < 0 || percent + ROUNDING >= 100 - comparison->tolerance_percent)
 		return false;
+	/* The reference is taken to be as uncertain as the value. */
+	if (fabs(value - reference) <= 2 * member_number(measure, "margin"))
+		return false;
 
 	shortfall = add_shortfall(comparison, loop, json_array_get(comparison->cases, case_index));
 	json_object_update_new(shortfall, json_pack("{s:s, s:f, s:f, s:f}", "metric",

@@ -36,15 +36,36 @@ static bool is_mixed(const struct comparison *comparison, size_t case_index)
 	return false;
 }
 
+static bool lacks_latency(const json_t *loops, size_t case_index)
+{
+	const json_t *loop;
+	size_t index;
+
+	json_array_foreach(loops, index, loop) {
+		const json_t *latency = compared_measure(loop, case_index, METRIC_LATENCY);
+
+		if (latency && !member_is_number(latency, "percent"))
+			return true;
+	}
+	return false;
+}
+
 static void note_cases(const struct comparison *comparison)
 {
-	size_t mixed = 0, extra = 0, index;
+	size_t mixed = 0, extra = 0, unsampled = 0, index;
 	const json_t *compared;
 
 	json_array_foreach(comparison->cases, index, compared) {
 		mixed += is_mixed(comparison, index);
-		extra += !member_is_number(json_object_get(compared, "payload_bps"), "reference");
+		if (member_is_number(json_object_get(compared, "payload_bps"), "reference"))
+			unsampled += lacks_latency(comparison->loops, index);
+		else
+			extra++;
 	}
+	if (unsampled)
+		note(comparison->report,
+		     "In %zu case%s, latencies of fewer than %d samples were not compared.",
+		     unsampled, plural(unsampled), COMPARISON_LEAST_SAMPLES);
 	if (extra)
 		note(comparison->report, "The baseline lacks %zu case%s of the reports.", extra,
 		     plural(extra));

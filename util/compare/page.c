@@ -105,7 +105,7 @@ static void write_cases(FILE *out, const json_t *report)
 static void write_map_row(FILE *out, const json_t *loop)
 {
 	fputs("<tr><td>", out);
-	page_badge(out, member_is_true(loop, "passed"));
+	page_badge(out, loop);
 	fputs("</td>", out);
 	write_names(out, loop);
 	member_foreach(result, loop, "results") {
@@ -142,7 +142,7 @@ static void write_map(FILE *out, const json_t *report)
 
 void comparison_write_page(const json_t *report, FILE *out)
 {
-	page_begin(out, member_is_true(report, "passed"), "RDMA loop tests compared");
+	page_begin(out, report, "RDMA loop tests compared");
 	write_remarks(out, report);
 	if (member_outcome(report) == SUITE_FAILED)
 		write_shortfalls(out, report);

@@ -2,6 +2,7 @@
 /* Takes what a comparison needs from a report of `test`, of this release or an earlier one. */
 #include "compare/compare.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/cli.h"
@@ -21,7 +22,8 @@ struct stored_result {
 	int64_t size;
 	int queues;
 	bool passed, timed_with_checking;
-	double payload_bps, p50;
+	double payload_bps;
+	double samples, min, p50; /* of the latency */
 };
 
 struct reader {
@@ -58,6 +60,8 @@ static const struct field result_fields[] = {
 };
 
 static const struct field latency_fields[] = {
+	{ FIELD(struct stored_result, samples, FIELD_REAL) },
+	{ FIELD(struct stored_result, min, FIELD_REAL) },
 	{ FIELD(struct stored_result, p50, FIELD_REAL) },
 	{ 0 },
 };
@@ -159,6 +163,18 @@ static void forget_cases_from(struct comparison *comparison, size_t first)
 	}
 }
 
+/*
+ * With 95% confidence, the true median is within 1/sqrt(n) of the middle of n sorted samples. The
+ * margin turns that into time, taking the lower half of the samples as evenly spread.
+ */
+static json_t *latency_json(const struct stored_result *stored)
+{
+	if (stored->p50 < 0 || stored->samples < COMPARISON_LEAST_SAMPLES)
+		return json_pack("{s:n, s:n}", "value", "margin");
+	return json_pack("{s:f, s:f}", "value", stored->p50, "margin",
+			 2 * fabs(stored->p50 - stored->min) / sqrt(stored->samples));
+}
+
 static bool add_result(struct reader *reader, json_t *loop, const struct stored_result *stored)
 {
 	size_t index = index_of_case(reader->comparison, stored);
@@ -174,18 +190,18 @@ static bool add_result(struct reader *reader, json_t *loop, const struct stored_
 	while (json_array_size(results) <= index)
 		json_array_append_new(results, json_null());
 	/* clang-format off */
-	json_array_set_new(results, index, json_pack("{s:i, s:b, s:{s:f}, s:{s:o}}",
+	json_array_set_new(results, index, json_pack("{s:i, s:b, s:{s:f}, s:o}",
 			"queues", stored->queues,
 			"timed_with_checking", stored->timed_with_checking,
 			"payload_bps", "value", stored->payload_bps,
-			"latency_us", "value", stored->p50 >= 0 ? json_real(stored->p50) : json_null()));
+			"latency_us", latency_json(stored)));
 	/* clang-format on */
 	return true;
 }
 
 static bool read_result(struct reader *reader, const json_t *object)
 {
-	struct stored_result stored = { .queues = 1, .p50 = RIG_UNKNOWN };
+	struct stored_result stored = { .queues = 1, .samples = INFINITY, .p50 = RIG_UNKNOWN };
 	const json_t *latency = json_object_get(object, "latency_us");
 	json_t *loop;
 

@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "base/cli.h"
 #include "compare/compare.h"
 
 /* More loops than this do not fit side by side on a terminal; the page has them all. */
@@ -74,7 +73,6 @@ static void print_side_by_side(const json_t *report, FILE *out)
 void comparison_print(const json_t *report, FILE *out)
 {
 	size_t unread = json_array_size(json_object_get(report, "unread"));
-	bool holds = member_is_true(report, "passed");
 
 	if (comparison_has_baseline(report))
 		fprintf(out, "baseline = %s\n", member_text(report, "baseline"));
@@ -95,7 +93,5 @@ void comparison_print(const json_t *report, FILE *out)
 		fprintf(out, "note: %s\n", json_string_value(note));
 	if (unread)
 		fprintf(out, "%zu of the files could not be read.\n", unread);
-	fprintf(out, "%s: %s\n",
-		cli_paint(out, holds ? CLI_GREEN : CLI_RED, holds ? "PASS" : "FAIL").text,
-		member_text(report, "summary"));
+	fprintf(out, "%s: %s\n", outcome_text(report, out).text, member_text(report, "summary"));
 }

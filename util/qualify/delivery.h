@@ -78,8 +78,6 @@ struct faults faults_count(const struct rig_ledger *ledger, const struct rig_por
 /* Whether a counter's rise says nothing against this loop. */
 bool faults_excuse(const struct rig_counter *counter, const struct delivery *delivery);
 uint64_t faults_total(const struct faults *faults);
-/* Those that damaged bits can have caused. */
-uint64_t faults_of_bits(const struct faults *faults);
 /* A sentence on one kind whose count is not 0. */
 struct rig_text faults_text(const struct faults *faults, enum fault fault);
 

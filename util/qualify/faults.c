@@ -99,12 +99,6 @@ uint64_t faults_total(const struct faults *faults)
 	return total;
 }
 
-uint64_t faults_of_bits(const struct faults *faults)
-{
-	return faults->count[FAULT_LOST] + faults->count[FAULT_CABLE] +
-	       faults->count[FAULT_UNEXPLAINED_RETRIES];
-}
-
 struct rig_text faults_text(const struct faults *faults, enum fault fault)
 {
 	static const char *const labels[FAULTS] = {

@@ -166,17 +166,30 @@ static void judge_verdict(struct suite_loop *loop)
 				      verdict->reason.text));
 }
 
-/* Bits count only on the cable. A cable that loses packets leaves its verdict unproven by that. */
+uint64_t error_rate_errors(const struct error_rate *rate)
+{
+	uint64_t errors = 0;
+
+	for (int source = 0; source < ERROR_SOURCES; source++)
+		errors += rate->errors[source];
+	return errors;
+}
+
+/* There is a bound only if the bits crossed the cable, or the errors show that they did. */
 static void bound_error_rate(struct suite_loop *loop)
 {
 	enum rig_verdict_kind kind = loop->judged.proof.verdict.kind;
+	const uint64_t *faults = loop->judged.faults.count;
 	struct error_rate *rate = &loop->judged.error_rate;
 
-	rate->errors = faults_of_bits(&loop->judged.faults) + loop_wrong_bytes(loop);
+	rate->errors[FOUND_IN_PAYLOAD] = loop_wrong_bytes(loop);
+	rate->errors[FOUND_BY_PACKET_COUNTS] = faults[FAULT_LOST];
+	rate->errors[FOUND_BY_ERROR_COUNTERS] =
+		faults[FAULT_CABLE] + faults[FAULT_UNEXPLAINED_RETRIES];
 	if (rate->bits > 0 && !*loop->judged.proof.unreadable_errors.text &&
 	    (kind == RIG_CROSSED ||
-	     (kind == RIG_UNPROVEN && rate->errors && loop->judged.link_has_failed)))
-		rate->bound = stats_error_rate_bound(rate->errors, rate->bits);
+	     (kind == RIG_UNPROVEN && error_rate_errors(rate) && loop->judged.link_has_failed)))
+		rate->bound = stats_error_rate_bound(error_rate_errors(rate), rate->bits);
 }
 
 static void judge_loop(struct suite_loop *loop)
@@ -225,15 +238,16 @@ void suite_judge(struct suite *suite)
 		judge_loop(loop);
 		suite->outcome = suite_worse(suite->outcome, loop->judged.outcome);
 		suite->error_rate.bits += loop->judged.error_rate.bits;
-		suite->error_rate.errors += loop->judged.error_rate.errors;
+		for (int source = 0; source < ERROR_SOURCES; source++)
+			suite->error_rate.errors[source] += loop->judged.error_rate.errors[source];
 		is_bounded &= loop->judged.error_rate.bound > 0;
 		if (loop->judged.proof.ledger && !suite->proof.ledger)
 			suite->proof = prove(suite, &suite->collector.ledger, loop,
 					     suite->loops.count == 1);
 	}
 	if (is_bounded)
-		suite->error_rate.bound =
-			stats_error_rate_bound(suite->error_rate.errors, suite->error_rate.bits);
+		suite->error_rate.bound = stats_error_rate_bound(
+			error_rate_errors(&suite->error_rate), suite->error_rate.bits);
 }
 
 void suite_forget_judgement(struct suite *suite)

@@ -62,8 +62,7 @@ struct suite_case {
 	enum operation operation;
 	enum direction direction;
 	size_t size;
-	/* Small messages cannot fill a link, nor large ones be quick, so each bound has its cases.
-	 */
+	/* Rate bounds apply to the largest size, and the latency bound to the smallest. */
 	bool shows_rate, shows_latency;
 
 	bool has_run;
@@ -86,9 +85,16 @@ enum suite_outcome { SUITE_UNDECIDED, SUITE_PASSED, SUITE_FAILED, SUITE_OUTCOMES
 extern const char *const suite_outcome_names[SUITE_OUTCOMES];
 enum suite_outcome suite_worse(enum suite_outcome a, enum suite_outcome b);
 
+enum error_source {
+	FOUND_IN_PAYLOAD,
+	FOUND_BY_PACKET_COUNTS,
+	FOUND_BY_ERROR_COUNTERS,
+	ERROR_SOURCES
+};
+
 struct error_rate {
 	double bits; /* of payload that was compared */
-	uint64_t errors;
+	uint64_t errors[ERROR_SOURCES];
 	double bound; /* 0 if there is none */
 };
 
@@ -188,6 +194,7 @@ struct rig_text bounds_judge(const struct suite_options *options, const struct s
 /* outcome.c: it can be called again. */
 void suite_judge(struct suite *suite);
 void suite_forget_judgement(struct suite *suite);
+uint64_t error_rate_errors(const struct error_rate *rate);
 uint64_t loop_wrong_bytes(const struct suite_loop *loop);
 
 static inline bool loop_is_refused(const struct suite_loop *loop)

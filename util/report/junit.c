@@ -38,16 +38,16 @@ static void write_link(FILE *out, const json_t *report, const json_t *loop)
 	markup_wrap(out, "    <testcase classname=\"",
 		    has_several ? member_text(loop, "name") : "fi_loopnic", "\" name=\"link\">");
 	if (!member_is_true(loop, "passed")) {
+		const char *tag = member_outcome(loop) == SUITE_FAILED ? "failure" : "error";
 		/* A loop that was only interrupted has none of its own. */
 		const json_t *blamed = json_array_size(reasons) ? loop : report;
+		const json_t *first = json_array_get(json_object_get(blamed, "reasons"), 0);
 
-		markup_wrap(
-			out, "<failure message=\"",
-			json_string_value(json_array_get(json_object_get(blamed, "reasons"), 0)),
-			"\">");
+		fprintf(out, "<%s", tag);
+		markup_wrap(out, " message=\"", json_string_value(first), "\">");
 		member_foreach(reason, blamed, "reasons")
 			markup_wrap(out, "", json_string_value(reason), "\n");
-		fputs("</failure>", out);
+		fprintf(out, "</%s>", tag);
 	}
 	fputs("<system-out>", out);
 	suite_write_evidence(out, "", loop, "\n");
@@ -73,7 +73,7 @@ static void write_result(FILE *out, const json_t *result)
 static void write_loop(FILE *out, const json_t *report, const json_t *loop)
 {
 	bool has_several = json_array_size(json_object_get(report, "loops")) > 1;
-	size_t tests = 1, failures = !member_is_true(loop, "passed");
+	size_t tests = 1, failures = member_outcome(loop) == SUITE_FAILED;
 	size_t skipped = json_array_size(json_object_get(loop, "not_run"));
 
 	member_foreach(result, report, "results") {
@@ -86,10 +86,10 @@ static void write_loop(FILE *out, const json_t *report, const json_t *loop)
 		    has_several ? member_text(loop, "name") : "", "\"");
 	markup_wrap(out, " hostname=\"", member_text(report, "host"), "\"");
 	fprintf(out,
-		" timestamp=\"%.19s\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\" "
+		" timestamp=\"%.19s\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\" skipped=\"%zu\" "
 		"time=\"%.3f\">\n",
-		member_text(report, "started"), tests + skipped, failures, skipped,
-		member_number(report, "seconds"));
+		member_text(report, "started"), tests + skipped, failures,
+		member_outcome(loop) == SUITE_UNDECIDED, skipped, member_number(report, "seconds"));
 	write_properties(out, report, loop);
 	write_link(out, report, loop);
 	member_foreach(result, report, "results")

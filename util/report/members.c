@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "base/cli.h"
+
 static const struct rig_text nothing;
 
 struct rig_text member_number_text(const json_t *object, const char *key, const char *format)
@@ -45,6 +47,22 @@ enum suite_outcome member_outcome(const json_t *object)
 		if (!strcmp(member_text(object, "outcome"), suite_outcome_names[outcome]))
 			return outcome;
 	return SUITE_UNDECIDED;
+}
+
+struct rig_text outcome_text(const json_t *object, FILE *out)
+{
+	static const struct {
+		const char *word;
+		enum cli_colour colour;
+	} styles[SUITE_OUTCOMES] = {
+		[SUITE_UNDECIDED] = { "CANNOT TELL", CLI_YELLOW },
+		[SUITE_PASSED] = { "PASS", CLI_GREEN },
+		[SUITE_FAILED] = { "FAIL", CLI_RED },
+	};
+	enum suite_outcome outcome = member_outcome(object);
+
+	return out ? cli_paint(out, styles[outcome].colour, styles[outcome].word)
+		   : rig_format("%s", styles[outcome].word);
 }
 
 bool result_is_of(const json_t *result, const json_t *loop)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "report/page.h"
 
+#include "report/report.h"
+
 /* clang-format off */
 static const char head[] =
 	"<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -9,8 +11,8 @@ static const char head[] =
 	":root{color-scheme:light dark}\n"
 	"body{font:15px/1.45 system-ui,sans-serif;max-width:1080px;margin:1.5em auto;padding:0 1em}\n"
 	"h2{margin-top:1.6em}h3{margin:1.2em 0 .3em}p,ul{margin:.5em 0;overflow-wrap:anywhere}\n"
-	".PASS,.FAIL{color:#fff;font-weight:600;padding:.1em .5em;border-radius:.2em;print-color-adjust:exact}\n"
-	".PASS{background:#1a7f37}.FAIL{background:#c62828}.aside{opacity:.75}\n"
+	".badge{color:#fff;font-weight:600;padding:.1em .5em;border-radius:.2em;print-color-adjust:exact}\n"
+	".badge.passed{background:#1a7f37}.badge.failed{background:#c62828}.undecided{background:#9a6700}.aside{opacity:.75}\n"
 	"table{border-collapse:collapse;display:block;overflow-x:auto;font-size:14px;font-variant-numeric:tabular-nums}\n"
 	"th,td{padding:.25em .6em;border-bottom:1px solid #8884;text-align:left;white-space:nowrap}\n"
 	".number{text-align:right}.failed{background:#c6282830}.prose{white-space:normal}\n"
@@ -26,16 +28,11 @@ static const char head[] =
 	"</style>\n";
 /* clang-format on */
 
-static const char *outcome_word(bool passed)
+void page_begin(FILE *out, const json_t *report, const char *title)
 {
-	return passed ? "PASS" : "FAIL";
-}
-
-void page_begin(FILE *out, bool passed, const char *title)
-{
-	fprintf(out, "%s<title>%s: ", head, outcome_word(passed));
+	fprintf(out, "%s<title>%s: ", head, outcome_text(report, NULL).text);
 	markup_wrap(out, "", title, "</title></head><body>\n<h1>");
-	page_badge(out, passed);
+	page_badge(out, report);
 	markup_wrap(out, " ", title, "</h1>\n");
 }
 
@@ -44,9 +41,10 @@ void page_end(FILE *out)
 	fputs("</body></html>\n", out);
 }
 
-void page_badge(FILE *out, bool passed)
+void page_badge(FILE *out, const json_t *object)
 {
-	fprintf(out, "<span class=\"%s\">%s</span>", outcome_word(passed), outcome_word(passed));
+	fprintf(out, "<span class=\"badge %s\">%s</span>",
+		suite_outcome_names[member_outcome(object)], outcome_text(object, NULL).text);
 }
 
 void page_begin_table(FILE *out, const char *const *headings)

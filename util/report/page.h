@@ -24,9 +24,10 @@ void page_plot_sizes(FILE *out, const json_t *report, const json_t *loop);
 void page_plot_timeline(FILE *out, const json_t *loop);
 
 /* page.c: what all pages share. Every text is written as text. */
-void page_begin(FILE *out, bool passed, const char *title);
+void page_begin(FILE *out, const json_t *report, const char *title);
 void page_end(FILE *out);
-void page_badge(FILE *out, bool passed);
+/* The outcome of a report, or of one of its loops. */
+void page_badge(FILE *out, const json_t *object);
 /* @headings ends with NULL. One that begins with '>' is that of a column of numbers. */
 void page_begin_table(FILE *out, const char *const *headings);
 void page_begin_row(FILE *out, bool failed);

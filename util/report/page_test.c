@@ -82,9 +82,9 @@ static void write_overview(FILE *out, const json_t *report)
 	member_foreach(loop, report, "loops") {
 		const json_t *wire = json_object_get(loop, "wire_bytes");
 
-		page_begin_row(out, !member_is_true(loop, "passed"));
+		page_begin_row(out, member_outcome(loop) == SUITE_FAILED);
 		fputs("<td>", out);
-		page_badge(out, member_is_true(loop, "passed"));
+		page_badge(out, loop);
 		fputs("</td>", out);
 		for (int side = 0; side < 2; side++)
 			page_cell(out, report_port_text(json_object_get(loop, sides[side])).text);
@@ -238,7 +238,7 @@ static void write_results(FILE *out, const json_t *report, const json_t *loop)
 
 void page_write_test(const json_t *report, FILE *out)
 {
-	page_begin(out, member_is_true(report, "passed"),
+	page_begin(out, report,
 		   rig_format("RDMA loop test on %s", member_text(report, "host")).text);
 	write_origin(out, report);
 	if (json_array_size(json_object_get(report, "loops")))
@@ -246,7 +246,7 @@ void page_write_test(const json_t *report, FILE *out)
 	write_remarks(out, report);
 	member_foreach(loop, report, "loops") {
 		fputs("<h2>", out);
-		page_badge(out, member_is_true(loop, "passed"));
+		page_badge(out, loop);
 		markup_wrap(out, " Loop ", member_text(loop, "name"), "</h2>\n");
 		write_evidence(out, loop);
 		page_plot_timeline(out, loop);

@@ -58,6 +58,8 @@ struct rig_text report_port_text(const json_t *port);
 
 /* The "outcome" of a report, or of one of its loops. */
 enum suite_outcome member_outcome(const json_t *object);
+/* PASS, FAIL or CANNOT TELL; in colour if @out is a terminal. @out may be NULL. */
+struct rig_text outcome_text(const json_t *object, FILE *out);
 
 /* These take one of the results of `test`. */
 bool result_is_of(const json_t *result, const json_t *loop);

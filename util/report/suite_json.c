@@ -148,13 +148,28 @@ static json_t *faults_json(const struct faults *faults)
 	return counts;
 }
 
+/* What found the errors. With none, the bound rests on the bits that were compared. */
+static json_t *checked_by_json(const struct error_rate *rate)
+{
+	struct rig_text checks = { "" };
+
+	if (rate->errors[FOUND_IN_PAYLOAD] || !error_rate_errors(rate))
+		rig_join(&checks, " and ", "payload comparison");
+	if (rate->errors[FOUND_BY_PACKET_COUNTS])
+		rig_join(&checks, " and ", "packet counts");
+	if (rate->errors[FOUND_BY_ERROR_COUNTERS])
+		rig_join(&checks, " and ", "error counters");
+	return json_string(checks.text);
+}
+
 static void add_error_rate(json_t *object, const struct error_rate *rate)
 {
 	set(object, "bit_error_rate_bound", positive_or_null(rate->bound));
 	set(object, "bit_error_rate_basis",
-	    rate->bound > 0 ? json_pack("{s:s, s:f, s:o}", "checked_by", "payload comparison",
-					"bits", rate->bits, "errors", count_json(rate->errors))
-			    : json_null());
+	    rate->bound > 0
+		    ? json_pack("{s:o, s:f, s:o}", "checked_by", checked_by_json(rate), "bits",
+				rate->bits, "errors", count_json(error_rate_errors(rate)))
+		    : json_null());
 }
 
 static json_t *timeline_json(const struct timeline *timeline)
@@ -206,6 +221,7 @@ static json_t *loop_json(const struct suite_loop *loop)
 
 	set(object, "name", text_json(loop->name.text));
 	set(object, "passed", json_boolean(judged->outcome == SUITE_PASSED));
+	set(object, "outcome", json_string(suite_outcome_names[judged->outcome]));
 	set(object, "reasons", reasons_json(loop));
 	copy_members(object, proof, verdict_keys);
 	set(object, "a", port_json(loop, RIG_SIDE_A));
@@ -245,17 +261,15 @@ static json_t *notes_json(const struct suite *suite)
 {
 	json_t *notes = texts_json(suite->notes.items, suite->notes.count);
 
-	rig_foreach(loop, suite->loops)
+	rig_foreach(loop, suite->loops) {
+		struct rig_text note =
+			rig_format("%.130s: its packets could not be accounted for, so the test "
+				   "cannot see a duplicate, or a loss that no error counter shows.",
+				   loop->name.text);
+
 		if (suite->is_finished && loop->meter.engine && !loop->delivery.unit)
-			json_array_append_new(
-				notes,
-				text_json(rig_format(
-						  "%.130s: its packets could not be accounted for, "
-						  "so "
-						  "the test cannot see a duplicate, or a loss that "
-						  "no error counter shows.",
-						  loop->name.text)
-						  .text));
+			json_array_append_new(notes, text_json(note.text));
+	}
 	return notes;
 }
 
@@ -303,6 +317,7 @@ json_t *suite_json(const struct suite *suite)
 {
 	json_t *report = json_pack("{s:b}", "passed", suite->outcome == SUITE_PASSED);
 
+	set(report, "outcome", json_string(suite_outcome_names[suite->outcome]));
 	set(report, "reasons", texts_json(suite->reasons.items, suite->reasons.count));
 	set(report, "notes", notes_json(suite));
 	json_object_update_new(report, origin_json());

@@ -142,12 +142,6 @@ void suite_write_evidence(FILE *out, const char *before, const json_t *loop, con
 	free(text);
 }
 
-static struct rig_text outcome_text(const json_t *object, FILE *out)
-{
-	return member_is_true(object, "passed") ? cli_paint(out, CLI_GREEN, "PASS")
-						: cli_paint(out, CLI_RED, "FAIL");
-}
-
 static void print_loop(const json_t *report, const json_t *loop, FILE *out)
 {
 	if (member_number(loop, "queues") <= 0)
