@@ -111,6 +111,7 @@ static struct rig_text expect(enum suite_outcome outcome)
 static void end(void)
 {
 	json_decref(report);
+	report = NULL;
 	suite.collector.ledger = (struct rig_ledger){ 0 };
 	suite_free(&suite);
 	free_evidence();
@@ -188,6 +189,85 @@ START_TEST(each_counter_fails_under_its_own_name)
 }
 END_TEST
 
+/* The counters that one event raises. A damaged packet arrives at port 3, and port 2 resends it. */
+static const struct {
+	const char *driver, *on_both[3], *on_receiver[6], *on_sender[3];
+} events[] = {
+	{ "rxe", { RIG_FLAPS, "link_downed" } },
+	{ "siw", { RIG_FLAPS } },
+	{ "mlx5_core", { RIG_FLAPS, "link_down_events_phy" } },
+	{ "infiniband", { "link_error_recovery", "link_downed" } },
+	{ "mlx5_core",
+	  { 0 },
+	  { "rx_crc_errors_phy", "rx_symbol_err_phy", "rx_pcs_symbol_err_phy", RIG_FEC_UNCORRECTED,
+	    "out_of_sequence" },
+	  { "packet_seq_err", "roce_adp_retrans" } },
+	{ "mlx5_core", { 0 }, { "out_of_sequence" }, { "packet_seq_err" } },
+	{ "mlx4_core", { 0 }, { "rx_errors", "rx_crc_errors", "rq_num_oos" }, { "sq_num_oos" } },
+	{ "ice", { 0 }, { "rx_errors", "rx_crc_errors" }, { "RetransSegs" } },
+	{ "i40e", { 0 }, { "rx_errors", "rx_crc_errors" } },
+	{ "bnxt_en", { 0 }, { "rx_crc_errors", "rx_pcs_symbol_err" } },
+	{ "cxgb4", { 0 }, { "rx_errors", "rx_crc_errors" } },
+	{ "infiniband", { 0 }, { "symbol_error", "port_rcv_errors" } },
+};
+
+static void raise_counters(int port, const char *const *names)
+{
+	for (; *names; names++)
+		raise_counter(port, *names, 1);
+}
+
+static struct faults faults_of(int loop)
+{
+	judge_evidence();
+	return faults_count(&ledger, loop_at(loop)->path.port, question.interval,
+			    &loop_at(loop)->delivery);
+}
+
+START_TEST(one_event_counts_once)
+{
+	struct faults faults;
+
+	begin(events[_i].driver);
+	loop_at(1)->delivery = (struct delivery){ 0 };
+	raise_counters(2, events[_i].on_both);
+	raise_counters(3, events[_i].on_both);
+	raise_counters(2, events[_i].on_sender);
+	raise_counters(3, events[_i].on_receiver);
+	faults = faults_of(1);
+	ck_assert_uint_eq(faults_total(&faults), 1);
+	end();
+}
+END_TEST
+
+START_TEST(a_flap_and_the_damage_at_each_port_add_up)
+{
+	begin("ice");
+	raise_counter(2, "rx_errors", 2);
+	raise_counter(3, "rx_crc_errors", 3);
+	raise_counter(3, RIG_FLAPS, 1);
+	ck_assert_uint_eq(faults_of(1).count[FAULT_CABLE], 6);
+	end();
+}
+END_TEST
+
+START_TEST(beside_other_traffic_only_the_cables_own_faults_fail)
+{
+	begin("rxe");
+	loop_at(1)->delivery.is_shared = true;
+	loop_at(1)->delivery.lost[0] = loop_at(1)->delivery.duplicated[1] = 20;
+	raise_counter(2, "rx_errors", _i == 1);
+	loop_at(1)->cases.items->checks.wrong_bytes = _i == 2;
+	rig_set(loop_at(1)->cases.items->breakdown.text, _i == 3 ? "a stall" : "");
+	assert_says(expect(_i ? SUITE_FAILED : SUITE_UNDECIDED),
+		    (const char *[]){ "decide nothing", "Cable errors: 1 ", "were wrong",
+				      "a stall" }[_i]);
+	ck_assert(!form_says(suite_print, "Packets duplicated"));
+	ck_assert(!member_is_number(report, "bit_error_rate_bound"));
+	end();
+}
+END_TEST
+
 START_TEST(packets_that_never_left_are_the_hosts_unless_the_link_fell)
 {
 	begin("rxe");
@@ -205,14 +285,11 @@ START_TEST(the_hosts_tcp_counters_fail_only_the_loop_that_resent)
 	for (int port = 0; port < 4; port++)
 		raise_counter(port, "InCsumErrors", 1);
 	loop_at(1)->delivery.has_resent = true;
-	judge_evidence();
 	for (int n = 0; n < 2; n++) {
-		struct faults faults = faults_count(&ledger, loop_at(n)->path.port,
-						    question.interval, &loop_at(n)->delivery);
+		struct faults faults = faults_of(n);
 
 		ck_assert_uint_eq(faults_total(&faults), (uint64_t)n);
 	}
-	report = NULL;
 	end();
 }
 END_TEST
@@ -280,12 +357,13 @@ END_TEST
 
 static struct delivery deliver(enum delivery_unit unit, uint64_t frames, uint64_t received)
 {
-	struct delivery_counts start = { unit, { 50, 50 }, { 70, 70 }, { { true, 90 } } };
+	struct delivery_meter meter = { .start = { unit, { 50, 50 }, { 70, 70 }, { { true, 90 } } },
+					.spare_duplicates = { unit == DELIVERY_SEGMENTS } };
 	struct delivery_counts finish = {
 		unit, { 1050, 50 }, { 70 + received, 70 }, { { true, 90 + frames } }
 	};
 
-	return delivery_between(&start, &finish, 1);
+	return delivery_take(&meter, &finish, true);
 }
 
 START_TEST(packets_are_accounted_for)
@@ -306,8 +384,79 @@ START_TEST(packets_are_accounted_for)
 }
 END_TEST
 
+static struct delivery take(struct delivery_meter *meter, uint64_t sent, uint64_t received,
+			    bool is_settled)
+{
+	return delivery_take(meter,
+			     &(struct delivery_counts){ meter->start.unit, { sent }, { received } },
+			     is_settled);
+}
+
+START_TEST(a_later_duplicate_does_not_cancel_a_loss)
+{
+	struct delivery_meter meter = { .start.unit = DELIVERY_PACKETS };
+	struct delivery delivery;
+
+	take(&meter, 1000, 980, true);
+	delivery = take(&meter, 2000, 2000, true);
+	ck_assert(delivery.lost[0] == 20 && delivery.duplicated[0] == 20);
+	ck_assert(delivery.sent[0] == 2000 && delivery.received[0] == 2000);
+}
+END_TEST
+
+START_TEST(packets_that_were_not_waited_for_can_still_arrive)
+{
+	struct delivery_meter meter = { .start.unit = DELIVERY_PACKETS };
+	struct delivery delivery = take(&meter, 1000, 980, false);
+
+	ck_assert_uint_eq(delivery.lost[0], 20);
+	delivery = take(&meter, 2000, 2000, true);
+	ck_assert(delivery_is_whole(&delivery));
+}
+END_TEST
+
+START_TEST(a_sockets_spare_duplicate_is_spent_once)
+{
+	struct delivery_meter meter = { .start.unit = DELIVERY_SEGMENTS,
+					.spare_duplicates = { 1 } };
+
+	ck_assert_uint_eq(take(&meter, 1000, 1001, true).duplicated[0], 0);
+	ck_assert_uint_eq(take(&meter, 2000, 2002, true).duplicated[0], 1);
+}
+END_TEST
+
+START_TEST(bytes_that_differed_once_prove_nothing)
+{
+	struct delivery_meter meter = { .start.unit = DELIVERY_BYTES };
+	struct delivery_counts later = { DELIVERY_BYTES, { 2000 }, { 1980 } };
+
+	take(&meter, 1000, 980, true);
+	ck_assert_int_eq(delivery_take(&meter, &later, true).unit, DELIVERY_UNKNOWN);
+}
+END_TEST
+
+START_TEST(the_counts_show_a_loop_inside_one_port)
+{
+	struct delivery_meter meter = { .start = { DELIVERY_PACKETS, .frames = { { true } } } };
+	/* a looped 7 packets; or the cable lost 7 of a's, and duplicated 7 of b's. */
+	struct delivery_counts counts = {
+		DELIVERY_PACKETS, { 1007, 100 }, { 1000, 107 }, { { true, _i ? 1000 : 1007 } }
+	};
+
+	ck_assert(delivery_take(&meter, &counts, true).is_shared == _i);
+}
+END_TEST
+
 UNIT_GROUP(outcome)
 {
+	tcase_add_loop_test(tests, one_event_counts_once, 0, ARRAY_SIZE(events));
+	tcase_add_test(tests, a_flap_and_the_damage_at_each_port_add_up);
+	tcase_add_loop_test(tests, beside_other_traffic_only_the_cables_own_faults_fail, 0, 4);
+	tcase_add_test(tests, a_later_duplicate_does_not_cancel_a_loss);
+	tcase_add_test(tests, packets_that_were_not_waited_for_can_still_arrive);
+	tcase_add_test(tests, a_sockets_spare_duplicate_is_spent_once);
+	tcase_add_test(tests, bytes_that_differed_once_prove_nothing);
+	tcase_add_loop_test(tests, the_counts_show_a_loop_inside_one_port, 0, 2);
 	tcase_add_test(tests, late_packets_pass_and_are_shown);
 	tcase_add_loop_test(tests, one_lost_packet_fails_its_own_loop, 0, 2);
 	tcase_add_loop_test(tests, each_counter_fails_under_its_own_name, 0, 8);

@@ -68,6 +68,7 @@ struct rig_counter {
 	int unit; /* bytes to a count, or RIG_PACKETS */
 	int bits; /* set if it stops at the greatest value of so many bits */
 	enum rig_error_class error_class;
+	bool counts_flaps; /* and not damaged packets */
 };
 
 /* A row of the table, or what calibration has made of one. */

@@ -26,12 +26,13 @@
 	{ RIG_WIRE_SENT, source, sent, 1 }, { RIG_WIRE_RECEIVED, source, received, 1 }
 
 #define ERROR(class, source, name) { RIG_ERROR, source, name, .error_class = (class) }
+#define FLAPS(source, name) { RIG_ERROR, source, name, .error_class = RIG_CABLE, .counts_flaps = true }
 #define BENIGN(class, source, name) { RIG_BENIGN, source, name, .error_class = (class) }
 
 /* Any Ethernet driver may have these. What FEC corrects has cost no packet. */
 #define LANE(number) BENIGN(RIG_CABLE, RIG_LINK, RIG_FEC_LANE #number)
 #define LINK_COUNTERS \
-	ERROR(RIG_CABLE, RIG_LINK, RIG_FLAPS), \
+	FLAPS(RIG_LINK, RIG_FLAPS), \
 	ERROR(RIG_CABLE, RIG_LINK, RIG_FEC_UNCORRECTED), \
 	BENIGN(RIG_CABLE, RIG_LINK, RIG_FEC_CORRECTED), \
 	BENIGN(RIG_CABLE, RIG_LINK, RIG_FEC_CORRECTED_BITS), \
@@ -72,7 +73,7 @@ static const struct rig_driver drivers[] = {
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "completer_retry_err"),
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "retry_exceeded_err"),
 			ERROR(RIG_HOST_DROP, RIG_HW_COUNTERS, "send_err"),
-			ERROR(RIG_CABLE, RIG_HW_COUNTERS, "link_downed"),
+			FLAPS(RIG_HW_COUNTERS, "link_downed"),
 			ERROR(RIG_CABLE, RIG_NETDEV, "rx_errors"),
 			ERROR(RIG_HOST_DROP, RIG_NETDEV, "tx_errors"),
 			BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "rcvd_rnr_err"),
@@ -111,7 +112,7 @@ static const struct rig_driver drivers[] = {
 			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "rx_discards_phy"),
 			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "tx_discards_phy"),
 			ERROR(RIG_HOST_DROP, RIG_ETHTOOL, "outbound_pci_buffer_overflow"),
-			ERROR(RIG_CABLE, RIG_ETHTOOL, "link_down_events_phy"),
+			FLAPS(RIG_ETHTOOL, "link_down_events_phy"),
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "out_of_sequence"),
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "packet_seq_err"),
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "local_ack_timeout_err"),
@@ -213,8 +214,8 @@ static const struct rig_driver infiniband = {
 		{ RIG_ERROR, RIG_PORT_COUNTERS, "symbol_error", .bits = 16, .error_class = RIG_CABLE },
 		{ RIG_ERROR, RIG_PORT_COUNTERS, "port_rcv_errors", .bits = 16, .error_class = RIG_CABLE },
 		{ RIG_ERROR, RIG_PORT_COUNTERS, "port_xmit_discards", .bits = 16, .error_class = RIG_CONGESTION },
-		{ RIG_ERROR, RIG_PORT_COUNTERS, "link_error_recovery", .bits = 8, .error_class = RIG_CABLE },
-		{ RIG_ERROR, RIG_PORT_COUNTERS, "link_downed", .bits = 8, .error_class = RIG_CABLE },
+		{ RIG_ERROR, RIG_PORT_COUNTERS, "link_error_recovery", .bits = 8, .error_class = RIG_CABLE, .counts_flaps = true },
+		{ RIG_ERROR, RIG_PORT_COUNTERS, "link_downed", .bits = 8, .error_class = RIG_CABLE, .counts_flaps = true },
 		{ RIG_BENIGN, RIG_PORT_COUNTERS, "port_xmit_wait", .bits = 32, .error_class = RIG_CONGESTION },
 	},
 };

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* A loop's cases, and its thread, which goes round them. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/cli.h"
 #include "card/card.h"
@@ -18,8 +19,6 @@
 /* Counters that lag by more than this cannot be attributed to one burst. */
 #define FRESH_COUNTER_MS 50
 #define SURVEY_EVERY_MS 1000
-#define SURVEY_PATIENCE_MS 60
-#define LAST_SURVEY_PATIENCE_MS 1500
 
 struct turn {
 	struct suite_loop *loop;
@@ -79,10 +78,14 @@ void loop_add_cases(struct suite_loop *loop)
 				add_sizes(loop, operation, direction);
 }
 
+static int refresh_ms(const struct suite_loop *loop)
+{
+	return MAX(loop->drivers[0].refresh_ms, loop->drivers[1].refresh_ms);
+}
+
 static bool has_fresh_counters(const struct suite_loop *loop)
 {
-	return loop->drivers[0].refresh_ms <= FRESH_COUNTER_MS &&
-	       loop->drivers[1].refresh_ms <= FRESH_COUNTER_MS;
+	return refresh_ms(loop) <= FRESH_COUNTER_MS;
 }
 
 /* The bytes sent by the ports that send the case's data. */
@@ -117,6 +120,15 @@ static void add_rate(struct suite_loop *loop, struct suite_case *test,
 				   test->direction == BOTH_WAYS ? bits / 2 : bits, result->seconds);
 }
 
+static void read_delivery(struct suite_loop *loop, bool is_patient)
+{
+	struct delivery delivery = delivery_read(&loop->meter, is_patient);
+
+	pthread_mutex_lock(&loop->suite->lock);
+	loop->delivery = delivery;
+	pthread_mutex_unlock(&loop->suite->lock);
+}
+
 /* Returns whether the engine can go on. */
 static bool run_burst(struct turn *turn, struct burst burst, bool gives_rate)
 {
@@ -149,7 +161,13 @@ static bool run_burst(struct turn *turn, struct burst burst, bool gives_rate)
 	}
 	pthread_mutex_unlock(&loop->suite->lock);
 	turn->is_abandoned = result.is_abandoned;
-	return !*result.failure.text && !result.is_abandoned;
+	if (*result.failure.text || result.is_abandoned)
+		return false;
+	/* A loop that has already failed is not worth a wait after every burst. */
+	if (has_fresh_counters(loop) && loop->meter.start.unit)
+		read_delivery(loop, delivery_faults(&loop->meter.closed) <=
+					    loop->suite->options.max_errors);
+	return true;
 }
 
 static uint64_t samples_to_take(const struct suite_options *options, const struct suite_case *test)
@@ -187,22 +205,12 @@ static bool take_turn(struct turn *turn, double seconds)
 	return run_burst(turn, burst, false);
 }
 
-static void note_delivery(struct suite_loop *loop, struct delivery delivery)
-{
-	delivery_add(&delivery, &loop->control.delivery);
-	pthread_mutex_lock(&loop->suite->lock);
-	loop->delivery = delivery;
-	pthread_mutex_unlock(&loop->suite->lock);
-}
-
 /* The errors so far, for the timeline and for the reports that are written meanwhile. */
 static void survey(struct suite_loop *loop)
 {
 	struct suite *suite = loop->suite;
 	struct faults faults;
 
-	if (has_fresh_counters(loop))
-		note_delivery(loop, delivery_read(&loop->meter, SURVEY_PATIENCE_MS));
 	pthread_mutex_lock(&suite->lock);
 	suite->error_interval.to_ms = rig_now_ms() - suite->collector.epoch_ms;
 	for (int side = 0; side < 2; side++)
@@ -225,6 +233,14 @@ static double turn_seconds(double left, size_t cases, size_t done, double overru
 	return fmax(left / (in_round + more_rounds * (double)cases) - overrun, SHORTEST_TURN_S);
 }
 
+static void finish_delivery(struct suite_loop *loop, bool is_patient)
+{
+	/* Without packet counts, the retry counters decide, and others can raise those too. */
+	loop->meter.closed.is_shared |= delivery_sees_bystanders(&loop->meter);
+	rig_sleep_ms(refresh_ms(loop));
+	read_delivery(loop, is_patient);
+}
+
 /* A burn-in goes round the cases until its time is up, and through all of them at least once. */
 void *loop_run_cases(void *argument)
 {
@@ -234,6 +250,8 @@ void *loop_run_cases(void *argument)
 	int64_t surveyed_ms = suite->start_ms;
 	struct turn turn = { loop };
 
+	/* Only now, since connecting the other loops can make PDs on these devices. */
+	loop->meter.closed.is_shared |= delivery_sees_bystanders(&loop->meter);
 	for (size_t done = 0;; done++) {
 		double elapsed = (double)(rig_now_ms() - suite->start_ms) / 1000;
 		double seconds =
@@ -255,8 +273,6 @@ void *loop_run_cases(void *argument)
 	loop->ended_ms = rig_now_ms();
 	/* What an abandoned burst has in flight is not lost. */
 	if (!turn.is_abandoned)
-		note_delivery(loop, delivery_read(&loop->meter, *turn.test->breakdown.text
-									? 0
-									: LAST_SURVEY_PATIENCE_MS));
+		finish_delivery(loop, !*turn.test->breakdown.text);
 	return NULL;
 }

@@ -17,7 +17,6 @@
 #define MESSAGE_BYTES ((size_t)64 << 10)
 #define SMALL_MESSAGE_BYTES ((size_t)2 << 10)
 #define SMALL_MEMLOCK ((int64_t)4 << 20)
-#define DELIVERY_PATIENCE_MS 1000
 #define LEAST_IDLE_MS 100
 /* Some cards refresh their counters once a second. */
 #define SLOW_SETTLE_MS 1100
@@ -99,26 +98,17 @@ static bool connect_sides(struct bench *bench, struct engine *engine, int a, int
 	return false;
 }
 
-static bool cross(struct bench *bench, struct engine *engine)
-{
-	struct rig_driver drivers[2] = { *rig_driver_of(bench->path->port[0]),
-					 *rig_driver_of(bench->path->port[1]) };
-	struct delivery_meter meter = { bench->rig, bench->path, drivers, engine };
-	struct delivery delivery;
-
-	delivery_start(&meter);
-	for (int side = 0; side < 2 && move(bench, engine, (enum direction)side); side++)
-		read_step(bench, side, RIG_STEP_OUT);
-	delivery = delivery_read(&meter, DELIVERY_PATIENCE_MS);
-	delivery_add(&delivery, &bench->traffic->delivery);
-	bench->traffic->delivery = delivery;
-	return !*bench->failure.text;
-}
-
 /* The loops come first, so that a lagging counter fits no class instead of a wrong one. */
 static bool run_steps(struct bench *bench, struct engine engines[3], int settle_ms)
 {
+	struct rig_driver drivers[2] = { *rig_driver_of(bench->path->port[0]),
+					 *rig_driver_of(bench->path->port[1]) };
+	struct delivery *delivery = &bench->traffic->delivery;
+	struct delivery_meter meter = { bench->rig, bench->path, drivers, &engines[2], *delivery };
+	bool has_moved = true;
+
 	bench->controls[0].settle_ms = bench->controls[1].settle_ms = settle_ms;
+	meter.closed.is_shared |= delivery_sees_bystanders(&meter);
 	read_step(bench, 0, RIG_STEPS);
 	read_step(bench, 0, RIG_STEP_IDLE);
 	for (int side = 0; side < 2; side++) {
@@ -126,7 +116,15 @@ static bool run_steps(struct bench *bench, struct engine engines[3], int settle_
 			return false;
 		read_step(bench, side, RIG_STEP_OWN_LOOP);
 	}
-	return cross(bench, &engines[2]);
+	delivery_start(&meter);
+	for (int side = 0; side < 2 && has_moved; side++) {
+		has_moved = move(bench, &engines[2], (enum direction)side);
+		read_step(bench, side, RIG_STEP_OUT);
+		*delivery = delivery_read(&meter, true);
+	}
+	/* Even if all arrived, other traffic can have misled the choice of counters. */
+	delivery->is_shared |= delivery_sees_bystanders(&meter);
+	return has_moved;
 }
 
 struct rig_text control_run(const struct rig *rig, const struct rig_path *path,

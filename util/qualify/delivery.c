@@ -10,6 +10,7 @@
 #include "observe/observe.h"
 
 #define MOST_START_READINGS 8
+#define PATIENCE_MS 1500
 /* A netdev sends a few frames of its own, which hide as many that its host dropped. */
 #define CHATTER_FRAMES 8
 
@@ -90,33 +91,23 @@ static void await_refresh(const struct delivery_meter *meter)
 
 void delivery_start(struct delivery_meter *meter)
 {
+	bool is_still = false;
+
 	meter->start = read_counts(meter);
-	for (int i = 1; i < MOST_START_READINGS && meter->start.unit; i++) {
+	for (int i = 1; i < MOST_START_READINGS && meter->start.unit && !is_still; i++) {
 		struct delivery_counts before = meter->start;
 
 		await_refresh(meter);
 		meter->start = read_counts(meter);
-		if (!memcmp(before.sent, meter->start.sent, sizeof(before.sent)) &&
-		    !memcmp(before.received, meter->start.received, sizeof(before.received)))
-			break;
+		is_still = !memcmp(before.sent, meter->start.sent, sizeof(before.sent)) &&
+			   !memcmp(before.received, meter->start.received, sizeof(before.received));
 	}
-}
-
-struct delivery delivery_read(const struct delivery_meter *meter, int patience_ms)
-{
-	int64_t deadline = rig_now_ms() + patience_ms;
-	struct delivery delivery = { 0 };
-
-	while (meter->start.unit) {
-		struct delivery_counts counts;
-
-		await_refresh(meter);
-		counts = read_counts(meter);
-		delivery = delivery_between(&meter->start, &counts, meter->engine->shape.queues);
-		if (delivery_is_whole(&delivery) || rig_now_ms() >= deadline)
-			break;
-	}
-	return delivery;
+	/* A socket's delayed acknowledgement of the handshake can be under way at the start. */
+	if (meter->start.unit == DELIVERY_SEGMENTS)
+		meter->spare_duplicates[0] = meter->spare_duplicates[1] =
+			meter->engine->shape.queues;
+	else if (meter->start.unit && !is_still)
+		meter->closed.is_shared = true;
 }
 
 static uint64_t beyond(uint64_t count, uint64_t other)
@@ -135,13 +126,11 @@ static uint64_t count_never_left(const struct delivery_counts *start,
 	return unsent + CHATTER_FRAMES >= missing ? missing : unsent;
 }
 
-struct delivery delivery_between(const struct delivery_counts *start,
-				 const struct delivery_counts *end, size_t queues)
+static struct delivery between(const struct delivery_counts *start,
+			       const struct delivery_counts *end)
 {
 	struct delivery delivery = { end->unit,
 				     .has_resent = end->resent_bytes > start->resent_bytes };
-	/* A socket's delayed acknowledgement of the handshake can be under way at the start. */
-	uint64_t allowance = end->unit == DELIVERY_SEGMENTS ? queues : 0;
 
 	for (int side = 0; side < 2; side++) {
 		uint64_t sent = end->sent[side] - start->sent[side];
@@ -156,12 +145,12 @@ struct delivery delivery_between(const struct delivery_counts *start,
 		delivery.never_left[side] =
 			count_never_left(start, end, side, beyond(sent, received));
 		delivery.lost[side] = beyond(sent, received) - delivery.never_left[side];
-		delivery.duplicated[side] = received > sent + allowance ? received - sent : 0;
+		delivery.duplicated[side] = beyond(received, sent);
 	}
 	return delivery;
 }
 
-void delivery_add(struct delivery *sum, const struct delivery *more)
+static void add(struct delivery *sum, const struct delivery *more)
 {
 	for (int side = 0; side < 2; side++) {
 		sum->sent[side] += more->sent[side];
@@ -171,13 +160,71 @@ void delivery_add(struct delivery *sum, const struct delivery *more)
 		sum->never_left[side] += more->never_left[side];
 	}
 	sum->has_resent |= more->has_resent;
+	sum->is_shared |= more->is_shared;
+}
+
+struct delivery delivery_take(struct delivery_meter *meter, const struct delivery_counts *counts,
+			      bool is_settled)
+{
+	struct delivery delivery = between(&meter->start, counts);
+	bool closes = is_settled || delivery_is_whole(&delivery);
+
+	for (int side = 0; side < 2; side++) {
+		uint64_t excused = delivery.duplicated[side] <= meter->spare_duplicates[side]
+					   ? delivery.duplicated[side]
+					   : 0;
+
+		delivery.duplicated[side] -= excused;
+		if (!closes)
+			continue;
+		meter->spare_duplicates[side] -= excused;
+		/* The port received packets that it never put on the cable: someone looped them. */
+		delivery.is_shared |= delivery.unit == DELIVERY_PACKETS &&
+				      delivery.never_left[side] && delivery.duplicated[!side];
+	}
+	add(&delivery, &meter->closed);
+	if (closes) {
+		meter->closed = delivery;
+		meter->start = *counts;
+		/* Once an interval cannot be accounted for, neither can the whole. */
+		meter->start.unit = delivery.unit;
+	}
+	return delivery;
+}
+
+static bool is_unbalanced(const struct delivery_meter *meter, const struct delivery_counts *counts)
+{
+	struct delivery interval = between(&meter->start, counts);
+
+	return meter->start.unit && !delivery_is_whole(&interval);
+}
+
+struct delivery delivery_read(struct delivery_meter *meter, bool is_patient)
+{
+	bool waits = is_patient && !meter->closed.is_shared;
+	int64_t deadline = rig_now_ms() + PATIENCE_MS;
+	struct delivery_counts counts = read_counts(meter);
+
+	while (waits && is_unbalanced(meter, &counts) && rig_now_ms() < deadline) {
+		await_refresh(meter);
+		counts = read_counts(meter);
+	}
+	if (waits && is_unbalanced(meter, &counts))
+		meter->closed.is_shared = delivery_sees_bystanders(meter);
+	return delivery_take(meter, &counts, is_patient);
+}
+
+uint64_t delivery_faults(const struct delivery *delivery)
+{
+	uint64_t faults = 0;
+
+	for (int side = 0; side < 2; side++)
+		faults += delivery->lost[side] + delivery->duplicated[side] +
+			  delivery->never_left[side];
+	return faults;
 }
 
 bool delivery_is_whole(const struct delivery *delivery)
 {
-	for (int side = 0; side < 2; side++)
-		if (delivery->lost[side] || delivery->duplicated[side] ||
-		    delivery->never_left[side])
-			return false;
-	return delivery->unit;
+	return delivery->unit && !delivery_faults(delivery);
 }

@@ -7,7 +7,7 @@
 #include "proof/ledger.h"
 #include "traffic/engine.h"
 
-/* Late or lost: what each port of a loop sent, held against what the other received. */
+/* What each port of a loop sent, compared with what the other received. */
 
 enum delivery_unit {
 	DELIVERY_UNKNOWN,
@@ -30,25 +30,39 @@ struct delivery {
 	uint64_t lost[2], duplicated[2];
 	uint64_t never_left[2]; /* the host dropped these; they are not among the lost */
 	bool has_resent;
+	bool is_shared; /* others used a port, so the counts are not ours alone */
 };
 
+/*
+ * In a total, a loss and a later duplicate would cancel. So the meter closes an interval whenever
+ * the engine is at rest, and adds up the intervals' losses and duplicates separately.
+ */
 struct delivery_meter {
 	const struct rig *rig;
 	const struct rig_path *path;
 	const struct rig_driver *drivers; /* one for each side */
 	const struct engine *engine;
-	struct delivery_counts start;
+	struct delivery closed;	      /* the sum of the closed intervals */
+	struct delivery_counts start; /* of the open interval */
+	uint64_t spare_duplicates[2]; /* so many more are excused */
+	int64_t sentinels[2];	      /* from each device's last sentinel PD */
 };
 
-/* Both are for when the engine is open and at rest. */
+/* These are for when the engine is open and at rest. */
 void delivery_start(struct delivery_meter *meter);
-/* Waits up to @patience_ms for packets that are still on their way. */
-struct delivery delivery_read(const struct delivery_meter *meter, int patience_ms);
+/*
+ * All since the start. If @is_patient, it waits for packets that are still on their way, and
+ * closes the interval. Otherwise it closes only an interval in which all is accounted for.
+ */
+struct delivery delivery_read(struct delivery_meter *meter, bool is_patient);
+/* bystanders.c: whether others have a QP on the ports, or have made a PD since the last call. */
+bool delivery_sees_bystanders(struct delivery_meter *meter);
 
 /* These do no I/O. */
-struct delivery delivery_between(const struct delivery_counts *start,
-				 const struct delivery_counts *end, size_t queues);
-void delivery_add(struct delivery *sum, const struct delivery *more);
+struct delivery delivery_take(struct delivery_meter *meter, const struct delivery_counts *counts,
+			      bool is_settled);
+/* The packets that were lost or duplicated, or never left. */
+uint64_t delivery_faults(const struct delivery *delivery);
 bool delivery_is_whole(const struct delivery *delivery);
 
 /* What a loop's error counters and missing packets amount to, and who is to blame. No I/O. */
@@ -68,7 +82,8 @@ extern const char *const fault_names[FAULTS];
 struct faults {
 	uint64_t count[FAULTS];
 	struct rig_text detail[FAULTS]; /* which counters, or which way */
-	uint64_t retries;		/* all that the retry counters rose by */
+	uint64_t doubtful; /* not in .count, since they may be those of other traffic */
+	uint64_t retries;  /* all that the retry counters rose by */
 	struct rig_text retry_counters;
 	bool are_retries_late; /* every packet arrived, and once */
 };

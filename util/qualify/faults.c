@@ -2,6 +2,7 @@
 #include "qualify/delivery.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <sys/param.h>
 
 const char *const fault_names[FAULTS] = {
@@ -26,8 +27,33 @@ static void add(struct faults *faults, enum fault fault, uint64_t count, struct 
 		rig_join(&faults->detail[fault], ", ", detail.text);
 }
 
+/*
+ * Several counters see one event: rx_errors includes CRC errors, and both ports see a flap or a
+ * retry. So each kind of event counts as often as the counter that saw the most of it.
+ */
+struct events {
+	uint64_t flaps, retries, damage[2];
+};
+
+/* Returns how many of the counter's events no earlier counter has seen. */
+static uint64_t count_new_events(struct events *events, const struct rig_counter *counter, int side,
+				 uint64_t rise)
+{
+	uint64_t *seen = &events->damage[side], known;
+
+	if (counter->counts_flaps)
+		seen = &events->flaps;
+	else if (counter->error_class == RIG_RETRY)
+		seen = &events->retries;
+	else if (counter->error_class != RIG_CABLE)
+		return rise;
+	known = MIN(*seen, rise);
+	*seen += rise - known;
+	return rise - known;
+}
+
 static void add_counter(struct faults *faults, const struct rig_port *port,
-			const struct rig_counter *counter, uint64_t rise,
+			const struct rig_counter *counter, uint64_t rise, uint64_t new_events,
 			const struct delivery *delivery)
 {
 	static const enum fault kinds[RIG_ERROR_CLASSES] = {
@@ -38,25 +64,30 @@ static void add_counter(struct faults *faults, const struct rig_port *port,
 		[RIG_RETRY] = FAULT_UNEXPLAINED_RETRIES,
 	};
 	struct rig_text name = rig_format("%s %s", port->name, counter->name);
+	enum fault fault = kinds[counter->error_class];
 
 	if (counter->error_class == RIG_RETRY) {
 		faults->retries += rise;
 		rig_join(&faults->retry_counters, ", ", name.text);
 	}
 	/* Retries that follow from a missing packet are not counted on top of it. */
-	if (!faults_excuse(counter, delivery) &&
-	    (counter->error_class != RIG_RETRY || !delivery->unit))
-		add(faults, kinds[counter->error_class], rise, name);
+	if (faults_excuse(counter, delivery) ||
+	    (counter->error_class == RIG_RETRY && delivery->unit))
+		return;
+	faults->count[fault] += new_events;
+	rig_join(&faults->detail[fault], ", ", name.text);
 }
 
-/* A packet that a counter has owned up to is not lost a second time. */
+/* A packet that an error counter has counted is not counted again as lost, or as a retry. */
 static void add_missing(struct faults *faults, const struct rig_port *const port[2],
 			const struct delivery *delivery)
 {
-	uint64_t explained = faults_total(faults);
+	uint64_t *retries = &faults->count[FAULT_UNEXPLAINED_RETRIES];
+	uint64_t explained = faults_total(faults) - *retries;
 	/* Nothing leaves a port whose link is down, and its host is not to blame. */
 	enum fault unsent = faults->count[FAULT_CABLE] ? FAULT_LOST : FAULT_HOST_DROP;
 
+	*retries -= MIN(explained, *retries);
 	for (int side = 0; side < 2; side++) {
 		uint64_t known = MIN(explained, delivery->lost[side]);
 		struct rig_text way = rig_format(
@@ -71,22 +102,46 @@ static void add_missing(struct faults *faults, const struct rig_port *const port
 	}
 }
 
+static bool is_shared(const struct rig_ledger *ledger, const struct rig_port *const port[2],
+		      const struct delivery *delivery)
+{
+	return delivery->unit != DELIVERY_SEGMENTS &&
+	       (delivery->is_shared || rig_ledger_port(ledger, port[0])->has_foreign_connection ||
+		rig_ledger_port(ledger, port[1])->has_foreign_connection);
+}
+
+/* Other traffic can cause every fault but damage on the cable. */
+static void set_doubtful_aside(struct faults *faults)
+{
+	uint64_t of_cable = faults->count[FAULT_CABLE];
+
+	faults->doubtful = faults_total(faults) - of_cable;
+	memset(faults->count, 0, sizeof(faults->count));
+	faults->count[FAULT_CABLE] = of_cable;
+}
+
 struct faults faults_count(const struct rig_ledger *ledger, const struct rig_port *const port[2],
 			   struct rig_interval interval, const struct delivery *delivery)
 {
 	struct faults faults = { .are_retries_late = delivery_is_whole(delivery) };
+	struct events events = { 0 };
 
 	for (int side = 0; side < 2; side++) {
 		rig_foreach(series, rig_ledger_port(ledger, port[side])->series) {
+			const struct rig_counter *counter = &series->counter;
 			uint64_t rise = rig_series_rise(series, interval).value;
 
-			/* The host's counters stand with both ports. */
-			if (rise && series->counter.role == RIG_ERROR &&
-			    !(side && rig_counter_is_hosts(&series->counter)))
-				add_counter(&faults, port[side], &series->counter, rise, delivery);
+			/* The host's counters are listed with both ports. */
+			if (rise && counter->role == RIG_ERROR &&
+			    !(side && rig_counter_is_hosts(counter)))
+				add_counter(&faults, port[side], counter, rise,
+					    count_new_events(&events, counter, side, rise),
+					    delivery);
 		}
 	}
 	add_missing(&faults, port, delivery);
+	if (is_shared(ledger, port, delivery))
+		set_doubtful_aside(&faults);
 	return faults;
 }
 

@@ -122,14 +122,6 @@ static void judge_cases(struct suite_loop *loop)
 		add_reason(loop, SUITE_UNDECIDED, rig_format("Not every case was run."));
 }
 
-/* With another's packets under way, the ports' counts need not meet. */
-static bool is_shared(const struct suite_loop *loop)
-{
-	return loop->delivery.unit != DELIVERY_SEGMENTS &&
-	       (rig_ledger_port(&loop->judged.ledger, loop->path.port[0])->has_foreign_connection ||
-		rig_ledger_port(&loop->judged.ledger, loop->path.port[1])->has_foreign_connection);
-}
-
 static void judge_faults(struct suite_loop *loop)
 {
 	const struct suite *suite = loop->suite;
@@ -141,8 +133,12 @@ static void judge_faults(struct suite_loop *loop)
 	are_too_many = faults_total(faults) > suite->options.max_errors;
 	for (int fault = 0; are_too_many && fault < FAULTS; fault++)
 		if (faults->count[fault])
-			add_reason(loop, is_shared(loop) ? SUITE_UNDECIDED : SUITE_FAILED,
-				   faults_text(faults, fault));
+			add_reason(loop, SUITE_FAILED, faults_text(faults, fault));
+	if (!are_too_many && faults_total(faults) + faults->doubtful > suite->options.max_errors)
+		add_reason(loop, SUITE_UNDECIDED,
+			   rig_format("Another process used these ports, so their packet counts "
+				      "decide nothing. They are off by %" PRIu64 ".",
+				      faults->doubtful));
 	if (are_too_many && faults->retries && loop->delivery.unit && !faults->are_retries_late)
 		add_reason(loop, SUITE_UNDECIDED,
 			   rig_format("Retry counters rose by %" PRIu64 " with that: %.240s.",
@@ -175,10 +171,9 @@ uint64_t error_rate_errors(const struct error_rate *rate)
 	return errors;
 }
 
-/* There is a bound only if the bits crossed the cable, or the errors show that they did. */
+/* There is a bound only if the bits crossed the cable, and every error can be counted. */
 static void bound_error_rate(struct suite_loop *loop)
 {
-	enum rig_verdict_kind kind = loop->judged.proof.verdict.kind;
 	const uint64_t *faults = loop->judged.faults.count;
 	struct error_rate *rate = &loop->judged.error_rate;
 
@@ -186,9 +181,9 @@ static void bound_error_rate(struct suite_loop *loop)
 	rate->errors[FOUND_BY_PACKET_COUNTS] = faults[FAULT_LOST];
 	rate->errors[FOUND_BY_ERROR_COUNTERS] =
 		faults[FAULT_CABLE] + faults[FAULT_UNEXPLAINED_RETRIES];
-	if (rate->bits > 0 && !*loop->judged.proof.unreadable_errors.text &&
-	    (kind == RIG_CROSSED ||
-	     (kind == RIG_UNPROVEN && error_rate_errors(rate) && loop->judged.link_has_failed)))
+	if (rate->bits > 0 && !loop->judged.faults.doubtful &&
+	    !*loop->judged.proof.unreadable_errors.text &&
+	    loop->judged.proof.verdict.kind == RIG_CROSSED)
 		rate->bound = stats_error_rate_bound(error_rate_errors(rate), rate->bits);
 }
 

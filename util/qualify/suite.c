@@ -43,7 +43,7 @@ static void connect_loop(struct suite *suite, struct suite_loop *loop)
 {
 	if (engine_open(&loop->engine, &loop->path, loop->shape, CONNECT_LIMIT_MS, &suite->stop)) {
 		loop->meter = (struct delivery_meter){ suite->rig, &loop->path, loop->drivers,
-						       &loop->engine };
+						       &loop->engine, loop->control.delivery };
 		delivery_start(&loop->meter);
 	} else if (!atomic_load(&suite->stop)) {
 		loop->breakdown = rig_format("No connection: %.200s. Run fi_loopnic doctor.",

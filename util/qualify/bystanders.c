@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Whether other processes use a loop's ports, which would put their packets into its counts. */
+#include "qualify/delivery.h"
+
+#include <unistd.h>
+
+#include "evidence/sources.h"
+#include "observe/observe.h"
+
+static bool is_own_thread(int thread)
+{
+	return !access(rig_format("/proc/self/task/%d", thread).text, F_OK);
+}
+
+/* The kernel always has QPs of its own. The collector's polls find its connections. */
+static bool has_foreign_qp(const struct rig *rig, const struct rig_port *port)
+{
+	struct rig_resources resources = { 0 };
+	bool found = false;
+
+	rig_observe_device(rig, port, RIG_CONNECTIONS, &resources);
+	rig_foreach(qp, resources.qps)
+		found |= qp->port == port && qp->pid != RIG_KERNEL_PID && !is_own_thread(qp->pid);
+	rig_resources_free(&resources);
+	return found;
+}
+
+/* A process can come and go between two polls, but it cannot send without making a PD. */
+static bool has_new_domain(const struct rig *rig, const struct rig_port *port, int64_t *sentinel)
+{
+	int64_t before = *sentinel;
+	struct rig one_port = *rig;
+	struct sentinel made;
+
+	/* A sentinel on another loop's device would look like a bystander there. */
+	one_port.ports.items += port - rig->ports.items;
+	one_port.ports.count = 1;
+	sentinels_make(&one_port, &made);
+	/* One more than the serial number, so that 0 stands for none. */
+	*sentinel = made.domain + 1;
+	return before && *sentinel > before + 1 + rig_driver_of(port)->domains_per_open;
+}
+
+bool delivery_sees_bystanders(struct delivery_meter *meter)
+{
+	const struct rig_port *const *port = meter->path->port;
+	int devices = port[0]->device_index == port[1]->device_index ? 1 : 2;
+	bool found = false;
+
+	/* There the counts are those of our own sockets. */
+	if (rig_driver_of(port[0])->uses_host_tcp)
+		return false;
+	for (int side = 0; side < devices; side++)
+		found |= has_new_domain(meter->rig, port[side], &meter->sentinels[side]);
+	return found || has_foreign_qp(meter->rig, port[0]) || has_foreign_qp(meter->rig, port[1]);
+}
