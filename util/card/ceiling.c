@@ -45,8 +45,7 @@ struct rig_ceiling rig_ceiling(const struct rig_card cards[2], int family, size_
 {
 	double wire = wire_bytes(cards, family, size), ways = both_ways ? 2 : 1;
 	double link = MIN(cards[0].link_bps, cards[1].link_bps);
-	/* One card both reads and writes every byte, so one way already loads its link both ways.
-	 */
+	/* A single card both reads and writes every byte, which loads its PCIe link both ways. */
 	bool one_slot = *cards[0].slot && !strcmp(cards[0].slot, cards[1].slot);
 	struct rig_ceiling ceiling = { 0 };
 

@@ -9,10 +9,9 @@
 #include "proof/calibration.h"
 #include "qualify/delivery.h"
 
-/* The control: a known amount inside each port, then across in each direction, with all counters
- * read. */
+/* The control is a known amount of traffic: inside each port, then across in each direction. */
 
-/* How its own traffic fared on the cable. */
+/* The faults that the control's own traffic met on the cable. */
 struct control_traffic {
 	struct delivery delivery;
 	uint64_t wrong_bytes;

@@ -11,7 +11,7 @@
 
 #define MOST_START_READINGS 8
 #define PATIENCE_MS 1500
-/* A netdev sends a few frames of its own, which hide as many that its host dropped. */
+/* A netdev also sends a few frames that are not RDMA. They can hide as many dropped packets. */
 #define CHATTER_FRAMES 8
 
 static struct rig_count read_role(const struct delivery_meter *meter, int side,

@@ -15,7 +15,7 @@ bool faults_excuse(const struct rig_counter *counter, const struct delivery *del
 		return true;
 	if (counter->error_class == RIG_RETRY)
 		return delivery_is_whole(delivery);
-	/* A damaged segment of the loop's own sockets is missing, or has to be sent again. */
+	/* A host-wide TCP error is ours only if our sockets lost or resent a segment. */
 	return rig_counter_is_hosts(counter) && delivery_is_whole(delivery) &&
 	       !delivery->has_resent;
 }

@@ -8,8 +8,7 @@
 #include "host/probe.h"
 #include "qualify/suite.h"
 
-/* Adds @own to the suite's findings, and returns the ids of those that keep traffic from running.
- */
+/* Adds @own to the suite's findings, and returns the ids of those that prevent traffic. */
 static struct rig_text adopt_findings(struct suite *suite, struct rig_findings *own)
 {
 	struct rig_text ids = { "" };

@@ -33,7 +33,7 @@ static bool touches(const struct suite_loop *loop, const struct rig_connection *
 	       is_on(loop, rig_end_port(loop->suite->rig, &connection->to));
 }
 
-/* It shares the suite's readings. */
+/* The copy points to the suite's counter readings, and does not own them. */
 static void make_own_ledger(struct suite_loop *loop)
 {
 	const struct rig_ledger *all = &loop->suite->collector.ledger;
@@ -66,7 +66,7 @@ static struct proof prove(const struct suite *suite, const struct rig_ledger *le
 	};
 	struct proof proof = proof_judge(ledger, &question);
 
-	/* The connections come into the ledger at the end. */
+	/* The ledger gets its connections only when the test ends. */
 	if (!suite->is_finished) {
 		proof.verdict.kind = RIG_UNPROVEN;
 		proof.verdict.reason = rig_format("The test had not ended.");

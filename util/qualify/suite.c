@@ -119,7 +119,7 @@ static void run_loops(struct suite *suite, void (*save)(void))
 	suite->seconds = (double)(ended_ms - suite->start_ms) / 1000;
 }
 
-static void book_payload(struct suite *suite, const struct suite_loop *loop)
+static void add_payload_to_ledger(struct suite *suite, const struct suite_loop *loop)
 {
 	rig_foreach(test, loop->cases)
 		for (int side = 0; side < 2; side++)
@@ -147,7 +147,7 @@ static void collect(struct suite *suite, void (*save)(void))
 
 	collector_finish(&suite->collector);
 	suite->error_interval.to_ms = suite->collector.interval.to_ms;
-	foreach_runnable(loop, suite) book_payload(suite, loop);
+	foreach_runnable(loop, suite) add_payload_to_ledger(suite, loop);
 }
 
 void suite_run(struct suite *suite, void (*save)(void))

@@ -121,7 +121,7 @@ struct suite_loop {
 	struct engine engine;
 	struct delivery_meter meter;
 	struct control_traffic control;
-	struct delivery delivery;  /* that of the control too */
+	struct delivery delivery;  /* including the calibration's */
 	struct rig_text breakdown; /* why it never began, though it was tried */
 	RIG_LIST(struct suite_case) cases;
 	struct timeline timeline;
@@ -137,7 +137,7 @@ struct suite {
 	struct suite_options options;
 	RIG_LIST(struct suite_loop) loops;
 	RIG_LIST(struct rig_text) left_out; /* recorded loops, by name */
-	RIG_LIST(struct rig_text) notes;    /* what fails nothing, and should be known */
+	RIG_LIST(struct rig_text) notes;    /* warnings, which fail nothing */
 	struct rig_findings findings;
 	struct rig_text refusal; /* why nothing is run on any loop */
 
@@ -161,11 +161,10 @@ struct suite {
 /* loops.c: the loop that @ports names, or the default one, or with @all every one. */
 void suite_choose_loops(struct suite *suite, const char *ports, bool all);
 
-/* load.c: gives each loop its queues, threads and buffers, within the limits. @cpus are a port's.
- */
+/* load.c: gives each loop its queues, threads and buffers. @cpus is the number near one port. */
 void suite_fit_load(struct suite *suite, size_t cpus, struct memory_room room);
 
-/* suite.c: now and then it calls @save, which takes the lock to read the results so far. */
+/* suite.c: it calls @save every 10 s, which must take the lock to read the results so far. */
 void suite_run(struct suite *suite, void (*save)(void));
 void suite_free(struct suite *suite);
 
@@ -191,7 +190,7 @@ struct rig_text bounds_beyond_reach(const struct suite_options *options,
 struct rig_text bounds_judge(const struct suite_options *options, const struct suite_loop *loop,
 			     const struct suite_case *test);
 
-/* outcome.c: it can be called again. */
+/* outcome.c: each call replaces the last judgement. */
 void suite_judge(struct suite *suite);
 void suite_forget_judgement(struct suite *suite);
 uint64_t error_rate_errors(const struct error_rate *rate);

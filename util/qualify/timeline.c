@@ -38,7 +38,7 @@ void timeline_add_burst(struct timeline *timeline, double seconds, double bits, 
 	timeline->points[timeline->count++] = point;
 }
 
-/* An earlier count that is higher took a packet for lost that was still on its way. */
+/* An earlier point with more errors counted a late packet as lost, so it is corrected. */
 void timeline_set_counts(struct timeline *timeline, uint64_t errors, uint64_t retries)
 {
 	if (!timeline->count)

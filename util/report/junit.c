@@ -39,7 +39,7 @@ static void write_link(FILE *out, const json_t *report, const json_t *loop)
 		    has_several ? member_text(loop, "name") : "fi_loopnic", "\" name=\"link\">");
 	if (!member_is_true(loop, "passed")) {
 		const char *tag = member_outcome(loop) == SUITE_FAILED ? "failure" : "error";
-		/* A loop that was only interrupted has none of its own. */
+		/* An interrupted loop has no reasons of its own, so it takes the report's. */
 		const json_t *blamed = json_array_size(reasons) ? loop : report;
 		const json_t *first = json_array_get(json_object_get(blamed, "reasons"), 0);
 
@@ -108,7 +108,7 @@ void suite_write_junit(const json_t *report, FILE *out)
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n", out);
 	member_foreach(loop, report, "loops")
 		write_loop(out, report, loop);
-	/* The report has the keys of a loop too. */
+	/* With no loop, the report stands in for one, since it has the same keys. */
 	if (!json_array_size(json_object_get(report, "loops")))
 		write_loop(out, report, report);
 	fputs("</testsuites>\n", out);

@@ -48,7 +48,7 @@ static void *try_path(void *argument)
 	return NULL;
 }
 
-/* A card can work by the address of a bridge or bond, which takes the probes from its netdev. */
+/* A card can use the address of a bridge or bond, which then intercepts the probe frames. */
 static bool hears_frames(const struct rig *rig, const struct rig_port *port)
 {
 	return port->transport != RIG_INFINIBAND && !rig_interceptor(rig, port, port->link);
