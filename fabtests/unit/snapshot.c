@@ -67,11 +67,11 @@ START_TEST(the_functions_of_a_port_are_no_switch)
 	load(shared_ports[_i]);
 	rig_foreach(port, rig.ports)
 		probe_add(&probe, port->link);
-	probe_choose_speakers(&rig, &probe);
+	probe_choose_senders(&rig, &probe);
 	/* Each hears all others: by the cable, or inside the card. */
 	rig_foreach(receiver, probe.links)
 		rig_foreach(sender, probe.links)
-			probe_note_heard(&probe, receiver->link, sender->link);
+			probe_add_arrival(&probe, receiver->link, sender->link);
 
 	rig_foreach(link, probe.links) {
 		ck_assert(!probe_is_ambiguous(&probe, link));

@@ -9,8 +9,7 @@ enum rig_same_port {
 	RIG_SAME_PORT_REFUSE,
 	RIG_SAME_PORT_WARN,
 	RIG_SAME_PORT_ALLOW,
-	RIG_SAME_PORT_CROSS, /* refuses as well: such a peer has to be reached from the other port
-			      */
+	RIG_SAME_PORT_CROSS, /* refuses too: the peer has to be reached from the other port */
 };
 
 /* A source or destination as the application named it. */

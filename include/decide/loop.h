@@ -10,7 +10,7 @@
 /* Without the setting, which would limit the probe to the ports that are in doubt. */
 #define rig_fix_probe() rig_fix_run("env -u FI_OFI_LOOPNIC_PORTS fi_loopnic list --probe")
 
-/* One end of a loop. A port that was named by a VLAN or an address keeps to that. */
+/* One end of a loop. If it was named by a VLAN or an address, only that is used. */
 struct rig_end {
 	const struct rig_port *port;
 	int link;

@@ -9,7 +9,7 @@
 enum rig_effect {
 	RIG_FINE,
 	RIG_WARNS,   /* it may still cross */
-	RIG_FAILS,   /* it is expected to fail, but hardware may know better */
+	RIG_FAILS,   /* it is expected to fail, but is still tried */
 	RIG_REFUSES, /* it would loop, or there is nothing to try */
 };
 

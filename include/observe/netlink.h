@@ -25,6 +25,8 @@ struct nl_msg *rig_nl_chardev_request(int device_index);
 int rig_nl_talk(struct nl_sock *socket, struct nl_msg *request, rig_nl_visit visit, void *context);
 /* The same, on a socket of its own. */
 int rig_nl_ask(int protocol, struct nl_msg *request, rig_nl_visit visit, void *context);
+/* Visits each TCP socket whose state has its bit in @states. The replies hold its tcp_info. */
+int rig_nl_dump_tcp(uint32_t states, rig_nl_visit visit, void *context);
 
 /* The attribute of @type within @parent, which may be NULL. */
 struct nlattr *rig_nl_nested(const struct nlattr *parent, int type);

@@ -39,6 +39,11 @@ void rig_monitor_close(struct rig_monitor *monitor);
 /* Whether this process has a capability such as CAP_NET_ADMIN. */
 bool rig_is_capable(int capability);
 
+struct ibv_device;
+/* Opens the port's device, or returns NULL. @devices is libibverbs' list, or NULL to read it here.
+ */
+struct ibv_context *rig_open_device(const struct rig_port *port, struct ibv_device **devices);
+
 /* The parts of rig_observe(). */
 int rig_observe_network(struct rig *rig);
 int rig_observe_ports(struct rig *rig);
@@ -77,7 +82,7 @@ enum rig_resource_kinds { RIG_CONNECTIONS = 1 << 0, RIG_DOMAINS = 1 << 1 };
 /* How many objects a device has; one request gives it for all devices. */
 struct rig_resource_total {
 	int device_index;
-	uint64_t qps, cm_ids, domains;
+	uint64_t qps, cm_ids, domains, contexts;
 };
 
 struct rig_resource_totals {

@@ -36,7 +36,7 @@ void rig_end_addresses(const struct rig *rig, const struct rig_end *end, enum ri
 			set->addr[set->count++] = addr;
 }
 
-static void judge(const struct rig *rig, struct candidate *candidate)
+static void rate(const struct rig *rig, struct candidate *candidate)
 {
 	const struct rig_addr *a = candidate->path.addr[0], *b = candidate->path.addr[1];
 
@@ -51,7 +51,7 @@ static bool best_of_family(const struct rig *rig, const struct rig_end end[2],
 			   const struct rig_path *given, enum rig_family family,
 			   struct candidate *best)
 {
-	/* The earlier port's addresses change slowest whichever side asks, so ties fall alike. */
+	/* The pairs are tried in one order from both sides, so that both break a tie alike. */
 	int slow = given->port[1] < given->port[0], fast = !slow;
 	struct candidate next = { .path = *given };
 	struct rig_addr_set set[2];
@@ -67,7 +67,7 @@ static bool best_of_family(const struct rig *rig, const struct rig_end end[2],
 	for (size_t i = 0; i < set[0].count * set[1].count; i++) {
 		next.path.addr[slow] = set[slow].addr[i / set[fast].count];
 		next.path.addr[fast] = set[fast].addr[i % set[fast].count];
-		judge(rig, &next);
+		rate(rig, &next);
 		if (!i || next.effect < best->effect ||
 		    (next.effect == best->effect && next.adjacent && !best->adjacent))
 			*best = next;
@@ -122,7 +122,7 @@ enum rig_effect rig_report_no_address(const struct rig *rig, const struct rig_po
 }
 
 /* An address that is about to be usable is worth waiting for. */
-static bool is_coming(const struct rig_addr *addr)
+static bool is_usable_soon(const struct rig_addr *addr)
 {
 	return addr->tentative && !addr->duplicate;
 }
@@ -139,7 +139,7 @@ bool rig_choose_addresses(const struct rig *rig, const struct rig_end *end, unsi
 	for (size_t i = 0; i < ARRAY_SIZE(order) && !(found && !best.effect); i++) {
 		if (!(families & order[i]) || !best_of_family(rig, end, path, order[i], &next))
 			continue;
-		if (is_coming(next.path.addr[0]) || is_coming(next.path.addr[1]))
+		if (is_usable_soon(next.path.addr[0]) || is_usable_soon(next.path.addr[1]))
 			next.effect = RIG_WARNS;
 		if (!found || next.effect < best.effect)
 			best = next;

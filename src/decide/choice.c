@@ -9,7 +9,7 @@
 #define FIX_NO_SIDE rig_fix_unset("FI_OFI_LOOPNIC_SIDE")
 #define FIX_SIDE rig_fix_export("FI_OFI_LOOPNIC_SIDE", "b")
 
-/* A decision in the making. Each step returns false once it has refused. */
+/* The state of one choice. Each step returns false once it has refused. */
 struct decision {
 	const struct rig *rig;
 	const struct rig_request *request;
@@ -21,19 +21,22 @@ struct decision {
 	enum rig_effect effect;
 };
 
-static bool note(struct decision *d, enum rig_effect effect)
+/* Takes in the effect of a check, and returns false if it refuses. */
+static bool goes_on(struct decision *d, enum rig_effect effect)
 {
 	d->effect = rig_worse(d->effect, effect);
 	return effect != RIG_REFUSES;
 }
 
-static bool refuse_stranger(struct decision *d, const struct rig_ip *ip, const char *role)
+static bool refuse_foreign_address(struct decision *d, const struct rig_ip *ip, const char *role)
 {
 	rig_foreach(entry, d->rig->neighbours)
 		if (rig_ip_equal(&entry->ip, ip) && rig_alias_target(d->rig, entry))
-			return note(d, rig_report_alias(d->rig, entry, RIG_REFUSES, d->findings));
+			return goes_on(d,
+				       rig_report_alias(d->rig, entry, RIG_REFUSES, d->findings));
 
-	return note(d, rig_report(d->findings, RIG_NOT_ON_LOOP, FIX_LIST,
+	return goes_on(d,
+		       rig_report(d->findings, RIG_NOT_ON_LOOP, FIX_LIST,
 				  "The %s %s is not an address of an RDMA port of this host. Use "
 				  "an address of the loop, or localhost.",
 				  role, rig_ip_text(ip).text));
@@ -52,10 +55,10 @@ static bool locate_address(struct decision *d, int end, const struct rig_named *
 	if (d->named.port[end])
 		return true;
 
-	/* A netdev that goes down loses its IPv6 addresses, which is then not the cause to name. */
+	/* A netdev that goes down loses its IPv6 addresses, so check its state first. */
 	scoped = rig_port_of_link(d->rig, named->scope);
-	return (!scoped || note(d, rig_check_port(d->rig, scoped, d->findings))) &&
-	       refuse_stranger(d, &named->ip, end == RIG_OWN ? "source" : "peer");
+	return (!scoped || goes_on(d, rig_check_port(d->rig, scoped, d->findings))) &&
+	       refuse_foreign_address(d, &named->ip, end == RIG_OWN ? "source" : "peer");
 }
 
 static bool locate_device(struct decision *d)
@@ -71,16 +74,17 @@ static bool locate_device(struct decision *d)
 			continue;
 		/* The members of a bond all carry its address. */
 		if (own && !rig_port_carries(d->rig, port, d->named.addr[RIG_OWN]->link))
-			return note(d, rig_report(d->findings, RIG_SIDE_CONFLICT, FIX_LIST,
+			return goes_on(d,
+				       rig_report(d->findings, RIG_SIDE_CONFLICT, FIX_LIST,
 						  "The source %s is on %s, but the domain is %s.",
 						  rig_ip_text(&d->request->source.ip).text,
 						  rig_port_text(d->rig, own).text, device));
 		d->named.port[RIG_OWN] = matches++ ? NULL : port;
 	}
-	/* A device with several ports names none; check_side() sees that it was kept to. */
+	/* A device with several ports selects none of them. check_side() checks it later. */
 	return matches ||
-	       note(d, rig_report(d->findings, RIG_UNKNOWN_PORT, FIX_LIST,
-				  "The domain \"%.100s\" is no RDMA device here.", device));
+	       goes_on(d, rig_report(d->findings, RIG_UNKNOWN_PORT, FIX_LIST,
+				     "The domain \"%.100s\" is no RDMA device here.", device));
 }
 
 static bool locate(struct decision *d)
@@ -88,7 +92,7 @@ static bool locate(struct decision *d)
 	const struct rig_request *request = d->request;
 	const struct rig_addr *source;
 
-	if (!note(d, rig_check_any_port(d->rig, d->findings)) ||
+	if (!goes_on(d, rig_check_any_port(d->rig, d->findings)) ||
 	    !locate_address(d, RIG_OWN, &request->source, request->source.scope))
 		return false;
 	source = d->named.addr[RIG_OWN];
@@ -97,9 +101,9 @@ static bool locate(struct decision *d)
 	    !locate_device(d))
 		return false;
 
-	/* Programs feed their first answer back as a source, so a guess would put both on A. */
+	/* Programs reuse their first result as a source, so a guess would put both ends on A. */
 	if (request->source.localhost && request->side == RIG_NO_SIDE && !d->named.port[RIG_OWN])
-		return note(
+		return goes_on(
 			d, rig_report(d->findings, RIG_LOOPBACK_SOURCE, FIX_SIDE,
 				      "A loopback source names neither port. Leave the source "
 				      "out, or set the side: a for the listener, b for its peer."));
@@ -147,7 +151,7 @@ static bool choose_loop(struct decision *d)
 		d->choice->loop_reason = d->loop.origin;
 	else
 		d->choice->loop_reason = peer ? "named by the application" : "not needed yet";
-	return d->has_loop || !needed || note(d, RIG_REFUSES);
+	return d->has_loop || !needed || goes_on(d, RIG_REFUSES);
 }
 
 static enum rig_side side_for_reason(struct decision *d, const char *reason, enum rig_side side)
@@ -195,21 +199,22 @@ static bool check_side(struct decision *d, const struct rig_port *own)
 
 	if (side != RIG_NO_SIDE && request->side != RIG_NO_SIDE && request->side != side) {
 		if (!named_port(d))
-			return note(
+			return goes_on(
 				d, rig_report(d->findings, RIG_SAME_PORT, FIX_NO_SIDE,
 					      "FI_OFI_LOOPNIC_SIDE puts this end on %s, which is "
 					      "the destination's own port.",
 					      rig_port_text(d->rig, d->named.port[RIG_PEER]).text));
-		return note(d, rig_report(d->findings, RIG_SIDE_CONFLICT, FIX_NO_SIDE,
+		return goes_on(d,
+			       rig_report(d->findings, RIG_SIDE_CONFLICT, FIX_NO_SIDE,
 					  "FI_OFI_LOOPNIC_SIDE says %c, but the application named "
 					  "%s, which is side %c.",
 					  'a' + request->side, rig_port_text(d->rig, own).text,
 					  'a' + side));
 	}
 	if (request->device && strcmp(request->device, own->device) != 0)
-		return note(d, rig_report(d->findings, RIG_SIDE_CONFLICT, FIX_LIST,
-					  "The domain is %s, but this end belongs on %s.",
-					  request->device, rig_port_text(d->rig, own).text));
+		return goes_on(d, rig_report(d->findings, RIG_SIDE_CONFLICT, FIX_LIST,
+					     "The domain is %s, but this end belongs on %s.",
+					     request->device, rig_port_text(d->rig, own).text));
 	return true;
 }
 
@@ -227,16 +232,17 @@ static bool refuse_no_address(struct decision *d, const struct rig_end end[2])
 	unsigned int families = allowed_families(d);
 
 	if (!families)
-		return note(d, rig_report(d->findings, RIG_NO_ADDRESS,
-					  rig_fix_unset("FI_OFI_LOOPNIC_FAMILY"),
-					  "The application's address format cannot hold the "
-					  "family that FI_OFI_LOOPNIC_FAMILY asks for."));
-	return note(d, rig_report_no_address(d->rig, end[RIG_OWN].port, end[RIG_PEER].port,
-					     families, d->findings));
+		return goes_on(d, rig_report(d->findings, RIG_NO_ADDRESS,
+					     rig_fix_unset("FI_OFI_LOOPNIC_FAMILY"),
+					     "The application's address format cannot hold the "
+					     "family that FI_OFI_LOOPNIC_FAMILY asks for."));
+	return goes_on(d, rig_report_no_address(d->rig, end[RIG_OWN].port, end[RIG_PEER].port,
+						families, d->findings));
 }
 
 /* With no loop known, the address is one that would suit some other port as the peer. */
-static const struct rig_addr *lone_address(const struct decision *d, const struct rig_port *own)
+static const struct rig_addr *address_without_loop(const struct decision *d,
+						   const struct rig_port *own)
 {
 	unsigned int families = allowed_families(d);
 	const struct rig_addr *addr;
@@ -259,10 +265,10 @@ static bool choose_own_address(struct decision *d, const struct rig_port *own)
 	struct rig_path *path = &d->choice->path;
 
 	*path = d->named;
-	if (!note(d, rig_check_port(d->rig, own, d->findings)))
+	if (!goes_on(d, rig_check_port(d->rig, own, d->findings)))
 		return false;
 	if (!path->addr[RIG_OWN])
-		path->addr[RIG_OWN] = lone_address(d, own);
+		path->addr[RIG_OWN] = address_without_loop(d, own);
 	return path->addr[RIG_OWN] || refuse_no_address(d, end);
 }
 
@@ -285,7 +291,7 @@ enum rig_effect rig_report_same_port(const struct rig *rig, const struct rig_por
 
 static bool choose_on_same_port(struct decision *d, const struct rig_port *own)
 {
-	if (!note(d, rig_report_same_port(d->rig, own, d->request->same_port, d->findings)))
+	if (!goes_on(d, rig_report_same_port(d->rig, own, d->request->same_port, d->findings)))
 		return false;
 	d->named.port[RIG_OWN] = own;
 	if (!d->named.addr[RIG_OWN])
@@ -293,7 +299,7 @@ static bool choose_on_same_port(struct decision *d, const struct rig_port *own)
 	return choose_own_address(d, own);
 }
 
-/* Where "auto" passed the peer's family over, the fault that made it do so is the cause. */
+/* If "auto" skipped the peer's family because of a fault, that fault is reported. */
 static bool refuse_other_family(struct decision *d, const struct rig_end end[2])
 {
 	enum rig_family family = rig_ip_family(&d->named.addr[RIG_PEER]->ip);
@@ -314,7 +320,7 @@ static bool refuse_other_family(struct decision *d, const struct rig_end end[2])
 			   rig_ip_text(&d->request->destination.ip).text);
 	for (size_t i = 0; d->findings && i < d->findings->list.count; i++)
 		d->findings->list.items[i].effect = RIG_REFUSES;
-	return note(d, RIG_REFUSES);
+	return goes_on(d, RIG_REFUSES);
 }
 
 static bool choose_crossing(struct decision *d, const struct rig_end end[2])
@@ -323,11 +329,11 @@ static bool choose_crossing(struct decision *d, const struct rig_end end[2])
 	struct rig_path *path = &d->choice->path;
 	bool names_only_itself = d->named.port[RIG_OWN] && !has_destination(d);
 
-	/* Such a request is answered whatever the far port's state; its peer is checked later. */
+	/* The other port's state does not matter yet. The peer is checked on connecting. */
 	if (names_only_itself &&
 	    (d->named.addr[RIG_OWN] || rig_check_ports(d->rig, own, end[RIG_PEER].port, NULL)))
 		return choose_own_address(d, own);
-	if (!note(d, rig_check_ports(d->rig, own, end[RIG_PEER].port, d->findings)))
+	if (!goes_on(d, rig_check_ports(d->rig, own, end[RIG_PEER].port, d->findings)))
 		return false;
 	if (d->named.addr[RIG_PEER] &&
 	    rig_ip_family(&d->named.addr[RIG_PEER]->ip) != allowed_families(d))
@@ -337,8 +343,8 @@ static bool choose_crossing(struct decision *d, const struct rig_end end[2])
 	if (!rig_choose_addresses(d->rig, end, allowed_families(d), path))
 		return refuse_no_address(d, end);
 	d->choice->tentative = path->addr[RIG_OWN]->tentative || path->addr[RIG_PEER]->tentative;
-	return note(d, rig_check_links(d->rig, path, d->findings)) &&
-	       note(d, rig_check_path(d->rig, path, d->findings));
+	return goes_on(d, rig_check_links(d->rig, path, d->findings)) &&
+	       goes_on(d, rig_check_path(d->rig, path, d->findings));
 }
 
 /* The any-address that takes every client, or none if the listener has to bind its own. */

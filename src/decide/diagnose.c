@@ -151,7 +151,7 @@ static int diagnose_destination(const struct rig *rig, const char *ports,
 	return effect > RIG_WARNS ? 0 : add_path(trials, &choice.path);
 }
 
-static const struct rig_port *hungriest_port(const struct rig *rig)
+static const struct rig_port *port_locking_most(const struct rig *rig)
 {
 	rig_foreach(port, rig->ports)
 		if (rig_driver_of(port)->offloaded)
@@ -181,7 +181,7 @@ int rig_diagnose(const struct rig *rig, const char *ports, const struct rig_name
 	}
 
 	if (rig->ports.count)
-		rig_check_port_memlock(&rig->host, hungriest_port(rig), RIG_WARNS, findings);
+		rig_check_port_memlock(&rig->host, port_locking_most(rig), RIG_WARNS, findings);
 	rig_check_environment(rig, findings);
 	rig_check_provider(&rig->host, findings);
 	return ret;

@@ -113,7 +113,7 @@ struct rig_provider_list rig_read_provider_list(const char *value)
 	if (*value == '^' || !strcasestr(value, RIG_LAYER))
 		return list;
 	list.mentions_layer = true;
-	/* An item admits the names that it begins, and those begin with a core provider's. */
+	/* An item admits every name that starts with it. A name starts with a core provider. */
 	while (next_item(&value, ",", &item)) {
 		if (!strcasecmp(item.text, RIG_TWO_PART_NAME))
 			list.two_part = true;
@@ -212,7 +212,7 @@ static bool hides(const struct rig *rig, const struct filter *filter, const char
 	return true;
 }
 
-/* The words do not depend on the port that was asked about, so that they are said once. */
+/* The message is the same for every port, so that it is reported only once. */
 static enum rig_effect report_filter(const struct rig *rig, const struct filter *filter,
 				     const char *value, struct rig_findings *findings)
 {

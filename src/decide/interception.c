@@ -90,7 +90,7 @@ static struct rig_fix *fix_of(const struct release *release, struct rig_fix *the
 	return rig_fix_then(release->netdevs, rig_fix_then(release->devices, then));
 }
 
-/* Whoever pastes the fix may be logged in by that route. */
+/* The user may be logged in over the route that the fix would cut. */
 static const char *caution(const struct rig *rig, const struct rig_link *link)
 {
 	const struct rig_port as_port = { .link = link->index };

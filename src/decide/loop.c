@@ -130,7 +130,7 @@ static bool is_candidate(const struct rig *rig, const struct rig_port *port)
 	       !port->raw_ethernet && !rig_port_is_uplink(rig, port);
 }
 
-/* Says what keeps the ports that were passed over from being the loop. */
+/* Reports why the other ports cannot be the loop. */
 static void explain_too_few(const struct rig *rig, const struct rig_port *candidate,
 			    struct rig_findings *findings)
 {

@@ -66,7 +66,7 @@ static enum rig_effect check_arp_ignore(const struct rig *rig, const struct rig_
 			  rig_path_text(path).text);
 }
 
-/* The filters look up the way back to the sender, and pass once policy rules steer that. */
+/* These filters look up the route back to the sender. They pass if policy rules steer it. */
 enum rig_effect rig_check_ipv4_filters(const struct rig *rig, const struct rig_path *path,
 				       struct rig_findings *findings)
 {

@@ -102,7 +102,7 @@ static const struct rig_gid *gid_at(const struct rig *rig, const struct rig_port
 	return NULL;
 }
 
-/* If @own has the GID too, the card may keep the traffic. */
+/* This prefers @own, since a card may loop traffic for a GID that it has itself. */
 static const struct rig_port *port_with_gid(const struct rig *rig, const struct rig_ip *value,
 					    const struct rig_port *own)
 {

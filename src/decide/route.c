@@ -41,7 +41,7 @@ static bool rule_matches(const struct rig *rig, const struct rig_rule *rule,
 		     (!*rule->iif || (!flow->incoming && !strcmp(rule->iif, "lo"))) &&
 		     (!*rule->oif || !strcmp(rule->oif, rig_link(rig, flow->out_link)->name));
 
-	/* Selectors that are not modelled count as met only where that would mean a loop. */
+	/* A selector that is not modelled is taken to match only if that would mean a loop. */
 	if (rule->other_selectors && rule->target != RT_TABLE_LOCAL)
 		match = false;
 	return match != rule->invert;

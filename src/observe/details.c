@@ -93,17 +93,35 @@ static void observe_sysfs(const struct rig *rig, struct rig_port *port)
 	rig_set(port->lag_port_select, mode.text);
 }
 
+/* By index where the kernel gives one, since a device can be made anew under its old name. */
+static bool is_device_of(struct ibv_device *device, const struct rig_port *port)
+{
+	int index = ibv_get_device_index(device);
+
+	return index < 0 ? !strcmp(ibv_get_device_name(device), port->device)
+			 : index == port->device_index;
+}
+
+struct ibv_context *rig_open_device(const struct rig_port *port, struct ibv_device **devices)
+{
+	struct ibv_device **list = devices ? devices : ibv_get_device_list(NULL);
+	struct ibv_context *context = NULL;
+
+	for (size_t i = 0; list && list[i] && !context; i++)
+		if (is_device_of(list[i], port))
+			context = ibv_open_device(list[i]);
+	if (list != devices)
+		ibv_free_device_list(list);
+	return context;
+}
+
 static void observe_verbs(struct rig_port *port, struct ibv_device **devices)
 {
-	struct ibv_context *context = NULL;
+	struct ibv_context *context = rig_open_device(port, devices);
 	struct ibv_device_attr attr;
 
-	for (; devices && *devices && !context; devices++)
-		if (!strcmp(ibv_get_device_name(*devices), port->device))
-			context = ibv_open_device(*devices);
 	if (!context)
 		return;
-
 	port->access = RIG_ACCESS_OK;
 	if (!ibv_query_device(context, &attr))
 		port->max_cqe = attr.max_cqe;

@@ -6,6 +6,10 @@
 #include <string.h>
 #include <sys/time.h>
 
+/* After the C library's headers, which these would clash with. */
+#include <linux/inet_diag.h>
+#include <linux/sock_diag.h>
+
 /* The largest reply that the kernel builds; a buffer of this size saves a peek at each one. */
 #define REPLY_SIZE 32768
 #define REPLY_TIMEOUT_S 5
@@ -152,6 +156,27 @@ int rig_nl_ask(int protocol, struct nl_msg *request, rig_nl_visit visit, void *c
 	else
 		ret = rig_nl_talk(socket, request, visit, context);
 	nl_socket_free(socket);
+	return ret;
+}
+
+int rig_nl_dump_tcp(uint32_t states, rig_nl_visit visit, void *context)
+{
+	static const uint8_t families[] = { AF_INET, AF_INET6 };
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < ARRAY_SIZE(families); i++) {
+		struct inet_diag_req_v2 wanted = {
+			.sdiag_family = families[i],
+			.sdiag_protocol = IPPROTO_TCP,
+			.idiag_ext = 1 << (INET_DIAG_INFO - 1),
+			.idiag_states = states,
+		};
+
+		ret = rig_nl_ask(
+			NETLINK_SOCK_DIAG,
+			rig_nl_request(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, &wanted, sizeof(wanted)),
+			visit, context);
+	}
 	return ret;
 }
 

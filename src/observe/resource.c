@@ -213,6 +213,8 @@ static int add_total(struct nlmsghdr *reply, void *totals)
 			total->cm_ids = nla_get_u64(count);
 		else if (!nla_strcmp(name, "pd"))
 			total->domains = nla_get_u64(count);
+		else if (!nla_strcmp(name, "ctx"))
+			total->contexts = nla_get_u64(count);
 	}
 	return 0;
 }

@@ -6,6 +6,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "model/base.h"
 
@@ -17,6 +18,9 @@ struct output;
 struct output *output_prepare(const char *option, const char *path);
 /* The file is replaced when the stream is closed, unless nothing was written or a write failed. */
 FILE *output_begin(struct output *output);
+/* For a file of the tool's own. The next call removes a draft that a kill left. Returns 0 or
+ * -errno. */
+int output_replace(const char *path, const char *draft_path, mode_t mode, const char *text);
 /* A pipe or a device takes one document only. */
 bool output_is_replaceable(const struct output *output);
 const char *output_path(const struct output *output);

@@ -18,6 +18,7 @@ struct output {
 	char *folder, *target; /* with symbolic links followed */
 	int stream;	       /* open, if it cannot be replaced; else -1 */
 	mode_t mode;
+	const char *draft_path; /* set if the drafts have a fixed name */
 };
 
 struct draft {
@@ -55,6 +56,11 @@ static bool resolve(struct output *output, const char *path, int links)
 
 static int create_beside(const struct output *output, char **path)
 {
+	if (output->draft_path) {
+		*path = cli_need(strdup(output->draft_path));
+		unlink(*path);
+		return open(*path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	}
 	*path = cli_format("%s/.fi_loopnic-XXXXXX", output->folder);
 	return mkostemp(*path, O_CLOEXEC);
 }
@@ -199,6 +205,17 @@ FILE *output_begin(struct output *output)
 	*draft = (struct draft){ output, .fd = -1 };
 	return cli_need(fopencookie(
 		draft, "w", (cookie_io_functions_t){ .write = write_draft, .close = close_draft }));
+}
+
+int output_replace(const char *path, const char *draft_path, mode_t mode, const char *text)
+{
+	struct output output = {
+		.target = (char *)path, .stream = -1, .mode = mode, .draft_path = draft_path
+	};
+	FILE *file = output_begin(&output);
+
+	fputs(text, file);
+	return fclose(file) ? -errno : 0;
 }
 
 bool output_reserve_standard_streams(void)

@@ -91,20 +91,15 @@ static void ask_devlink(const char *function, struct rig_card *card)
 
 static int read_rdma_mtu(const struct rig_port *port)
 {
-	struct ibv_device **devices = ibv_get_device_list(NULL);
-	struct ibv_context *context = NULL;
+	struct ibv_context *context = rig_open_device(port, NULL);
 	struct ibv_port_attr attr;
 	int mtu = 0;
 
-	for (size_t i = 0; devices && devices[i] && !context; i++)
-		if (!strcmp(ibv_get_device_name(devices[i]), port->device))
-			context = ibv_open_device(devices[i]);
-	if (context && !ibv_query_port(context, (uint8_t)port->number, &attr))
+	if (!context)
+		return 0;
+	if (!ibv_query_port(context, (uint8_t)port->number, &attr))
 		mtu = 256 << (attr.active_mtu - IBV_MTU_256);
-	if (context)
-		ibv_close_device(context);
-	if (devices)
-		ibv_free_device_list(devices);
+	ibv_close_device(context);
 	return mtu;
 }
 

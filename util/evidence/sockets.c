@@ -81,21 +81,5 @@ void rig_observe_closed_sockets(struct nl_sock *subscription, struct rig_sockets
 
 int rig_observe_open_sockets(struct rig_sockets *sockets)
 {
-	static const uint8_t families[] = { AF_INET, AF_INET6 };
-	int ret = 0;
-
-	for (size_t i = 0; !ret && i < ARRAY_SIZE(families); i++) {
-		struct inet_diag_req_v2 wanted = {
-			.sdiag_family = families[i],
-			.sdiag_protocol = IPPROTO_TCP,
-			.idiag_ext = 1 << (INET_DIAG_INFO - 1),
-			.idiag_states = STATES_WITH_COUNTS,
-		};
-
-		ret = rig_nl_ask(
-			NETLINK_SOCK_DIAG,
-			rig_nl_request(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, &wanted, sizeof(wanted)),
-			add_socket, sockets);
-	}
-	return ret;
+	return rig_nl_dump_tcp(STATES_WITH_COUNTS, add_socket, sockets);
 }

@@ -60,7 +60,7 @@ static int set_address(int link, const struct rig_ip *ip, int prefix, bool add)
 	return tell_routing(request);
 }
 
-/* Going down costs a link the IPv6 addresses that it had while it was down before. */
+/* A link that goes down loses its IPv6 addresses, so those that it had before are put back. */
 static int take_link_down(const struct rig *rig, const struct change *change)
 {
 	int ret = set_link(change->link, false);
@@ -156,28 +156,15 @@ static int add_device(const struct change *change)
 	return rig_nl_ask(NETLINK_RDMA, request, NULL, NULL);
 }
 
-static int find_contexts(struct nlmsghdr *reply, void *in_use)
-{
-	struct nlattr *summary = nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_RES_SUMMARY), *entry;
-	struct nlattr *at[RDMA_NLDEV_ATTR_MAX];
-	int left;
-
-	if (!summary)
-		return 0;
-	nla_for_each_nested(entry, summary, left)
-		if (!nla_parse_nested(at, RDMA_NLDEV_ATTR_MAX - 1, entry, NULL) &&
-		    at[RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME] &&
-		    !nla_strcmp(at[RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME], "ctx"))
-			*(bool *)in_use = nla_get_u64(at[RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR]);
-	return 0;
-}
-
 static bool is_in_use(const struct rig_port *port)
 {
+	struct rig_resource_totals totals = { 0 };
 	bool in_use = false;
 
-	rig_nl_ask(NETLINK_RDMA, rig_nl_rdma_request(RDMA_NLDEV_CMD_RES_GET, 0, port->device_index),
-		   find_contexts, &in_use);
+	rig_observe_totals(&totals);
+	rig_foreach(total, totals.list)
+		in_use |= total->device_index == port->device_index && total->contexts;
+	free(totals.list.items);
 	return in_use;
 }
 
@@ -223,7 +210,7 @@ int apply_change(const struct change *change)
 	case CHANGE_RULE:
 		return set_rule(change, true);
 	default:
-		/* The twin comes first and deleting takes the older, so there is always one. */
+		/* Add a copy, then delete the older rule, so that there is always one. */
 		ret = set_rule(change, true);
 		return ret ? ret : set_rule(change, false);
 	}

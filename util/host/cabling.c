@@ -149,7 +149,7 @@ static void choose_candidates(const struct rig *rig, const struct rig_driver *so
 			probe_add(probe, link->index);
 }
 
-/* A dry run brings no link up, so it cannot hear one that is down. */
+/* A dry run brings no link up, so it cannot probe one that is down. */
 static void assume_cable(struct probe *probe)
 {
 	struct probe_link *link = probe->links.items;
@@ -226,7 +226,7 @@ static bool run_probe(struct work *work, struct probe *probe, const struct rig_d
 		await(work, first, has_carrier, CARRIER_WAIT_MS);
 		probe_run(&work->rig, probe);
 	}
-	/* While the links are still up, or their being down would pass for the cause. */
+	/* Do it while the links are still up, or their being down would be blamed. */
 	if (probe_found_nothing(probe))
 		explain_unpaired(work, probe, soft);
 	if (work->dry_run)

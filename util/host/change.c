@@ -160,8 +160,8 @@ static struct rig_rule *find_rule(const struct rig *rig, const struct change *ch
 	return NULL;
 }
 
-/* The first "lookup local" rule that has at least @twins more behind it. */
-static struct rig_rule *find_local_rule(const struct rig *rig, int family, int twins)
+/* The first "lookup local" rule that has at least @copies more behind it. */
+static struct rig_rule *find_local_rule(const struct rig *rig, int family, int copies)
 {
 	struct rig_rule *first = NULL;
 
@@ -169,7 +169,7 @@ static struct rig_rule *find_local_rule(const struct rig *rig, int family, int t
 		if (rule->family != family || !change_is_local_rule(rule))
 			continue;
 		first = first ? first : rule;
-		if (!twins--)
+		if (!copies--)
 			return first;
 	}
 	return NULL;
@@ -220,7 +220,7 @@ enum change_state change_state(const struct rig *rig, const struct change *chang
 	case CHANGE_RULE:
 		return present_if(find_rule(rig, change));
 	default:
-		/* A finished move leaves nothing to undo; one that was cut short leaves a twin. */
+		/* A finished move leaves nothing to undo; an interrupted one leaves a copy. */
 		return present_if(find_local_rule(rig, change->to.family, 1));
 	}
 }

@@ -93,28 +93,20 @@ static bool report_file(const char *path, int error, struct rig_findings *findin
 	return false;
 }
 
-/* Readers see the old text or the new, never a part. With @text NULL the file is removed. */
+/* With @text NULL the file is removed. */
 static bool replace_file(const char *path, const char *text, mode_t mode,
 			 struct rig_findings *findings)
 {
-	int fd, error = 0;
+	int ret;
 
 	if (!text)
 		return !unlink(path) || errno == ENOENT || report_file(path, errno, findings);
-
-	unlink(DRAFT_PATH);
-	fd = open(DRAFT_PATH, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-	if (fd < 0)
-		return report_file(DRAFT_PATH, errno, findings);
-	errno = ENOSPC; /* which a short write does not set */
-	if (fchmod(fd, mode) || write(fd, text, strlen(text)) != (ssize_t)strlen(text) ||
-	    rename(DRAFT_PATH, path))
-		error = errno;
-	close(fd);
-	return !error || report_file(path, error, findings);
+	ret = output_replace(path, DRAFT_PATH, mode, text);
+	return !ret || report_file(path, -ret, findings);
 }
 
-/* Returns the descriptor, or -errno. The last holder removes the file, so it is looked at again. */
+/* Returns the descriptor, or -errno. The last holder removes the file, so check that it is still
+ * there. */
 static int try_lock(void)
 {
 	struct stat held, named;

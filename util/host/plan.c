@@ -138,7 +138,7 @@ static void set_conf(struct plan *plan, int link, const char *name, int before, 
 	add(plan, &change);
 }
 
-/* The greater of the netdev's value and that of "all" holds, so the way out may be upwards. */
+/* The greater of the netdev's value and that of "all" holds, so the cure may be a higher one. */
 static void answer_arp(struct plan *plan, const struct rig_addr *own, const struct rig_addr *peer)
 {
 	int all = plan->rig->host.all.arp_ignore;
@@ -304,7 +304,7 @@ static bool move_local_rule(struct plan *plan, int family)
 			   "local\". Give it a later priority.");
 		return false;
 	}
-	/* A move that was cut short leaves a twin, which has to move too. */
+	/* An interrupted move leaves a second copy, which has to move too. */
 	for (int i = 0; i < shadowing; i++)
 		add(plan, &move);
 	return true;

@@ -114,27 +114,27 @@ static int rank(const struct rig *rig, int link)
 }
 
 /* All functions of a port hear what comes in, which would look like a switch. */
-void probe_choose_speakers(const struct rig *rig, struct probe *probe)
+void probe_choose_senders(const struct rig *rig, struct probe *probe)
 {
 	rig_foreach(link, probe->links) {
-		link->muted = false;
+		link->skipped = false;
 		rig_foreach(other, probe->links) {
 			int lead;
 
-			if (other == link || link->muted ||
+			if (other == link || link->skipped ||
 			    !share_a_port(rig, link->link, other->link))
 				continue;
 			lead = rank(rig, other->link) - rank(rig, link->link);
-			link->muted = lead > 0 || (!lead && other < link);
+			link->skipped = lead > 0 || (!lead && other < link);
 		}
 	}
 }
 
-void probe_note_heard(struct probe *probe, int receiver, int sender)
+void probe_add_arrival(struct probe *probe, int receiver, int sender)
 {
 	struct probe_link *link = probe_find(probe, receiver), *far = probe_find(probe, sender);
 
-	if (!link || !far || link == far || link->muted || far->muted)
+	if (!link || !far || link == far || link->skipped || far->skipped)
 		return;
 	rig_foreach(known, link->heard)
 		if (*known == sender)
@@ -159,10 +159,10 @@ static void listen_until(struct prober *prober, int64_t deadline)
 			if (recvfrom(prober->socket[kind].fd, &message, sizeof(message), 0,
 				     &from.any, &length) == sizeof(message) &&
 			    message.nonce == prober->nonce)
-				probe_note_heard(prober->probe,
-						 kind == UDP ? (int)from.udp.sin6_scope_id
-							     : from.frame.sll_ifindex,
-						 message.link);
+				probe_add_arrival(prober->probe,
+						  kind == UDP ? (int)from.udp.sin6_scope_id
+							      : from.frame.sll_ifindex,
+						  message.link);
 		}
 	}
 }
@@ -182,7 +182,7 @@ bool probe_run(const struct rig *rig, struct probe *probe)
 	};
 
 	probe->used_frames = prober.socket[FRAMES].fd >= 0;
-	probe_choose_speakers(rig, probe);
+	probe_choose_senders(rig, probe);
 
 	for (int round = 0; good_rounds < ROUNDS && round < MAX_ROUNDS; round++) {
 		bool waiting = false;
@@ -190,7 +190,7 @@ bool probe_run(const struct rig *rig, struct probe *probe)
 		rig_foreach(link, probe->links) {
 			const struct rig_link *netdev = rig_link(rig, link->link);
 
-			if (!netdev->carrier || link->muted)
+			if (!netdev->carrier || link->skipped)
 				continue;
 			link->sent |= send_probe(&prober, link->link);
 			waiting |= !link->sent && netdev->ipv6 && !probe->hurried;
@@ -203,7 +203,7 @@ bool probe_run(const struct rig *rig, struct probe *probe)
 		if (prober.socket[kind].fd >= 0)
 			close(prober.socket[kind].fd);
 	rig_foreach(link, probe->links)
-		if (!link->sent && !link->muted && rig_link(rig, link->link)->carrier)
+		if (!link->sent && !link->skipped && rig_link(rig, link->link)->carrier)
 			return false;
 	return true;
 }
@@ -237,7 +237,7 @@ enum rig_effect probe_check_filters(const struct rig *rig, const struct probe *p
 
 	rig_observe_firewall(&firewall);
 	rig_foreach(link, probe->links) {
-		if (link->muted || probe_partner(probe, link))
+		if (link->skipped || probe_partner(probe, link))
 			continue;
 		effect = rig_worse(effect,
 				   rig_check_traffic_filters(rig, link->link, RIG_FAILS, findings));

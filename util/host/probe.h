@@ -9,7 +9,7 @@
 struct probe_link {
 	int link;
 	bool sent;
-	bool muted;	     /* another link speaks for its physical port */
+	bool skipped;	     /* another link probes for its physical port */
 	RIG_LIST(int) heard; /* the links whose probes arrived here */
 };
 
@@ -21,9 +21,9 @@ struct probe {
 
 void probe_add(struct probe *probe, int link);
 struct probe_link *probe_find(const struct probe *probe, int index);
-/* Leaves one link to speak for each physical port. probe_run() begins with this. */
-void probe_choose_speakers(const struct rig *rig, struct probe *probe);
-void probe_note_heard(struct probe *probe, int receiver, int sender);
+/* Chooses one link to probe for each physical port. probe_run() begins with this. */
+void probe_choose_senders(const struct rig *rig, struct probe *probe);
+void probe_add_arrival(struct probe *probe, int receiver, int sender);
 /* Returns false if some link with a carrier could send no probe. */
 bool probe_run(const struct rig *rig, struct probe *probe);
 /* The link at the other end of this one's cable: they hear each other and nobody else. Or 0. */
@@ -32,7 +32,7 @@ int probe_partner(const struct probe *probe, const struct probe_link *link);
 bool probe_is_ambiguous(const struct probe *probe, const struct probe_link *link);
 /* Whether there is no pair and no switch: nothing was heard, or only one way. */
 bool probe_found_nothing(const struct probe *probe);
-/* Reports the filters that could have had the probes of the links that found no partner. */
+/* Reports the filters that could have dropped the probes of the links that found no partner. */
 enum rig_effect probe_check_filters(const struct rig *rig, const struct probe *probe,
 				    struct rig_findings *findings);
 void probe_free(struct probe *probe);

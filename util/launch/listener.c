@@ -10,9 +10,8 @@
 #include "observe/netlink.h"
 #include "observe/observe.h"
 
-/* After the C library's headers, which these would clash with. */
+/* After the C library's headers, which this would clash with. */
 #include <linux/inet_diag.h>
-#include <linux/sock_diag.h>
 
 struct inodes {
 	RIG_LIST(uint32_t) list;
@@ -24,28 +23,6 @@ static int add_inode(struct nlmsghdr *reply, void *inodes)
 
 	*cli_append(((struct inodes *)inodes)->list) = socket->idiag_inode;
 	return 0;
-}
-
-static void list_listeners(struct inodes *inodes)
-{
-	static const uint8_t families[] = { AF_INET, AF_INET6 };
-	struct nl_sock *socket;
-
-	if (rig_nl_open(NETLINK_SOCK_DIAG, &socket))
-		return;
-	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
-		struct inet_diag_req_v2 wanted = {
-			.sdiag_family = families[i],
-			.sdiag_protocol = IPPROTO_TCP,
-			.idiag_states = 1 << TCP_LISTEN,
-		};
-
-		rig_nl_talk(
-			socket,
-			rig_nl_request(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, &wanted, sizeof(wanted)),
-			add_inode, inodes);
-	}
-	nl_socket_free(socket);
 }
 
 static bool is_own_holder(int pid, void *inodes)
@@ -63,7 +40,7 @@ static bool listens_by_tcp(void)
 	struct inodes inodes = { 0 };
 	bool found;
 
-	list_listeners(&inodes);
+	rig_nl_dump_tcp(1 << TCP_LISTEN, add_inode, &inodes);
 	found = inodes.list.count && rig_find_process(is_own_holder, &inodes).pid;
 	free(inodes.list.items);
 	return found;

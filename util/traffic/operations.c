@@ -6,6 +6,7 @@
 #include <rdma/fi_rma.h>
 #include <string.h>
 
+#include "observe/observe.h"
 #include "traffic/worker.h"
 
 static ssize_t post_last_rma(const struct target *t, size_t offset, void *context, bool reads)
@@ -148,20 +149,12 @@ ssize_t operations_post_receives(const struct target *target, size_t offset, siz
 
 bool operations_has_atomics(const struct rig_port *port)
 {
-	struct ibv_device **devices = ibv_get_device_list(NULL);
+	struct ibv_context *context = rig_open_device(port, NULL);
 	struct ibv_device_attr attr = { .atomic_cap = IBV_ATOMIC_NONE };
 
-	for (struct ibv_device **device = devices; device && *device; device++) {
-		struct ibv_context *context = strcmp(ibv_get_device_name(*device), port->device)
-						      ? NULL
-						      : ibv_open_device(*device);
-
-		if (context) {
-			ibv_query_device(context, &attr);
-			ibv_close_device(context);
-		}
-	}
-	if (devices)
-		ibv_free_device_list(devices);
+	if (!context)
+		return false;
+	ibv_query_device(context, &attr);
+	ibv_close_device(context);
 	return attr.atomic_cap != IBV_ATOMIC_NONE;
 }
