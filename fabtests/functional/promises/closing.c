@@ -19,6 +19,29 @@ int closing_beside_disabled(struct ft_node *from, struct ft_node *to)
 	return fi_close(&disabled->fid);
 }
 
+/* No queue can be read meanwhile: rxm itself crashes on the disabled endpoint. */
+int sending_beside_disabled(struct ft_node *from, struct ft_node *to)
+{
+	int64_t deadline = ft_now_ms() + FT_TIMEOUT_MS;
+	uint64_t seed = fill(from->tx, INJECTED);
+	struct fid_ep *sender, *spare;
+	struct ft_op in = { 0 };
+	ssize_t ret;
+
+	FT_TRY(fi_recv(from->ep, from->rx, INJECTED, from->desc, FI_ADDR_UNSPEC, &in));
+	FT_TRY(open_bound(from, &sender));
+	FT_TRY(fi_enable(sender));
+	FT_TRY(open_bound(from, &spare));
+	do
+		ret = fi_inject(sender, from->tx, INJECTED, from->peer[from->index]);
+	while (ret == -FI_EAGAIN && ft_now_ms() < deadline);
+	FT_TRY(ret);
+	FT_TRY(fi_close(&spare->fid));
+	FT_TRY(ft_await(&in));
+	FT_TRY(fi_close(&sender->fid));
+	return received(from, from->rx, INJECTED, seed);
+}
+
 int leaving_unread(struct ft_node *from, struct ft_node *to)
 {
 	static struct ft_op in, out;

@@ -27,6 +27,7 @@ static const struct promise {
 	{ "withheld capabilities", withheld_capabilities, ACROSS_WITH_TWINS },
 	{ "one port number for both sides", one_number_for_both_sides, ACROSS_WITH_TWINS },
 	{ "address removal", removal, NEIGHBOURS },
+	{ "sending beside a disabled endpoint", sending_beside_disabled, ACROSS_WITH_TWINS },
 	{ "closing beside a disabled endpoint", closing_beside_disabled, ACROSS_WITH_TWINS },
 	/* Last, since any progress would read the message. */
 	{ "closing with an unread message", leaving_unread, ACROSS_WITH_TWINS },

@@ -46,6 +46,7 @@ int withheld_capabilities(struct ft_node *from, struct ft_node *to);
 int one_number_for_both_sides(struct ft_node *from, struct ft_node *to);
 
 /* closing.c, with SAME_PORT=cross alone */
+int sending_beside_disabled(struct ft_node *from, struct ft_node *to);
 int closing_beside_disabled(struct ft_node *from, struct ft_node *to);
 /* Leaves @to a message that only its close can read. */
 int leaving_unread(struct ft_node *from, struct ft_node *to);

@@ -6,7 +6,7 @@ export FI_OFI_LOOPNIC_SAME_PORT=cross
 
 # Freed memory is overwritten, so that libfabric cannot use it unnoticed.
 expect_verdict crossed 0 -- env MALLOC_PERTURB_=165 loopnic_promises
-[ "$(grep -c '^kept: ' out)" = 19 ]
+[ "$(grep -c '^kept: ' out)" = 20 ]
 read -r into_b into_a < <(sed -n 's/^payload into b and a: //p' out)
 crossed "$into_b" "$into_a"
 contains err '^ofi_loopnic: port-in-use: The peers '

@@ -48,8 +48,8 @@ struct loopnic_cross_domain {
 	struct fi_ops_domain layer; /* the operations as they are in the other modes */
 
 	pthread_mutex_t lock;
-	LIST_HEAD(, loopnic_cross_ep) eps;
-	int disabled_eps;
+	LIST_HEAD(, loopnic_cross_ep) eps; /* the enabled ones */
+	atomic_int ep_count;
 };
 
 /* Gives @fid, which was opened with @info, a twin. */
@@ -115,16 +115,17 @@ struct loopnic_cross_ep {
 	struct fid_ep *twin;
 	struct loopnic_cross_domain *domain;
 	struct loopnic_cross_av *av;
-	struct fid *progress; /* a queue or counter that both are bound to */
+	struct fid_cntr *progress; /* reading it drives the endpoint and its twin */
+	uint64_t counted;	   /* the events that counters are bound for */
 	bool twin_is_enabled, is_enabled;
-	atomic_bool has_waited; /* as every first operation with a peer does */
+	atomic_bool twin_has_sent;
 	struct fi_ops layer;
 	LIST_ENTRY(loopnic_cross_ep) in_domain;
 };
 
 int loopnic_cross_endpoint(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
 			   uint64_t flags, void *context);
-void loopnic_cross_progress(struct loopnic_cross_ep *ep);
+void loopnic_cross_progress(const struct loopnic_cross_ep *ep);
 
 /* loopnic_cross_send.c, loopnic_cross_rma.c, loopnic_cross_atomic.c */
 void loopnic_cross_attach_sends(struct loopnic_cross_ep *ep, struct fid_ep *fid);
@@ -154,17 +155,20 @@ static inline struct loopnic_hop loopnic_hop(struct fid_ep *fid, fi_addr_t peer)
 
 /* Calls rxm's operation @table->@call on the endpoint of @hop. */
 #define LOOPNIC_POST(hop, table, call, ...) \
-	loopnic_posted((hop).owner, (hop).owner->twin->table->call((hop).ep, __VA_ARGS__))
+	loopnic_posted(hop, (hop).owner->twin->table->call((hop).ep, __VA_ARGS__))
 
 /*
  * rxm makes progress when it is busy, and programs rely on that by just trying again. What the
  * sender waits for may be the work of the other endpoint of the two, or of another in the domain.
  */
-static inline ssize_t loopnic_posted(struct loopnic_cross_ep *ep, ssize_t ret)
+static inline ssize_t loopnic_posted(struct loopnic_hop hop, ssize_t ret)
 {
 	if (ret != -FI_EAGAIN)
 		return ret;
-	loopnic_cross_progress(ep);
+	/* The first operation with each peer comes here, while rxm connects. */
+	if (hop.by_twin)
+		atomic_store_explicit(&hop.owner->twin_has_sent, true, memory_order_relaxed);
+	loopnic_cross_progress(hop.owner);
 	return -FI_EAGAIN;
 }
 

@@ -11,76 +11,75 @@
 /* How long a peer gets to read the last message, and to answer it with credits. */
 #define LINGER_MS 50
 
-static void drive(const struct loopnic_cross_ep *ep)
-{
-	if (ep->progress && ep->progress->fclass == FI_CLASS_CQ)
-		fi_cq_read(container_of(ep->progress, struct fid_cq, fid), NULL, 0);
-	else if (ep->progress)
-		fi_cntr_read(container_of(ep->progress, struct fid_cntr, fid));
-}
-
 /*
- * Neighbours have a connection for each direction, where plain rxm has one for both. A program
- * that has sent on one endpoint and gone on to the next has yet to accept its peer's, and the two
- * would wait for each other. rxm's progress crashes on an endpoint that is bound and not enabled.
+ * Two peers on one port have a connection for each direction, where plain rxm has one for both.
+ * A program that sends on one endpoint and then on the next has not yet accepted the connection
+ * to the first, so the other endpoints of the domain need progress too.
  */
-void loopnic_cross_progress(struct loopnic_cross_ep *ep)
+void loopnic_cross_progress(const struct loopnic_cross_ep *ep)
 {
 	struct loopnic_cross_domain *domain = ep->domain;
 	const struct loopnic_cross_ep *other;
 
-	atomic_store_explicit(&ep->has_waited, true, memory_order_relaxed);
-	drive(ep);
-	if (!domain->shares_progress || pthread_mutex_trylock(&domain->lock))
+	fi_cntr_read(ep->progress);
+	if (!domain->shares_progress || domain->ep_count < 2 ||
+	    pthread_mutex_trylock(&domain->lock))
 		return;
 	LIST_FOREACH(other, &domain->eps, in_domain) {
-		if (!domain->disabled_eps && other->progress != ep->progress)
-			drive(other);
+		if (other != ep)
+			fi_cntr_read(other->progress);
 	}
 	pthread_mutex_unlock(&domain->lock);
 }
 
-/*
- * rxm's close posts the buffer of an unread message to a queue that it has freed. A twin gets
- * flow-control messages that no program waits for, so they are awaited and read first.
- */
-static void linger(const struct loopnic_cross_ep *ep)
+static void set_enabled(struct loopnic_cross_ep *ep, bool is_enabled)
 {
-	int64_t until = rig_now_ms() + (ep->has_waited ? LINGER_MS : 0);
+	struct loopnic_cross_domain *domain = ep->domain;
 
-	for (drive(ep); rig_now_ms() < until; drive(ep))
-		rig_sleep_ms(1);
+	pthread_mutex_lock(&domain->lock);
+	if (is_enabled)
+		LIST_INSERT_HEAD(&domain->eps, ep, in_domain);
+	else
+		LIST_REMOVE(ep, in_domain);
+	domain->ep_count += is_enabled ? 1 : -1;
+	ep->is_enabled = is_enabled;
+	pthread_mutex_unlock(&domain->lock);
 }
 
-static int close_twin(struct loopnic_cross_ep *ep)
+/*
+ * rxm's close frees a connection before it handles the messages that are left on it, and crashes
+ * on one. It offers no way to stop them from arriving first. A twin that has sent gets flow-control
+ * messages that the program cannot wait for, so they get time to arrive.
+ */
+static void read_last_messages(const struct loopnic_cross_ep *ep)
 {
-	int ret;
+	int64_t until = rig_now_ms() + (ep->twin_has_sent ? LINGER_MS : 0);
 
-	if (!ep->domain->disabled_eps)
-		linger(ep);
-	ret = fi_close(&ep->twin->fid);
-	if (!ret)
-		ep->twin = NULL;
-	return ret;
+	fi_cntr_read(ep->progress);
+	while (rig_now_ms() < until) {
+		rig_sleep_ms(1);
+		fi_cntr_read(ep->progress);
+	}
 }
 
 static int cross_ep_close(struct fid *fid)
 {
 	struct loopnic_cross_ep *ep = loopnic_cross_of(fid);
-	struct loopnic_cross_domain *domain = ep->domain;
 	int ret;
 
-	pthread_mutex_lock(&domain->lock);
-	ret = ep->twin ? close_twin(ep) : 0;
-	if (!ret)
-		ret = ep->layer.close(fid);
-	if (!ret) {
-		if (!ep->is_enabled)
-			domain->disabled_eps--;
-		LIST_REMOVE(ep, in_domain);
-		free(ep);
+	if (ep->is_enabled) {
+		set_enabled(ep, false);
+		read_last_messages(ep);
 	}
-	pthread_mutex_unlock(&domain->lock);
+	ret = ep->twin ? fi_close(&ep->twin->fid) : 0;
+	if (ret)
+		return ret;
+	ep->twin = NULL;
+	ret = ep->layer.close(fid);
+	if (ret)
+		return ret;
+	ret = fi_close(&ep->progress->fid);
+	free(ep);
 	return ret;
 }
 
@@ -109,9 +108,19 @@ static int cross_ep_bind(struct fid *fid, struct fid *other, uint64_t flags)
 
 	if (av)
 		ep->av = av;
-	else if (other->fclass == FI_CLASS_CQ || (other->fclass == FI_CLASS_CNTR && !ep->progress))
-		ep->progress = other;
+	if (other->fclass == FI_CLASS_CNTR)
+		ep->counted |= flags;
 	return 0;
+}
+
+/*
+ * The program's queues cannot be read for progress: another endpoint may be bound to them and not
+ * yet enabled, and rxm crashes on that. So the pair gets a counter of its own. It counts an event
+ * only because rxm otherwise leaks a list entry, and leaves that event to a program that wants it.
+ */
+static int bind_progress(struct loopnic_cross_ep *ep, struct fid *fid)
+{
+	return cross_ep_bind(fid, &ep->progress->fid, FI_REMOTE_READ & ~ep->counted);
 }
 
 /*
@@ -135,16 +144,18 @@ static int enable_twin(struct loopnic_cross_ep *ep)
 static int cross_ep_control(struct fid *fid, int command, void *argument)
 {
 	struct loopnic_cross_ep *ep = loopnic_cross_of(fid);
-	int ret = command == FI_ENABLE && !ep->twin_is_enabled ? enable_twin(ep) : 0;
+	int ret;
 
+	if (command != FI_ENABLE || ep->is_enabled)
+		return ep->layer.control(fid, command, argument);
+
+	ret = bind_progress(ep, fid);
+	if (!ret && !ep->twin_is_enabled)
+		ret = enable_twin(ep);
 	if (!ret)
 		ret = ep->layer.control(fid, command, argument);
-	if (!ret && command == FI_ENABLE && !ep->is_enabled) {
-		ep->is_enabled = true;
-		pthread_mutex_lock(&ep->domain->lock);
-		ep->domain->disabled_eps--;
-		pthread_mutex_unlock(&ep->domain->lock);
-	}
+	if (!ret)
+		set_enabled(ep, true);
 	return ret;
 }
 
@@ -286,16 +297,19 @@ int loopnic_cross_endpoint(struct fid_domain *fid, struct fi_info *info, struct 
 	ep = calloc(1, sizeof(*ep));
 	if (!ep)
 		return -FI_ENOMEM;
+	ret = fi_cntr_open(fid, &(struct fi_cntr_attr){ 0 }, &ep->progress, NULL);
+	if (ret)
+		goto free_ep;
 	ret = open_both(fid, info, out, flags, context, &ep->twin);
-	if (ret) {
-		free(ep);
-		return ret;
-	}
+	if (ret)
+		goto close_counter;
 	ep->domain = loopnic_cross_of(&fid->fid);
-	pthread_mutex_lock(&ep->domain->lock);
-	ep->domain->disabled_eps++;
-	LIST_INSERT_HEAD(&ep->domain->eps, ep, in_domain);
-	pthread_mutex_unlock(&ep->domain->lock);
 	attach(ep, *out);
 	return 0;
+
+close_counter:
+	fi_close(&ep->progress->fid);
+free_ep:
+	free(ep);
+	return ret;
 }
