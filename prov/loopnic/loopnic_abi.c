@@ -3,7 +3,6 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <rdma/providers/fi_prov.h>
 
 static struct loopnic_abi abi = { fi_getinfo, fi_dupinfo, fi_freeinfo };
 
@@ -33,33 +32,4 @@ const struct loopnic_abi *loopnic_abi(void)
 
 	pthread_once(&once, find_newest);
 	return &abi;
-}
-
-/*
- * How the fabric of every hook begins. In those of verbs and rxm, the same place holds a link of a
- * list, which can be followed too, but does not point back.
- */
-struct hook_fabric {
-	struct fid_fabric fabric;
-	struct fid_fabric *below; /* whose context is the hook */
-};
-
-static struct fid_fabric *below_hook(struct fid_fabric *fabric)
-{
-	struct fid_fabric *below = ((struct hook_fabric *)fabric)->below;
-
-	return below && below->fid.context == fabric ? below : NULL;
-}
-
-struct fid_fabric *loopnic_take_hooks_off(struct fid_fabric **fabric)
-{
-	struct fid_fabric *top = *fabric, *below;
-	char *hooks = NULL;
-
-	if (fi_param_get_str(NULL, "hook", &hooks) || !*hooks)
-		return NULL;
-	while ((below = below_hook(*fabric)))
-		*fabric = below;
-	(*fabric)->fid.context = top->fid.context;
-	return *fabric == top ? NULL : top;
 }

@@ -31,7 +31,4 @@ struct loopnic_abi {
 
 const struct loopnic_abi *loopnic_abi(void);
 
-/* Replaces *@fabric by the one under FI_HOOK's hooks. Returns the top hook, or NULL if none. */
-struct fid_fabric *loopnic_take_hooks_off(struct fid_fabric **fabric);
-
 #endif

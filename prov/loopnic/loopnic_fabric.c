@@ -9,7 +9,6 @@ struct loopnic_fabric {
 	LOOPNIC_TABLE(struct fi_ops_fabric) table;
 	struct fi_ops_fabric *core;
 	bool rdm;
-	struct fid_fabric *hooks; /* those that were taken off it, to be closed with it */
 };
 
 /* rxm returns 0 and no domain if FI_PROVIDER has filtered out its helper for collectives. */
@@ -94,18 +93,6 @@ static int loopnic_open_eq(struct fid_fabric *fid, struct fi_eq_attr *attr, stru
 	return loopnic_eq_open(fabric->core, fid, attr, eq, context);
 }
 
-static int loopnic_fabric_close(struct fid *fid)
-{
-	struct loopnic_fabric *fabric = loopnic_guard_of(fid);
-	struct fid_fabric *hooks = fabric->hooks;
-
-	if (!hooks)
-		return loopnic_close(fid);
-	/* They close what they were put on, which leads back here. */
-	fabric->hooks = NULL;
-	return fi_close(&hooks->fid);
-}
-
 int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *context)
 {
 	struct loopnic_fabric *fabric = calloc(1, sizeof(*fabric));
@@ -124,10 +111,7 @@ int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *c
 		return ret;
 	}
 
-	/* fi_fabric has put FI_HOOK's hooks on, and will do so again when this returns. */
-	fabric->hooks = loopnic_take_hooks_off(out);
 	loopnic_attach(&fabric->guard, &(*out)->fid);
-	(*out)->fid.ops->close = loopnic_fabric_close;
 	fabric->core = (*out)->ops;
 	(*out)->ops = loopnic_copy_table(fabric->table, fabric->core);
 	fabric->table.ops.domain = loopnic_domain;
