@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "decide/environment.h"
 
+#include <stdio.h>
+
 #include "unit.h"
 #include "observe/observe.h"
+#include "place/place.h"
 
 static const struct {
 	const char *value, *complaint;
@@ -152,6 +155,62 @@ START_TEST(observing_keeps_whole_variables_of_verbs_and_rxm)
 }
 END_TEST
 
+static void use_file(const char *text)
+{
+	FILE *file = tmpfile();
+
+	clearenv();
+	/* So that the installed libfabric's file is not loaded later. */
+	rig_get_setting("FI_PROVIDER");
+	fputs(text, file);
+	fflush(file);
+	rig_load_settings_file(rig_format("/proc/self/fd/%d", fileno(file)).text);
+	fclose(file);
+}
+
+START_TEST(the_environment_comes_before_the_first_line_of_the_file)
+{
+	use_file("# "
+		 "FI_A=comment\nFI_A\nFI_AB=longer\nFI_A=first=1\nFI_A=second\nFI_B=file\nFI_C="
+		 "last");
+	setenv("FI_B", "", 1);
+	ck_assert_str_eq(rig_get_setting("FI_A"), "first=1");
+	ck_assert_str_eq(rig_get_setting("FI_B"), "");
+	ck_assert_str_eq(rig_get_setting("FI_C"), "last");
+	ck_assert_ptr_null(rig_get_setting("FI_D"));
+}
+END_TEST
+
+START_TEST(a_preferred_file_yields_only_to_what_the_tool_sets)
+{
+	use_file("FI_PREFER_SYSCONFIG=yes\nFI_VERBS_IFACE=file\nFI_VERBS_IFACE=later\nFI_B=file\n");
+	setenv("FI_VERBS_IFACE", "environment", 1);
+	setenv("FI_B", "environment", 1);
+	ck_assert_str_eq(rig_get_setting("FI_B"), "file");
+
+	rig_put_setting("FI_B", "tool");
+	ck_assert_str_eq(rig_get_setting("FI_B"), "tool");
+	rig_observe_environment(&rig.environment);
+	ck_assert_str_eq(rig.environment.variables, "FI_VERBS_IFACE=file");
+	ck_assert_str_eq(rig.environment.from_file, "FI_VERBS_IFACE");
+}
+END_TEST
+
+START_TEST(the_loop_and_the_sizes_of_rxm_are_read_from_the_file)
+{
+	struct rig_request request;
+
+	use_file("FI_OFI_LOOPNIC_PORTS=eth2,eth3\nFI_OFI_LOOPNIC_SIDE=b\n"
+		 "FI_OFI_RXM_BUFFER_SIZE=0x100\nFI_UNIVERSE_SIZE=8\n");
+	ck_assert(rig_read_settings(false, &request));
+	ck_assert_str_eq(request.ports, "eth2,eth3");
+	ck_assert_int_eq(request.side, RIG_SIDE_B);
+	rig_observe_limits(&rig.host);
+	ck_assert_int_eq(rig.host.rxm_buffer_size, 256);
+	ck_assert_int_eq(rig.host.rxm_universe, 8);
+}
+END_TEST
+
 UNIT_GROUP(environment)
 {
 	tcase_add_loop_test(tests,
@@ -164,4 +223,7 @@ UNIT_GROUP(environment)
 	tcase_add_test(tests, rxm_queue_sizes_are_a_fault_only_below_what_the_program_asks);
 	tcase_add_test(tests, only_the_variables_of_the_providers_in_use_are_suspected);
 	tcase_add_test(tests, observing_keeps_whole_variables_of_verbs_and_rxm);
+	tcase_add_test(tests, the_environment_comes_before_the_first_line_of_the_file);
+	tcase_add_test(tests, a_preferred_file_yields_only_to_what_the_tool_sets);
+	tcase_add_test(tests, the_loop_and_the_sizes_of_rxm_are_read_from_the_file);
 }

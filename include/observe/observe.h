@@ -71,6 +71,12 @@ struct rig_text rig_read_link(const char *path_format, ...) RIG_PRINTF(1);
 
 /* Reading libfabric's settings, from the environment and from libfabric.conf. */
 
+/* The value of the variable @name as libfabric would read it, or NULL. */
+const char *rig_get_setting(const char *name);
+/* Sets it for this process and its children, whatever the file says. */
+void rig_put_setting(const char *name, const char *value);
+/* Replaces the file, which is otherwise that of the loaded libfabric. */
+void rig_load_settings_file(const char *path);
 void rig_observe_environment(struct rig_environment *environment);
 /* Whether @value, which may be NULL, is one of libfabric's words for true. */
 bool rig_is_true(const char *value);

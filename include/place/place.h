@@ -15,11 +15,10 @@ struct rig_setting {
 extern const struct rig_setting *const rig_settings[RIG_SETTING_COUNT];
 
 /*
- * A request that holds the settings alone, whose values @read gives. With @is_all_to_all, more than
- * two ranks may share ports. Returns false, having said why, if a setting is wrong.
+ * A request that holds the settings alone. With @is_all_to_all, more than two ranks may share
+ * ports. Returns false, having said why, if a setting is wrong.
  */
-bool rig_read_settings(const char *(*read)(const struct rig_setting *setting), bool is_all_to_all,
-		       struct rig_request *request);
+bool rig_read_settings(bool is_all_to_all, struct rig_request *request);
 /* Whether a launcher such as mpirun has started this process. */
 bool rig_is_rank(void);
 

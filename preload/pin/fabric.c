@@ -8,6 +8,7 @@
 
 #include "pin.h"
 #include "decide/environment.h"
+#include "observe/observe.h"
 
 #define RXM "verbs;ofi_rxm"
 
@@ -18,12 +19,12 @@ static atomic_bool has_redirected;
 /* Before main(), while there is one thread, and before libfabric reads it. */
 __attribute__((constructor)) static void add_layer_to_provider_list(void)
 {
-	const char *list = getenv("FI_PROVIDER");
+	const char *list = rig_get_setting("FI_PROVIDER");
 
 	if (list && !strcasecmp(list, "verbs"))
-		setenv("FI_PROVIDER", RIG_TWO_PART_NAME, 1);
+		rig_put_setting("FI_PROVIDER", RIG_TWO_PART_NAME);
 	else if (list && !strcasecmp(list, RXM))
-		setenv("FI_PROVIDER", RIG_THREE_PART_NAME, 1);
+		rig_put_setting("FI_PROVIDER", RIG_THREE_PART_NAME);
 }
 
 static bool names_rxm(const struct fi_fabric_attr *attr)

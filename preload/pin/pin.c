@@ -15,11 +15,6 @@ struct call {
 	struct rig_ip elsewhere;
 };
 
-static const char *read_variable(const struct rig_setting *setting)
-{
-	return getenv(setting->variable);
-}
-
 static enum rig_effect ask(const struct rig *rig, void *context, bool *is_tentative,
 			   struct rig_findings *findings)
 {
@@ -38,7 +33,7 @@ bool pin_decide(pin_decision *decide, const void *asked, void *placed)
 	struct call call = { decide, asked, placed };
 	int error = errno, effect = RIG_REFUSES;
 
-	if (pin_load_libnl() && rig_read_settings(read_variable, true, &call.settings))
+	if (pin_load_libnl() && rig_read_settings(true, &call.settings))
 		effect = rig_place(&(struct rig_placing){ rig_observe_gids, ask, &call });
 	if (effect < 0 || effect == RIG_REFUSES) {
 		errno = PIN_REFUSED;

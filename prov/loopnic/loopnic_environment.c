@@ -14,6 +14,7 @@ static struct rig_environment environment;
 static struct rig_provider_list provider_list;
 static atomic_bool awaits_request;
 
+/* From libfabric itself: this is read in every process that loads the layer, and needs no I/O. */
 static const char *provider_setting(void)
 {
 	char *value = NULL;

@@ -103,28 +103,21 @@ static int loopnic_rdm_setname(fid_t fid, void *address, size_t length)
 	return ret;
 }
 
-/* Then registered memory is not locked. */
-static bool pages_on_demand(void)
-{
-	struct rig_text value;
-
-	return rig_find_variable(loopnic_environment(), "FI_VERBS_USE_ODP", &value) &&
-	       rig_is_true(value.text);
-}
-
 /* rxm registers its pools at the first transfer, and retries for ever if it cannot. */
 static bool has_room_for_pools(void)
 {
 	struct rig_findings findings = { 0 };
 	struct rig_host host = { 0 };
+	/* Memory that is paged on demand is not locked. */
+	bool is_on_demand = rig_is_true(rig_get_setting("FI_VERBS_USE_ODP"));
 	bool refused;
 
 	rig_observe_limits(&host);
 	/* A twin's pools are as large again. */
 	if (loopnic_is_crossing() && host.rxm_buffer_size < INT_MAX / 4)
 		host.rxm_buffer_size += host.rxm_buffer_size + LOOPNIC_RXM_BUFFER_HEADER;
-	refused = rig_check_memlock(&host, pages_on_demand() ? RIG_WARNS : RIG_REFUSES,
-				    &findings) == RIG_REFUSES;
+	refused = rig_check_memlock(&host, is_on_demand ? RIG_WARNS : RIG_REFUSES, &findings) ==
+		  RIG_REFUSES;
 	rig_say(&findings);
 	return !refused;
 }

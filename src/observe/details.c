@@ -153,7 +153,9 @@ bool rig_is_capable(int capability)
 
 static int setting(const char *name, int otherwise)
 {
-	int64_t value = rig_number(getenv(name), 0);
+	const char *text = rig_get_setting(name);
+	/* As libfabric reads it: in any of C's bases. */
+	long value = text ? strtol(text, NULL, 0) : 0;
 
 	return value > 0 && value <= INT32_MAX / 2 ? (int)value : otherwise;
 }

@@ -1,95 +1,100 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The one reader of FI_* settings. It follows libfabric's rule: the environment comes before
+ * libfabric.conf, unless FI_PREFER_SYSCONFIG is set. libfabric itself cannot be asked, since it
+ * reads the file only as it starts, and the tool has to know the settings before that.
+ */
 #include "observe/observe.h"
 
+#include <argz.h>
 #include <dlfcn.h>
+#include <envz.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-#include "model/base.h"
-
-#define PROVIDER "FI_PROVIDER="
-#define PREFER_FILE "FI_PREFER_SYSCONFIG="
+#define PREFER_FILE "FI_PREFER_SYSCONFIG"
 #define VERSION(major, minor) ((uint32_t)(major) << 16 | (minor))
 #define FIRST_WITH_FILE VERSION(1, 18)
-#define MAX_LINE 2048
+#define MAX_LINE 2048 /* libfabric's */
 
-struct reading {
-	struct rig_environment *environment;
-	bool has_provider;
-};
+/* Weak, since the pin library is also loaded into programs that have no libfabric. */
+uint32_t fi_version(void) __attribute__((weak));
+
+static struct {
+	struct rig_text path;
+	char lines[32 * MAX_LINE]; /* its assignments, as an envz vector */
+	size_t length;
+} file;
 
 static bool begins_with(const char *text, const char *start)
 {
 	return !strncmp(text, start, strlen(start));
 }
 
-/* A word that does not fit is left out whole, since half a value would mislead. */
-static void add_word(char *list, size_t size, const char *word, size_t length)
+static struct rig_text name_in(const char *assignment)
 {
-	size_t used = strlen(list);
+	return rig_format("%.*s", (int)strcspn(assignment, "="), assignment);
+}
 
-	if (used + length + 2 > size)
+void rig_load_settings_file(const char *path)
+{
+	FILE *stream = fopen(path, "re");
+
+	file.length = 0;
+	rig_set(file.path.text, stream ? path : "");
+	if (!stream)
 		return;
-	if (used)
-		list[used++] = ' ';
-	for (size_t i = 0; i < length; i++)
-		list[used++] = (char)(word[i] == ' ' ? '?' : word[i]);
-	list[used] = '\0';
-}
+	while (file.length + MAX_LINE <= sizeof(file.lines)) {
+		char *line = fgets(file.lines + file.length, MAX_LINE, stream);
 
-static bool has_word_beginning(const char *list, const char *start, size_t length)
-{
-	for (const char *word = list; word; word = strchr(word, ' ')) {
-		word += *word == ' ';
-		if (!strncmp(word, start, length))
-			return true;
+		if (!line)
+			break;
+		line[strcspn(line, "\n")] = '\0';
+		if (begins_with(line, "FI_") && strchr(line, '='))
+			file.length += strlen(line) + 1;
 	}
-	return false;
+	fclose(stream);
 }
 
-/* Takes NAME=VALUE if it matters here, and is the first for its name. */
-static bool take(struct reading *reading, const char *assignment)
+/* libfabric does not tell where its file is, so this follows the layout of a usual install. */
+static void load_library_file(void)
 {
-	struct rig_environment *environment = reading->environment;
-	size_t name_length = strcspn(assignment, "=");
+	char prefix[PATH_MAX], *last = NULL;
+	Dl_info library;
 
-	if (begins_with(assignment, PROVIDER) && !reading->has_provider) {
-		rig_set(environment->provider, assignment + strlen(PROVIDER));
-		reading->has_provider = true;
-		return true;
-	}
-	if ((!begins_with(assignment, RIG_VERBS_PREFIX) &&
-	     !begins_with(assignment, RIG_RXM_PREFIX)) ||
-	    !assignment[name_length] ||
-	    has_word_beginning(environment->variables, assignment, name_length + 1))
-		return false;
-	add_word(environment->variables, sizeof(environment->variables), assignment,
-		 strlen(assignment));
-	return true;
+	if (!fi_version || fi_version() < FIRST_WITH_FILE ||
+	    !dladdr((void *)fi_version, &library) || !realpath(library.dli_fname, prefix))
+		return;
+	*strrchr(prefix, '/') = '\0';
+	for (char *next = prefix; (next = strstr(next, "/lib")); next++)
+		last = next;
+	if (last)
+		*last = '\0';
+	rig_load_settings_file(
+		rig_format("%s/etc/libfabric.conf", strcmp(prefix, "/usr") ? prefix : "").text);
 }
 
-static bool read_line(FILE *file, char line[MAX_LINE])
+static void load_once(void)
 {
-	if (!fgets(line, MAX_LINE, file))
-		return false;
-	line[strcspn(line, "\n")] = '\0';
-	return true;
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, load_library_file);
 }
 
-static void take_file(struct reading *reading, FILE *file)
+static const char *value_in_file(const char *name)
 {
-	struct rig_environment *environment = reading->environment;
-	char line[MAX_LINE];
+	load_once();
+	return envz_get(file.lines, file.length, name);
+}
 
-	rewind(file);
-	while (read_line(file, line))
-		if (take(reading, line))
-			add_word(environment->from_file, sizeof(environment->from_file), line,
-				 strcspn(line, "="));
+static const char *next_in_file(const char *assignment)
+{
+	return argz_next(file.lines, file.length, assignment);
 }
 
 bool rig_is_true(const char *value)
@@ -102,65 +107,75 @@ bool rig_is_true(const char *value)
 	return false;
 }
 
-static bool prefers_file(FILE *file)
+static bool prefers_file(void)
 {
-	const char *value = getenv("FI_PREFER_SYSCONFIG");
-	char line[MAX_LINE];
+	const char *in_file = value_in_file(PREFER_FILE), *value = getenv(PREFER_FILE);
 
-	while (!value && read_line(file, line))
-		if (begins_with(line, PREFER_FILE))
-			value = line + strlen(PREFER_FILE);
-	return rig_is_true(value);
+	return file.length && rig_is_true(value ? value : in_file);
 }
 
-/* libfabric does not tell where its file is, so this follows the layout of a usual install. */
-static struct rig_text file_beside(const char *library)
+const char *rig_get_setting(const char *name)
 {
-	char prefix[PATH_MAX], *last = NULL;
+	const char *in_file = value_in_file(name), *value = getenv(name);
 
-	if (!realpath(library, prefix))
-		return rig_format("%s", "");
-	*strrchr(prefix, '/') = '\0';
-	for (char *next = prefix; (next = strstr(next, "/lib")); next++)
-		last = next;
-	if (last)
-		*last = '\0';
-	return rig_format("%s/etc/libfabric.conf", strcmp(prefix, "/usr") ? prefix : "");
+	return in_file && (!value || prefers_file()) ? in_file : value;
 }
 
-/* Looked up and not linked, since not every user of the rig is a libfabric program. */
-static FILE *observe_library(struct rig_environment *environment)
+void rig_put_setting(const char *name, const char *value)
 {
-	uint32_t (*library_version)(void) = dlsym(RTLD_DEFAULT, "fi_version");
-	uint32_t version = library_version ? library_version() : 0;
-	struct rig_text path;
-	Dl_info library;
-	FILE *file;
+	/* The environment has to come first from now on, so it takes over the file's values. */
+	if (prefers_file()) {
+		for (const char *line = next_in_file(NULL); line; line = next_in_file(line))
+			setenv(name_in(line).text, value_in_file(name_in(line).text), 1);
+		setenv(PREFER_FILE, "0", 1);
+	}
+	setenv(name, value, 1);
+}
 
-	environment->libfabric_major = (int)(version >> 16);
-	environment->libfabric_minor = (int)(version & 0xffff);
-	if (version < FIRST_WITH_FILE || !dladdr((void *)library_version, &library))
-		return NULL;
-	path = file_beside(library.dli_fname);
-	file = fopen(path.text, "re");
-	if (file)
-		rig_set(environment->file, path.text);
-	return file;
+/* A word that does not fit is left out whole, since half a value would mislead. */
+static void add_word(char *list, size_t size, const char *word)
+{
+	size_t used = strlen(list);
+
+	if (used + strlen(word) + 2 > size)
+		return;
+	if (used)
+		list[used++] = ' ';
+	for (; *word; word++)
+		list[used++] = (char)(*word == ' ' ? '?' : *word);
+	list[used] = '\0';
+}
+
+static void observe_assignment(struct rig_environment *environment, const char *assignment)
+{
+	struct rig_text name = name_in(assignment);
+	const char *value = rig_get_setting(name.text), *in_file = value_in_file(name.text);
+
+	/* Of several assignments to one name, only one counts. */
+	if (value != assignment + strlen(name.text) + 1)
+		return;
+	if (!strcmp(name.text, "FI_PROVIDER"))
+		rig_set(environment->provider, value);
+	if (begins_with(name.text, RIG_VERBS_PREFIX) || begins_with(name.text, RIG_RXM_PREFIX))
+		add_word(environment->variables, sizeof(environment->variables), assignment);
+	/* By value, since fi_loopnic may have copied it from the file into the environment. */
+	if (in_file && !strcmp(in_file, value))
+		add_word(environment->from_file, sizeof(environment->from_file), name.text);
 }
 
 void rig_observe_environment(struct rig_environment *environment)
 {
-	struct reading reading = { environment };
-	FILE *file;
+	uint32_t version = fi_version ? fi_version() : 0;
 
-	memset(environment, 0, sizeof(*environment));
-	file = observe_library(environment);
-	if (file && prefers_file(file))
-		take_file(&reading, file);
+	*environment = (struct rig_environment){
+		.libfabric_major = (int)(version >> 16),
+		.libfabric_minor = (int)(version & 0xffff),
+	};
+	load_once();
+	rig_set(environment->file, file.path.text);
 	for (char **assignment = environ; assignment && *assignment; assignment++)
-		take(&reading, *assignment);
-	if (file) {
-		take_file(&reading, file);
-		fclose(file);
-	}
+		if (begins_with(*assignment, "FI_"))
+			observe_assignment(environment, *assignment);
+	for (const char *line = next_in_file(NULL); line; line = next_in_file(line))
+		observe_assignment(environment, line);
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "decide/environment.h"
+#include "observe/observe.h"
 #include "place/place.h"
 
 static const struct rig_setting ports_setting = {
@@ -54,9 +56,11 @@ static const struct {
 	{ "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE" }, /* such as "2(x4)" */
 };
 
-static int read_word(const struct rig_setting *setting, const char *text, int otherwise,
+static int read_word(const struct rig_setting *setting, int otherwise,
 		     struct rig_findings *findings)
 {
+	const char *text = rig_get_setting(setting->variable);
+	struct rig_environment environment;
 	struct rig_text accepted = { "" };
 
 	if (!text || !*text)
@@ -66,7 +70,8 @@ static int read_word(const struct rig_setting *setting, const char *text, int ot
 			return word->value;
 		rig_join(&accepted, ", ", word->text);
 	}
-	rig_report(findings, RIG_BAD_SETTING, rig_fix_unset(setting->variable),
+	rig_observe_environment(&environment);
+	rig_report(findings, RIG_BAD_SETTING, rig_fix_variable(&environment, setting->variable),
 		   "%s is \"%.100s\", but takes one of: %s.", setting->variable, text,
 		   accepted.text);
 	return otherwise;
@@ -96,24 +101,21 @@ static void read_launcher(bool is_all_to_all, struct rig_request *request)
 	}
 }
 
-bool rig_read_settings(const char *(*read)(const struct rig_setting *setting), bool is_all_to_all,
-		       struct rig_request *request)
+bool rig_read_settings(bool is_all_to_all, struct rig_request *request)
 {
-	const char *ports = read(&ports_setting);
+	const char *ports = rig_get_setting(ports_setting.variable);
 	struct rig_findings findings = { 0 };
 	bool valid;
 
 	*request = (struct rig_request){
 		.ports = ports && *ports ? ports : NULL,
-		.side = read_word(&side_setting, read(&side_setting), RIG_NO_SIDE, &findings),
+		.side = read_word(&side_setting, RIG_NO_SIDE, &findings),
 		.rank_side = RIG_NO_SIDE,
-		.families = (unsigned int)read_word(&family_setting, read(&family_setting),
-						    RIG_ANY_FAMILY, &findings),
+		.families = (unsigned int)read_word(&family_setting, RIG_ANY_FAMILY, &findings),
 		.format_families = RIG_ANY_FAMILY,
 	};
 	read_launcher(is_all_to_all, request);
-	request->same_port = read_word(&same_port_setting, read(&same_port_setting),
-				       (int)request->same_port, &findings);
+	request->same_port = read_word(&same_port_setting, (int)request->same_port, &findings);
 
 	valid = !rig_worst(&findings);
 	rig_say(&findings);

@@ -12,6 +12,7 @@
 
 #include "model/snapshot.h"
 #include "model/units.h"
+#include "observe/observe.h"
 
 #define HELP_INDENT 24
 /* getopt_long() returns this plus an option's index, which no short option can be taken for. */
@@ -216,7 +217,7 @@ static const struct option *getopt_table(const struct cli_command *command)
 char **cli_parse(const struct cli_command *command, int argc, char **argv)
 {
 	const char *letters = command->takes_files ? ":h" : "+:h";
-	const char *setting = getenv("FI_OFI_LOOPNIC_PORTS");
+	const char *setting = rig_get_setting("FI_OFI_LOOPNIC_PORTS");
 	const struct option *table = getopt_table(command);
 	bool has_stdout = output_reserve_standard_streams();
 	int key;
@@ -268,7 +269,7 @@ struct rig_text cli_paint(FILE *out, enum cli_colour colour, const char *word)
 
 unsigned int cli_families(void)
 {
-	const char *setting = getenv("FI_OFI_LOOPNIC_FAMILY");
+	const char *setting = rig_get_setting("FI_OFI_LOOPNIC_FAMILY");
 
 	if (!setting || !*setting)
 		return RIG_ANY_FAMILY;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/cli.h"
+#include "observe/observe.h"
 
 #define PROVIDER_FILE "libloopnic-fi.so"
 
@@ -47,7 +48,7 @@ char *installation_preloaded(const char *file)
 /* The folders that libfabric searches, divided by colons. The caller frees them. */
 static char *search_path(void)
 {
-	const char *setting = getenv("FI_PROVIDER_PATH");
+	const char *setting = rig_get_setting("FI_PROVIDER_PATH");
 	char library[PATH_MAX] = ".";
 	Dl_info file;
 
@@ -102,7 +103,7 @@ void provider_make_findable(const struct rig_host *host)
 	    (!search(path, host->provider_folder, &has_other) || has_other)) {
 		longer = cli_format("%s%s:%s", has_other || *path == '@' ? "@" : "",
 				    host->provider_folder, path + (*path == '@'));
-		setenv("FI_PROVIDER_PATH", longer, 1);
+		rig_put_setting("FI_PROVIDER_PATH", longer);
 	}
 	free(longer);
 	free(path);

@@ -9,6 +9,8 @@
 #include "base/cli.h"
 #include "base/system.h"
 #include "decide/checks.h"
+#include "observe/observe.h"
+#include "place/place.h"
 
 #define PEER "{peer}"
 
@@ -19,13 +21,14 @@ struct placeholder {
 
 void command_prepare_environment(const struct rig *rig, bool is_pinned)
 {
-	const char *same_port = getenv("FI_OFI_LOOPNIC_SAME_PORT");
+	const char *same_port = rig_get_setting("FI_OFI_LOOPNIC_SAME_PORT");
 	int64_t universe = rig->host.rxm_universe;
 
+	/* This and the universe size yield to the environment, but not to a default in the file. */
 	setenv("FI_PROVIDER", PROVIDER_NAME, 0);
 	provider_make_findable(&rig->host);
 	if (cli.ports)
-		setenv("FI_OFI_LOOPNIC_PORTS", cli.ports, 1);
+		rig_put_setting("FI_OFI_LOOPNIC_PORTS", cli.ports);
 
 	rig_foreach(port, rig->ports)
 		if (rig_fitting_universe(&rig->host, port) < universe)
@@ -42,7 +45,14 @@ void command_prepare_environment(const struct rig *rig, bool is_pinned)
 	if (!is_pinned)
 		return;
 
-	/* So does UCX, or else TCP. Its mlx5 transports go round libibverbs. */
+	/* A program that has no libfabric does not know where libfabric.conf is. */
+	for (size_t i = 0; i < RIG_SETTING_COUNT; i++) {
+		const char *value = rig_get_setting(rig_settings[i]->variable);
+
+		if (value)
+			rig_put_setting(rig_settings[i]->variable, value);
+	}
+	/* UCX uses shared memory too, or else TCP. Its mlx5 transports bypass libibverbs. */
 	setenv("UCX_TLS", "rc_v,ud_v,self", 0);
 	/* Open MPI takes UCX only with those transports. */
 	setenv("OMPI_MCA_opal_common_ucx_tls", "any", 0);

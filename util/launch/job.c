@@ -38,7 +38,7 @@ static _Noreturn void execute(const struct job *job, enum rig_side side, char *c
 		setpgid(0, 0);
 		/* Outside the terminal's process group, reading it would stop the program. */
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-		setenv("FI_OFI_LOOPNIC_SIDE", side == RIG_SIDE_A ? "a" : "b", 1);
+		rig_put_setting("FI_OFI_LOOPNIC_SIDE", side == RIG_SIDE_A ? "a" : "b");
 	} else if (job->group) {
 		setpgid(0, job->group);
 	}

@@ -23,12 +23,12 @@ static const char *provider_name;
 void engine_select_provider(const char *provider)
 {
 	provider_name = provider;
-	setenv("FI_PROVIDER", provider, 1);
-	unsetenv("FI_OFI_LOOPNIC_PORTS");
-	unsetenv("FI_OFI_LOOPNIC_SIDE");
+	rig_put_setting("FI_PROVIDER", provider);
 	/* The ports are chosen already. Empty and not unset, so that libfabric.conf yields too. */
-	setenv("FI_VERBS_IFACE", "", 1);
-	setenv("FI_VERBS_DEVICE_NAME", "", 1);
+	rig_put_setting("FI_OFI_LOOPNIC_PORTS", "");
+	rig_put_setting("FI_OFI_LOOPNIC_SIDE", "");
+	rig_put_setting("FI_VERBS_IFACE", "");
+	rig_put_setting("FI_VERBS_DEVICE_NAME", "");
 }
 
 void engine_load_provider(void)

@@ -65,7 +65,8 @@ static int refuse_rival(const struct loopnic_cross_peer *known,
 	struct rig_findings findings = { 0 };
 
 	rig_report(
-		&findings, RIG_PORT_IN_USE, rig_fix_unset("FI_OFI_LOOPNIC_SAME_PORT"),
+		&findings, RIG_PORT_IN_USE,
+		rig_fix_variable(loopnic_environment(), "FI_OFI_LOOPNIC_SAME_PORT"),
 		"The peers %s and %s both have port number %u. With SAME_PORT=cross, an endpoint "
 		"takes its number on both sides, so give each its own.",
 		rig_ip_text(&known->ip).text, rig_ip_text(&new->ip).text, ntohs(new->sender.port));

@@ -209,7 +209,8 @@ static int refuse_other_port(const struct loopnic_cross_domain *domain, const ch
 {
 	struct rig_findings findings = { 0 };
 
-	rig_report(&findings, RIG_SIDE_CONFLICT, rig_fix_unset("FI_OFI_LOOPNIC_SAME_PORT"),
+	rig_report(&findings, RIG_SIDE_CONFLICT,
+		   rig_fix_variable(loopnic_environment(), "FI_OFI_LOOPNIC_SAME_PORT"),
 		   "This endpoint is on %s, and its domain was opened on %s. With SAME_PORT=cross, "
 		   "each side needs a domain of its own.",
 		   port, domain->own.port[RIG_OWN]);
