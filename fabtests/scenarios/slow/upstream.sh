@@ -11,13 +11,14 @@ prepared_ipv4
 for last in {101..105}; do ip addr add "${A%.*}.$last/24" dev eth0; done
 export FI_UNIVERSE_SIZE=16
 
-regressions=0
+passed=0 regressions=0
 touch server.log
 while read -r -u 3 test; do
 	read -ra words <<<"$test"
 	if passes "$LAYER" "${words[@]}" &>layer.log; then
 		is_unit_test "${words[0]}" || CABLE_FILTER='udp port 4791' crossed 1 >/dev/null
 		echo "pass | $test"
+		passed=$((passed + 1))
 		continue
 	fi
 	layer_status=$status
@@ -33,3 +34,5 @@ done 3< <(
 	paired_tests
 )
 [ $regressions = 0 ]
+# About 60 cases of fabtests 1.17 can pass here, and later releases have more.
+((passed >= 50)) || fail "only $passed cases passed"

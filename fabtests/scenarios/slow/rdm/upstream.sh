@@ -9,13 +9,14 @@ prepared_ipv4
 export FI_UNIVERSE_SIZE=16
 PROGRAM_LIMIT=90 # the sweep of every atomic takes over 20 s where both ends spin on one CPU
 
-regressions=0
+passed=0 regressions=0
 touch server.log
 while read -r -u 3 test; do
 	read -ra words <<<"$test"
 	if FI_OFI_LOOPNIC_SAME_PORT=cross CLIENT=$A passes "$LAYER" "${words[@]}" &>cross.log; then
 		sent_across 1 >/dev/null
 		echo "pass | $test"
+		passed=$((passed + 1))
 		continue
 	fi
 	cross_status=$status
@@ -29,3 +30,5 @@ while read -r -u 3 test; do
 	fi
 done 3< <(paired_tests | grep -vE -- '-e (msg|dgram)|^fi_(dgram|cm_data|msg($|_epoll|_sockets|_pingpong|_bw))')
 [ $regressions = 0 ]
+# About 40 cases of fabtests 1.17 can pass here, and later releases have more.
+((passed >= 30)) || fail "only $passed cases passed"
