@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "decide/checks.h"
+#include "decide/environment.h"
 
 #define FIX_LIST rig_fix_run("fi_loopnic list")
-#define FIX_NO_SIDE rig_fix_unset("FI_OFI_LOOPNIC_SIDE")
 #define FIX_SIDE rig_fix_export("FI_OFI_LOOPNIC_SIDE", "b")
 
 /* The state of one choice. Each step returns false once it has refused. */
@@ -26,6 +26,11 @@ static bool goes_on(struct decision *d, enum rig_effect effect)
 {
 	d->effect = rig_worse(d->effect, effect);
 	return effect != RIG_REFUSES;
+}
+
+static struct rig_fix *unset(const struct decision *d, const char *variable)
+{
+	return rig_fix_variable(&d->rig->environment, variable);
 }
 
 static bool refuse_foreign_address(struct decision *d, const struct rig_ip *ip, const char *role)
@@ -200,12 +205,14 @@ static bool check_side(struct decision *d, const struct rig_port *own)
 	if (side != RIG_NO_SIDE && request->side != RIG_NO_SIDE && request->side != side) {
 		if (!named_port(d))
 			return goes_on(
-				d, rig_report(d->findings, RIG_SAME_PORT, FIX_NO_SIDE,
+				d, rig_report(d->findings, RIG_SAME_PORT,
+					      unset(d, "FI_OFI_LOOPNIC_SIDE"),
 					      "FI_OFI_LOOPNIC_SIDE puts this end on %s, which is "
 					      "the destination's own port.",
 					      rig_port_text(d->rig, d->named.port[RIG_PEER]).text));
 		return goes_on(d,
-			       rig_report(d->findings, RIG_SIDE_CONFLICT, FIX_NO_SIDE,
+			       rig_report(d->findings, RIG_SIDE_CONFLICT,
+					  unset(d, "FI_OFI_LOOPNIC_SIDE"),
 					  "FI_OFI_LOOPNIC_SIDE says %c, but the application named "
 					  "%s, which is side %c.",
 					  'a' + request->side, rig_port_text(d->rig, own).text,
@@ -233,7 +240,7 @@ static bool refuse_no_address(struct decision *d, const struct rig_end end[2])
 
 	if (!families)
 		return goes_on(d, rig_report(d->findings, RIG_NO_ADDRESS,
-					     rig_fix_unset("FI_OFI_LOOPNIC_FAMILY"),
+					     unset(d, "FI_OFI_LOOPNIC_FAMILY"),
 					     "The application's address format cannot hold the "
 					     "family that FI_OFI_LOOPNIC_FAMILY asks for."));
 	return goes_on(d, rig_report_no_address(d->rig, end[RIG_OWN].port, end[RIG_PEER].port,

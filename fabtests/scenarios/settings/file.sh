@@ -18,6 +18,13 @@ echo FI_VERBS_IFACE=eth0 >>"$file"
 refused verbs-filter loopnic_listener localhost
 cured verbs-filter
 
+for setting in FI_OFI_LOOPNIC_SIDE=c:bad-setting FI_OFI_LOOPNIC_SIDE=a:same-port; do
+	echo "${setting%:*}" >>"$file"
+	refused "${setting#*:}" loopnic_listener "$LINK_LOCAL_A%eth0"
+	eval "$(sed -n 's/^ofi_loopnic: .* Fix: //p' err)"
+	lacks "$file" SIDE
+done
+
 both localhost loopnic_rma_bw -I 4
 contains out "^$LAYER on"
 crossed $((4 * 65536))
