@@ -2,7 +2,7 @@
 /*
  * ofi_loopnic edits the request in fi_getinfo, and hands the application the objects of the
  * provider below. It overrides the control operations that name a peer or tell of one, and nothing
- * else, but for SAME_PORT=cross: see loopnic_cross.h.
+ * else, but for SAME_PORT=cross: see cross/cross.h.
  */
 #ifndef LOOPNIC_H
 #define LOOPNIC_H
@@ -34,8 +34,8 @@
 /* fi_fabric is not told the endpoint type, so an RDM fabric's name ends in this. */
 #define LOOPNIC_RDM_SUFFIX "-rxm"
 /*
- * Where the hints fix the fabric's name, the provider's has to tell instead. The core appends the
- * layer's name to this, and takes the result for a layer on top of what FI_PROVIDER lists.
+ * If the hints fix the fabric's name, the provider's name marks RDM instead. The core appends the
+ * layer's name to this one, and the result still passes the FI_PROVIDER filter.
  */
 #define LOOPNIC_RDM_STEM RIG_TWO_PART_NAME ";ofi_rxm"
 
@@ -44,33 +44,30 @@
 
 extern struct fi_provider loopnic_prov;
 
-/* loopnic_settings.c */
-void loopnic_define_settings(void);
-/* A request that holds the settings alone. Returns false, having said why, if one is wrong. */
-bool loopnic_read_settings(enum fi_ep_type type, struct rig_request *request);
-
 /* loopnic_environment.c */
 const struct rig_environment *loopnic_environment(void);
 /* As the library starts. Says at once if FI_PROVIDER names the layer and can miss it. */
 void loopnic_read_provider_list(void);
-struct rig_provider_list loopnic_provider_list(void);
-void loopnic_note_request(void);
 void loopnic_report_if_never_asked(void);
 /* Says that FI_PROVIDER fails this program for @cause, and should be @better. */
 void loopnic_report_provider_list(const char *cause, const char *better);
 
-/* loopnic_name.c */
 struct loopnic_naming {
 	bool two_part;	 /* verbs;ofi_loopnic, which serves MSG and RDM */
 	bool three_part; /* verbs;ofi_rxm;ofi_loopnic, which serves RDM */
 };
 
 struct loopnic_naming loopnic_how_named(const struct fi_info *hints);
-/* Cuts @suffix off the end of @name, and says whether it was there. */
-bool loopnic_cut_suffix(char *name, const char *suffix);
-struct rig_text loopnic_device_of(const char *domain_name);
 
 /* loopnic_report.c */
+/* Prints one finding. It takes an id, a fix and a message, as rig_report() does. */
+#define loopnic_say(...)                         \
+	do {                                     \
+		struct rig_findings one = { 0 }; \
+		rig_report(&one, __VA_ARGS__);   \
+		rig_say(&one);                   \
+	} while (0)
+
 /* Reports the host's faults that make verbs fail on @device, and says whether there are any. */
 bool loopnic_explain_failure(const char *device, bool rdm);
 /* Reports the program that listens on @port (network order) of @device, if there is one. */
@@ -78,7 +75,7 @@ bool loopnic_report_port_holder(const char *device, in_port_t port);
 /* Reports the variables that may keep libfabric from serving @device, if any is set. */
 bool loopnic_suspect_variables(const char *device, bool rdm);
 struct loopnic_placement;
-/* It was the listener that did not answer if @was_request, else the peer's port. */
+/* With @was_request the listener did not answer; otherwise the peer's port did not. */
 void loopnic_report_no_answer(const struct loopnic_placement *placement, bool was_request);
 
 /* loopnic_addr.c */
@@ -100,9 +97,17 @@ bool loopnic_resolve(const char *node, const char *service, uint64_t flags, uint
 		     bool is_source, struct loopnic_addr *out);
 /* The families that @format can hold, or 0 if it is no IP format. */
 unsigned int loopnic_format_families(uint32_t format);
+/* Reads the address that an endpoint, active or passive, is bound to. */
+int loopnic_get_name(struct fid *fid, struct loopnic_addr *name);
+/* Replaces an address of an fi_info; with @ip NULL, by none. Returns false if memory ran out. */
+bool loopnic_replace_address(void **address, size_t *length, const struct rig_ip *ip,
+			     in_port_t port, int scope);
+bool loopnic_ends_with(const char *name, const char *suffix);
+void loopnic_cut_suffix(char *name, const char *suffix);
+struct rig_text loopnic_device_of(const char *domain_name);
 
 /* loopnic_placement.c */
-/* What outlives the snapshot of a choice. */
+/* A choice, copied out of the snapshot that it was made on. */
 struct loopnic_placement {
 	char device[RIG_NAME_SIZE];
 	char port[2][RIG_PORT_NAME_SIZE];  /* by RIG_OWN and RIG_PEER, which may be empty */
@@ -114,14 +119,21 @@ struct loopnic_placement {
 	bool expected_to_fail;
 };
 
-/* Looks at the host and decides. Returns 0, or a libfabric error having said why. */
+enum loopnic_peer_kind {
+	LOOPNIC_PEER_OTHER,
+	LOOPNIC_PEER_SELF, /* the only endpoint that uses the address vector: it may be on this port
+			    */
+	LOOPNIC_PEER_SIBLING, /* one of several that use it: on this port, it gets a warning */
+};
+
+struct loopnic_domain;
+
+/* Reads the host and decides. Returns 0, or a libfabric error having said why. */
 int loopnic_place(const struct rig_request *request, struct loopnic_placement *placement);
-/* The request of an open endpoint, whose side is fixed. @peer may name nothing. */
-bool loopnic_peer_request(enum fi_ep_type type, const char *device, const struct rig_named *own,
-			  const struct rig_named *peer, struct rig_request *request);
-/* Makes that request, and finds its placement. */
-int loopnic_check_peer(enum fi_ep_type type, const char *device, const struct rig_named *own,
-		       const struct rig_named *peer, struct loopnic_placement *placement);
+/* The same within a domain, which fixes the side. With no @domain it is for RDM, on either side. */
+int loopnic_place_ends(const struct loopnic_domain *domain, const struct rig_named *own,
+		       const struct rig_named *peer, enum loopnic_peer_kind kind,
+		       struct loopnic_placement *placement);
 
 /* loopnic_getinfo.c */
 int loopnic_getinfo(uint32_t version, const char *node, const char *service, uint64_t flags,
@@ -158,21 +170,21 @@ struct loopnic_core_info {
 	union rig_sockaddr source, destination;
 };
 
-void loopnic_core_fabric_attr(const struct fi_fabric_attr *attr, bool rdm,
-			      struct loopnic_core_info *core);
 void loopnic_core_info(const struct fi_info *info, bool rdm, struct loopnic_core_info *core);
-void loopnic_set_source(struct loopnic_core_info *core, const struct loopnic_placement *placement,
-			in_port_t port);
 
 /* loopnic_fabric.c */
+struct loopnic_fabric {
+	struct loopnic_guard guard;
+	LOOPNIC_TABLE(struct fi_ops_fabric) table;
+	struct fi_ops_fabric *core;
+	bool rdm;
+};
+
 int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *context);
-/* As fi_domain2, but never with a twin. */
-int loopnic_open_domain(struct fid_fabric *fid, struct fi_info *info, struct fid_domain **out,
-			uint64_t flags, void *context);
 
 /* loopnic_request.c */
-int loopnic_pep_open(const struct fi_ops_fabric *core, struct fid_fabric *fabric,
-		     struct fi_info *info, struct fid_pep **out, void *context);
+int loopnic_pep_open(struct fid_fabric *fid, struct fi_info *info, struct fid_pep **out,
+		     void *context);
 /* @info is that of an FI_CONNREQ event which the program has not seen yet. */
 void loopnic_record_request(const struct fi_info *info);
 /* Returns 0, or a libfabric error having said why. */
@@ -188,12 +200,11 @@ struct loopnic_queue {
 	atomic_int descriptor;		/* that object, or -1 */
 };
 
-/* A fi_connect that has no answer yet. Its owner fills in the first four. */
+/* A fi_connect that has no answer yet. Its owner fills in the first three. */
 struct loopnic_attempt {
 	struct loopnic_queue *queue;
 	const struct fid *endpoint;
 	struct loopnic_placement placement;
-	bool blocks_reader; /* the read of the queue that sends the request waits for its answer */
 
 	struct loopnic_attempt *next;
 	int64_t deadline_ms; /* 0 until the queue is read */
@@ -202,25 +213,22 @@ struct loopnic_attempt {
 
 void loopnic_begin_attempt(struct loopnic_attempt *attempt);
 /* It may have ended already. */
-void loopnic_end_attempt(struct loopnic_attempt *attempt);
+void loopnic_end_attempt(const struct loopnic_attempt *attempt);
 /* Returns the milliseconds until an attempt on @queue is overdue, or -1 if there is none. */
 int loopnic_begin_reading(struct loopnic_queue *queue);
-void loopnic_end_reading(struct loopnic_queue *queue);
-/* After a read that found @queue empty. */
-void loopnic_report_overdue(struct loopnic_queue *queue);
+/* If the read found nothing, this reports the attempts that are overdue. */
+void loopnic_end_reading(struct loopnic_queue *queue, bool was_empty);
 /* Ends the attempt of @endpoint, or with NULL all those on @queue. */
 void loopnic_note_answer(struct loopnic_queue *queue, const struct fid *endpoint, bool timed_out);
 void loopnic_forget_attempts(void);
 
 /* loopnic_eq.c */
-int loopnic_eq_open(const struct fi_ops_fabric *core, struct fid_fabric *fabric,
-		    struct fi_eq_attr *attr, struct fid_eq **out, void *context);
+int loopnic_eq_open(struct fid_fabric *fid, struct fi_eq_attr *attr, struct fid_eq **out,
+		    void *context);
 /* NULL unless @fid is an event queue of the layer. */
 struct loopnic_queue *loopnic_queue_of(struct fid *fid);
 
 /* loopnic_domain.c */
-struct loopnic_rdm_ep;
-
 struct loopnic_domain {
 	struct loopnic_guard guard;
 	LOOPNIC_TABLE(struct fi_ops_domain) table;
@@ -230,31 +238,42 @@ struct loopnic_domain {
 	struct loopnic_addr source; /* the address that it was opened with, if any */
 
 	pthread_mutex_t lock;
-	struct loopnic_rdm_ep *endpoints;
+	struct loopnic_ep *endpoints; /* RDM only */
 };
 
-struct loopnic_domain *loopnic_domain_alloc(const struct fi_info *info, bool rdm);
-void loopnic_domain_attach(struct loopnic_domain *domain, struct fid_domain *fid);
-/* The source of an endpoint: the one in @info, else the domain's. */
-bool loopnic_endpoint_source(const struct loopnic_domain *domain, const struct fi_info *info,
-			     struct loopnic_addr *source);
+/* As fi_domain2, but never with a twin. */
+int loopnic_domain_open(struct fid_fabric *fid, struct fi_info *info, struct fid_domain **out,
+			uint64_t flags, void *context);
 
-/* loopnic_msg_ep.c, loopnic_rdm_ep.c: each checks and edits @core, and makes a guard for it. */
-int loopnic_msg_ep_prepare(struct loopnic_domain *domain, struct loopnic_core_info *core,
-			   struct loopnic_guard **guard);
-void loopnic_msg_ep_attach(struct loopnic_guard *guard, struct fid_ep *fid);
-int loopnic_rdm_ep_prepare(struct loopnic_domain *domain, struct loopnic_core_info *core,
-			   struct loopnic_guard **guard);
-void loopnic_rdm_ep_attach(struct loopnic_guard *guard, struct fid_ep *fid);
+/* loopnic_ep.c */
+struct loopnic_ep {
+	struct loopnic_guard guard;
+	LOOPNIC_TABLE(struct fi_ops_cm) table;
+	struct fi_ops_cm *core;
+	struct loopnic_domain *domain;
+	struct loopnic_addr name; /* for RDM, under the domain's lock */
 
-enum loopnic_owner {
-	LOOPNIC_OWNER_OTHER,
-	LOOPNIC_OWNER_SELF,   /* the address of the one endpoint that uses the address vector */
-	LOOPNIC_OWNER_SHARER, /* of one of several, which could send to each other */
+	/* MSG */
+	struct loopnic_addr destination; /* the one given to fi_endpoint */
+	struct loopnic_attempt attempt;
+
+	/* RDM, under the domain's lock */
+	struct loopnic_ep *next;
+	struct fid_av *av;
 };
 
-enum loopnic_owner loopnic_peer_owner(struct loopnic_domain *domain, const struct fid_av *av,
-				      const struct loopnic_addr *address);
+/* As fi_endpoint2, but never with a twin. */
+int loopnic_ep_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
+		    uint64_t flags, void *context);
+
+/* loopnic_msg_ep.c, loopnic_rdm_ep.c */
+void loopnic_msg_attach(struct loopnic_ep *ep, struct fid_ep *fid);
+void loopnic_rdm_attach(struct loopnic_ep *ep, struct fid_ep *fid);
+void loopnic_rdm_refresh_name(struct loopnic_ep *ep, struct fid *fid);
+/* Whether rxm's buffers fit into the memlock limit. If not, it has said so. */
+bool loopnic_rdm_pools_fit(void);
+enum loopnic_peer_kind loopnic_peer_kind(struct loopnic_domain *domain, const struct fid_av *av,
+					 const struct loopnic_addr *address);
 /* The address that user number @index of @av sends from. Returns whether there are more users. */
 bool loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av, size_t index,
 		       struct rig_named *source);
@@ -262,6 +281,7 @@ bool loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av, s
 /* loopnic_av.c */
 int loopnic_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **out,
 		    void *context);
+int loopnic_av_close(struct fid *fid);
 /* As fi_av_insert, once the addresses have been read. */
 int loopnic_av_insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, size_t count,
 			      fi_addr_t *fi_addr, uint64_t flags, void *context);

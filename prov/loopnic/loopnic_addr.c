@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The ways in which an application names an address. */
+/* The ways in which an application names an address or a device. */
 #include <limits.h>
 #include <netdb.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -54,6 +55,24 @@ bool loopnic_read_sockaddr(const void *address, size_t length, bool is_source,
 	return true;
 }
 
+int loopnic_get_name(struct fid *fid, struct loopnic_addr *name)
+{
+	union rig_sockaddr bound;
+	size_t length = sizeof(bound);
+	int ret = fi_getname(fid, &bound, &length);
+
+	return ret || loopnic_read_sockaddr(&bound, length, true, name) ? ret : -FI_EINVAL;
+}
+
+bool loopnic_replace_address(void **address, size_t *length, const struct rig_ip *ip,
+			     in_port_t port, int scope)
+{
+	free(*address);
+	*address = ip ? malloc(sizeof(union rig_sockaddr)) : NULL;
+	*length = *address ? rig_ip_to_sockaddr(ip, port, scope, *address) : 0;
+	return *address || !ip;
+}
+
 /* By name, since the host's name may resolve to its uplink, or not at all. */
 static bool is_this_host(const char *node)
 {
@@ -102,4 +121,26 @@ bool loopnic_resolve(const char *node, const char *service, uint64_t flags, uint
 	if (service)
 		out->port = found.port;
 	return true;
+}
+
+bool loopnic_ends_with(const char *name, const char *suffix)
+{
+	size_t length = strlen(name), tail = strlen(suffix);
+
+	return length > tail && !strcmp(name + length - tail, suffix);
+}
+
+void loopnic_cut_suffix(char *name, const char *suffix)
+{
+	if (loopnic_ends_with(name, suffix))
+		name[strlen(name) - strlen(suffix)] = '\0';
+}
+
+struct rig_text loopnic_device_of(const char *domain_name)
+{
+	struct rig_text device;
+
+	rig_set(device.text, domain_name);
+	loopnic_cut_suffix(device.text, "-xrc");
+	return device;
 }

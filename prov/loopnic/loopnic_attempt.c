@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Attempts to connect, and the line for one that gets no answer: the kernel retries for minutes.
+ * Reporting a connection attempt that gets no answer, since the kernel retries for minutes.
  *
- * The thread that reads the event queue says it where it can. It cannot on siw, where that read
- * blocks in the kernel's connect, nor if it waits on the queue's descriptor. For those alone there
- * is a timer thread, which takes no signal, and is gone before the program hears the answer.
+ * Usually the thread that reads the event queue keeps the time. It cannot on siw, where that read
+ * blocks in the kernel's connect, or if it waits on the queue's descriptor. Only then does the
+ * layer start a timer thread. That takes no signal, and ends before the program sees the answer.
  */
 #include <poll.h>
 #include <signal.h>
@@ -49,7 +49,7 @@ static void unlink_attempt(struct loopnic_attempt **link)
 	*link = (*link)->next;
 }
 
-/* The attempts and the thread are the parent's. */
+/* The attempts and the timer thread belong to the parent. */
 static void restart_in_child(void)
 {
 	while (attempts)
@@ -166,7 +166,7 @@ static void start_clock(struct loopnic_attempt *attempt, bool needs_timer)
 		start_timer();
 }
 
-/* verbs sends the request from within a read of the queue, so the clock starts with one. */
+/* verbs sends the request from within a read of the queue, so the clock starts at a read. */
 void loopnic_begin_attempt(struct loopnic_attempt *attempt)
 {
 	take_lock();
@@ -180,16 +180,9 @@ void loopnic_begin_attempt(struct loopnic_attempt *attempt)
 	unlock();
 }
 
-void loopnic_end_attempt(struct loopnic_attempt *attempt)
+void loopnic_end_attempt(const struct loopnic_attempt *attempt)
 {
-	struct loopnic_attempt **link = &attempts;
-
-	take_lock();
-	while (*link && *link != attempt)
-		link = &(*link)->next;
-	if (*link)
-		unlink_attempt(link);
-	unlock_and_reap_timer();
+	loopnic_note_answer(attempt->queue, attempt->endpoint, false);
 }
 
 int loopnic_begin_reading(struct loopnic_queue *queue)
@@ -205,7 +198,8 @@ int loopnic_begin_reading(struct loopnic_queue *queue)
 		if (attempt->queue != queue)
 			continue;
 		if (!attempt->deadline_ms)
-			start_clock(attempt, attempt->blocks_reader || queue->is_awaited_outside);
+			start_clock(attempt,
+				    attempt->placement.uses_host_tcp || queue->is_awaited_outside);
 		if (attempt->deadline_ms < first)
 			first = attempt->deadline_ms;
 	}
@@ -216,14 +210,10 @@ int loopnic_begin_reading(struct loopnic_queue *queue)
 	return first > now ? (int)(first - now) : 0;
 }
 
-void loopnic_end_reading(struct loopnic_queue *queue)
+void loopnic_end_reading(struct loopnic_queue *queue, bool was_empty)
 {
 	queue->readers--;
-}
-
-void loopnic_report_overdue(struct loopnic_queue *queue)
-{
-	if (!queue->attempts)
+	if (!was_empty || !queue->attempts)
 		return;
 	take_lock();
 	for (struct loopnic_attempt **link = &attempts; *link;) {
@@ -251,7 +241,7 @@ void loopnic_note_answer(struct loopnic_queue *queue, const struct fid *endpoint
 	unlock_and_reap_timer();
 }
 
-/* libfabric unloads the layer next, so the thread must be out of its code. */
+/* libfabric unloads the layer next, so the timer thread must have ended. */
 void loopnic_forget_attempts(void)
 {
 	struct timespec until = { .tv_sec = time(NULL) + 2 };

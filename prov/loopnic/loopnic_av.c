@@ -15,23 +15,8 @@ struct loopnic_av {
 	LOOPNIC_TABLE(struct fi_ops_av) table;
 	struct fi_ops_av *core;
 	struct loopnic_domain *domain;
-	RIG_LIST(struct known_peer) peers; /* whatever their ports; under the domain's lock */
+	RIG_LIST(struct known_peer) peers; /* one for each IP address; under the domain's lock */
 };
-
-static int check_pair(const struct loopnic_av *av, const struct rig_named *source,
-		      const struct rig_named *peer, enum loopnic_owner owner,
-		      struct loopnic_placement *placement)
-{
-	struct rig_request request;
-
-	if (!loopnic_peer_request(FI_EP_RDM, av->domain->device.text, source, peer, &request))
-		return -FI_EINVAL;
-	if (owner == LOOPNIC_OWNER_SELF)
-		request.same_port = RIG_SAME_PORT_ALLOW;
-	else if (owner == LOOPNIC_OWNER_SHARER && request.same_port == RIG_SAME_PORT_REFUSE)
-		request.same_port = RIG_SAME_PORT_WARN;
-	return loopnic_place(&request, placement);
-}
 
 static int remember(struct loopnic_av *av, struct known_peer peer)
 {
@@ -62,12 +47,13 @@ static bool recall(struct loopnic_av *av, size_t index, struct known_peer *peer)
 	return exists;
 }
 
-/* Against every endpoint, since those of one device can be on different ports. */
+/* The peer is checked against every endpoint, since those of one device can be on different ports.
+ */
 static int check_peer(struct fid_av *fid, const struct loopnic_addr *peer,
 		      struct loopnic_placement *placement)
 {
 	struct loopnic_av *av = loopnic_guard_of(&fid->fid);
-	enum loopnic_owner owner = loopnic_peer_owner(av->domain, fid, peer);
+	enum loopnic_peer_kind kind = loopnic_peer_kind(av->domain, fid, peer);
 	struct rig_named source;
 	size_t user = 0;
 	bool has_more;
@@ -75,12 +61,12 @@ static int check_peer(struct fid_av *fid, const struct loopnic_addr *peer,
 
 	do {
 		has_more = loopnic_av_source(av->domain, fid, user++, &source);
-		ret = check_pair(av, &source, &peer->named, owner, placement);
+		ret = loopnic_place_ends(av->domain, &source, &peer->named, kind, placement);
 	} while (!ret && has_more);
 	if (ret)
 		return ret;
 	return remember(av, (struct known_peer){ { { .ip = placement->destination }, peer->port },
-						 owner != LOOPNIC_OWNER_OTHER });
+						 kind != LOOPNIC_PEER_OTHER });
 }
 
 int loopnic_av_admit(struct fid_av *fid, const struct rig_named *source)
@@ -91,11 +77,11 @@ int loopnic_av_admit(struct fid_av *fid, const struct rig_named *source)
 	int ret = 0;
 
 	for (size_t i = 0; !ret && recall(av, i, &peer); i++) {
-		enum loopnic_owner owner = loopnic_peer_owner(av->domain, fid, &peer.address);
+		enum loopnic_peer_kind kind = loopnic_peer_kind(av->domain, fid, &peer.address);
 
-		if (peer.is_own && owner == LOOPNIC_OWNER_OTHER)
-			owner = LOOPNIC_OWNER_SHARER;
-		ret = check_pair(av, source, &peer.address.named, owner, &placement);
+		if (peer.is_own && kind == LOOPNIC_PEER_OTHER)
+			kind = LOOPNIC_PEER_SIBLING;
+		ret = loopnic_place_ends(av->domain, source, &peer.address.named, kind, &placement);
 	}
 	return ret;
 }
@@ -156,7 +142,7 @@ int loopnic_av_insert_checked(struct fid_av *fid, const struct loopnic_addr *pee
 static int insert_peers(struct fid_av *fid, const struct loopnic_addr *peers, size_t count,
 			fi_addr_t *fi_addr, uint64_t flags, void *context)
 {
-	if (loopnic_cross_av_of(&fid->fid))
+	if (loopnic_cross_of(&fid->fid))
 		return loopnic_cross_av_insert(fid, peers, count, fi_addr, flags, context);
 	return loopnic_av_insert_checked(fid, peers, count, fi_addr, flags, context);
 }
@@ -237,14 +223,18 @@ static int loopnic_av_insertsvc(struct fid_av *fid, const char *node, const char
 	return loopnic_av_insertsym(fid, node, 1, service, 1, fi_addr, flags, context);
 }
 
-static int loopnic_av_close(struct fid *fid)
+int loopnic_av_close(struct fid *fid)
 {
-	struct known_peer *peers = ((struct loopnic_av *)loopnic_guard_of(fid))->peers.items;
-	int ret = loopnic_close(fid);
+	struct loopnic_av *av = loopnic_guard_of(fid);
+	int ret = av->guard.core->close(fid);
 
-	if (!ret)
-		free(peers);
-	return ret;
+	if (ret)
+		return ret;
+	if (av->guard.cross)
+		loopnic_cross_av_free(av->guard.cross);
+	free(av->peers.items);
+	free(av);
+	return 0;
 }
 
 int loopnic_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **out,

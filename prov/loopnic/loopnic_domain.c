@@ -1,80 +1,70 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <stdlib.h>
 
-#include "loopnic.h"
+#include "cross/cross.h"
 
-struct loopnic_domain *loopnic_domain_alloc(const struct fi_info *info, bool rdm)
+static int open_ep2(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
+		    uint64_t flags, void *context)
 {
-	struct loopnic_domain *domain = calloc(1, sizeof(*domain));
-
-	if (!domain)
-		return NULL;
-	domain->rdm = rdm;
-	domain->device = loopnic_device_of(info->domain_attr->name);
-	domain->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-	loopnic_read_sockaddr(info->src_addr, info->src_addrlen, true, &domain->source);
-	return domain;
-}
-
-bool loopnic_endpoint_source(const struct loopnic_domain *domain, const struct fi_info *info,
-			     struct loopnic_addr *source)
-{
-	if (!loopnic_read_sockaddr(info->src_addr, info->src_addrlen, true, source))
-		return false;
-	if (!source->named.ip.family)
-		source->named = domain->source.named;
-	return true;
-}
-
-static int loopnic_endpoint2(struct fid_domain *fid, struct fi_info *info, struct fid_ep **ep,
-			     uint64_t flags, void *context)
-{
-	struct loopnic_domain *domain = loopnic_guard_of(&fid->fid);
-	struct loopnic_core_info core;
-	struct loopnic_guard *guard;
-	int ret;
+	const struct loopnic_domain *domain = loopnic_guard_of(&fid->fid);
 
 	if (!info || !info->ep_attr || info->ep_attr->type != (domain->rdm ? FI_EP_RDM : FI_EP_MSG))
 		return -FI_EINVAL;
+	if (domain->guard.cross)
+		return loopnic_cross_ep_open(fid, info, out, flags, context);
+	return loopnic_ep_open(fid, info, out, flags, context);
+}
 
-	loopnic_core_info(info, domain->rdm, &core);
-	ret = domain->rdm ? loopnic_rdm_ep_prepare(domain, &core, &guard)
-			  : loopnic_msg_ep_prepare(domain, &core, &guard);
-	if (ret)
-		return ret;
+static int open_ep(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out, void *context)
+{
+	return open_ep2(fid, info, out, 0, context);
+}
 
-	ret = flags ? domain->core->endpoint2(fid, &core.info, ep, flags, context)
-		    : domain->core->endpoint(fid, &core.info, ep, context);
-	if (ret) {
-		/* rxm asks verbs here, with the sizes that its variables give. */
-		if (ret == -FI_ENODATA)
-			loopnic_suspect_variables(domain->device.text, domain->rdm);
-		free(guard);
-		return ret;
+/* rxm returns 0 and no domain if FI_PROVIDER has filtered out its helper for collectives. */
+static int refuse_collectives(void)
+{
+	const char *list = loopnic_environment()->provider;
+
+	loopnic_report_provider_list(
+		"which leaves out off_coll, and FI_COLLECTIVE needs that",
+		rig_format("%s,off_coll", *list && *list != '^' ? list : RIG_TWO_PART_NAME).text);
+	return -FI_EOPNOTSUPP;
+}
+
+int loopnic_domain_open(struct fid_fabric *fid, struct fi_info *info, struct fid_domain **out,
+			uint64_t flags, void *context)
+{
+	const struct loopnic_fabric *fabric = loopnic_guard_of(&fid->fid);
+	struct loopnic_domain *domain;
+	struct loopnic_core_info core;
+	int ret;
+
+	if (!info || !info->domain_attr || !info->domain_attr->name)
+		return -FI_EINVAL;
+	domain = calloc(1, sizeof(*domain));
+	if (!domain)
+		return -FI_ENOMEM;
+
+	loopnic_core_info(info, fabric->rdm, &core);
+	*out = NULL;
+	ret = flags ? fabric->core->domain2(fid, &core.info, out, flags, context)
+		    : fabric->core->domain(fid, &core.info, out, context);
+	if (ret || !*out) {
+		free(domain);
+		return ret ? ret : refuse_collectives();
 	}
 
-	loopnic_forget_request(info->handle);
+	domain->rdm = fabric->rdm;
+	domain->device = loopnic_device_of(info->domain_attr->name);
+	domain->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+	loopnic_read_sockaddr(info->src_addr, info->src_addrlen, true, &domain->source);
+	loopnic_attach(&domain->guard, &(*out)->fid);
+	domain->core = (*out)->ops;
+	(*out)->ops = loopnic_copy_table(domain->table, domain->core);
+	domain->table.ops.endpoint = open_ep;
+	if (domain->table.ops.endpoint2)
+		domain->table.ops.endpoint2 = open_ep2;
 	if (domain->rdm)
-		loopnic_rdm_ep_attach(guard, *ep);
-	else
-		loopnic_msg_ep_attach(guard, *ep);
+		domain->table.ops.av_open = loopnic_av_open;
 	return 0;
-}
-
-static int loopnic_endpoint(struct fid_domain *fid, struct fi_info *info, struct fid_ep **ep,
-			    void *context)
-{
-	return loopnic_endpoint2(fid, info, ep, 0, context);
-}
-
-void loopnic_domain_attach(struct loopnic_domain *domain, struct fid_domain *fid)
-{
-	loopnic_attach(&domain->guard, &fid->fid);
-	domain->core = fid->ops;
-	fid->ops = loopnic_copy_table(domain->table, domain->core);
-	fid->ops->endpoint = loopnic_endpoint;
-	if (fid->ops->endpoint2)
-		fid->ops->endpoint2 = loopnic_endpoint2;
-	if (domain->rdm)
-		fid->ops->av_open = loopnic_av_open;
 }

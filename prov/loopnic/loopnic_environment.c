@@ -4,8 +4,8 @@
  * can keep it from ever calling the layer.
  */
 #include <errno.h>
-#include <stdatomic.h>
 #include <string.h>
+#include <strings.h>
 
 #include "loopnic.h"
 #include "observe/observe.h"
@@ -49,39 +49,54 @@ void loopnic_read_provider_list(void)
 	rig_say(&findings);
 }
 
-struct rig_provider_list loopnic_provider_list(void)
+/* The core drops answers whose name FI_PROVIDER does not list, so its form wins. */
+static struct loopnic_naming read_naming(const struct fi_info *hints)
 {
-	return provider_list;
+	const char *hinted = hints && hints->fabric_attr ? hints->fabric_attr->prov_name : NULL;
+	struct loopnic_naming filter = { provider_list.two_part, provider_list.three_part }, naming;
+
+	if (!hinted || !*hinted || !strcasecmp(hinted, LOOPNIC_VERBS))
+		return filter;
+
+	naming.three_part = !strcasecmp(hinted, RIG_THREE_PART_NAME);
+	naming.two_part = !strcasecmp(hinted, RIG_TWO_PART_NAME) ||
+			  !strcasecmp(hinted, LOOPNIC_NAME) ||
+			  !strcasecmp(hinted, LOOPNIC_NAME ";" LOOPNIC_VERBS) ||
+			  !strcasecmp(hinted, LOOPNIC_RDM_STEM ";" LOOPNIC_NAME);
+	if ((naming.two_part || naming.three_part) && filter.two_part != filter.three_part)
+		return filter;
+	return naming;
 }
 
-void loopnic_note_request(void)
+struct loopnic_naming loopnic_how_named(const struct fi_info *hints)
 {
-	awaits_request = false;
+	struct loopnic_naming naming = read_naming(hints);
+	bool wants_msg = hints && hints->ep_attr && hints->ep_attr->type == FI_EP_MSG;
+
+	if (naming.two_part || naming.three_part)
+		awaits_request = false;
+	if (wants_msg && !naming.two_part && naming.three_part && provider_list.three_part)
+		loopnic_report_provider_list(
+			"which serves RDM alone, and this program asks for MSG", RIG_TWO_PART_NAME);
+	return naming;
 }
 
-/* Only at the end is it known, since a program may try other names first. */
+/* This is known only at exit, since a program may try other names first. */
 void loopnic_report_if_never_asked(void)
 {
-	struct rig_findings findings = { 0 };
-
-	/* It starts the library to list providers or variables, and then asks for nothing. */
+	/* fi_info starts the library to list providers or variables, and then asks for nothing. */
 	if (!awaits_request || !strcmp(program_invocation_short_name, "fi_info"))
 		return;
-	rig_report_as(
-		&findings, RIG_FAILS, RIG_BAD_SETTING,
-		rig_fix_then(rig_fix_variable(&environment, "FI_PROVIDER"), rig_fix_steer()),
-		"FI_PROVIDER names the layer, but this program never asked for it. Hints "
-		"that name another provider, such as " LOOPNIC_RXM ", then match nothing. "
-		"Take that name out of them, start it with fi_loopnic run --pin, or steer the "
-		"host and use its IPv4 addresses.");
-	rig_say(&findings);
+	loopnic_say(RIG_BAD_SETTING,
+		    rig_fix_then(rig_fix_variable(&environment, "FI_PROVIDER"), rig_fix_steer()),
+		    "FI_PROVIDER names the layer, but this program never asked for it. Hints "
+		    "that name another provider, such as " LOOPNIC_RXM ", then match nothing. "
+		    "Take that name out of them, start it with fi_loopnic run --pin, or steer the "
+		    "host and use its IPv4 addresses.");
 }
 
 void loopnic_report_provider_list(const char *cause, const char *better)
 {
-	struct rig_findings findings = { 0 };
-
-	rig_report(&findings, RIG_BAD_SETTING, rig_fix_provider_list(loopnic_environment(), better),
-		   "FI_PROVIDER is \"%.100s\", %s.", environment.provider, cause);
-	rig_say(&findings);
+	loopnic_say(RIG_BAD_SETTING, rig_fix_provider_list(loopnic_environment(), better),
+		    "FI_PROVIDER is \"%.100s\", %s.", environment.provider, cause);
 }

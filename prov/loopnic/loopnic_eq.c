@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The event queues of MSG endpoints, which show the layer each request and each answer. */
+/* The event queues of MSG endpoints, in which the layer sees connection requests and answers. */
 #include <stdlib.h>
 
 #include "loopnic.h"
@@ -11,12 +11,11 @@ struct loopnic_eq {
 	struct loopnic_queue queue;
 };
 
-static ssize_t note_result(struct loopnic_eq *eq, ssize_t ret, const uint32_t *event,
-			   const struct fi_eq_cm_entry *entry)
+static ssize_t end_read(struct loopnic_eq *eq, ssize_t ret, const uint32_t *event,
+			const struct fi_eq_cm_entry *entry)
 {
-	if (ret == -FI_EAGAIN)
-		loopnic_report_overdue(&eq->queue);
-	else if (ret >= (ssize_t)sizeof(*entry) && *event == FI_CONNREQ)
+	loopnic_end_reading(&eq->queue, ret == -FI_EAGAIN);
+	if (ret >= (ssize_t)sizeof(*entry) && *event == FI_CONNREQ)
 		loopnic_record_request(entry->info);
 	else if (ret >= (ssize_t)sizeof(*entry) &&
 		 (*event == FI_CONNECTED || *event == FI_SHUTDOWN))
@@ -28,12 +27,9 @@ static ssize_t loopnic_eq_read(struct fid_eq *fid, uint32_t *event, void *buffer
 			       uint64_t flags)
 {
 	struct loopnic_eq *eq = loopnic_guard_of(&fid->fid);
-	ssize_t ret;
 
 	loopnic_begin_reading(&eq->queue);
-	ret = eq->core->read(fid, event, buffer, length, flags);
-	loopnic_end_reading(&eq->queue);
-	return note_result(eq, ret, event, buffer);
+	return end_read(eq, eq->core->read(fid, event, buffer, length, flags), event, buffer);
 }
 
 /* A wait that would outlast an attempt's deadline is made in two parts. */
@@ -48,8 +44,7 @@ static ssize_t loopnic_eq_sread(struct fid_eq *fid, uint32_t *event, void *buffe
 		ssize_t ret = eq->core->sread(fid, event, buffer, length,
 					      is_cut ? patience : timeout, flags);
 
-		loopnic_end_reading(&eq->queue);
-		if (note_result(eq, ret, event, buffer) != -FI_EAGAIN || !is_cut)
+		if (end_read(eq, ret, event, buffer) != -FI_EAGAIN || !is_cut)
 			return ret;
 		if (timeout > 0)
 			timeout -= patience;
@@ -93,11 +88,12 @@ struct loopnic_queue *loopnic_queue_of(struct fid *fid)
 	return &((struct loopnic_eq *)loopnic_guard_of(fid))->queue;
 }
 
-int loopnic_eq_open(const struct fi_ops_fabric *core, struct fid_fabric *fabric,
-		    struct fi_eq_attr *attr, struct fid_eq **out, void *context)
+int loopnic_eq_open(struct fid_fabric *fid, struct fi_eq_attr *attr, struct fid_eq **out,
+		    void *context)
 {
+	const struct loopnic_fabric *fabric = loopnic_guard_of(&fid->fid);
 	struct loopnic_eq *eq = calloc(1, sizeof(*eq));
-	int ret = eq ? core->eq_open(fabric, attr, out, context) : -FI_ENOMEM;
+	int ret = eq ? fabric->core->eq_open(fid, attr, out, context) : -FI_ENOMEM;
 
 	if (ret) {
 		free(eq);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* fi_getinfo: pins the request to one port, and puts it to verbs or verbs;ofi_rxm. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,19 +17,20 @@ struct query {
 	struct loopnic_naming naming;
 	struct loopnic_addr source, destination;
 	struct rig_text device;
-	bool listens; /* FI_SOURCE with a service */
+	const char *fabric; /* its name in the hints, or "" */
+	bool listens;	    /* FI_SOURCE with a service */
 };
 
 static bool read_addresses(struct query *query, const char *node, const char *service)
 {
 	static const struct fi_info no_hints;
 	const struct fi_info *hints = query->hints ? query->hints : &no_hints;
-	/* fi_getinfo(3) has the arguments displace the address in the hints that they stand for. */
+	/* As fi_getinfo(3) says, a node or a service replaces one address of the hints. */
 	bool has_arguments = node || service;
 	const void *source = has_arguments && (query->flags & FI_SOURCE) ? NULL : hints->src_addr;
 	const void *destination =
 		has_arguments && !(query->flags & FI_SOURCE) ? NULL : hints->dest_addr;
-	/* As in verbs, a service with no node to belong to is the source's. */
+	/* As in verbs, a service that comes with no node belongs to the source. */
 	bool is_source = (query->flags & FI_SOURCE) || !node;
 
 	if (!loopnic_format_families(hints->addr_format) ||
@@ -59,15 +59,6 @@ static bool replace_text(char **text, const char *value)
 	free(*text);
 	*text = copy;
 	return true;
-}
-
-static bool replace_address(void **address, size_t *length, const struct rig_ip *ip, in_port_t port,
-			    int scope)
-{
-	free(*address);
-	*address = ip ? malloc(sizeof(union rig_sockaddr)) : NULL;
-	*length = *address ? rig_ip_to_sockaddr(ip, port, scope, *address) : 0;
-	return *address || !ip;
 }
 
 #define TAKE_IF_MISSING(hints, blank, part)            \
@@ -130,12 +121,12 @@ static int ask_below(const struct query *query, enum fi_ep_type type,
 	/* A link-local destination carries the sender's scope, whatever its owner published. */
 	if (replace_text(&hints->fabric_attr->prov_name,
 			 type == FI_EP_RDM ? LOOPNIC_RXM : LOOPNIC_VERBS) &&
-	    replace_address(&hints->src_addr, &hints->src_addrlen,
-			    placement->wildcard ? NULL : &placement->source, query->source.port,
-			    placement->link) &&
-	    replace_address(&hints->dest_addr, &hints->dest_addrlen,
-			    with_destination ? &placement->destination : NULL,
-			    query->destination.port, placement->link))
+	    loopnic_replace_address(&hints->src_addr, &hints->src_addrlen,
+				    placement->wildcard ? NULL : &placement->source,
+				    query->source.port, placement->link) &&
+	    loopnic_replace_address(&hints->dest_addr, &hints->dest_addrlen,
+				    with_destination ? &placement->destination : NULL,
+				    query->destination.port, placement->link))
 		ret = loopnic_abi()->getinfo(
 			query->version, NULL, placement->wildcard ? service.text : NULL,
 			placement->wildcard ? flags | FI_SOURCE : flags, hints, info);
@@ -159,23 +150,14 @@ static void keep_device(const char *device, struct fi_info **list)
 	}
 }
 
-/* The fabric's name in the hints, if it is there. */
-static struct rig_text hinted_fabric(const struct query *query)
-{
-	const struct fi_fabric_attr *attr = query->hints ? query->hints->fabric_attr : NULL;
-
-	return rig_format("%s", attr && attr->name ? attr->name : "");
-}
-
 /*
  * The core appends the layer's name to whatever prov_name holds. A newer one also drops answers
  * whose fabric is not exactly the one in the hints.
  */
 static bool rename_rdm(const struct query *query, struct fi_info *list)
 {
-	struct rig_text hinted = hinted_fabric(query);
-	bool has_suffix = *hinted.text ? loopnic_cut_suffix(hinted.text, LOOPNIC_RDM_SUFFIX)
-				       : !query->naming.three_part;
+	bool has_suffix = *query->fabric ? loopnic_ends_with(query->fabric, LOOPNIC_RDM_SUFFIX)
+					 : !query->naming.three_part;
 
 	for (; list; list = list->next) {
 		struct fi_fabric_attr *attr = list->fabric_attr;
@@ -191,7 +173,7 @@ static bool rename_rdm(const struct query *query, struct fi_info *list)
 	return true;
 }
 
-/* Programs try hints by the hundred, and looking for faults opens every device. */
+/* A search for faults opens every device, and programs may try hundreds of hints in a row. */
 static bool has_faults(const char *device)
 {
 	static _Thread_local struct {
@@ -249,7 +231,7 @@ static void explain_no_data(const struct query *query, enum fi_ep_type type,
 		loopnic_report_no_answer(placement, false);
 }
 
-/* The same request has to be met on the other port. */
+/* The twin's port has to meet the same hints. */
 static int check_twin(const struct query *query, const struct loopnic_placement *owner)
 {
 	struct query twin_query = { .version = query->version };
@@ -279,7 +261,7 @@ static int answer(const struct query *query, enum fi_ep_type type, struct fi_inf
 	struct loopnic_placement placement;
 	int ret;
 
-	if (!loopnic_read_settings(type, &request))
+	if (!rig_read_settings(type == FI_EP_RDM, &request))
 		return LOOPNIC_REFUSED;
 	request.source = query->source.named;
 	request.destination = query->destination.named;
@@ -321,23 +303,12 @@ static int answer(const struct query *query, enum fi_ep_type type, struct fi_inf
 	return *info ? 0 : -FI_ENODATA;
 }
 
-static enum fi_ep_type wanted_type(const struct query *query)
-{
-	const struct fi_info *hints = query->hints;
-	struct rig_text fabric;
-
-	if (hints && hints->ep_attr && hints->ep_attr->type != FI_EP_UNSPEC)
-		return hints->ep_attr->type;
-	fabric = hinted_fabric(query);
-	return loopnic_cut_suffix(fabric.text, LOOPNIC_RDM_SUFFIX) ? FI_EP_RDM : FI_EP_UNSPEC;
-}
-
 int loopnic_getinfo(uint32_t version, const char *node, const char *service, uint64_t flags,
 		    const struct fi_info *hints, struct fi_info **info)
 {
 	struct query query = { .version = version, .flags = flags, .hints = hints };
 	struct fi_info **tail = info;
-	enum fi_ep_type type;
+	enum fi_ep_type type = hints && hints->ep_attr ? hints->ep_attr->type : FI_EP_UNSPEC;
 	int ret = -FI_ENODATA;
 
 	/* Answering another provider's look-up would recurse without end. */
@@ -346,12 +317,12 @@ int loopnic_getinfo(uint32_t version, const char *node, const char *service, uin
 	query.naming = loopnic_how_named(hints);
 	if (!query.naming.two_part && !query.naming.three_part)
 		return -FI_ENODATA;
-	loopnic_note_request();
 
-	type = wanted_type(&query);
-	if (type == FI_EP_MSG && !query.naming.two_part && loopnic_provider_list().three_part)
-		loopnic_report_provider_list(
-			"which serves RDM alone, and this program asks for MSG", RIG_TWO_PART_NAME);
+	query.fabric = hints && hints->fabric_attr && hints->fabric_attr->name
+			       ? hints->fabric_attr->name
+			       : "";
+	if (type == FI_EP_UNSPEC && loopnic_ends_with(query.fabric, LOOPNIC_RDM_SUFFIX))
+		type = FI_EP_RDM;
 	if (type != FI_EP_UNSPEC && type != FI_EP_MSG && type != FI_EP_RDM) {
 		FI_WARN(&loopnic_prov, FI_LOG_CORE,
 			"only FI_EP_MSG and FI_EP_RDM are supported: FI_EP_DGRAM has no connection "

@@ -5,7 +5,7 @@
 
 #include "loopnic.h"
 
-/* The originals are statics that unguarded objects share, so an override goes into a copy. */
+/* The original tables are shared with objects that are not the layer's, so it edits a copy. */
 void *loopnic_copy_ops(void *table, size_t room, const void *original, size_t size)
 {
 	if (size > room)
@@ -37,36 +37,21 @@ void loopnic_attach(struct loopnic_guard *guard, struct fid *fid)
 	fid->ops->close = loopnic_close;
 }
 
-void loopnic_core_fabric_attr(const struct fi_fabric_attr *attr, bool rdm,
-			      struct loopnic_core_info *core)
-{
-	core->fabric_attr = *attr;
-	core->fabric_attr.prov_name = rdm ? LOOPNIC_RXM : LOOPNIC_VERBS;
-	/* verbs spins for ever on a version above its own. */
-	core->fabric_attr.prov_version = 0;
-	if (attr->name) {
-		rig_set(core->fabric_name.text, attr->name);
-		loopnic_cut_suffix(core->fabric_name.text, LOOPNIC_RDM_SUFFIX);
-		core->fabric_attr.name = core->fabric_name.text;
-	}
-}
-
 void loopnic_core_info(const struct fi_info *info, bool rdm, struct loopnic_core_info *core)
 {
 	core->info = *info;
 	core->info.next = NULL;
-	if (info->fabric_attr) {
-		loopnic_core_fabric_attr(info->fabric_attr, rdm, core);
-		core->info.fabric_attr = &core->fabric_attr;
-	}
-}
+	if (!info->fabric_attr)
+		return;
 
-void loopnic_set_source(struct loopnic_core_info *core, const struct loopnic_placement *placement,
-			in_port_t port)
-{
-	core->info.src_addr = &core->source;
-	core->info.src_addrlen =
-		rig_ip_to_sockaddr(&placement->source, port, placement->link, &core->source);
-	core->info.addr_format =
-		placement->source.family == AF_INET ? FI_SOCKADDR_IN : FI_SOCKADDR_IN6;
+	core->info.fabric_attr = &core->fabric_attr;
+	core->fabric_attr = *info->fabric_attr;
+	core->fabric_attr.prov_name = rdm ? LOOPNIC_RXM : LOOPNIC_VERBS;
+	/* verbs spins for ever on a version above its own. */
+	core->fabric_attr.prov_version = 0;
+	if (core->fabric_attr.name) {
+		rig_set(core->fabric_name.text, core->fabric_attr.name);
+		loopnic_cut_suffix(core->fabric_name.text, LOOPNIC_RDM_SUFFIX);
+		core->fabric_attr.name = core->fabric_name.text;
+	}
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Puts a request to the rig as it is now. */
+/* Choosing the port and the addresses for a request, on the host as it is now. */
 #include <errno.h>
 #include <string.h>
 
@@ -70,24 +70,23 @@ int loopnic_place(const struct rig_request *request, struct loopnic_placement *p
 	return effect < 0 || effect == RIG_REFUSES ? LOOPNIC_REFUSED : 0;
 }
 
-bool loopnic_peer_request(enum fi_ep_type type, const char *device, const struct rig_named *own,
-			  const struct rig_named *peer, struct rig_request *request)
-{
-	if (!loopnic_read_settings(type, request))
-		return false;
-	request->side = RIG_NO_SIDE;
-	request->device = device;
-	request->source = *own;
-	request->destination = *peer;
-	return true;
-}
-
-int loopnic_check_peer(enum fi_ep_type type, const char *device, const struct rig_named *own,
-		       const struct rig_named *peer, struct loopnic_placement *placement)
+int loopnic_place_ends(const struct loopnic_domain *domain, const struct rig_named *own,
+		       const struct rig_named *peer, enum loopnic_peer_kind kind,
+		       struct loopnic_placement *placement)
 {
 	struct rig_request request;
 
-	if (!loopnic_peer_request(type, device, own, peer, &request))
+	if (!rig_read_settings(!domain || domain->rdm, &request))
 		return -FI_EINVAL;
+	request.side = RIG_NO_SIDE;
+	request.device = domain ? domain->device.text : NULL;
+	if (own)
+		request.source = *own;
+	if (peer)
+		request.destination = *peer;
+	if (kind == LOOPNIC_PEER_SELF)
+		request.same_port = RIG_SAME_PORT_ALLOW;
+	else if (kind == LOOPNIC_PEER_SIBLING && request.same_port == RIG_SAME_PORT_REFUSE)
+		request.same_port = RIG_SAME_PORT_WARN;
 	return loopnic_place(&request, placement);
 }

@@ -63,15 +63,12 @@ static struct rig_fix *doctor_command(const struct loopnic_placement *placement)
 
 void loopnic_report_no_answer(const struct loopnic_placement *placement, bool was_request)
 {
-	struct rig_findings findings = { 0 };
-
-	/* Its cause has been named, and a guess would lead away from that. */
+	/* The cause has been reported already, and a guess would only mislead. */
 	if (placement->expected_to_fail)
 		return;
-	rig_report(&findings, RIG_NO_ANSWER, doctor_command(placement),
-		   "%s does not answer %s. %s is lost on the way, as behind a firewall.",
-		   rig_ip_text(&placement->destination).text, placement->port[RIG_OWN],
-		   was_request ? "Either its listener is slow to accept, or the request to connect"
-			       : "The query for its link address");
-	rig_say(&findings);
+	loopnic_say(RIG_NO_ANSWER, doctor_command(placement),
+		    "%s does not answer %s. %s is lost on the way, as behind a firewall.",
+		    rig_ip_text(&placement->destination).text, placement->port[RIG_OWN],
+		    was_request ? "Either its listener is slow to accept, or the request to connect"
+				: "The query for its link address");
 }

@@ -18,7 +18,7 @@ struct loopnic_pep {
 	struct fi_ops_cm *core;
 };
 
-/* verbs gives a handle no operations; this one is also the mark of a handle that has a record. */
+/* verbs gives a handle no operations. This one shows that the layer has recorded the handle. */
 static int refuse_close(struct fid *handle)
 {
 	return -FI_ENOSYS;
@@ -45,7 +45,7 @@ void loopnic_record_request(const struct fi_info *info)
 		free(request);
 		return;
 	}
-	/* A caller's address is a fact: from it, loopback does not mean the opposite port. */
+	/* This is where the request came from, so loopback does not stand for the opposite port. */
 	if (request->peer.named.localhost)
 		request->peer.named =
 			(struct rig_named){ .ip = rig_ip_from_sockaddr(info->dest_addr) };
@@ -61,18 +61,15 @@ void loopnic_record_request(const struct fi_info *info)
 int loopnic_request_ends(struct fid *handle, struct loopnic_addr *own, struct loopnic_addr *peer)
 {
 	const struct loopnic_request *request = request_of(handle);
-	struct rig_findings findings = { 0 };
-
 	if (request) {
 		*own = request->own;
 		*peer = request->peer;
 		return 0;
 	}
-	rig_report(&findings, RIG_BAD_SETTING,
-		   rig_fix_provider_list(loopnic_environment(), RIG_TWO_PART_NAME),
-		   "The layer has no record of this connection request, so it cannot tell which "
-		   "port that came from. Open the listener and its event queue on the layer too.");
-	rig_say(&findings);
+	loopnic_say(RIG_BAD_SETTING,
+		    rig_fix_provider_list(loopnic_environment(), RIG_TWO_PART_NAME),
+		    "The layer has no record of this connection request, so it cannot tell which "
+		    "port that came from. Open the listener and its event queue on the layer too.");
 	return LOOPNIC_REFUSED;
 }
 
@@ -94,12 +91,21 @@ static int loopnic_reject(struct fid_pep *fid, fid_t handle, const void *param, 
 	return pep->core->reject(fid, handle, param, length);
 }
 
-int loopnic_pep_open(const struct fi_ops_fabric *core, struct fid_fabric *fabric,
-		     struct fi_info *info, struct fid_pep **out, void *context)
+int loopnic_pep_open(struct fid_fabric *fid, struct fi_info *info, struct fid_pep **out,
+		     void *context)
 {
-	struct loopnic_pep *pep = calloc(1, sizeof(*pep));
-	int ret = pep ? core->passive_ep(fabric, info, out, context) : -FI_ENOMEM;
+	const struct loopnic_fabric *fabric = loopnic_guard_of(&fid->fid);
+	struct loopnic_core_info core;
+	struct loopnic_pep *pep;
+	int ret;
 
+	if (!info || !info->fabric_attr)
+		return -FI_EINVAL;
+	loopnic_core_info(info, fabric->rdm, &core);
+	/* The layer's name stays, since verbs copies it into each connection request. */
+	core.fabric_attr.prov_name = info->fabric_attr->prov_name;
+	pep = calloc(1, sizeof(*pep));
+	ret = pep ? fabric->core->passive_ep(fid, &core.info, out, context) : -FI_ENOMEM;
 	if (ret) {
 		free(pep);
 		return ret;

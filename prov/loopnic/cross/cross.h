@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * SAME_PORT=cross. Each RDM domain, address vector and endpoint has a twin on the loop's other
- * port. A twin endpoint has the same port number as its owner, so its address follows from the
- * owner's name. It only sends, and only to peers on the owner's port.
+ * SAME_PORT=cross. Each RDM domain, address vector and endpoint that the application opens (the
+ * owner) gets a twin: a hidden second object of the same kind, on the loop's other port. A twin
+ * endpoint has its owner's port number, so its address follows from the owner's name. It only
+ * sends, and only to neighbours, which are the peers on the owner's port.
  *
- * All that arrives comes to the application's own endpoint, so matching, peek, cancel and remote
- * keys are rxm's, unchanged. Its address vector holds each peer under the address that the peer
- * sends from, which for a neighbour is that of the neighbour's twin. Twins are bound to the
- * application's own queues and counters.
+ * Every message arrives at an owner, so rxm's matching, peek, cancel and remote keys work as they
+ * are. The owner's address vector holds each peer under the address that the peer sends from. For
+ * a neighbour, that is its twin's. Twins are bound to the application's own queues and counters.
  */
 #ifndef LOOPNIC_CROSS_H
 #define LOOPNIC_CROSS_H
@@ -20,12 +20,12 @@
 #include "../loopnic.h"
 
 /*
- * rxm runs collectives and a peer provider's receives past the endpoint's own calls, and a twin
- * has no descriptor to tell device memory by.
+ * Collectives and a peer provider's receives bypass the calls that the layer overrides. A twin
+ * gets no memory descriptors, so it cannot recognise device memory.
  */
 #define LOOPNIC_CROSS_LACKS (FI_COLLECTIVE | FI_PEER | FI_HMEM)
 
-/* loopnic_cross_info.c */
+/* cross_info.c */
 /* Whether the settings ask for this mode. */
 bool loopnic_is_crossing(void);
 /* The placement of the twin of an endpoint at @owner. Returns 0, or an error having said why. */
@@ -39,22 +39,21 @@ void loopnic_cross_trim(struct fi_info *list);
 /* Whether a call on one endpoint may touch the others of its domain. */
 bool loopnic_cross_shares_progress(const struct fi_domain_attr *attr);
 
-/* loopnic_cross_domain.c */
+/* cross_domain.c */
 struct loopnic_cross_domain {
+	struct loopnic_domain *owner;
 	struct fid_domain *twin;
 	struct loopnic_placement own;
-	enum fi_av_type av_type;    /* the only one that rxm takes in either domain */
-	bool shares_progress;	    /* a call on one endpoint may drive the others */
-	struct fi_ops_domain layer; /* the operations as they are in the other modes */
+	enum fi_av_type av_type; /* the only one that rxm takes in either domain */
+	bool shares_progress;	 /* a call on one endpoint may drive the others */
 
 	pthread_mutex_t lock;
 	LIST_HEAD(, loopnic_cross_ep) eps; /* the enabled ones */
 	atomic_int ep_count;
 };
 
-/* Gives @fid, which was opened with @info, a twin. */
-int loopnic_cross_domain(struct fid_fabric *fabric, const struct fi_info *info,
-			 struct fid_domain *fid);
+int loopnic_cross_domain_open(struct fid_fabric *fabric, struct fi_info *info,
+			      struct fid_domain **out, uint64_t flags, void *context);
 
 /* The mode's state for one of the application's objects. */
 static inline void *loopnic_cross_of(struct fid *fid)
@@ -62,7 +61,7 @@ static inline void *loopnic_cross_of(struct fid *fid)
 	return ((struct loopnic_guard *)loopnic_guard_of(fid))->cross;
 }
 
-/* loopnic_cross_av.c */
+/* cross_av.c */
 struct loopnic_cross_peer;
 
 /* Senders read this with no lock, so an outgrown one is kept until the vector is closed. */
@@ -80,7 +79,6 @@ struct loopnic_cross_av {
 	struct fid_av *twin;
 	const struct loopnic_cross_domain *domain;
 	struct fi_ops_av layer;
-	int (*layer_close)(struct fid *fid);
 
 	pthread_mutex_t lock;
 	void *peers; /* a tsearch tree, by the address that each sends from */
@@ -88,8 +86,7 @@ struct loopnic_cross_av {
 
 int loopnic_cross_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **out,
 			  void *context);
-/* NULL unless @fid is an address vector of this mode. */
-struct loopnic_cross_av *loopnic_cross_av_of(struct fid *fid);
+void loopnic_cross_av_free(struct loopnic_cross_av *av);
 int loopnic_cross_av_insert(struct fid_av *fid, const struct loopnic_addr *peers, size_t count,
 			    fi_addr_t *fi_addr, uint64_t flags, void *context);
 
@@ -103,9 +100,9 @@ static inline fi_addr_t loopnic_detour(struct loopnic_cross_av *av, fi_addr_t pe
 	return atomic_load_explicit(&detours->by_addr[peer].twin_addr, memory_order_acquire);
 }
 
-/* loopnic_cross_ep.c */
+/* cross_ep.c */
 struct loopnic_cross_ep {
-	/* The endpoint's tables; rxm's own are found through the twin. */
+	/* The owner's edited tables. The twin still has rxm's originals. */
 	LOOPNIC_TABLE(struct fi_ops_msg) msg;
 	LOOPNIC_TABLE(struct fi_ops_tagged) tagged;
 	LOOPNIC_TABLE(struct fi_ops_rma) rma;
@@ -123,16 +120,16 @@ struct loopnic_cross_ep {
 	LIST_ENTRY(loopnic_cross_ep) in_domain;
 };
 
-int loopnic_cross_endpoint(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
-			   uint64_t flags, void *context);
+int loopnic_cross_ep_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
+			  uint64_t flags, void *context);
 void loopnic_cross_progress(const struct loopnic_cross_ep *ep);
 
-/* loopnic_cross_send.c, loopnic_cross_rma.c, loopnic_cross_atomic.c */
+/* cross_send.c, cross_rma.c, cross_atomic.c */
 void loopnic_cross_attach_sends(struct loopnic_cross_ep *ep, struct fid_ep *fid);
 void loopnic_cross_attach_rma(struct loopnic_cross_ep *ep, struct fid_ep *fid);
 void loopnic_cross_attach_atomics(struct loopnic_cross_ep *ep, struct fid_ep *fid);
 
-/* The way that one operation takes. */
+/* Which of the two endpoints carries one operation, and its address for the peer. */
 struct loopnic_hop {
 	struct loopnic_cross_ep *owner;
 	struct fid_ep *ep;
@@ -158,8 +155,8 @@ static inline struct loopnic_hop loopnic_hop(struct fid_ep *fid, fi_addr_t peer)
 	loopnic_posted(hop, (hop).owner->twin->table->call((hop).ep, __VA_ARGS__))
 
 /*
- * rxm makes progress when it is busy, and programs rely on that by just trying again. What the
- * sender waits for may be the work of the other endpoint of the two, or of another in the domain.
+ * rxm makes progress before it returns -FI_EAGAIN, so programs may just try again. Here the sender
+ * can also be waiting for the other endpoint of the pair, or for another one of the domain.
  */
 static inline ssize_t loopnic_posted(struct loopnic_hop hop, ssize_t ret)
 {

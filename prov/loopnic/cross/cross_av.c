@@ -36,13 +36,10 @@ static int locate(const struct loopnic_cross_av *av, const struct loopnic_addr *
 	const struct loopnic_placement *own = &av->domain->own;
 	const struct rig_named source = { .ip = own->source, .scope = own->link };
 	struct loopnic_placement placement;
-	struct rig_request request;
-	int ret;
+	/* Any peer may be on this port, since the twin can reach it there. */
+	int ret = loopnic_place_ends(av->domain->owner, &source, &address->named, LOOPNIC_PEER_SELF,
+				     &placement);
 
-	if (!loopnic_peer_request(FI_EP_RDM, own->device, &source, &address->named, &request))
-		return -FI_EINVAL;
-	request.same_port = RIG_SAME_PORT_ALLOW;
-	ret = loopnic_place(&request, &placement);
 	if (ret)
 		return ret;
 	*peer = (struct loopnic_cross_peer){
@@ -62,15 +59,12 @@ static int locate(const struct loopnic_cross_av *av, const struct loopnic_addr *
 static int refuse_rival(const struct loopnic_cross_peer *known,
 			const struct loopnic_cross_peer *new)
 {
-	struct rig_findings findings = { 0 };
-
-	rig_report(
-		&findings, RIG_PORT_IN_USE,
+	loopnic_say(
+		RIG_PORT_IN_USE,
 		rig_fix_variable(loopnic_environment(), "FI_OFI_LOOPNIC_SAME_PORT"),
 		"The peers %s and %s both have port number %u. With SAME_PORT=cross, an endpoint "
 		"takes its number on both sides, so give each its own.",
 		rig_ip_text(&known->ip).text, rig_ip_text(&new->ip).text, ntohs(new->sender.port));
-	rig_say(&findings);
 	return -FI_EADDRINUSE;
 }
 
@@ -107,7 +101,7 @@ static int add(struct loopnic_cross_av *av, const struct loopnic_cross_peer *loc
 	return ret ? 0 : -FI_EADDRNOTAVAIL;
 }
 
-/* Whatever it returns, *@out is the caller's to release if it is set. */
+/* The caller releases *@out if it is set, even after an error. */
 static int hold(struct loopnic_cross_av *av, const struct loopnic_addr *address,
 		struct loopnic_cross_peer **out)
 {
@@ -254,7 +248,7 @@ static int no_av_set(struct fid_av *fid, struct fi_av_set_attr *attr, struct fid
 	return -FI_ENOSYS;
 }
 
-static void free_av(struct loopnic_cross_av *av)
+void loopnic_cross_av_free(struct loopnic_cross_av *av)
 {
 	if (av->twin)
 		fi_close(&av->twin->fid);
@@ -264,21 +258,6 @@ static void free_av(struct loopnic_cross_av *av)
 	}
 	tdestroy(av->peers, free);
 	free(av);
-}
-
-static int cross_av_close(struct fid *fid)
-{
-	struct loopnic_cross_av *av = loopnic_cross_of(fid);
-	int ret = av->layer_close(fid);
-
-	if (!ret)
-		free_av(av);
-	return ret;
-}
-
-struct loopnic_cross_av *loopnic_cross_av_of(struct fid *fid)
-{
-	return fid->ops->close == cross_av_close ? loopnic_cross_of(fid) : NULL;
 }
 
 int loopnic_cross_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **out,
@@ -298,16 +277,14 @@ int loopnic_cross_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struc
 	if (ret)
 		av->twin = NULL;
 	else
-		ret = av->domain->layer.av_open(fid, attr, out, context);
+		ret = loopnic_av_open(fid, attr, out, context);
 	if (ret) {
-		free_av(av);
+		loopnic_cross_av_free(av);
 		return ret;
 	}
 
 	((struct loopnic_guard *)loopnic_guard_of(&(*out)->fid))->cross = av;
 	av->layer = *(*out)->ops;
-	av->layer_close = (*out)->fid.ops->close;
-	(*out)->fid.ops->close = cross_av_close;
 	(*out)->ops->remove = cross_av_remove;
 	(*out)->ops->lookup = cross_av_lookup;
 	(*out)->ops->av_set = no_av_set;

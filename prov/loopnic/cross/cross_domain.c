@@ -9,19 +9,13 @@ static int cross_domain_close(struct fid *fid)
 	struct loopnic_cross_domain *domain = loopnic_cross_of(fid);
 	int ret = loopnic_close(fid);
 
-	/* Whatever is open in the twin has its owner open here. */
+	/* Once the owner has closed, nothing is open in the twin either. */
 	if (ret)
 		return ret;
 	ret = fi_close(&domain->twin->fid);
 	pthread_mutex_destroy(&domain->lock);
 	free(domain);
 	return ret;
-}
-
-static int cross_endpoint(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
-			  void *context)
-{
-	return loopnic_cross_endpoint(fid, info, out, 0, context);
 }
 
 static int no_collective(struct fid_domain *fid, enum fi_collective_op collective,
@@ -31,17 +25,13 @@ static int no_collective(struct fid_domain *fid, enum fi_collective_op collectiv
 }
 
 static int open_twin(struct fid_fabric *fabric, const struct fi_info *info,
-		     const struct loopnic_domain *owner, struct loopnic_cross_domain *domain)
+		     struct loopnic_cross_domain *domain)
 {
-	const struct rig_named no_peer = { 0 };
 	struct loopnic_placement twin;
 	struct fi_info *twin_info;
-	int ret;
+	int ret = loopnic_place_ends(domain->owner, &domain->owner->source.named, NULL,
+				     LOOPNIC_PEER_OTHER, &domain->own);
 
-	if (!loopnic_cross_serves(info))
-		return -FI_EOPNOTSUPP;
-	ret = loopnic_check_peer(FI_EP_RDM, owner->device.text, &owner->source.named, &no_peer,
-				 &domain->own);
 	if (!ret)
 		ret = loopnic_place_twin(&domain->own.source, domain->own.link, &twin);
 	if (ret)
@@ -50,32 +40,41 @@ static int open_twin(struct fid_fabric *fabric, const struct fi_info *info,
 	twin_info = loopnic_twin_info(info, &twin, 0);
 	if (!twin_info)
 		return -FI_ENOMEM;
-	ret = loopnic_open_domain(fabric, twin_info, &domain->twin, 0, NULL);
+	ret = loopnic_domain_open(fabric, twin_info, &domain->twin, 0, NULL);
 	loopnic_abi()->freeinfo(twin_info);
 	return ret;
 }
 
-int loopnic_cross_domain(struct fid_fabric *fabric, const struct fi_info *info,
-			 struct fid_domain *fid)
+int loopnic_cross_domain_open(struct fid_fabric *fabric, struct fi_info *info,
+			      struct fid_domain **out, uint64_t flags, void *context)
 {
-	struct loopnic_domain *owner = loopnic_guard_of(&fid->fid);
-	struct loopnic_cross_domain *domain = calloc(1, sizeof(*domain));
-	int ret = domain ? open_twin(fabric, info, owner, domain) : -FI_ENOMEM;
+	struct loopnic_cross_domain *domain;
+	int ret;
 
-	if (ret) {
-		free(domain);
-		return ret;
-	}
-	owner->guard.cross = domain;
+	if (!loopnic_cross_serves(info))
+		return -FI_EOPNOTSUPP;
+	domain = calloc(1, sizeof(*domain));
+	ret = domain ? loopnic_domain_open(fabric, info, out, flags, context) : -FI_ENOMEM;
+	if (ret)
+		goto free_domain;
+	domain->owner = loopnic_guard_of(&(*out)->fid);
+	ret = open_twin(fabric, info, domain);
+	if (ret)
+		goto close_owner;
+
+	domain->owner->guard.cross = domain;
 	domain->av_type = info->domain_attr->av_type;
 	domain->shares_progress = loopnic_cross_shares_progress(info->domain_attr);
 	pthread_mutex_init(&domain->lock, NULL);
-	domain->layer = *fid->ops;
-	fid->fid.ops->close = cross_domain_close;
-	fid->ops->av_open = loopnic_cross_av_open;
-	fid->ops->endpoint = cross_endpoint;
-	if (fid->ops->endpoint2)
-		fid->ops->endpoint2 = loopnic_cross_endpoint;
-	fid->ops->query_collective = no_collective;
+	(*out)->fid.ops->close = cross_domain_close;
+	(*out)->ops->av_open = loopnic_cross_av_open;
+	(*out)->ops->query_collective = no_collective;
 	return 0;
+
+close_owner:
+	fi_close(&(*out)->fid);
+	*out = NULL;
+free_domain:
+	free(domain);
+	return ret;
 }

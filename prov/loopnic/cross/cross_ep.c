@@ -96,7 +96,7 @@ static int cross_ep_bind(struct fid *fid, struct fid *other, uint64_t flags)
 	if (!other || other->fclass == FI_CLASS_SRX_CTX)
 		return -FI_EINVAL;
 	if (other->fclass == FI_CLASS_AV) {
-		av = loopnic_cross_av_of(other);
+		av = other->ops->close == loopnic_av_close ? loopnic_cross_of(other) : NULL;
 		if (!av)
 			return -FI_EINVAL;
 	}
@@ -167,7 +167,7 @@ static int cross_ep_setopt(fid_t fid, int level, int name, const void *value, si
 	return ret ? ret : fi_setopt(&ep->twin->fid, level, name, value, length);
 }
 
-/* It would stop the endpoint from listening; see enable_twin(). */
+/* fi_setname would stop the owner from listening; see enable_twin(). */
 static int no_setname(fid_t fid, void *address, size_t length)
 {
 	return -FI_ENOSYS;
@@ -197,24 +197,22 @@ static void discard(struct fid_domain *domain, struct fid_ep *ep)
 	struct fi_av_attr attr = { .type = cross->av_type, .count = 1 };
 	struct fid_av *av;
 
-	if (cross->layer.av_open(domain, &attr, &av, NULL))
+	if (loopnic_av_open(domain, &attr, &av, NULL))
 		return;
 	if (!fi_ep_bind(ep, &av->fid, 0))
 		fi_close(&ep->fid);
 	fi_close(&av->fid);
 }
 
-/* One device can have both ports of a loop, but the vectors of a domain are sorted for one. */
+/* One device can have both ports of a loop, but a domain knows the neighbours of one port only. */
 static int refuse_other_port(const struct loopnic_cross_domain *domain, const char *port)
 {
-	struct rig_findings findings = { 0 };
-
-	rig_report(&findings, RIG_SIDE_CONFLICT,
-		   rig_fix_variable(loopnic_environment(), "FI_OFI_LOOPNIC_SAME_PORT"),
-		   "This endpoint is on %s, and its domain was opened on %s. With SAME_PORT=cross, "
-		   "each side needs a domain of its own.",
-		   port, domain->own.port[RIG_OWN]);
-	rig_say(&findings);
+	loopnic_say(
+		RIG_SIDE_CONFLICT,
+		rig_fix_variable(loopnic_environment(), "FI_OFI_LOOPNIC_SAME_PORT"),
+		"This endpoint is on %s, and its domain was opened on %s. With SAME_PORT=cross, "
+		"each side needs a domain of its own.",
+		port, domain->own.port[RIG_OWN]);
 	return LOOPNIC_REFUSED;
 }
 
@@ -222,16 +220,11 @@ static int open_twin(const struct loopnic_cross_domain *domain, const struct fi_
 		     struct fid_ep *owner, struct loopnic_addr *name, struct fid_ep **twin)
 {
 	struct loopnic_placement placement;
-	union rig_sockaddr bound;
-	size_t length = sizeof(bound);
 	struct fi_info *twin_info;
-	int ret = fi_getname(&owner->fid, &bound, &length);
+	int ret = loopnic_get_name(&owner->fid, name);
 
-	if (ret)
-		return ret;
-	if (!loopnic_read_sockaddr(&bound, length, true, name))
-		return -FI_EINVAL;
-	ret = loopnic_place_twin(&name->named.ip, name->named.scope, &placement);
+	if (!ret)
+		ret = loopnic_place_twin(&name->named.ip, name->named.scope, &placement);
 	if (ret)
 		return ret;
 	if (strcmp(placement.port[RIG_PEER], domain->own.port[RIG_OWN]) != 0)
@@ -246,18 +239,6 @@ static int open_twin(const struct loopnic_cross_domain *domain, const struct fi_
 	return ret == -FI_ENODATA ? -FI_EADDRINUSE : ret;
 }
 
-static void report_taken_number(const struct loopnic_addr *name)
-{
-	struct rig_findings findings = { 0 };
-
-	rig_report(
-		&findings, RIG_PORT_IN_USE, rig_fix_run("rdma resource show cm_id"),
-		"With SAME_PORT=cross, the endpoint on %s needs port number %u on the other side "
-		"too, where it is taken. Give each endpoint a number of its own.",
-		rig_ip_text(&name->named.ip).text, ntohs(name->port));
-	rig_say(&findings);
-}
-
 static int open_both(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
 		     uint64_t flags, void *context, struct fid_ep **twin)
 {
@@ -268,8 +249,7 @@ static int open_both(struct fid_domain *fid, struct fi_info *info, struct fid_ep
 	if (!loopnic_read_sockaddr(info->src_addr, info->src_addrlen, true, &wanted))
 		return -FI_EINVAL;
 	do {
-		ret = flags ? domain->layer.endpoint2(fid, info, out, flags, context)
-			    : domain->layer.endpoint(fid, info, out, context);
+		ret = loopnic_ep_open(fid, info, out, flags, context);
 		if (ret)
 			return ret;
 		name = wanted;
@@ -281,18 +261,20 @@ static int open_both(struct fid_domain *fid, struct fi_info *info, struct fid_ep
 	} while (ret == -FI_EADDRINUSE && !wanted.port && ++picks < MAX_PICKS);
 
 	if (ret == -FI_EADDRINUSE)
-		report_taken_number(&name);
+		loopnic_say(RIG_PORT_IN_USE, rig_fix_run("rdma resource show cm_id"),
+			    "With SAME_PORT=cross, the endpoint on %s needs port number %u on the "
+			    "other side too, where it is taken. Give each endpoint a number of "
+			    "its own.",
+			    rig_ip_text(&name.named.ip).text, ntohs(name.port));
 	return ret;
 }
 
-int loopnic_cross_endpoint(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
-			   uint64_t flags, void *context)
+int loopnic_cross_ep_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
+			  uint64_t flags, void *context)
 {
 	struct loopnic_cross_ep *ep;
 	int ret;
 
-	if (!info)
-		return -FI_EINVAL;
 	if (!loopnic_cross_serves(info))
 		return -FI_EOPNOTSUPP;
 	ep = calloc(1, sizeof(*ep));

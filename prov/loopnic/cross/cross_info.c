@@ -9,16 +9,15 @@ bool loopnic_is_crossing(void)
 {
 	struct rig_request request;
 
-	return loopnic_read_settings(FI_EP_RDM, &request) &&
-	       request.same_port == RIG_SAME_PORT_CROSS;
+	return rig_read_settings(true, &request) && request.same_port == RIG_SAME_PORT_CROSS;
 }
 
-/* A twin is placed as a client of its owner would be, so any process here can tell where it is. */
+/* A twin goes where a client of its owner would, so every process can work out its address. */
 int loopnic_place_twin(const struct rig_ip *owner, int link, struct loopnic_placement *twin)
 {
-	const struct rig_named anywhere = { 0 }, peer = { .ip = *owner, .scope = link };
+	const struct rig_named peer = { .ip = *owner, .scope = link };
 
-	return loopnic_check_peer(FI_EP_RDM, NULL, &anywhere, &peer, twin);
+	return loopnic_place_ends(NULL, NULL, &peer, LOOPNIC_PEER_OTHER, twin);
 }
 
 static bool move_domain(struct fi_domain_attr *attr, const char *device)
@@ -39,17 +38,14 @@ struct fi_info *loopnic_twin_info(const struct fi_info *info, const struct loopn
 
 	if (!copy)
 		return NULL;
-	free(copy->src_addr);
-	free(copy->dest_addr);
-	copy->dest_addr = NULL;
-	copy->dest_addrlen = 0;
-	copy->src_addr = malloc(sizeof(union rig_sockaddr));
-	if (!copy->src_addr || (copy->domain_attr && copy->domain_attr->name &&
-				!move_domain(copy->domain_attr, twin->device))) {
+	loopnic_replace_address(&copy->dest_addr, &copy->dest_addrlen, NULL, 0, 0);
+	if (!loopnic_replace_address(&copy->src_addr, &copy->src_addrlen, &twin->source, port,
+				     twin->link) ||
+	    (copy->domain_attr && copy->domain_attr->name &&
+	     !move_domain(copy->domain_attr, twin->device))) {
 		loopnic_abi()->freeinfo(copy);
 		return NULL;
 	}
-	copy->src_addrlen = rig_ip_to_sockaddr(&twin->source, port, twin->link, copy->src_addr);
 
 	/* Without these, rxm registers each buffer that it has to, through verbs' cache. */
 	copy->mode &= ~LOOPNIC_LEGACY_LOCAL_MR;
