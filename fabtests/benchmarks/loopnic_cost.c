@@ -6,10 +6,12 @@
 #include "shared.h"
 
 #define MEASURED __attribute__((noinline, used))
-#define CONNECTIONS 3
+#define CONNECTIONS 8
 #define DEPTH 8
 /* Long enough for an operation to complete, so that no instruction goes on polling for it. */
 #define SETTLE_US 20000
+/* Long enough for the layer to read the host again. */
+#define STALE_US 1100000
 
 struct window {
 	uint64_t address, key;
@@ -75,17 +77,20 @@ static int time_writes(struct ft_link *link, int depth, double *each_us)
 
 static int call(struct ft_link *link)
 {
+	bool counts = !strcmp(ft_options.operation, "count");
 	double setup_us = 0, latency_us, gap_us;
 
 	for (int i = 0; i < CONNECTIONS; i++) {
 		ft_close(link);
+		if (counts && i == CONNECTIONS - 1)
+			usleep(STALE_US);
 		setup_us = now_us();
 		FT_TRY(measured_setup(link));
 		setup_us = now_us() - setup_us;
 		FT_TRY(ft_send(link, &remote, 1));
 		FT_TRY(ft_receive(link, &remote, sizeof(remote)));
 	}
-	if (!strcmp(ft_options.operation, "count"))
+	if (counts)
 		return count_operations(link);
 
 	FT_TRY(time_writes(link, 1, &latency_us));
