@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			rig_tracker_dump(&tracker,
 					 &ports[(unsigned int)note.pid % ARRAY_SIZE(ports)],
 					 &(struct rig_resources){ 0 });
-			rig_tracker_end_look(&tracker);
+			rig_tracker_end_poll(&tracker);
 		}
 	}
 	rig_tracker_finish(&tracker);

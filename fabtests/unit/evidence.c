@@ -97,7 +97,7 @@ void count_packets(int from, int to, uint64_t packets, bool is_rdma)
 	for (int n = 0; n < (int)rig.ports.count; n++) {
 		if (from != to)
 			count(n, RIG_ARRIVALS, packets);
-		else if (n == from || rig_port_uses_host_tcp(port_at(n)))
+		else if (n == from || rig_driver_of(port_at(n))->uses_host_tcp)
 			count(n, RIG_INSIDE, packets);
 	}
 	if (from == to)
@@ -120,16 +120,16 @@ struct rig_note note_at(enum rig_note_kind kind, int port)
 	return note;
 }
 
-void look(struct rig_resources *resources)
+void poll_once(struct rig_resources *resources)
 {
 	static const struct rig_resources nothing;
 
-	ledger.sources.looks++;
+	ledger.sources.polls++;
 	/* One list holds all, so it comes when each device has had its turn. */
 	for (size_t n = rig.ports.count; n--;)
 		rig_tracker_dump(&tracker, &rig.ports.items[n],
 				 resources && !n ? resources : &nothing);
-	rig_tracker_end_look(&tracker);
+	rig_tracker_end_poll(&tracker);
 }
 
 struct made_end {
@@ -205,10 +205,10 @@ static void poll_connection(enum way way, int pid, const struct made_end ends[2]
 		entry_at(ends[side].port)->domains_polled += pid == OWN;
 		entry_at(ends[side].port)->domains_foreign += pid != OWN;
 	}
-	look(&resources);
+	poll_once(&resources);
 	if (resources.qps.count)
 		resources.qps.items[1].receive_psn += ends[0].sent;
-	look(&resources);
+	poll_once(&resources);
 	rig_resources_free(&resources);
 }
 
@@ -236,8 +236,8 @@ void add_connection(enum way way, int pid, int from, int to, uint32_t packets)
 		else if (way == RECORDED)
 			note_end(RIG_NOTE_CLOSED, &ends[side], &ends[!side]);
 	}
-	for (int looks = way == RECORDED ? 0 : 2; looks; looks--)
-		look(NULL);
+	for (int polls = way == RECORDED ? 0 : 2; polls; polls--)
+		poll_once(NULL);
 
 	/* Setting it up takes a packet each way. */
 	count_packets(from, to, packets + 1, true);

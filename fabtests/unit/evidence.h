@@ -22,7 +22,7 @@ void begin_evidence(const char *driver, int ports);
 void free_evidence(void);
 struct rig_port_ledger *entry_at(int port);
 struct rig_note note_at(enum rig_note_kind kind, int port);
-void look(struct rig_resources *resources);
+void poll_once(struct rig_resources *resources);
 
 /* A whole connection, of which @from's end sends @packets. The counters follow. */
 void add_connection(enum way way, int pid, int from, int to, uint32_t packets);

@@ -206,7 +206,7 @@ START_TEST(ipoib_and_management_packets_are_no_other_traffic)
 		*cli_append(resources.qps) = (struct rig_qp){
 			port_at(port), RIG_QP_CONNECTED, 7, 7, 1, RIG_KERNEL_PID, !_i
 		};
-	look(&resources);
+	poll_once(&resources);
 	add_connection(RECORDED, OWN, 0, 1, 1);
 	count_packets(0, 1, 300, false);
 	count_packets(1, 0, 300, false);
@@ -294,7 +294,7 @@ static bool add_random_traffic(bool *is_honest, bool *has_recorded_loop)
 		if (one_in(10)) {
 			count_packets(from, to, packets, false);
 			*is_honest &= rig_ledger_counter(&ledger, port_at(0), RIG_ARRIVALS) ||
-				      rig_port_uses_host_tcp(port_at(0));
+				      rig_driver_of(port_at(0))->uses_host_tcp;
 			continue;
 		}
 		if (way != RECORDED && one_in(2)) {

@@ -21,7 +21,7 @@ START_TEST(connections_are_counted_exactly_in_flat_memory_and_looped_ones_listed
 	for (int n = 0; n < 10000; n++) {
 		add_connection(RECORDED, OWN, 1, n == 9000, 1);
 		if (n % 100 == 0)
-			look(NULL);
+			poll_once(NULL);
 		ck_assert_uint_le(tracker.ends.count, 220);
 	}
 	EXPECT("partial");
@@ -57,12 +57,12 @@ START_TEST(a_qp_that_both_sources_see_is_one_end_whichever_is_first)
 	add_qp(&resources, 1, 16, 17);
 	add_qp(&resources, 0, 17, 16);
 	if (_i)
-		look(&resources);
+		poll_once(&resources);
 	add_connection(RECORDED, OWN, 1, 0, 5);
 	/* A dump can be older than the notes of the closing, and the next can skip an entry. */
-	look(&resources);
-	look(NULL);
-	look(&resources);
+	poll_once(&resources);
+	poll_once(NULL);
+	poll_once(&resources);
 	EXPECT("crossed");
 	ck_assert(judge_evidence().complete);
 	ck_assert_uint_eq(judge_evidence().connection_count, 1);
@@ -78,14 +78,14 @@ START_TEST(numbers_alone_make_a_loop_only_when_no_other_port_fits)
 	begin_evidence("rxe", 2);
 	add_qp(&resources, 0, 17, 18);
 	add_qp(&resources, 0, 18, 17);
-	look(&resources);
+	poll_once(&resources);
 	if (_i) {
 		add_qp(&resources, 1, 17, 18);
 		add_qp(&resources, 1, 18, 17);
 	}
-	look(&resources);
-	for (int looks = 0; looks < 2; looks++)
-		look(NULL);
+	poll_once(&resources);
+	for (int polls = 0; polls < 2; polls++)
+		poll_once(NULL);
 	ck_assert_uint_eq(tracker.ends.count, 0);
 	if (_i)
 		EXPECT_UNPROVEN("whether they carried payload");

@@ -111,8 +111,6 @@ const struct rig_driver *rig_soft_driver_named(const char *name);
 /* The first in that role, or NULL. */
 const struct rig_counter *rig_driver_counter(const struct rig_driver *driver,
 					     enum rig_counter_role role);
-/* Whether the port's traffic is TCP of the host's own stack, which the kernel can route to lo. */
-bool rig_port_uses_host_tcp(const struct rig_port *port);
 
 /* The counters of a veth or a virtual function may be right, but what they count is no wire. */
 bool rig_port_has_wire(const struct rig *rig, const struct rig_port *port);

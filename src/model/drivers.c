@@ -260,11 +260,6 @@ bool rig_port_is_soft(const struct rig_port *port)
 	return !rig_driver_of(port)->offloaded;
 }
 
-bool rig_port_uses_host_tcp(const struct rig_port *port)
-{
-	return rig_driver_of(port)->uses_host_tcp;
-}
-
 bool rig_port_has_wire(const struct rig *rig, const struct rig_port *port)
 {
 	const char *kind = rig_link_root(rig, port->link)->kind;

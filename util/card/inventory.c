@@ -109,11 +109,9 @@ static struct rig_text read_node_guid(const struct rig_port *port)
 	struct rig_text groups = rig_read_line("/sys/class/infiniband/%s/node_guid", port->device);
 	struct rig_text guid = { "" };
 
-	for (char *rest = groups.text; rest && *rest;) {
-		rig_join(&guid, "", *guid.text ? "" : "0x");
+	for (char *rest = groups.text; rest && *rest;)
 		rig_join(&guid, "", strsep(&rest, ":"));
-	}
-	return guid;
+	return *guid.text ? rig_format("0x%s", guid.text) : guid;
 }
 
 struct rig_card rig_observe_card(const struct rig *rig, const struct rig_port *port, int link)

@@ -14,13 +14,13 @@
 #define OPENING_MS 10000
 #define READ_NOTES_MS 250
 #define READ_BUSY_NOTES_MS 20
-/* Only a look lets go of closed connections, so this keeps memory flat. */
-#define MOST_NOTES_A_LOOK 2048
+/* Only a poll lets go of closed connections, so this keeps memory flat. */
+#define MOST_NOTES_PER_POLL 2048
 #define SOCKET_WAIT_MS 1000
 
 struct pace {
 	int every_ms;
-	int pause_per_look; /* times the look's CPU time, which bounds its share on a slow host */
+	int pause_per_poll; /* times the poll's CPU time, which bounds its share on a slow host */
 };
 
 void collector_init(struct collector *collector, const struct rig *rig)
@@ -63,7 +63,7 @@ void collector_start(struct collector *collector, enum collector_mode mode)
 	rig_foreach(port, rig->ports) {
 		if (port->transport == RIG_INFINIBAND)
 			collector->lids[port - rig->ports.items] = rig_read_lid(port);
-		if (rig_port_uses_host_tcp(port) && !collector->subscription)
+		if (rig_driver_of(port)->uses_host_tcp && !collector->subscription)
 			rig_subscribe_to_sockets(&collector->subscription);
 	}
 	if (rig_tracker_init(&collector->tracker, &collector->ledger, collector->lids,
@@ -81,7 +81,7 @@ void collector_start(struct collector *collector, enum collector_mode mode)
 
 	collector->poller = poller_start(&collector->tracker, mode != COLLECT_ENGINE);
 	collector->interval.from_ms = collector_read_counters(collector);
-	collector_look(collector);
+	collector_poll(collector);
 	/* What the kernel's sockets have counted so far is not the command's. */
 	if (collector->counts_kernel && collector->subscription)
 		rig_observe_open_sockets(&collector->sockets);
@@ -103,7 +103,7 @@ static size_t read_news(struct collector *collector)
 		/* Polling is the only way to see what that process connects. */
 		if (note.kind == RIG_NOTE_HIDDEN && !collector->has_hidden_qps) {
 			collector->has_hidden_qps = true;
-			collector->next_look_ms = 0;
+			collector->next_poll_ms = 0;
 		}
 		rig_tracker_note(&collector->tracker, &note);
 	}
@@ -111,7 +111,7 @@ static size_t read_news(struct collector *collector)
 		rig_tracker_socket(&collector->tracker, socket);
 	collector->sockets.list.count = 0;
 
-	collector->notes_since_look += notes;
+	collector->notes_since_poll += notes;
 	return notes;
 }
 
@@ -139,36 +139,36 @@ static int64_t cpu_time_us(void)
 	return used.tv_sec * 1000000 + used.tv_nsec / 1000;
 }
 
-void collector_look(struct collector *collector)
+void collector_poll(struct collector *collector)
 {
 	int64_t start_us;
 	struct pace pace;
 
 	read_news(collector);
 	start_us = cpu_time_us();
-	collector->ledger.sources.looks++;
-	collector->notes_since_look = 0;
+	collector->ledger.sources.polls++;
+	collector->notes_since_poll = 0;
 	poller_dump(collector->poller);
 	read_news(collector);
 	poller_apply(collector->poller);
-	rig_tracker_end_look(&collector->tracker);
+	rig_tracker_end_poll(&collector->tracker);
 
 	pace = pace_of(collector);
-	collector->next_look_ms =
+	collector->next_poll_ms =
 		collector->tracker.now_ms +
-		MAX(pace.every_ms, pace.pause_per_look * (cpu_time_us() - start_us) / 1000);
+		MAX(pace.every_ms, pace.pause_per_poll * (cpu_time_us() - start_us) / 1000);
 }
 
 int collector_tend(struct collector *collector)
 {
 	int read_again_ms = read_news(collector) ? READ_BUSY_NOTES_MS : READ_NOTES_MS;
-	int64_t look_in_ms;
+	int64_t poll_in_ms;
 
-	if (collector->tracker.now_ms >= collector->next_look_ms ||
-	    collector->notes_since_look > MOST_NOTES_A_LOOK)
-		collector_look(collector);
-	look_in_ms = collector->next_look_ms - now(collector);
-	return (int)MAX(MIN(look_in_ms, read_again_ms), 1);
+	if (collector->tracker.now_ms >= collector->next_poll_ms ||
+	    collector->notes_since_poll > MOST_NOTES_PER_POLL)
+		collector_poll(collector);
+	poll_in_ms = collector->next_poll_ms - now(collector);
+	return (int)MAX(MIN(poll_in_ms, read_again_ms), 1);
 }
 
 /* A socket is open, or its end has been announced, or the announcement is a moment away. */
@@ -186,7 +186,7 @@ static void read_last_sockets(struct collector *collector)
 
 void collector_finish(struct collector *collector)
 {
-	collector_look(collector);
+	collector_poll(collector);
 	if (collector->subscription)
 		read_last_sockets(collector);
 	collector->interval.to_ms = collector_read_counters(collector);

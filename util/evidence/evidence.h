@@ -47,8 +47,8 @@ struct collector {
 	struct recorder *recorder;
 	struct nl_sock *subscription;
 	struct rig_sockets sockets;
-	int64_t next_look_ms;
-	size_t notes_since_look;
+	int64_t next_poll_ms;
+	size_t notes_since_poll;
 	bool has_hidden_qps;
 };
 
@@ -63,7 +63,7 @@ void collector_read_port(struct collector *collector, const struct rig_port *por
 void collector_start(struct collector *collector, enum collector_mode mode);
 /* Does what is due. Returns the milliseconds that may pass before the next call. */
 int collector_tend(struct collector *collector);
-void collector_look(struct collector *collector);
+void collector_poll(struct collector *collector);
 /* Only the ledger is left to free. */
 void collector_finish(struct collector *collector);
 

@@ -150,7 +150,7 @@ void poller_dump(struct poller *poller)
 		state->total = *total;
 		failed |= !state->is_dumped;
 	}
-	poller->ledger->sources.failed_looks += failed;
+	poller->ledger->sources.failed_polls += failed;
 }
 
 static void count_new_domains(struct poller *poller)

@@ -24,16 +24,10 @@ static struct sentinel make_sentinel(const struct rig *rig, const struct rig_por
 				     struct ibv_device **devices)
 {
 	struct rig_resources resources = { 0 };
-	struct ibv_context *context = NULL;
-	struct ibv_pd *pd = NULL;
+	struct ibv_context *context = rig_open_device(port, devices);
+	struct ibv_pd *pd = context ? ibv_alloc_pd(context) : NULL;
 	struct sentinel sentinel = { RIG_UNKNOWN, RIG_UNKNOWN };
 
-	/* By index, since a device that is made anew under its old name begins to count again. */
-	for (; devices && *devices && !context; devices++)
-		if (ibv_get_device_index(*devices) == port->device_index)
-			context = ibv_open_device(*devices);
-	if (context)
-		pd = ibv_alloc_pd(context);
 	if (pd) {
 		rig_observe_device(rig, port, RIG_DOMAINS, &resources);
 		if (rig_driver_of(port)->numbers_qps_in_order)

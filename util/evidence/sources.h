@@ -28,7 +28,7 @@ struct poller;
 struct poller *poller_start(struct rig_tracker *tracker, bool counts_domains);
 /* Tells it of the domains and QPs that the recorder accounts for. */
 void poller_note(struct poller *poller, const struct rig_note *note);
-/* The two halves of a look. */
+/* The two halves of a poll. */
 void poller_dump(struct poller *poller);
 void poller_apply(struct poller *poller);
 /* Whether a process of the command has, or may have, a domain that was not recorded. */

@@ -93,7 +93,7 @@ static bool goes_through_lo(struct rig_ports_view view, const struct rig_open_en
 	peer = rig_find_addr(rig, &end->remote, port->link);
 	if (!peer || rig_ip_family(&peer->ip) == RIG_LINK_LOCAL)
 		return false;
-	if (rig_port_uses_host_tcp(port))
+	if (rig_driver_of(port)->uses_host_tcp)
 		return !own || !rig_is_steered(rig, own, peer);
 	/* RoCE then gets its own MAC as the destination's. */
 	return port->transport == RIG_ROCE && own && rig_is_routed_locally(rig, own, peer);

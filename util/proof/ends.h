@@ -32,7 +32,7 @@ struct rig_open_end {
 
 	/* The tracker's. */
 	struct rig_open_end *far;
-	int64_t noted_in_look, seen_in_dump;
+	int64_t noted_in_poll, seen_in_dump;
 	bool gone, is_booked;
 };
 

@@ -74,7 +74,7 @@ struct rig_sources {
 	bool unknown_device; /* one came that the snapshot lacks */
 	bool counts_cm_requests;
 	int64_t cm_requests; /* each costs packets, whether it leads to a connection or not */
-	int64_t looks, failed_looks;
+	int64_t polls, failed_polls;
 };
 
 struct rig_ledger {

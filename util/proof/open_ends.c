@@ -76,7 +76,7 @@ struct rig_open_end *rig_add_open_end(struct rig_tracker *tracker, struct rig_en
 		rig_mark_end_gone(tracker, older);
 	*end = (struct rig_open_end){ .key = key,
 				      .first_ms = tracker->now_ms,
-				      .noted_in_look = -1 };
+				      .noted_in_poll = -1 };
 	*slot = end;
 	rig_mark_end_seen(tracker, end);
 	if (!tsearch(end, &tracker->by_key, compare_keys))

@@ -22,7 +22,7 @@ int rig_tracker_init(struct rig_tracker *tracker, struct rig_ledger *ledger, con
 static bool has_socket_to_come(const struct rig_tracker *tracker, const struct rig_open_end *end)
 {
 	return end->own && !end->gone && !end->withdrawn && !end->socket.closed &&
-	       rig_port_uses_host_tcp(rig_tracked_port(tracker, end));
+	       rig_driver_of(rig_tracked_port(tracker, end))->uses_host_tcp;
 }
 
 bool rig_tracker_lacks_sockets(const struct rig_tracker *tracker)
@@ -109,7 +109,7 @@ static bool shows_no_more_to_polling(const struct rig_tracker *tracker,
 		(end->received || rig_tracked_port(tracker, end)->transport == RIG_IWARP));
 }
 
-void rig_tracker_end_look(struct rig_tracker *tracker)
+void rig_tracker_end_poll(struct rig_tracker *tracker)
 {
 	for (size_t i = 0; i < tracker->ledger->ports.count; i++)
 		tracker->ports[i].own_ends = 0;

@@ -43,13 +43,13 @@ void rig_tracker_socket(struct rig_tracker *tracker, const struct rig_socket *so
 bool rig_tracker_lacks_sockets(const struct rig_tracker *tracker);
 
 /*
- * A look goes so: give the notes so far, count it in the ledger's .looks, dump the devices, give
+ * For each poll: give the notes so far, count it in the ledger's .polls, dump the devices, give
  * the notes again, and then each whole dump. Notes that came meanwhile are newer than a dump.
  */
 void rig_tracker_dump(struct rig_tracker *tracker, const struct rig_port *device,
 		      const struct rig_resources *resources);
 /* Moves the connections that have closed to the ledger. */
-void rig_tracker_end_look(struct rig_tracker *tracker);
+void rig_tracker_end_poll(struct rig_tracker *tracker);
 /* Moves all that is left to the ledger, and frees the tracker. Returns 0 or -ENOMEM. */
 int rig_tracker_finish(struct rig_tracker *tracker);
 

@@ -15,7 +15,7 @@ static struct rig_open_end *add_polled_end(struct rig_tracker *tracker, struct r
 		end->own = pid == RIG_KERNEL_PID
 				   ? tracker->counts_kernel
 				   : pid > 0 && tracker->owner_of(pid) == RIG_OWNER_COMMAND;
-		end->predates_run = pid == RIG_KERNEL_PID && tracker->ledger->sources.looks == 1;
+		end->predates_run = pid == RIG_KERNEL_PID && tracker->ledger->sources.polls == 1;
 		end->pid = pid;
 		end->qp = qp;
 	}
@@ -29,7 +29,7 @@ static void poll_qp(struct rig_tracker *tracker, const struct rig_qp *qp)
 	bool is_connected = qp->role == RIG_QP_CONNECTED;
 
 	/* IPoIB carries rdma_cm's address resolution, and its QPs are nobody's test. */
-	if (qp->is_ipoib || (end && end->noted_in_look == tracker->ledger->sources.looks))
+	if (qp->is_ipoib || (end && end->noted_in_poll == tracker->ledger->sources.polls))
 		return;
 	if (is_connected && end &&
 	    (end->is_datagram || (qp->remote_number && end->remote_qp != qp->remote_number)))

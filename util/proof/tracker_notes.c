@@ -159,7 +159,7 @@ void rig_tracker_note(struct rig_tracker *tracker, const struct rig_note *note)
 	}
 	if (end) {
 		rig_mark_end_seen(tracker, end);
-		end->noted_in_look = tracker->ledger->sources.looks;
+		end->noted_in_poll = tracker->ledger->sources.polls;
 	}
 }
 
@@ -181,7 +181,7 @@ void rig_tracker_socket(struct rig_tracker *tracker, const struct rig_socket *so
 		return;
 	rig_foreach(port, tracker->view.rig->ports) {
 		struct rig_open_end *end =
-			rig_port_uses_host_tcp(port)
+			rig_driver_of(port)->uses_host_tcp
 				? rig_find_open_end(tracker, rig_open_end_key(tracker, port, 0,
 									      socket->source,
 									      socket->destination))

@@ -95,7 +95,7 @@ static void run_loops(struct suite *suite, void (*save)(void))
 	bool on_terminal = isatty(STDERR_FILENO);
 	int64_t saved_ms, ended_ms;
 
-	collector_look(&suite->collector);
+	collector_poll(&suite->collector);
 	suite->start_ms = saved_ms = ended_ms = rig_now_ms();
 	rig_foreach(loop, suite->loops)
 		if (loop->meter.engine)

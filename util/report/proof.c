@@ -144,9 +144,11 @@ static void print_connections(const json_t *report, FILE *out)
 
 static void print_direction(const json_t *report, const char *from, const char *to, FILE *out)
 {
-	const json_t *bytes = json_object_get(report, "wire_bytes"),
-		     *loss = json_object_get(report, "loss");
 	struct rig_text way = rig_format("%s_to_%s", from, to);
+	const json_t *bytes = json_object_get(report, "wire_bytes"),
+		     *loss = json_object_get(report, "loss"),
+		     *packets = json_object_get(report, "packets"),
+		     *counts = json_object_get(packets, way.text);
 
 	fprintf(out, "  %s -> %s: %s bytes on the wire",
 		report_port_text(json_object_get(report, from)).text,
@@ -157,10 +159,30 @@ static void print_direction(const json_t *report, const char *from, const char *
 	if (member_number(loss, way.text) > 0)
 		fprintf(out, "; %.0f %s were lost", member_number(loss, way.text),
 			member_text(loss, "unit"));
+	if (counts)
+		fprintf(out, "; %.0f %s sent, %.0f received", member_number(counts, "sent"),
+			member_text(packets, "unit"), member_number(counts, "received"));
 	fputc('\n', out);
 }
 
-void proof_print(const json_t *report, FILE *out)
+static const char *remark_on(const json_t *error)
+{
+	static const char *const remarks[RIG_ERROR_CLASSES] = {
+		[RIG_CABLE] = " (cable error)",
+		[RIG_CONGESTION] = " (congestion)",
+		[RIG_HOST_DROP] = " (host drop)",
+		[RIG_RETRY] = " (retry)",
+	};
+
+	if (member_is_true(error, "benign"))
+		return " (as it may on a healthy link)";
+	for (int i = RIG_CABLE; i < RIG_ERROR_CLASSES; i++)
+		if (!strcmp(member_text(error, "class"), rig_error_class_names[i]))
+			return remarks[i];
+	return "";
+}
+
+void verdict_print(const json_t *report, FILE *out)
 {
 	const char *verdict = member_text(report, "verdict");
 	enum cli_colour colour = !strcmp(verdict, "unproven") ? CLI_YELLOW : CLI_RED;
@@ -168,6 +190,10 @@ void proof_print(const json_t *report, FILE *out)
 	fprintf(out, "verdict: %s (%s evidence). %s\n",
 		cli_paint(out, !strcmp(verdict, "crossed") ? CLI_GREEN : colour, verdict).text,
 		member_text(report, "evidence"), member_text(report, "reason"));
+}
+
+void verdict_print_evidence(const json_t *report, FILE *out)
+{
 	if (json_is_object(json_object_get(report, "a"))) {
 		print_direction(report, "a", "b", out);
 		print_direction(report, "b", "a", out);
@@ -179,7 +205,13 @@ void proof_print(const json_t *report, FILE *out)
 	member_foreach(error, report, "errors")
 		fprintf(out, "  %s: %s rose by %.0f%s\n", member_text(error, "port"),
 			member_text(error, "counter"), member_number(error, "count"),
-			member_is_true(error, "benign") ? " (as it may on a healthy link)" : "");
+			remark_on(error));
+}
+
+void proof_print(const json_t *report, FILE *out)
+{
+	verdict_print(report, out);
+	verdict_print_evidence(report, out);
 }
 
 int proof_status(const struct proof *proof)

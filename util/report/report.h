@@ -116,7 +116,10 @@ void calibration_print(const json_t *report, FILE *out);
 
 /* The members that the documents of run, test and judge share, but for their origin. */
 json_t *proof_json(const struct proof *proof);
+/* These take a report, or one of the loops of test's. The first prints the other two. */
 void proof_print(const json_t *report, FILE *out);
+void verdict_print(const json_t *report, FILE *out);
+void verdict_print_evidence(const json_t *report, FILE *out);
 /* run's exit status, unless the command has failed. */
 int proof_status(const struct proof *proof);
 

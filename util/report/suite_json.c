@@ -109,19 +109,15 @@ static json_t *port_json(const struct suite_loop *loop, int side)
 	return object;
 }
 
-static json_t *errors_json(const struct suite_loop *loop)
+/* `test` knows whether every packet arrived, and so can excuse more counters than `run`. */
+static json_t *excuse_errors(const struct suite_loop *loop, json_t *errors)
 {
-	json_t *errors = json_array();
+	size_t index = 0;
 
 	rig_foreach(error, loop->judged.proof.errors)
-		json_array_append_new(
-			errors, json_pack("{s:o, s:o, s:o, s:b, s:s?}", "port",
-					  text_json(error->port->name), "counter",
-					  text_json(error->counter->name), "count",
-					  count_json(error->count), "benign",
-					  faults_excuse(error->counter, &loop->delivery), "class",
-					  rig_error_class_names[error->counter->error_class]));
-	return errors;
+		set(json_array_get(errors, index++), "benign",
+		    json_boolean(faults_excuse(error->counter, &loop->delivery)));
+	return json_incref(errors);
 }
 
 static json_t *packets_json(const struct delivery *delivery)
@@ -231,7 +227,7 @@ static json_t *loop_json(const struct suite_loop *loop)
 	set(object, "link_bps", positive_or_null(loop_link_rate(loop)));
 	set(object, "ceiling_bps", positive_or_null(loop_ceiling(loop, UNITS_MAX_SIZE, A_TO_B)));
 	set(object, "packets", packets_json(&loop->delivery));
-	set(object, "errors", errors_json(loop));
+	set(object, "errors", excuse_errors(loop, json_object_get(proof, "errors")));
 	set(object, "faults", faults_json(&judged->faults));
 	set(object, "retries",
 	    count_json(judged->faults.are_retries_late ? judged->faults.retries : 0));

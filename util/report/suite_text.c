@@ -59,65 +59,14 @@ static void print_results(const json_t *report, const json_t *loop, FILE *out)
 		table_print(table, out);
 }
 
-static struct rig_text port_text(const json_t *loop, int side)
-{
-	return report_port_text(json_object_get(loop, side ? "b" : "a"));
-}
-
-static void print_way(const json_t *loop, int side, FILE *out)
-{
-	const json_t *wire = json_object_get(loop, "wire_bytes");
-	const json_t *packets = json_object_get(loop, "packets");
-	const char *way = direction_names[side];
-
-	fprintf(out, "  %s -> %s: %s bytes on the wire", port_text(loop, side).text,
-		port_text(loop, !side).text,
-		member_is_number(wire, way) ? rig_format("%.0f", member_number(wire, way)).text
-					    : "unknown");
-	if (json_is_object(packets))
-		fprintf(out, "; %.0f %s sent, %.0f received",
-			member_number(json_object_get(packets, way), "sent"),
-			member_text(packets, "unit"),
-			member_number(json_object_get(packets, way), "received"));
-	fputc('\n', out);
-}
-
-static const char *remark_on(const json_t *error)
-{
-	static const char *const remarks[RIG_ERROR_CLASSES] = {
-		[RIG_CABLE] = " (cable error)",
-		[RIG_CONGESTION] = " (congestion)",
-		[RIG_HOST_DROP] = " (host drop)",
-		[RIG_RETRY] = " (retry)",
-	};
-
-	if (member_is_true(error, "benign"))
-		return " (as it may on a healthy link)";
-	for (int i = RIG_CABLE; i < RIG_ERROR_CLASSES; i++)
-		if (!strcmp(member_text(error, "class"), rig_error_class_names[i]))
-			return remarks[i];
-	return "";
-}
-
 static void print_evidence(const json_t *loop, FILE *out)
 {
 	const json_t *basis = json_object_get(loop, "bit_error_rate_basis");
-	const char *verdict = member_text(loop, "verdict");
-	enum cli_colour colour = strcmp(verdict, "unproven") ? CLI_RED : CLI_YELLOW;
 
-	fprintf(out, "verdict: %s (%s evidence). %s\n",
-		cli_paint(out, strcmp(verdict, "crossed") ? colour : CLI_GREEN, verdict).text,
-		member_text(loop, "evidence"), member_text(loop, "reason"));
+	verdict_print(loop, out);
 	if (member_number(loop, "queues") <= 0)
 		return;
-	print_way(loop, RIG_SIDE_A, out);
-	print_way(loop, RIG_SIDE_B, out);
-	fprintf(out, "  The record is %s, and the counters are %scalibrated.\n",
-		member_text(loop, "record"), member_is_true(loop, "calibrated") ? "" : "not ");
-	member_foreach(error, loop, "errors")
-		fprintf(out, "  %s: %s rose by %.0f%s\n", member_text(error, "port"),
-			member_text(error, "counter"), member_number(error, "count"),
-			remark_on(error));
+	verdict_print_evidence(loop, out);
 	if (member_number(loop, "retries") > 0)
 		fprintf(out, "  %.0f retries, with every packet accounted for: late, not lost.\n",
 			member_number(loop, "retries"));
@@ -144,14 +93,15 @@ void suite_write_evidence(FILE *out, const char *before, const json_t *loop, con
 
 static void print_loop(const json_t *report, const json_t *loop, FILE *out)
 {
+	const json_t *a = json_object_get(loop, "a"), *b = json_object_get(loop, "b");
+
 	if (member_number(loop, "queues") <= 0)
 		return;
-	fprintf(out, "a = %s %s, b = %s %s; queues %.0f, threads %.0f\n", port_text(loop, 0).text,
-		member_text(json_object_get(loop, "a"), "address"), port_text(loop, 1).text,
-		member_text(json_object_get(loop, "b"), "address"), member_number(loop, "queues"),
-		member_number(loop, "threads"));
-	card_print(json_object_get(loop, "a"), out);
-	card_print(json_object_get(loop, "b"), out);
+	fprintf(out, "a = %s %s, b = %s %s; queues %.0f, threads %.0f\n", report_port_text(a).text,
+		member_text(a, "address"), report_port_text(b).text, member_text(b, "address"),
+		member_number(loop, "queues"), member_number(loop, "threads"));
+	card_print(a, out);
+	card_print(b, out);
 	print_results(report, loop, out);
 	fputc('\n', out);
 	print_evidence(loop, out);
