@@ -251,7 +251,6 @@ const struct rig_port *rig_port_numbered(const struct rig *rig, const char *devi
 /* RDMA objects belong to a device, for which its first port stands. */
 bool rig_port_leads_device(const struct rig *rig, const struct rig_port *port);
 bool rig_port_is_uplink(const struct rig *rig, const struct rig_port *port);
-bool rig_port_is_soft(const struct rig_port *port);
 bool rig_same_physical_port(const struct rig *rig, const struct rig_port *a,
 			    const struct rig_port *b);
 /* "rxe0 (eth0)" */

@@ -255,11 +255,6 @@ const struct rig_driver *rig_soft_driver_named(const char *name)
 	return driver->module ? driver : NULL;
 }
 
-bool rig_port_is_soft(const struct rig_port *port)
-{
-	return !rig_driver_of(port)->offloaded;
-}
-
 bool rig_port_has_wire(const struct rig *rig, const struct rig_port *port)
 {
 	const char *kind = rig_link_root(rig, port->link)->kind;

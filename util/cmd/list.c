@@ -24,12 +24,13 @@ static void add_row(struct libscols_table *table, const json_t *port)
 		speed = units_rate_text(member_number(port, "speed_mbps") * 1e6);
 	member_foreach(address, port, "addresses")
 		rig_join(&addresses, " ", json_string_value(address));
-	table_add(table, (const char *[]){ member_text(port, "name"), member_text(port, "netdev"),
-					   member_text(port, "transport"), state.text, speed.text,
-					   member_number_text(port, "mtu", "%.0f").text,
-					   member_number_text(port, "numa_node", "%.0f").text,
-					   member_text(port, "pcie_link"),
-					   member_text(port, "firmware"), addresses.text });
+	table_add(table, false,
+		  (const char *[]){ member_text(port, "name"), member_text(port, "netdev"),
+				    member_text(port, "transport"), state.text, speed.text,
+				    member_number_text(port, "mtu", "%.0f").text,
+				    member_number_text(port, "numa_node", "%.0f").text,
+				    member_text(port, "pcie_link"), member_text(port, "firmware"),
+				    addresses.text });
 }
 
 static void print_ports(const json_t *report)

@@ -50,9 +50,8 @@ struct rig_text compared_loop_text(const json_t *loop);
 /* A member of @object as a rate or a time; "" if it is not known. */
 struct rig_text compared_value_text(const json_t *object, const char *key, enum metric metric);
 
-#define COMPARED_CASE_COLUMNS 9
-extern const char *const compared_case_headings[COMPARED_CASE_COLUMNS + 1];
-void compared_case_cells(const json_t *compared, struct rig_text cells[COMPARED_CASE_COLUMNS]);
+/* For each case, the reference and the spread of all loops. */
+struct libscols_table *comparison_cases_table(const json_t *report);
 
 static inline bool comparison_has_baseline(const json_t *report)
 {

@@ -59,47 +59,39 @@ static void write_why(FILE *out, const json_t *report, const json_t *loop)
 
 static void write_names(FILE *out, const json_t *loop)
 {
+	struct rig_text card = { "" };
+
+	phrases_add(&card, "serial %s", member_text(loop, "serial"));
+	phrases_add(&card, "firmware %s", member_text(loop, "firmware"));
 	markup_wrap(out, "<td title=\"", member_text(loop, "started"), "\">");
 	/* Several reports of one host differ in their files only. */
 	markup_wrap(out, "", member_text(loop, "host"), " ");
 	markup_wrap(out, "<small class=\"aside\">", member_text(loop, "file"), "</small></td>");
-	page_cell(out, member_text(loop, "loop"));
+	markup_wrap(out, "<td>", member_text(loop, "loop"), " ");
+	markup_wrap(out, "<small class=\"aside\">", card.text, "</small></td>");
 }
 
 static void write_shortfalls(FILE *out, const json_t *report)
 {
-	fputs("<h2>What falls short</h2>\n", out);
-	page_begin_table(out,
-			 (const char *[]){ "Host", "Loop", "Serial", "Firmware", "Why", NULL });
+	fputs("<h2>What falls short</h2>\n"
+	      "<table><tr><th>Host</th><th>Loop</th><th>Why</th></tr>\n",
+	      out);
 	member_foreach(loop, report, "loops") {
 		if (member_outcome(loop) != SUITE_FAILED)
 			continue;
-		page_begin_row(out, false);
+		fputs("<tr>", out);
 		write_names(out, loop);
-		page_cell(out, member_text(loop, "serial"));
-		page_cell(out, member_text(loop, "firmware"));
 		write_why(out, report, loop);
-		page_end_row(out);
+		fputs("</tr>\n", out);
 	}
-	page_end_table(out);
+	fputs("</table>\n", out);
 }
 
 static void write_cases(FILE *out, const json_t *report)
 {
 	fprintf(out, "<h2>Cases</h2>\n<p class=\"aside\">RATE and P50 are %s.</p>\n",
 		comparison_has_baseline(report) ? "the baseline's" : "medians");
-	page_begin_table(out, compared_case_headings);
-	member_foreach(compared, report, "cases") {
-		struct rig_text cells[COMPARED_CASE_COLUMNS];
-
-		compared_case_cells(compared, cells);
-		page_begin_row(out, member_number(compared, "loops_short") > 0);
-		page_cell(out, cells[0].text);
-		for (size_t i = 1; i < COMPARED_CASE_COLUMNS; i++)
-			page_number(out, cells[i].text);
-		page_end_row(out);
-	}
-	page_end_table(out);
+	table_write_html(comparison_cases_table(report), NULL, out);
 }
 
 static void write_map_row(FILE *out, const json_t *loop)
@@ -120,7 +112,7 @@ static void write_map_row(FILE *out, const json_t *loop)
 				fmin(member_number(shown, "percent"), 999));
 		fputs("</td>", out);
 	}
-	page_end_row(out);
+	fputs("</tr>\n", out);
 }
 
 static void write_map(FILE *out, const json_t *report)
@@ -132,12 +124,12 @@ static void write_map(FILE *out, const json_t *report)
 		comparison_standard(report));
 	member_foreach(compared, report, "cases")
 		markup_wrap(out, "<th><span>", result_case_text(compared).text, "</span></th>");
-	page_end_row(out);
+	fputs("</tr>\n", out);
 	for (int passed = 0; passed < 2; passed++)
 		member_foreach(loop, report, "loops")
 			if (member_is_true(loop, "passed") == passed)
 				write_map_row(out, loop);
-	page_end_table(out);
+	fputs("</table>\n", out);
 }
 
 void comparison_write_page(const json_t *report, FILE *out)

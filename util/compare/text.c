@@ -6,26 +6,18 @@
 
 static void add_row(struct libscols_table *table, const struct rig_text *cells, size_t count)
 {
-	const char *texts[COMPARED_CASE_COLUMNS + 2 * MOST_COLUMNS];
+	const char *texts[1 + METRICS * (1 + MOST_COLUMNS)];
 
 	for (size_t i = 0; i < count; i++)
 		texts[i] = cells[i].text;
-	table_add(table, texts);
+	table_add(table, false, texts);
 }
 
 static void print_spread(const json_t *report, FILE *out)
 {
-	struct libscols_table *table = table_new(compared_case_headings);
-
 	fprintf(out, "RATE and P50 are %s.\n",
 		comparison_has_baseline(report) ? "the baseline's" : "medians");
-	member_foreach(compared, report, "cases") {
-		struct rig_text cells[COMPARED_CASE_COLUMNS];
-
-		compared_case_cells(compared, cells);
-		add_row(table, cells, COMPARED_CASE_COLUMNS);
-	}
-	table_print(table, out);
+	table_print(comparison_cases_table(report), out);
 }
 
 static struct rig_text cell_of(const json_t *loop, size_t case_index, enum metric metric)

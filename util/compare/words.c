@@ -4,10 +4,6 @@
 #include "base/cli.h"
 #include "compare/compare.h"
 
-const char *const compared_case_headings[COMPARED_CASE_COLUMNS + 1] = {
-	"CASE", ">LOOPS", ">SHORT", ">RATE", ">LEAST", ">MOST", ">P50", ">LEAST", ">MOST",
-};
-
 const char *comparison_standard(const json_t *report)
 {
 	return comparison_has_baseline(report) ? "baseline" : "median";
@@ -41,16 +37,28 @@ struct rig_text compared_value_text(const json_t *object, const char *key, enum 
 				     : member_microseconds_text(object, key);
 }
 
-void compared_case_cells(const json_t *compared, struct rig_text cells[COMPARED_CASE_COLUMNS])
+struct libscols_table *comparison_cases_table(const json_t *report)
 {
-	*cells++ = result_case_text(compared);
-	*cells++ = member_number_text(compared, "loops", "%.0f");
-	*cells++ = member_number_text(compared, "loops_short", "%.0f");
-	for (enum metric metric = 0; metric < METRICS; metric++) {
-		const json_t *spread = json_object_get(compared, metric_keys[metric]);
+	struct libscols_table *table =
+		table_new((const char *[]){ "CASE", ">LOOPS", ">SHORT", ">RATE", ">LEAST", ">MOST",
+					    ">P50", ">LEAST", ">MOST", NULL });
 
-		*cells++ = compared_value_text(spread, "reference", metric);
-		*cells++ = compared_value_text(spread, "least", metric);
-		*cells++ = compared_value_text(spread, "most", metric);
+	member_foreach(compared, report, "cases") {
+		const json_t *rate = json_object_get(compared, metric_keys[METRIC_RATE]);
+		const json_t *latency = json_object_get(compared, metric_keys[METRIC_LATENCY]);
+
+		table_add(table, member_number(compared, "loops_short") > 0,
+			  (const char *[]){
+				  result_case_text(compared).text,
+				  member_number_text(compared, "loops", "%.0f").text,
+				  member_number_text(compared, "loops_short", "%.0f").text,
+				  member_rate_text(rate, "reference").text,
+				  member_rate_text(rate, "least").text,
+				  member_rate_text(rate, "most").text,
+				  member_microseconds_text(latency, "reference").text,
+				  member_microseconds_text(latency, "least").text,
+				  member_microseconds_text(latency, "most").text,
+			  });
 	}
+	return table;
 }

@@ -68,18 +68,20 @@ static const char *advice(int error, const struct rig_port *port)
 {
 	if (error == PCAP_ERROR_PERM_DENIED)
 		return " (it needs root, or CAP_NET_RAW)";
-	return rig_port_is_soft(port) ? ""
-				      : " (it needs a libpcap that was built with RDMA support)";
+	return rig_driver_of(port)->offloaded
+		       ? " (it needs a libpcap that was built with RDMA support)"
+		       : "";
 }
 
 static bool open_tap(struct tap *tap, const struct rig *rig, const struct rig_port *port)
 {
 	/* Offloaded traffic bypasses the netdev; libpcap's RDMA sniffer goes by device name. */
-	const char *source = rig_port_is_soft(port) ? rig_link(rig, port->link)->name : port->name;
+	bool is_offloaded = rig_driver_of(port)->offloaded;
+	const char *source = is_offloaded ? port->name : rig_link(rig, port->link)->name;
 	char error[PCAP_ERRBUF_SIZE] = "";
 	int ret = PCAP_ERROR;
 
-	tap->sees_both_ways = !rig_port_is_soft(port);
+	tap->sees_both_ways = is_offloaded;
 	tap->handle = pcap_create(source, error);
 	if (tap->handle) {
 		pcap_set_snaplen(tap->handle, SNAP_LENGTH);

@@ -80,10 +80,3 @@ struct rig_text result_case_text(const json_t *result)
 	return rig_format("%s %s %.30s", member_text(result, "op"),
 			  member_text(result, "direction"), result_size_text(result).text);
 }
-
-const char *result_status(const json_t *result)
-{
-	if (member_is_true(result, "passed"))
-		return "ok";
-	return *member_text(result, "reason") ? "FAIL" : "loop failed";
-}

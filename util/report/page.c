@@ -46,37 +46,3 @@ void page_badge(FILE *out, const json_t *object)
 	fprintf(out, "<span class=\"badge %s\">%s</span>",
 		suite_outcome_names[member_outcome(object)], outcome_text(object, NULL).text);
 }
-
-void page_begin_table(FILE *out, const char *const *headings)
-{
-	fputs("<table><tr>", out);
-	for (; *headings; headings++)
-		markup_wrap(out, **headings == '>' ? "<th class=\"number\">" : "<th>",
-			    *headings + (**headings == '>'), "</th>");
-	page_end_row(out);
-}
-
-void page_begin_row(FILE *out, bool failed)
-{
-	fputs(failed ? "<tr class=\"failed\">" : "<tr>", out);
-}
-
-void page_cell(FILE *out, const char *text)
-{
-	markup_wrap(out, "<td>", *text ? text : "-", "</td>");
-}
-
-void page_number(FILE *out, const char *text)
-{
-	markup_wrap(out, "<td class=\"number\">", *text ? text : "-", "</td>");
-}
-
-void page_end_row(FILE *out)
-{
-	fputs("</tr>\n", out);
-}
-
-void page_end_table(FILE *out)
-{
-	fputs("</table>\n", out);
-}

@@ -28,14 +28,6 @@ void page_begin(FILE *out, const json_t *report, const char *title);
 void page_end(FILE *out);
 /* The outcome of a report, or of one of its loops. */
 void page_badge(FILE *out, const json_t *object);
-/* @headings ends with NULL. One that begins with '>' is that of a column of numbers. */
-void page_begin_table(FILE *out, const char *const *headings);
-void page_begin_row(FILE *out, bool failed);
-/* An empty text shows as a dash. */
-void page_cell(FILE *out, const char *text);
-void page_number(FILE *out, const char *text);
-void page_end_row(FILE *out);
-void page_end_table(FILE *out);
 
 /* Lines over two axes, as inline SVG. */
 

@@ -65,39 +65,28 @@ static struct rig_text faults_summary(const json_t *loop)
 
 static void write_overview(FILE *out, const json_t *report)
 {
-	static const char *const headings[] = {
-		"Result",
-		"a",
-		"b",
-		"Verdict",
-		">Bytes a to b",
-		">Bytes b to a",
-		"Faults",
-		">Late, not lost",
-		">Bit error rate",
-		NULL,
-	};
+	struct libscols_table *table = table_new(
+		(const char *[]){ "Result", "a", "b", "Verdict", ">Bytes a to b", ">Bytes b to a",
+				  "Faults", ">Late, not lost", ">Bit error rate", NULL });
 
-	page_begin_table(out, headings);
 	member_foreach(loop, report, "loops") {
 		const json_t *wire = json_object_get(loop, "wire_bytes");
 
-		page_begin_row(out, member_outcome(loop) == SUITE_FAILED);
-		fputs("<td>", out);
-		page_badge(out, loop);
-		fputs("</td>", out);
-		for (int side = 0; side < 2; side++)
-			page_cell(out, report_port_text(json_object_get(loop, sides[side])).text);
-		page_cell(out, member_text(loop, "verdict"));
-		page_number(out, member_number_text(wire, "a_to_b", "%.0f").text);
-		page_number(out, member_number_text(wire, "b_to_a", "%.0f").text);
-		page_cell(out, faults_summary(loop).text);
-		page_number(out, member_number_text(loop, "retries", "%.0f").text);
-		page_number(out,
-			    member_number_text(loop, "bit_error_rate_bound", "below %.1e").text);
-		page_end_row(out);
+		table_add(
+			table, member_outcome(loop) == SUITE_FAILED,
+			(const char *[]){
+				outcome_text(loop, NULL).text,
+				report_port_text(json_object_get(loop, "a")).text,
+				report_port_text(json_object_get(loop, "b")).text,
+				member_text(loop, "verdict"),
+				member_number_text(wire, "a_to_b", "%.0f").text,
+				member_number_text(wire, "b_to_a", "%.0f").text,
+				faults_summary(loop).text,
+				member_number_text(loop, "retries", "%.0f").text,
+				member_number_text(loop, "bit_error_rate_bound", "below %.1e").text,
+			});
 	}
-	page_end_table(out);
+	table_write_html(table, NULL, out);
 }
 
 static void write_evidence(FILE *out, const json_t *loop)
@@ -169,8 +158,7 @@ static const struct {
 
 static void write_ports(FILE *out, const json_t *loop)
 {
-	fputs("<h3>Ports</h3>\n", out);
-	page_begin_table(out, (const char *[]){ "", "a", "b", NULL });
+	fputs("<h3>Ports</h3>\n<table><tr><th></th><th>a</th><th>b</th></tr>\n", out);
 	for (size_t row = 0; row < ARRAY_SIZE(port_rows); row++) {
 		struct rig_text cells[2];
 
@@ -187,53 +175,9 @@ static void write_ports(FILE *out, const json_t *loop)
 		markup_wrap(out, "<tr><th>", port_rows[row].heading, "</th>");
 		for (int side = 0; side < 2; side++)
 			markup_wrap(out, "<td class=\"prose\">", cells[side].text, "</td>");
-		page_end_row(out);
+		fputs("</tr>\n", out);
 	}
-	page_end_table(out);
-}
-
-static void write_result(FILE *out, const json_t *result)
-{
-	static const char *const percentiles[] = { "p50", "p99", "max" };
-
-	page_begin_row(out, !member_is_true(result, "passed"));
-	page_cell(out, member_text(result, "op"));
-	page_cell(out, member_text(result, "direction"));
-	page_number(out, result_size_text(result).text);
-	page_number(out, member_number_text(result, "queues", "%.0f").text);
-	page_number(out, member_rate_text(result, "payload_bps").text);
-	page_number(out, member_rate_text(result, "ceiling_bps").text);
-	page_number(out, member_number_text(result, "efficiency_percent", "%.1f%%").text);
-	page_number(out, member_rate_text(result, "wire_bps").text);
-	page_number(out, member_number_text(result, "messages_per_second", "%.0f").text);
-	for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++)
-		page_number(out, member_microseconds_text(json_object_get(result, "latency_us"),
-							  percentiles[i])
-					 .text);
-	page_cell(out, result_status(result));
-	page_end_row(out);
-}
-
-static void write_results(FILE *out, const json_t *report, const json_t *loop)
-{
-	static const char *const headings[] = {
-		"Operation", "Direction",   ">Size",  ">Queues",     ">Payload",
-		">Ceiling",  ">Efficiency", ">Wire",  ">Messages/s", ">p50",
-		">p99",	     ">Max",	    "Result", NULL,
-	};
-	size_t rows = 0;
-
-	member_foreach(result, report, "results") {
-		if (!result_is_of(result, loop))
-			continue;
-		if (!rows++) {
-			fputs("<h3>Results</h3>\n", out);
-			page_begin_table(out, headings);
-		}
-		write_result(out, result);
-	}
-	if (rows)
-		page_end_table(out);
+	fputs("</table>\n", out);
 }
 
 void page_write_test(const json_t *report, FILE *out)
@@ -252,7 +196,7 @@ void page_write_test(const json_t *report, FILE *out)
 		page_plot_timeline(out, loop);
 		page_plot_sizes(out, report, loop);
 		write_ports(out, loop);
-		write_results(out, report, loop);
+		table_write_html(suite_results_table(report, loop), "Results", out);
 	}
 	page_end(out);
 }

@@ -182,7 +182,7 @@ static const char *remark_on(const json_t *error)
 	return "";
 }
 
-void verdict_print(const json_t *report, FILE *out)
+void proof_print(const json_t *report, FILE *out)
 {
 	const char *verdict = member_text(report, "verdict");
 	enum cli_colour colour = !strcmp(verdict, "unproven") ? CLI_YELLOW : CLI_RED;
@@ -190,10 +190,9 @@ void verdict_print(const json_t *report, FILE *out)
 	fprintf(out, "verdict: %s (%s evidence). %s\n",
 		cli_paint(out, !strcmp(verdict, "crossed") ? CLI_GREEN : colour, verdict).text,
 		member_text(report, "evidence"), member_text(report, "reason"));
-}
-
-void verdict_print_evidence(const json_t *report, FILE *out)
-{
+	/* A loop of `test` that was never connected has no evidence. */
+	if (member_is_number(report, "queues") && !member_number(report, "queues"))
+		return;
 	if (json_is_object(json_object_get(report, "a"))) {
 		print_direction(report, "a", "b", out);
 		print_direction(report, "b", "a", out);
@@ -206,12 +205,6 @@ void verdict_print_evidence(const json_t *report, FILE *out)
 		fprintf(out, "  %s: %s rose by %.0f%s\n", member_text(error, "port"),
 			member_text(error, "counter"), member_number(error, "count"),
 			remark_on(error));
-}
-
-void proof_print(const json_t *report, FILE *out)
-{
-	verdict_print(report, out);
-	verdict_print_evidence(report, out);
 }
 
 int proof_status(const struct proof *proof)

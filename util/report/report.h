@@ -66,7 +66,6 @@ bool result_is_of(const json_t *result, const json_t *loop);
 struct rig_text result_size_text(const json_t *result);
 /* "write a_to_b 64 KiB" */
 struct rig_text result_case_text(const json_t *result);
-const char *result_status(const json_t *result);
 
 /* The parts that the JSON documents share. */
 
@@ -82,10 +81,11 @@ int report_emit(json_t *members, int status);
 
 /* @headings ends with NULL. A heading that begins with '>' is that of a right-aligned column. */
 struct libscols_table *table_new(const char *const *headings);
-/* One text for each column. An empty one shows as a dash. */
-void table_add(struct libscols_table *table, const char *const *cells);
-/* Prints and frees the table. */
+/* One text for each column. An empty one shows as a dash, and an empty column is left out. */
+void table_add(struct libscols_table *table, bool has_failed, const char *const *cells);
+/* These write the table unless it is empty, and free it. @title may be NULL. */
 void table_print(struct libscols_table *table, FILE *out);
+void table_write_html(struct libscols_table *table, const char *title, FILE *out);
 
 /* Findings, as text and as JSON. */
 
@@ -116,10 +116,8 @@ void calibration_print(const json_t *report, FILE *out);
 
 /* The members that the documents of run, test and judge share, but for their origin. */
 json_t *proof_json(const struct proof *proof);
-/* These take a report, or one of the loops of test's. The first prints the other two. */
+/* It takes a report, or one of the loops of test's. */
 void proof_print(const json_t *report, FILE *out);
-void verdict_print(const json_t *report, FILE *out);
-void verdict_print_evidence(const json_t *report, FILE *out);
 /* run's exit status, unless the command has failed. */
 int proof_status(const struct proof *proof);
 
@@ -147,6 +145,7 @@ void suite_print(const json_t *report, FILE *out);
 void suite_write_junit(const json_t *report, FILE *out);
 
 /* suite_text.c: parts that all forms share. */
+struct libscols_table *suite_results_table(const json_t *report, const json_t *loop);
 struct rig_text suite_bounds_text(const json_t *report);
 /* A loop's verdict, wire bytes, packets, errors and error rate, each line between two tags. */
 void suite_write_evidence(FILE *out, const char *before, const json_t *loop, const char *after);

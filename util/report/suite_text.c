@@ -6,10 +6,6 @@
 #include "report/page.h"
 #include "report/report.h"
 
-static const char *const headings[] = { "OP",	    "DIRECTION", ">SIZE",  ">PAYLOAD",
-					">CEILING", ">WIRE",	 ">MSG/S", ">P50",
-					">P99",	    ">MAX",	 "RESULT", NULL };
-
 struct rig_text suite_bounds_text(const json_t *report)
 {
 	const json_t *bounds = json_object_get(report, "bounds");
@@ -25,48 +21,48 @@ struct rig_text suite_bounds_text(const json_t *report)
 	return list;
 }
 
-static void add_row(struct libscols_table *table, const json_t *result)
+static const char *status_of(const json_t *result)
 {
-	const json_t *latency = json_object_get(result, "latency_us");
-
-	table_add(table, (const char *[]){
-				 member_text(result, "op"),
-				 member_text(result, "direction"),
-				 result_size_text(result).text,
-				 member_rate_text(result, "payload_bps").text,
-				 member_rate_text(result, "ceiling_bps").text,
-				 member_rate_text(result, "wire_bps").text,
-				 member_number_text(result, "messages_per_second", "%.0f").text,
-				 member_microseconds_text(latency, "p50").text,
-				 member_microseconds_text(latency, "p99").text,
-				 member_microseconds_text(latency, "max").text,
-				 result_status(result),
-			 });
+	if (member_is_true(result, "passed"))
+		return "ok";
+	return *member_text(result, "reason") ? "FAIL" : "loop failed";
 }
 
-static void print_results(const json_t *report, const json_t *loop, FILE *out)
+struct libscols_table *suite_results_table(const json_t *report, const json_t *loop)
 {
-	struct libscols_table *table = NULL;
+	struct libscols_table *table = table_new(
+		(const char *[]){ "OP", "DIRECTION", ">SIZE", ">PAYLOAD", ">CEILING", ">EFFICIENCY",
+				  ">WIRE", ">MSG/S", ">P50", ">P99", ">MAX", "RESULT", NULL });
 
 	member_foreach(result, report, "results") {
+		const json_t *latency = json_object_get(result, "latency_us");
+
 		if (!result_is_of(result, loop))
 			continue;
-		if (!table)
-			table = table_new(headings);
-		add_row(table, result);
+		table_add(table, !member_is_true(result, "passed"),
+			  (const char *[]){
+				  member_text(result, "op"),
+				  member_text(result, "direction"),
+				  result_size_text(result).text,
+				  member_rate_text(result, "payload_bps").text,
+				  member_rate_text(result, "ceiling_bps").text,
+				  member_number_text(result, "efficiency_percent", "%.1f%%").text,
+				  member_rate_text(result, "wire_bps").text,
+				  member_number_text(result, "messages_per_second", "%.0f").text,
+				  member_microseconds_text(latency, "p50").text,
+				  member_microseconds_text(latency, "p99").text,
+				  member_microseconds_text(latency, "max").text,
+				  status_of(result),
+			  });
 	}
-	if (table)
-		table_print(table, out);
+	return table;
 }
 
 static void print_evidence(const json_t *loop, FILE *out)
 {
 	const json_t *basis = json_object_get(loop, "bit_error_rate_basis");
 
-	verdict_print(loop, out);
-	if (member_number(loop, "queues") <= 0)
-		return;
-	verdict_print_evidence(loop, out);
+	proof_print(loop, out);
 	if (member_number(loop, "retries") > 0)
 		fprintf(out, "  %.0f retries, with every packet accounted for: late, not lost.\n",
 			member_number(loop, "retries"));
@@ -102,7 +98,7 @@ static void print_loop(const json_t *report, const json_t *loop, FILE *out)
 		member_number(loop, "queues"), member_number(loop, "threads"));
 	card_print(a, out);
 	card_print(b, out);
-	print_results(report, loop, out);
+	table_print(suite_results_table(report, loop), out);
 	fputc('\n', out);
 	print_evidence(loop, out);
 	fputc('\n', out);

@@ -9,10 +9,6 @@
 #include "proof/judge.h"
 #include "store/fields.h"
 
-/* libfabric's settings, as a part of a snapshot. */
-
-extern const struct field environment_fields[];
-
 /* A snapshot as a JSON document. */
 
 #define SNAPSHOT_MAX_SIZE ((size_t)16 << 20)

@@ -44,6 +44,16 @@ static const struct field host_fields[] = {
 	{ 0 },
 };
 
+static const struct field environment_fields[] = {
+	{ FIELD(struct rig_environment, libfabric_major, FIELD_INT) },
+	{ FIELD(struct rig_environment, libfabric_minor, FIELD_INT) },
+	{ FIELD(struct rig_environment, provider, FIELD_TEXT) },
+	{ FIELD(struct rig_environment, variables, FIELD_TEXT) },
+	{ FIELD(struct rig_environment, file, FIELD_TEXT) },
+	{ FIELD(struct rig_environment, from_file, FIELD_TEXT) },
+	{ 0 },
+};
+
 static const struct field port_fields[] = {
 	{ FIELD(struct rig_port, device, FIELD_TEXT), .required = true },
 	{ FIELD_AS("port", struct rig_port, number, FIELD_INT), .required = true },

@@ -9,7 +9,7 @@ flood lo 5
 declare -A tally
 for kind in rc uc; do
 	judged -- loopnic_workload -s "rc,$ACROSS,64" "$kind,$INSIDE_A,1"
-	[[ $record == sampled && ($verdict == partial || $reason == *'unseen loop'*) ]] ||
+	[[ $record == sampled && ($verdict == partial || $reason =~ 'unseen loop'|'left the port') ]] ||
 		fail "$verdict, $record. $reason"
 	sent_across 64
 done

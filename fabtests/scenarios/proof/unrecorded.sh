@@ -8,7 +8,7 @@ unseen='an unseen loop is not ruled out|RDMA packets, and only [0-9]+ left the p
 
 steps() {
 	local way
-	for way in loopnic_static "env -i $PREFIX/bin/loopnic_workload" "loopnic_loader deep $module"; do
+	for way in loopnic_static "env -i $PREFIX/bin/loopnic_workload" "loopnic_loader "{deep,devx}" $module"; do
 		read -ra way <<<"$way"
 		REPORT='.record == "sampled" and .connection_count == 1' expect_verdict crossed 0 -- "${way[@]}" "$held"
 		sent_across 262144
@@ -28,7 +28,7 @@ steps() {
 
 	# The counters rule a loop out, until other traffic hides what they say.
 	flood lo
-	REPORT='.record == "sampled"' expect_unproven 'an unseen loop is not ruled out' -- loopnic_loader devx "$module" "$held"
+	REPORT='.record == "sampled"' expect_unproven 'an unseen loop is not ruled out' -- loopnic_static "$held"
 	stop_flood
 }
 on_both_devices steps
