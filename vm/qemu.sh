@@ -34,7 +34,7 @@ add_cables() {
 		pipe "sent$nic"
 		pipe "arriving$nic"
 		qemu+=(-netdev "hubport,id=port$nic,hubid=${cable_of[nic]}" -device
-			"virtio-net-pci,id=nic$nic,netdev=port$nic,romfile=,rx_queue_size=$ring,mac=$(printf 52:54:00:00:00:%02x $((nic + 10)))"
+			"virtio-net-pci,id=nic$nic,netdev=port$nic,romfile=,rx_queue_size=$ring,${speed:+speed=$speed,duplex=full,}mac=$(printf 52:54:00:00:00:%02x $((nic + 10)))"
 			-object "filter-redirector,id=return$nic,netdev=port$nic,queue=rx,indev=arriving$nic"
 			-object "filter-redirector,id=divert$nic,netdev=port$nic,queue=rx,outdev=sent$nic,status=off")
 	done

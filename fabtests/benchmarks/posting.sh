@@ -1,26 +1,42 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# user-space instructions for each operation: the engine, a bare libfabric loop, and ib_write_bw
-# Time limit: 900 s
-# All poll for as long as the device takes, which says nothing of hardware. So this counts all that
-# is executed in and below the code that posts operations and that handles their completions.
+# user-space instructions for each operation: test's engine against perftest with its best options
+# Time limit: 3600 s
+# All poll for as long as the device takes, which says nothing of hardware. So counting.c leaves
+# empty polls out, for both alike. A send includes its receive.
 rig rxe
+need valgrind valgrind
+counted=(env LD_PRELOAD="$PREFIX/lib/libcounting.so" valgrind -q --tool=callgrind '--toggle-collect=uncounted_*'
+	--collect-atstart=yes --dump-before=mark)
 
-callgrind 'flow_post_*'
-"${counted[@]}" '--toggle-collect=flow_retire_*' '--toggle-collect=bare_*' '--dump-after=end_phase*' loopnic_posting >phases
-phase=1 # after the warm-up
-while read -r operation messages && read -r _; do
-	engine=$(($(instructions counts.$((phase + 1))) / messages))
-	bare=$(($(instructions counts.$((phase + 2))) / messages))
-	phase=$((phase + 2))
-	echo "$operation 4096: $engine against the bare loop's $bare, so $((engine - bare)) more"
-done < <(tail -n +2 phases)
+# each COUNTS LOG: the instructions between the two marks, for each operation.
+each() { ratio "$(instructions "$1.2")" "$(sed -n 's/^counted //p' "$2")"; }
 
-# perftest has no symbols, so its runs of two lengths are subtracted.
-declare -A total
-for writes in 1000 3000; do
-	bw=(ib_write_bw -x 0 -F -s 4096 -n "$writes" -t "$writes" -N)
-	with_perftest pair "${bw[@]}" -d rxe0 -- valgrind -q --tool=callgrind --callgrind-out-file=counts "${bw[@]}" -d rxe1 localhost >/dev/null
-	total[$writes]=$(instructions counts)
+# theirs OPERATION SIZE QUEUES OPTION...: appends perftest's figure to the file "theirs".
+theirs() {
+	local bw=("ib_$1_bw" -x 0 -F -N -u 19 -s "$2" -q "$3" -n $((5760 / $3)) "${@:4}") server=() receiving=0
+	rm -f counts*
+	[ "$1" != send ] || server=(env COUNT_RECEIVES=1 "${counted[@]}" --callgrind-out-file=counts.server)
+	pair "${server[@]}" "${bw[@]}" -d rxe0 -- "${counted[@]}" --callgrind-out-file=counts "${bw[@]}" -d rxe1 localhost
+	[ "$1" != send ] || receiving=$(each counts.server server.log)
+	echo "$(awk "BEGIN { print $(each counts err) + $receiving }") ${*:4}" >>theirs
+}
+
+for operation in ${OPERATIONS:-write read send}; do
+	for size in 64 4096; do
+		for queues in 1 8; do
+			rm -f counts* theirs
+			"${counted[@]}" --callgrind-out-file=counts loopnic_posting "$operation" $size $queues 5760 2>err
+			ours=$(each counts err)
+
+			# Lists as long as the engine's, in a queue as deep; with inline data too where it fits.
+			best=(-t 240 -l 120 -Q 120)
+			[ "$operation" != send ] || best+=(-r 480 --recv_post_list 120)
+			with_perftest theirs "$operation" $size $queues "${best[@]}" >step.out
+			[[ $size != 64 || $operation == read ]] ||
+				with_perftest theirs "$operation" $size $queues "${best[@]}" -I 64 >step.out
+			read -r least options < <(sort -n theirs)
+			echo "$operation $size, $queues queues: $ours against $least, ratio $(ratio "$ours" "$least") ($options)"
+		done
+	done
 done
-echo "ib_write_bw: $(((total[3000] - total[1000]) / 2000)) for each write, with its polling"

@@ -16,6 +16,9 @@ struct rig_fix *rig_fix_renew(const struct rig *rig, const struct rig_port *port
 /* Whether a program can open the device, and connect through it. */
 enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *port,
 				 struct rig_findings *findings);
+/* What the tool's own traffic needs of the host and of the two devices. */
+void rig_check_verbs(const struct rig *rig, const struct rig_port *const port[2],
+		     struct rig_findings *findings);
 /* What breaks programs outside libfabric only. */
 enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_port *port,
 				      struct rig_findings *findings);

@@ -29,6 +29,7 @@ struct rig_request {
 	unsigned int format_families; /* those that the address format can hold */
 	enum rig_same_port same_port;
 	bool may_be_wildcard;
+	bool wants_no_address; /* it only chooses ports */
 	bool has_twin; /* it can send from either port, so its destination does not fix its side */
 };
 
@@ -46,6 +47,10 @@ struct rig_choice {
 /* Returns the worst effect found; with RIG_REFUSES, @choice holds nothing but .tentative. */
 enum rig_effect rig_choose(const struct rig *rig, const struct rig_request *request,
 			   struct rig_choice *choice, struct rig_findings *findings);
+/* The same for plain verbs: ports that need no address are taken even if they have none that works.
+ */
+enum rig_effect rig_choose_for_verbs(const struct rig *rig, const struct rig_request *request,
+				     struct rig_choice *choice, struct rig_findings *findings);
 enum rig_effect rig_report_same_port(const struct rig *rig, const struct rig_port *port,
 				     enum rig_same_port policy, struct rig_findings *findings);
 
@@ -69,7 +74,12 @@ struct rig_vector {
 	const struct rig_port *port;
 	int source_index;	   /* of the port's GIDs */
 	struct rig_ip destination; /* none if the program gave no GID */
+	const char *program;
 };
+
+/* For a vector that leads to its own port. */
+enum rig_effect rig_report_own_port(const struct rig *rig, const struct rig_vector *vector,
+				    enum rig_same_port policy, struct rig_findings *findings);
 
 /* @settings names no address. Where the GIDs are replaced, @vector gets the new ones. */
 enum rig_effect rig_pin_vector(const struct rig *rig, const struct rig_request *settings,
@@ -103,7 +113,7 @@ int rig_loop_paths(const struct rig *rig, const struct rig_loop *loop, enum rig_
 int rig_diagnose(const struct rig *rig, const char *ports, const struct rig_named *to,
 		 struct rig_paths *trials, struct rig_findings *findings);
 
-/* What a program gets on side A when it names nothing but the loop @ports, which may be NULL. */
+/* What plain verbs gets on side A when it names nothing but the loop @ports, which may be NULL. */
 enum rig_effect rig_default_path(const struct rig *rig, const char *ports, unsigned int families,
 				 struct rig_path *path, struct rig_findings *findings);
 

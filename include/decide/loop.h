@@ -41,11 +41,19 @@ bool rig_loop_implied(const struct rig *rig, const struct rig_port *named, struc
 
 enum rig_side rig_loop_side(const struct rig_loop *loop, const struct rig_port *port);
 
+/* Whether plain verbs can reach the port by its LID, or by a default GID of RoCE v1. */
+bool rig_needs_no_address(const struct rig *rig, const struct rig_port *port);
+
 /* The faults of one port, and of two ports as a loop, whatever their addresses. */
 enum rig_effect rig_check_port(const struct rig *rig, const struct rig_port *port,
 			       struct rig_findings *findings);
 enum rig_effect rig_check_ports(const struct rig *rig, const struct rig_port *a,
 				const struct rig_port *b, struct rig_findings *findings);
+/* The netdev of an InfiniBand port, which plain verbs does without. Reports it with @effect. */
+enum rig_effect rig_check_ipoib(const struct rig *rig, const struct rig_port *port,
+				enum rig_effect effect, struct rig_findings *findings);
+enum rig_effect rig_check_flow_control(const struct rig *rig, const struct rig_port *const port[2],
+				       struct rig_findings *findings);
 enum rig_effect rig_check_distinct(const struct rig *rig, const struct rig_port *a,
 				   const struct rig_port *b, struct rig_findings *findings);
 enum rig_effect rig_report_bond(const struct rig *rig, const struct rig_port *port,

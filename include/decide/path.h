@@ -6,7 +6,7 @@
 #include "decide/loop.h"
 #include "model/snapshot.h"
 
-/* Two ports and an address on each. The checks treat both directions alike. */
+/* Two ports and an address on each, or on neither. The checks treat both directions alike. */
 struct rig_path {
 	const struct rig_port *port[2];
 	const struct rig_addr *addr[2];
@@ -30,6 +30,8 @@ enum rig_effect rig_report_tentative(const struct rig *rig, const struct rig_add
 enum rig_effect rig_check_traffic_filters(const struct rig *rig, int link, enum rig_effect effect,
 					  struct rig_findings *findings);
 
+/* "rxe0 (eth0) 192.168.1.100" */
+struct rig_text rig_path_end_text(const struct rig *rig, const struct rig_path *path, int end);
 /* The `up` command for the path's ports, and its two addresses in words. */
 struct rig_fix *rig_path_fix(const struct rig_path *path);
 struct rig_text rig_path_text(const struct rig_path *path);
@@ -69,6 +71,8 @@ struct rig_addr_set {
 
 void rig_end_addresses(const struct rig *rig, const struct rig_end *end, enum rig_family family,
 		       struct rig_addr_set *set);
+/* Whether plain verbs should connect the two ports with no address. */
+bool rig_goes_without_addresses(const struct rig *rig, const struct rig_port *const port[2]);
 /* @peer may be NULL. */
 enum rig_effect rig_report_no_address(const struct rig *rig, const struct rig_port *own,
 				      const struct rig_port *peer, unsigned int families,

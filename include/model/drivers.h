@@ -19,7 +19,7 @@
 enum rig_counter_source {
 	RIG_NETDEV = 1,	   /* /sys/class/net/NETDEV/statistics */
 	RIG_ETHTOOL,	   /* ethtool -S */
-	RIG_HW_COUNTERS,   /* /sys/class/infiniband/DEVICE/ports/N/hw_counters */
+	RIG_HW_COUNTERS,   /* /sys/class/infiniband/DEVICE/ports/N/hw_counters, else the device's */
 	RIG_PORT_COUNTERS, /* /sys/class/infiniband/DEVICE/ports/N/counters */
 	RIG_LINK,	   /* ethtool's netlink, by the names above */
 	/* These count for the whole host. */
@@ -77,7 +77,6 @@ struct rig_driver {
 	bool offloaded;	  /* a card does the work, past the host's stack and its filters */
 	bool psns_move;	  /* a query of a QP gives its present sequence numbers, not the first */
 	bool numbers_qps_in_order; /* and does not use a number again until they wrap */
-	int domains_per_open; /* protection domains that its user-space driver makes for itself */
 	bool uses_host_tcp;   /* its traffic is the host's own TCP, which can be routed to lo */
 	bool uses_host_udp;   /* by one socket on RoCE's port, in the host's namespace and no VRF */
 	bool own_netdev_only; /* it drops what arrives by any netdev but its own, or a VLAN of that
@@ -101,7 +100,7 @@ struct rig_driver {
 	for (const struct rig_counter *counter = (driver)->counters; (counter)->role; (counter)++)
 
 /*
- * Never NULL. A driver that is not known has only its link's counters, a virtual function none.
+ * Never NULL. A driver that is not known has only error counters, a virtual function none.
  * In a snapshot without details, every card's driver is one that is not known.
  */
 const struct rig_driver *rig_driver_of(const struct rig_port *port);

@@ -60,6 +60,7 @@ enum rig_effect {
 	row(RIG_NAT_ALIAS, "nat-alias", RIG_REFUSES) \
 	row(RIG_WRONG_NEIGHBOUR, "wrong-neighbour", RIG_FAILS) \
 	row(RIG_MTU_MISMATCH, "mtu-mismatch", RIG_FAILS) \
+	row(RIG_FLOW_CONTROL, "flow-control", RIG_WARNS) \
 	row(RIG_MEMLOCK, "memlock", RIG_WARNS) \
 	row(RIG_CQ_LIMIT, "cq-limit", RIG_WARNS) \
 	row(RIG_IWPMD, "iwpmd", RIG_WARNS) \

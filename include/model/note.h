@@ -25,6 +25,7 @@ enum rig_note_kind {
 	RIG_NOTE_ELSEWHERE, /* from the pin library: the peer in .remote is not on this host */
 	RIG_NOTE_JOINED,    /* a UD QP has joined a multicast group */
 	RIG_NOTE_UNUSED_QP, /* a QP ends that was never ready */
+	RIG_NOTE_OPENED,    /* a device was opened */
 };
 
 enum rig_cm_role { RIG_NO_CM_ROLE, RIG_CONNECTOR, RIG_ACCEPTOR };

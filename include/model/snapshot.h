@@ -36,6 +36,12 @@ enum rig_port_state {
 /* Whether this user can open the device through libibverbs. */
 enum rig_access { RIG_ACCESS_OK, RIG_ACCESS_NO_DRIVER, RIG_ACCESS_DENIED };
 
+struct rig_flow_control {
+	bool is_known; /* it is read for offloaded RoCE only */
+	bool receives_pauses, sends_pauses;
+	int lossless_priorities; /* of PFC, a bit for each */
+};
+
 struct rig_port {
 	char device[RIG_NAME_SIZE];
 	int number;
@@ -45,7 +51,8 @@ struct rig_port {
 	enum rig_transport transport;
 	enum rig_port_state state;
 	char bus_device[RIG_NAME_SIZE];
-	char physical_function[RIG_NAME_SIZE]; /* set for a virtual function or a subfunction */
+	char physical_function[RIG_NAME_SIZE]; /* set for a virtual function or a subfunction; its
+						  own if hidden */
 	char guid[RIG_NAME_SIZE];	       /* of an InfiniBand port, as 0x... */
 	bool raw_ethernet;		       /* the device speaks no RDMA protocol */
 	bool switchdev;			       /* and its ports are those of the card's switch */
@@ -61,6 +68,7 @@ struct rig_port {
 	int max_cqe;
 	enum rig_access access;
 	bool cm_dead;
+	struct rig_flow_control flow_control;
 };
 
 /* The IPv4 settings that decide whether a port answers this host's own addresses. */

@@ -18,6 +18,10 @@ int rig_observe_details(struct rig *rig);
 void rig_observe_limits(struct rig_host *host);
 /* The part of the details that is the ports' GID tables. */
 int rig_observe_gids(struct rig *rig);
+/* The part of the details that is a port's pause and PFC settings. */
+void rig_observe_flow_control(const struct rig *rig, struct rig_port *port);
+/* Gives one of ethtool's commands to a netdev, and returns whether it succeeded. */
+bool rig_ask_ethtool(const char *netdev, void *command);
 /* Of an InfiniBand port, or 0. */
 int rig_read_lid(const struct rig_port *port);
 /* The part of the details that says which netdevs NetworkManager manages. */

@@ -66,7 +66,7 @@ static enum rig_effect choose_device(struct pin_query *query, const void *unused
 
 	if (request->side == RIG_NO_SIDE && request->rank_side == RIG_NO_SIDE)
 		request->rank_side = side_by_turn();
-	effect = rig_pin_call(query->rig, request, false, &query->pin, query->findings);
+	effect = rig_choose_for_verbs(query->rig, request, &query->pin.choice, query->findings);
 	if (effect != RIG_REFUSES)
 		*(struct rig_text *)device =
 			rig_format("%s", query->pin.choice.path.port[RIG_OWN]->device);

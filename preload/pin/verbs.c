@@ -38,7 +38,8 @@ static enum rig_effect place_vector(struct pin_query *query, const void *from, v
 	const struct rig *rig = query->rig;
 	struct rig_findings *findings = query->findings;
 	struct rig_vector vector = { rig_port_numbered(rig, use->device, asked->port_num),
-				     asked->grh.sgid_index, rig_ip_from_gid(asked->grh.dgid.raw) };
+				     asked->grh.sgid_index, rig_ip_from_gid(asked->grh.dgid.raw),
+				     program_invocation_name };
 	bool has_gid = asked->is_global && !rig_ip_is_any(&vector.destination);
 	enum rig_effect effect;
 
@@ -50,8 +51,8 @@ static enum rig_effect place_vector(struct pin_query *query, const void *from, v
 		return RIG_FINE;
 	if (vector.port->transport == RIG_INFINIBAND)
 		return asked->dlid == rig_read_lid(vector.port)
-			       ? rig_report_same_port(rig, vector.port, query->request.same_port,
-						      findings)
+			       ? rig_report_own_port(rig, &vector, query->request.same_port,
+						     findings)
 			       : RIG_FINE;
 
 	if (!has_gid || use->is_probe)
@@ -63,7 +64,7 @@ static enum rig_effect place_vector(struct pin_query *query, const void *from, v
 		return effect;
 	if (!has_gid && !has_user_qp(rig, query->pin.choice.path.port[RIG_PEER])) {
 		rig_findings_free(findings);
-		return rig_report_same_port(rig, vector.port, RIG_SAME_PORT_REFUSE, findings);
+		return rig_report_own_port(rig, &vector, RIG_SAME_PORT_REFUSE, findings);
 	}
 	if (use->is_probe)
 		rig_findings_free(findings);

@@ -9,16 +9,30 @@
 #define MLX5_CREATE_DCT 0x710
 #define MLX5_CREATE_SQ 0x904
 
+static void note_made(enum rig_note_kind kind, const struct ibv_context *context)
+{
+	struct rig_note note = preload_note(kind, context);
+
+	preload_send(&note);
+}
+
+PRELOAD_EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
+{
+	__typeof__(ibv_open_device) *real = REAL_VERBS(ibv_open_device);
+	struct ibv_context *context = real ? real(device) : NULL;
+
+	if (context)
+		note_made(RIG_NOTE_OPENED, context);
+	return context;
+}
+
 PRELOAD_EXPORT struct ibv_pd *ibv_alloc_pd(struct ibv_context *context)
 {
 	__typeof__(ibv_alloc_pd) *real = REAL_VERBS(ibv_alloc_pd);
 	struct ibv_pd *pd = real ? real(context) : NULL;
 
-	if (pd) {
-		struct rig_note note = preload_note(RIG_NOTE_DOMAIN, context);
-
-		preload_send(&note);
-	}
+	if (pd)
+		note_made(RIG_NOTE_DOMAIN, context);
 	return pd;
 }
 

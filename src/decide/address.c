@@ -121,6 +121,16 @@ enum rig_effect rig_report_no_address(const struct rig *rig, const struct rig_po
 			  ipv6_is_off ? ", and IPv6 is switched off on it" : "");
 }
 
+/* RoCE v1 serves only for want of an address, so that the faults of addresses stay in sight. */
+bool rig_goes_without_addresses(const struct rig *rig, const struct rig_port *const port[2])
+{
+	return port[1] && rig_needs_no_address(rig, port[0]) &&
+	       rig_needs_no_address(rig, port[1]) &&
+	       (port[0]->transport == RIG_INFINIBAND ||
+		!rig_port_addr(rig, port[0], RIG_ANY_FAMILY) ||
+		!rig_port_addr(rig, port[1], RIG_ANY_FAMILY));
+}
+
 /* An address that is about to be usable is worth waiting for. */
 static bool is_usable_soon(const struct rig_addr *addr)
 {

@@ -47,6 +47,12 @@ static bool refuse_foreign_address(struct decision *d, const struct rig_ip *ip, 
 				  role, rig_ip_text(ip).text));
 }
 
+static bool can_have_address(struct decision *d, const struct rig_port *port)
+{
+	return goes_on(d, rig_check_port(d->rig, port, d->findings)) &&
+	       goes_on(d, rig_check_ipoib(d->rig, port, RIG_REFUSES, d->findings));
+}
+
 static bool locate_address(struct decision *d, int end, const struct rig_named *named, int near)
 {
 	const struct rig_port *scoped;
@@ -62,7 +68,7 @@ static bool locate_address(struct decision *d, int end, const struct rig_named *
 
 	/* A netdev that goes down loses its IPv6 addresses, so check its state first. */
 	scoped = rig_port_of_link(d->rig, named->scope);
-	return (!scoped || goes_on(d, rig_check_port(d->rig, scoped, d->findings))) &&
+	return (!scoped || can_have_address(d, scoped)) &&
 	       refuse_foreign_address(d, &named->ip, end == RIG_OWN ? "source" : "peer");
 }
 
@@ -272,7 +278,7 @@ static bool choose_own_address(struct decision *d, const struct rig_port *own)
 	struct rig_path *path = &d->choice->path;
 
 	*path = d->named;
-	if (!goes_on(d, rig_check_port(d->rig, own, d->findings)))
+	if (!can_have_address(d, own))
 		return false;
 	if (!path->addr[RIG_OWN])
 		path->addr[RIG_OWN] = address_without_loop(d, own);
@@ -341,6 +347,14 @@ static bool choose_crossing(struct decision *d, const struct rig_end end[2])
 	    (d->named.addr[RIG_OWN] || rig_check_ports(d->rig, own, end[RIG_PEER].port, NULL)))
 		return choose_own_address(d, own);
 	if (!goes_on(d, rig_check_ports(d->rig, own, end[RIG_PEER].port, d->findings)))
+		return false;
+	if (d->request->wants_no_address) {
+		*path = (struct rig_path){ .port = { own, end[RIG_PEER].port } };
+		return true;
+	}
+	if (!goes_on(d, rig_worse(rig_check_ipoib(d->rig, own, RIG_REFUSES, d->findings),
+				  rig_check_ipoib(d->rig, end[RIG_PEER].port, RIG_REFUSES,
+						  d->findings))))
 		return false;
 	if (d->named.addr[RIG_PEER] &&
 	    rig_ip_family(&d->named.addr[RIG_PEER]->ip) != allowed_families(d))
@@ -416,9 +430,22 @@ enum rig_effect rig_choose(const struct rig *rig, const struct rig_request *requ
 	};
 	if (!decide(&d))
 		return RIG_REFUSES;
-	if (choice->path.addr[RIG_OWN]->tentative) {
+	if (choice->path.addr[RIG_OWN] && choice->path.addr[RIG_OWN]->tentative) {
 		choice->tentative = true;
 		return rig_report_tentative(rig, choice->path.addr[RIG_OWN], findings);
 	}
 	return d.effect;
+}
+
+enum rig_effect rig_choose_for_verbs(const struct rig *rig, const struct rig_request *request,
+				     struct rig_choice *choice, struct rig_findings *findings)
+{
+	struct rig_request ports_only = *request;
+
+	ports_only.wants_no_address = true;
+	if (rig_choose(rig, request, choice, NULL) >= RIG_FAILS &&
+	    !rig_choose(rig, &ports_only, choice, NULL) &&
+	    rig_goes_without_addresses(rig, choice->path.port))
+		return RIG_FINE;
+	return rig_choose(rig, request, choice, findings);
 }

@@ -57,7 +57,7 @@ enum rig_effect rig_default_path(const struct rig *rig, const char *ports, unsig
 {
 	struct rig_request request = plain_request(ports, families);
 	struct rig_choice choice;
-	enum rig_effect effect = rig_choose(rig, &request, &choice, findings);
+	enum rig_effect effect = rig_choose_for_verbs(rig, &request, &choice, findings);
 
 	*path = choice.path;
 	return effect;
@@ -78,6 +78,7 @@ static enum rig_effect check_devices(const struct rig *rig, const struct rig_por
 		if (rig_port_bond(rig, port[i]))
 			rig_report_bond(rig, port[i], RIG_WARNS, findings);
 	}
+	rig_check_flow_control(rig, port, findings);
 	return effect;
 }
 
@@ -102,7 +103,7 @@ static int diagnose_loop(const struct rig *rig, const struct rig_loop *loop,
 	struct rig_paths paths = { 0 };
 	struct rig_path best = { 0 };
 	size_t first;
-	bool works;
+	bool lacks_ipoib, works;
 	int ret;
 
 	if (effect == RIG_REFUSES) {
@@ -110,9 +111,13 @@ static int diagnose_loop(const struct rig *rig, const struct rig_loop *loop,
 		return 0;
 	}
 	effect = rig_worse(effect, check_devices(rig, port, findings));
-	if (!rig_choose_addresses(rig, loop->end, RIG_ANY_FAMILY, &best)) {
-		rig_report_no_address(rig, port[0], port[1], RIG_ANY_FAMILY, findings);
-		return 0;
+	lacks_ipoib = rig_worse(rig_check_ipoib(rig, port[0], RIG_WARNS, findings),
+				rig_check_ipoib(rig, port[1], RIG_WARNS, findings));
+	if (lacks_ipoib || !rig_choose_addresses(rig, loop->end, RIG_ANY_FAMILY, &best)) {
+		if (!lacks_ipoib)
+			rig_report_no_address(rig, port[0], port[1], RIG_ANY_FAMILY, findings);
+		works = effect <= RIG_WARNS && rig_goes_without_addresses(rig, port);
+		return works ? add_path(trials, &(struct rig_path){ { port[0], port[1] } }) : 0;
 	}
 	effect = rig_worse(effect, rig_check_links(rig, &best, findings));
 	works = !rig_check_path(rig, &best, findings) && effect <= RIG_WARNS;

@@ -55,12 +55,12 @@ void rig_check_provider(const struct rig_host *host, struct rig_findings *findin
 	if (host->provider_found)
 		return;
 	if (*host->provider_folder)
-		rig_report_as(
-			findings, RIG_WARNS, RIG_PROVIDER_NOT_FOUND,
-			rig_fix_export("FI_PROVIDER_PATH", host->provider_folder),
-			"libfabric does not look in %s, where the provider is. fi_loopnic run and "
-			"test find it by themselves; other programs need FI_PROVIDER_PATH.",
-			host->provider_folder);
+		rig_report_as(findings, RIG_WARNS, RIG_PROVIDER_NOT_FOUND,
+			      rig_fix_export("FI_PROVIDER_PATH", host->provider_folder),
+			      "libfabric does not look in %s, where the provider is. fi_loopnic "
+			      "run finds "
+			      "it by itself; other programs need FI_PROVIDER_PATH.",
+			      host->provider_folder);
 	else
 		rig_report(
 			findings, RIG_PROVIDER_NOT_FOUND, rig_fix_sudo("make install"),
@@ -107,6 +107,16 @@ enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *p
 				  "iwpmd is not running, so offloaded iWARP cannot reserve its TCP "
 				  "ports from the host's own stack.");
 	return RIG_FINE;
+}
+
+void rig_check_verbs(const struct rig *rig, const struct rig_port *const port[2],
+		     struct rig_findings *findings)
+{
+	/* Only iWARP needs rdma_cm. */
+	if (!rig->host.has_uverbs || port[0]->transport == RIG_IWARP)
+		rig_check_modules(rig, findings);
+	rig_check_device(rig, port[0], findings);
+	rig_check_device(rig, port[1], findings);
 }
 
 enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_port *port,

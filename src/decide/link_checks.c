@@ -125,3 +125,44 @@ enum rig_effect rig_check_links(const struct rig *rig, const struct rig_path *pa
 	}
 	return effect;
 }
+
+static struct rig_text flow_control_text(const struct rig_flow_control *control)
+{
+	struct rig_text priorities = { "" };
+
+	for (int priority = 0; priority < 8; priority++)
+		if (control->lossless_priorities & 1 << priority)
+			rig_join(&priorities, ",", rig_format("%d", priority).text);
+	if (*priorities.text)
+		return rig_format("PFC for priority %.20s", priorities.text);
+	if (control->receives_pauses == control->sends_pauses)
+		return rig_format(control->sends_pauses ? "pauses" : "no flow control");
+	return rig_format("pauses for %s only", control->sends_pauses ? "tx" : "rx");
+}
+
+static bool pauses_both_ways(const struct rig_flow_control *control)
+{
+	return control->receives_pauses && control->sends_pauses && !control->lossless_priorities;
+}
+
+enum rig_effect rig_check_flow_control(const struct rig *rig, const struct rig_port *const port[2],
+				       struct rig_findings *findings)
+{
+	const struct rig_flow_control *a = &port[0]->flow_control, *b = &port[1]->flow_control;
+	const char *name[2] = { rig_link_root(rig, port[0]->link)->name,
+				rig_link_root(rig, port[1]->link)->name };
+	bool has_pfc = a->lossless_priorities || b->lossless_priorities;
+
+	if (!a->is_known || !b->is_known || (pauses_both_ways(a) && pauses_both_ways(b)) ||
+	    (has_pfc && a->lossless_priorities == b->lossless_priorities))
+		return RIG_FINE;
+	/* Which priorities are meant to be lossless is for the user to say. */
+	return rig_report(
+		findings, RIG_FLOW_CONTROL,
+		has_pfc ? rig_fix_run("dcb pfc show dev %s; dcb pfc show dev %s", name[0], name[1])
+			: rig_fix_then(rig_fix_sudo("ethtool -A %s rx on tx on", name[0]),
+				       rig_fix_sudo("ethtool -A %s rx on tx on", name[1])),
+		"%s has %s, and %s has %s. Unless both ports have the same flow control, "
+		"RoCE can lose packets or slow down on a healthy cable.",
+		name[0], flow_control_text(a).text, name[1], flow_control_text(b).text);
+}

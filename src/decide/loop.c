@@ -126,7 +126,8 @@ static size_t record_holding(const struct rig *rig, const struct rig_port *port)
 
 static bool is_candidate(const struct rig *rig, const struct rig_port *port)
 {
-	return port->state == RIG_PORT_ACTIVE && rig_link(rig, port->link)->carrier &&
+	return port->state == RIG_PORT_ACTIVE &&
+	       (port->transport == RIG_INFINIBAND || rig_link(rig, port->link)->carrier) &&
 	       !port->raw_ethernet && !rig_port_is_uplink(rig, port);
 }
 

@@ -226,10 +226,9 @@ enum rig_effect rig_check_namespace(const struct rig *rig, const struct rig_port
 	effect = check_moved(rig, port, NULL, findings);
 	if (effect)
 		return effect;
+	/* Such a port may never have had one. */
 	if (port->transport == RIG_INFINIBAND)
-		return rig_report(findings, RIG_NO_ADDRESS, rig_fix_sudo("modprobe ib_ipoib"),
-				  "%s has no IPoIB netdev, and rdma_cm needs its addresses.",
-				  port->name);
+		return RIG_FINE;
 	return rig_report(findings, RIG_OTHER_NETNS, rig_fix_sudo("fi_loopnic doctor"),
 			  "The netdev of %s is not in this network namespace. As root, doctor "
 			  "finds the one that has it.",

@@ -165,11 +165,20 @@ enum rig_effect rig_explain_no_answer(const struct rig *rig, const struct rig_pa
 				      const struct rig_firewall *firewall, const char *failure,
 				      struct rig_findings *findings)
 {
-	struct passage passage = passage_of(path, probes);
 	enum rig_effect effect = RIG_FINE;
+	struct passage passage;
 	struct rig_text cause;
 	struct rig_fix *fix;
 
+	/* None of this traffic passes the host's network stack. */
+	if (!path->addr[0] || path->port[0]->transport == RIG_INFINIBAND)
+		return rig_report(findings, RIG_NO_ANSWER, rig_fix_probe(),
+				  "A connection from %s to %s did not work: %s. %s",
+				  path->port[1]->name, path->port[0]->name, failure,
+				  probes == RIG_PROBES_ARRIVED
+					  ? "The ports hear each other, so the cable is fine."
+					  : "Check that these two ports are cabled together.");
+	passage = passage_of(path, probes);
 	for (int i = 0; i < 2; i++)
 		effect = rig_worse(effect, rig_check_traffic_filters(rig, path->addr[i]->link,
 								     RIG_FAILS, findings));

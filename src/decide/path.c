@@ -6,6 +6,15 @@
 
 #include "decide/checks.h"
 
+struct rig_text rig_path_end_text(const struct rig *rig, const struct rig_path *path, int end)
+{
+	struct rig_text text = rig_port_text(rig, path->port[end]);
+
+	if (path->addr[end])
+		rig_join(&text, " ", rig_ip_text(&path->addr[end]->ip).text);
+	return text;
+}
+
 struct rig_fix *rig_path_fix(const struct rig_path *path)
 {
 	int first = path->port[1] < path->port[0];

@@ -153,6 +153,24 @@ static enum rig_effect replace_gids(const struct rig *rig, const struct rig_path
 	return RIG_WARNS;
 }
 
+enum rig_effect rig_report_own_port(const struct rig *rig, const struct rig_vector *vector,
+				    enum rig_same_port policy, struct rig_findings *findings)
+{
+	const struct rig_port *port = vector->port;
+
+	/* Only a device with several ports has a number in their names. */
+	if (!strcmp(port->name, port->device) ||
+	    rig_report_same_port(rig, port, policy, NULL) != RIG_REFUSES)
+		return rig_report_same_port(rig, port, policy, findings);
+	return rig_report(
+		findings, RIG_SAME_PORT,
+		rig_fix_run("fi_loopnic run --pin --pair -- %s -i {port}", vector->program),
+		"This end and its peer are both on %s. That device has several ports, and "
+		"the program chooses among them. Give {port} to its option for the port, "
+		"which is mostly -i.",
+		rig_port_text(rig, port).text);
+}
+
 enum rig_effect rig_pin_vector(const struct rig *rig, const struct rig_request *settings,
 			       struct rig_vector *vector, struct rig_pin *pin,
 			       struct rig_findings *findings)
@@ -167,7 +185,9 @@ enum rig_effect rig_pin_vector(const struct rig *rig, const struct rig_request *
 	if (vector->destination.family && !peer)
 		return leave_alone(&vector->destination, pin, findings);
 	if (peer == vector->port)
-		return rig_report_same_port(rig, peer, settings->same_port, findings);
+		return rig_report_own_port(rig, vector, settings->same_port, findings);
+	if (needs_no_address(&search, source, &vector->destination))
+		return rig_check_ports(rig, vector->port, peer, findings);
 
 	asked.side = RIG_NO_SIDE;
 	asked.destination = (struct rig_named){ vector->destination, .localhost = !peer };
@@ -180,8 +200,7 @@ enum rig_effect rig_pin_vector(const struct rig *rig, const struct rig_request *
 		return rig_report_no_address(rig, vector->port, peer, asked.families, findings);
 
 	effect = rig_choose(rig, &search.best, &pin->choice, findings);
-	if (effect == RIG_REFUSES || !search.is_replaced ||
-	    needs_no_address(&search, source, &vector->destination))
+	if (effect == RIG_REFUSES || !search.is_replaced)
 		return effect;
 	pin->is_replaced = true;
 	return rig_worse(effect, replace_gids(rig, &pin->choice.path, vector, findings));

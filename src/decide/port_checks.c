@@ -7,6 +7,8 @@
 
 #include "decide/checks.h"
 
+#define NO_LINK "%s has no link. Plug in the cable, and bring up the port at its other end."
+
 enum rig_effect rig_report_unreadable(int error, struct rig_findings *findings)
 {
 	if (error == -E2BIG)
@@ -39,9 +41,14 @@ static enum rig_effect report_no_roce(const struct rig_port *port, struct rig_fi
 		"RoCE is switched off on %s, which is plain Ethernet for now.", port->device);
 }
 
-static enum rig_effect report_no_manager(const struct rig *rig, const struct rig_port *port,
-					 struct rig_findings *findings)
+static enum rig_effect check_infiniband(const struct rig *rig, const struct rig_port *port,
+					struct rig_findings *findings)
 {
+	if (port->state == RIG_PORT_ACTIVE)
+		return RIG_FINE;
+	if (port->state == RIG_PORT_DOWN)
+		return rig_report(findings, RIG_PORT_IS_DOWN, rig_fix_run("rdma link show"),
+				  NO_LINK, rig_port_text(rig, port).text);
 	/* Left to itself, opensm takes the host's first port. */
 	return rig_report(
 		findings, RIG_NO_SUBNET_MANAGER,
@@ -49,6 +56,32 @@ static enum rig_effect report_no_manager(const struct rig *rig, const struct rig
 		"%s has a link, but no subnet manager has activated it. One must "
 		"run on one of the two cabled ports.",
 		rig_port_text(rig, port).text);
+}
+
+enum rig_effect rig_check_ipoib(const struct rig *rig, const struct rig_port *port,
+				enum rig_effect effect, struct rig_findings *findings)
+{
+	const struct rig_link *link = rig_link(rig, port->link);
+
+	if (port->transport != RIG_INFINIBAND || (link->up && link->carrier))
+		return RIG_FINE;
+	if (!link->index && rig_check_namespace(rig, port, NULL))
+		return rig_check_namespace(rig, port, findings);
+	return rig_report_as(
+		findings, effect, link->index ? RIG_PORT_IS_DOWN : RIG_NO_ADDRESS,
+		link->index ? rig_fix_sudo("ip link set %s up", link->name)
+			    : rig_fix_sudo("modprobe ib_ipoib"),
+		"%s has no IPoIB netdev%s. The provider and programs that use rdma_cm need "
+		"one. fi_loopnic test and programs on plain verbs do not.",
+		port->name, link->index ? " that is up" : "");
+}
+
+bool rig_needs_no_address(const struct rig *rig, const struct rig_port *port)
+{
+	rig_foreach(gid, rig->gids)
+		if (!gid->index && !gid->roce_v2 && !strcmp(gid->port, port->name))
+			return true;
+	return port->transport == RIG_INFINIBAND;
 }
 
 static enum rig_effect check_state(const struct rig *rig, const struct rig_port *port,
@@ -59,8 +92,8 @@ static enum rig_effect check_state(const struct rig *rig, const struct rig_port 
 
 	if (port->raw_ethernet)
 		return report_no_roce(port, findings);
-	if (port->state == RIG_PORT_INIT && port->transport == RIG_INFINIBAND)
-		return report_no_manager(rig, port, findings);
+	if (port->transport == RIG_INFINIBAND)
+		return check_infiniband(rig, port, findings);
 	effect = rig_check_namespace(rig, port, findings);
 	if (effect)
 		return effect;
@@ -71,9 +104,7 @@ static enum rig_effect check_state(const struct rig *rig, const struct rig_port 
 	/* Soft devices can go on showing an active port on a netdev that has lost its carrier. */
 	if (port->state != RIG_PORT_ACTIVE || !link->carrier)
 		return rig_report(findings, RIG_PORT_IS_DOWN,
-				  rig_fix_run("ip link show %s", link->name),
-				  "%s has no link. Plug in the cable, and bring up the port at its "
-				  "other end.",
+				  rig_fix_run("ip link show %s", link->name), NO_LINK,
 				  rig_port_text(rig, port).text);
 	return RIG_FINE;
 }

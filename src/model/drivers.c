@@ -20,7 +20,6 @@
 #define MLX5 CARD("mlx5_core"), .psns_move = true
 #define MLX4 CARD("mlx4_core"), .psns_move = true
 #define BNXT CARD("bnxt_en"), .psns_move = true
-#define IRDMA(driver) CARD(driver), .domains_per_open = 1
 
 #define WIRE_BYTES(source, sent, received) \
 	{ RIG_WIRE_SENT, source, sent, 1 }, { RIG_WIRE_RECEIVED, source, received, 1 }
@@ -43,6 +42,25 @@
 	ERROR(RIG_CABLE, RIG_NETDEV, "rx_crc_errors"), \
 	ERROR(RIG_HOST_DROP, RIG_NETDEV, "tx_errors")
 
+/* Broadcom's own driver uses these names too. */
+#define MLX5_RETRIES \
+	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "out_of_sequence"), \
+	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "packet_seq_err"), \
+	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "implied_nak_seq_err"), \
+	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "local_ack_timeout_err"), \
+	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "duplicate_request"), \
+	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "roce_adp_retrans"), \
+	BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "rnr_nak_retry_err")
+
+#define MLX4_RETRIES \
+	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "rq_num_oos"), \
+	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "sq_num_oos"), \
+	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "sq_num_tree"), \
+	BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "sq_num_rnr")
+
+/* InfiniBand's own counters stop at the greatest value of so many bits. */
+#define PORT_ERROR(class, name, width) { RIG_ERROR, RIG_PORT_COUNTERS, name, .bits = (width), .error_class = (class) }
+
 /* irdma serves ice and i40e. Kernels differ in the name of its retransmissions. */
 #define IRDMA_COUNTERS \
 	{ RIG_ACTIVITY, RIG_HW_COUNTERS, "ip4OutOctets", 1 }, \
@@ -56,7 +74,15 @@
 	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "RetransSegs")
 
 static const struct rig_driver drivers[] = {
-	{ CARD(""), .refresh_ms = SYSFS_REFRESH_MS, .counters = { LINK_COUNTERS } },
+	{ CARD(""),
+		.refresh_ms = SYSFS_REFRESH_MS,
+		.counters = {
+			NETDEV_ERRORS,
+			ERROR(RIG_CONGESTION, RIG_NETDEV, "rx_fifo_errors"),
+			ERROR(RIG_HOST_DROP, RIG_NETDEV, "rx_missed_errors"),
+			LINK_COUNTERS,
+		},
+	},
 	{ RXE,
 		.physical = true, .refresh_ms = SYSFS_REFRESH_MS, .surplus_percent = 1,
 		.counters = {
@@ -113,11 +139,7 @@ static const struct rig_driver drivers[] = {
 			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "tx_discards_phy"),
 			ERROR(RIG_HOST_DROP, RIG_ETHTOOL, "outbound_pci_buffer_overflow"),
 			FLAPS(RIG_ETHTOOL, "link_down_events_phy"),
-			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "out_of_sequence"),
-			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "packet_seq_err"),
-			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "local_ack_timeout_err"),
-			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "duplicate_request"),
-			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "roce_adp_retrans"),
+			MLX5_RETRIES,
 			BENIGN(RIG_CABLE, RIG_ETHTOOL, "rx_corrected_bits_phy"),
 			/* With RS FEC it gives its lanes here only. */
 			BENIGN(RIG_CABLE, RIG_ETHTOOL, "rx_err_lane_0_phy"),
@@ -126,7 +148,6 @@ static const struct rig_driver drivers[] = {
 			BENIGN(RIG_CABLE, RIG_ETHTOOL, "rx_err_lane_3_phy"),
 			BENIGN(RIG_CONGESTION, RIG_ETHTOOL, "rx_pause_ctrl_phy"),
 			BENIGN(RIG_CONGESTION, RIG_ETHTOOL, "tx_pause_ctrl_phy"),
-			BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "rnr_nak_retry_err"),
 			BENIGN(RIG_HOST_DROP, RIG_ETHTOOL, "outbound_pci_stalled_rd_events"),
 			BENIGN(RIG_HOST_DROP, RIG_ETHTOOL, "outbound_pci_stalled_wr_events"),
 			LINK_COUNTERS,
@@ -139,15 +160,12 @@ static const struct rig_driver drivers[] = {
 			WIRE_BYTES(RIG_ETHTOOL, "tx_bytes_phy", "rx_bytes_phy"),
 			NETDEV_ERRORS,
 			ERROR(RIG_CONGESTION, RIG_NETDEV, "rx_fifo_errors"),
-			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "rq_num_oos"),
-			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "sq_num_oos"),
-			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "sq_num_tree"),
-			BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "sq_num_rnr"),
+			MLX4_RETRIES,
 			LINK_COUNTERS,
 		},
 	},
 	/* irdma's count leaves the Ethernet header out, which is much of an ACK. */
-	{ IRDMA("ice"),
+	{ CARD("ice"),
 		.refresh_ms = SYSFS_REFRESH_MS, .surplus_percent = 60,
 		.counters = {
 			WIRE_BYTES(RIG_ETHTOOL, "tx_bytes.nic", "rx_bytes.nic"),
@@ -156,12 +174,14 @@ static const struct rig_driver drivers[] = {
 			LINK_COUNTERS,
 		},
 	},
-	{ IRDMA("i40e"),
+	{ CARD("i40e"),
 		.refresh_ms = SYSFS_REFRESH_MS, .surplus_percent = 60,
 		.counters = {
 			WIRE_BYTES(RIG_ETHTOOL, "port.tx_bytes", "port.rx_bytes"),
 			IRDMA_COUNTERS,
 			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "port.rx_discards"),
+			/* Its name in older kernels. */
+			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "port.rx_dropped"),
 			LINK_COUNTERS,
 		},
 	},
@@ -179,6 +199,7 @@ static const struct rig_driver drivers[] = {
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "seq_err_naks_rcvd"),
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "oos_drop_count"),
 			BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "rnr_naks_rcvd"),
+			MLX5_RETRIES,
 			LINK_COUNTERS,
 		},
 	},
@@ -211,12 +232,19 @@ static const struct rig_driver infiniband = {
 	.counters = {
 		{ RIG_WIRE_SENT, RIG_PORT_COUNTERS, "port_xmit_data", 4, 32 },
 		{ RIG_WIRE_RECEIVED, RIG_PORT_COUNTERS, "port_rcv_data", 4, 32 },
-		{ RIG_ERROR, RIG_PORT_COUNTERS, "symbol_error", .bits = 16, .error_class = RIG_CABLE },
-		{ RIG_ERROR, RIG_PORT_COUNTERS, "port_rcv_errors", .bits = 16, .error_class = RIG_CABLE },
-		{ RIG_ERROR, RIG_PORT_COUNTERS, "port_xmit_discards", .bits = 16, .error_class = RIG_CONGESTION },
+		/* mlx5's IPoIB netdev has it. */
+		{ RIG_INSIDE, RIG_ETHTOOL, "vport_loopback_bytes", 1 },
+		PORT_ERROR(RIG_CABLE, "symbol_error", 16),
+		PORT_ERROR(RIG_CABLE, "port_rcv_errors", 16),
+		PORT_ERROR(RIG_CABLE, "port_rcv_remote_physical_errors", 16),
+		PORT_ERROR(RIG_CABLE, "local_link_integrity_errors", 4),
+		PORT_ERROR(RIG_CONGESTION, "excessive_buffer_overrun_errors", 4),
+		PORT_ERROR(RIG_CONGESTION, "port_xmit_discards", 16),
 		{ RIG_ERROR, RIG_PORT_COUNTERS, "link_error_recovery", .bits = 8, .error_class = RIG_CABLE, .counts_flaps = true },
 		{ RIG_ERROR, RIG_PORT_COUNTERS, "link_downed", .bits = 8, .error_class = RIG_CABLE, .counts_flaps = true },
 		{ RIG_BENIGN, RIG_PORT_COUNTERS, "port_xmit_wait", .bits = 32, .error_class = RIG_CONGESTION },
+		MLX4_RETRIES,
+		MLX5_RETRIES,
 	},
 };
 /* clang-format on */

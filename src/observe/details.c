@@ -57,6 +57,16 @@ static void observe_driver(struct rig *rig, struct rig_port *port)
 	rig->host.nodes_missing |= *node.text && access(node.text, F_OK) && errno == ENOENT;
 }
 
+/* A virtual machine does not see the physical function, so only the device's id tells. */
+static bool has_virtual_function_id(const char *folder)
+{
+	static const char mellanox[] =
+		"0x1002 0x1004 0x1012 0x1014 0x1016 0x1018 0x101a 0x101c 0x101e";
+
+	return !strcmp(rig_read_line("%s/vendor", folder).text, "0x15b3") &&
+	       strstr(mellanox, rig_read_line("%s/device", folder).text);
+}
+
 static void observe_sysfs(const struct rig *rig, struct rig_port *port)
 {
 	const char *netdev = rig_link(rig, port->link)->name;
@@ -67,6 +77,8 @@ static void observe_sysfs(const struct rig *rig, struct rig_port *port)
 
 	rig_set(port->firmware,
 		rig_read_line("/sys/class/infiniband/%s/fw_ver", port->device).text);
+	if (!*port->physical_function && has_virtual_function_id(bus.text))
+		rig_set(port->physical_function, port->bus_device);
 	port->numa_node = (int)rig_number(rig_read_line("%s/numa_node", bus.text).text, -1);
 	if (strtod(pcie_speed.text, NULL) > 0)
 		rig_set(port->pcie_link,
@@ -202,6 +214,7 @@ int rig_observe_details(struct rig *rig)
 		observe_driver(rig, port);
 		observe_sysfs(rig, port);
 		observe_verbs(port, devices);
+		rig_observe_flow_control(rig, port);
 	}
 	if (devices)
 		ibv_free_device_list(devices);

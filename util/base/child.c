@@ -2,9 +2,12 @@
 #include "base/system.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -32,23 +35,39 @@ pid_t child_fork_detached(void)
 	return 0;
 }
 
-int child_wait_until(pid_t child, const _Atomic int64_t *deadline_ms)
+int child_wait(pid_t child, int limit_ms)
 {
+	int64_t deadline = rig_now_ms() + limit_ms;
 	pid_t ended;
 	int status;
 
-	while (!(ended = waitpid(child, &status, WNOHANG)) && rig_now_ms() < *deadline_ms)
+	while (!(ended = waitpid(child, &status, WNOHANG)) && rig_now_ms() < deadline)
 		rig_sleep_ms(POLL_MS);
 	if (!ended)
 		kill(child, SIGKILL);
 	return ended == child && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
-int child_wait(pid_t child, int limit_ms)
+bool child_run_threads(void *(*run)(void *item), void *items, size_t count, size_t size,
+		       int limit_ms)
 {
-	_Atomic int64_t deadline_ms = rig_now_ms() + limit_ms;
+	pid_t child = child_fork_detached();
+	pthread_t *threads;
+	size_t started = 0;
 
-	return child_wait_until(child, &deadline_ms);
+	if (child > 0)
+		child_wait(child, limit_ms);
+	if (child)
+		return child > 0;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	threads = cli_need(calloc(count + 1, sizeof(*threads)));
+	while (started < count &&
+	       !pthread_create(&threads[started], NULL, run, (char *)items + started * size))
+		started++;
+	while (started)
+		pthread_join(threads[--started], NULL);
+	_exit(0);
 }
 
 /* One byte more, since mmap() refuses a size of 0. */

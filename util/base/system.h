@@ -14,8 +14,12 @@
 pid_t child_fork_detached(void);
 /* The child's exit status; or -1, having killed it, if it has none within @limit_ms. */
 int child_wait(pid_t child, int limit_ms);
-/* The same up to a time of rig_now_ms(), which the child may move if it is in shared memory. */
-int child_wait_until(pid_t child, const _Atomic int64_t *deadline_ms);
+/*
+ * Calls @run for each of the @items, which are in memory from child_share(), in threads of one
+ * child. Returns false if no child could be started.
+ */
+bool child_run_threads(void *(*run)(void *item), void *items, size_t count, size_t size,
+		       int limit_ms);
 
 /* Zeroed memory that is shared with later children. */
 void *child_share(size_t size);

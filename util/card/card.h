@@ -14,6 +14,23 @@ struct rig_pcie {
 	int width;
 };
 
+/* The transceiver or cable end in a port. All texts are empty if it could not be read. */
+struct rig_module {
+	char vendor[17], part[17], serial[17];
+	bool is_known, has_temperature;
+	double celsius;
+	size_t lanes; /* 0 if it measures no light */
+	double received_dbm[RIG_MAX_LANES];
+};
+
+#define RIG_MODULE_HALF_PAGE 128
+
+/* Reads the half page at @offset, which is 0 or 128, from the two-wire @address. */
+typedef bool rig_module_reader(void *context, uint8_t address, uint8_t page, uint32_t offset,
+			       uint8_t data[RIG_MODULE_HALF_PAGE]);
+/* For SFP, QSFP and CMIS modules. */
+struct rig_module rig_decode_module(rig_module_reader *read, void *context);
+
 /* What is not known is 0 or empty. */
 struct rig_card {
 	char guid[RIG_NAME_SIZE];
@@ -27,6 +44,7 @@ struct rig_card {
 	int mtu;	 /* the netdev's */
 	int rdma_mtu;	 /* the most payload in a packet; not on iWARP */
 	bool vlan;
+	struct rig_module module;
 
 	char slot[RIG_NAME_SIZE];     /* the same for the ports that share a PCIe link */
 	struct rig_pcie pcie;	      /* the narrowest link between the card and the processor */
@@ -49,7 +67,7 @@ struct rig_ceiling {
 	const char *limited_by; /* "link" or "pcie"; NULL if not known */
 };
 
-/* No run can beat this with messages of @size. @family is AF_INET or AF_INET6. */
+/* What healthy cards reach with messages of @size. @family is AF_INET or AF_INET6. */
 struct rig_ceiling rig_ceiling(const struct rig_card cards[2], int family, size_t size,
 			       bool both_ways);
 
@@ -63,7 +81,9 @@ struct rig_text rig_pcie_shortfall(const struct rig_card *card);
  * the device. Some cards show their serial number to root only.
  */
 struct rig_card rig_observe_card(const struct rig *rig, const struct rig_port *port, int link);
-/* The part of that which is in a PCI function's @folder of sysfs, and in those above it. */
+/* Only root can read it. */
+struct rig_module rig_observe_module(const struct rig *rig, const struct rig_port *port);
+/* The part of a card that is in a PCI function's @folder of sysfs, and in those above it. */
 void rig_observe_pci(const char *folder, struct rig_card *card);
 
 /* Reading the ports' counters. */

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/*
- * Only what every packet must carry is taken off, so that the ceiling is never too low. It leaves
- * out acknowledgements, the first packet's RDMA header, and the headers of PCIe's own packets.
- */
+/* Of a link, only what every packet must carry is taken off; acknowledgements are not. */
 #include "card/card.h"
 
 #include <string.h>
@@ -17,6 +14,11 @@
 #define INFINIBAND_BYTES (8 + 12 + 4 + 2) /* local route header, the same two, and variant CRC */
 #define IWARP_MESSAGE_BYTES (2 + 14 + 4)  /* MPA length, tagged DDP header and CRC */
 #define PAYLOAD_ALIGNMENT 4
+/*
+ * The payload's share of a PCIe link that is busy both ways: each 256 bytes take a header of 24,
+ * each 512 a read request of 24, and the link's own acknowledgements and credits about 5%.
+ */
+#define PCIE_PAYLOAD_SHARE (256.0 / (256 + 24 + 12) * 0.95)
 
 /* What a message takes of the link's time, in bytes; 0 if that is not known. */
 static double wire_bytes(const struct rig_card cards[2], int family, size_t size)
@@ -53,7 +55,8 @@ struct rig_ceiling rig_ceiling(const struct rig_card cards[2], int family, size_
 		return ceiling;
 	ceiling = (struct rig_ceiling){ ways * link * (double)size / wire, "link" };
 	for (int side = 0; side < 2; side++) {
-		double bus = rig_pcie_bps(cards[side].pcie) * (one_slot ? 1 : ways);
+		double bus =
+			rig_pcie_bps(cards[side].pcie) * PCIE_PAYLOAD_SHARE * (one_slot ? 1 : ways);
 
 		if (bus > 0 && bus < ceiling.payload_bps)
 			ceiling = (struct rig_ceiling){ bus, "pcie" };

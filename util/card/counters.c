@@ -4,11 +4,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <linux/ethtool.h>
-#include <linux/sockios.h>
-#include <net/if.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/cli.h"
@@ -39,24 +36,13 @@ static struct rig_count parse_count(const char *text)
 	return (struct rig_count){ value >= 0, value >= 0 ? (uint64_t)value : 0 };
 }
 
-static bool ask_ethtool(int fd, const char *netdev, void *command)
-{
-	struct ifreq request = { .ifr_data = command };
-
-	rig_set(request.ifr_name, netdev);
-	return !ioctl(fd, SIOCETHTOOL, &request);
-}
-
 static void read_ethtool(const char *netdev, struct ethtool_table *table)
 {
 	struct ethtool_drvinfo info = { .cmd = ETHTOOL_GDRVINFO };
-	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	size_t room;
 
 	table->is_read = true;
-	if (fd < 0)
-		return;
-	if (ask_ethtool(fd, netdev, &info)) {
+	if (rig_ask_ethtool(netdev, &info)) {
 		room = info.n_stats + ETHTOOL_SPARE;
 		table->names = calloc(1, sizeof(*table->names) + room * ETH_GSTRING_LEN);
 		table->values = calloc(1, sizeof(*table->values) + room * sizeof(uint64_t));
@@ -65,12 +51,11 @@ static void read_ethtool(const char *netdev, struct ethtool_table *table)
 		*table->names =
 			(struct ethtool_gstrings){ ETHTOOL_GSTRINGS, ETH_SS_STATS, info.n_stats };
 		*table->values = (struct ethtool_stats){ ETHTOOL_GSTATS, info.n_stats };
-		if (!ask_ethtool(fd, netdev, table->names) ||
-		    !ask_ethtool(fd, netdev, table->values) ||
+		if (!rig_ask_ethtool(netdev, table->names) ||
+		    !rig_ask_ethtool(netdev, table->values) ||
 		    table->names->len != table->values->n_stats)
 			table->names->len = 0;
 	}
-	close(fd);
 }
 
 static size_t ethtool_count(const struct ethtool_table *table)
@@ -134,11 +119,16 @@ static struct rig_count read_udp6(const char *name)
 static struct rig_text sysfs_folder(const struct rig *rig, const struct rig_port *port,
 				    enum rig_counter_source source)
 {
+	struct rig_text own = rig_format("/sys/class/infiniband/%s/ports/%d/%s", port->device,
+					 port->number, rig_counter_source_names[source]);
+
 	if (source == RIG_NETDEV || source == RIG_LO)
 		return rig_format("/sys/class/net/%s/statistics",
 				  source == RIG_LO ? "lo" : rig_link_root(rig, port->link)->name);
-	return rig_format("/sys/class/infiniband/%s/ports/%d/%s", port->device, port->number,
-			  rig_counter_source_names[source]);
+	/* Older mlx4 firmware counts for the whole device only. */
+	if (source == RIG_HW_COUNTERS && access(own.text, F_OK))
+		return rig_format("/sys/class/infiniband/%s/hw_counters", port->device);
+	return own;
 }
 
 struct rig_counter_reader *rig_counters_open(const struct rig *rig, const struct rig_port *port)

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "card/ethtool.h"
 
+#include <errno.h>
 #include <linux/ethtool_netlink.h>
 #include <string.h>
 
+#include "base/cli.h"
 #include "observe/observe.h"
 
 /* ETHTOOL_A_LINKSTATE_EXT_DOWN_CNT, which headers from before Linux 6.2 lack. */
@@ -62,16 +64,15 @@ int rig_take_link_state_reply(struct nlmsghdr *reply, void *context)
 	return 0;
 }
 
-static struct nl_msg *statistics_request(const struct rig_genl *genl, int command, int header_type,
-					 const struct rig_link *link)
+static struct nl_msg *request_for(const struct rig_genl *genl, int command, int header_type,
+				  const struct rig_link *link, uint32_t flags)
 {
 	struct nl_msg *request = rig_genl_request(genl, command);
 	struct nlattr *header =
 		request ? nla_nest_start(request, NLA_F_NESTED | header_type) : NULL;
 
 	if (!header || nla_put_u32(request, ETHTOOL_A_HEADER_DEV_INDEX, (uint32_t)link->index) ||
-	    nla_put_u32(request, ETHTOOL_A_HEADER_FLAGS,
-			ETHTOOL_FLAG_STATS | ETHTOOL_FLAG_COMPACT_BITSETS) ||
+	    nla_put_u32(request, ETHTOOL_A_HEADER_FLAGS, flags | ETHTOOL_FLAG_COMPACT_BITSETS) ||
 	    nla_nest_end(request, header)) {
 		nlmsg_free(request);
 		return NULL;
@@ -93,11 +94,12 @@ void rig_read_link_counts(const struct rig_link *link, struct rig_link_counts *c
 		return;
 	/* A driver or kernel that refuses leaves those counts unknown. */
 	rig_nl_talk(genl.socket,
-		    statistics_request(&genl, ETHTOOL_MSG_FEC_GET, ETHTOOL_A_FEC_HEADER, link),
+		    request_for(&genl, ETHTOOL_MSG_FEC_GET, ETHTOOL_A_FEC_HEADER, link,
+				ETHTOOL_FLAG_STATS),
 		    rig_take_fec_reply, counts);
 	rig_nl_talk(genl.socket,
-		    statistics_request(&genl, ETHTOOL_MSG_LINKSTATE_GET, ETHTOOL_A_LINKSTATE_HEADER,
-				       link),
+		    request_for(&genl, ETHTOOL_MSG_LINKSTATE_GET, ETHTOOL_A_LINKSTATE_HEADER, link,
+				ETHTOOL_FLAG_STATS),
 		    rig_take_link_state_reply, counts);
 	nl_socket_free(genl.socket);
 }
@@ -116,4 +118,44 @@ struct rig_count rig_link_count(const struct rig_link_counts *counts, const char
 		if (!strcmp(name, rig_format(RIG_FEC_LANE "%d", lane).text))
 			return counts->lanes[lane];
 	return (struct rig_count){ 0 };
+}
+
+struct module_source {
+	struct rig_genl genl;
+	const struct rig_link *link;
+};
+
+static int take_half_page(struct nlmsghdr *reply, void *data)
+{
+	const struct nlattr *found = rig_genl_attribute(reply, ETHTOOL_A_MODULE_EEPROM_DATA);
+
+	return nla_memcpy(data, found, RIG_MODULE_HALF_PAGE) == RIG_MODULE_HALF_PAGE ? 0 : -EPROTO;
+}
+
+static bool read_half_page(void *context, uint8_t address, uint8_t page, uint32_t offset,
+			   uint8_t data[RIG_MODULE_HALF_PAGE])
+{
+	const struct module_source *source = context;
+	struct nl_msg *request =
+		cli_need(request_for(&source->genl, ETHTOOL_MSG_MODULE_EEPROM_GET,
+				     ETHTOOL_A_MODULE_EEPROM_HEADER, source->link, 0));
+
+	nla_put_u8(request, ETHTOOL_A_MODULE_EEPROM_I2C_ADDRESS, address);
+	nla_put_u8(request, ETHTOOL_A_MODULE_EEPROM_PAGE, page);
+	nla_put_u32(request, ETHTOOL_A_MODULE_EEPROM_OFFSET, offset);
+	nla_put_u32(request, ETHTOOL_A_MODULE_EEPROM_LENGTH, RIG_MODULE_HALF_PAGE);
+	return !rig_nl_talk(source->genl.socket, request, take_half_page, data);
+}
+
+struct rig_module rig_observe_module(const struct rig *rig, const struct rig_port *port)
+{
+	struct module_source source = { .link = rig_link_root(rig, port->link) };
+	struct rig_module module = { 0 };
+
+	if (source.link->index &&
+	    rig_genl_open(&source.genl, ETHTOOL_GENL_NAME, ETHTOOL_GENL_VERSION)) {
+		module = rig_decode_module(read_half_page, &source);
+		nl_socket_free(source.genl.socket);
+	}
+	return module;
 }

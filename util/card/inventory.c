@@ -144,6 +144,7 @@ struct rig_card rig_observe_card(const struct rig *rig, const struct rig_port *p
 							 port->device, port->number)
 						   .text);
 	rig_read_link_counts(rig_link_root(rig, port->link), &counts);
+	card.module = rig_observe_module(rig, port);
 	rig_set(card.fec, counts.fec ? counts.fec : "");
 	return card;
 }

@@ -13,13 +13,17 @@ static int calibrate(char **arguments)
 	struct rig_path path;
 	int status;
 
-	if (rig_default_path(&rig, cli.ports, cli_families(), &path, &findings) != RIG_REFUSES) {
-		rig_check_modules(&rig, &findings);
-		rig_check_device(&rig, path.port[0], &findings);
-		rig_check_device(&rig, path.port[1], &findings);
-	}
+	if (rig_default_path(&rig, cli.ports, cli_families(), &path, &findings) != RIG_REFUSES)
+		rig_check_verbs(&rig, path.port, &findings);
 	if (rig_worst(&findings) < RIG_FAILS)
-		calibration = calibration_run(&rig, &(struct rig_paths){ { &path, 1 } }, &findings);
+		calibration = calibration_run(&rig, &(struct rig_paths){ { &path, 1 } },
+					      (struct traffic_class){ 0 }, &findings);
+	/* This is usual on InfiniBand, so the other commands do not report it. */
+	if (calibration.has_run && !calibration.passed && !findings.list.count)
+		rig_report(
+			&findings, RIG_NOT_CALIBRATED, rig_fix_run("fi_loopnic test"),
+			"The ports' counters include looped traffic, and none counts the loops "
+			"alone. Recorded runs and tests can still cross, with indirect evidence.");
 
 	json_object_set_new(report, "kernel", text_json(rig.host.kernel));
 	json_object_set_new(report, "calibrated", json_boolean(calibration.passed));

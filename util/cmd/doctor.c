@@ -6,10 +6,10 @@
 #include "decide/choice.h"
 #include "report/report.h"
 #include "store/files.h"
-#include "traffic/burst.h"
+#include "traffic/trial.h"
 
 /* With start-up and the static checks, this keeps doctor within ten seconds. */
-#define TRIAL_LIMIT_MS 6000
+#define TRIAL_LIMIT_MS 7000
 
 static const char *destination, *snapshot_path;
 
@@ -38,11 +38,9 @@ static void print_summary(const struct rig *rig, const struct rig_paths *trials,
 	if (rig_worst(findings) >= RIG_FAILS)
 		return;
 	rig_foreach(path, trials->list)
-		printf("%s: %s and %s %s %s and %s\n", cli_paint(stdout, CLI_GREEN, "ok").text,
-		       rig_port_text(rig, path->port[0]).text,
-		       rig_port_text(rig, path->port[1]).text,
-		       snapshot_path ? "pass the static checks for" : "connected between",
-		       rig_ip_text(&path->addr[0]->ip).text, rig_ip_text(&path->addr[1]->ip).text);
+		printf("%s: %s and %s %s\n", cli_paint(stdout, CLI_GREEN, "ok").text,
+		       rig_path_end_text(rig, path, 0).text, rig_path_end_text(rig, path, 1).text,
+		       snapshot_path ? "pass the static checks" : "connected");
 }
 
 static int doctor(char **arguments)

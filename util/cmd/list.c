@@ -73,10 +73,10 @@ static void add_loop(struct listing *listing, const struct rig_port *a, const st
 static void add_ambiguous(struct listing *listing, const struct probe_link *link)
 {
 	const struct rig *rig = listing->rig;
-	json_t *port = report_port(rig, rig_port_of_link(rig, link->link)), *heard = json_array();
+	json_t *port = report_port(rig, probe_port(rig, link->link)), *heard = json_array();
 
 	rig_foreach(index, link->heard)
-		json_array_append_new(heard, report_port(rig, rig_port_of_link(rig, *index)));
+		json_array_append_new(heard, report_port(rig, probe_port(rig, *index)));
 	json_array_append_new(listing->ambiguous,
 			      json_pack("{s:o, s:o}", "port", port, "hears", heard));
 }
@@ -113,13 +113,13 @@ static int list_probed(struct listing *listing, const struct rig_loop *named)
 
 	rig_foreach(port, rig->ports)
 		if (!named || rig_loop_side(named, port) != RIG_NO_SIDE)
-			probe_add(&probe, port->link);
+			probe_add(&probe, probe_key(port));
 	complete = probe_run(rig, &probe);
 	explained = probe_found_nothing(&probe) && explain_silence(listing, &probe, named);
 
 	rig_foreach(link, probe.links) {
-		const struct rig_port *port = rig_port_of_link(rig, link->link);
-		const struct rig_port *other = rig_port_of_link(rig, probe_partner(&probe, link));
+		const struct rig_port *port = probe_port(rig, link->link);
+		const struct rig_port *other = probe_port(rig, probe_partner(&probe, link));
 
 		if (other && comes_first(rig, named, port, other))
 			add_loop(listing, port, other, "probed");
@@ -131,12 +131,12 @@ static int list_probed(struct listing *listing, const struct rig_loop *named)
 	if (explained)
 		return CLI_HOLDS;
 	if (!complete)
-		cli_warn("some ports could not send probes: without an IPv6 link-local address "
-			 "that takes root");
+		cli_warn("some ports could not send probes: on Ethernet that takes an IPv6 "
+			 "link-local address or root, and on InfiniBand access to the device");
 	else if (!cli.json && !json_array_size(listing->loops) &&
 		 !json_array_size(listing->ambiguous))
-		puts("no loop: no port hears another (a firewall can hide the probes, except from "
-		     "root)");
+		puts("no loop: no port hears another (on Ethernet, a firewall can hide the probes, "
+		     "except from root)");
 	return complete ? CLI_HOLDS : CLI_CANNOT_TELL;
 }
 
@@ -169,8 +169,15 @@ static int list(char **arguments)
 				   "ambiguous", listing.ambiguous);
 	int status;
 
-	rig_foreach(port, rig.ports)
-		json_array_append_new(ports, report_port(&rig, port));
+	rig_foreach(port, rig.ports) {
+		json_t *entry = report_port(&rig, port);
+
+		/* A module is slow to read, and the table does not show it. */
+		if (cli.json)
+			json_object_set_new(entry, "module",
+					    module_json(rig_observe_module(&rig, port)));
+		json_array_append_new(ports, entry);
+	}
 	if (!cli.json && rig.ports.count)
 		print_ports(report);
 

@@ -66,7 +66,8 @@ static bool find_loop(void)
 static void calibrate(void)
 {
 	struct rig_paths loops = { { &path, 1 } };
-	struct calibration calibration = calibration_run(&rig, &loops, &findings);
+	struct calibration calibration =
+		calibration_run(&rig, &loops, (struct traffic_class){ 0 }, &findings);
 
 	calibration_apply(&calibration, &collector);
 	calibration_free(&calibration);

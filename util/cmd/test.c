@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -109,6 +110,7 @@ static bool save_ledger(struct output *output, const json_t *report)
 	bool written;
 
 	json_object_set(members, "findings", json_object_get(report, "findings"));
+	json_object_set(members, "labels", json_object_get(report, "labels"));
 	written = ledger_save(suite.proof.ledger, &suite.proof.question, members,
 			      output ? output_begin(output) : NULL);
 	json_decref(members);
@@ -185,11 +187,9 @@ static int test(char **arguments)
 	printed = suite.findings.list.count;
 	/* The text report has the notes too, but a burn-in prints that hours later. */
 	rig_foreach(note, suite.notes)
-		if (suite.options.duration > 0 || cli_json_takes_stdout())
+		if (suite_burns_in(&suite.options) || cli_json_takes_stdout())
 			cli_warn("%s", note->text);
 
-	provider_make_findable(&rig.host);
-	engine_select_provider(PROVIDER_NAME);
 	suite_run(&suite, save_so_far);
 	report_print_findings_from(stderr, &suite.findings, printed);
 	status = conclude(ledger);
@@ -236,6 +236,19 @@ static bool parse_errors(const char *text)
 	return rig_number(text, -1) >= 0;
 }
 
+static bool parse_ber(const char *text)
+{
+	char *end;
+
+	suite.options.max_ber = strtod(text, &end);
+	return !*end && suite.options.max_ber >= 1e-20 && suite.options.max_ber < 1;
+}
+
+static bool parse_label(const char *text)
+{
+	return suite_add_label(&suite.options, text);
+}
+
 static const struct cli_option options[] = {
 	{ "op", "LIST", "write, read, send (all); also fetch_add, compare_swap",
 	  .parse = parse_operations,
@@ -253,7 +266,11 @@ static const struct cli_option options[] = {
 	  .count = &suite.options.queues, .least = 1, .most = ENGINE_MAX_QUEUES },
 	{ "threads", "N", "workers for each side, up to 256 (the same)",
 	  .count = &suite.options.threads, .least = 1, .most = ENGINE_MAX_THREADS },
-	{ "verify", "sample|all", "all checks every byte moved (sample; with --duration, all)",
+	{ "tclass", "N", "the traffic class, 0 to 255: four times the DSCP, plus ECN (0)",
+	  .count = &suite.options.class.tclass, .most = 255 },
+	{ "sl", "N", "the service level, 0 to 15; on RoCE the VLAN priority (0)",
+	  .count = &suite.options.class.sl, .most = 15 },
+	{ "verify", "sample|all", "all checks every byte moved (sample; in a burn-in, all)",
 	  .parse = parse_verify, .takes = "sample or all", .choices = "sample all" },
 	{ "duration", "TIME", "burn in for so long, such as 30s, 10m or 2h",
 	  .seconds = &suite.options.duration },
@@ -267,6 +284,10 @@ static const struct cli_option options[] = {
 	  .parse = parse_latency, .takes = "a time with its unit, such as 800ns, 5us or 2ms" },
 	{ "max-errors", "N", "fail above so many lost packets and counted errors (0)",
 	  .parse = parse_errors, .takes = "a whole number such as 0 or 10" },
+	{ "max-ber", "RATE", "run until the bit error rate is shown to be below it, such as 1e-12",
+	  .parse = parse_ber, .takes = "a rate from 1e-20 up to 1, such as 1e-12" },
+	{ "label", "KEY=VALUE", "put it into every report; may be repeated", .parse = parse_label,
+	  .takes = "a key, = and a value, such as cable=A17" },
 	{ "all", NULL, "every loop at once, each with its own result", .flag = &all_loops },
 	{ "junit", "FILE", "also write JUnit XML", .text = &files[JUNIT_FILE].path },
 	{ "html", "FILE", "also write a page with curves", .text = &files[HTML_FILE].path },

@@ -2,12 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/system.h"
 #include "cmd/commands.h"
 #include "decide/checks.h"
 #include "host/work.h"
 #include "observe/observe.h"
 #include "report/report.h"
-#include "traffic/burst.h"
+#include "traffic/trial.h"
 
 #define TRIAL_LIMIT_MS 15000
 
@@ -44,17 +45,24 @@ static bool verify(struct work *work, const struct cabling *cabling)
 		rig_report_unreadable(ret, findings);
 		return false;
 	}
+	provider_observe(&work->rig.host);
 	rig_check_modules(rig, findings);
 	rig_foreach(names, cabling->loops) {
 		if (!rig_loop_from_text(rig, rig_names_text(names).text, &loop, findings))
 			continue;
 		rig_check_device(rig, loop.end[0].port, findings);
 		rig_check_device(rig, loop.end[1].port, findings);
-		if (rig_loop_paths(rig, &loop, RIG_IPV4, &paths) ||
-		    rig_loop_paths(rig, &loop, RIG_IPV6, &paths))
+		if (rig_worse(rig_check_ipoib(rig, loop.end[0].port, RIG_WARNS, findings),
+			      rig_check_ipoib(rig, loop.end[1].port, RIG_WARNS, findings)))
+			*cli_append(paths.list) =
+				(struct rig_path){ { loop.end[0].port, loop.end[1].port } };
+		else if (rig_loop_paths(rig, &loop, RIG_IPV4, &paths) ||
+			 rig_loop_paths(rig, &loop, RIG_IPV6, &paths))
 			cli_need(NULL);
 	}
 	rig_foreach(path, paths.list) {
+		if (!path->addr[0])
+			continue;
 		rig_check_links(rig, path, findings);
 		rig_check_path(rig, path, findings);
 	}
@@ -63,11 +71,8 @@ static bool verify(struct work *work, const struct cabling *cabling)
 
 	rig_foreach(path, paths.list)
 		if (rig_worst(findings) < RIG_FAILS)
-			work_remark("Connected: %s %s and %s %s",
-				    rig_port_text(rig, path->port[0]).text,
-				    rig_ip_text(&path->addr[0]->ip).text,
-				    rig_port_text(rig, path->port[1]).text,
-				    rig_ip_text(&path->addr[1]->ip).text);
+			work_remark("Connected: %s and %s", rig_path_end_text(rig, path, 0).text,
+				    rig_path_end_text(rig, path, 1).text);
 	free(paths.list.items);
 	return rig_worst(findings) < RIG_FAILS;
 }

@@ -109,10 +109,11 @@ static json_t *add_shortfall(struct comparison *comparison, const json_t *loop,
 			     const json_t *compared)
 {
 	/* clang-format off */
-	json_t *shortfall = json_pack("{s:O, s:O, s:O, s:O?, s:O?, s:O?, s:n, s:n, s:n, s:n, s:O}",
+	json_t *shortfall = json_pack("{s:O, s:O, s:O, s:O, s:O?, s:O?, s:O?, s:n, s:n, s:n, s:n, s:O}",
 				      "host", json_object_get(loop, "host"),
 				      "loop", json_object_get(loop, "loop"),
 				      "file", json_object_get(loop, "file"),
+				      "labels", json_object_get(loop, "labels"),
 				      "op", json_object_get(compared, "op"),
 				      "direction", json_object_get(compared, "direction"),
 				      "size", json_object_get(compared, "size"),

@@ -61,6 +61,7 @@ static void write_names(FILE *out, const json_t *loop)
 {
 	struct rig_text card = { "" };
 
+	phrases_add(&card, "module %s", member_text(loop, "module_serial"));
 	phrases_add(&card, "serial %s", member_text(loop, "serial"));
 	phrases_add(&card, "firmware %s", member_text(loop, "firmware"));
 	markup_wrap(out, "<td title=\"", member_text(loop, "started"), "\">");
@@ -68,6 +69,7 @@ static void write_names(FILE *out, const json_t *loop)
 	markup_wrap(out, "", member_text(loop, "host"), " ");
 	markup_wrap(out, "<small class=\"aside\">", member_text(loop, "file"), "</small></td>");
 	markup_wrap(out, "<td>", member_text(loop, "loop"), " ");
+	markup_wrap(out, "<b>", labels_text(loop).text, "</b> ");
 	markup_wrap(out, "<small class=\"aside\">", card.text, "</small></td>");
 }
 

@@ -31,7 +31,7 @@ struct reader {
 	const json_t *document;
 	const char *path;
 	char host[256], started[RIG_NAME_SIZE]; /* the first release has neither */
-	json_t *loops;
+	json_t *labels, *loops;
 	struct rig_text error;
 };
 
@@ -74,10 +74,16 @@ static bool fail(struct reader *reader, struct rig_text reason)
 
 #define refuse(reader, ...) fail(reader, rig_format(__VA_ARGS__))
 
-static json_t *of_both_ports(const json_t *source, const char *key)
+/* @part is the object within a port that has @key, or NULL for the port itself. */
+static const char *of_port(const json_t *port, const char *part, const char *key)
 {
-	struct rig_text a = rig_format("%s", member_text(json_object_get(source, "a"), key));
-	const char *b = member_text(json_object_get(source, "b"), key);
+	return member_text(part ? json_object_get(port, part) : port, key);
+}
+
+static json_t *of_both_ports(const json_t *source, const char *part, const char *key)
+{
+	struct rig_text a = rig_format("%s", of_port(json_object_get(source, "a"), part, key));
+	const char *b = of_port(json_object_get(source, "b"), part, key);
 
 	if (*b && strcmp(a.text, b) != 0)
 		rig_join(&a, ", ", b);
@@ -112,13 +118,15 @@ static json_t *loop_named(struct reader *reader, char *name, const json_t *sourc
 		return NULL;
 	}
 	/* clang-format off */
-	loop = json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:n, s:[]}",
+	loop = json_pack("{s:o, s:o, s:o, s:O, s:o, s:o, s:o, s:o, s:n, s:[]}",
 			 "host", text_json_or_null(reader->host),
 			 "loop", text_json_or_null(name),
 			 "file", text_json(reader->path),
+			 "labels", reader->labels,
 			 "started", text_json_or_null(reader->started),
-			 "serial", of_both_ports(source, "serial"),
-			 "firmware", of_both_ports(source, "firmware"),
+			 "serial", of_both_ports(source, NULL, "serial"),
+			 "module_serial", of_both_ports(source, "module", "serial"),
+			 "firmware", of_both_ports(source, NULL, "firmware"),
 			 "failure", "results");
 	/* clang-format on */
 	json_array_append_new(reader->loops, loop);
@@ -242,6 +250,19 @@ static bool read_list(struct reader *reader, const char *key,
 	return true;
 }
 
+static bool read_labels(struct reader *reader)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(json_object_get(reader->document, "labels"), key, value) {
+		if (!json_is_string(value) || json_object_size(reader->labels) == SUITE_LABEL_BYTES)
+			return refuse(reader, "\"labels\" must be a few texts");
+		json_object_set(reader->labels, key, value);
+	}
+	return true;
+}
+
 static bool read_report(struct reader *reader)
 {
 	if (!json_is_boolean(json_object_get(reader->document, "passed")) ||
@@ -249,7 +270,8 @@ static bool read_report(struct reader *reader)
 		return refuse(reader, "it has no \"passed\" and \"results\", so it is not "
 				      "what fi_loopnic test --json writes");
 	if (!fields_read(report_fields, reader->document, reader, &reader->error) ||
-	    !read_list(reader, "loops", read_loop) || !read_list(reader, "results", read_result))
+	    !read_labels(reader) || !read_list(reader, "loops", read_loop) ||
+	    !read_list(reader, "results", read_result))
 		return false;
 	/* A report in which nothing was run stands as one loop with no name. */
 	return json_array_size(reader->loops) ||
@@ -283,7 +305,8 @@ static bool keep_chosen_loops(struct reader *reader, json_t *kept)
 bool comparison_add(struct comparison *comparison, const json_t *document, const char *path,
 		    bool is_baseline, struct rig_text *error)
 {
-	struct reader reader = { comparison, document, path, .loops = json_array() };
+	struct reader reader = { comparison, document, path, .labels = json_object(),
+				 .loops = json_array() };
 	json_t *kept = is_baseline ? comparison->baseline_loops : comparison->loops;
 	json_t *reports = json_object_get(comparison->report, "reports");
 	size_t known_cases = json_array_size(comparison->cases);
@@ -295,6 +318,7 @@ bool comparison_add(struct comparison *comparison, const json_t *document, const
 		json_object_set_new(comparison->report, "baseline", text_json(path));
 	else
 		json_integer_set(reports, json_integer_value(reports) + 1);
+	json_decref(reader.labels);
 	json_decref(reader.loops);
 	*error = reader.error;
 	text_clean(error->text);

@@ -25,6 +25,8 @@ struct rig_text compared_loop_text(const json_t *loop)
 
 	if (*member_text(loop, "loop"))
 		rig_join(&text, " ", member_text(loop, "loop"));
+	if (*labels_text(loop).text)
+		rig_join(&text, " ", labels_text(loop).text);
 	if (*host)
 		rig_join(&text, " ", rig_format("(%.110s)", path.text).text);
 	text_clean(text.text);

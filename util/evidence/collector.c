@@ -87,6 +87,26 @@ void collector_start(struct collector *collector, enum collector_mode mode)
 		rig_observe_open_sockets(&collector->sockets);
 }
 
+void collector_note(struct collector *collector, const struct rig_note *note)
+{
+	if (note->kind == RIG_NOTE_OPENED) {
+		struct rig_note domain = *note;
+
+		domain.kind = RIG_NOTE_DOMAIN;
+		for (int left = poller_private_domains(collector->poller, note); left; left--)
+			collector_note(collector, &domain);
+		return;
+	}
+	now(collector);
+	poller_note(collector->poller, note);
+	/* Polling is the only way to see what that process connects. */
+	if (note->kind == RIG_NOTE_HIDDEN && !collector->has_hidden_qps) {
+		collector->has_hidden_qps = true;
+		collector->next_poll_ms = 0;
+	}
+	rig_tracker_note(&collector->tracker, note);
+}
+
 /* A socket's end is read first and used last, so that the note of its beginning is never behind. */
 static size_t read_news(struct collector *collector)
 {
@@ -98,15 +118,8 @@ static size_t read_news(struct collector *collector)
 		rig_observe_closed_sockets(collector->subscription, &collector->sockets);
 	for (; collector->recorder && notes < RIG_NOTE_SLOTS &&
 	       recorder_read(collector->recorder, &note);
-	     notes++) {
-		poller_note(collector->poller, &note);
-		/* Polling is the only way to see what that process connects. */
-		if (note.kind == RIG_NOTE_HIDDEN && !collector->has_hidden_qps) {
-			collector->has_hidden_qps = true;
-			collector->next_poll_ms = 0;
-		}
-		rig_tracker_note(&collector->tracker, &note);
-	}
+	     notes++)
+		collector_note(collector, &note);
 	rig_foreach(socket, collector->sockets.list)
 		rig_tracker_socket(&collector->tracker, socket);
 	collector->sockets.list.count = 0;

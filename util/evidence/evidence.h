@@ -61,6 +61,8 @@ int64_t collector_read_counters(struct collector *collector);
 /* A reading in mid-run. It replaces the previous such reading, so that memory stays flat. */
 void collector_read_port(struct collector *collector, const struct rig_port *port, int64_t ms);
 void collector_start(struct collector *collector, enum collector_mode mode);
+/* For connections that this process makes itself. */
+void collector_note(struct collector *collector, const struct rig_note *note);
 /* Does what is due. Returns the milliseconds that may pass before the next call. */
 int collector_tend(struct collector *collector);
 void collector_poll(struct collector *collector);

@@ -78,17 +78,29 @@ static void see_qp(struct poller *poller, const struct rig_port *port, uint32_t 
 		setbit(state_of(poller, port)->seen_qps, number % QP_NUMBERS);
 }
 
-void poller_note(struct poller *poller, const struct rig_note *note)
+static const struct rig_port *port_of(const struct poller *poller, const struct rig_note *note)
 {
 	char device[RIG_NAME_SIZE];
 
 	rig_set(device, note->device);
+	return rig_port_numbered(poller->ledger->rig, device, note->port);
+}
+
+int poller_private_domains(const struct poller *poller, const struct rig_note *note)
+{
+	const struct rig_port *port = poller->sentinels ? port_of(poller, note) : NULL;
+
+	return port ? poller->sentinels[port - poller->ledger->rig->ports.items].private_domains
+		    : 0;
+}
+
+void poller_note(struct poller *poller, const struct rig_note *note)
+{
 	if (note->kind == RIG_NOTE_DOMAIN && note->thread > 0 && note->thread < MOST_THREADS)
 		setbit(poller->noted_threads, note->thread);
 	if (note->kind == RIG_NOTE_CONNECTED || note->kind == RIG_NOTE_DATAGRAM_QP ||
 	    note->kind == RIG_NOTE_UNUSED_QP)
-		see_qp(poller, rig_port_numbered(poller->ledger->rig, device, note->port),
-		       note->qp_number);
+		see_qp(poller, port_of(poller, note), note->qp_number);
 }
 
 #define foreach_port_of(port, rig, device)                       \
@@ -241,7 +253,8 @@ static void count_objects_made(struct poller *poller)
 		uint8_t *seen = poller->devices[i].seen_qps;
 
 		if (first->domain >= 0 && last[i].domain > first->domain)
-			entry->domains_made = last[i].domain - first->domain - 1;
+			entry->domains_made =
+				last[i].domain - first->domain - 1 - last[i].private_domains;
 		if (seen)
 			entry->qps_unseen = count_unseen_qps(seen, first->qp, last[i].qp);
 		free(seen);

@@ -37,9 +37,16 @@ static struct sentinel make_sentinel(const struct rig *rig, const struct rig_por
 	if (context)
 		ibv_close_device(context);
 
-	rig_foreach(domain, resources.domains)
-		if (domain->pid == gettid() && domain->serial > sentinel.domain)
-			sentinel.domain = domain->serial;
+	/* They come in the order of their numbers, and the sentinel is this thread's last. */
+	rig_foreach(domain, resources.domains) {
+		if (domain->pid != gettid())
+			continue;
+		if (sentinel.domain >= 0 && domain->serial == sentinel.domain + 1)
+			sentinel.private_domains++;
+		else
+			sentinel.private_domains = 0;
+		sentinel.domain = domain->serial;
+	}
 	rig_resources_free(&resources);
 	return sentinel;
 }

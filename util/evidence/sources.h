@@ -28,6 +28,8 @@ struct poller;
 struct poller *poller_start(struct rig_tracker *tracker, bool counts_domains);
 /* Tells it of the domains and QPs that the recorder accounts for. */
 void poller_note(struct poller *poller, const struct rig_note *note);
+/* How many domains each opening of the note's device makes. */
+int poller_private_domains(const struct poller *poller, const struct rig_note *note);
 /* The two halves of a poll. */
 void poller_dump(struct poller *poller);
 void poller_apply(struct poller *poller);
@@ -41,6 +43,8 @@ void poller_finish(struct poller *poller);
  */
 struct sentinel {
 	int64_t domain, qp; /* or RIG_UNKNOWN */
+	/* Those that the driver made for itself as the device was opened, as irdma does. */
+	int private_domains;
 };
 
 /* One for each of the rig's ports; the ports of a device share theirs. */

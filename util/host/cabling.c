@@ -65,7 +65,7 @@ static bool give_device(struct work *work, int link, const struct rig_driver *so
 	struct change change = change_on(CHANGE_SOFT_DEVICE, rig_link(&work->rig, link));
 	int number = 0;
 
-	if (rig_port_of_link(&work->rig, link))
+	if (probe_port(&work->rig, link))
 		return true;
 	if (soft->uses_host_udp && rig_check_roce_port(&work->rig, names, &work->findings))
 		return false;
@@ -130,8 +130,8 @@ static const struct rig_loop_names *record_of(const struct rig *rig, int link, i
 		if (!rig_find_end(rig, names->name[0], &a) ||
 		    !rig_find_end(rig, names->name[1], &b))
 			continue;
-		if ((a.port->link == link && (!other || b.port->link == other)) ||
-		    (b.port->link == link && (!other || a.port->link == other)))
+		if ((probe_key(a.port) == link && (!other || probe_key(b.port) == other)) ||
+		    (probe_key(b.port) == link && (!other || probe_key(a.port) == other)))
 			return names;
 	}
 	return NULL;
@@ -143,7 +143,7 @@ static void choose_candidates(const struct rig *rig, const struct rig_driver *so
 	rig_foreach(port, rig->ports)
 		if (!rig_port_is_uplink(rig, port) && !rig_port_bond(rig, port) &&
 		    !port->raw_ethernet)
-			probe_add(probe, port->link);
+			probe_add(probe, probe_key(port));
 	rig_foreach(link, rig->links)
 		if (soft && !rig_port_of_link(rig, link->index) && could_take_device(rig, link))
 			probe_add(probe, link->index);
@@ -177,7 +177,7 @@ static void explain_unpaired(struct work *work, const struct probe *probe,
 	struct rig_loop loop;
 
 	rig_foreach(link, probe->links)
-		rig_join(&tried, ", ", rig_link(&rig, link->link)->name);
+		rig_join(&tried, ", ", probe_name(&rig, link->link));
 	effect = rig_worse(effect, probe_check_filters(&rig, probe, findings));
 	if (effect || (soft && (rig_check_members(&rig, NULL, soft, findings) ||
 				rig_explain_missing_ports(&rig, NULL, findings))))
@@ -209,7 +209,7 @@ static bool run_probe(struct work *work, struct probe *probe, const struct rig_d
 	if (work->dry_run) {
 		probe_run(&work->rig, probe);
 		rig_foreach(link, probe->links)
-			was_down |= !rig_link(&work->rig, link->link)->up;
+			was_down |= link->link > 0 && !rig_link(&work->rig, link->link)->up;
 		if (was_down)
 			assume_cable(probe);
 	}
@@ -241,7 +241,7 @@ static bool run_probe(struct work *work, struct probe *probe, const struct rig_d
 
 static void add_probed(const struct rig *rig, int link, int partner, struct cabling *cabling)
 {
-	const struct rig_port *a = rig_port_of_link(rig, link), *b = rig_port_of_link(rig, partner);
+	const struct rig_port *a = probe_port(rig, link), *b = probe_port(rig, partner);
 	const struct rig_loop_names *recorded = record_of(rig, link, partner);
 	struct rig_loop_names *names;
 
@@ -260,7 +260,7 @@ static void report_ambiguous(struct work *work, const struct probe *probe, bool 
 
 	rig_foreach(link, probe->links)
 		if (probe_is_ambiguous(probe, link))
-			rig_join(&ambiguous, ", ", rig_link(&work->rig, link->link)->name);
+			rig_join(&ambiguous, ", ", probe_name(&work->rig, link->link));
 	if (*ambiguous.text && !probe_found_nothing(probe))
 		rig_report_as(&work->findings, found_any ? RIG_WARNS : RIG_REFUSES,
 			      RIG_AMBIGUOUS_LOOP, rig_fix_probe(),
@@ -282,9 +282,9 @@ static bool take_probed(struct work *work, const struct rig_driver *soft, struct
 
 	if (going) {
 		rig_foreach(port, work->rig.ports) {
-			const struct probe_link *link = probe_find(&probe, port->link);
+			const struct probe_link *link = probe_find(&probe, probe_key(port));
 
-			if (link && port == rig_port_of_link(&work->rig, port->link))
+			if (link && port == probe_port(&work->rig, link->link))
 				add_probed(&work->rig, link->link, probe_partner(&probe, link),
 					   cabling);
 		}

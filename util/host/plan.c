@@ -254,8 +254,12 @@ bool plan_loop(struct plan *plan, const char *ports)
 	struct rig_loop loop;
 
 	if (!rig_loop_from_text(plan->rig, ports, &loop, plan->findings) ||
-	    rig_check_ports(plan->rig, loop.end[0].port, loop.end[1].port, plan->findings) ||
-	    !give_addresses(plan, &loop) ||
+	    rig_check_ports(plan->rig, loop.end[0].port, loop.end[1].port, plan->findings))
+		return false;
+	/* InfiniBand without IPoIB has nothing to prepare. */
+	if (!loop.end[0].port->link || !loop.end[1].port->link)
+		return true;
+	if (!give_addresses(plan, &loop) ||
 	    !rig_loop_from_text(plan->rig, ports, &loop, plan->findings))
 		return false;
 

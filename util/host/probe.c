@@ -38,6 +38,38 @@ struct prober {
 
 enum { UDP, FRAMES };
 
+int probe_key(const struct rig_port *port)
+{
+	if (port->link || port->transport != RIG_INFINIBAND)
+		return port->link;
+	return -(port->device_index * RIG_MAX_PORTS + port->number);
+}
+
+const struct rig_port *probe_port(const struct rig *rig, int key)
+{
+	rig_foreach(port, rig->ports)
+		if (key < 0 && probe_key(port) == key)
+			return port;
+	return rig_port_of_link(rig, key);
+}
+
+const char *probe_name(const struct rig *rig, int key)
+{
+	return key < 0 && probe_port(rig, key) ? probe_port(rig, key)->name
+					       : rig_link(rig, key)->name;
+}
+
+static bool is_infiniband(const struct rig *rig, int key)
+{
+	return probe_port(rig, key) && probe_port(rig, key)->transport == RIG_INFINIBAND;
+}
+
+static bool has_link(const struct rig *rig, int key)
+{
+	return is_infiniband(rig, key) ? probe_port(rig, key)->state == RIG_PORT_ACTIVE
+				       : rig_link(rig, key)->carrier;
+}
+
 void probe_add(struct probe *probe, int link)
 {
 	if (link && !probe_find(probe, link))
@@ -96,8 +128,7 @@ static bool send_probe(const struct prober *prober, int link)
 
 static bool share_a_port(const struct rig *rig, int a, int b)
 {
-	const struct rig_port *port_a = rig_port_of_link(rig, a),
-			      *port_b = rig_port_of_link(rig, b);
+	const struct rig_port *port_a = probe_port(rig, a), *port_b = probe_port(rig, b);
 	const struct rig_port bare_a = { .link = a }, bare_b = { .link = b };
 
 	return rig_same_physical_port(rig, port_a ? port_a : &bare_a, port_b ? port_b : &bare_b);
@@ -106,8 +137,8 @@ static bool share_a_port(const struct rig *rig, int a, int b)
 /* A link that works goes before one that does not, and then one with the port's own counters. */
 static int rank(const struct rig *rig, int link)
 {
-	const struct rig_port *port = rig_port_of_link(rig, link);
-	bool works = rig_link(rig, link)->carrier && !(port && rig_check_port(rig, port, NULL));
+	const struct rig_port *port = probe_port(rig, link);
+	bool works = has_link(rig, link) && !(port && rig_check_port(rig, port, NULL));
 	bool is_virtual = rig_link(rig, link)->parent || (port && *port->physical_function);
 
 	return 2 * works + !is_virtual;
@@ -183,6 +214,7 @@ bool probe_run(const struct rig *rig, struct probe *probe)
 
 	probe->used_frames = prober.socket[FRAMES].fd >= 0;
 	probe_choose_senders(rig, probe);
+	probe_infiniband(rig, probe, prober.nonce);
 
 	for (int round = 0; good_rounds < ROUNDS && round < MAX_ROUNDS; round++) {
 		bool waiting = false;
@@ -190,7 +222,7 @@ bool probe_run(const struct rig *rig, struct probe *probe)
 		rig_foreach(link, probe->links) {
 			const struct rig_link *netdev = rig_link(rig, link->link);
 
-			if (!netdev->carrier || link->skipped)
+			if (!netdev->carrier || link->skipped || is_infiniband(rig, link->link))
 				continue;
 			link->sent |= send_probe(&prober, link->link);
 			waiting |= !link->sent && netdev->ipv6 && !probe->hurried;
@@ -203,7 +235,7 @@ bool probe_run(const struct rig *rig, struct probe *probe)
 		if (prober.socket[kind].fd >= 0)
 			close(prober.socket[kind].fd);
 	rig_foreach(link, probe->links)
-		if (!link->sent && !link->skipped && rig_link(rig, link->link)->carrier)
+		if (!link->sent && !link->skipped && has_link(rig, link->link))
 			return false;
 	return true;
 }
@@ -237,7 +269,7 @@ enum rig_effect probe_check_filters(const struct rig *rig, const struct probe *p
 
 	rig_observe_firewall(&firewall);
 	rig_foreach(link, probe->links) {
-		if (link->skipped || probe_partner(probe, link))
+		if (link->skipped || probe_partner(probe, link) || is_infiniband(rig, link->link))
 			continue;
 		effect = rig_worse(effect,
 				   rig_check_traffic_filters(rig, link->link, RIG_FAILS, findings));

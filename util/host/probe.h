@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finding the cables: each netdev sends link-scope probes, and the others listen. */
+/* Finding the cables: each port sends link-scope probes, and the others listen. */
 #ifndef HOST_PROBE_H
 #define HOST_PROBE_H
 
@@ -7,7 +7,7 @@
 #include "model/snapshot.h"
 
 struct probe_link {
-	int link;
+	int link; /* a netdev's index, or what probe_key() gives */
 	bool sent;
 	bool skipped;	     /* another link probes for its physical port */
 	RIG_LIST(int) heard; /* the links whose probes arrived here */
@@ -18,6 +18,12 @@ struct probe {
 	bool hurried;	  /* set it not to wait for links that cannot send yet */
 	bool used_frames; /* the probes were out of an IP firewall's reach */
 };
+
+/* The port's netdev, or a negative number for an InfiniBand port that has none. */
+int probe_key(const struct rig_port *port);
+/* NULL for a netdev with no RDMA device. */
+const struct rig_port *probe_port(const struct rig *rig, int key);
+const char *probe_name(const struct rig *rig, int key);
 
 void probe_add(struct probe *probe, int link);
 struct probe_link *probe_find(const struct probe *probe, int index);
@@ -35,6 +41,8 @@ bool probe_found_nothing(const struct probe *probe);
 /* Reports the filters that could have dropped the probes of the links that found no partner. */
 enum rig_effect probe_check_filters(const struct rig *rig, const struct probe *probe,
 				    struct rig_findings *findings);
+/* probe_infiniband.c: the part of probe_run() for InfiniBand ports. */
+void probe_infiniband(const struct rig *rig, struct probe *probe, uint64_t nonce);
 void probe_free(struct probe *probe);
 
 #endif

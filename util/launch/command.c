@@ -59,13 +59,13 @@ void command_prepare_environment(const struct rig *rig, bool is_pinned)
 	setenv("OMPI_MCA_opal_common_ucx_devices", "any", 0);
 }
 
-/* A link-local address carries the scope of the side that uses it. */
+/* A link-local address carries the scope of the side that uses it. A port may have no address. */
 static struct rig_text address_for(const struct rig *rig, const struct rig_addr *addr,
 				   const struct rig_addr *user)
 {
-	struct rig_text text = rig_ip_text(&addr->ip);
+	struct rig_text text = addr ? rig_ip_text(&addr->ip) : rig_format("localhost");
 
-	if (rig_ip_family(&addr->ip) == RIG_LINK_LOCAL)
+	if (addr && rig_ip_family(&addr->ip) == RIG_LINK_LOCAL)
 		rig_join(&text, "%", rig_link(rig, user->link)->name);
 	return text;
 }
@@ -95,7 +95,7 @@ char **command_for_side(const struct rig *rig, const struct rig_path *path, enum
 			char *const *arguments, bool needs_peer)
 {
 	const struct rig_addr *own = path->addr[side];
-	const struct rig_gid *gid = rig_find_gid(rig, path->port[side], own);
+	const struct rig_gid *gid = own ? rig_find_gid(rig, path->port[side], own) : NULL;
 	bool is_client = side == RIG_SIDE_B, names_peer = false;
 	const struct placeholder placeholders[] = {
 		{ "{dev}", rig_format("%s", path->port[side]->device) },

@@ -197,7 +197,19 @@ static struct rig_driver without_wire_counters(const struct rig_port *port,
 	const struct rig_measured *measured = listed ? measurement_of(control, listed) : NULL;
 	struct rig_driver driver = *table;
 
-	if (measured && measured->follows == RIG_FOLLOWS_ALL_SENT) {
+	if (*port->physical_function) {
+		rig_report(
+			findings, RIG_NOT_CALIBRATED, rig_fix_run("fi_loopnic list"),
+			"%s is a virtual function. Its card can pass traffic to another function "
+			"without any wire, and none of its counters shows that.",
+			port->name);
+	} else if (measured && measured->follows == RIG_FOLLOWS_ALL_SENT &&
+		   port->transport == RIG_INFINIBAND) {
+		/* That is usual there. A counter of the loops alone makes up for it. */
+		driver.calibrated = passes(control, table, RIG_INSIDE, RIG_FOLLOWS_LOOP);
+		if (!driver.calibrated)
+			replace(&driver, RIG_INSIDE, NULL);
+	} else if (measured && measured->follows == RIG_FOLLOWS_ALL_SENT) {
 		driver.physical = false;
 		rig_report(findings, table->physical ? RIG_WRONG_COUNTER : RIG_NOT_CALIBRATED,
 			   FIX_REPORT,
@@ -212,10 +224,9 @@ static struct rig_driver without_wire_counters(const struct rig_port *port,
 			   port->name);
 	} else {
 		rig_report(findings, RIG_NOT_CALIBRATED, FIX_REPORT,
-			   "No counter of %s follows traffic across and stands still for a loop%s, "
+			   "No counter of %s follows traffic across and stands still for a loop, "
 			   "so the table of drivers stands.",
-			   port->name,
-			   *port->physical_function ? ", as is usual for a virtual function" : "");
+			   port->name);
 	}
 	return driver;
 }
@@ -225,7 +236,7 @@ struct rig_driver rig_calibrate(const struct rig_port *port, const struct rig_dr
 {
 	struct rig_driver driver = *table;
 
-	if (!has_wire_counters(control))
+	if (!has_wire_counters(control) || *port->physical_function)
 		return without_wire_counters(port, table, control, findings);
 
 	for (size_t i = 0; i < ARRAY_SIZE(tested); i++) {

@@ -195,25 +195,39 @@ static struct rig_text check_inside_counter(const struct rig_evidence *evidence,
 		      : no_doubt;
 }
 
+/* Queries to a subnet manager on the same port loop, and each rdma_cm request makes some. */
+static uint64_t management_bytes(const struct rig_evidence *evidence, const struct rig_port *port)
+{
+	uint64_t requests = (uint64_t)evidence->ledger->sources.cm_requests;
+
+	if (port->transport != RIG_INFINIBAND)
+		return 0;
+	return (chatter_packets(evidence) + requests * SETUP_PACKETS) * SETUP_PACKET_BYTES;
+}
+
 struct rig_text rig_check_no_loop_shows(const struct rig_evidence *evidence,
 					const struct rig_port *port)
 {
 	const struct rig_counter *inside = rig_ledger_counter(evidence->ledger, port, RIG_INSIDE);
 	struct rig_count arrivals = rise(evidence, port, RIG_ARRIVALS);
-	uint64_t sent = rise(evidence, port, RIG_ACTIVITY).value,
-		 taken_in = rise(evidence, port, RIG_TAKEN_IN).value,
-		 all_sent = total_rise(evidence, RIG_ACTIVITY),
-		 all_taken_in = total_rise(evidence, RIG_TAKEN_IN);
+	/* InfiniBand's port counters may include loops, and then serve as counts of RDMA. */
+	bool by_port = port->transport == RIG_INFINIBAND && !rise(evidence, port, RIG_INSIDE).known;
+	enum rig_counter_role out = by_port ? RIG_WIRE_SENT : RIG_ACTIVITY,
+			      in = by_port ? RIG_WIRE_RECEIVED : RIG_TAKEN_IN;
+	uint64_t sent = rise(evidence, port, out).value, taken_in = rise(evidence, port, in).value,
+		 all_sent = total_rise(evidence, out), all_taken_in = total_rise(evidence, in),
+		 slack = management_bytes(evidence, port);
 
 	/* Any program moves a counter of the whole host, such as lo's. */
-	if (inside && !rig_counter_is_hosts(inside) && rise(evidence, port, RIG_INSIDE).value)
+	if (inside && !rig_counter_is_hosts(inside) &&
+	    rise(evidence, port, RIG_INSIDE).value > slack)
 		return check_inside_counter(evidence, port);
 	if (arrivals.known && all_taken_in > arrivals.value)
 		return rig_format("the ports took in %" PRIu64 " RDMA packets, and only %" PRIu64
 				  " came over the network",
 				  all_taken_in, arrivals.value);
 	/* Loss explains the first of these, and duplication the second. A loop explains both. */
-	if (sent > all_taken_in - taken_in && taken_in > all_sent - sent)
+	if (sent > all_taken_in - taken_in + slack && taken_in > all_sent - sent + slack)
 		return rig_format("it sent more RDMA traffic than the other ports took in, and "
 				  "took in more than they sent");
 	return no_doubt;

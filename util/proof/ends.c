@@ -23,6 +23,10 @@ static enum rig_fit leads_to(struct rig_ports_view view, const struct rig_open_e
 {
 	if (from->remote_qp != to->qp)
 		return RIG_FIT_NOT;
+	/* A port keeps traffic for its own LID, as the virtual functions of one port share it. */
+	if (from->remote_lid && from->remote_lid == view.lids[from->key.port] &&
+	    from->key.port != to->key.port)
+		return RIG_FIT_NOT;
 	if (from->remote_lid && view.lids[to->key.port])
 		return from->remote_lid == view.lids[to->key.port] ? RIG_FIT_BY_ADDRESS
 								   : RIG_FIT_NOT;

@@ -4,6 +4,10 @@
 
 #include "qualify/suite.h"
 
+/* How many times slower one direction may be. A soft device's rate is far less steady. */
+#define CARD_IMBALANCE 1.5
+#define SOFT_IMBALANCE 3
+
 static const struct rig_text nothing;
 
 double loop_link_rate(const struct suite_loop *loop)
@@ -15,10 +19,10 @@ double loop_link_rate(const struct suite_loop *loop)
 
 double loop_ceiling(const struct suite_loop *loop, size_t size, enum direction direction)
 {
-	if (!loop->path.addr[0])
-		return 0;
-	return rig_ceiling(loop->cards, loop->path.addr[0]->ip.family, size, direction == BOTH_WAYS)
-		.payload_bps;
+	/* RoCE v1's header is as long as IPv6's. */
+	int family = loop->path.addr[0] ? loop->path.addr[0]->ip.family : AF_INET6;
+
+	return rig_ceiling(loop->cards, family, size, direction == BOTH_WAYS).payload_bps;
 }
 
 static double least_rate(const struct suite_options *options, const struct suite_loop *loop)
@@ -63,6 +67,23 @@ struct rig_text bounds_beyond_reach(const struct suite_options *options,
 		"--min-efficiency takes a percentage of the ceiling.",
 		loop->name.text, units_rate_text(least_rate(options, loop)).text,
 		units_rate_text(ceiling).text);
+}
+
+struct rig_text loop_imbalance(const struct suite_loop *loop)
+{
+	double most =
+		rig_driver_of(loop->path.port[0])->offloaded ? CARD_IMBALANCE : SOFT_IMBALANCE;
+	double best[DIRECTIONS] = { 0 };
+	int slow;
+
+	rig_foreach(test, loop->cases)
+		best[test->direction] = MAX(best[test->direction], case_payload_rate(test));
+	slow = best[B_TO_A] < best[A_TO_B];
+	if (best[slow] <= 0 || best[slow] * most > best[!slow])
+		return nothing;
+	return rig_format("%s is much slower than %s: at best %.20s against %.20s.",
+			  direction_names[slow], direction_names[!slow],
+			  units_rate_text(best[slow]).text, units_rate_text(best[!slow]).text);
 }
 
 static struct rig_text judge_rate(const struct suite_options *options,

@@ -38,7 +38,7 @@ static bool has_new_domain(const struct rig *rig, const struct rig_port *port, i
 	sentinels_make(&one_port, &made);
 	/* One more than the serial number, so that 0 stands for none. */
 	*sentinel = made.domain + 1;
-	return before && *sentinel > before + 1 + rig_driver_of(port)->domains_per_open;
+	return before && *sentinel > before + 1 + made.private_domains;
 }
 
 bool delivery_sees_bystanders(struct delivery_meter *meter)

@@ -7,7 +7,6 @@
 #include "base/cli.h"
 #include "base/system.h"
 #include "card/card.h"
-#include "traffic/burst.h"
 
 #define LIMIT_MS 30000
 #define LIMIT_MS_PER_LOOP 2000
@@ -15,6 +14,7 @@
 struct shared_loop {
 	const struct rig *rig;
 	const struct rig_path *path;
+	struct traffic_class class;
 	struct rig_control controls[2];
 	struct control_traffic traffic;
 	struct rig_text failure;
@@ -35,7 +35,8 @@ static void *run_loop(void *argument)
 {
 	struct shared_loop *loop = argument;
 
-	loop->failure = control_run(loop->rig, loop->path, loop->controls, &loop->traffic);
+	loop->failure =
+		control_run(loop->rig, loop->path, loop->class, loop->controls, &loop->traffic);
 	return NULL;
 }
 
@@ -75,21 +76,20 @@ static void conclude_loop(struct shared_loop *loop, struct calibration *calibrat
 }
 
 struct calibration calibration_run(const struct rig *rig, const struct rig_paths *loops,
-				   struct rig_findings *findings)
+				   struct traffic_class class, struct rig_findings *findings)
 {
 	size_t count = loops->list.count;
 	struct calibration calibration = { .has_run = count > 0, .passed = count > 0 };
 	struct shared_loop *shared = child_share(count * sizeof(*shared));
 
 	for (size_t i = 0; i < count; i++) {
-		shared[i] = (struct shared_loop){ rig, &loops->list.items[i],
+		shared[i] = (struct shared_loop){ rig, &loops->list.items[i], class,
 						  .failure = { "it did not finish" } };
 		for (int side = 0; side < 2; side++)
 			name_counters(rig, shared[i].path->port[side], &shared[i].controls[side]);
 	}
-	if (count)
-		traffic_run_in_child(run_loop, shared, count, sizeof(*shared),
-				     LIMIT_MS + (int)count * LIMIT_MS_PER_LOOP);
+	child_run_threads(run_loop, shared, count, sizeof(*shared),
+			  LIMIT_MS + (int)count * LIMIT_MS_PER_LOOP);
 
 	for (size_t i = 0; i < count; i++)
 		conclude_loop(&shared[i], &calibration, findings);

@@ -11,10 +11,11 @@
 
 /* The control is a known amount of traffic: inside each port, then across in each direction. */
 
-/* The faults that the control's own traffic met on the cable. */
+/* How the control's own traffic fared on the cable. */
 struct control_traffic {
 	struct delivery delivery;
 	uint64_t wrong_bytes;
+	double bps; /* of its last burst */
 };
 
 /*
@@ -22,7 +23,8 @@ struct control_traffic {
  * run, or the empty text.
  */
 struct rig_text control_run(const struct rig *rig, const struct rig_path *path,
-			    struct rig_control controls[2], struct control_traffic *traffic);
+			    struct traffic_class class, struct rig_control controls[2],
+			    struct control_traffic *traffic);
 
 /* Calibration: runs the control on each loop, and gives the rows to read its ports by. */
 
@@ -40,7 +42,7 @@ struct calibration {
 };
 
 struct calibration calibration_run(const struct rig *rig, const struct rig_paths *loops,
-				   struct rig_findings *findings);
+				   struct traffic_class class, struct rig_findings *findings);
 /* To a collector that has not started. */
 void calibration_apply(const struct calibration *calibration, struct collector *collector);
 void calibration_free(struct calibration *calibration);

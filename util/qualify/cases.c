@@ -55,7 +55,7 @@ struct rig_text case_name(const struct suite_case *test)
 static void add_sizes(struct suite_loop *loop, enum operation operation, enum direction direction)
 {
 	const struct units_sizes *sizes = &loop->suite->options.sizes;
-	bool is_atomic = operations[operation].word_after;
+	bool is_atomic = operations[operation].is_atomic;
 
 	for (size_t i = 0; i < (is_atomic ? 1 : sizes->count); i++)
 		*cli_append(loop->cases) = (struct suite_case){
@@ -105,7 +105,12 @@ static struct rig_count read_wire(const struct suite_loop *loop, enum direction 
 	return sum;
 }
 
-/* The timeline follows the largest size, or else the atomics. */
+/* The largest size, or else the atomics. The timeline follows them, and --max-ber repeats them. */
+static bool is_fastest(const struct suite_loop *loop, const struct suite_case *test)
+{
+	return test->shows_rate || operations[loop->cases.items[0].operation].is_atomic;
+}
+
 static void add_rate(struct suite_loop *loop, struct suite_case *test,
 		     const struct burst_result *result)
 {
@@ -113,8 +118,7 @@ static void add_rate(struct suite_loop *loop, struct suite_case *test,
 
 	test->messages += result->messages;
 	test->seconds += result->seconds;
-	if (loop->suite->options.duration > 0 && result->seconds > 0 &&
-	    (test->shows_rate || operations[loop->cases.items[0].operation].word_after))
+	if (suite_burns_in(&loop->suite->options) && result->seconds > 0 && is_fastest(loop, test))
 		timeline_add_burst(&loop->timeline,
 				   (double)(rig_now_ms() - loop->suite->start_ms) / 1000,
 				   test->direction == BOTH_WAYS ? bits / 2 : bits, result->seconds);
@@ -187,7 +191,7 @@ static bool take_turn(struct turn *turn, double seconds)
 	struct burst burst = { test->operation, test->direction, test->size,
 			       seconds * (1 - LATENCY_SHARE),
 			       options->verify == VERIFY_ALL ||
-				       operations[test->operation].word_after };
+				       operations[test->operation].is_atomic };
 	bool is_timed_apart = burst.checks_all && test->shows_rate && suite_bounds_rate(options);
 
 	if (is_timed_apart) {
@@ -206,7 +210,7 @@ static bool take_turn(struct turn *turn, double seconds)
 }
 
 /* The errors so far, for the timeline and for the reports that are written meanwhile. */
-static void survey(struct suite_loop *loop)
+static struct faults survey(struct suite_loop *loop)
 {
 	struct suite *suite = loop->suite;
 	struct faults faults;
@@ -221,6 +225,18 @@ static void survey(struct suite_loop *loop)
 	timeline_set_counts(&loop->timeline, faults_total(&faults) + loop_wrong_bytes(loop),
 			    faults.retries);
 	pthread_mutex_unlock(&suite->lock);
+	return faults;
+}
+
+/* A loop that has already failed, or that others disturb, is not worth the wait. */
+static bool wants_bits(struct suite_loop *loop)
+{
+	const struct suite_options *options = &loop->suite->options;
+	struct faults faults = survey(loop);
+	struct error_rate rate = loop_error_rate(loop, &faults);
+
+	return faults_total(&faults) <= options->max_errors && !faults.doubtful &&
+	       !rate.errors[FOUND_IN_PAYLOAD] && error_rate_wants_bits(options, &rate);
 }
 
 /* Divides the time left among whole rounds of the cases. @overrun is a turn's mean excess so far.
@@ -241,17 +257,15 @@ static void finish_delivery(struct suite_loop *loop, bool is_patient)
 	read_delivery(loop, is_patient);
 }
 
-/* A burn-in goes round the cases until its time is up, and through all of them at least once. */
-void *loop_run_cases(void *argument)
+/* Through all the cases at least once, and round them until the time is up. False if it ends early.
+ */
+static bool go_round(struct turn *turn)
 {
-	struct suite_loop *loop = argument;
+	struct suite_loop *loop = turn->loop;
 	struct suite *suite = loop->suite;
 	double duration = suite->options.duration, planned = 0;
 	int64_t surveyed_ms = suite->start_ms;
-	struct turn turn = { loop };
 
-	/* Only now, since connecting the other loops can make PDs on these devices. */
-	loop->meter.closed.is_shared |= delivery_sees_bystanders(&loop->meter);
 	for (size_t done = 0;; done++) {
 		double elapsed = (double)(rig_now_ms() - suite->start_ms) / 1000;
 		double seconds =
@@ -259,10 +273,11 @@ void *loop_run_cases(void *argument)
 						    done ? (elapsed - planned) / (double)done : 0)
 				     : QUICK_TURN_S;
 
-		turn.test = &loop->cases.items[done % loop->cases.count];
-		if ((done >= loop->cases.count && elapsed >= duration) ||
-		    !take_turn(&turn, seconds))
-			break;
+		turn->test = &loop->cases.items[done % loop->cases.count];
+		if (done >= loop->cases.count && elapsed >= duration)
+			return true;
+		if (!take_turn(turn, seconds))
+			return false;
 		planned += seconds;
 		atomic_fetch_add(&suite->cases_done, 1);
 		if (rig_now_ms() - surveyed_ms >= SURVEY_EVERY_MS) {
@@ -270,6 +285,29 @@ void *loop_run_cases(void *argument)
 			surveyed_ms = rig_now_ms();
 		}
 	}
+}
+
+static void gather_bits(struct turn *turn)
+{
+	struct suite_loop *loop = turn->loop;
+
+	for (size_t i = 0;; i++) {
+		turn->test = &loop->cases.items[i % loop->cases.count];
+		if (is_fastest(loop, turn->test) &&
+		    (!wants_bits(loop) || !take_turn(turn, LONGEST_TURN_S)))
+			return;
+	}
+}
+
+void *loop_run_cases(void *argument)
+{
+	struct suite_loop *loop = argument;
+	struct turn turn = { loop };
+
+	/* Only now, since connecting the other loops can make PDs on these devices. */
+	loop->meter.closed.is_shared |= delivery_sees_bystanders(&loop->meter);
+	if (go_round(&turn) && loop->suite->options.max_ber > 0)
+		gather_bits(&turn);
 	loop->ended_ms = rig_now_ms();
 	/* What an abandoned burst has in flight is not lost. */
 	if (!turn.is_abandoned)

@@ -11,9 +11,10 @@
 
 #define CONNECT_LIMIT_MS 3500
 #define BURST_LIMIT_S 5
-/* Far more than a link's background traffic, yet sent in a tenth of a second. */
-#define SOFT_PAYLOAD ((uint64_t)512 << 10)
-#define NIC_PAYLOAD ((uint64_t)128 << 20)
+#define LEAST_PAYLOAD ((uint64_t)512 << 10)
+#define MOST_PAYLOAD ((uint64_t)128 << 20)
+/* What a link of 1 Mb/s carries in 10 ms. */
+#define PAYLOAD_FOR_EACH_MBPS 1250
 #define MESSAGE_BYTES ((size_t)64 << 10)
 #define SMALL_MESSAGE_BYTES ((size_t)2 << 10)
 #define SMALL_MEMLOCK ((int64_t)4 << 20)
@@ -29,6 +30,7 @@ struct bench {
 	struct rig_count *counts[2]; /* the last reading of each port's counters */
 	int64_t read_ms;
 	size_t message_bytes;
+	struct traffic_class class;
 	struct rig_text failure;
 };
 
@@ -75,6 +77,8 @@ static bool move(struct bench *bench, struct engine *engine, enum direction dire
 	struct burst_result result = burst_run(engine, &burst);
 
 	bench->failure = result.failure;
+	if (result.seconds > 0)
+		bench->traffic->bps = 8 * (double)(result.messages * burst.size) / result.seconds;
 	if (!*bench->failure.text && result.messages != burst.most_messages)
 		bench->failure = rig_format("its traffic took longer than %d s", BURST_LIMIT_S);
 	bench->traffic->wrong_bytes += result.checks.wrong_bytes;
@@ -88,9 +92,9 @@ static bool connect_sides(struct bench *bench, struct engine *engine, int a, int
 	const struct rig_path *loop = bench->path;
 	struct rig_path path = { { loop->port[a], loop->port[b] },
 				 { loop->addr[a], loop->addr[b] } };
+	struct engine_shape shape = { 1, 1, bench->message_bytes, .class = bench->class };
 
-	if (engine_open(engine, &path, (struct engine_shape){ 1, 1, bench->message_bytes },
-			CONNECT_LIMIT_MS, NULL))
+	if (engine_open(engine, bench->rig, &path, shape, CONNECT_LIMIT_MS, NULL))
 		return true;
 	bench->failure =
 		rig_format("for a connection %s %s, %.200s", a == b ? "inside" : "across from",
@@ -127,27 +131,45 @@ static bool run_steps(struct bench *bench, struct engine engines[3], int settle_
 	return has_moved;
 }
 
+/* Far more than a link's background traffic, yet sent in a tenth of a second. */
+static uint64_t payload_for(const struct rig_port *port)
+{
+	uint64_t wanted = port->speed_mbps ? (uint64_t)port->speed_mbps * PAYLOAD_FOR_EACH_MBPS
+					   : MOST_PAYLOAD;
+	uint64_t payload = LEAST_PAYLOAD;
+
+	while (rig_driver_of(port)->offloaded && payload < MIN(wanted, MOST_PAYLOAD))
+		payload *= 2;
+	return payload;
+}
+
 struct rig_text control_run(const struct rig *rig, const struct rig_path *path,
-			    struct rig_control controls[2], struct control_traffic *traffic)
+			    struct traffic_class class, struct rig_control controls[2],
+			    struct control_traffic *traffic)
 {
 	bool is_tight = rig->host.memlock != RIG_UNLIMITED && rig->host.memlock < SMALL_MEMLOCK;
 	int settle_ms = MAX(rig_driver_of(path->port[0])->refresh_ms,
 			    rig_driver_of(path->port[1])->refresh_ms);
-	struct bench bench = { rig, path, controls, traffic,
+	/* InfiniBand's counters are read from the card each time. */
+	bool may_lag = settle_ms < SLOW_SETTLE_MS && rig_driver_of(path->port[0])->offloaded &&
+		       path->port[0]->transport != RIG_INFINIBAND;
+	struct bench bench = { rig,
+			       path,
+			       controls,
+			       traffic,
+			       .class = class,
 			       .message_bytes = is_tight ? SMALL_MESSAGE_BYTES : MESSAGE_BYTES };
 	struct engine engines[3] = { 0 }; /* inside each port, and across */
 
 	for (int side = 0; side < 2; side++) {
 		bench.counts[side] = cli_need(
 			calloc(controls[side].counters.count + 1, sizeof(struct rig_count)));
-		controls[side].payload =
-			!rig_driver_of(path->port[0])->offloaded ? SOFT_PAYLOAD : NIC_PAYLOAD;
+		controls[side].payload = payload_for(path->port[0]);
 		controls[side].has_small_messages = is_tight;
 	}
 	if (connect_sides(&bench, &engines[2], 0, 1) && connect_sides(&bench, &engines[0], 0, 0) &&
 	    connect_sides(&bench, &engines[1], 1, 1) && run_steps(&bench, engines, settle_ms) &&
-	    !(rig_classify(&controls[0]) && rig_classify(&controls[1])) &&
-	    settle_ms < SLOW_SETTLE_MS && rig_driver_of(path->port[0])->offloaded)
+	    !(rig_classify(&controls[0]) && rig_classify(&controls[1])) && may_lag)
 		run_steps(&bench, engines, SLOW_SETTLE_MS);
 
 	for (size_t i = 0; i < ARRAY_SIZE(engines); i++)

@@ -85,6 +85,7 @@ struct faults {
 	uint64_t doubtful; /* not in .count, since they may be those of other traffic */
 	uint64_t retries;  /* all that the retry counters rose by */
 	struct rig_text retry_counters;
+	bool sees_retries;     /* such a counter could be read */
 	bool are_retries_late; /* every packet arrived, and once */
 };
 

@@ -131,6 +131,8 @@ struct faults faults_count(const struct rig_ledger *ledger, const struct rig_por
 			const struct rig_counter *counter = &series->counter;
 			uint64_t rise = rig_series_rise(series, interval).value;
 
+			faults.sees_retries |= counter->error_class == RIG_RETRY &&
+					       rig_series_rise(series, interval).known;
 			/* The host's counters are listed with both ports. */
 			if (rise && counter->role == RIG_ERROR &&
 			    !(side && rig_counter_is_hosts(counter)))

@@ -11,7 +11,7 @@
 #define MBPS_FOR_EACH_THREAD 50000
 #define UNKNOWN_SPEED_MBPS 100000
 #define QUEUES_FOR_EACH_THREAD 2
-/* For libfabric's start, the calibration and the reports. */
+/* For the calibration and the reports. */
 #define OTHER_MEMORY ((int64_t)32 << 20)
 #define MIB (1 << 20)
 
@@ -44,6 +44,7 @@ static void shape_loop(const struct suite_options *options, struct suite_loop *l
 	size_t threads = options->threads ? options->threads : default_threads(loop, cpus);
 	size_t queues = (threads * (is_soft ? 1 : QUEUES_FOR_EACH_THREAD)) >> economy.load;
 
+	loop->shape.class = options->class;
 	loop->shape.queues =
 		options->queues ? options->queues : MAX(queues, MAX(options->threads, 1));
 	loop->shape.threads = MIN(threads, loop->shape.queues);

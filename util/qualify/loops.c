@@ -33,9 +33,9 @@ static void require_atomics(const struct suite_options *options, struct suite_lo
 {
 	for (int operation = 0; operation < OPERATIONS; operation++)
 		loop->shape.atomics |=
-			options->operation[operation] && operations[operation].word_after;
+			options->operation[operation] && operations[operation].is_atomic;
 	for (int side = 0; side < 2 && loop->shape.atomics && !loop_is_refused(loop); side++)
-		if (!operations_has_atomics(loop->path.port[side]))
+		if (!engine_has_atomics(loop->path.port[side]))
 			loop->refusal = rig_format("%s has no atomics; leave them out of --op",
 						   loop->path.port[side]->name);
 }
@@ -55,6 +55,21 @@ static void describe_cards(struct suite *suite, struct suite_loop *loop)
 	}
 }
 
+static void note_ignored_class(struct suite *suite, const struct suite_loop *loop)
+{
+	const struct traffic_class *class = &suite->options.class;
+	const struct rig_port *port = loop->path.port[0];
+
+	if (port && class->sl && port->transport == RIG_IWARP)
+		*cli_append(suite->notes) =
+			rig_format("%.160s: iWARP has no service level, so --sl has no effect.",
+				   loop->name.text);
+	if (port && class->tclass && rig_driver_of(port)->uses_host_tcp)
+		*cli_append(suite->notes) = rig_format(
+			"%.160s: %s does not set a traffic class, so --tclass has no effect.",
+			loop->name.text, port->driver);
+}
+
 static void add_loop(struct suite *suite, const char *ports)
 {
 	const struct rig *rig = suite->rig;
@@ -64,8 +79,8 @@ static void add_loop(struct suite *suite, const char *ports)
 	struct rig_loop ends;
 
 	if (rig_default_path(rig, ports, cli_families(), &path, &findings) != RIG_REFUSES) {
-		rig_check_device(rig, path.port[0], &findings);
-		rig_check_device(rig, path.port[1], &findings);
+		rig_check_verbs(rig, path.port, &findings);
+		rig_check_flow_control(rig, path.port, &findings);
 	} else if (ports ? rig_loop_from_text(rig, ports, &ends, NULL)
 			 : rig_loop_implied(rig, NULL, &ends, NULL)) {
 		path = (struct rig_path){ .port = { ends.end[0].port, ends.end[1].port } };
@@ -83,6 +98,7 @@ static void add_loop(struct suite *suite, const char *ports)
 	loop->refusal = adopt_findings(suite, &findings);
 	require_atomics(&suite->options, loop);
 	describe_cards(suite, loop);
+	note_ignored_class(suite, loop);
 }
 
 /* A pulled cable looks like a port that never had one, so such ports fail nothing. */
@@ -95,11 +111,11 @@ static void add_probed_loops(struct suite *suite)
 
 	rig_foreach(port, rig->ports)
 		if (!rig_port_is_uplink(rig, port))
-			probe_add(&probe, port->link);
+			probe_add(&probe, probe_key(port));
 	probe_run(rig, &probe);
 	rig_foreach(link, probe.links) {
-		const struct rig_port *a = rig_port_of_link(rig, link->link);
-		const struct rig_port *b = rig_port_of_link(rig, probe_partner(&probe, link));
+		const struct rig_port *a = probe_port(rig, link->link);
+		const struct rig_port *b = probe_port(rig, probe_partner(&probe, link));
 
 		if (b && a < b)
 			add_loop(suite, rig_format("%s,%s", a->name, b->name).text);
@@ -153,8 +169,6 @@ static void note_left_out(struct suite *suite)
 void suite_choose_loops(struct suite *suite, const char *ports, bool all)
 {
 	const struct rig *rig = suite->rig;
-	struct rig_findings findings = { 0 };
-	struct rig_text ids;
 
 	if (all && !rig->recorded.count)
 		add_probed_loops(suite);
@@ -165,12 +179,4 @@ void suite_choose_loops(struct suite *suite, const char *ports, bool all)
 		add_loop(suite, ports);
 	if (!all)
 		note_left_out(suite);
-
-	if (suite->loops.count)
-		rig_check_modules(rig, &findings);
-	if (!rig->host.provider_found && !*rig->host.provider_folder)
-		rig_check_provider(&rig->host, &findings);
-	ids = adopt_findings(suite, &findings);
-	if (*ids.text)
-		rig_join(&suite->refusal, ", ", ids.text);
 }

@@ -45,6 +45,27 @@ bool suite_choose_directions(struct suite_options *options, const char *list)
 	return choose_words(list, direction_names, options->direction, DIRECTIONS, DIRECTIONS);
 }
 
+bool suite_add_label(struct suite_options *options, const char *text)
+{
+	struct rig_text label = rig_format("%s", text);
+	char *value = label.text, *key;
+
+	text_clean(label.text);
+	key = strsep(&value, "=");
+	if (!*key || !value)
+		return false;
+	options->label_bytes += strlen(text) + strlen(", ");
+	if (options->label_bytes > SUITE_LABEL_BYTES)
+		cli_usage_error("--label: all labels together may have %d bytes",
+				SUITE_LABEL_BYTES);
+	if (json_object_get(options->labels, key))
+		cli_usage_error("--label: the key \"%s\" is given twice", key);
+	if (!options->labels)
+		options->labels = json_object();
+	json_object_set_new(options->labels, key, json_string(value));
+	return true;
+}
+
 void suite_complete_options(struct suite_options *options)
 {
 	if (!memchr(options->operation, true, sizeof(options->operation)))
@@ -52,11 +73,13 @@ void suite_complete_options(struct suite_options *options)
 	if (!memchr(options->direction, true, sizeof(options->direction)))
 		suite_choose_directions(options, "all");
 	if (!options->verify)
-		options->verify = options->duration > 0 ? VERIFY_ALL : VERIFY_SAMPLE;
+		options->verify = suite_burns_in(options) ? VERIFY_ALL : VERIFY_SAMPLE;
 	options->sizes_are_default = !options->sizes.count;
 	if (options->sizes_are_default)
 		units_parse_sizes(SUITE_DEFAULT_SIZES, &options->sizes);
 
+	if (options->max_ber > 0 && options->verify != VERIFY_ALL)
+		cli_usage_error("--max-ber counts checked bits, so it needs --verify all");
 	if (options->queues && options->threads > options->queues)
 		cli_usage_error("--threads %zu needs as many queues, and --queues is %zu",
 				options->threads, options->queues);

@@ -74,15 +74,6 @@ static struct proof prove(const struct suite *suite, const struct rig_ledger *le
 	return proof;
 }
 
-uint64_t loop_wrong_bytes(const struct suite_loop *loop)
-{
-	uint64_t wrong = loop->control.wrong_bytes;
-
-	rig_foreach(test, loop->cases)
-		wrong += test->checks.wrong_bytes;
-	return wrong;
-}
-
 static struct rig_text judge_case(const struct suite_loop *loop, const struct suite_case *test)
 {
 	const struct wrong_message *wrong = &test->checks.first_wrong;
@@ -108,7 +99,6 @@ static void judge_cases(struct suite_loop *loop)
 		if (*test->failure.text)
 			loop->judged.outcome = SUITE_FAILED;
 		loop->judged.link_has_failed |= *test->breakdown.text || test->checks.wrong_bytes;
-		loop->judged.error_rate.bits += 8 * (double)test->checks.checked_bytes;
 		has_run_all &= test->messages > 0;
 	}
 	if (*loop->breakdown.text)
@@ -162,29 +152,49 @@ static void judge_verdict(struct suite_loop *loop)
 				      verdict->reason.text));
 }
 
-uint64_t error_rate_errors(const struct error_rate *rate)
-{
-	uint64_t errors = 0;
-
-	for (int source = 0; source < ERROR_SOURCES; source++)
-		errors += rate->errors[source];
-	return errors;
-}
-
 /* There is a bound only if the bits crossed the cable, and every error can be counted. */
 static void bound_error_rate(struct suite_loop *loop)
 {
-	const uint64_t *faults = loop->judged.faults.count;
 	struct error_rate *rate = &loop->judged.error_rate;
 
-	rate->errors[FOUND_IN_PAYLOAD] = loop_wrong_bytes(loop);
-	rate->errors[FOUND_BY_PACKET_COUNTS] = faults[FAULT_LOST];
-	rate->errors[FOUND_BY_ERROR_COUNTERS] =
-		faults[FAULT_CABLE] + faults[FAULT_UNEXPLAINED_RETRIES];
+	*rate = loop_error_rate(loop, &loop->judged.faults);
 	if (rate->bits > 0 && !loop->judged.faults.doubtful &&
 	    !*loop->judged.proof.unreadable_errors.text &&
 	    loop->judged.proof.verdict.kind == RIG_CROSSED)
 		rate->bound = stats_error_rate_bound(error_rate_errors(rate), rate->bits);
+}
+
+static void judge_error_rate(struct suite_loop *loop)
+{
+	const struct suite_options *options = &loop->suite->options;
+	const struct error_rate *rate = &loop->judged.error_rate;
+	uint64_t errors = error_rate_errors(rate);
+
+	if (options->max_ber <= 0 || (rate->bound > 0 && rate->bound < options->max_ber))
+		return;
+	if (errors &&
+	    (loop->judged.outcome == SUITE_FAILED || !error_rate_wants_bits(options, rate)))
+		add_reason(loop, SUITE_FAILED,
+			   rig_format("Errors put --max-ber %g out of reach: %" PRIu64
+				      " in %.2e checked bits.",
+				      options->max_ber, errors, rate->bits));
+	else
+		add_reason(loop, SUITE_UNDECIDED,
+			   rig_format("The bit error rate is not shown to be below --max-ber %g.",
+				      options->max_ber));
+}
+
+static void add_notes(struct suite_loop *loop)
+{
+	struct rig_text imbalance = loop_imbalance(loop);
+
+	if (*imbalance.text)
+		*cli_append(loop->judged.notes) = imbalance;
+	if (loop->suite->is_finished && loop->meter.engine && !loop->delivery.unit &&
+	    !loop->judged.faults.sees_retries)
+		*cli_append(loop->judged.notes) = rig_format(
+			"its packets could not be accounted for, so the test cannot see a "
+			"duplicate, or a loss that no error counter shows.");
 }
 
 static void judge_loop(struct suite_loop *loop)
@@ -207,6 +217,8 @@ static void judge_loop(struct suite_loop *loop)
 	judge_faults(loop);
 	judge_verdict(loop);
 	bound_error_rate(loop);
+	judge_error_rate(loop);
+	add_notes(loop);
 	if (suite->is_interrupted)
 		loop->judged.outcome = suite_worse(loop->judged.outcome, SUITE_UNDECIDED);
 	timeline_set_counts(&loop->timeline,
@@ -253,6 +265,7 @@ void suite_forget_judgement(struct suite *suite)
 		free(loop->judged.ledger.connections.items);
 		free(loop->judged.ledger.folded.items);
 		free(loop->judged.reasons.items);
+		free(loop->judged.notes.items);
 		loop->judged = (struct loop_judgement){ 0 };
 	}
 	proof_free(&suite->proof);

@@ -27,7 +27,7 @@ static void calibrate(struct suite *suite)
 	size_t next = 0;
 
 	foreach_runnable(loop, suite) * cli_append(paths.list) = loop->path;
-	calibration = calibration_run(suite->rig, &paths, &suite->findings);
+	calibration = calibration_run(suite->rig, &paths, suite->options.class, &suite->findings);
 	calibration_apply(&calibration, &suite->collector);
 	foreach_runnable(loop, suite)
 	{
@@ -39,9 +39,22 @@ static void calibrate(struct suite *suite)
 	free(paths.list.items);
 }
 
+/* Polling finds iWARP's connections by their rdma_cm ids. */
+static void describe_queues(struct suite *suite, const struct engine *engine)
+{
+	for (size_t i = 0; engine->transport != RIG_IWARP && i < 2 * engine->shape.queues; i++) {
+		struct rig_note note =
+			connect_describe(engine, i % 2 ? RIG_SIDE_B : RIG_SIDE_A, i / 2);
+
+		collector_note(&suite->collector, &note);
+	}
+}
+
 static void connect_loop(struct suite *suite, struct suite_loop *loop)
 {
-	if (engine_open(&loop->engine, &loop->path, loop->shape, CONNECT_LIMIT_MS, &suite->stop)) {
+	if (engine_open(&loop->engine, suite->rig, &loop->path, loop->shape, CONNECT_LIMIT_MS,
+			&suite->stop)) {
+		describe_queues(suite, &loop->engine);
 		loop->meter = (struct delivery_meter){ suite->rig, &loop->path, loop->drivers,
 						       &loop->engine, loop->control.delivery };
 		delivery_start(&loop->meter);
@@ -49,6 +62,31 @@ static void connect_loop(struct suite *suite, struct suite_loop *loop)
 		loop->breakdown = rig_format("No connection: %.200s. Run fi_loopnic doctor.",
 					     engine_failure(&loop->engine).text);
 	}
+}
+
+static struct rig_text duration_text(double seconds)
+{
+	if (seconds < 120)
+		return rig_format("%.0f s", MAX(seconds, 1));
+	if (seconds < 2 * 3600)
+		return rig_format("%.0f minutes", seconds / 60);
+	return seconds < 48 * 3600 ? rig_format("%.0f hours", seconds / 3600)
+				   : rig_format("%.0f days", seconds / (24 * 3600));
+}
+
+static void forecast(struct suite *suite)
+{
+	double seconds = 0;
+
+	suite->expected_seconds = suite->options.duration;
+	if (suite->options.max_ber <= 0)
+		return;
+	foreach_runnable(loop, suite) seconds = MAX(seconds, loop_expected_seconds(loop));
+	suite->expected_seconds = MAX(seconds, suite->options.duration);
+	cli_warn("--max-ber %g needs %.2e checked bits on each loop, which takes %s %s",
+		 suite->options.max_ber, error_rate_bits_needed(&suite->options, 0),
+		 seconds > 0 ? "about" : "a time that is",
+		 seconds > 0 ? duration_text(seconds).text : "not known");
 }
 
 static void start_loop(struct suite_loop *loop)
@@ -67,8 +105,8 @@ static void show_progress(struct suite *suite)
 
 	rig_foreach(loop, suite->loops)
 		total += loop->cases.count;
-	share = suite->options.duration > 0
-			? suite->seconds / suite->options.duration
+	share = suite->expected_seconds > 0
+			? suite->seconds / suite->expected_seconds
 			: (double)atomic_load(&suite->cases_done) / (double)total;
 	fprintf(stderr, "\rtesting: %3.0f%%, %.0f s\033[K", 100 * MIN(share, 1), suite->seconds);
 }
@@ -133,6 +171,7 @@ static void collect(struct suite *suite, void (*save)(void))
 	collector_init(&suite->collector, suite->rig);
 	suite->error_interval.from_ms = collector_read_counters(&suite->collector);
 	calibrate(suite);
+	forecast(suite);
 	collector_start(&suite->collector, COLLECT_ENGINE);
 	suite->error_interval.to_ms = suite->collector.interval.from_ms;
 	suite->has_evidence = true;
@@ -172,6 +211,7 @@ void suite_free(struct suite *suite)
 	free(suite->loops.items);
 	free(suite->left_out.items);
 	free(suite->notes.items);
+	json_decref(suite->options.labels);
 	rig_findings_free(&suite->findings);
 	rig_ledger_free(&suite->collector.ledger);
 }

@@ -51,11 +51,14 @@ struct suite_options {
 	struct units_sizes sizes;
 	bool sizes_are_default;
 	size_t queues, threads;
+	struct traffic_class class;
 	enum verify verify;
 	double duration; /* seconds */
-	double min_bandwidth, min_efficiency, max_latency;
+	double min_bandwidth, min_efficiency, max_latency, max_ber;
 	bool bandwidth_is_percentage;
 	uint64_t max_errors;
+	json_t *labels; /* or NULL */
+	size_t label_bytes;
 };
 
 struct suite_case {
@@ -107,6 +110,7 @@ struct loop_judgement {
 	enum suite_outcome outcome;
 	bool link_has_failed;		   /* so none of its cases has passed */
 	RIG_LIST(struct rig_text) reasons; /* those that belong to no single case */
+	RIG_LIST(struct rig_text) notes;
 };
 
 struct suite_loop {
@@ -148,6 +152,7 @@ struct suite {
 	struct rig_interval error_interval; /* it begins before the calibration */
 	int64_t start_ms;
 	atomic_size_t cases_done;
+	double expected_seconds; /* of a burn-in */
 	double seconds;
 	bool is_finished, is_interrupted;
 
@@ -186,6 +191,8 @@ struct rig_text bounds_lack(const struct suite_options *options, const struct su
 /* A sentence if --min-bandwidth asks for more than the loop can carry. */
 struct rig_text bounds_beyond_reach(const struct suite_options *options,
 				    const struct suite_loop *loop);
+/* A sentence if one direction is much slower than the other. */
+struct rig_text loop_imbalance(const struct suite_loop *loop);
 /* The bound that the case breaks, or the empty text. */
 struct rig_text bounds_judge(const struct suite_options *options, const struct suite_loop *loop,
 			     const struct suite_case *test);
@@ -193,8 +200,18 @@ struct rig_text bounds_judge(const struct suite_options *options, const struct s
 /* outcome.c: each call replaces the last judgement. */
 void suite_judge(struct suite *suite);
 void suite_forget_judgement(struct suite *suite);
-uint64_t error_rate_errors(const struct error_rate *rate);
+
+/* error_rate.c */
 uint64_t loop_wrong_bytes(const struct suite_loop *loop);
+/* Its .bound is left 0. */
+struct error_rate loop_error_rate(const struct suite_loop *loop, const struct faults *faults);
+uint64_t error_rate_errors(const struct error_rate *rate);
+/* The checked bits that bring the bound below --max-ber, after so many errors. */
+double error_rate_bits_needed(const struct suite_options *options, uint64_t errors);
+/* Whether --max-ber is neither reached yet nor out of reach. */
+bool error_rate_wants_bits(const struct suite_options *options, const struct error_rate *rate);
+/* How long --max-ber takes if nothing goes wrong, once the loop is calibrated; or 0. */
+double loop_expected_seconds(const struct suite_loop *loop);
 
 static inline bool loop_is_refused(const struct suite_loop *loop)
 {
@@ -206,6 +223,11 @@ static inline size_t suite_largest_size(const struct suite_options *options)
 	return options->sizes.size[options->sizes.count - 1];
 }
 
+static inline bool suite_burns_in(const struct suite_options *options)
+{
+	return options->duration > 0 || options->max_ber > 0;
+}
+
 static inline bool suite_bounds_rate(const struct suite_options *options)
 {
 	return options->min_bandwidth > 0 || options->min_efficiency > 0;
@@ -214,10 +236,14 @@ static inline bool suite_bounds_rate(const struct suite_options *options)
 /* The options of `test` that shape the suite. */
 
 #define SUITE_DEFAULT_SIZES "64,4k,64k,256k"
+/* They name a report, and must fit on a line. */
+#define SUITE_LABEL_BYTES 300
 
 /* These add the names in @list, which commas divide. They return false if one is unknown. */
 bool suite_choose_operations(struct suite_options *options, const char *list);
 bool suite_choose_directions(struct suite_options *options, const char *list);
+/* Takes KEY=VALUE. A key that is given twice, or too much text, ends the program. */
+bool suite_add_label(struct suite_options *options, const char *text);
 /* Gives the defaults to what was not set. Options that conflict end the program. */
 void suite_complete_options(struct suite_options *options);
 

@@ -60,19 +60,38 @@ static json_t *pcie_json(const struct rig_card *card)
 	/* clang-format on */
 }
 
+json_t *module_json(struct rig_module module)
+{
+	json_t *powers = module.lanes ? json_array() : json_null();
+
+	if (!module.is_known)
+		return json_null();
+	for (size_t lane = 0; lane < module.lanes; lane++)
+		json_array_append_new(powers, json_real(module.received_dbm[lane]));
+	/* clang-format off */
+	return json_pack("{s:o, s:o, s:o, s:o, s:o}",
+			 "vendor", text_json_or_null(module.vendor),
+			 "part", text_json_or_null(module.part),
+			 "serial", text_json_or_null(module.serial),
+			 "temperature_c", module.has_temperature ? json_real(module.celsius) : json_null(),
+			 "rx_power_dbm", powers);
+	/* clang-format on */
+}
+
 json_t *card_json(const struct rig_card *card, const struct rig_port_ledger *counts,
 		  struct rig_interval interval)
 {
 	static const struct rig_port_ledger none;
 
 	/* clang-format off */
-	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
+	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
 			 "guid", text_json_or_null(card->guid),
 			 "serial", text_json_or_null(card->serial),
 			 "board", text_json_or_null(card->board),
 			 "driver_version", text_json_or_null(card->driver_version),
 			 "rdma_mtu", card->rdma_mtu ? json_integer(card->rdma_mtu) : json_null(),
 			 "pcie", pcie_json(card),
+			 "module", module_json(card->module),
 			 "link", link_json(card, counts ? counts : &none, interval));
 	/* clang-format on */
 }
@@ -119,6 +138,21 @@ struct rig_text card_link_text(const json_t *port)
 	return text;
 }
 
+struct rig_text card_module_text(const json_t *port)
+{
+	const json_t *module = json_object_get(port, "module");
+	struct rig_text text = { "" }, powers = { "" };
+
+	phrases_add(&text, "%s", member_text(module, "vendor"));
+	phrases_add(&text, "part %s", member_text(module, "part"));
+	phrases_add(&text, "serial %s", member_text(module, "serial"));
+	phrases_add(&text, "%s C", member_number_text(module, "temperature_c", "%.1f").text);
+	member_foreach(power, module, "rx_power_dbm")
+		rig_join(&powers, "/", rig_format("%.1f", json_number_value(power)).text);
+	phrases_add(&text, "receives %s dBm", powers.text);
+	return text;
+}
+
 static void print_line(FILE *out, const char *label, struct rig_text text)
 {
 	if (*text.text)
@@ -139,5 +173,6 @@ void card_print(const json_t *port, FILE *out)
 		print_line(out, "",
 			   rig_format("%.63s: %.250s", member_text(port, "device"), identity.text));
 	print_line(out, "  PCIe: ", card_pcie_text(port));
+	print_line(out, "  module: ", card_module_text(port));
 	print_line(out, "  link: ", card_link_text(port));
 }

@@ -7,7 +7,8 @@ static void write_property(FILE *out, const char *prefix, const char *name, cons
 {
 	if (!*value)
 		return;
-	fprintf(out, "      <property name=\"%s%s\"", prefix, name);
+	fprintf(out, "      <property name=\"%s", prefix);
+	markup_wrap(out, "", name, "\"");
 	markup_wrap(out, " value=\"", value, "\"/>\n");
 }
 
@@ -17,16 +18,23 @@ static void write_properties(FILE *out, const json_t *report, const json_t *loop
 						 "verify" };
 	static const char *const of_port[] = { "device", "netdev",   "guid",
 					       "serial", "firmware", "driver" };
+	const json_t *value;
+	const char *key;
 
 	fputs("    <properties>\n", out);
+	json_object_foreach(json_object_get(report, "labels"), key, value)
+		write_property(out, "label.", key, json_string_value(value));
 	for (size_t i = 0; i < ARRAY_SIZE(of_report); i++)
 		write_property(out, "", of_report[i], member_text(report, of_report[i]));
 	write_property(out, "", "bounds", suite_bounds_text(report).text);
-	for (int side = 0; side < 2; side++)
+	for (int side = 0; side < 2; side++) {
+		const json_t *port = json_object_get(loop, side ? "b" : "a");
+		const char *prefix = side ? "b." : "a.";
+
 		for (size_t i = 0; i < ARRAY_SIZE(of_port); i++)
-			write_property(
-				out, side ? "b." : "a.", of_port[i],
-				member_text(json_object_get(loop, side ? "b" : "a"), of_port[i]));
+			write_property(out, prefix, of_port[i], member_text(port, of_port[i]));
+		write_property(out, prefix, "module", card_module_text(port).text);
+	}
 	fputs("    </properties>\n", out);
 }
 
@@ -80,11 +88,12 @@ static void write_loop(FILE *out, const json_t *report, const json_t *loop)
 		tests += result_is_of(result, loop);
 		failures += result_is_of(result, loop) && !member_is_true(result, "passed");
 	}
-	markup_wrap(out,
-		    has_several ? "  <testsuite name=\"fi_loopnic test "
-				: "  <testsuite name=\"fi_loopnic test",
-		    has_several ? member_text(loop, "name") : "", "\"");
-	markup_wrap(out, " hostname=\"", member_text(report, "host"), "\"");
+	fputs("  <testsuite name=\"fi_loopnic test", out);
+	if (has_several)
+		markup_wrap(out, " ", member_text(loop, "name"), "");
+	if (*labels_text(report).text)
+		markup_wrap(out, " ", labels_text(report).text, "");
+	markup_wrap(out, "\" hostname=\"", member_text(report, "host"), "\"");
 	fprintf(out,
 		" timestamp=\"%.19s\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\" skipped=\"%zu\" "
 		"time=\"%.3f\">\n",

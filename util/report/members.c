@@ -41,6 +41,17 @@ struct rig_text report_port_text(const json_t *port)
 	return text;
 }
 
+struct rig_text labels_text(const json_t *object)
+{
+	struct rig_text text = nothing;
+	const json_t *value;
+	const char *key;
+
+	json_object_foreach(json_object_get(object, "labels"), key, value)
+		rig_join(&text, ", ", rig_format("%s=%s", key, json_string_value(value)).text);
+	return text;
+}
+
 enum suite_outcome member_outcome(const json_t *object)
 {
 	for (enum suite_outcome outcome = 0; outcome < SUITE_OUTCOMES; outcome++)

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The page of `test`. */
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/cli.h"
 #include "model/units.h"
 #include "report/page.h"
 #include "report/report.h"
@@ -151,6 +153,7 @@ static const struct {
 	{ "Driver", .text = driver_text },
 	{ "Addresses", .text = addresses_text },
 	{ "Link", .text = wire_text },
+	{ "Module", .text = card_module_text },
 	{ "Link's counts", .text = card_link_text },
 	{ "PCIe", .text = card_pcie_text },
 	{ "NUMA node", .text = numa_text },
@@ -182,8 +185,11 @@ static void write_ports(FILE *out, const json_t *loop)
 
 void page_write_test(const json_t *report, FILE *out)
 {
-	page_begin(out, report,
-		   rig_format("RDMA loop test on %s", member_text(report, "host")).text);
+	char *title = cli_format("RDMA loop test on %s%s%s", member_text(report, "host"),
+				 *labels_text(report).text ? ": " : "", labels_text(report).text);
+
+	page_begin(out, report, title);
+	free(title);
 	write_origin(out, report);
 	if (json_array_size(json_object_get(report, "loops")))
 		write_overview(out, report);

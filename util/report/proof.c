@@ -198,9 +198,8 @@ void proof_print(const json_t *report, FILE *out)
 		print_direction(report, "b", "a", out);
 	}
 	print_connections(report, out);
-	fprintf(out, "  The record is %s, and the counters are %s.\n",
-		member_text(report, "record"),
-		member_is_true(report, "calibrated") ? "calibrated" : "not calibrated");
+	fprintf(out, "  The record is %s%s.\n", member_text(report, "record"),
+		member_is_true(report, "calibrated") ? ", and the counters are calibrated" : "");
 	member_foreach(error, report, "errors")
 		fprintf(out, "  %s: %s rose by %.0f%s\n", member_text(error, "port"),
 			member_text(error, "counter"), member_number(error, "count"),

@@ -56,6 +56,9 @@ void phrases_add(struct rig_text *list, const char *format, const char *value);
 /* "rxe0 (eth0)" */
 struct rig_text report_port_text(const json_t *port);
 
+/* "cable=17, rack=B", from the member "labels". */
+struct rig_text labels_text(const json_t *object);
+
 /* The "outcome" of a report, or of one of its loops. */
 enum suite_outcome member_outcome(const json_t *object);
 /* PASS, FAIL or CANNOT TELL; in colour if @out is a terminal. @out may be NULL. */
@@ -101,8 +104,11 @@ json_t *report_findings(const struct rig_findings *findings);
 json_t *card_json(const struct rig_card *card, const struct rig_port_ledger *counts,
 		  struct rig_interval interval);
 
+json_t *module_json(struct rig_module module);
+
 /* These take such a port's object, and leave out what is not known. */
 struct rig_text card_pcie_text(const json_t *port);
+struct rig_text card_module_text(const json_t *port);
 struct rig_text card_link_text(const json_t *port);
 void card_print(const json_t *port, FILE *out);
 

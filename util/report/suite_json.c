@@ -243,11 +243,12 @@ static json_t *bounds_json(const struct suite_options *options)
 	bool is_percentage = options->bandwidth_is_percentage;
 
 	/* clang-format off */
-	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}",
+	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
 			 "min_bandwidth_bps", positive_or_null(is_percentage ? 0 : options->min_bandwidth),
 			 "min_bandwidth_percent", positive_or_null(is_percentage ? options->min_bandwidth : 0),
 			 "min_efficiency_percent", positive_or_null(options->min_efficiency),
 			 "max_latency_us", positive_or_null(options->max_latency * 1e6),
+			 "max_ber", positive_or_null(options->max_ber),
 			 "duration_seconds", positive_or_null(options->duration),
 			 "max_errors", count_json(options->max_errors));
 	/* clang-format on */
@@ -257,15 +258,12 @@ static json_t *notes_json(const struct suite *suite)
 {
 	json_t *notes = texts_json(suite->notes.items, suite->notes.count);
 
-	rig_foreach(loop, suite->loops) {
-		struct rig_text note =
-			rig_format("%.130s: its packets could not be accounted for, so the test "
-				   "cannot see a duplicate, or a loss that no error counter shows.",
-				   loop->name.text);
-
-		if (suite->is_finished && loop->meter.engine && !loop->delivery.unit)
-			json_array_append_new(notes, text_json(note.text));
-	}
+	rig_foreach(loop, suite->loops)
+		rig_foreach(note, loop->judged.notes)
+			json_array_append_new(
+				notes,
+				text_json(rig_format("%.130s: %.180s", loop->name.text, note->text)
+						  .text));
 	return notes;
 }
 
@@ -320,6 +318,10 @@ json_t *suite_json(const struct suite *suite)
 	set(report, "kernel", text_json(suite->rig->host.kernel));
 	set(report, "libfabric",
 	    json_sprintf("%u.%u", FI_MAJOR(fi_version()), FI_MINOR(fi_version())));
+	set(report, "labels",
+	    suite->options.labels ? json_incref(suite->options.labels) : json_object());
+	set(report, "tclass", count_json(suite->options.class.tclass));
+	set(report, "sl", count_json(suite->options.class.sl));
 	set(report, "bounds", bounds_json(&suite->options));
 	set(report, "verify", json_string(verify_names[suite->options.verify]));
 	set(report, "finished", json_boolean(suite->is_finished));

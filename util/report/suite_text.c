@@ -18,6 +18,7 @@ struct rig_text suite_bounds_text(const json_t *report)
 		    member_number_text(bounds, "min_efficiency_percent", "%g").text);
 	phrases_add(&list, "max-latency %s",
 		    member_microseconds_text(bounds, "max_latency_us").text);
+	phrases_add(&list, "max-ber %s", member_number_text(bounds, "max_ber", "%g").text);
 	return list;
 }
 
@@ -87,15 +88,23 @@ void suite_write_evidence(FILE *out, const char *before, const json_t *loop, con
 	free(text);
 }
 
+static struct rig_text end_text(const json_t *port)
+{
+	struct rig_text text = report_port_text(port);
+
+	if (*member_text(port, "address"))
+		rig_join(&text, " ", member_text(port, "address"));
+	return text;
+}
+
 static void print_loop(const json_t *report, const json_t *loop, FILE *out)
 {
 	const json_t *a = json_object_get(loop, "a"), *b = json_object_get(loop, "b");
 
 	if (member_number(loop, "queues") <= 0)
 		return;
-	fprintf(out, "a = %s %s, b = %s %s; queues %.0f, threads %.0f\n", report_port_text(a).text,
-		member_text(a, "address"), report_port_text(b).text, member_text(b, "address"),
-		member_number(loop, "queues"), member_number(loop, "threads"));
+	fprintf(out, "a = %s, b = %s; queues %.0f, threads %.0f\n", end_text(a).text,
+		end_text(b).text, member_number(loop, "queues"), member_number(loop, "threads"));
 	card_print(a, out);
 	card_print(b, out);
 	table_print(suite_results_table(report, loop), out);
@@ -108,10 +117,13 @@ void suite_print(const json_t *report, FILE *out)
 {
 	bool has_several = json_array_size(json_object_get(report, "loops")) > 1;
 
-	fprintf(out, "fi_loopnic %s on %s, %s: %s\nverify %s; %s\n\n",
-		member_text(report, "version"), member_text(report, "host"),
-		member_text(report, "started"), member_text(report, "command"),
-		member_text(report, "verify"), suite_bounds_text(report).text);
+	fprintf(out, "fi_loopnic %s on %s, %s: %s\n", member_text(report, "version"),
+		member_text(report, "host"), member_text(report, "started"),
+		member_text(report, "command"));
+	if (*labels_text(report).text)
+		fprintf(out, "labels: %s\n", labels_text(report).text);
+	fprintf(out, "verify %s; %s\n\n", member_text(report, "verify"),
+		suite_bounds_text(report).text);
 	member_foreach(loop, report, "loops")
 		print_loop(report, loop, out);
 	member_foreach(note, report, "notes")

@@ -75,6 +75,10 @@ static const struct field port_fields[] = {
 	{ FIELD(struct rig_port, max_cqe, FIELD_INT) },
 	{ FIELD(struct rig_port, access, FIELD_ENUM), FIELD_NAMES(accesses) },
 	{ FIELD(struct rig_port, cm_dead, FIELD_BOOL) },
+	{ FIELD_AS("flow_control_known", struct rig_port, flow_control.is_known, FIELD_BOOL) },
+	{ FIELD_AS("rx_pause", struct rig_port, flow_control.receives_pauses, FIELD_BOOL) },
+	{ FIELD_AS("tx_pause", struct rig_port, flow_control.sends_pauses, FIELD_BOOL) },
+	{ FIELD_AS("pfc", struct rig_port, flow_control.lossless_priorities, FIELD_INT) },
 	{ 0 },
 };
 

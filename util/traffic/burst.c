@@ -3,7 +3,7 @@
 #include "traffic/burst.h"
 
 #include <assert.h>
-#include <rdma/fi_errno.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -17,11 +17,10 @@
 #define NIC_BYTES_IN_FLIGHT ((size_t)2 << 20)
 /* For all of a soft device's workers. More would only wait in the netdev's queue, which drops. */
 #define SOFT_BYTES_IN_FLIGHT ((size_t)256 << 10)
-#define MOST_BATCHES_FOR_EACH_QUEUE 4
-/* With so many messages, a batch's own cost hardly shows in theirs. */
-#define AMPLE_BATCH 32
-/* The rest of a queue is for fences. */
-#define MESSAGES_FOR_EACH_QUEUE ((size_t)WORKER_QUEUE_DEPTH - 16)
+/* A batch of more would leave a card with too few of them to use several queues at once. */
+#define MOST_BATCH_BYTES ((size_t)512 << 10)
+#define FENCE_ROOM 16
+#define MESSAGES_FOR_EACH_QUEUE ((size_t)WORKER_QUEUE_DEPTH - FENCE_ROOM)
 
 /* Soft devices retry for ever, so a cut cable shows only as silence. */
 #define STALL_NS 5000000000LL
@@ -91,40 +90,26 @@ static size_t messages_in_flight(const struct transfer *transfer, const struct f
 		   flow->operation->pulls || transfer->threads > 1 ? 1U : 2U);
 }
 
-/* Two are enough to keep a queue busy, so the others give way to ample batches. */
-static size_t batches_for_each_queue(size_t messages)
-{
-	size_t ample = messages / AMPLE_BATCH;
-
-	return ample >= 2 ? MIN(ample, MOST_BATCHES_FOR_EACH_QUEUE) : MOST_BATCHES_FOR_EACH_QUEUE;
-}
-
 /*
- * siw completes a write ahead of an earlier read, which corrupts verbs' list of pending operations.
- * So there a queue gets no batch while the read that fences its last one is under way.
+ * Batches are as large as they can be while two are in flight, so that a batch's own cost hardly
+ * shows. A flow that checks all has each buffer in one message at a time; the others share them.
  */
-static size_t widest_window(const struct engine *engine, const struct flow *flow)
-{
-	return flow->fences_batches && engine->uses_host_tcp ? MIN(flow->queues, WORKER_MAX_BATCHES)
-							     : WORKER_MAX_BATCHES;
-}
-
-/* A flow that checks all has each buffer in one message at a time; the others can share them. */
 static void size_batches(const struct transfer *transfer, struct flow *flow)
 {
 	const struct burst *burst = transfer->burst;
 	size_t messages = messages_in_flight(transfer, flow);
 	size_t buffers = transfer->engine->shape.region / burst->size;
-	size_t batches = batches_for_each_queue(messages / flow->queues) * flow->queues;
-	size_t widest = widest_window(transfer->engine, flow);
-	size_t window = MIN(MIN(batches, widest), messages);
+	size_t depth = worker_queue_depth(&transfer->engine->shape), window;
+	size_t most = MIN(MOST_BATCH_BYTES / burst->size, (depth - FENCE_ROOM) / 2);
 
-	assert(window > 0 && buffers > 0);
-	flow->batch_size = MIN(messages / window, buffers);
-	while (flow->batch_size > 1 && burst->most_messages % flow->batch_size)
+	assert(buffers > 0);
+	most = MIN(most, flow->checks_all ? buffers / 2 : buffers);
+	flow->batch_size = MAX(MIN(messages / 2, most), 1);
+	while (burst->most_messages % flow->batch_size)
 		flow->batch_size--;
-	assert(flow->batch_size > 0);
-	window = MIN(messages / flow->batch_size, widest);
+	window = MIN(messages / flow->batch_size, flow->queues * (depth / (flow->batch_size + 1)));
+	window = MIN(window, WORKER_MAX_BATCHES);
+
 	flow->groups =
 		MIN(buffers / flow->batch_size,
 		    flow->checks_all && flow->operation->needs_receives ? 2 * window : window);
@@ -147,20 +132,14 @@ static void add_flow(struct transfer *transfer, struct worker *from)
 			       operation,
 			       initiator,
 			       from,
-			       operation->word_after ? from : from->peer,
+			       operation->is_atomic ? from : from->peer,
 			       .queues = burst->latency ? 1 : initiator->queue_count,
-			       .checks_all = burst->checks_all || operation->word_after };
+			       .checks_all = burst->checks_all || operation->is_atomic };
 	flow->fences_batches = flow->checks_all && operation->lands_unseen;
 	size_batches(transfer, flow);
 	flow->first_lap = flow->to->lap + 1;
 	flow->closing_fences = operation->lands_unseen && !flow->checks_all ? flow->queues : 0;
 	flow->latency = burst->latency ? cli_need(calloc(1, sizeof(*flow->latency))) : NULL;
-	flow->posts.target = (struct target){ .descriptor = fi_mr_desc(initiator->mr),
-					      .key = fi_mr_key(initiator->peer->mr),
-					      .size = burst->size,
-					      .tokens = initiator->control->tokens };
-	flow->receives.target =
-		(struct target){ .descriptor = fi_mr_desc(flow->to->mr), .size = burst->size };
 	transfer->patience_ns = STALL_NS + (int64_t)(burst->size * flow->batch_size *
 						     flow->posts.window * transfer->threads) *
 						   ns_per_byte;
@@ -191,15 +170,15 @@ static int keep_time(const struct transfer *transfer, struct shift *shift, int64
 	    (double)(now - transfer->start_ns) >= transfer->burst->seconds * 1e9)
 		shift->phase = FLOW_ENDING;
 	if (now - shift->progress_ns > transfer->patience_ns)
-		return -FI_ETIMEDOUT;
-	return shift->phase == FLOW_STOPPED && now - shift->stopped_ns > GRACE_NS ? -FI_EINTR : 0;
+		return -ETIMEDOUT;
+	return shift->phase == FLOW_STOPPED && now - shift->stopped_ns > GRACE_NS ? -EINTR : 0;
 }
 
 /* The completions that one round saw, or an error. */
-static ssize_t advance(struct shift *shift)
+static int advance(struct shift *shift)
 {
 	bool has_received = false, has_initiated = false;
-	ssize_t received = 0, completed = 0;
+	int received = 0, completed = 0;
 
 	if (shift->receives)
 		received = flow_receive(shift->receives, shift->phase, &has_received);
@@ -223,7 +202,7 @@ static void work(struct worker *worker, void *context)
 	if (shift.initiates)
 		shift.initiates->started_ns = shift.progress_ns;
 	while (shift.initiates || shift.receives) {
-		ssize_t seen = advance(&shift);
+		int seen = advance(&shift);
 		int error, none = 0;
 		int64_t now;
 
@@ -232,7 +211,7 @@ static void work(struct worker *worker, void *context)
 		now = rig_now_ns();
 		if (seen > 0)
 			shift.progress_ns = now;
-		error = seen < 0 ? (int)seen : keep_time(transfer, &shift, now);
+		error = seen < 0 ? seen : keep_time(transfer, &shift, now);
 		if (error)
 			atomic_compare_exchange_strong(&transfer->error, &none, error);
 		if (atomic_load_explicit(&transfer->error, memory_order_relaxed))
@@ -244,6 +223,7 @@ static void work(struct worker *worker, void *context)
 
 static void prepare(struct worker *worker, void *transfer)
 {
+	flow_make_requests(flow_of(transfer, worker));
 	payload_prepare(flow_of(transfer, worker));
 }
 
@@ -274,7 +254,7 @@ static struct burst_result collect(const struct transfer *transfer)
 {
 	int64_t started_ns = INT64_MAX, finished_ns = 0;
 	int error = atomic_load(&transfer->error);
-	struct burst_result result = { .is_abandoned = error == -FI_EINTR };
+	struct burst_result result = { .is_abandoned = error == -EINTR };
 
 	for (size_t i = 0; i < 2 * transfer->threads; i++) {
 		const struct flow *flow = &transfer->flows[i];
@@ -290,15 +270,20 @@ static struct burst_result collect(const struct transfer *transfer)
 		if (flow->latency)
 			histogram_merge(transfer->burst->latency, flow->latency);
 		free(flow->latency);
+		free(flow->requests);
 	}
 	if (result.messages)
 		result.seconds = (double)(finished_ns - started_ns) / 1e9;
-	if (error == -FI_ETIMEDOUT)
+	if (error == -ETIMEDOUT)
 		result.failure = rig_format(
 			"nothing has completed for %.0f s; the cable may be pulled or cut",
 			(double)transfer->patience_ns / 1e9);
 	else if (error && !result.is_abandoned)
-		result.failure = rig_format("an operation failed: %s", fi_strerror(-error));
+		result.failure =
+			rig_format("an operation failed: %s",
+				   error < FLOW_COMPLETION_ERROR
+					   ? ibv_wc_status_str(FLOW_COMPLETION_ERROR - error)
+					   : strerror(-error));
 	return result;
 }
 

@@ -3,11 +3,9 @@
 #ifndef TRAFFIC_BURST_H
 #define TRAFFIC_BURST_H
 
-#include "decide/choice.h"
 #include "model/base.h"
 #include "traffic/block.h"
 #include "traffic/engine.h"
-#include "traffic/operations.h"
 
 /* Statistics in constant memory. */
 
@@ -32,6 +30,21 @@ uint64_t stats_samples_for(double percent);
 double stats_error_rate_bound(uint64_t errors, double bits);
 
 /* A burst: one operation of one size, over an engine's queues, for a short time. */
+
+#define ATOMIC_BYTES sizeof(uint64_t)
+
+enum operation { OP_WRITE, OP_READ, OP_SEND, OP_FETCH_ADD, OP_COMPARE_SWAP, OPERATIONS };
+
+struct operation_row {
+	const char *name;
+	enum ibv_wr_opcode opcode;
+	bool pulls;	     /* the side that takes the data begins the operation */
+	bool needs_receives; /* which the other side posts */
+	bool lands_unseen;   /* its completion does not say that the data is in memory */
+	bool is_atomic;
+};
+
+extern const struct operation_row operations[OPERATIONS];
 
 /* The way that the data goes, whichever side begins the operation. An atomic's is its operand. */
 enum direction { A_TO_B, B_TO_A, BOTH_WAYS, DIRECTIONS };
@@ -74,19 +87,5 @@ struct burst_result burst_run(struct engine *engine, const struct burst *burst);
 void burst_add_checks(struct burst_checks *sum, const struct burst_checks *more);
 /* The region in which a worker's bursts are not slowed for want of buffers. */
 size_t burst_ample_region(bool is_soft, size_t size);
-
-/*
- * Calls @run for each of the @items, which are in memory from child_share(), in threads of one
- * child process on plain verbs. Returns 0, -ECHILD if there is no child, or -ETIMEDOUT if libfabric
- * did not start in time.
- */
-int traffic_run_in_child(void *(*run)(void *item), void *items, size_t count, size_t size,
-			 int limit_ms);
-
-/* Real connections, to confirm what the static checks expect. */
-
-/* Connects over each path and moves a little data, and reports those that fail. */
-void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,
-		   struct rig_findings *findings);
 
 #endif

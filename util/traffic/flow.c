@@ -1,19 +1,67 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The data path. A full queue is no error: posting goes on from the same message next time. */
+/* The data path. The windows keep every queue from filling up. */
 #include "traffic/flow.h"
 
-#include <rdma/fi_errno.h>
 #include <stdlib.h>
 
+#include "base/cli.h"
 #include "observe/observe.h"
 
-#define REAP_AT_ONCE 32
-/* Functions of their own, so that a profile can tell them from polling. */
-#define COUNTED __attribute__((noinline))
+#define REAP_AT_ONCE 128
+
+/* clang-format off */
+const struct operation_row operations[OPERATIONS] = {
+	[OP_WRITE] = { "write", IBV_WR_RDMA_WRITE, .lands_unseen = true },
+	[OP_READ] = { "read", IBV_WR_RDMA_READ, .pulls = true },
+	[OP_SEND] = { "send", IBV_WR_SEND, .needs_receives = true },
+	[OP_FETCH_ADD] = { "fetch_add", IBV_WR_ATOMIC_FETCH_AND_ADD, .is_atomic = true },
+	[OP_COMPARE_SWAP] = { "compare_swap", IBV_WR_ATOMIC_CMP_AND_SWP, .is_atomic = true },
+};
+/* clang-format on */
+
+void flow_make_requests(struct flow *flow)
+{
+	const struct worker *own = flow->initiator;
+	size_t count = flow->groups * flow->batch_size;
+	uint32_t size = (uint32_t)flow->burst->size;
+	bool fetches = flow->operation->pulls || flow->operation->is_atomic;
+	unsigned int flags = !fetches && size <= own->inline_bytes ? IBV_SEND_INLINE : 0;
+
+	flow->requests = cli_need(calloc(count, sizeof(*flow->requests)));
+	for (size_t i = 0; i < count; i++) {
+		uintptr_t source = (uintptr_t)flow->from->source + i * size;
+		uintptr_t sink = (uintptr_t)flow->to->sink + i * size;
+		struct request *request = &flow->requests[i];
+		bool is_last = (i + 1) % flow->batch_size == 0;
+
+		request->local =
+			(struct ibv_sge){ fetches ? sink : source, size, own->payload_mr->lkey };
+		request->send = (struct ibv_send_wr){
+			.next = is_last ? NULL : &request[1].send,
+			.sg_list = &request->local,
+			.num_sge = 1,
+			.opcode = flow->operation->opcode,
+			.send_flags = flags | (is_last ? IBV_SEND_SIGNALED : 0),
+			.wr.rdma = { fetches ? source : sink, own->peer->payload_mr->rkey },
+		};
+		request->landing = (struct ibv_sge){ sink, size, flow->to->payload_mr->lkey };
+		request->receive = (struct ibv_recv_wr){
+			.next = is_last ? NULL : &request[1].receive,
+			.sg_list = &request->landing,
+			.num_sge = 1,
+		};
+	}
+}
+
+/* A request's id is its batch's slot, counted from 1, or 0 if its completion is not awaited. */
+static uint64_t id_of(uint64_t batch)
+{
+	return batch % (2 * WORKER_MAX_BATCHES) + 1;
+}
 
 static struct batch *batch_at(struct flow_side *side, uint64_t number)
 {
-	return &side->batches[number % ARRAY_SIZE(side->batches)];
+	return &side->batches[id_of(number) - 1];
 }
 
 static bool wants_more(const struct flow *flow, uint64_t begun, enum flow_phase phase)
@@ -31,96 +79,95 @@ static bool has_messages(const struct flow *flow, enum flow_phase phase)
 	return wants_more(flow, flow->posts.begun, phase);
 }
 
-static void aim(struct flow *flow, uint64_t number)
+static int post(const struct flow *flow, uint64_t batch, struct ibv_send_wr *list)
 {
-	struct target *target = &flow->posts.target;
-	size_t offset = flow_batch_offset(flow, number), queue = number % flow->queues;
-	uint8_t *source = flow->from->source + offset, *sink = flow->to->sink + offset;
+	struct ibv_send_wr *refused;
 
-	target->ep = flow->initiator->queues[queue];
-	if (flow->operation->word_after) {
-		target->local = sink;
-		target->remote = (uintptr_t)&flow->initiator->peer->control->words[queue];
-		target->sequence = flow_batch_sequence(flow, number);
-	} else {
-		target->local = flow->operation->pulls ? sink : source;
-		target->remote = (uintptr_t)(flow->operation->pulls ? source : sink);
-	}
+	return -abs(
+		ibv_post_send(flow->initiator->queues[batch % flow->queues].qp, list, &refused));
 }
 
-static void begin_batch(struct flow *flow, size_t messages)
+static int post_batch(struct flow *flow, size_t messages)
 {
 	uint64_t number = flow->posts.begun++;
+	struct request *requests = flow_batch_requests(flow, number);
 
 	flow->fence_is_due = !messages || flow->fences_batches;
 	*batch_at(&flow->posts, number) =
 		(struct batch){ messages, (size_t)(messages > 0) + flow->fence_is_due,
 				flow->fence_is_due };
-	flow->posts.unposted = messages;
-	flow->closing_fences -= !messages;
-	aim(flow, number);
-	if (messages && flow->checks_all)
+	if (!messages) {
+		flow->closing_fences--;
+		return 0;
+	}
+	if (flow->checks_all)
 		payload_fill(flow, number);
+	requests[messages - 1].send.wr_id = id_of(number);
 	if (flow->latency)
 		flow->posted_ns = rig_now_ns();
+	return post(flow, number, &requests->send);
 }
 
-/* A write completes once it is acknowledged, or on iWARP sent. A read behind it waits until it has
- * landed. */
-static ssize_t post_fence(struct flow *flow, struct batch *batch)
+/*
+ * A write completes once it is acknowledged, or on iWARP sent. A read behind it waits until it has
+ * landed: on PCIe no read passes an earlier write, not even one with relaxed ordering.
+ */
+static int post_fence(struct flow *flow)
 {
-	struct target target = flow->posts.target;
-	ssize_t ret;
+	const struct worker *own = flow->initiator;
+	uint64_t number = flow->posts.begun - 1;
+	struct ibv_sge echo = { (uintptr_t)flow_echo(flow, number), 1, own->control_mr->lkey };
+	struct ibv_send_wr fence = {
+		.wr_id = id_of(number),
+		.sg_list = &echo,
+		.num_sge = 1,
+		.opcode = IBV_WR_RDMA_READ,
+		.send_flags = IBV_SEND_SIGNALED,
+		.wr.rdma = { (uintptr_t)&own->peer->control->beacon, own->peer->control_mr->rkey },
+	};
 
-	target.local = flow_echo(flow, flow->posts.begun - 1);
-	target.remote = (uintptr_t)&flow->initiator->peer->control->beacon;
-	target.size = 1;
-	*target.local = (uint8_t)~WORKER_BEACON;
-	ret = operations[OP_READ].post(&target, 0, &(size_t){ 1 }, batch);
-	flow->fence_is_due = ret;
-	return ret;
+	*flow_echo(flow, number) = (uint8_t)~WORKER_BEACON;
+	flow->fence_is_due = false;
+	return post(flow, number, &fence);
 }
 
-static bool can_post(const struct flow *flow, enum flow_phase phase)
-{
-	const struct flow_side *posts = &flow->posts;
-
-	return posts->unposted || flow->fence_is_due ||
-	       (posts->begun - posts->retired < posts->window &&
-		(flow->closing_fences || has_messages(flow, phase)));
-}
-
-COUNTED static ssize_t flow_post_batch(struct flow *flow, enum flow_phase phase)
+static int post_all(struct flow *flow, enum flow_phase phase)
 {
 	struct flow_side *posts = &flow->posts;
-	struct batch *batch;
-	ssize_t ret = 0;
+	int error = 0;
 
-	if (!posts->unposted && !flow->fence_is_due)
-		begin_batch(flow, has_messages(flow, phase) ? flow->batch_size : 0);
-	batch = batch_at(posts, posts->begun - 1);
-	if (posts->unposted)
-		ret = flow->operation->post(
-			&posts->target, (batch->messages - posts->unposted) * posts->target.size,
-			&posts->unposted, batch);
-	if (ret || !flow->fence_is_due)
-		return ret;
-	/* The fence must not be in the time of the write. */
-	return flow->latency && batch->awaited > 1 ? -FI_EAGAIN : post_fence(flow, batch);
+	while (!error) {
+		if (flow->fence_is_due) {
+			/* The fence must not be in the time of the write. */
+			if (flow->latency && batch_at(posts, posts->begun - 1)->awaited > 1)
+				break;
+			error = post_fence(flow);
+		} else if (posts->begun - posts->retired == posts->window) {
+			break;
+		} else if (has_messages(flow, phase)) {
+			error = post_batch(flow, flow->batch_size);
+		} else if (flow->closing_fences) {
+			error = post_batch(flow, 0);
+		} else {
+			break;
+		}
+	}
+	return error;
 }
 
-/* The number of completions, or an error. */
-static ssize_t reap(struct fid_cq *cq, struct fi_cq_entry entries[REAP_AT_ONCE])
+/* Counts the completions off their batches. Returns their number, or an error. */
+static int reap(struct ibv_cq *cq, struct flow_side *side)
 {
-	ssize_t count = fi_cq_read(cq, entries, REAP_AT_ONCE);
+	struct ibv_wc completions[REAP_AT_ONCE];
+	int count = side->retired < side->begun ? ibv_poll_cq(cq, REAP_AT_ONCE, completions) : 0;
 
-	if (count == -FI_EAVAIL) {
-		struct fi_cq_err_entry error = { 0 };
-
-		fi_cq_readerr(cq, &error, 0);
-		return error.err ? -abs(error.err) : -FI_EIO;
+	for (const struct ibv_wc *done = completions; done < completions + count; done++) {
+		if (done->status != IBV_WC_SUCCESS)
+			return FLOW_COMPLETION_ERROR - (int)done->status;
+		if (done->wr_id)
+			side->batches[done->wr_id - 1].awaited--;
 	}
-	return count == -FI_EAGAIN ? 0 : count;
+	return count < 0 ? -EIO : count;
 }
 
 /* The oldest batch, if it is complete. */
@@ -131,21 +178,18 @@ static const struct batch *next_to_retire(struct flow_side *side)
 	return side->retired < side->begun && !batch->awaited ? batch : NULL;
 }
 
-COUNTED static void flow_retire_batches(struct flow *flow, const struct fi_cq_entry *entries,
-					ssize_t count)
+static void retire_batches(struct flow *flow)
 {
 	struct flow_side *posts = &flow->posts;
+	const struct batch *batch = batch_at(posts, posts->retired);
 	int64_t now = rig_now_ns();
 
-	for (ssize_t i = 0; i < count; i++) {
-		struct batch *batch = entries[i].op_context;
-
-		if (--batch->awaited == batch->is_fenced && batch->messages && flow->latency)
-			histogram_add(flow->latency, (uint64_t)(now - flow->posted_ns));
-	}
-	for (const struct batch *batch; (batch = next_to_retire(posts)); posts->retired++) {
+	/* A timed flow has one message under way, and fences it only after its completion. */
+	if (flow->latency && batch->messages && batch->awaited == batch->is_fenced)
+		histogram_add(flow->latency, (uint64_t)(now - flow->posted_ns));
+	for (; (batch = next_to_retire(posts)); posts->retired++) {
 		flow->messages += batch->messages;
-		if (batch->messages || flow->initiator->engine->is_iwarp)
+		if (batch->messages || flow->initiator->engine->transport == RIG_IWARP)
 			posts->finished_ns = now;
 		if (batch->is_fenced)
 			payload_check_echo(flow, posts->retired);
@@ -154,77 +198,59 @@ COUNTED static void flow_retire_batches(struct flow *flow, const struct fi_cq_en
 	}
 }
 
-ssize_t flow_initiate(struct flow *flow, enum flow_phase phase, bool *is_done)
+int flow_initiate(struct flow *flow, enum flow_phase phase, bool *is_done)
 {
 	bool is_final = !flow->operation->needs_receives || atomic_load(&flow->credit_is_final);
-	struct fi_cq_entry entries[REAP_AT_ONCE];
-	ssize_t ret = 0;
+	int ret = post_all(flow, phase);
 
-	while (!ret && can_post(flow, phase))
-		ret = flow_post_batch(flow, phase);
-	if (ret && ret != -FI_EAGAIN)
-		return ret;
-
-	ret = reap(flow->initiator->tx_cq, entries);
-	if (ret > 0)
-		flow_retire_batches(flow, entries, ret);
-	*is_done = is_final && flow->posts.retired == flow->posts.begun && !can_post(flow, phase);
-	return ret;
-}
-
-COUNTED static ssize_t flow_post_receives(struct flow *flow)
-{
-	struct flow_side *side = &flow->receives;
-	struct target *target = &side->target;
-	ssize_t ret;
-
-	if (!side->unposted) {
-		*batch_at(side, side->begun) = (struct batch){ flow->batch_size, flow->batch_size };
-		target->ep = flow->to->queues[side->begun % flow->queues];
-		target->local = flow->to->sink + flow_batch_offset(flow, side->begun++);
-		side->unposted = flow->batch_size;
-	}
-	ret = operations_post_receives(target, (flow->batch_size - side->unposted) * target->size,
-				       &side->unposted, batch_at(side, side->begun - 1));
+	/* With nothing under way after that, there was nothing left to post. */
+	*is_done = is_final && flow->posts.retired == flow->posts.begun;
 	if (!ret)
-		atomic_store_explicit(&flow->credit, side->begun, memory_order_release);
+		ret = reap(flow->initiator->send_cq, &flow->posts);
+	if (ret > 0)
+		retire_batches(flow);
 	return ret;
 }
 
-COUNTED static void flow_retire_receives(struct flow *flow, const struct fi_cq_entry *entries,
-					 ssize_t count)
+/* Every receive reports its completion, in its queue's order. So the last one ends the batch. */
+static int post_receives(struct flow *flow)
+{
+	uint64_t number = flow->receives.begun++;
+	struct request *requests = flow_batch_requests(flow, number);
+	struct ibv_recv_wr *refused;
+	int error;
+
+	*batch_at(&flow->receives, number) = (struct batch){ flow->batch_size, 1 };
+	requests[flow->batch_size - 1].receive.wr_id = id_of(number);
+	error = ibv_post_recv(flow->to->queues[number % flow->queues].qp, &requests->receive,
+			      &refused);
+	if (!error)
+		atomic_store_explicit(&flow->credit, number + 1, memory_order_release);
+	return -abs(error);
+}
+
+/* The receiver decides when a run of sends ends, so that no receive is left posted. */
+int flow_receive(struct flow *flow, enum flow_phase phase, bool *is_done)
 {
 	struct flow_side *side = &flow->receives;
+	bool is_final;
+	int ret = 0;
 
-	for (ssize_t i = 0; i < count; i++)
-		((struct batch *)entries[i].op_context)->awaited--;
-	for (; next_to_retire(side); side->retired++) {
+	while (!ret && side->begun - side->retired < side->window &&
+	       wants_more(flow, side->begun, phase))
+		ret = post_receives(flow);
+	if (ret)
+		return ret;
+	is_final = !wants_more(flow, side->begun, phase);
+	if (is_final)
+		atomic_store(&flow->credit_is_final, true);
+
+	ret = reap(flow->to->receive_cq, side);
+	for (; ret > 0 && next_to_retire(side); side->retired++) {
 		side->finished_ns = rig_now_ns();
 		if (flow->checks_all)
 			payload_check(flow, side->retired, &side->checks);
 	}
-}
-
-/* The receiver decides when a run of sends ends, so that no receive is left posted. */
-ssize_t flow_receive(struct flow *flow, enum flow_phase phase, bool *is_done)
-{
-	struct flow_side *side = &flow->receives;
-	struct fi_cq_entry entries[REAP_AT_ONCE];
-	ssize_t ret = 0;
-	bool is_final;
-
-	while (!ret && (side->unposted || (side->begun - side->retired < side->window &&
-					   wants_more(flow, side->begun, phase))))
-		ret = flow_post_receives(flow);
-	if (ret && ret != -FI_EAGAIN)
-		return ret;
-	is_final = !side->unposted && !wants_more(flow, side->begun, phase);
-	if (is_final)
-		atomic_store(&flow->credit_is_final, true);
-
-	ret = reap(flow->to->rx_cq, entries);
-	if (ret > 0)
-		flow_retire_receives(flow, entries, ret);
 	*is_done = is_final && side->retired == side->begun;
 	return ret;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * A flow: what one worker begins in a burst. Messages go in numbered batches, of which only the
- * last message reports its completion. A batch's number gives its queue and its buffers, so both
- * sides agree on them without a word.
+ * A flow: what one worker begins in a burst. Messages go in numbered batches. A batch is one list
+ * of requests, of which only the last reports its completion. Its number gives its queue and its
+ * buffers, so both sides agree on them without a word.
  */
 #ifndef TRAFFIC_FLOW_H
 #define TRAFFIC_FLOW_H
@@ -10,19 +10,20 @@
 #include "traffic/burst.h"
 #include "traffic/worker.h"
 
+/* An error is -errno, or this less the status of a completion. */
+#define FLOW_COMPLETION_ERROR (-4096)
+
 struct batch {
 	size_t messages; /* none in one that only fences */
 	size_t awaited;	 /* completions */
 	bool is_fenced;
 };
 
-/* One side's batches, from the oldest that is not complete to the one that is being posted. */
+/* One side's batches, from the oldest that is not complete to the newest. */
 struct flow_side {
 	alignas(CACHE_LINE) uint64_t begun;
 	uint64_t retired;
 	size_t window;
-	size_t unposted;
-	struct target target;
 	int64_t finished_ns;
 	struct burst_checks checks;
 	struct batch batches[2 * WORKER_MAX_BATCHES];
@@ -40,6 +41,14 @@ struct flow {
 	bool checks_all;
 	bool fences_batches; /* a read follows each batch, to wait until it has landed */
 	uint64_t least_batches, most_batches;
+
+	/* One for each buffer. They are linked into a list for each group before the burst. */
+	struct request {
+		struct ibv_send_wr send;
+		struct ibv_sge local;
+		struct ibv_recv_wr receive;
+		struct ibv_sge landing;
+	} * requests;
 
 	struct flow_side posts;
 	uint64_t messages; /* that have completed */
@@ -60,9 +69,11 @@ enum flow_phase {
 	FLOW_STOPPED,
 };
 
-/* flow.c. These do what can be done at once. They return the completions seen, or an error. */
-ssize_t flow_initiate(struct flow *flow, enum flow_phase phase, bool *is_done);
-ssize_t flow_receive(struct flow *flow, enum flow_phase phase, bool *is_done);
+/* flow.c. The caller frees .requests. */
+void flow_make_requests(struct flow *flow);
+/* These do what can be done at once. They return the completions seen, or an error. */
+int flow_initiate(struct flow *flow, enum flow_phase phase, bool *is_done);
+int flow_receive(struct flow *flow, enum flow_phase phase, bool *is_done);
 
 /* payload.c */
 void payload_prepare(struct flow *flow);
@@ -73,15 +84,9 @@ void payload_check_echo(struct flow *flow, uint64_t batch);
 /* Once all has landed. */
 void payload_finish(struct flow *flow);
 
-static inline size_t flow_batch_offset(const struct flow *flow, uint64_t batch)
+static inline struct request *flow_batch_requests(const struct flow *flow, uint64_t batch)
 {
-	return batch % flow->groups * flow->batch_size * flow->burst->size;
-}
-
-/* How many messages the batch's queue has had before it. */
-static inline uint64_t flow_batch_sequence(const struct flow *flow, uint64_t batch)
-{
-	return batch / flow->queues * flow->batch_size;
+	return &flow->requests[batch % flow->groups * flow->batch_size];
 }
 
 static inline uint8_t *flow_echo(const struct flow *flow, uint64_t batch)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The trial connections of `doctor`. */
-#include "traffic/burst.h"
+#include "traffic/trial.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <rdma/fi_errno.h>
 #include <stdlib.h>
@@ -13,26 +13,27 @@
 #include "decide/path.h"
 #include "host/probe.h"
 #include "observe/observe.h"
+#include "traffic/burst.h"
 
 #define TRIAL_BYTES 8192
 
 struct attempt {
+	const struct rig *rig;
 	const struct rig_path *path;
 	int limit_ms;
-	bool has_ended, out_of_memory;
-	bool lacks_device; /* libfabric did not offer it, so nothing was sent */
+	enum trial_stage stage; /* the one that it reached */
+	bool out_of_memory;
 	struct rig_text failure;
 };
 
-static void *try_path(void *argument)
+static void try_verbs(struct attempt *attempt)
 {
 	struct histogram latency = { 0 };
 	struct burst burst = { OP_READ, BOTH_WAYS, TRIAL_BYTES, .latency = &latency };
-	struct attempt *attempt = argument;
 	struct engine engine;
 
-	if (engine_open(&engine, attempt->path, (struct engine_shape){ 1, 1, TRIAL_BYTES },
-			attempt->limit_ms, NULL)) {
+	if (engine_open(&engine, attempt->rig, attempt->path,
+			(struct engine_shape){ 1, 1, TRIAL_BYTES }, attempt->limit_ms / 2, NULL)) {
 		struct burst_result result = burst_run(&engine, &burst);
 
 		attempt->failure = result.checks.wrong_bytes
@@ -40,11 +41,27 @@ static void *try_path(void *argument)
 					   : result.failure;
 	} else {
 		attempt->failure = engine_failure(&engine);
-		attempt->lacks_device = !engine.port[RIG_SIDE_A].info;
-		attempt->out_of_memory = engine.error == -FI_ENOMEM || engine.error == -FI_EPERM;
+		attempt->out_of_memory = engine.error == ENOMEM || engine.error == EPERM;
 	}
-	attempt->has_ended = true;
 	engine_close(&engine);
+}
+
+static void *try_path(void *argument)
+{
+	struct attempt *attempt = argument;
+	const struct rig_host *host = &attempt->rig->host;
+	int ret = 0;
+
+	try_verbs(attempt);
+	if (*attempt->failure.text)
+		return NULL;
+	/* Static checks report a provider that is missing, and ports that have no address. */
+	if (attempt->path->addr[0] && (host->provider_found || *host->provider_folder))
+		ret = trial_provider(attempt->path, &attempt->stage);
+	if (ret)
+		attempt->failure = rig_format("%s", fi_strerror(-ret));
+	else
+		attempt->stage = TRIAL_DONE;
 	return NULL;
 }
 
@@ -60,8 +77,8 @@ static enum rig_probe_result probe_ports(const struct rig *rig, const struct rig
 	enum rig_probe_result probes = RIG_PROBES_UNKNOWN;
 	bool sent;
 
-	probe_add(&probe, path->port[0]->link);
-	probe_add(&probe, path->port[1]->link);
+	probe_add(&probe, probe_key(path->port[0]));
+	probe_add(&probe, probe_key(path->port[1]));
 	sent = probe_run(rig, &probe);
 	if (probe.links.count && probe_partner(&probe, probe.links.items))
 		probes = RIG_PROBES_ARRIVED;
@@ -72,13 +89,11 @@ static enum rig_probe_result probe_ports(const struct rig *rig, const struct rig
 	return probes;
 }
 
-static void report(const struct rig *rig, const struct attempt *attempt,
-		   struct rig_findings *findings)
+static void report_verbs(const struct attempt *attempt, const char *failure,
+			 struct rig_findings *findings)
 {
 	const struct rig_path *path = attempt->path;
-	struct rig_text failure =
-		attempt->has_ended ? attempt->failure
-				   : rig_format("no answer in %d s", attempt->limit_ms / 1000);
+	const struct rig *rig = attempt->rig;
 	struct rig_firewall firewall;
 
 	if (attempt->out_of_memory && rig->host.memlock != RIG_UNLIMITED) {
@@ -88,38 +103,63 @@ static void report(const struct rig *rig, const struct attempt *attempt,
 						      : 64 << 20),
 			      "Locked memory is limited to %" PRId64
 			      " KiB, too little for even a small connection: %s.",
-			      rig->host.memlock / 1024, failure.text);
+			      rig->host.memlock / 1024, failure);
 		return;
 	}
-	if (attempt->lacks_device &&
-	    rig_suspect_variables(&rig->environment, path->port[0]->device, false, findings))
-		return;
 	rig_observe_firewall(&firewall);
-	rig_explain_no_answer(rig, path, probe_ports(rig, path), &firewall, failure.text, findings);
+	rig_explain_no_answer(rig, path, probe_ports(rig, path), &firewall, failure, findings);
 	free(firewall.chains.items);
+}
+
+static void report(const struct attempt *attempt, struct rig_findings *findings)
+{
+	const struct rig_port *const *port = attempt->path->port;
+	struct rig_text failure =
+		*attempt->failure.text ? attempt->failure
+				       : rig_format("no answer in %d s", attempt->limit_ms / 1000);
+
+	if (attempt->stage == TRIAL_VERBS)
+		report_verbs(attempt, failure.text, findings);
+	else if (attempt->stage == TRIAL_LIBFABRIC_START)
+		rig_report(findings, RIG_UNREADABLE_RIG, rig_fix_run("fi_info -p verbs"),
+			   "Plain verbs works, but libfabric did not start in time.");
+	else if (attempt->stage != TRIAL_FINDING_DEVICE ||
+		 !rig_suspect_variables(&attempt->rig->environment, port[0]->device, false,
+					findings))
+		rig_report(findings, RIG_NO_ANSWER,
+			   rig_fix_run("FI_LOG_LEVEL=warn fi_loopnic run --ports %s --pair -- "
+				       "fi_pingpong -e msg",
+				       rig_ports_text(port[0], port[1]).text),
+			   "Plain verbs works between %s and %s, so the cable is fine. But a "
+			   "connection through the provider did not work: %s.",
+			   port[0]->name, port[1]->name, failure.text);
 }
 
 void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,
 		   struct rig_findings *findings)
 {
+	/* The ports are chosen already. Empty and not unset, so that libfabric.conf yields too. */
+	static const char *const overruled[] = {
+		"FI_OFI_LOOPNIC_PORTS",	    "FI_OFI_LOOPNIC_SIDE", "FI_OFI_LOOPNIC_FAMILY",
+		"FI_OFI_LOOPNIC_SAME_PORT", "FI_VERBS_IFACE",	   "FI_VERBS_DEVICE_NAME"
+	};
 	size_t count = paths->list.count;
 	struct attempt *attempts = child_share(count * sizeof(*attempts));
-	int ret = 0;
 
+	provider_make_findable(&rig->host);
+	rig_put_setting("FI_PROVIDER", PROVIDER_NAME);
+	for (size_t i = 0; i < ARRAY_SIZE(overruled); i++)
+		rig_put_setting(overruled[i], "");
 	for (size_t i = 0; i < count; i++)
-		attempts[i] = (struct attempt){ &paths->list.items[i], limit_ms };
-	if (count)
-		ret = traffic_run_in_child(try_path, attempts, count, sizeof(*attempts), limit_ms);
+		attempts[i] = (struct attempt){ rig, &paths->list.items[i], limit_ms };
 
-	if (ret == -ECHILD)
+	if (child_run_threads(try_path, attempts, count, sizeof(*attempts), limit_ms)) {
+		for (size_t i = 0; i < count; i++)
+			if (attempts[i].stage != TRIAL_DONE)
+				report(&attempts[i], findings);
+	} else {
 		rig_report(findings, RIG_UNREADABLE_RIG, rig_fix_run("ulimit -a"),
 			   "No process could be started for a trial connection.");
-	else if (ret)
-		rig_report(findings, RIG_UNREADABLE_RIG,
-			   rig_fix_run("fi_info -p verbs; fi_loopnic test"),
-			   "libfabric did not start in time, so no connection was tried.");
-	for (size_t i = 0; !ret && i < count; i++)
-		if (!attempts[i].has_ended || *attempts[i].failure.text)
-			report(rig, &attempts[i], findings);
+	}
 	child_unshare(attempts, count * sizeof(*attempts));
 }

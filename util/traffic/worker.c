@@ -2,8 +2,10 @@
 #include "traffic/worker.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <linux/mman.h>
+#include <rdma/rdma_cma.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -11,10 +13,15 @@
 #include "base/cli.h"
 
 #define LEAST_QUEUE_DEPTH 64
+#define HUGE_PAGE ((size_t)2 << 20)
+#define MOST_INLINE_BYTES 64
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
 
-size_t worker_queue_count(const struct engine_shape *shape, size_t index)
+static size_t most_queues(const struct engine_shape *shape)
 {
-	return shape->queues / shape->threads + (index < shape->queues % shape->threads);
+	return howmany(shape->queues, shape->threads);
 }
 
 /* Room for twice a queue's share of what is in flight. */
@@ -26,17 +33,26 @@ size_t worker_queue_depth(const struct engine_shape *shape)
 	return MAX(MIN(depth, WORKER_QUEUE_DEPTH), LEAST_QUEUE_DEPTH);
 }
 
-static size_t control_offset(const struct engine_shape *shape)
+static size_t payload_bytes(const struct engine_shape *shape)
 {
-	return 2 * roundup(shape->region, CACHE_LINE);
+	return roundup(2 * roundup(shape->region, CACHE_LINE), (size_t)getpagesize());
+}
+
+static size_t control_bytes(const struct engine_shape *shape)
+{
+	return roundup(sizeof(struct worker_control) + most_queues(shape) * CACHE_LINE,
+		       (size_t)getpagesize());
 }
 
 size_t worker_buffer_bytes(const struct engine_shape *shape)
 {
-	size_t bytes = control_offset(shape) + sizeof(struct worker_control) +
-		       worker_queue_count(shape, 0) * CACHE_LINE;
+	return payload_bytes(shape) + control_bytes(shape);
+}
 
-	return roundup(bytes, (size_t)getpagesize());
+unsigned int worker_remote_access(const struct engine_shape *shape)
+{
+	return IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE |
+	       (shape->atomics ? IBV_ACCESS_REMOTE_ATOMIC : 0);
 }
 
 static void wait_for(sem_t *semaphore)
@@ -83,72 +99,134 @@ static int start_thread(struct worker *worker)
 	error = pthread_create(&worker->thread, &attr, serve, worker);
 	pthread_attr_destroy(&attr);
 	worker->is_started = !error;
-	return -error;
+	return error;
 }
 
-/* In the worker's thread, since pages come from the node of the CPU that first touches them. */
-static void map_buffers(struct worker *worker, void *unused)
+static void *map(size_t bytes, int flags)
 {
-	const struct engine_shape *shape = &worker->engine->shape;
-	uint8_t *memory = mmap(NULL, worker_buffer_bytes(shape), PROT_READ | PROT_WRITE,
-			       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
 
-	if (memory == MAP_FAILED)
-		return;
-	worker->source = memory;
-	worker->sink = memory + control_offset(shape) / 2;
-	worker->control = (struct worker_control *)(memory + control_offset(shape));
-	worker->control->beacon = WORKER_BEACON;
-	for (size_t i = 0; i < WORKER_TOKENS; i++)
-		worker->control->tokens[i] = (uintptr_t)&worker->control->tokens[i];
+	return memory == MAP_FAILED ? NULL : memory;
 }
 
-static bool start(struct worker *worker, struct fi_info *info)
+/* Huge pages spare the NIC most of its address translations. */
+static void *map_payload(size_t bytes, size_t *mapped)
 {
-	uint64_t access = FI_SEND | FI_RECV | FI_READ | FI_WRITE | FI_REMOTE_READ | FI_REMOTE_WRITE;
-	struct engine *e = worker->engine;
-	size_t queues = worker_queue_count(&e->shape, worker->index);
-	struct fi_cq_attr tx = { .size = MIN(queues, WORKER_FULL_QUEUES) * WORKER_QUEUE_DEPTH,
-				 .format = FI_CQ_FORMAT_CONTEXT };
-	struct fi_cq_attr rx = { .size = 2 * tx.size, .format = FI_CQ_FORMAT_CONTEXT };
+	void *memory;
 
-	worker->queues = cli_need(calloc(queues, sizeof(struct fid_ep *)));
-	if (!engine_step(e, "starting a thread", start_thread(worker)))
+	*mapped = roundup(bytes, HUGE_PAGE);
+	memory = bytes >= HUGE_PAGE ? map(*mapped, MAP_HUGETLB | MAP_HUGE_2MB) : NULL;
+	/* A control group can allow the mapping and refuse its pages; a touch would be fatal. */
+	if (memory && !madvise(memory, *mapped, MADV_POPULATE_WRITE))
+		return memory;
+	if (memory)
+		munmap(memory, *mapped);
+
+	*mapped = bytes;
+	memory = map(bytes, 0);
+	if (memory)
+		madvise(memory, bytes, MADV_HUGEPAGE);
+	return memory;
+}
+
+static bool register_buffers(struct worker *w)
+{
+	struct engine *e = w->engine;
+	unsigned int access = IBV_ACCESS_LOCAL_WRITE | worker_remote_access(&e->shape);
+
+	w->source = map_payload(payload_bytes(&e->shape), &w->mapped_bytes);
+	w->control = map(control_bytes(&e->shape), 0);
+	if (!engine_step(e, "allocating buffers", w->source && w->control ? 0 : ENOMEM))
 		return false;
-	worker_begin(worker, map_buffers, NULL);
-	worker_await(worker);
-	return engine_step(e, "allocating buffers", worker->source ? 0 : -FI_ENOMEM) &&
-	       engine_step(e, "fi_domain",
-			   fi_domain(e->port[worker->side].fabric, info, &worker->domain, NULL)) &&
-	       engine_step(e, "fi_cq_open",
-			   fi_cq_open(worker->domain, &tx, &worker->tx_cq, NULL)) &&
-	       engine_step(e, "fi_cq_open",
-			   fi_cq_open(worker->domain, &rx, &worker->rx_cq, NULL)) &&
-	       engine_step(e, "registering memory",
-			   fi_mr_reg(worker->domain, worker->source, worker_buffer_bytes(&e->shape),
-				     access, 0, 0, 0, &worker->mr, NULL));
+	w->sink = w->source + payload_bytes(&e->shape) / 2;
+	w->control->beacon = WORKER_BEACON;
+
+	/* Relaxed ordering is a hint: a driver that lacks it ignores it. */
+	w->payload_mr = ibv_reg_mr(w->pd, w->source, payload_bytes(&e->shape),
+				   access | IBV_ACCESS_RELAXED_ORDERING);
+	if (w->payload_mr)
+		w->control_mr = ibv_reg_mr(w->pd, w->control, control_bytes(&e->shape), access);
+	return engine_made(e, "registering memory", w->control_mr);
 }
 
-struct fid_ep *worker_add_queue(struct worker *worker, struct fi_info *info)
+static void allocate(struct worker *w, void *unused)
+{
+	struct engine *e = w->engine;
+	struct ibv_context *context = e->port[w->side].context;
+	/* After an error, every request completes. */
+	int entries = (int)MIN(most_queues(&e->shape), WORKER_FULL_QUEUES) * WORKER_QUEUE_DEPTH;
+
+	w->pd = ibv_alloc_pd(context);
+	if (!engine_made(e, "making a protection domain", w->pd))
+		return;
+	w->send_cq = ibv_create_cq(context, entries, NULL, NULL, 0);
+	if (w->send_cq)
+		w->receive_cq = ibv_create_cq(context, 2 * entries, NULL, NULL, 0);
+	if (engine_made(e, "making a completion queue", w->receive_cq))
+		register_buffers(w);
+}
+
+static bool call(struct worker *worker, void (*task)(struct worker *, void *), void *context)
+{
+	worker_begin(worker, task, context);
+	worker_await(worker);
+	return !worker->engine->error;
+}
+
+bool worker_start(struct worker *worker)
 {
 	struct engine *e = worker->engine;
-	struct fid_ep *ep;
 
-	if ((!worker->queues && !start(worker, info)) ||
-	    !engine_step(e, "fi_endpoint", fi_endpoint(worker->domain, info, &ep, NULL)))
-		return NULL;
-	worker->queues[worker->queue_count++] = ep;
-	if (engine_step(e, "fi_ep_bind", fi_ep_bind(ep, &e->port[worker->side].eq->fid, 0)) &&
-	    engine_step(
-		    e, "fi_ep_bind",
-		    fi_ep_bind(ep, &worker->tx_cq->fid, FI_TRANSMIT | FI_SELECTIVE_COMPLETION)) &&
-	    engine_step(e, "fi_ep_bind", fi_ep_bind(ep, &worker->rx_cq->fid, FI_RECV)) &&
-	    engine_step(e, "fi_enable", fi_enable(ep)))
-		return ep;
-	return NULL;
+	worker->queues = cli_need(calloc(most_queues(&e->shape), sizeof(*worker->queues)));
+	/* A soft device copies every message anyway, and gains nothing by a second copy. */
+	worker->inline_bytes = e->is_soft ? 0 : MOST_INLINE_BYTES;
+	return engine_step(e, "starting a thread", start_thread(worker)) &&
+	       call(worker, allocate, NULL);
 }
 
-#define CLOSE(object) ((object) ? (void)fi_close(&(object)->fid) : (void)0)
+static struct ibv_qp *create_qp(const struct worker *w, struct rdma_cm_id *id)
+{
+	uint32_t depth = (uint32_t)worker_queue_depth(&w->engine->shape);
+	struct ibv_qp_init_attr attr = {
+		.send_cq = w->send_cq,
+		.recv_cq = w->receive_cq,
+		.cap = { depth, 2 * depth, 1, 1, w->inline_bytes },
+		.qp_type = IBV_QPT_RC,
+	};
+
+	if (!id)
+		return ibv_create_qp(w->pd, &attr);
+	return rdma_create_qp(id, w->pd, &attr) ? NULL : id->qp;
+}
+
+static void add_queue(struct worker *w, void *id)
+{
+	struct worker_queue *queue = &w->queues[w->queue_count++];
+
+	*queue = (struct worker_queue){ create_qp(w, id), id };
+	/* No query gives a device's limit on inline data. */
+	if (!queue->qp && w->inline_bytes) {
+		w->inline_bytes = 0;
+		queue->qp = create_qp(w, id);
+	}
+	engine_made(w->engine, "making a QP", queue->qp);
+}
+
+bool worker_add_queue(struct worker *worker, struct rdma_cm_id *id)
+{
+	return call(worker, add_queue, id);
+}
+
+static void close_queue(const struct worker_queue *queue)
+{
+	if (queue->qp)
+		ibv_destroy_qp(queue->qp);
+	if (queue->id)
+		rdma_destroy_id(queue->id);
+}
+
+#define RELEASE(how, object) ((object) ? (void)how(object) : (void)0)
 
 void worker_close(struct worker *worker)
 {
@@ -157,12 +235,15 @@ void worker_close(struct worker *worker)
 		pthread_join(worker->thread, NULL);
 	}
 	for (size_t i = 0; i < worker->queue_count; i++)
-		CLOSE(worker->queues[i]);
-	CLOSE(worker->mr);
-	CLOSE(worker->tx_cq);
-	CLOSE(worker->rx_cq);
-	CLOSE(worker->domain);
+		close_queue(&worker->queues[i]);
+	RELEASE(ibv_dereg_mr, worker->payload_mr);
+	RELEASE(ibv_dereg_mr, worker->control_mr);
+	RELEASE(ibv_destroy_cq, worker->send_cq);
+	RELEASE(ibv_destroy_cq, worker->receive_cq);
+	RELEASE(ibv_dealloc_pd, worker->pd);
 	if (worker->source)
-		munmap(worker->source, worker_buffer_bytes(&worker->engine->shape));
+		munmap(worker->source, worker->mapped_bytes);
+	if (worker->control)
+		munmap(worker->control, control_bytes(&worker->engine->shape));
 	free(worker->queues);
 }

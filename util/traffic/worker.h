@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A worker: a thread with a domain, buffers and queues of its own, so that it needs no lock. */
+/* A worker: a thread with a domain, buffers and queues of its own, so that it shares no lock. */
 #ifndef TRAFFIC_WORKER_H
 #define TRAFFIC_WORKER_H
 
 #include <pthread.h>
-#include <rdma/fi_domain.h>
-#include <rdma/fi_endpoint.h>
 #include <semaphore.h>
 #include <stdalign.h>
 
@@ -16,18 +14,21 @@
 #define WORKER_QUEUE_DEPTH 256
 #define WORKER_FULL_QUEUES 4
 #define WORKER_MAX_BATCHES 32
-#define WORKER_TOKENS 61
 #define WORKER_BEACON 0xa5
 #define WORKER_STACK_BYTES ((size_t)512 << 10)
 
-/* The registered memory that holds no payload. */
+/* The registered memory that holds no payload. Unlike the payload's, it is in strict order. */
 struct worker_control {
-	uint64_t tokens[WORKER_TOKENS];	    /* operands of atomics; each holds its own address */
 	uint8_t beacon;			    /* what the peer reads behind its writes */
 	uint8_t echoes[WORKER_MAX_BATCHES]; /* where this worker's reads of the peer's land */
 	struct {
 		alignas(CACHE_LINE) uint64_t value;
 	} words[]; /* what the peer's atomics change, one for each queue */
+};
+
+struct worker_queue {
+	struct ibv_qp *qp;
+	struct rdma_cm_id *id; /* on iWARP */
 };
 
 struct worker {
@@ -36,14 +37,16 @@ struct worker {
 	int side;
 	size_t index;
 
-	struct fid_domain *domain;
-	struct fid_cq *tx_cq, *rx_cq;
-	struct fid_mr *mr;
-	struct fid_ep **queues;
+	struct ibv_pd *pd;
+	struct ibv_cq *send_cq, *receive_cq;
+	struct ibv_mr *payload_mr, *control_mr;
+	struct worker_queue *queues;
 	size_t queue_count;
+	uint32_t inline_bytes; /* messages up to this size go in their requests */
 
 	struct worker_control *control;
 	uint8_t *source, *sink;
+	size_t mapped_bytes;
 	uint32_t lap; /* the sink has had no block of a later one */
 
 	pthread_t thread;
@@ -53,12 +56,14 @@ struct worker {
 	void *context;
 };
 
-size_t worker_queue_count(const struct engine_shape *shape, size_t index);
 size_t worker_queue_depth(const struct engine_shape *shape);
 size_t worker_buffer_bytes(const struct engine_shape *shape);
+unsigned int worker_remote_access(const struct engine_shape *shape);
 
-/* Adds an endpoint that is ready to connect or accept. The first one starts the worker. */
-struct fid_ep *worker_add_queue(struct worker *worker, struct fi_info *info);
+/* These allocate in the worker's own thread, so that the memory is on its NIC's NUMA node. */
+bool worker_start(struct worker *worker);
+/* Adds a QP that is not connected yet. It takes over @id, which is NULL except on iWARP. */
+bool worker_add_queue(struct worker *worker, struct rdma_cm_id *id);
 void worker_close(struct worker *worker);
 
 void worker_begin(struct worker *worker, void (*task)(struct worker *worker, void *context),

@@ -68,7 +68,7 @@ compose_workload() {
 	script='' options=() payload=0 reliable=0 loops=0 shows_loop=0 is_recorded=1 leaves_child=0
 	if one_in 8; then options=(--no-record) is_recorded=0; fi
 	for ((parts = RANDOM % 3 + 1; parts; parts--)); do
-		pick way '' '' '' '' '' '' static cleared dlsym system_call
+		pick way '' '' '' '' '' '' static cleared dlsym "${HIDDEN_WAY-system_call}"
 		pick ending '' '' '' '' '' -eexit -e_exit -ekill
 		pick ends "$ACROSS" "$ACROSS" "$ACROSS" "$ACROSS" "$INSIDE_A" "$INSIDE_B"
 		if one_in 4; then random_step "$ends" 0; else random_step "$ends"; fi

@@ -8,7 +8,8 @@ exits 0 prlimit --memlock=$((8 * MIB)) "${NOBODY[@]}" fi_loopnic test --json=rep
 contains out '^PASS$'
 contains out '^fi_loopnic [0-9.]+ on loopnic-vm, .*: fi_loopnic test --json'
 contains out ': GUID '
-lacks err $'\r'
+[ ! -s err ]
+lacks out 'CEILING|not calibrated|^note'
 
 json '.format == 1 and .passed and .finished and .verdict == "crossed" and all(.errors[]; .benign) and
 	(.results | length) == 36 and

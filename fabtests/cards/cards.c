@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "cards.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* clang-format off */
+#define MLX5_RETRIES \
+	{ "hw_counters", "out_of_sequence", GAPS_SEEN }, \
+	{ "hw_counters", "packet_seq_err", GAPS_REPORTED }, \
+	{ "hw_counters", "duplicate_request", DUPLICATES }
+#define MLX4_RETRIES \
+	{ "hw_counters", "rq_num_oos", GAPS_SEEN }, { "hw_counters", "sq_num_oos", GAPS_REPORTED }
+#define MLX5_VPORT \
+	{ "ethtool", "tx_vport_rdma_unicast_bytes", RDMA_OUT }, \
+	{ "ethtool", "rx_vport_rdma_unicast_bytes", RDMA_IN }
+#define MLX_PHY { "ethtool", "tx_bytes_phy", WIRE_OUT, 4 }, { "ethtool", "rx_bytes_phy", WIRE_IN, 4 }
+#define MLX5_LOOPS { "ethtool", "vport_loopback_bytes", LOOPED }
+#define INFINIBAND_PORT \
+	{ "counters", "port_xmit_data", RDMA_OUT, .unit = 4 }, \
+	{ "counters", "port_rcv_data", RDMA_IN, .unit = 4 }, \
+	{ "counters", "port_rcv_remote_physical_errors" }, { "counters", "symbol_error" }
+
+static const struct card cards[] = {
+	{ "mlx5", "mlx5_core", .counters = { MLX_PHY, MLX5_VPORT, MLX5_LOOPS, MLX5_RETRIES } },
+	{ "mlx5-old", "mlx5_core", .counters = { MLX_PHY, MLX5_VPORT, MLX5_RETRIES } },
+	{ "mlx4", "mlx4_core", .counts_for_whole_device = true, .refresh_ms = 250,
+	  .counters = { MLX_PHY, MLX4_RETRIES } },
+	{ "irdma", "ice", .has_private_domain = true, .lacks_flow_control = true,
+	  .counters = {
+		{ "ethtool", "tx_bytes.nic", WIRE_OUT }, { "ethtool", "rx_bytes.nic", WIRE_IN },
+		{ "hw_counters", "ip4OutOctets", RDMA_OUT, -14 }, { "hw_counters", "ip6OutOctets" },
+		{ "hw_counters", "ip4InOctets", RDMA_IN, -14 }, { "hw_counters", "ip6InOctets" },
+		{ "hw_counters", "tcpRetransSegs", GAPS_REPORTED },
+	  } },
+	{ "bnxt", "bnxt_en", .refresh_ms = 1000,
+	  .counters = {
+		{ "ethtool", "tx_bytes", WIRE_OUT, 4 }, { "ethtool", "rx_bytes", WIRE_IN, 4 },
+		{ "hw_counters", "tx_bytes", RDMA_OUT }, { "hw_counters", "rx_bytes", RDMA_IN },
+		MLX5_RETRIES,
+	  } },
+	{ "cxgb4", "cxgb4",
+	  .counters = {
+		{ "ethtool", "tx_octets_ok           ", WIRE_OUT },
+		{ "ethtool", "rx_octets_ok           ", WIRE_IN },
+	  } },
+	{ "ib-mlx5", "mlx5_core", .is_infiniband = true,
+	  .counters = { INFINIBAND_PORT, MLX5_LOOPS, MLX5_RETRIES } },
+	{ "ib", "mlx4_core", .is_infiniband = true, .lacks_netdev = true,
+	  .counts_for_whole_device = true, .counters = { INFINIBAND_PORT, MLX4_RETRIES } },
+	{ "other", "ionic",
+	  .counters = {
+		{ "ethtool", "frames_tx_bytes", WIRE_OUT }, { "ethtool", "frames_rx_bytes", WIRE_IN },
+	  } },
+	{ "blind", "ionic" },
+	{ "vf", "mlx5_core", .is_virtual_function = true,
+	  .counters = { MLX_PHY, MLX5_VPORT, MLX5_LOOPS, MLX5_RETRIES } },
+};
+/* clang-format on */
+
+const struct card *card_chosen(void)
+{
+	const char *name = getenv(CARD_VARIABLE);
+
+	for (size_t i = 0; name && i < sizeof(cards) / sizeof(*cards); i++)
+		if (!strcmp(name, cards[i].name))
+			return &cards[i];
+	fputs("Set " CARD_VARIABLE " to one of the cards in fabtests/cards/cards.c.\n", stderr);
+	exit(2);
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A netdev's pause and PFC settings. Any user may read them. */
+#include <net/if.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "model/drivers.h"
+#include "observe/netlink.h"
+#include "observe/observe.h"
+
+/* After the C library's headers, which these would clash with. */
+#include <linux/dcbnl.h>
+#include <linux/ethtool.h>
+#include <linux/rtnetlink.h>
+#include <linux/sockios.h>
+
+bool rig_ask_ethtool(const char *netdev, void *command)
+{
+	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	struct ifreq request = { .ifr_data = command };
+	bool has_answered;
+
+	if (fd < 0)
+		return false;
+	rig_set(request.ifr_name, netdev);
+	has_answered = !ioctl(fd, SIOCETHTOOL, &request);
+	close(fd);
+	return has_answered;
+}
+
+static int take_pfc(struct nlmsghdr *reply, void *context)
+{
+	const struct nlattr *ieee = nlmsg_find_attr(reply, sizeof(struct dcbmsg), DCB_ATTR_IEEE);
+	const struct nlattr *found = rig_nl_nested(ieee, DCB_ATTR_IEEE_PFC);
+	struct ieee_pfc pfc = { 0 };
+
+	nla_memcpy(&pfc, found, sizeof(pfc));
+	((struct rig_flow_control *)context)->lossless_priorities = pfc.pfc_en;
+	return 0;
+}
+
+void rig_observe_flow_control(const struct rig *rig, struct rig_port *port)
+{
+	const char *netdev = rig_link_root(rig, port->link)->name;
+	struct ethtool_pauseparam pause = { .cmd = ETHTOOL_GPAUSEPARAM };
+	struct dcbmsg header = { .cmd = DCB_CMD_IEEE_GET };
+	struct nl_msg *request;
+
+	if (port->transport != RIG_ROCE || !rig_driver_of(port)->offloaded ||
+	    *port->physical_function || !rig_ask_ethtool(netdev, &pause))
+		return;
+	port->flow_control = (struct rig_flow_control){ true, pause.rx_pause, pause.tx_pause };
+
+	/* A driver with no DCB refuses this, and has no PFC. */
+	request = rig_nl_request(RTM_GETDCB, 0, &header, sizeof(header));
+	if (request)
+		nla_put_string(request, DCB_ATTR_IFNAME, netdev);
+	rig_nl_ask(NETLINK_ROUTE, request, take_pfc, &port->flow_control);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Real connections, to confirm what the static checks expect. */
+#ifndef TRAFFIC_TRIAL_H
+#define TRAFFIC_TRIAL_H
+
+#include "decide/choice.h"
+
+/* Moves a little data over each path, then connects through the provider, and reports what fails.
+ */
+void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,
+		   struct rig_findings *findings);
+
+enum trial_stage {
+	TRIAL_VERBS,
+	TRIAL_LIBFABRIC_START,
+	TRIAL_FINDING_DEVICE,
+	TRIAL_PROVIDER,
+	TRIAL_DONE
+};
+
+/* trial_provider.c: returns 0 or libfabric's negative error, and keeps *@stage up to date. */
+int trial_provider(const struct rig_path *path, enum trial_stage *stage);
+
+#endif
