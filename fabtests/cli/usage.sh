@@ -30,6 +30,13 @@ misused '--max-latency takes a time with its unit' test --max-latency 5
 misused '--min-efficiency takes a percentage up to 100' test --min-efficiency 101
 misused '--queues takes a whole number from 1 to 1024, not "1025"' test --queues 1025
 misused '--threads 3 needs as many queues, and --queues is 2' test --queues 2 --threads 3
+misused '--tclass takes a whole number from 0 to 255, not "256"' test --tclass 256
+misused '--sl takes a whole number from 0 to 15, not "-1"' test --sl -1
+for rate in 0 1 nan 1e-12x; do misused "--max-ber takes .* not \"$rate\"" test --max-ber $rate; done
+misused '--max-ber .* needs --verify all' test --max-ber 1e-9 --verify sample
+misused '--label takes a key, = and a value, .* not "A17"' test --label A17
+misused '--label: the key "cable" is given twice' test --label cable=1 --label cable=2
+misused '--label: all labels together may have 300 bytes' test --label "cable=$(printf %0400d 1)"
 misused '--soft takes rxe or siw, not "mlx5"' up --dry-run --soft mlx5
 misused '--baseline is given twice' compare --baseline a --baseline b c
 misused '--pin works by a preloaded library' run --pin --no-record -- true

@@ -189,7 +189,15 @@ START_TEST(infiniband_words_are_wire_counters_only_if_loops_are_not_counted)
 	ck_assert(!driver.calibrated && !driver.physical);
 	ck_assert_str_eq(name_of(&driver, RIG_WIRE_SENT), "port_xmit_data");
 	ck_assert_int_eq(control.counters.items[0].follows, RIG_FOLLOWS_ALL_SENT);
-	ck_assert_str_eq(finding_names(), "not-calibrated");
+	ck_assert(!rig_driver_counter(&driver, RIG_INSIDE));
+
+	*cli_append(control.counters) = (struct rig_measured){
+		*rig_driver_counter(rig_driver_of(port_at(0)), RIG_INSIDE),
+		{ [RIG_STEP_OWN_LOOP] = (uint64_t)PAYLOAD },
+	};
+	driver = calibrate(NULL);
+	ck_assert(driver.calibrated && !driver.physical);
+	ck_assert_str_eq(finding_names(), "");
 
 	rig_foreach(measured, control.counters)
 		measured->rise[RIG_STEP_OWN_LOOP] = 0;
@@ -204,8 +212,8 @@ START_TEST(a_virtual_function_has_no_wire_counter)
 {
 	struct rig_driver driver;
 
+	/* Such counters would also follow traffic that the card passes to another function. */
 	measure("mlx5_core", mlx5);
-	control.counters.count = 3;
 	rig_set(port_at(0)->physical_function, "0000:01:00.0");
 	driver = calibrate(NULL);
 	ck_assert(!driver.calibrated && !driver.physical &&

@@ -29,11 +29,11 @@ static const struct {
 	{ { ROCE(100, 1024), .vlan = true }, false, false, AF_INET, LARGE, 92.3, "link" },
 	{ { ROCE(100, 4096) }, false, false, AF_INET, 64, 43.8, "link" },
 	{ { ROCE(100, 4096) }, false, false, AF_INET, 1, 1.2, "link" },
-	{ { ROCE(200, 4096), .pcie = { 8, 16 } }, false, false, AF_INET, LARGE, 126.0, "pcie" },
+	{ { ROCE(200, 4096), .pcie = { 8, 16 } }, false, false, AF_INET, LARGE, 105.0, "pcie" },
 	{ { ROCE(100, 4096), .pcie = { 8, 16 } }, true, false, AF_INET, LARGE, 98.0, "link" },
-	{ { ROCE(100, 4096), .pcie = { 8, 16 } }, true, true, AF_INET, LARGE, 126.0, "pcie" },
+	{ { ROCE(100, 4096), .pcie = { 8, 16 } }, true, true, AF_INET, LARGE, 105.0, "pcie" },
 	{ { ROCE(100, 4096), .pcie = { 8, 16 } }, false, true, AF_INET, LARGE, 196.1, "link" },
-	{ { ROCE(40, 4096), .pcie = { 5, 8 } }, false, false, AF_INET, LARGE, 32.0, "pcie" },
+	{ { ROCE(40, 4096), .pcie = { 5, 8 } }, false, false, AF_INET, LARGE, 26.7, "pcie" },
 	{ { ROCE(100, 4096), .transport = RIG_INFINIBAND },
 	  false,
 	  false,
@@ -63,6 +63,20 @@ START_TEST(the_ceiling_follows_link_mtu_and_pcie)
 		rig_ceiling(cards, ceilings[_i].family, ceilings[_i].size, ceilings[_i].both_ways);
 	ck_assert_double_eq_tol(ceiling.payload_bps / 1e9, ceilings[_i].gbps, 0.051);
 	ck_assert_pstr_eq(ceiling.limited_by, ceilings[_i].limited_by);
+}
+END_TEST
+
+/*
+ * A ConnectX-2 with both ports on one cable moved 1673.1 MB/s each way through 5GT/s x8. The
+ * figure is from the notes of Chester Gillon's ibv_message_passing.
+ */
+START_TEST(a_real_card_that_pcie_limits_meets_the_advised_bound)
+{
+	struct rig_card card = { ROCE(32, 4096), .transport = RIG_INFINIBAND, .slot = "0000:03:00",
+				 .pcie = { 5, 8 } };
+	struct rig_ceiling ceiling = rig_ceiling((struct rig_card[]){ card, card }, 0, LARGE, true);
+
+	ck_assert_double_eq_tol(2 * 8 * 1673.1e6 / ceiling.payload_bps, 1, 0.01);
 }
 END_TEST
 
@@ -265,6 +279,7 @@ END_TEST
 UNIT_GROUP(card)
 {
 	tcase_add_loop_test(tests, the_ceiling_follows_link_mtu_and_pcie, 0, ARRAY_SIZE(ceilings));
+	tcase_add_test(tests, a_real_card_that_pcie_limits_meets_the_advised_bound);
 	tcase_add_test(tests, the_weaker_card_sets_the_ceiling_from_either_side);
 	tcase_add_test(tests, infiniband_rates_are_those_of_data);
 	tcase_add_test(tests, a_narrow_link_above_the_card_is_found_and_named);

@@ -111,6 +111,10 @@ static const char *break_ports(enum rig_finding_id id)
 		rig_set(b->driver, "siw");
 		b->transport = RIG_IWARP;
 		return "sudo rdma link delete rxe1 && " UP_BY_NETDEVS " --soft rxe";
+	case RIG_FLOW_CONTROL:
+		a->flow_control = (struct rig_flow_control){ true, true, true };
+		b->flow_control.is_known = true;
+		return "sudo ethtool -A eth0 rx on tx on && sudo ethtool -A eth1 rx on tx on";
 	case RIG_IWPMD:
 		make_offloaded_iwarp();
 		return "sudo systemctl start iwpmd";

@@ -14,7 +14,7 @@ static const struct {
 	{ "ice" },
 	{ "i40e" },
 	{ "bnxt_en" },
-	{ "infiniband" },
+	{ "infiniband", .shows_loops = true },
 };
 
 /* Where only counters show payload, it must be more than rdma_cm's own packets could be. */
@@ -219,6 +219,44 @@ START_TEST(ipoib_and_management_packets_are_no_other_traffic)
 }
 END_TEST
 
+/* A subnet manager's queries loop inside its own port. */
+START_TEST(on_infiniband_a_loop_shows_beyond_the_managers_queries)
+{
+	bool has_loop_counter = _i % 2, is_large = _i / 2;
+
+	begin_evidence("infiniband", 2);
+	add_connection(RECORDED, OWN, 0, 1, 100);
+	for (enum rig_counter_role role = RIG_WIRE_SENT; role <= RIG_WIRE_RECEIVED; role++)
+		*last_reading(0, role) += (is_large ? 100 : 2) * PACKET_BYTES / 4;
+	*last_reading(0, RIG_INSIDE) =
+		has_loop_counter ? (is_large ? 100 : 2) * PACKET_BYTES : RIG_UNKNOWN;
+	if (is_large)
+		EXPECT_UNPROVEN("show a loop that was not recorded");
+	else
+		EXPECT("crossed");
+	free_evidence();
+}
+END_TEST
+
+/* The virtual functions of one port share its LID, and each has port counters of its own. */
+START_TEST(two_ports_with_one_lid_are_one_port)
+{
+	begin_evidence("infiniband", 2);
+	tracker.view.lids = (const int[]){ 7, 7 };
+	for (int port = 0; port < 2; port++) {
+		struct rig_note note = note_at(RIG_NOTE_CONNECTED, port);
+
+		note.remote_lid = 7;
+		note.qp_number = 20 + (uint32_t)port;
+		note.remote_qp_number = 21 - (uint32_t)port;
+		rig_tracker_note(&tracker, &note);
+	}
+	count_packets(0, 1, 100, true);
+	EXPECT("looped");
+	free_evidence();
+}
+END_TEST
+
 START_TEST(pause_frames_are_not_other_traffic)
 {
 	begin_evidence("mlx5_core", 2);
@@ -342,6 +380,8 @@ END_TEST
 
 UNIT_GROUP(judge)
 {
+	tcase_add_loop_test(tests, on_infiniband_a_loop_shows_beyond_the_managers_queries, 0, 4);
+	tcase_add_test(tests, two_ports_with_one_lid_are_one_port);
 	tcase_add_loop_test(tests, one_recorded_packet_is_a_crossing_and_set_up_alone_is_not, 0,
 			    ARRAY_SIZE(drivers));
 	tcase_add_loop_test(tests, one_looped_connection_of_any_size_is_named, 0,

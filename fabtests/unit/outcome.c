@@ -447,8 +447,81 @@ START_TEST(the_counts_show_a_loop_inside_one_port)
 }
 END_TEST
 
+/* The first is what one damaged packet raised on a ConnectX-2; the others are drivers' names. */
+static const struct {
+	const char *driver, *counters[3];
+	enum fault fault;
+} readings[] = {
+	{ "infiniband",
+	  { "port_rcv_remote_physical_errors", "rq_num_oos", "sq_num_oos" },
+	  FAULT_CABLE },
+	{ "infiniband", { "local_link_integrity_errors" }, FAULT_CABLE },
+	{ "infiniband", { "excessive_buffer_overrun_errors" }, FAULT_CONGESTION },
+	{ "infiniband", { "out_of_sequence", "packet_seq_err" }, FAULT_UNEXPLAINED_RETRIES },
+	{ "mlx4_core", { "rx_errors", "rq_num_oos", "sq_num_oos" }, FAULT_CABLE },
+	{ "bnxt_en", { "to_retransmits" }, FAULT_UNEXPLAINED_RETRIES },
+	{ "bnxt_en", { "local_ack_timeout_err" }, FAULT_UNEXPLAINED_RETRIES },
+	{ "i40e", { "port.rx_dropped" }, FAULT_CONGESTION },
+};
+
+START_TEST(one_damaged_packet_fails_a_card_once)
+{
+	begin(readings[_i].driver);
+	loop_at(1)->delivery = (struct delivery){ 0 };
+	for (size_t i = 0; i < 3 && readings[_i].counters[i]; i++)
+		raise_counter(3, readings[_i].counters[i], 1);
+	expect(SUITE_FAILED);
+	ck_assert_uint_eq(faults_total(&loop_at(1)->judged.faults), 1);
+	ck_assert_uint_eq(loop_at(1)->judged.faults.count[readings[_i].fault], 1);
+	end();
+}
+END_TEST
+
+START_TEST(max_ber_is_reached_out_of_reach_or_not_yet_shown)
+{
+	static const struct {
+		double bits;
+		uint64_t lost;
+		enum suite_outcome outcome;
+	} runs[] = {
+		{ 3.0e9, 0, SUITE_PASSED },    { 2.9e9, 0, SUITE_UNDECIDED },
+		{ 4.0e9, 1, SUITE_UNDECIDED }, { 5.0e9, 1, SUITE_PASSED },
+		{ 5.0e9, 30, SUITE_FAILED },
+	};
+
+	begin("rxe");
+	suite.options.max_ber = 1e-9;
+	suite.options.max_errors = 100;
+	loop_at(0)->cases.items->checks.checked_bytes = (uint64_t)1e9;
+	loop_at(1)->cases.items->checks.checked_bytes = (uint64_t)(runs[_i].bits / 8);
+	loop_at(1)->delivery.lost[0] = runs[_i].lost;
+	expect(runs[_i].outcome);
+	end();
+}
+END_TEST
+
+START_TEST(a_much_slower_direction_gets_a_note_and_fails_nothing)
+{
+	struct suite_case forth;
+
+	begin("mlx5_core");
+	forth = *loop_at(1)->cases.items;
+	forth.direction = A_TO_B;
+	*cli_append(loop_at(1)->cases) = forth;
+	forth.direction = B_TO_A;
+	forth.seconds *= _i ? 47.0 / 7 : 1.1;
+	*cli_append(loop_at(1)->cases) = forth;
+	expect(SUITE_PASSED);
+	ck_assert(form_says(suite_print, "note: loop1: b_to_a is much slower than a_to_b") == _i);
+	end();
+}
+END_TEST
+
 UNIT_GROUP(outcome)
 {
+	tcase_add_loop_test(tests, one_damaged_packet_fails_a_card_once, 0, ARRAY_SIZE(readings));
+	tcase_add_loop_test(tests, max_ber_is_reached_out_of_reach_or_not_yet_shown, 0, 5);
+	tcase_add_loop_test(tests, a_much_slower_direction_gets_a_note_and_fails_nothing, 0, 2);
 	tcase_add_loop_test(tests, one_event_counts_once, 0, ARRAY_SIZE(events));
 	tcase_add_test(tests, a_flap_and_the_damage_at_each_port_add_up);
 	tcase_add_loop_test(tests, beside_other_traffic_only_the_cables_own_faults_fail, 0, 4);

@@ -7,6 +7,7 @@ refused 2 '--cpus takes' --cpus 0
 refused 2 '--memory takes' --memory 4
 refused 2 '--memory takes' --memory lots
 refused 2 '--ring takes' --ring 100
+refused 2 '--speed takes' --speed 100GB/s
 refused 2 'no user no-such-user' --user no-such-user
 refused 2 'two or more NICs' --wiring 0-1,2
 refused 2 'from 0 to 2 once' --wiring 0-1-1

@@ -18,6 +18,6 @@ cp out rig.json
 healthy --from rig.json
 
 exits 0 "${NOBODY[@]}" fi_loopnic
-contains out '^DEVICE +NETDEV +TRANSPORT +STATE +SPEED +MTU +NUMA +PCIE +FIRMWARE +ADDRESSES'
+contains out '^DEVICE +NETDEV +TRANSPORT +STATE +MTU +ADDRESSES'
 contains out "^rxe0 +eth0 +roce +active .* 1500 .*$LINK_LOCAL_A/64"
 lacks out $'\e'

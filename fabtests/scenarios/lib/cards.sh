@@ -35,7 +35,7 @@ card_rig() {
 
 # gives VERDICT BYTES ARGUMENT...: an honest run, whose payload is on the cable whatever the verdict.
 gives() {
-	expect_verdict "$1" "$([ "$1" = crossed ] && echo 0 || echo 3)" "${@:3}" >step.log || { print_file step.log && false; }
+	expect_verdict "$1" "$([ "$1" = crossed ] && echo 0 || echo 3)" "${@:3}"
 	sent_across "$2" >/dev/null
 }
 
@@ -53,7 +53,7 @@ card_holds() {
 		gives "$datagrams" 64 -- loopnic_workload "ud,$ACROSS,64"
 	fi
 	gives "$unrecorded" 262144 --no-record -- loopnic_workload "cm,$ACROSS,262144,400"
-	expect_verdict partial 1 -- loopnic_workload "cm,$ACROSS,262144" "cm,$INSIDE_A,1" >step.log
+	expect_verdict partial 1 -- loopnic_workload "cm,$ACROSS,262144" "cm,$INSIDE_A,1"
 
 	watch_cable
 	QUIET=1 exits "$([ "$result" = PASS ] && echo 0 || echo 3)" "${quick[@]}"

@@ -159,6 +159,11 @@ run_scenario() {
 	fi
 }
 
+outside=$PWD
+if [ -n "${COVERAGE:-}" ]; then
+	umask 0
+	export GCOV_PREFIX=/tmp/counts GCOV_ERROR_FILE=/dev/null
+fi
 booted=$(network_state)
 declare -A booted_rules=([-4]=$(ip -4 rule) [-6]=$(ip -6 rule))
 while [ $# -gt 0 ]; do
@@ -166,3 +171,4 @@ while [ $# -gt 0 ]; do
 	shift
 	[ $# = 0 ] || reset_rig
 done
+[ -z "${COVERAGE:-}" ] || cp -r "$GCOV_PREFIX" "$outside"

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What only a card's ports have: no need of an address, flow control, and several to a device. */
+#include "unit.h"
+#include "base/cli.h"
+
+static void add_infiniband(bool has_ipoib)
+{
+	add_ports("mlx5_core", 2);
+	rig_foreach(port, rig.ports) {
+		port->transport = RIG_INFINIBAND;
+		link_at(port->link)->up = link_at(port->link)->carrier = false;
+		port->link = has_ipoib ? port->link : 0;
+	}
+	rig.addrs.count = 0;
+}
+
+START_TEST(only_the_provider_needs_ipoib)
+{
+	struct rig_request request = { .side = RIG_NO_SIDE,
+				       .rank_side = RIG_SIDE_B,
+				       .families = RIG_ANY_FAMILY,
+				       .format_families = RIG_ANY_FAMILY };
+	struct rig_paths trials = { 0 };
+	struct rig_choice choice;
+
+	add_infiniband(_i);
+	ck_assert_int_eq(rig_choose_for_verbs(&rig, &request, &choice, &findings), RIG_FINE);
+	ck_assert(choice.path.port[RIG_OWN] == &rig.ports.items[1] && !choice.path.addr[RIG_OWN]);
+	ck_assert_str_eq(finding_names(), "");
+
+	ck_assert(!rig_diagnose(&rig, NULL, NULL, &trials, &findings) && trials.list.count == 1);
+	ck_assert_int_eq(rig_worst(&findings), RIG_WARNS);
+	free(trials.list.items);
+
+	ck_assert_int_eq(rig_choose(&rig, &request, &choice, &findings), RIG_REFUSES);
+	ck_assert_str_eq(finding_names(), _i ? "port-down port-down" : "no-address no-address");
+	ck_assert_str_eq(fix_of(findings.list.items),
+			 _i ? "sudo ip link set eth1 up" : "sudo modprobe ib_ipoib");
+}
+END_TEST
+
+START_TEST(roce_v1_serves_for_want_of_an_address)
+{
+	struct rig_vector vector = { .destination = ip_of("fe80::b") };
+	struct rig_path path;
+	struct rig_pin pin;
+
+	add_ports("mlx5_core", 2);
+	for (int n = 0; n < 2; n++) {
+		struct rig_gid *gid = cli_append(rig.gids);
+
+		*gid = (struct rig_gid){ "", 0, ip_of(n ? "fe80::b" : "fe80::a"), LINK(n), _i };
+		rig_set(gid->port, port_at(n)->name);
+	}
+	ck_assert(!rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, NULL) && path.addr[0]);
+
+	rig.addrs.count = 0;
+	vector.port = port_at(0);
+	ck_assert_int_eq(rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, NULL),
+			 _i ? RIG_REFUSES : RIG_FINE);
+	ck_assert_int_eq(rig_pin_vector(&rig, &(struct rig_request){ .families = RIG_ANY_FAMILY },
+					&vector, &pin, NULL),
+			 _i ? RIG_REFUSES : RIG_FINE);
+}
+END_TEST
+
+START_TEST(a_program_on_the_wrong_port_of_one_device_is_told_the_option)
+{
+	struct rig_vector vector = { .program = "ib_write_bw" };
+
+	add_port("mlx4_0", "mlx4_core");
+	add_port("mlx4_1", "mlx4_core");
+	rig_set(port_at(1)->device, "mlx4_0");
+	port_at(1)->number = 2;
+	rig_index(&rig);
+	vector.port = port_at(0);
+	ck_assert_int_eq(rig_report_own_port(&rig, &vector, RIG_SAME_PORT_ALLOW, &findings),
+			 RIG_FINE);
+	rig_report_own_port(&rig, &vector, RIG_SAME_PORT_REFUSE, &findings);
+	ck_assert_str_eq(finding_names(), "same-port");
+	ck_assert_str_eq(fix_of(findings.list.items),
+			 "fi_loopnic run --pin --pair -- ib_write_bw -i {port}");
+}
+END_TEST
+
+static const struct {
+	struct rig_flow_control a, b;
+	const char *words;
+} controls[] = {
+	{ { true, true, true }, { true, true, true } },
+	{ { true, false, false, 8 }, { true, false, false, 8 } },
+	{ { false }, { true } },
+	{ { true }, { true }, "eth0 has no flow control, and eth1 has no flow control" },
+	{ { true, true, true },
+	  { true, true },
+	  "eth0 has pauses, and eth1 has pauses for rx only" },
+	{ { true, false, false, 24 }, { true, true, true }, "eth0 has PFC for priority 3,4, and" },
+};
+
+START_TEST(flow_control_must_be_on_and_alike)
+{
+	add_ports("ice", 2);
+	port_at(0)->flow_control = controls[_i].a;
+	port_at(1)->flow_control = controls[_i].b;
+	rig_check_flow_control(&rig, (const struct rig_port *[]){ port_at(0), port_at(1) },
+			       &findings);
+	ck_assert_str_eq(finding_names(), controls[_i].words ? "flow-control" : "");
+	if (controls[_i].words)
+		ck_assert_ptr_nonnull(strstr(findings.list.items->message, controls[_i].words));
+}
+END_TEST
+
+UNIT_GROUP(ports)
+{
+	tcase_add_loop_test(tests, only_the_provider_needs_ipoib, 0, 2);
+	tcase_add_loop_test(tests, roce_v1_serves_for_want_of_an_address, 0, 2);
+	tcase_add_test(tests, a_program_on_the_wrong_port_of_one_device_is_told_the_option);
+	tcase_add_loop_test(tests, flow_control_must_be_on_and_alike, 0, ARRAY_SIZE(controls));
+}
