@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #define APART __attribute__((noinline, visibility("default")))
-#define FIRST 1000
+#define FIRST 2100
 #define COUNTED 3000
 /* Long enough for several completions to gather, as they do between the polls of a busy program. */
 #define WAIT_US 20000

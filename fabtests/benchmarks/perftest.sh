@@ -15,16 +15,17 @@ measure() { # PERFTEST_COMMAND...
 
 # perftest's client begins each operation, so its reads go from A to B and the others from B to A.
 # It checks no payload, so ours is only sampled. Its sends fail on rxe with its usual depth on every
-# queue, and with its own acknowledgement timeout, so it shares the depth and gets rdma_cm's timeout.
+# queue, and with its own acknowledgement timeout, so it shares the depth and gets a longer timeout.
+# It posts lists of half its depth, with one completion for each.
 compare() { # OPERATION QUEUES
-	local size direction=b_to_a ours
+	local size direction=b_to_a depth=$((128 / $2)) ours
 	[ "$1" != read ] || direction=a_to_b
 	fi_loopnic test --json --op "$1" --direction $direction --size "${sizes[0]},${sizes[1]}" \
 		--queues "$2" --verify sample --duration 1.5 >report.json
 	mapfile -t ours < <(gojq '.results[].payload_bps / 8 / 1048576' report.json)
 	for size in 0 1; do
-		with_perftest measure "ib_$1_bw" -x 0 -F -N -u 19 -s "${sizes[size]}" -q "$2" -t $((128 / $2)) \
-			-n $((12 * MIB / sizes[size] / $2)) --output bandwidth >/dev/null
+		with_perftest measure "ib_$1_bw" -x 0 -F -N -u 19 -s "${sizes[size]}" -q "$2" -t $depth -l $((depth / 2)) -Q $((depth / 2)) \
+			-n $((16 * MIB / sizes[size] / $2)) --output bandwidth >/dev/null
 		echo "$1,${sizes[size]},$2 ${ours[size]} $(tail -n 1 out)" >>rates
 	done
 }

@@ -14,7 +14,7 @@ each() { ratio "$(instructions "$1.2")" "$(sed -n 's/^counted //p' "$2")"; }
 
 # theirs OPERATION SIZE QUEUES OPTION...: appends perftest's figure to the file "theirs".
 theirs() {
-	local bw=("ib_$1_bw" -x 0 -F -N -u 19 -s "$2" -q "$3" -n $((5760 / $3)) "${@:4}") server=() receiving=0
+	local bw=("ib_$1_bw" -x 0 -F -N -u 19 -s "$2" -q "$3" -n $((8192 / $3)) "${@:4}") server=() receiving=0
 	rm -f counts*
 	[ "$1" != send ] || server=(env COUNT_RECEIVES=1 "${counted[@]}" --callgrind-out-file=counts.server)
 	pair "${server[@]}" "${bw[@]}" -d rxe0 -- "${counted[@]}" --callgrind-out-file=counts "${bw[@]}" -d rxe1 localhost
@@ -22,16 +22,16 @@ theirs() {
 	echo "$(awk "BEGIN { print $(each counts err) + $receiving }") ${*:4}" >>theirs
 }
 
-for operation in ${OPERATIONS:-write read send}; do
+for operation in write read send; do
 	for size in 64 4096; do
 		for queues in 1 8; do
 			rm -f counts* theirs
-			"${counted[@]}" --callgrind-out-file=counts loopnic_posting "$operation" $size $queues 5760 2>err
+			"${counted[@]}" --callgrind-out-file=counts loopnic_posting "$operation" $size $queues 8192 2>err
 			ours=$(each counts err)
 
-			# Lists as long as the engine's, in a queue as deep; with inline data too where it fits.
-			best=(-t 240 -l 120 -Q 120)
-			[ "$operation" != send ] || best+=(-r 480 --recv_post_list 120)
+			# Two lists that are each as long as perftest's usual queue; and inline data where it fits.
+			best=(-t 256 -l 128 -Q 128)
+			[ "$operation" != send ] || best+=(-r 256 --recv_post_list 128)
 			with_perftest theirs "$operation" $size $queues "${best[@]}" >step.out
 			[[ $size != 64 || $operation == read ]] ||
 				with_perftest theirs "$operation" $size $queues "${best[@]}" -I 64 >step.out

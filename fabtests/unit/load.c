@@ -61,7 +61,7 @@ START_TEST(a_size_that_memory_cannot_hold_is_refused)
 	fit("rxe", 0, 2, 3000 * MIB);
 	ck_assert_str_eq(
 		suite.refusal.text,
-		"transfers of 1 GiB need 4131 MiB of memory, and ulimit -v leaves 3000 MiB");
+		"transfers of 1 GiB need 4132 MiB of memory, and ulimit -v leaves 3000 MiB");
 	end();
 }
 END_TEST

@@ -19,6 +19,8 @@
 #define SOFT_BYTES_IN_FLIGHT ((size_t)256 << 10)
 /* A batch of more would leave a card with too few of them to use several queues at once. */
 #define MOST_BATCH_BYTES ((size_t)512 << 10)
+/* Up to this size, a message's cost is in its posting, and queues are filled whatever the bytes. */
+#define SMALL_BYTES ((size_t)4 << 10)
 #define FENCE_ROOM 16
 #define MESSAGES_FOR_EACH_QUEUE ((size_t)WORKER_QUEUE_DEPTH - FENCE_ROOM)
 
@@ -30,7 +32,7 @@
 /* How long a burst that is stopped waits for what is in flight. */
 #define GRACE_NS 2000000000LL
 
-#define IDLE_POLLS_PER_CLOCK 16
+#define ROUNDS_PER_CLOCK 16
 /* A worker that waits sleeps for this part of the time that its window lasts, if that is long. */
 #define NAPS_PER_WINDOW 8
 #define SHORTEST_NAP_NS 100000
@@ -56,7 +58,8 @@ struct shift {
 
 size_t burst_ample_region(bool is_soft, size_t size)
 {
-	return 2 * MAX(is_soft ? SOFT_BYTES_IN_FLIGHT : NIC_BYTES_IN_FLIGHT, size);
+	return MAX(2 * MAX(is_soft ? SOFT_BYTES_IN_FLIGHT : NIC_BYTES_IN_FLIGHT, size),
+		   MESSAGES_FOR_EACH_QUEUE / 2 * MIN(size, SMALL_BYTES));
 }
 
 void burst_add_checks(struct burst_checks *sum, const struct burst_checks *more)
@@ -75,8 +78,6 @@ static struct flow *flow_of(const struct transfer *transfer, const struct worker
 	return flow->initiator ? flow : NULL;
 }
 
-/* At least two, however large. But one read on a soft device, which sends all of its answer at
- * once. */
 static size_t messages_in_flight(const struct transfer *transfer, const struct flow *flow)
 {
 	size_t size = transfer->burst->size, full_queues = MIN(flow->queues, WORKER_FULL_QUEUES);
@@ -84,9 +85,14 @@ static size_t messages_in_flight(const struct transfer *transfer, const struct f
 	if (transfer->burst->latency)
 		return 1;
 	if (!transfer->engine->is_soft)
-		return MAX(MIN(NIC_BYTES_IN_FLIGHT / size, full_queues * MESSAGES_FOR_EACH_QUEUE),
-			   full_queues + 1);
-	return MAX(MIN(SOFT_BYTES_IN_FLIGHT / size, MESSAGES_FOR_EACH_QUEUE) / transfer->threads,
+		return size <= SMALL_BYTES ? full_queues * MESSAGES_FOR_EACH_QUEUE
+					   : MAX(NIC_BYTES_IN_FLIGHT / size, full_queues + 1);
+	/* That is two batches, and so two queues, which limit their unacknowledged packets. */
+	if (size <= SMALL_BYTES && transfer->threads == 1)
+		return MESSAGES_FOR_EACH_QUEUE;
+	/* Two however large, but one read, since a soft device sends all of its answer at once. */
+	return MAX(MIN(SOFT_BYTES_IN_FLIGHT / size, MESSAGES_FOR_EACH_QUEUE / 2) /
+			   transfer->threads,
 		   flow->operation->pulls || transfer->threads > 1 ? 1U : 2U);
 }
 
@@ -100,15 +106,19 @@ static void size_batches(const struct transfer *transfer, struct flow *flow)
 	size_t messages = messages_in_flight(transfer, flow);
 	size_t buffers = transfer->engine->shape.region / burst->size;
 	size_t depth = worker_queue_depth(&transfer->engine->shape), window;
-	size_t most = MIN(MOST_BATCH_BYTES / burst->size, (depth - FENCE_ROOM) / 2);
+	size_t most = (depth - FENCE_ROOM) / 2;
+	/* Short queues must not spread a soft device's small messages over many of them. */
+	size_t most_batches_in_flight = transfer->engine->is_soft ? 2 : WORKER_MAX_BATCHES;
 
 	assert(buffers > 0);
+	if (burst->size > SMALL_BYTES)
+		most = MIN(most, MOST_BATCH_BYTES / burst->size);
 	most = MIN(most, flow->checks_all ? buffers / 2 : buffers);
 	flow->batch_size = MAX(MIN(messages / 2, most), 1);
 	while (burst->most_messages % flow->batch_size)
 		flow->batch_size--;
 	window = MIN(messages / flow->batch_size, flow->queues * (depth / (flow->batch_size + 1)));
-	window = MIN(window, WORKER_MAX_BATCHES);
+	window = MIN(window, most_batches_in_flight);
 
 	flow->groups =
 		MIN(buffers / flow->batch_size,
@@ -195,7 +205,10 @@ static void work(struct worker *worker, void *context)
 {
 	struct transfer *transfer = context;
 	struct shift shift = { flow_of(transfer, worker), .progress_ns = rig_now_ns() };
-	unsigned int idle = 0;
+	/* Checking and timing take so long that reading the clock hardly adds to them. */
+	bool is_slow = transfer->burst->checks_all || transfer->burst->latency;
+	unsigned int rounds = 0;
+	bool has_progress = false;
 
 	if (operations[transfer->burst->operation].needs_receives)
 		shift.receives = flow_of(transfer, worker->peer);
@@ -206,11 +219,13 @@ static void work(struct worker *worker, void *context)
 		int error, none = 0;
 		int64_t now;
 
-		if (!seen && ++idle % IDLE_POLLS_PER_CLOCK)
+		has_progress |= seen > 0;
+		if (++rounds % ROUNDS_PER_CLOCK && (!seen || (seen > 0 && !is_slow)))
 			continue;
 		now = rig_now_ns();
-		if (seen > 0)
+		if (has_progress)
 			shift.progress_ns = now;
+		has_progress = false;
 		error = seen < 0 ? seen : keep_time(transfer, &shift, now);
 		if (error)
 			atomic_compare_exchange_strong(&transfer->error, &none, error);

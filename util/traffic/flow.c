@@ -182,20 +182,21 @@ static void retire_batches(struct flow *flow)
 {
 	struct flow_side *posts = &flow->posts;
 	const struct batch *batch = batch_at(posts, posts->retired);
-	int64_t now = rig_now_ns();
+	bool counts = false;
 
 	/* A timed flow has one message under way, and fences it only after its completion. */
 	if (flow->latency && batch->messages && batch->awaited == batch->is_fenced)
-		histogram_add(flow->latency, (uint64_t)(now - flow->posted_ns));
+		histogram_add(flow->latency, (uint64_t)(rig_now_ns() - flow->posted_ns));
 	for (; (batch = next_to_retire(posts)); posts->retired++) {
 		flow->messages += batch->messages;
-		if (batch->messages || flow->initiator->engine->transport == RIG_IWARP)
-			posts->finished_ns = now;
+		counts |= batch->messages || flow->initiator->engine->transport == RIG_IWARP;
 		if (batch->is_fenced)
 			payload_check_echo(flow, posts->retired);
 		if (batch->messages && flow->checks_all && !flow->operation->needs_receives)
 			payload_check(flow, posts->retired, &posts->checks);
 	}
+	if (counts)
+		posts->finished_ns = rig_now_ns();
 }
 
 int flow_initiate(struct flow *flow, enum flow_phase phase, bool *is_done)

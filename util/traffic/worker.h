@@ -11,7 +11,7 @@
 
 #define CACHE_LINE 64
 /* Operations that one queue can hold. A worker keeps as many in flight for each of a few. */
-#define WORKER_QUEUE_DEPTH 256
+#define WORKER_QUEUE_DEPTH 512
 #define WORKER_FULL_QUEUES 4
 #define WORKER_MAX_BATCHES 32
 #define WORKER_BEACON 0xa5

@@ -12,7 +12,9 @@ copy_rdma_frames() {
 		echo 0 >"/sys/class/infiniband/rxe$n/ports/1/hw_counters/lifespan"
 		for way in out:egress in:ingress; do
 			ip link add "${way%:*}$n" type dummy
-			ip link set "${way%:*}$n" addrgenmode none up
+			# Its own router solicitations would count as RDMA.
+			echo 1 >"/proc/sys/net/ipv6/conf/${way%:*}$n/disable_ipv6"
+			ip link set "${way%:*}$n" up
 			nft -f - <<-END
 				add table netdev card
 				add chain netdev card ${way#*:}$n { type filter hook ${way#*:} device eth$n priority 0; }
