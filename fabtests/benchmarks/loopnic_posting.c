@@ -20,7 +20,7 @@ int main(int argc, char **argv)
 	struct rig_path path;
 	struct rig rig;
 
-	if (argc != 5 || rig_observe(&rig) || rig_observe_gids(&rig) ||
+	if (argc != 5 || rig_observe(&rig) ||
 	    rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, NULL) == RIG_REFUSES)
 		return 2;
 	while (burst.operation < OP_SEND && strcmp(argv[1], operations[burst.operation].name) != 0)

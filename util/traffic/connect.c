@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Connecting QPs on RoCE and InfiniBand. */
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -15,6 +16,26 @@
 #define RNR_TIMER 12
 #define MOST_RETRIES 7
 #define RESOLVE_AGAIN_MS 50
+#define GID_WAIT_MS 1000
+
+/* The kernel adds the GID a moment after its address, which `up` may just have added. Or -1. */
+static int find_gid_index(const struct rig *rig, const struct rig_port *port,
+			  const struct rig_addr *addr)
+{
+	int64_t deadline = rig_now_ms() + GID_WAIT_MS;
+
+	for (;;) {
+		struct rig now = { .ports = { (struct rig_port *)port, 1 }, .links = rig->links };
+		const struct rig_gid *gid =
+			rig_observe_gids(&now) ? NULL : rig_find_gid(&now, port, addr);
+		int index = gid ? gid->index : -1;
+
+		free(now.gids.items);
+		if (index >= 0 || rig_now_ms() > deadline)
+			return index;
+		rig_sleep_ms(RESOLVE_AGAIN_MS);
+	}
+}
 
 bool connect_find_addresses(struct engine *e, const struct rig *rig, const struct rig_path *path)
 {
@@ -24,12 +45,11 @@ bool connect_find_addresses(struct engine *e, const struct rig *rig, const struc
 	for (int side = 0; side < 2; side++) {
 		struct engine_port *port = &e->port[side];
 		const struct rig_addr *addr = e->transport == RIG_ROCE ? path->addr[side] : NULL;
-		const struct rig_gid *gid = addr ? rig_find_gid(rig, port->port, addr) : NULL;
 
 		/* InfiniBand, and RoCE v1 with no address, use the default GID. */
-		port->gid_index = gid ? gid->index : 0;
-		if ((addr && !gid) || ibv_query_gid(port->context, (uint8_t)port->port->number,
-						    port->gid_index, &port->gid))
+		port->gid_index = addr ? find_gid_index(rig, port->port, addr) : 0;
+		if (port->gid_index < 0 || ibv_query_gid(port->context, (uint8_t)port->port->number,
+							 port->gid_index, &port->gid))
 			return engine_step(e, "finding the address's GID", EADDRNOTAVAIL);
 		/* A VLAN can have a smaller MTU than its port. */
 		while (addr && e->mtu > IBV_MTU_256 &&

@@ -63,7 +63,7 @@ int64_t engine_other_bytes(const struct engine_shape *shape);
 bool engine_has_atomics(const struct rig_port *port);
 
 /*
- * @rig needs its GIDs. Each connection gets @limit_ms. @stop may be NULL; once it is set, all work
+ * Each connection gets @limit_ms. @stop may be NULL; once it is set, all work
  * ends early. Returns false and sets .error and .failed_step. Close the engine either way.
  */
 bool engine_open(struct engine *engine, const struct rig *rig, const struct rig_path *path,

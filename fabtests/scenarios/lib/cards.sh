@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # Steps for soft devices that stand in for cards. What each card must give is in docs/cards.md.
 
+# shellcheck disable=SC2016 # the backquotes are Markdown's
 card_rows() { sed -n 's/^| `\([a-z0-9-]*\)`[^|]*|/\1|/p' "$SCENARIOS/../../docs/cards.md" | tr -d ' ' | grep -E '^[^|]*\|(crossed|unproven)'; }
 
 # The card's RDMA counters are made from copies of the RDMA frames.
@@ -43,7 +44,7 @@ gives() {
 
 # card_holds ROW: each command gives what the row says.
 card_holds() {
-	local usual small datagrams unrecorded calibrates result quick=(fi_loopnic test --size 64,64k --op 'write,send' --json)
+	local usual small datagrams unrecorded calibrates result quick=(fi_loopnic test --size '64,64k' --op 'write,send' --json)
 	IFS='|' read -r LOOPNIC_CARD usual small datagrams unrecorded calibrates result _ <<<"$1"
 	export LOOPNIC_CARD
 	echo "== $LOOPNIC_CARD ($SECONDS s)"

@@ -34,8 +34,8 @@ judged() {
 }
 
 print_tally() {
-	local kind
-	for kind in "${!tally[@]}"; do echo "$SOFT: ${tally[$kind]} $kind"; done | sort
+	local result
+	for result in "${!tally[@]}"; do echo "$SOFT: ${tally[$result]} $result"; done | sort
 }
 
 # honest_runs COUNT: each is crossed, beside UDP on the cable and on lo. Every other one is a single message.

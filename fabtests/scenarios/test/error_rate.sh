@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # --max-ber runs until its bound holds, says first how long that takes, and fails when errors prevent it
 rig
-quick=(fi_loopnic test --op write --direction a_to_b --size 64,64k --json)
+quick=(fi_loopnic test --op write --direction a_to_b --size '64,64k' --json)
 
 watch_cable
 QUIET=1 exits 0 "${quick[@]}" --max-ber 3e-8
