@@ -111,6 +111,10 @@ static void size_batches(const struct transfer *transfer, struct flow *flow)
 	size_t most_batches_in_flight = transfer->engine->is_soft ? 2 : WORKER_MAX_BATCHES;
 
 	assert(buffers > 0);
+	/* siw answers no read while one of its own waits for room: two such ends wait for ever. */
+	if (transfer->engine->is_soft && flow->operation->pulls && burst->direction == BOTH_WAYS)
+		messages =
+			MIN(messages, connect_read_depth(transfer->engine, flow->initiator->side));
 	if (burst->size > SMALL_BYTES)
 		most = MIN(most, MOST_BATCH_BYTES / burst->size);
 	most = MIN(most, flow->checks_all ? buffers / 2 : buffers);

@@ -29,7 +29,7 @@ fi
 # A library that never opens stands for a libfabric that is slow to start: no fault of the cable.
 mkfifo libstuck-fi.so
 FI_PROVIDER_PATH=$FI_PROVIDER_PATH:$PWD finds unreadable-rig
-json '.findings | length == 1 and (.[0].message | test("no connection was tried"))'
+json '.findings | length == 1 and (.[0].message | test("libfabric did not start in time"))'
 
 export FI_PROVIDER_PATH=/nonexistent
 finds provider-not-found
