@@ -7,4 +7,4 @@ cable impair 0 --delay 20ms
 watch_cable
 QUIET=1 exits 0 fi_loopnic test --op read --direction both --size 64,4k --json
 json '.passed and all(.results[]; .messages > 0)'
-payload_crossed
+test_crossed 4096
