@@ -402,7 +402,7 @@ START_TEST(a_fix_with_the_longest_names_is_whole)
 	for (const char *at = fix; (at = strstr(at, "'\\''")); at += 4)
 		escaped++;
 	/* Each netdev and each device is named twice. */
-	ck_assert_int_eq((int)escaped, 2 * MEMBERS * (NETDEV_LENGTH - 1 + DEVICE_LENGTH - 1));
+	ck_assert_int_eq(escaped, 2L * MEMBERS * (NETDEV_LENGTH - 1 + DEVICE_LENGTH - 1));
 	ck_assert_str_eq(strrchr(fix, '7'), "7' && sudo fi_loopnic up");
 }
 END_TEST

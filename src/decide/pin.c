@@ -184,7 +184,7 @@ enum rig_effect rig_pin_vector(const struct rig *rig, const struct rig_request *
 	*pin = (struct rig_pin){ 0 };
 	if (vector->destination.family && !peer)
 		return leave_alone(&vector->destination, pin, findings);
-	if (peer == vector->port)
+	if (peer && peer == vector->port)
 		return rig_report_own_port(rig, vector, settings->same_port, findings);
 	if (needs_no_address(&search, source, &vector->destination))
 		return rig_check_ports(rig, vector->port, peer, findings);

@@ -65,7 +65,7 @@ static struct rig_text address_for(const struct rig *rig, const struct rig_addr 
 {
 	struct rig_text text = addr ? rig_ip_text(&addr->ip) : rig_format("localhost");
 
-	if (addr && rig_ip_family(&addr->ip) == RIG_LINK_LOCAL)
+	if (addr && user && rig_ip_family(&addr->ip) == RIG_LINK_LOCAL)
 		rig_join(&text, "%", rig_link(rig, user->link)->name);
 	return text;
 }

@@ -56,7 +56,7 @@ void flow_make_requests(struct flow *flow)
 /* A request's id is its batch's slot, counted from 1, or 0 if its completion is not awaited. */
 static uint64_t id_of(uint64_t batch)
 {
-	return batch % (2 * WORKER_MAX_BATCHES) + 1;
+	return batch % (2UL * WORKER_MAX_BATCHES) + 1;
 }
 
 static struct batch *batch_at(struct flow_side *side, uint64_t number)
@@ -136,14 +136,12 @@ static int post_all(struct flow *flow, enum flow_phase phase)
 	struct flow_side *posts = &flow->posts;
 	int error = 0;
 
-	while (!error) {
+	while (!error && (flow->fence_is_due || posts->begun - posts->retired != posts->window)) {
 		if (flow->fence_is_due) {
 			/* The fence must not be in the time of the write. */
 			if (flow->latency && batch_at(posts, posts->begun - 1)->awaited > 1)
 				break;
 			error = post_fence(flow);
-		} else if (posts->begun - posts->retired == posts->window) {
-			break;
 		} else if (has_messages(flow, phase)) {
 			error = post_batch(flow, flow->batch_size);
 		} else if (flow->closing_fences) {

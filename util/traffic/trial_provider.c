@@ -66,7 +66,7 @@ static int open_fabric(struct end *end, struct fi_info *info)
 
 static int open_endpoint(struct end *end, struct fi_info *info)
 {
-	struct fi_cq_attr attr = { .size = 2 * QUEUE_DEPTH, .format = FI_CQ_FORMAT_CONTEXT };
+	struct fi_cq_attr attr = { .size = 2UL * QUEUE_DEPTH, .format = FI_CQ_FORMAT_CONTEXT };
 	struct fid_domain *domain;
 	struct fid_cq *cq;
 	int ret = fi_domain(end->fabric, info, &domain, NULL);

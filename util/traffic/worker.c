@@ -137,8 +137,8 @@ static bool register_buffers(struct worker *w)
 
 	w->source = map_payload(payload_bytes(&e->shape), &w->mapped_bytes);
 	w->control = map(control_bytes(&e->shape), 0);
-	if (!engine_step(e, "allocating buffers", w->source && w->control ? 0 : ENOMEM))
-		return false;
+	if (!w->source || !w->control)
+		return engine_step(e, "allocating buffers", ENOMEM);
 	w->sink = w->source + payload_bytes(&e->shape) / 2;
 	w->control->beacon = WORKER_BEACON;
 
