@@ -35,7 +35,7 @@ START_TEST(only_the_provider_needs_ipoib)
 	ck_assert_int_eq(rig_choose(&rig, &request, &choice, &findings), RIG_REFUSES);
 	ck_assert_str_eq(finding_names(), _i ? "port-down port-down" : "no-address no-address");
 	ck_assert_str_eq(fix_of(findings.list.items),
-			 _i ? "sudo ip link set eth1 up" : "sudo modprobe ib_ipoib");
+			 _i ? "sudo ip link set eth0 up" : "sudo modprobe ib_ipoib");
 }
 END_TEST
 

@@ -52,6 +52,9 @@ enum rig_effect rig_check_ports(const struct rig *rig, const struct rig_port *a,
 /* The netdev of an InfiniBand port, which plain verbs does without. Reports it with @effect. */
 enum rig_effect rig_check_ipoib(const struct rig *rig, const struct rig_port *port,
 				enum rig_effect effect, struct rig_findings *findings);
+enum rig_effect rig_check_loop_ipoib(const struct rig *rig, const struct rig_port *a,
+				     const struct rig_port *b, enum rig_effect effect,
+				     struct rig_findings *findings);
 enum rig_effect rig_check_flow_control(const struct rig *rig, const struct rig_port *const port[2],
 				       struct rig_findings *findings);
 enum rig_effect rig_check_distinct(const struct rig *rig, const struct rig_port *a,

@@ -352,9 +352,8 @@ static bool choose_crossing(struct decision *d, const struct rig_end end[2])
 		*path = (struct rig_path){ .port = { own, end[RIG_PEER].port } };
 		return true;
 	}
-	if (!goes_on(d, rig_worse(rig_check_ipoib(d->rig, own, RIG_REFUSES, d->findings),
-				  rig_check_ipoib(d->rig, end[RIG_PEER].port, RIG_REFUSES,
-						  d->findings))))
+	if (!goes_on(d, rig_check_loop_ipoib(d->rig, own, end[RIG_PEER].port, RIG_REFUSES,
+					     d->findings)))
 		return false;
 	if (d->named.addr[RIG_PEER] &&
 	    rig_ip_family(&d->named.addr[RIG_PEER]->ip) != allowed_families(d))

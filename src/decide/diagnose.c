@@ -111,8 +111,7 @@ static int diagnose_loop(const struct rig *rig, const struct rig_loop *loop,
 		return 0;
 	}
 	effect = rig_worse(effect, check_devices(rig, port, findings));
-	lacks_ipoib = rig_worse(rig_check_ipoib(rig, port[0], RIG_WARNS, findings),
-				rig_check_ipoib(rig, port[1], RIG_WARNS, findings));
+	lacks_ipoib = rig_check_loop_ipoib(rig, port[0], port[1], RIG_WARNS, findings);
 	if (lacks_ipoib || !rig_choose_addresses(rig, loop->end, RIG_ANY_FAMILY, &best)) {
 		if (!lacks_ipoib)
 			rig_report_no_address(rig, port[0], port[1], RIG_ANY_FAMILY, findings);

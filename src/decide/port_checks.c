@@ -76,6 +76,15 @@ enum rig_effect rig_check_ipoib(const struct rig *rig, const struct rig_port *po
 		port->name, link->index ? " that is up" : "");
 }
 
+enum rig_effect rig_check_loop_ipoib(const struct rig *rig, const struct rig_port *a,
+				     const struct rig_port *b, enum rig_effect effect,
+				     struct rig_findings *findings)
+{
+	enum rig_effect first = rig_check_ipoib(rig, a, effect, findings);
+
+	return rig_worse(first, rig_check_ipoib(rig, b, effect, findings));
+}
+
 bool rig_needs_no_address(const struct rig *rig, const struct rig_port *port)
 {
 	rig_foreach(gid, rig->gids)

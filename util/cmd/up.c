@@ -52,8 +52,8 @@ static bool verify(struct work *work, const struct cabling *cabling)
 			continue;
 		rig_check_device(rig, loop.end[0].port, findings);
 		rig_check_device(rig, loop.end[1].port, findings);
-		if (rig_worse(rig_check_ipoib(rig, loop.end[0].port, RIG_WARNS, findings),
-			      rig_check_ipoib(rig, loop.end[1].port, RIG_WARNS, findings)))
+		if (rig_check_loop_ipoib(rig, loop.end[0].port, loop.end[1].port, RIG_WARNS,
+					 findings))
 			*cli_append(paths.list) =
 				(struct rig_path){ { loop.end[0].port, loop.end[1].port } };
 		else if (rig_loop_paths(rig, &loop, RIG_IPV4, &paths) ||
