@@ -10,7 +10,10 @@
 #include "cards.h"
 
 #define EXPORT __attribute__((visibility("default")))
-#define NEXT(name) ((__typeof__(name) *)dlvsym(RTLD_NEXT, #name, "IBVERBS_1.1"))
+#define UNRECORDED(name) \
+	((__typeof__(name) *)dlvsym(dlopen("libibverbs.so.1", RTLD_LAZY), #name, "IBVERBS_1.1"))
+/* RTLD_NEXT misses a libibverbs that the program has loaded for itself. */
+#define NEXT(name) ((__typeof__(name) *)dlvsym(RTLD_NEXT, #name, "IBVERBS_1.1") ?: UNRECORDED(name))
 #define MULTICAST_LID 0xc000
 /* The last byte of the first port's MAC, and of its IPv4 address in the scenarios. */
 #define FIRST_MAC 0x0a
@@ -30,12 +33,10 @@ static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port
 
 EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
 {
-	void *library = dlopen("libibverbs.so.1", RTLD_LAZY);
-	__typeof__(ibv_alloc_pd) *alloc_unrecorded = dlvsym(library, "ibv_alloc_pd", "IBVERBS_1.1");
 	struct ibv_context *context = NEXT(ibv_open_device)(device);
 
 	if (context && card_chosen()->has_private_domain)
-		alloc_unrecorded(context);
+		UNRECORDED(ibv_alloc_pd)(context);
 	if (context && card_chosen()->is_infiniband) {
 		query_soft_port = verbs_get_ctx(context)->query_port;
 		verbs_get_ctx(context)->query_port = query_port;

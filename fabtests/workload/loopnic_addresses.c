@@ -64,6 +64,12 @@ static struct ibv_mr *prepare(struct rdma_cm_id *id)
 	return mr;
 }
 
+static void finish(struct rdma_cm_id *id, struct ibv_mr *mr)
+{
+	rdma_destroy_qp(id);
+	MUST(!rdma_dereg_mr(mr) && !rdma_destroy_id(id));
+}
+
 static void print_address(const struct sockaddr *address)
 {
 	char host[NI_MAXHOST];
@@ -87,7 +93,7 @@ int main(int argc, char **argv)
 	struct rdma_cm_id *listener, *connector, *acceptor, *rival;
 	struct sockaddr_storage address;
 	uint16_t connector_port;
-	struct ibv_mr *mr;
+	struct ibv_mr *mr, *landing;
 	struct ibv_wc wc;
 
 	channel = rdma_create_event_channel();
@@ -111,7 +117,7 @@ int main(int argc, char **argv)
 	mr = prepare(connector);
 	MUST(!rdma_connect(connector, NULL));
 	acceptor = await(RDMA_CM_EVENT_CONNECT_REQUEST);
-	prepare(acceptor);
+	landing = prepare(acceptor);
 	MUST(!rdma_accept(acceptor, NULL));
 	await(RDMA_CM_EVENT_ESTABLISHED);
 	await(RDMA_CM_EVENT_ESTABLISHED);
@@ -122,5 +128,8 @@ int main(int argc, char **argv)
 	MUST(rdma_get_dst_port(acceptor) == connector_port);
 	print_end("connector", connector);
 	print_end("acceptor", acceptor);
+	finish(connector, mr);
+	finish(acceptor, landing);
+	MUST(!rdma_destroy_id(rival) && !rdma_destroy_id(listener));
 	return 0;
 }

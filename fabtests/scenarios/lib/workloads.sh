@@ -134,7 +134,7 @@ random_workloads() {
 		((!is_lossy)) || cable repair 0
 		((!leaves_child)) || kill "$(<child)"
 		about="seed $seed, ${options[*]} $script: $verdict. $reason"
-		lacks run.log 'loopnic_workload: failed'
+		lacks run.log 'loopnic_workload: failed|loopnic_loader: |Segmentation fault'
 
 		if [ "$verdict" = crossed ]; then
 			((payload && !shows_loop && !leaves_child)) || fail "falsely crossed: $about"
