@@ -264,7 +264,13 @@ struct rig_text rig_check_nothing_looped(const struct rig_evidence *evidence,
 		return rig_format("it sent %" PRIu64 " RDMA packets, and %s took in %" PRIu64,
 				  activity.value, partner->name,
 				  rise(evidence, partner, RIG_TAKEN_IN).value);
-	/* A loop of the same size on the partner would pass the test above. */
+	/* Multicast reaches the partner and loops as well. */
+	if (partner &&
+	    rise(evidence, port, RIG_TAKEN_IN).value > rise(evidence, partner, RIG_ACTIVITY).value)
+		return rig_format("it took in %" PRIu64 " RDMA packets, and %s sent %" PRIu64,
+				  rise(evidence, port, RIG_TAKEN_IN).value, partner->name,
+				  rise(evidence, partner, RIG_ACTIVITY).value);
+	/* A loop of the same size on the partner would pass the tests above. */
 	return partner && partner_is_recorded ? no_doubt : check_arrivals(evidence, arrived);
 }
 

@@ -175,6 +175,10 @@ int rig_tracker_finish(struct rig_tracker *tracker)
 
 	rig_foreach(path, tracker->datagram_paths)
 		book_datagrams(tracker, *path);
+	/* A group's member is a UD QP, so one went round the recorder. */
+	for (size_t i = 0; i < tracker->ledger->ports.count; i++)
+		tracker->ledger->ports.items[i].has_hidden_qps |=
+			tracker->ports[i].has_group_member && !tracker->ports[i].most_datagram_qps;
 	free(tracker->datagram_paths.items);
 	free(tracker->ends.items);
 	free(tracker->ports);

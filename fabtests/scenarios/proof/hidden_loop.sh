@@ -13,3 +13,8 @@ for kind in rc uc; do
 		fail "$verdict, $record. $reason"
 	sent_across 64
 done
+
+# Multicast reaches the other port and loops as well, while all else is recorded.
+judged -- sh -c "loopnic_workload rc,$ACROSS,64 && loopnic_workload -s -e_exit mc,$INSIDE_B,64,0"
+[[ $record == sampled && $verdict != crossed ]] || fail "$verdict, $record. $reason"
+sent_across 64
