@@ -69,7 +69,7 @@ boot() {
 	local streams machine
 	qemu_status=0 streams_status=0
 	make_pipes
-	"${bound[@]}" "$job/loopnic_relay" "$job/pipes" "${segments[@]}" >/dev/null &
+	"${bound[@]}" "$job/loopnic_relay" "$job/pipes" "$router" "$captures" "$capture_bytes" "${segments[@]}" >/dev/null &
 	children=($!)
 	"${bound[@]}" "$job/loopnic_streams" outside "$job/pipes" "$pass_stdin" <&0 &
 	streams=$!

@@ -20,23 +20,44 @@ make_pipes() {
 	mkfifo "${names[@]/#/$job/pipes/}"
 }
 
-# Each cable is a hub. A frame from a NIC meets that port's filters last one first: while the relay
+capture() { # NAME NIC
+	[ -z "$captures" ] ||
+		qemu+=(-object "filter-dump,id=dump-$1,netdev=port$2,maxlen=$capture_bytes,file=$(escaped "$captures")/$1.pcap")
+}
+
+add_nic() { # NIC HUB
+	pipe "sent$1"
+	pipe "arriving$1"
+	qemu+=(-netdev "hubport,id=port$1,hubid=$2" -device
+		"virtio-net-pci,id=nic$1,netdev=port$1,romfile=,rx_queue_size=$ring,${speed:+speed=$speed,duplex=full,}mac=$(printf 52:54:00:00:00:%02x $(($1 + 10)))")
+}
+
+# A direct cable is a hub. A frame from a NIC meets that port's filters last one first: while the relay
 # has switched it on, "divert" takes the frame away; "return" brings back what is to arrive; and only
 # then does the capture see it.
+add_direct_link() { # NIC CABLE
+	add_nic "$1" "${segments[$2]%-*}"
+	[ "$1" != "${segments[$2]%-*}" ] || capture "cable$2" "$1"
+	qemu+=(-object "filter-redirector,id=return$1,netdev=port$1,queue=rx,indev=arriving$1"
+		-object "filter-redirector,id=divert$1,netdev=port$1,queue=rx,outdev=sent$1,status=off")
+}
+
+# The relay is the switch, so the NIC is alone on its hub. The capture is next to the NIC.
+add_switch_link() { # NIC
+	add_nic "$1" "$1"
+	qemu+=(-object "filter-redirector,id=return$1,netdev=port$1,queue=tx,indev=arriving$1"
+		-object "filter-redirector,id=divert$1,netdev=port$1,queue=rx,outdev=sent$1")
+	capture "eth$1" "$1"
+}
+
 add_cables() {
 	local cable nic cable_of=()
 	for cable in "${!segments[@]}"; do
 		for nic in ${segments[cable]//-/ }; do cable_of[nic]=$cable; done
-		[ -z "$captures" ] || qemu+=(-object
-			"filter-dump,id=dump$cable,netdev=port${segments[cable]%%-*},maxlen=$capture_bytes,file=$(escaped "$captures")/cable$cable.pcap")
 	done
 	for nic in "${!cable_of[@]}"; do
-		pipe "sent$nic"
-		pipe "arriving$nic"
-		qemu+=(-netdev "hubport,id=port$nic,hubid=${cable_of[nic]}" -device
-			"virtio-net-pci,id=nic$nic,netdev=port$nic,romfile=,rx_queue_size=$ring,${speed:+speed=$speed,duplex=full,}mac=$(printf 52:54:00:00:00:%02x $((nic + 10)))"
-			-object "filter-redirector,id=return$nic,netdev=port$nic,queue=rx,indev=arriving$nic"
-			-object "filter-redirector,id=divert$nic,netdev=port$nic,queue=rx,outdev=sent$nic,status=off")
+		cable=${cable_of[nic]}
+		if [[ -n $router || ${segments[cable]} == *-*-* ]]; then add_switch_link "$nic"; else add_direct_link "$nic" "$cable"; fi
 	done
 }
 

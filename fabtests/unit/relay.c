@@ -4,6 +4,7 @@
 
 #include "unit.h"
 #include "../../vm/relay/request.h"
+#include "../../vm/relay/switch.h"
 
 #define IP 14
 #define TRANSPORT (IP + 20)
@@ -249,7 +250,7 @@ END_TEST
 
 static struct request parsed(const char *words)
 {
-	static const struct request_wiring wiring = { { { 0x09, 0x08 }, { 0x16, 0x02 } }, 2 };
+	static const struct request_wiring wiring = { { { 0x09, 0x08 }, { 0x16, 0x02, true } }, 2 };
 	struct rig_text copy = rig_format("%s", words);
 
 	for (char *space; (space = strchr(copy.text, ' '));)
@@ -276,10 +277,46 @@ START_TEST(requests_are_read_as_people_type_them)
 }
 END_TEST
 
+static const struct {
+	const char *words;
+	unsigned int nics, receivers;
+} links[] = {
+	{ "impair eth2 --loss 1%", 0x04, 0x04 },
+	{ "impair eth2 --loss 1% --direction out", 0x04, 0 },
+	{ "impair eth2 --loss 1% --direction in", 0, 0x04 },
+	{ "impair eth0 --loss 1% --direction in", 0x08, 0 },
+	{ "unplug eth0", 0x09, 0 },
+	{ "status 1", 0x16, 0 },
+	{ "repair 1", 0x16, 0x16 },
+};
+
+START_TEST(a_request_can_be_about_one_link)
+{
+	ck_assert_uint_eq(parsed(links[_i].words).nics, links[_i].nics);
+	ck_assert_uint_eq(parsed(links[_i].words).receivers, links[_i].receivers);
+}
+END_TEST
+
+START_TEST(a_switch_floods_until_it_has_learned)
+{
+	struct switch_table table = { 0x0f };
+	uint8_t to_b[ETH_HLEN] = { [0] = 2, [5] = 0xb, [6] = 2, [11] = 0xa };
+	uint8_t to_a[ETH_HLEN] = { [0] = 2, [5] = 0xa, [6] = 2, [11] = 0xb };
+
+	ck_assert_uint_eq(switch_forward(&table, 0, to_b, ETH_HLEN), 0x0e);
+	ck_assert_uint_eq(switch_forward(&table, 2, to_a, ETH_HLEN), 0x01);
+	ck_assert_uint_eq(switch_forward(&table, 0, to_b, ETH_HLEN), 0x04);
+	/* An address that has moved to the sender's own port. */
+	ck_assert_uint_eq(switch_forward(&table, 0, to_a, ETH_HLEN), 0);
+}
+END_TEST
+
 static const char *const refusals[][2] = {
 	{ "cut 0", "no command" },
 	{ "repair 2", "no cable" },
 	{ "repair -1", "no cable" },
+	{ "unplug eth5", "no cable or NIC" },
+	{ "impair eth0 --loss 1% --direction a_to_b", "out, in or both" },
 	{ "plug 0 1", "only a cable" },
 	{ "impair 0", "needs a fault" },
 	{ "impair 0 --seed 1", "needs a fault" },
@@ -316,6 +353,8 @@ UNIT_GROUP(relay)
 	tcase_add_test(tests, chatter_does_not_change_what_a_seed_chooses);
 	tcase_add_test(tests, one_chosen_frame_is_lost_and_the_rest_keep_time);
 	tcase_add_test(tests, requests_are_read_as_people_type_them);
+	tcase_add_loop_test(tests, a_request_can_be_about_one_link, 0, ARRAY_SIZE(links));
+	tcase_add_test(tests, a_switch_floods_until_it_has_learned);
 	tcase_add_loop_test(tests, a_bad_request_changes_nothing_and_says_why, 0,
 			    ARRAY_SIZE(refusals));
 }

@@ -15,13 +15,12 @@ static uint64_t mix(uint64_t value)
 	return value ^ value >> 31;
 }
 
-/* Depends on nothing but the seed, the sender, the fault and the frame's number. */
+/* Depends on nothing but the seed, the line, the fault and the frame's number. */
 static uint64_t draw(const struct line *line, enum line_fault fault)
 {
 	uint64_t number = fault == LINE_CORRUPT_PAYLOAD ? line->payloads : line->number;
 
-	return mix(mix(mix(line->faults.seed) + (uint64_t)line->nic * LINE_FAULTS + fault) +
-		   number);
+	return mix(mix(mix(line->faults.seed) + (uint64_t)line->id * LINE_FAULTS + fault) + number);
 }
 
 static bool hits(struct line *line, enum line_fault fault)
@@ -76,10 +75,10 @@ static void release_held(struct line *line, double now)
 	line->held = NULL;
 }
 
-void line_init(struct line *line, unsigned int nic)
+void line_init(struct line *line, unsigned int id)
 {
 	memset(line, 0, sizeof(*line));
-	line->nic = nic;
+	line->id = id;
 	STAILQ_INIT(&line->queue);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What one NIC sends, on its way through a faulty cable. No I/O and no clock; times are seconds. */
+/* One direction of a faulty link. No I/O and no clock; times are seconds. */
 #ifndef RELAY_LINE_H
 #define RELAY_LINE_H
 
@@ -47,7 +47,7 @@ struct line_frame {
 };
 
 struct line {
-	unsigned int nic;
+	unsigned int id;
 	struct line_faults faults;
 	struct line_counts counts;
 	/* Chatter is numbered apart, so that it does not shift the choice among the other frames.
@@ -62,7 +62,7 @@ struct line {
 	bool held_twice;
 };
 
-void line_init(struct line *line, unsigned int nic);
+void line_init(struct line *line, unsigned int id);
 /* Replaces the faults, and counts from zero. The frames on their way become due at once. */
 void line_impair(struct line *line, const struct line_faults *faults);
 /* As line_impair() with no faults, but the counts stay. */

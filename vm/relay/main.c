@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Usage: relay FOLDER CABLE..., where a cable is such as 0-1
+ * Usage: relay FOLDER ROUTER CAPTURES BYTES CABLE...
+ * A cable is such as 0-1. ROUTER and CAPTURES may be empty.
  *
  * Serves the guest's `cable` command, outside the guest, over QEMU's pipes in FOLDER. A sound cable
- * is a hub within QEMU. Only while it has faults does QEMU divert its frames through this program.
+ * is a hub within QEMU, which diverts its frames through this program only while it has faults.
+ * A switch or a router is all here.
  */
 #include <arpa/inet.h>
 #include <err.h>
@@ -18,7 +20,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "capture.h"
 #include "request.h"
+#include "switch.h"
 
 /* Twice QEMU's longest frame. A frame on a pipe stands behind its length, in four bytes. */
 #define BUFFER_SIZE ((size_t)2 * (65536 + 4096))
@@ -32,15 +36,27 @@ struct buffer {
 	char bytes[BUFFER_SIZE];
 };
 
+struct fabric {
+	struct switch_table table;
+	struct capture capture;
+};
+
+struct way {
+	struct line line;
+	bool impaired;
+};
+
 struct nic {
 	struct buffer sent, arriving;
-	struct line line;
-	bool impaired, diverted;
+	struct fabric *fabric; /* NULL on a direct cable, where "in" is the other NIC's "out" */
+	struct way out, in;
+	bool diverted;
 	double last_busy;
 };
 
 static struct request_wiring wiring;
 static struct nic nics[REQUEST_MOST_NICS];
+static struct fabric fabrics[ARRAY_SIZE(wiring.cable)];
 static unsigned int nic_count;
 static struct buffer requests, replies;
 /* QEMU's monitor prompts at its start and after each command. Replies wait until it has. */
@@ -123,7 +139,7 @@ static void count_prompts(void)
 static void divert(struct nic *nic, bool diverted)
 {
 	if (nic->diverted != diverted)
-		command_qemu(rig_format("qom-set /objects/divert%u status %s", nic->line.nic,
+		command_qemu(rig_format("qom-set /objects/divert%u status %s", nic->out.line.id,
 					diverted ? "on" : "off"));
 	nic->diverted = diverted;
 }
@@ -135,37 +151,39 @@ static void reply(const char *asker, const char *kind, const char *text)
 	append(&replies, line.text, strlen(line.text));
 }
 
-static struct rig_text status_of(const struct nic *nic)
+static struct rig_text status_of(const struct way *way)
 {
-	const struct line_counts *counts = &nic->line.counts;
-	struct rig_text state = rig_format("impaired seed=%" PRIu64, nic->line.faults.seed);
+	const struct line_counts *counts = &way->line.counts;
+	struct rig_text state = rig_format("impaired seed=%" PRIu64, way->line.faults.seed);
 
-	return rig_format("eth%u %s frames=%" PRIu64 " lost=%" PRIu64 " duplicated=%" PRIu64
+	return rig_format("%seth%u %s frames=%" PRIu64 " lost=%" PRIu64 " duplicated=%" PRIu64
 			  " reordered=%" PRIu64 " corrupted=%" PRIu64 " payload_corrupted=%" PRIu64
 			  " too_long=%" PRIu64 " overflowed=%" PRIu64,
-			  nic->line.nic, nic->impaired ? state.text : "sound", counts->frames,
-			  counts->hit[LINE_LOSS], counts->hit[LINE_DUPLICATE],
+			  way->line.id < REQUEST_MOST_NICS ? "" : "to-",
+			  way->line.id % REQUEST_MOST_NICS, way->impaired ? state.text : "sound",
+			  counts->frames, counts->hit[LINE_LOSS], counts->hit[LINE_DUPLICATE],
 			  counts->hit[LINE_REORDER], counts->hit[LINE_CORRUPT],
 			  counts->hit[LINE_CORRUPT_PAYLOAD], counts->too_long, counts->overflowed);
 }
 
-static void carry_out(const struct request *request, struct nic *nic, const char *asker)
+static void carry_out(const struct request *request, struct nic *nic, struct way *way,
+		      const char *asker)
 {
 	switch (request->verb) {
 	case REQUEST_IMPAIR:
-		line_impair(&nic->line, &request->faults);
-		nic->impaired = true;
+		line_impair(&way->line, &request->faults);
+		way->impaired = true;
 		divert(nic, true);
 		break;
 	case REQUEST_REPAIR:
-		line_repair(&nic->line);
-		nic->impaired = false;
+		line_repair(&way->line);
+		way->impaired = false;
 		break;
 	case REQUEST_STATUS:
-		reply(asker, "print", status_of(nic).text);
+		reply(asker, "print", status_of(way).text);
 		break;
 	default:
-		command_qemu(rig_format("set_link nic%u %s", nic->line.nic,
+		command_qemu(rig_format("set_link nic%u %s", nic->out.line.id,
 					request->verb == REQUEST_PLUG ? "on" : "off"));
 	}
 }
@@ -179,9 +197,12 @@ static void serve(char *words)
 	if (!words)
 		return;
 	request = request_parse(words, &wiring, (uint64_t)(now() * 1e6) % 1000000000);
-	for (unsigned int n = 0; n < nic_count; n++)
+	for (unsigned int n = 0; n < nic_count; n++) {
 		if (request.nics & 1U << n)
-			carry_out(&request, &nics[n], asker);
+			carry_out(&request, &nics[n], &nics[n].out, asker);
+		if (request.receivers & 1U << n)
+			carry_out(&request, &nics[n], &nics[n].in, asker);
+	}
 	reply(asker, request.verb == REQUEST_REFUSED ? "refused" : "done", request.refusal.text);
 }
 
@@ -212,18 +233,36 @@ static void read_frames(struct nic *nic)
 		length = ntohl(length);
 		if (at + sizeof(length) + length > sent->length)
 			break;
-		line_send(&nic->line, (uint8_t *)sent->bytes + at + sizeof(length), length,
+		line_send(&nic->out.line, (uint8_t *)sent->bytes + at + sizeof(length), length,
 			  nic->last_busy);
 	}
 	consume(sent, at);
 }
 
-/* Returns when this NIC next needs attention, if no pipe asks for it first. */
-static double deliver_frames(struct nic *nic, double time)
+static void forward_frames(struct nic *nic, double time)
 {
 	struct line_frame *frame;
 
-	while (nic->arriving.length < BUFFER_SIZE / 2 && (frame = line_receive(&nic->line, time))) {
+	while (nic->fabric && (frame = line_receive(&nic->out.line, time))) {
+		unsigned int to;
+
+		capture_write(&nic->fabric->capture, frame->bytes, frame->length);
+		to = switch_forward(&nic->fabric->table, nic->out.line.id, frame->bytes,
+				    frame->length);
+		for (unsigned int n = 0; n < nic_count; n++)
+			if (to & 1U << n)
+				line_send(&nics[n].in.line, frame->bytes, frame->length, time);
+		free(frame);
+	}
+}
+
+/* Returns when this NIC next needs attention, if no pipe asks for it first. */
+static double deliver_frames(struct nic *nic, double time)
+{
+	struct line *line = nic->fabric ? &nic->in.line : &nic->out.line;
+	struct line_frame *frame;
+
+	while (nic->arriving.length < BUFFER_SIZE / 2 && (frame = line_receive(line, time))) {
 		uint32_t length = htonl(frame->length);
 
 		append(&nic->arriving, &length, sizeof(length));
@@ -235,8 +274,8 @@ static double deliver_frames(struct nic *nic, double time)
 	flush(&nic->arriving);
 	if (nic->arriving.length)
 		return INFINITY;
-	if (nic->impaired || !nic->diverted || isfinite(line_next_arrival(&nic->line)))
-		return line_next_arrival(&nic->line);
+	if (nic->fabric || nic->out.impaired || !nic->diverted || isfinite(line_next_arrival(line)))
+		return line_next_arrival(line);
 	if (time < nic->last_busy + PAUSE)
 		return nic->last_busy + PAUSE;
 	divert(nic, false);
@@ -258,9 +297,13 @@ static void take_turn(void)
 	double time = now(), wait = 3600;
 	struct timespec timeout;
 
+	for (unsigned int n = 0; n < nic_count; n++)
+		forward_frames(&nics[n], time);
 	for (unsigned int n = 0; n < nic_count; n++) {
 		double due = deliver_frames(&nics[n], time);
 
+		if (nics[n].fabric && line_next_arrival(&nics[n].out.line) < due)
+			due = line_next_arrival(&nics[n].out.line);
 		if (due - time < wait)
 			wait = due > time ? due - time : 0;
 		pipes[FIRST_NIC + n] = (struct pollfd){ nics[n].sent.fd, POLLIN };
@@ -299,16 +342,45 @@ static void add_cable(char *numbers)
 	}
 }
 
+static void add_fabric(size_t number, bool is_router, const char *captures, uint32_t bytes)
+{
+	struct request_cable *cable = &wiring.cable[number];
+	struct fabric *fabric = &fabrics[number];
+	char *path;
+
+	cable->is_switch = is_router || __builtin_popcount(cable->nics) > 2;
+	if (!cable->is_switch)
+		return;
+	fabric->table = (struct switch_table){ cable->nics, is_router };
+	for (unsigned int n = 0; n < REQUEST_MOST_NICS; n++)
+		if (cable->nics & 1U << n) {
+			nics[n].fabric = fabric;
+			nics[n].diverted = true;
+		}
+	if (!*captures)
+		return;
+	if (asprintf(&path, "%s/cable%zu.pcap", captures, number) < 0)
+		err(1, "%s", captures);
+	fabric->capture = capture_open(path, bytes);
+	free(path);
+}
+
 int main(int argc, char **argv)
 {
-	if (argc < 3 || argc > 2 + (int)ARRAY_SIZE(wiring.cable))
+	enum { FOLDER = 1, ROUTER, CAPTURES, BYTES, FIRST_CABLE };
+
+	if (argc <= FIRST_CABLE || argc > FIRST_CABLE + (int)ARRAY_SIZE(wiring.cable))
 		errx(2, "only fi_loopnic_vm has a use for this program");
-	if (chdir(argv[1]))
-		err(1, "%s", argv[1]);
-	for (int i = 2; i < argc; i++)
+	if (chdir(argv[FOLDER]))
+		err(1, "%s", argv[FOLDER]);
+	for (int i = FIRST_CABLE; i < argc; i++) {
 		add_cable(argv[i]);
+		add_fabric(i - FIRST_CABLE, *argv[ROUTER], argv[CAPTURES],
+			   rig_number(argv[BYTES], 0));
+	}
 	for (unsigned int n = 0; n < nic_count; n++) {
-		line_init(&nics[n].line, n);
+		line_init(&nics[n].out.line, n);
+		line_init(&nics[n].in.line, REQUEST_MOST_NICS + n);
 		nics[n].sent.fd = open_pipe(rig_format("sent%u", n).text);
 		nics[n].arriving.fd = open_pipe(rig_format("arriving%u", n).text);
 	}

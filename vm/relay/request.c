@@ -22,8 +22,8 @@ static const struct {
 	[DELAY] = { "--delay", "a time of up to 60s, such as 20ms" },
 	[RATE] = { "--rate", "a rate from 1kbit, such as 10Mbit" },
 	[MTU] = { "--mtu", "a number of bytes from 68 to 65535" },
-	[DIRECTION] = { "--direction",
-			"a_to_b, b_to_a, both, or a sender on this cable, such as eth0" },
+	[DIRECTION] = { "--direction", "out, in or both for a NIC; else a_to_b, b_to_a, both, "
+				       "or a sender on this cable, such as eth0" },
 	[SEED] = { "--seed", "a whole number" },
 	[ONLY] = { "--only", "rdma or payload" },
 	[AFTER] = { "--after", "a number of frames" },
@@ -59,23 +59,61 @@ static bool parse_number(const char *text, int64_t least, int64_t most, uint64_t
 	return value >= least && value <= most;
 }
 
+/* What a request is about: a whole cable, or the link of one of its NICs. */
+struct target {
+	const struct request_cable *cable;
+	unsigned int nic; /* its bit, or 0 */
+};
+
+static unsigned int nic_named(const char *name)
+{
+	uint64_t n;
+
+	return !strncmp(name, "eth", 3) && parse_number(name + 3, 0, REQUEST_MOST_NICS, &n)
+		       ? 1U << n
+		       : 0;
+}
+
+static struct target target_named(const char *name, const struct request_wiring *wiring)
+{
+	for (size_t n = 0; n < wiring->count; n++)
+		if (wiring->cable[n].nics & nic_named(name) || rig_number(name, -1) == (int64_t)n)
+			return (struct target){ &wiring->cable[n], nic_named(name) };
+	return (struct target){ 0 };
+}
+
 static unsigned int senders(const char *direction, const struct request_cable *cable)
 {
-	uint64_t nic;
-
 	if (!strcmp(direction, "both"))
 		return cable->nics;
 	if (!strcmp(direction, "a_to_b"))
 		return cable->first_nic;
 	if (!strcmp(direction, "b_to_a"))
 		return cable->nics & ~cable->first_nic;
-	if (!strncmp(direction, "eth", 3) &&
-	    parse_number(direction + 3, 0, REQUEST_MOST_NICS, &nic))
-		return cable->nics & 1U << nic;
-	return 0;
+	return cable->nics & nic_named(direction);
 }
 
-static bool set_option(struct request *request, const struct request_cable *cable, int option,
+static bool set_direction(struct request *request, const struct target *target,
+			  const char *direction)
+{
+	const bool both = !strcmp(direction, "both");
+
+	request->receivers = 0;
+	if (!target->nic) {
+		request->nics = senders(direction, target->cable);
+		return request->nics;
+	}
+	request->nics = both || !strcmp(direction, "out") ? target->nic : 0;
+	if (both || !strcmp(direction, "in")) {
+		if (target->cable->is_switch)
+			request->receivers = target->nic;
+		else
+			request->nics |= target->cable->nics & ~target->nic;
+	}
+	return request->nics || request->receivers;
+}
+
+static bool set_option(struct request *request, const struct target *target, int option,
 		       const char *value)
 {
 	struct line_faults *faults = &request->faults;
@@ -93,8 +131,7 @@ static bool set_option(struct request *request, const struct request_cable *cabl
 	case MTU:
 		return parse_number(value, 68, UINT16_MAX, &faults->mtu);
 	case DIRECTION:
-		request->nics = senders(value, cable);
-		return request->nics;
+		return set_direction(request, target, value);
 	case SEED:
 		return parse_number(value, 0, INT64_MAX, &faults->seed);
 	case ONLY:
@@ -111,12 +148,13 @@ static bool set_option(struct request *request, const struct request_cable *cabl
 
 #define refuse(...) ((struct request){ .refusal = rig_format(__VA_ARGS__) })
 
-static struct request parse_faults(char *words, const struct request_cable *cable, uint64_t seed)
+static struct request parse_faults(char *words, const struct target *target, uint64_t seed)
 {
-	struct request request = { REQUEST_IMPAIR, .nics = cable->nics, .faults.seed = seed };
+	struct request request = { REQUEST_IMPAIR, .faults.seed = seed };
 	const unsigned int chances = (1U << LINE_FAULTS) - 1, faults = (1U << DIRECTION) - 1;
 	unsigned int given = 0;
 
+	set_direction(&request, target, "both");
 	while (words) {
 		char *value = strsep(&words, "\t");
 		const char *name = strsep(&value, "=");
@@ -130,7 +168,7 @@ static struct request parse_faults(char *words, const struct request_cable *cabl
 			return refuse("%s takes %s", name, options[option].takes);
 		if (!value)
 			value = strsep(&words, "\t");
-		if (!set_option(&request, cable, option, value))
+		if (!set_option(&request, target, option, value))
 			return refuse("%s takes %s, not \"%.40s\"", name, options[option].takes,
 				      value);
 		given |= 1U << option;
@@ -151,7 +189,8 @@ struct request request_parse(char *words, const struct request_wiring *wiring, u
 	};
 	const struct rig_word *verb = verbs;
 	const char *word = strsep(&words, "\t");
-	uint64_t number;
+	struct request request = { 0 };
+	struct target target;
 
 	while (verb->text && strcmp(verb->text, word) != 0)
 		verb++;
@@ -159,12 +198,17 @@ struct request request_parse(char *words, const struct request_wiring *wiring, u
 		return refuse("no command \"%.40s\"", word);
 
 	word = words && strncmp(words, "--", 2) != 0 ? strsep(&words, "\t") : "0";
-	if (!parse_number(word, 0, (int64_t)wiring->count - 1, &number))
-		return refuse("no cable \"%.40s\": the last is number %zu", word,
+	target = target_named(word, wiring);
+	if (!target.cable)
+		return refuse("no cable or NIC \"%.40s\": the last cable is number %zu", word,
 			      wiring->count - 1);
 	if (verb->value == REQUEST_IMPAIR)
-		return parse_faults(words, &wiring->cable[number], seed);
+		return parse_faults(words, &target, seed);
 	if (words)
-		return refuse("%s takes only a cable's number", verb->text);
-	return (struct request){ verb->value, .nics = wiring->cable[number].nics };
+		return refuse("%s takes only a cable's number or a NIC's name", verb->text);
+	request.verb = verb->value;
+	set_direction(&request, &target, "both");
+	if (request.verb == REQUEST_REPAIR && target.cable->is_switch)
+		request.receivers = request.nics;
+	return request;
 }

@@ -10,6 +10,7 @@
 /* NICs are sets, with a bit for each. */
 struct request_cable {
 	unsigned int nics, first_nic;
+	bool is_switch; /* or a router */
 };
 
 struct request_wiring {
@@ -29,7 +30,8 @@ enum request_verb {
 struct request {
 	enum request_verb verb;
 	struct rig_text refusal;
-	unsigned int nics;
+	unsigned int nics;	/* what these send */
+	unsigned int receivers; /* what a switch sends to these */
 	struct line_faults faults;
 };
 
