@@ -325,12 +325,13 @@ static const char *change_host(enum rig_finding_id id)
 		return "sudo sysctl -w net/ipv4/conf/eth0/rp_filter=1";
 	case RIG_NETWORK_MANAGER:
 		link_at(LINK(1))->network_manager = true;
-		ck_assert(plan_loop(&plan, "rxe0,rxe1"));
+		ck_assert(plan_group(&plan, &(struct group){ "rxe0,rxe1", 2 }));
 		free(plan.changes.list.items);
 		return "sudo nmcli device set eth1 managed no && " UP;
 	case RIG_CHANGE_FAILED:
 		rig.rules.items[1].priority = 0;
-		ck_assert(plan_loop(&plan, "rxe0,rxe1") && !plan_finish(&plan));
+		ck_assert(plan_group(&plan, &(struct group){ "rxe0,rxe1", 2 }) &&
+			  !plan_finish(&plan));
 		free(plan.changes.list.items);
 		return "ip rule show pref 0";
 	default:
@@ -342,6 +343,7 @@ static const char *change_host(enum rig_finding_id id)
 static const char *const shown_elsewhere[RIG_FINDING_COUNT] = {
 	[RIG_WRONG_COUNTER] = "unit/calibration.c",
 	[RIG_NOT_CALIBRATED] = "unit/calibration.c",
+	[RIG_IN_SERVICE] = "scenarios/switch/spared.sh",
 	[RIG_CANNOT_PIN] = "scenarios/pin/next_step.sh",
 };
 

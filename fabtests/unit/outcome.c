@@ -9,6 +9,7 @@
 #define MESSAGE_BYTES 65536
 
 static struct suite suite;
+static struct suite_round evidence;
 static json_t *report;
 
 static struct suite_loop *loop_at(int n)
@@ -23,14 +24,14 @@ static void begin(const char *driver)
 	ledger.sources.engine = true;
 	suite = (struct suite){ &rig,
 				{ .sizes = { { MESSAGE_BYTES }, 1 }, .verify = VERIFY_SAMPLE },
-				.has_evidence = true,
-				.is_finished = true,
-				.error_interval = question.interval };
+				.is_finished = true };
+	evidence = (struct suite_round){ .error_interval = question.interval, .is_finished = true };
 	suite.options.direction[BOTH_WAYS] = suite.options.operation[OP_WRITE] = true;
 	for (int n = 0; n < 4; n += 2) {
 		struct suite_loop *loop = cli_append(suite.loops);
 
 		loop->suite = &suite;
+		loop->round = &evidence;
 		loop->name = rig_format("loop%d", n / 2);
 		for (int side = 0; side < 2; side++) {
 			port_at(n + side)->speed_mbps = 100000;
@@ -89,7 +90,7 @@ static struct rig_text expect(enum suite_outcome outcome)
 	struct rig_text reasons = { "" };
 
 	judge_evidence();
-	suite.collector.ledger = ledger;
+	evidence.collector.ledger = ledger;
 	suite_judge(&suite);
 	report = suite_json(&suite);
 	member_foreach(reason, item("loops", 1), "reasons")
@@ -112,7 +113,7 @@ static void end(void)
 {
 	json_decref(report);
 	report = NULL;
-	suite.collector.ledger = (struct rig_ledger){ 0 };
+	evidence.collector.ledger = (struct rig_ledger){ 0 };
 	suite_free(&suite);
 	free_evidence();
 }

@@ -9,7 +9,7 @@
 static bool make_plan(struct plan *plan, bool steer)
 {
 	*plan = (struct plan){ .rig = &rig, .steer = steer, .findings = &findings };
-	return plan_loop(plan, "eth0,eth1") && plan_finish(plan);
+	return plan_group(plan, &(struct group){ "eth0,eth1", 2 }) && plan_finish(plan);
 }
 
 static void assert_paths_cross(int seed)

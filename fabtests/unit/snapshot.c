@@ -73,9 +73,10 @@ START_TEST(the_functions_of_a_port_are_no_switch)
 		rig_foreach(sender, probe.links)
 			probe_add_arrival(&probe, receiver->link, sender->link);
 
+	probe_form_groups(&rig, &probe);
 	rig_foreach(link, probe.links) {
-		ck_assert(!probe_is_ambiguous(&probe, link));
-		ck_assert_int_eq(probe_partner(&probe, link), link->link <= 3 ? link->link ^ 1 : 0);
+		ck_assert_uint_eq(link->heard.count, link->link <= 3);
+		ck_assert_int_eq(!!link->group, link->link <= 3);
 	}
 	probe_free(&probe);
 }
@@ -135,12 +136,12 @@ START_TEST(up_warns_of_network_manager_only_where_it_adds_an_address)
 	struct plan plan = { .rig = &rig, .findings = &findings };
 
 	load("mlx5-network-manager");
-	ck_assert(plan_loop(&plan, "mlx5_0,mlx5_1"));
+	ck_assert(plan_group(&plan, &(struct group){ "mlx5_0,mlx5_1", 2 }));
 	ck_assert_str_eq(finding_names(), "network-manager");
 	ck_assert_int_eq(rig_worst(&findings), RIG_WARNS);
 
 	rig_findings_free(&findings);
-	ck_assert(plan_loop(&plan, "mlx5_0,mlx5_1"));
+	ck_assert(plan_group(&plan, &(struct group){ "mlx5_0,mlx5_1", 2 }));
 	ck_assert_str_eq(finding_names(), "");
 	free(plan.changes.list.items);
 }

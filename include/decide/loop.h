@@ -30,7 +30,15 @@ static inline enum rig_side rig_opposite(enum rig_side side)
 /* Finds the port that one item of "A,B" names. */
 bool rig_find_end(const struct rig *rig, const char *name, struct rig_end *end);
 
+/* The place of @port in the group "A,B,C...", or -1. */
+int rig_group_place(const struct rig *rig, const char *group, const struct rig_port *port);
+
 /* These return false, and report why, if there is no such loop. @findings may be NULL. */
+/* The group's loop that has the ports @named, of which either may be NULL. */
+bool rig_loop_in_group(const struct rig *rig, const char *group,
+		       const struct rig_port *const named[2], struct rig_loop *loop,
+		       struct rig_findings *findings);
+/* The first two of @ports. */
 bool rig_loop_from_text(const struct rig *rig, const char *ports, struct rig_loop *loop,
 			struct rig_findings *findings);
 bool rig_loop_recorded(const struct rig *rig, size_t index, struct rig_loop *loop,

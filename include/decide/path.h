@@ -41,6 +41,12 @@ bool rig_is_steered(const struct rig *rig, const struct rig_addr *from, const st
 /* Whether a local route wins even for a sender that is bound to its netdev, as RoCE's is. */
 bool rig_is_routed_locally(const struct rig *rig, const struct rig_addr *from,
 			   const struct rig_addr *to);
+/* The gateway by which @own reaches @peer, if the two are on either side of a router; else NULL. */
+const struct rig_ip *rig_gateway_to(const struct rig *rig, const struct rig_addr *own,
+				    const struct rig_addr *peer);
+/* Whether some addresses of the two ports are. */
+bool rig_ports_are_routed(const struct rig *rig, const struct rig_port *a,
+			  const struct rig_port *b);
 /* rdma_cm rejects a request unless the netdev that it came by has a route back. */
 bool rig_has_route_back(const struct rig *rig, const struct rig_addr *own,
 			const struct rig_addr *peer);
@@ -125,8 +131,8 @@ enum rig_effect rig_explain_no_answer(const struct rig *rig, const struct rig_pa
 /* For a netdev that hears no probe: the chains that could drop even bare frames. */
 enum rig_effect rig_check_netdev_chains(const struct rig *rig, const struct rig_firewall *firewall,
 					int link, struct rig_findings *findings);
-/* What would keep probes from pairing the ports of @loop, or any if it is NULL; else RIG_FINE. */
-enum rig_effect rig_explain_unpaired(const struct rig *rig, const struct rig_loop *loop,
+/* What would keep probes from pairing the ports of @group, or any if it is NULL; else RIG_FINE. */
+enum rig_effect rig_explain_unpaired(const struct rig *rig, const char *group,
 				     struct rig_findings *findings);
 
 #endif

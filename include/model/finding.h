@@ -27,6 +27,7 @@ enum rig_effect {
 	row(RIG_NO_LOOP, "no-loop", RIG_REFUSES) \
 	row(RIG_AMBIGUOUS_LOOP, "ambiguous-loop", RIG_REFUSES) \
 	row(RIG_UPLINK, "uplink", RIG_REFUSES) \
+	row(RIG_IN_SERVICE, "in-service", RIG_REFUSES) \
 	row(RIG_UNKNOWN_PORT, "unknown-port", RIG_REFUSES) \
 	row(RIG_NOT_ON_LOOP, "not-on-loop", RIG_REFUSES) \
 	row(RIG_SIDE_CONFLICT, "side-conflict", RIG_REFUSES) \

@@ -5,7 +5,7 @@
 
 #include "model/drivers.h"
 
-#define RIG_FIX_WORDS 6
+#define RIG_FIX_WORDS 7
 
 /* A step has a kind of its own only if code needs to know what it does. */
 enum rig_fix_kind {

@@ -277,12 +277,16 @@ const struct rig_gid *rig_find_gid(const struct rig *rig, const struct rig_port 
 
 #define RIG_RECORD_PATH "/run/loopnic/loops"
 #define RIG_RECORD_VERSION_LINE "loopnic-loops 1"
-#define RIG_RECORD_MAX_SIZE (RIG_MAX_PORTS * RIG_PORT_NAME_SIZE + 64)
+#define RIG_RECORD_MAX_SIZE (2 * RIG_MAX_PORTS * RIG_PORT_NAME_SIZE + 64)
 
 enum rig_side { RIG_NO_SIDE = -1, RIG_SIDE_A, RIG_SIDE_B };
 
 /* "A,B", with any spaces round the items. */
 bool rig_parse_ports(const char *text, size_t length, struct rig_loop_names *names);
+/* The number of names in a group, "A,B,C...", or 0 if @group is none. */
+size_t rig_group_size(const char *group);
+/* Two of a group's names, by their places in it. */
+struct rig_loop_names rig_group_pair(const char *group, size_t a, size_t b);
 /* Fills rig->recorded from the text of the record. Returns 0, -EINVAL or -ENOMEM. */
 int rig_parse_record(const char *text, size_t length, struct rig *rig);
 

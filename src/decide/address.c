@@ -36,14 +36,40 @@ void rig_end_addresses(const struct rig *rig, const struct rig_end *end, enum ri
 			set->addr[set->count++] = addr;
 }
 
+static bool has_gateway(const struct rig *rig, const struct rig_port *port)
+{
+	rig_foreach(route, rig->routes)
+		if (route->gateway.family && rig_port_carries(rig, port, route->link))
+			return true;
+	return false;
+}
+
+bool rig_ports_are_routed(const struct rig *rig, const struct rig_port *a, const struct rig_port *b)
+{
+	static const enum rig_family families[] = { RIG_IPV4, RIG_IPV6 };
+	struct rig_addr_set near, far;
+
+	if (!has_gateway(rig, a) || !has_gateway(rig, b))
+		return false;
+	for (size_t family = 0; family < ARRAY_SIZE(families); family++) {
+		rig_end_addresses(rig, &(struct rig_end){ a }, families[family], &near);
+		rig_end_addresses(rig, &(struct rig_end){ b }, families[family], &far);
+		for (size_t i = 0; i < near.count * far.count; i++)
+			if (rig_gateway_to(rig, near.addr[i / far.count], far.addr[i % far.count]))
+				return true;
+	}
+	return false;
+}
+
 static void rate(const struct rig *rig, struct candidate *candidate)
 {
 	const struct rig_addr *a = candidate->path.addr[0], *b = candidate->path.addr[1];
 
 	candidate->adjacent = rig_are_adjacent(rig, a, b);
 	candidate->effect = rig_check_path(rig, &candidate->path, NULL);
-	/* Frames of one VLAN do not reach another, whatever the routes say. */
-	if (rig_link(rig, a->link)->vlan != rig_link(rig, b->link)->vlan)
+	/* Frames of one VLAN reach another only through a router. */
+	if (rig_link(rig, a->link)->vlan != rig_link(rig, b->link)->vlan &&
+	    !rig_gateway_to(rig, a, b))
 		candidate->effect = rig_worse(candidate->effect, RIG_FAILS);
 }
 
@@ -146,6 +172,9 @@ bool rig_choose_addresses(const struct rig *rig, const struct rig_end *end, unsi
 
 	path->port[0] = end[0].port;
 	path->port[1] = end[1].port;
+	/* No router passes link-local addresses on. */
+	if (families != RIG_LINK_LOCAL && rig_ports_are_routed(rig, end[0].port, end[1].port))
+		families &= ~RIG_LINK_LOCAL;
 	for (size_t i = 0; i < ARRAY_SIZE(order) && !(found && !best.effect); i++) {
 		if (!(families & order[i]) || !best_of_family(rig, end, path, order[i], &next))
 			continue;

@@ -153,7 +153,8 @@ static bool choose_loop(struct decision *d)
 	struct rig_findings *findings = needed ? d->findings : NULL;
 
 	if (d->request->ports)
-		d->has_loop = rig_loop_from_text(d->rig, d->request->ports, &d->loop, findings);
+		d->has_loop = rig_loop_in_group(d->rig, d->request->ports, d->named.port, &d->loop,
+						findings);
 	else
 		d->has_loop = rig_loop_implied(d->rig, own ? own : peer, &d->loop, findings);
 	d->has_loop = d->has_loop && holds_named_ports(d, findings);

@@ -2,6 +2,7 @@
 #include "decide/loop.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "decide/checks.h"
 
@@ -91,19 +92,54 @@ static bool resolve(const struct rig *rig, const struct rig_loop_names *names, b
 	return true;
 }
 
+int rig_group_place(const struct rig *rig, const char *group, const struct rig_port *port)
+{
+	size_t size = port ? rig_group_size(group) : 0;
+	struct rig_end end;
+
+	for (size_t place = 0; place < size; place++) {
+		struct rig_loop_names names = rig_group_pair(group, place, place);
+
+		if (rig_find_end(rig, names.name[0], &end) && end.port == port)
+			return (int)place;
+	}
+	return -1;
+}
+
+bool rig_loop_in_group(const struct rig *rig, const char *group,
+		       const struct rig_port *const named[2], struct rig_loop *loop,
+		       struct rig_findings *findings)
+{
+	int size = (int)rig_group_size(group), low = 0, high = 1;
+	struct rig_loop_names names;
+
+	if (!size) {
+		rig_report(findings, RIG_UNKNOWN_PORT, rig_fix_probe(),
+			   "\"%.100s\" is not two ports or more. Write A,B, each an RDMA device, a "
+			   "netdev or an address. The ports are: %s.",
+			   group, list_ports(rig, NULL).text);
+		return false;
+	}
+	if (size > 2) {
+		int a = rig_group_place(rig, group, named[0]),
+		    b = rig_group_place(rig, group, named[1]);
+
+		low = MIN(a, b);
+		high = MAX(MAX(a, b), 1);
+		/* A port that is named alone gets its neighbour in the list. */
+		if (low < 0 || low == high) {
+			high = MIN(high | 1, size - 1);
+			low = high - 1;
+		}
+	}
+	names = rig_group_pair(group, (size_t)low, (size_t)high);
+	return resolve(rig, &names, false, loop, findings);
+}
+
 bool rig_loop_from_text(const struct rig *rig, const char *ports, struct rig_loop *loop,
 			struct rig_findings *findings)
 {
-	struct rig_loop_names names;
-
-	if (rig_parse_ports(ports, strlen(ports), &names))
-		return resolve(rig, &names, false, loop, findings);
-
-	rig_report(findings, RIG_UNKNOWN_PORT, rig_fix_probe(),
-		   "\"%.100s\" is not two ports. Write A,B, each an RDMA device, a netdev or an "
-		   "address. The ports are: %s.",
-		   ports, list_ports(rig, NULL).text);
-	return false;
+	return rig_loop_in_group(rig, ports, (const struct rig_port *[2]){ 0 }, loop, findings);
 }
 
 bool rig_loop_recorded(const struct rig *rig, size_t index, struct rig_loop *loop,

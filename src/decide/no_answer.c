@@ -123,9 +123,10 @@ static struct rig_text likely_cause(const struct rig *rig, const struct rig_path
 	struct rig_text chains = chains_in_the_way(rig, firewall, &passage);
 	bool is_soft = !rig_driver_of(path->port[0])->offloaded ||
 		       !rig_driver_of(path->port[1])->offloaded;
+	const struct rig_ip *gateway = rig_gateway_to(rig, path->addr[0], path->addr[1]);
 	bool may_be_firewall = is_soft || path->addr[0]->ip.family == AF_INET6;
 
-	if (a->vlan != b->vlan) {
+	if (a->vlan != b->vlan && !gateway) {
 		*fix = rig_fix_run("ip -details link show type vlan");
 		return rig_format("%s%s and %s are on different VLANs.", cabled, a->name, b->name);
 	}
@@ -134,6 +135,14 @@ static struct rig_text likely_cause(const struct rig *rig, const struct rig_path
 		return rig_format("%sThe firewall can drop %s, at: %s. The fix opens it on these "
 				  "two netdevs.",
 				  cabled, traffic, chains.text);
+	}
+	if (gateway) {
+		*fix = rig_fix_run("ping -c 3 -I %s %s", a->name, rig_ip_text(gateway).text);
+		return rig_format(
+			"The way leads through a router. Check both links, and that the gateways "
+			"%s and %s pass the traffic on.",
+			rig_ip_text(gateway).text,
+			rig_ip_text(rig_gateway_to(rig, path->addr[1], path->addr[0])).text);
 	}
 	if (probes == RIG_PROBES_LOST) {
 		*fix = rig_fix_probe();
@@ -195,10 +204,9 @@ enum rig_effect rig_explain_no_answer(const struct rig *rig, const struct rig_pa
 			  rig_port_text(rig, path->port[0]).text, failure, cause.text);
 }
 
-static bool takes_part(const struct rig *rig, const struct rig_loop *loop,
-		       const struct rig_port *port)
+static bool takes_part(const struct rig *rig, const char *group, const struct rig_port *port)
 {
-	return loop ? rig_loop_side(loop, port) != RIG_NO_SIDE : !rig_port_is_uplink(rig, port);
+	return group ? rig_group_place(rig, group, port) >= 0 : !rig_port_is_uplink(rig, port);
 }
 
 static enum rig_effect explain_port(const struct rig *rig, const struct rig_port *port,
@@ -216,7 +224,7 @@ static enum rig_effect explain_port(const struct rig *rig, const struct rig_port
 	return effect ? effect : rig_check_traffic_filters(rig, port->link, RIG_FAILS, findings);
 }
 
-enum rig_effect rig_explain_unpaired(const struct rig *rig, const struct rig_loop *loop,
+enum rig_effect rig_explain_unpaired(const struct rig *rig, const char *group,
 				     struct rig_findings *findings)
 {
 	const struct rig_port *first = NULL, *second = NULL;
@@ -224,7 +232,7 @@ enum rig_effect rig_explain_unpaired(const struct rig *rig, const struct rig_loo
 	bool distinct = false;
 
 	rig_foreach(port, rig->ports) {
-		if (!takes_part(rig, loop, port))
+		if (!takes_part(rig, group, port))
 			continue;
 		effect = rig_worse(effect, explain_port(rig, port, findings));
 		distinct |= first && !rig_same_physical_port(rig, first, port);

@@ -44,13 +44,36 @@ static struct rig_flow flow_back(const struct rig_addr *own, const struct rig_ad
 	};
 }
 
-/* There is no router on a cable; one that has been heard from is taken at its word. */
-static bool has_absent_gateway(const struct rig *rig, const struct rig_route *route)
+static const struct rig_ip *gateway_on_own_link(const struct rig *rig, const struct rig_addr *own,
+						const struct rig_addr *peer)
 {
-	if (!route->gateway.family || rig_find_addr(rig, &route->gateway, 0))
+	struct rig_flow flow = flow_back(own, peer);
+	const struct rig_route *route = rig_route_lookup(rig, &flow);
+
+	return route && route->type == RIG_ROUTE_UNICAST && route->link == own->link &&
+			       route->gateway.family && !rig_find_addr(rig, &route->gateway, 0)
+		       ? &route->gateway
+		       : NULL;
+}
+
+const struct rig_ip *rig_gateway_to(const struct rig *rig, const struct rig_addr *own,
+				    const struct rig_addr *peer)
+{
+	if (rig_are_adjacent(rig, own, peer) || !gateway_on_own_link(rig, peer, own))
+		return NULL;
+	return gateway_on_own_link(rig, own, peer);
+}
+
+/* A gateway that only one end uses may be left over from another network, until it has answered. */
+static bool has_absent_gateway(const struct rig *rig, const struct rig_addr *own,
+			       const struct rig_addr *peer)
+{
+	const struct rig_ip *gateway = gateway_on_own_link(rig, own, peer);
+
+	if (!gateway || rig_gateway_to(rig, own, peer))
 		return false;
 	rig_foreach(entry, rig->neighbours)
-		if (entry->link == route->link && rig_ip_equal(&entry->ip, &route->gateway))
+		if (entry->link == own->link && rig_ip_equal(&entry->ip, gateway))
 			return false;
 	return true;
 }
@@ -62,7 +85,7 @@ bool rig_has_route_back(const struct rig *rig, const struct rig_addr *own,
 	const struct rig_route *route = rig_route_lookup(rig, &flow);
 
 	return route && route->type == RIG_ROUTE_UNICAST && route->link == own->link &&
-	       !has_absent_gateway(rig, route);
+	       !has_absent_gateway(rig, own, peer);
 }
 
 /* The rule or route that stands between the two, in words, or "". */
@@ -83,7 +106,7 @@ static struct rig_text obstacle(const struct rig *rig, const struct rig_addr *ow
 			   route->prefix, route->table);
 	if (route->type == RIG_ROUTE_REJECT)
 		return rig_format("%s discards", named.text);
-	if (route->link == own->link && has_absent_gateway(rig, route))
+	if (has_absent_gateway(rig, own, peer))
 		return rig_format("%s gives the silent gateway %s", named.text,
 				  rig_ip_text(&route->gateway).text);
 	return (struct rig_text){ "" };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The text forms of a loop: "A,B", and the record, which is a version line and such lines. */
+/* The text forms of a loop, "A,B", of a group, and of the record: a version line, and loops. */
 #include "model/snapshot.h"
 
 #include <ctype.h>
@@ -30,6 +30,38 @@ bool rig_parse_ports(const char *text, size_t length, struct rig_loop_names *nam
 
 	return comma && parse_name(text, comma, names->name[RIG_SIDE_A]) &&
 	       parse_name(comma + 1, text + length, names->name[RIG_SIDE_B]);
+}
+
+size_t rig_group_size(const char *group)
+{
+	char name[RIG_PORT_NAME_SIZE];
+
+	for (size_t count = 1; count <= RIG_MAX_PORTS; count++) {
+		const char *end = strchrnul(group, ',');
+
+		if (!parse_name(group, end, name))
+			return 0;
+		if (!*end)
+			return count > 1 ? count : 0;
+		group = end + 1;
+	}
+	return 0;
+}
+
+struct rig_loop_names rig_group_pair(const char *group, size_t a, size_t b)
+{
+	struct rig_loop_names names = { 0 };
+
+	for (size_t place = 0; *group; place++) {
+		const char *end = strchrnul(group, ',');
+
+		if (place == a)
+			parse_name(group, end, names.name[RIG_SIDE_A]);
+		if (place == b)
+			parse_name(group, end, names.name[RIG_SIDE_B]);
+		group = end + (*end == ',');
+	}
+	return names;
 }
 
 int rig_parse_record(const char *text, size_t length, struct rig *rig)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "model/snapshot.h"
 
+#include <linux/rtnetlink.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -192,11 +193,24 @@ bool rig_port_leads_device(const struct rig *rig, const struct rig_port *port)
 	return port == rig->ports.items || port[-1].device_index != port->device_index;
 }
 
+/* A table that only a port's own address or netdev leads to is that port's rail. */
+static bool serves_whole_host(const struct rig *rig, const struct rig_route *route)
+{
+	rig_foreach(rule, rig->rules)
+		if (rule->family == route->to.family && rule->action == RIG_RULE_LOOKUP &&
+		    route->table ==
+			    (rule->by_vrf ? rig_vrf_table(rig, route->link) : rule->target) &&
+		    (rule->invert || (!rule->from_prefix && !*rule->oif)))
+			return true;
+	return route->table == RT_TABLE_MAIN;
+}
+
 bool rig_port_is_uplink(const struct rig *rig, const struct rig_port *port)
 {
 	rig_foreach(route, rig->routes)
 		if (!route->prefix && route->type == RIG_ROUTE_UNICAST &&
-		    rests_on(rig, rig_link(rig, route->link), port->link, 0))
+		    rests_on(rig, rig_link(rig, route->link), port->link, 0) &&
+		    serves_whole_host(rig, route))
 			return true;
 	return false;
 }

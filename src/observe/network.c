@@ -194,6 +194,9 @@ static int add_route(struct nlmsghdr *reply, void *context)
 
 	hop = nla_data(at[RTA_MULTIPATH]);
 	for (left = nla_len(at[RTA_MULTIPATH]); !ret && RTNH_OK(hop, left); hop = RTNH_NEXT(hop)) {
+		route.gateway = rig_nl_ip(header->rtm_family,
+					  nla_find((struct nlattr *)RTNH_DATA(hop),
+						   hop->rtnh_len - (int)sizeof(*hop), RTA_GATEWAY));
 		ret = add_hop(context, &route, hop->rtnh_ifindex);
 		left -= RTNH_ALIGN(hop->rtnh_len);
 	}

@@ -93,16 +93,14 @@ bool cli_close(FILE *file, const char *what)
 
 static bool parse_ports(const char *text)
 {
-	struct rig_loop_names names;
-
 	cli.ports = text;
-	return rig_parse_ports(text, strlen(text), &names);
+	return rig_group_size(text);
 }
 
 static const struct cli_option ports_option = {
 	"ports",
 	"A,B",
-	"the loop; each is an RDMA device, a netdev or an address",
+	"the loop, or more ports of a switch; RDMA devices, netdevs or addresses",
 	.parse = parse_ports,
 	.takes = "two ports as A,B, such as mlx5_0,mlx5_1",
 	.choices = "<port>"

@@ -13,7 +13,8 @@ static int calibrate(char **arguments)
 	struct rig_path path;
 	int status;
 
-	if (rig_default_path(&rig, cli.ports, cli_families(), &path, &findings) != RIG_REFUSES)
+	if (settle_ports(&rig, &findings) &&
+	    rig_default_path(&rig, cli.ports, cli_families(), &path, &findings) != RIG_REFUSES)
 		rig_check_verbs(&rig, path.port, &findings);
 	if (rig_worst(&findings) < RIG_FAILS)
 		calibration = calibration_run(&rig, &(struct rig_paths){ { &path, 1 } },

@@ -26,6 +26,39 @@ struct rig observe_or_exit(void)
 			 CLI_CANNOT_TELL));
 }
 
+static bool is_ambiguous(const struct rig *rig)
+{
+	struct rig_findings findings = { 0 };
+	struct rig_loop loop;
+	bool ambiguous = !rig_loop_implied(rig, NULL, &loop, &findings) && findings.list.count &&
+			 findings.list.items->id == RIG_AMBIGUOUS_LOOP;
+
+	rig_findings_free(&findings);
+	return ambiguous;
+}
+
+bool settle_ports(const struct rig *rig, struct rig_findings *findings)
+{
+	static const struct groups none;
+	static struct groups found;
+	struct probe probe = { 0 };
+	struct rig_loop loop;
+
+	if (cli.ports || rig->recorded.count)
+		return true;
+	if (rig_loop_implied(rig, NULL, &loop, NULL))
+		return !findings || !check_loop_is_free(rig, &loop, findings);
+	if (!is_ambiguous(rig))
+		return true;
+
+	probe_ports_not_spared(rig, &none, &probe);
+	found = groups_probed(rig, &probe, &none);
+	if (found.list.count == 1)
+		cli.ports = found.list.items->ports;
+	probe_free(&probe);
+	return true;
+}
+
 bool begin_work(struct work *work, bool dry_run)
 {
 	if (!work_begin(work, dry_run))

@@ -100,8 +100,8 @@ static int compare(char **paths)
 	if (!*paths)
 		cli_usage_error(
 			"give the reports to compare, as fi_loopnic test --json writes them");
-	if (cli.ports)
-		rig_parse_ports(cli.ports, strlen(cli.ports), &comparison.only_loop);
+	if (cli.ports && !rig_parse_ports(cli.ports, strlen(cli.ports), &comparison.only_loop))
+		cli_usage_error("--ports takes two ports here: the loop to compare");
 	if (page)
 		protect_reports("--html", page_path, paths);
 	if (cli.json_output)

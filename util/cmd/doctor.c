@@ -49,6 +49,7 @@ static int doctor(char **arguments)
 	struct rig_paths trials = { 0 };
 	struct rig_text error;
 	struct rig_named to;
+	bool may_connect;
 	struct rig rig;
 	int status;
 
@@ -60,9 +61,10 @@ static int doctor(char **arguments)
 	}
 	if (destination)
 		to = read_destination(&rig);
+	may_connect = !snapshot_path && settle_ports(&rig, &findings);
 	if (rig_diagnose(&rig, cli.ports, destination ? &to : NULL, &trials, &findings))
 		cli_need(NULL);
-	if (!snapshot_path)
+	if (may_connect)
 		trial_connect(&rig, &trials, TRIAL_LIMIT_MS, &findings);
 
 	if (!cli.json)

@@ -23,7 +23,7 @@ static bool select_loop(struct work *work, struct selection *selection)
 	if (!rig_loop_from_text(rig, cli.ports, &loop, &work->findings))
 		return false;
 	rig_foreach(link, rig->links)
-		if (rig_loop_side(&loop, rig_port_of_link(rig, link->index)) != RIG_NO_SIDE)
+		if (rig_group_place(rig, cli.ports, rig_port_of_link(rig, link->index)) >= 0)
 			*cli_append(selection->links) = link->index;
 
 	rig_foreach(names, rig->recorded) {
@@ -31,7 +31,7 @@ static bool select_loop(struct work *work, struct selection *selection)
 
 		for (int side = 0; side < 2; side++)
 			touched |= rig_find_end(rig, names->name[side], &end) &&
-				   rig_loop_side(&loop, end.port) != RIG_NO_SIDE;
+				   rig_group_place(rig, cli.ports, end.port) >= 0;
 		if (!touched)
 			rig->recorded.items[kept++] = *names;
 	}

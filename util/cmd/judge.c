@@ -15,7 +15,7 @@ static bool name_loop(const struct rig *rig, struct rig_question *question)
 
 	for (int side = 0; exists && side < 2; side++)
 		question->port[side] = loop.end[side].port;
-	question->binding = true;
+	rig_question_name_group(question, rig, cli.ports);
 	report_print_findings(stderr, &findings);
 	rig_findings_free(&findings);
 	return exists;

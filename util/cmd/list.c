@@ -2,13 +2,13 @@
 #include "cmd/commands.h"
 #include "decide/checks.h"
 #include "decide/path.h"
-#include "host/probe.h"
+#include "host/groups.h"
 #include "model/units.h"
 #include "report/report.h"
 
 struct listing {
 	const struct rig *rig;
-	json_t *loops, *ambiguous;
+	json_t *loops, *groups, *ambiguous, *spared;
 	struct rig_findings findings;
 };
 
@@ -47,6 +47,12 @@ static void print_ports(const json_t *report)
 
 static void print_loops(const json_t *report)
 {
+	member_foreach(group, report, "groups") {
+		fputs("group:", stdout);
+		member_foreach(port, group, "ports")
+			printf(" %s", member_text(port, "name"));
+		printf("; %s\n", member_text(group, "origin"));
+	}
 	member_foreach(loop, report, "loops")
 		printf("loop: a = %s, b = %s; %s%s\n",
 		       report_port_text(json_object_get(loop, "a")).text,
@@ -57,9 +63,13 @@ static void print_loops(const json_t *report)
 
 		member_foreach(heard, entry, "hears")
 			rig_join(&names, ", ", member_text(heard, "name"));
-		printf("ambiguous: %s hears %s; that is a switch, or a link that works one way\n",
+		printf("ambiguous: %s hears %s; they do not hear it\n",
 		       report_port_text(json_object_get(entry, "port")).text, names.text);
 	}
+	member_foreach(entry, report, "untested")
+		printf("not probed: %s; %s\n",
+		       report_port_text(json_object_get(entry, "port")).text,
+		       member_text(entry, "reason"));
 }
 
 static void add_loop(struct listing *listing, const struct rig_port *a, const struct rig_port *b,
@@ -68,6 +78,30 @@ static void add_loop(struct listing *listing, const struct rig_port *a, const st
 	json_array_append_new(listing->loops,
 			      json_pack("{s:o, s:o, s:s}", "a", report_port(listing->rig, a), "b",
 					report_port(listing->rig, b), "origin", origin));
+}
+
+/* Commands that need a loop take a group's first two ports. */
+static void add_groups(struct listing *listing, const struct groups *groups)
+{
+	const struct rig *rig = listing->rig;
+
+	rig_foreach(group, groups->list) {
+		json_t *ports = json_array();
+
+		for (size_t place = 0; place < group->size; place++)
+			if (group_port(rig, group, place))
+				json_array_append_new(
+					ports, report_port(rig, group_port(rig, group, place)));
+		if (group_port(rig, group, 0) && group_port(rig, group, 1) &&
+		    group_port(rig, group, 0) != group_port(rig, group, 1))
+			add_loop(listing, group_port(rig, group, 0), group_port(rig, group, 1),
+				 group->origin);
+		if (group->size > 2)
+			json_array_append_new(
+				listing->groups,
+				json_pack("{s:O, s:s}", "ports", ports, "origin", group->origin));
+		json_decref(ports);
+	}
 }
 
 static void add_ambiguous(struct listing *listing, const struct probe_link *link)
@@ -81,51 +115,38 @@ static void add_ambiguous(struct listing *listing, const struct probe_link *link
 			      json_pack("{s:o, s:o}", "port", port, "hears", heard));
 }
 
-/* Sides are as they were named or recorded, else in name order. */
-static bool comes_first(const struct rig *rig, const struct rig_loop *named,
-			const struct rig_port *port, const struct rig_port *other)
-{
-	struct rig_loop loop;
-
-	if (named)
-		return rig_loop_side(named, port) == RIG_SIDE_A;
-	if (rig_loop_implied(rig, port, &loop, NULL) && rig_loop_side(&loop, port) != RIG_NO_SIDE &&
-	    rig_loop_side(&loop, other) != RIG_NO_SIDE)
-		return rig_loop_side(&loop, port) == RIG_SIDE_A;
-	return port < other;
-}
-
-static bool explain_silence(struct listing *listing, const struct probe *probe,
-			    const struct rig_loop *named)
+static bool explain_silence(struct listing *listing, const struct probe *probe)
 {
 	struct rig_findings *findings = &listing->findings;
 
 	return rig_check_any_port(listing->rig, findings) ||
-	       rig_explain_unpaired(listing->rig, named, findings) ||
+	       rig_explain_unpaired(listing->rig, cli.ports, findings) ||
 	       probe_check_filters(listing->rig, probe, findings);
 }
 
-static int list_probed(struct listing *listing, const struct rig_loop *named)
+static int list_probed(struct listing *listing, const struct groups *known)
 {
 	const struct rig *rig = listing->rig;
 	struct probe probe = { 0 };
-	bool complete, explained;
+	bool complete = probe_ports_not_spared(rig, known, &probe);
+	bool explained = probe_found_nothing(&probe) && explain_silence(listing, &probe);
+	struct groups found = groups_probed(rig, &probe, known);
 
-	rig_foreach(port, rig->ports)
-		if (!named || rig_loop_side(named, port) != RIG_NO_SIDE)
-			probe_add(&probe, probe_key(port));
-	complete = probe_run(rig, &probe);
-	explained = probe_found_nothing(&probe) && explain_silence(listing, &probe, named);
-
-	rig_foreach(link, probe.links) {
-		const struct rig_port *port = probe_port(rig, link->link);
-		const struct rig_port *other = probe_port(rig, probe_partner(&probe, link));
-
-		if (other && comes_first(rig, named, port, other))
-			add_loop(listing, port, other, "probed");
-		else if (!explained && probe_is_ambiguous(&probe, link))
+	add_groups(listing, &found);
+	rig_foreach(link, probe.links)
+		if (!explained && link->heard.count && !link->group)
 			add_ambiguous(listing, link);
+	rig_foreach(port, rig->ports) {
+		const char *reason = probe_find(&probe, probe_key(port))
+					     ? NULL
+					     : port_spared_because(rig, known, port);
+
+		if (reason)
+			json_array_append_new(listing->spared,
+					      json_pack("{s:o, s:s}", "port",
+							report_port(rig, port), "reason", reason));
 	}
+	groups_free(&found);
 	probe_free(&probe);
 
 	if (explained)
@@ -140,33 +161,51 @@ static int list_probed(struct listing *listing, const struct rig_loop *named)
 	return complete ? CLI_HOLDS : CLI_CANNOT_TELL;
 }
 
+/* Reports the names that are no ports. */
+static bool check_names(struct listing *listing, const struct groups *known)
+{
+	struct rig_loop loop;
+
+	for (size_t i = 0; !cli.ports && !probing && i < listing->rig->recorded.count; i++)
+		rig_loop_recorded(listing->rig, i, &loop, &listing->findings);
+	for (size_t i = 0; cli.ports && i < group_ring_size(known->list.items); i++) {
+		struct rig_loop_names names = group_ring_names(known->list.items, i);
+
+		if (!rig_loop_from_text(listing->rig, rig_names_text(&names).text, &loop,
+					&listing->findings))
+			return false;
+	}
+	return true;
+}
+
 static int list_loops(struct listing *listing)
 {
 	const struct rig *rig = listing->rig;
+	struct groups known = groups_known(rig, cli.ports);
+	int status = CLI_HOLDS;
 	struct rig_loop loop;
 
-	if (cli.ports && !rig_loop_from_text(rig, cli.ports, &loop, &listing->findings))
-		return CLI_FAULT;
-	if (probing && rig->ports.count)
-		return list_probed(listing, cli.ports ? &loop : NULL);
-
-	if (cli.ports)
-		add_loop(listing, loop.end[0].port, loop.end[1].port, "named");
-	else if (!rig->recorded.count && rig_loop_implied(rig, NULL, &loop, &listing->findings))
+	if (!check_names(listing, &known))
+		status = CLI_FAULT;
+	else if (probing && rig->ports.count)
+		status = list_probed(listing, &known);
+	else if (known.list.count)
+		add_groups(listing, &known);
+	else if (rig_loop_implied(rig, NULL, &loop, &listing->findings))
 		add_loop(listing, loop.end[0].port, loop.end[1].port, "assumed");
-	for (size_t i = 0; !cli.ports && i < rig->recorded.count; i++)
-		if (rig_loop_recorded(rig, i, &loop, &listing->findings))
-			add_loop(listing, loop.end[0].port, loop.end[1].port, "recorded");
-	return CLI_HOLDS;
+	groups_free(&known);
+	return status;
 }
 
 static int list(char **arguments)
 {
 	struct rig rig = observe_or_exit();
-	struct listing listing = { &rig, json_array(), json_array(), .findings.lost = RIG_FINE };
+	struct listing listing = { &rig,	 json_array(), json_array(),
+				   json_array(), json_array(), .findings.lost = RIG_FINE };
 	json_t *ports = json_array();
-	json_t *report = json_pack("{s:o, s:o, s:o}", "ports", ports, "loops", listing.loops,
-				   "ambiguous", listing.ambiguous);
+	json_t *report = json_pack("{s:o, s:o, s:o, s:o, s:o}", "ports", ports, "loops",
+				   listing.loops, "groups", listing.groups, "ambiguous",
+				   listing.ambiguous, "untested", listing.spared);
 	int status;
 
 	rig_foreach(port, rig.ports) {

@@ -14,7 +14,7 @@ static const char *capture_path, *ledger_path;
 
 static struct rig rig;
 static struct rig_loop loop;
-static bool has_loop;
+static bool has_loop, loop_is_named;
 static struct rig_path path;
 static struct rig_findings findings;
 static struct collector collector;
@@ -55,6 +55,8 @@ static bool find_loop(void)
 	bool needs_path = paired || calibrating || pinned;
 	struct rig_findings *if_needed = cli.ports || needs_path || capture_path ? &findings : NULL;
 
+	loop_is_named = cli.ports;
+	settle_ports(&rig, needs_path ? &findings : NULL);
 	has_loop = cli.ports ? rig_loop_from_text(&rig, cli.ports, &loop, if_needed)
 			     : rig_loop_implied(&rig, NULL, &loop, if_needed);
 	if (has_loop && needs_path)
@@ -99,7 +101,7 @@ static int conclude(const struct attempt *attempt)
 {
 	json_t *members =
 		json_pack("{s:i, s:o}", "status", attempt->status, "failures", job_failures(&job));
-	struct rig_question question = { .binding = cli.ports };
+	struct rig_question question = { 0 };
 	FILE *text = cli.json ? NULL : stderr;
 	struct proof proof;
 	int status;
@@ -108,6 +110,8 @@ static int conclude(const struct attempt *attempt)
 	question.errors_from_ms = question.interval.from_ms;
 	for (int side = 0; has_loop && side < 2; side++)
 		question.port[side] = loop.end[side].port;
+	if (loop_is_named)
+		rig_question_name_group(&question, &rig, cli.ports);
 	proof = proof_judge(&collector.ledger, &question);
 
 	if (text) {

@@ -15,12 +15,12 @@ static int snapshot(char **arguments)
 	rig = observe_or_exit();
 	/* A named loop replaces the recorded ones, so that the file says what was meant. */
 	if (cli.ports && rig_loop_from_text(&rig, cli.ports, &loop, &findings)) {
-		struct rig_loop_names *names;
+		struct groups named = groups_known(&rig, cli.ports);
 
 		rig.recorded.count = 0;
-		names = cli_append(rig.recorded);
-		rig_set(names->name[0], loop.end[0].port->name);
-		rig_set(names->name[1], loop.end[1].port->name);
+		for (size_t i = 0; i < group_ring_size(named.list.items); i++)
+			*cli_append(rig.recorded) = group_ring_names(named.list.items, i);
+		groups_free(&named);
 	} else if (cli.ports) {
 		report_print_findings(stderr, &findings);
 		status = CLI_FAULT;

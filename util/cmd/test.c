@@ -138,9 +138,12 @@ static int conclude(struct output *ledger)
 
 static void plan(void)
 {
+	bool all = all_loops || suite.options.all_pairs || cli.ports;
 	size_t cpus = CPU_SETSIZE;
 
-	suite_choose_loops(&suite, cli.ports, all_loops);
+	if (!all)
+		settle_ports(suite.rig, NULL);
+	suite_choose_loops(&suite, cli.ports, all);
 	rig_foreach(loop, suite.loops) {
 		for (int side = 0; side < 2 && !loop_is_refused(loop); side++) {
 			cpu_set_t near = engine_cpus_near(loop->path.port[side]);
@@ -169,9 +172,6 @@ static int test(char **arguments)
 	size_t printed;
 	int status;
 
-	if (all_loops && cli.ports)
-		cli_usage_error("--all and a named loop (--ports, FI_OFI_LOOPNIC_PORTS) exclude "
-				"each other");
 	suite_complete_options(&suite.options);
 	files[JSON_FILE].output = cli.json_output;
 	for (struct report_file *file = files; file < files + REPORT_FILES; file++)
@@ -244,6 +244,12 @@ static bool parse_ber(const char *text)
 	return !*end && suite.options.max_ber >= 1e-20 && suite.options.max_ber < 1;
 }
 
+static bool parse_pairs(const char *text)
+{
+	suite.options.all_pairs = !strcmp(text, "all");
+	return suite.options.all_pairs || !strcmp(text, "ring");
+}
+
 static bool parse_label(const char *text)
 {
 	return suite_add_label(&suite.options, text);
@@ -288,7 +294,9 @@ static const struct cli_option options[] = {
 	  .parse = parse_ber, .takes = "a rate from 1e-20 up to 1, such as 1e-12" },
 	{ "label", "KEY=VALUE", "put it into every report; may be repeated", .parse = parse_label,
 	  .takes = "a key, = and a value, such as cable=A17" },
-	{ "all", NULL, "every loop at once, each with its own result", .flag = &all_loops },
+	{ "all", NULL, "every port, and name those at fault", .flag = &all_loops },
+	{ "pairs", "ring|all", "on a switch: two partners for each port, or all (ring)",
+	  .parse = parse_pairs, .takes = "ring or all", .choices = "ring all" },
 	{ "junit", "FILE", "also write JUnit XML", .text = &files[JUNIT_FILE].path },
 	{ "html", "FILE", "also write a page with curves", .text = &files[HTML_FILE].path },
 	{ "ledger", "FILE", "also save the evidence, for fi_loopnic judge", .text = &ledger_path },

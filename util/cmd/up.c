@@ -15,14 +15,22 @@
 static bool dry_run, steer;
 static const struct rig_driver *soft;
 
-static bool prepare(struct work *work, const struct cabling *cabling)
+/* The loops that are verified and recorded: each group's ring. */
+struct cabling {
+	RIG_LIST(struct rig_loop_names) loops;
+};
+
+static bool prepare(struct work *work, const struct groups *groups, struct cabling *cabling)
 {
 	struct plan plan = { .rig = &work->rig, .steer = steer, .findings = &work->findings };
 	bool going = true;
 
 	rig_observe_managers(&work->rig);
-	rig_foreach(names, cabling->loops)
-		going = going && plan_loop(&plan, rig_names_text(names).text);
+	rig_foreach(group, groups->list) {
+		going = going && plan_group(&plan, group);
+		for (size_t i = 0; i < group_ring_size(group); i++)
+			*cli_append(cabling->loops) = group_ring_names(group, i);
+	}
 	going = going && plan_finish(&plan);
 	rig_foreach(change, plan.changes.list)
 		going = going && work_make_planned(work, change);
@@ -137,13 +145,14 @@ static json_t *describe_loops(const struct rig *rig, const struct cabling *cabli
 static int up(char **arguments)
 {
 	struct cabling cabling = { 0 };
+	struct groups groups = { 0 };
 	struct work work;
 	bool going = begin_work(&work, dry_run);
 	size_t first = work.journal.changes.list.count;
 	int status;
 
-	going = going && cabling_find(&work, cli.ports, soft, &cabling) &&
-		prepare(&work, &cabling) &&
+	going = going && cabling_find(&work, cli.ports, soft, &groups) &&
+		prepare(&work, &groups, &cabling) &&
 		(dry_run || (verify(&work, &cabling) && record(&work, &cabling)));
 	if (!going && !dry_run && work.journal.changes.list.count > first) {
 		work_remark("That did not work. Undoing it:");
@@ -159,6 +168,7 @@ static int up(char **arguments)
 		rig_fix_add_up_options(finding->fix, soft, steer);
 	status = conclude_work(&work, describe_loops(&work.rig, &cabling), going);
 	free(cabling.loops.items);
+	groups_free(&groups);
 	return status;
 }
 

@@ -47,6 +47,8 @@ void comparison_write_page(const json_t *report, FILE *out);
 const char *comparison_standard(const json_t *report);
 /* The host, the loop and the file, of a loop or a shortfall. */
 struct rig_text compared_loop_text(const json_t *loop);
+/* One of the report's "ports", with its host, its health and the reason. */
+struct rig_text compared_port_text(const json_t *port);
 /* A member of @object as a rate or a time; "" if it is not known. */
 struct rig_text compared_value_text(const json_t *object, const char *key, enum metric metric);
 

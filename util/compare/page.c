@@ -75,9 +75,10 @@ static void write_names(FILE *out, const json_t *loop)
 
 static void write_shortfalls(FILE *out, const json_t *report)
 {
-	fputs("<h2>What falls short</h2>\n"
-	      "<table><tr><th>Host</th><th>Loop</th><th>Why</th></tr>\n",
-	      out);
+	fputs("<h2>What falls short</h2>\n", out);
+	member_foreach(port, report, "ports")
+		markup_wrap(out, "<p>", compared_port_text(port).text, "</p>\n");
+	fputs("<table><tr><th>Host</th><th>Loop</th><th>Why</th></tr>\n", out);
 	member_foreach(loop, report, "loops") {
 		if (member_outcome(loop) != SUITE_FAILED)
 			continue;

@@ -81,6 +81,8 @@ void comparison_print(const json_t *report, FILE *out)
 			fprintf(out, "%s: ", result_case_text(shortfall).text);
 		fprintf(out, "%s\n", member_text(shortfall, "reason"));
 	}
+	member_foreach(port, report, "ports")
+		fprintf(out, "port: %s\n", compared_port_text(port).text);
 	member_foreach(note, report, "notes")
 		fprintf(out, "note: %s\n", json_string_value(note));
 	if (unread)

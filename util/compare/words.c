@@ -64,3 +64,11 @@ struct libscols_table *comparison_cases_table(const json_t *report)
 	}
 	return table;
 }
+
+struct rig_text compared_port_text(const json_t *port)
+{
+	return rig_format("%.64s %.64s is %s. %.180s",
+			  member_text(port, *member_text(port, "host") ? "host" : "file"),
+			  member_text(port, "name"), member_text(port, "health"),
+			  member_text(port, "reason"));
+}

@@ -94,7 +94,9 @@ static int set_route(const struct change *change, bool add)
 		.rtm_family = (uint8_t)change->to.family,
 		.rtm_dst_len = (uint8_t)rig_host_prefix(&change->to),
 		.rtm_protocol = RTPROT_STATIC,
-		.rtm_scope = change->to.family == AF_INET ? RT_SCOPE_LINK : RT_SCOPE_UNIVERSE,
+		.rtm_scope = change->to.family == AF_INET && !change->gateway.family
+				     ? RT_SCOPE_LINK
+				     : RT_SCOPE_UNIVERSE,
 		.rtm_type = RTN_UNICAST,
 	};
 	struct nl_msg *request = cli_need(rig_nl_request(add ? RTM_NEWROUTE : RTM_DELROUTE,
@@ -102,6 +104,7 @@ static int set_route(const struct change *change, bool add)
 							 &header, sizeof(header)));
 
 	put_ip(request, RTA_DST, &change->to);
+	put_ip(request, RTA_GATEWAY, &change->gateway);
 	if (add)
 		put_ip(request, RTA_PREFSRC, &change->from);
 	nla_put_u32(request, RTA_OIF, (uint32_t)change->link);

@@ -76,15 +76,12 @@ static bool give_device(struct work *work, int link, const struct rig_driver *so
 	return work_make(work, &change);
 }
 
-static bool take_named(struct work *work, const char *ports, const struct rig_driver *soft,
-		       struct cabling *cabling)
+/* Gives the loop's ports their devices, and returns false if they cannot be a loop. */
+static bool take_loop(struct work *work, const struct rig_loop_names *names,
+		      const struct rig_driver *soft)
 {
-	size_t first = work->journal.changes.list.count;
-	struct rig_loop_names *names = cli_append(cabling->loops);
 	struct rig_loop loop;
-	int links[4];
 
-	rig_parse_ports(ports, strlen(ports), names);
 	if (soft && rig_check_members(&work->rig, names, soft, &work->findings))
 		return false;
 	for (int side = 0; soft && side < 2; side++) {
@@ -95,21 +92,32 @@ static bool take_named(struct work *work, const char *ports, const struct rig_dr
 		    !give_device(work, end.link, soft, names))
 			return false;
 	}
-	if (!rig_loop_from_text(&work->rig, ports, &loop, &work->findings) ||
-	    rig_check_distinct(&work->rig, loop.end[0].port, loop.end[1].port, &work->findings))
-		return false;
+	return rig_loop_from_text(&work->rig, rig_names_text(names).text, &loop, &work->findings) &&
+	       !rig_check_distinct(&work->rig, loop.end[0].port, loop.end[1].port, &work->findings);
+}
 
-	for (int side = 0; side < 2; side++) {
-		const struct rig_end *end = &loop.end[side];
+static bool take_named(struct work *work, const struct group *named, const struct rig_driver *soft,
+		       struct group *group)
+{
+	size_t first = work->journal.changes.list.count;
 
-		rig_set(names->name[side],
-			end->link ? rig_link(&work->rig, end->link)->name : end->port->name);
-		links[side] = end->port->link;
-		links[2 + side] = end->link;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(links); i++)
-		if (!bring_up(work, links[i]))
+	for (size_t i = 0; i < group_ring_size(named); i++) {
+		struct rig_loop_names names = group_ring_names(named, i);
+
+		if (!take_loop(work, &names, soft))
 			return false;
+	}
+	for (size_t place = 0; place < named->size; place++) {
+		struct rig_loop_names names = rig_group_pair(named->ports, place, place);
+		struct rig_end end;
+
+		if (!rig_find_end(&work->rig, names.name[0], &end))
+			return false;
+		group_append(group,
+			     end.link ? rig_link(&work->rig, end.link)->name : end.port->name);
+		if (!bring_up(work, end.port->link) || !bring_up(work, end.link))
+			return false;
+	}
 	await(work, first, has_carrier, CARRIER_WAIT_MS);
 	return true;
 }
@@ -122,30 +130,16 @@ static bool could_take_device(const struct rig *rig, const struct rig_link *link
 	       !*link->kind && !link->master && !rig_port_is_uplink(rig, &as_port);
 }
 
-static const struct rig_loop_names *record_of(const struct rig *rig, int link, int other)
-{
-	rig_foreach(names, rig->recorded) {
-		struct rig_end a, b;
-
-		if (!rig_find_end(rig, names->name[0], &a) ||
-		    !rig_find_end(rig, names->name[1], &b))
-			continue;
-		if ((probe_key(a.port) == link && (!other || probe_key(b.port) == other)) ||
-		    (probe_key(b.port) == link && (!other || probe_key(a.port) == other)))
-			return names;
-	}
-	return NULL;
-}
-
-static void choose_candidates(const struct rig *rig, const struct rig_driver *soft,
-			      struct probe *probe)
+static void choose_candidates(const struct rig *rig, const struct groups *known,
+			      const struct rig_driver *soft, struct probe *probe)
 {
 	rig_foreach(port, rig->ports)
-		if (!rig_port_is_uplink(rig, port) && !rig_port_bond(rig, port) &&
+		if (!port_spared_because(rig, known, port) && !rig_port_bond(rig, port) &&
 		    !port->raw_ethernet)
 			probe_add(probe, probe_key(port));
 	rig_foreach(link, rig->links)
-		if (soft && !rig_port_of_link(rig, link->index) && could_take_device(rig, link))
+		if (soft && !known->list.count && !rig_port_of_link(rig, link->index) &&
+		    could_take_device(rig, link))
 			probe_add(probe, link->index);
 }
 
@@ -161,10 +155,7 @@ static void assume_cable(struct probe *probe)
 	}
 	work_remark("Links that are down cannot be probed in a dry run; assuming a cable between "
 		    "them.");
-	for (int end = 0; end < 2; end++) {
-		link[end].heard.count = 0;
-		*cli_append(link[end].heard) = link[!end].link;
-	}
+	link[0].group = link[1].group = link[0].link;
 }
 
 static void explain_unpaired(struct work *work, const struct probe *probe,
@@ -186,7 +177,7 @@ static void explain_unpaired(struct work *work, const struct probe *probe,
 	rig.recorded.count = 0;
 	rig.host.record_unreadable = false;
 	if (probe->links.count >= 2 || rig_loop_implied(&rig, NULL, &loop, findings))
-		rig_report(findings, RIG_NO_LOOP, rig_fix_run("fi_loopnic list"),
+		rig_report(findings, RIG_NO_LOOP, rig_fix_run("fi_loopnic list --probe"),
 			   "No two ports hear each other (tried: %s). Check the cable.",
 			   tried.text);
 	/* sudo would not pass the exported ports on. */
@@ -213,15 +204,9 @@ static bool run_probe(struct work *work, struct probe *probe, const struct rig_d
 		if (was_down)
 			assume_cable(probe);
 	}
-	/* Once loops are recorded, spare ports have been tried, and are not switched on again. */
-	rig_foreach(link, probe->links) {
-		bool wanted = work->dry_run ? probe_partner(probe, link) != 0
-					    : !work->rig.recorded.count ||
-						      record_of(&work->rig, link->link, 0);
-
-		if (wanted && !bring_up(work, link->link))
+	rig_foreach(link, probe->links)
+		if ((link->group || !work->dry_run) && !bring_up(work, link->link))
 			return false;
-	}
 	if (!work->dry_run) {
 		await(work, first, has_carrier, CARRIER_WAIT_MS);
 		probe_run(&work->rig, probe);
@@ -233,71 +218,51 @@ static bool run_probe(struct work *work, struct probe *probe, const struct rig_d
 		return true;
 
 	for (size_t entry = work->journal.changes.list.count; entry-- > first;)
-		if (!probe_partner(probe,
-				   probe_find(probe, work->journal.changes.list.items[entry].link)))
+		if (!probe_find(probe, work->journal.changes.list.items[entry].link)->group)
 			complete &= work_undo(work, entry);
 	return complete;
 }
 
-static void add_probed(const struct rig *rig, int link, int partner, struct cabling *cabling)
+static void report_one_way(struct work *work, const struct probe *probe)
 {
-	const struct rig_port *a = probe_port(rig, link), *b = probe_port(rig, partner);
-	const struct rig_loop_names *recorded = record_of(rig, link, partner);
-	struct rig_loop_names *names;
-
-	if (!a || !b || a > b)
-		return;
-	names = cli_append(cabling->loops);
-	rig_set(names->name[RIG_SIDE_A], a->name);
-	rig_set(names->name[RIG_SIDE_B], b->name);
-	if (recorded)
-		*names = *recorded;
-}
-
-static void report_ambiguous(struct work *work, const struct probe *probe, bool found_any)
-{
-	struct rig_text ambiguous = { "" };
+	struct rig_text unheard = { "" };
 
 	rig_foreach(link, probe->links)
-		if (probe_is_ambiguous(probe, link))
-			rig_join(&ambiguous, ", ", probe_name(&work->rig, link->link));
-	if (*ambiguous.text && !probe_found_nothing(probe))
-		rig_report_as(&work->findings, found_any ? RIG_WARNS : RIG_REFUSES,
-			      RIG_AMBIGUOUS_LOOP, rig_fix_probe(),
-			      "%s hear several ports, as on a switch, or are not heard in return. "
-			      "Name a loop with --ports A,B.",
-			      ambiguous.text);
+		if (link->heard.count && !link->group)
+			rig_join(&unheard, ", ", probe_name(&work->rig, link->link));
+	if (*unheard.text)
+		rig_report_as(&work->findings, RIG_WARNS, RIG_AMBIGUOUS_LOOP, rig_fix_probe(),
+			      "These hear other ports, but are not heard in return, and were left "
+			      "out: %s.",
+			      unheard.text);
 }
 
-static bool take_probed(struct work *work, const struct rig_driver *soft, struct cabling *cabling)
+static bool take_probed(struct work *work, const struct groups *known,
+			const struct rig_driver *soft, struct groups *groups)
 {
 	struct probe probe = { 0 };
 	bool going;
 
-	choose_candidates(&work->rig, soft, &probe);
+	choose_candidates(&work->rig, known, soft, &probe);
 	going = run_probe(work, &probe, soft);
 	rig_foreach(link, probe.links)
-		if (going && soft && probe_partner(&probe, link))
+		if (going && soft && link->group)
 			going = give_device(work, link->link, soft, NULL);
 
-	if (going) {
-		rig_foreach(port, work->rig.ports) {
-			const struct probe_link *link = probe_find(&probe, probe_key(port));
-
-			if (link && port == probe_port(&work->rig, link->link))
-				add_probed(&work->rig, link->link, probe_partner(&probe, link),
-					   cabling);
-		}
-		report_ambiguous(work, &probe, cabling->loops.count);
-	}
+	if (going)
+		*groups = groups_probed(&work->rig, &probe, known);
+	if (groups->list.count)
+		report_one_way(work, &probe);
 	probe_free(&probe);
-	return going && cabling->loops.count;
+	return groups->list.count;
 }
 
 bool cabling_find(struct work *work, const char *ports, const struct rig_driver *soft,
-		  struct cabling *cabling)
+		  struct groups *groups)
 {
+	struct groups known = groups_known(&work->rig, ports);
 	size_t first = work->journal.changes.list.count;
+	bool found;
 
 	if (soft && work->dry_run)
 		fprintf(cli_text(), "modprobe -a ib_uverbs rdma_ucm crc32_generic %s\n",
@@ -305,8 +270,10 @@ bool cabling_find(struct work *work, const char *ports, const struct rig_driver 
 	else if (soft)
 		apply_modules(soft);
 
-	if (ports ? !take_named(work, ports, soft, cabling) : !take_probed(work, soft, cabling))
-		return false;
-	await(work, first, is_settled, ADDRESS_WAIT_MS);
-	return true;
+	found = ports ? take_named(work, known.list.items, soft, groups_add(groups, "named"))
+		      : take_probed(work, &known, soft, groups);
+	if (found)
+		await(work, first, is_settled, ADDRESS_WAIT_MS);
+	groups_free(&known);
+	return found;
 }

@@ -79,9 +79,10 @@ struct rig_fix *change_command(const struct change *change, bool undo)
 		return rig_fix_run("sysctl -w net/ipv4/conf/%s/%s=%s", netdev, change->name,
 				   rig_format("%d", undo ? change->before : change->after).text);
 	case CHANGE_ROUTE:
-		return IP_COMMAND(change, "route %s %s dev %s proto static src %s table %s", verb,
-				  to.text, netdev, from,
-				  change->table == RT_TABLE_MAIN ? NULL : table.text);
+		return IP_COMMAND(
+			change, "route %s %s via %s dev %s proto static src %s table %s", verb,
+			to.text, change->gateway.family ? rig_ip_text(&change->gateway).text : NULL,
+			netdev, from, change->table == RT_TABLE_MAIN ? NULL : table.text);
 	case CHANGE_RULE:
 		if (change->by_oif)
 			return IP_COMMAND(change,
@@ -145,6 +146,7 @@ static struct rig_route route_of(const struct change *change)
 		.table = change->table,
 		.link = change->link,
 		.source = change->from,
+		.gateway = change->gateway,
 		.protocol = RTPROT_STATIC,
 	};
 }

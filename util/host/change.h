@@ -30,7 +30,7 @@ struct change {
 	int link;
 	char netdev[RIG_NAME_SIZE];
 	char name[RIG_NAME_SIZE], type[RIG_NAME_SIZE];
-	struct rig_ip to, from;
+	struct rig_ip to, from, gateway;
 	int prefix;
 	int64_t table;
 	bool by_oif;

@@ -33,6 +33,7 @@ static const struct field change_fields[] = {
 	{ FIELD(struct change, type, FIELD_TEXT) },
 	{ FIELD(struct change, to, FIELD_IP) },
 	{ FIELD(struct change, from, FIELD_IP) },
+	{ FIELD(struct change, gateway, FIELD_IP) },
 	{ FIELD(struct change, prefix, FIELD_INT) },
 	{ FIELD(struct change, table, FIELD_INT64) },
 	{ FIELD(struct change, by_oif, FIELD_BOOL) },

@@ -10,12 +10,15 @@
 #include "decide/path.h"
 
 #define PAIR_PREFIX 30
+#define GROUP_PREFIX 24
+#define GROUP_MOST_PORTS 254
 /* A shorter prefix is a VPN's stand-in for the default route, and claims no range. */
 #define SHORTEST_CLAIM 8
 
 /* Addresses by value, since simulated changes move the snapshot's own. */
 struct pair {
 	struct rig_addr addr[2];
+	struct rig_ip gateway[2];
 	bool iwarp, crosses;
 };
 
@@ -31,55 +34,65 @@ static void add_if_absent(struct plan *plan, const struct change *change)
 		add(plan, change);
 }
 
-static bool overlaps(const struct rig_ip *pair, const struct rig_ip *network, int prefix)
+static bool overlaps(const struct rig_addr *subnet, const struct rig_ip *network, int prefix)
 {
 	return network->family == AF_INET && prefix >= SHORTEST_CLAIM &&
-	       rig_ip_within(pair, network, prefix < PAIR_PREFIX ? prefix : PAIR_PREFIX);
+	       rig_ip_within(&subnet->ip, network,
+			     prefix < subnet->prefix ? prefix : subnet->prefix);
 }
 
-static bool is_unclaimed(const struct rig *rig, const struct rig_ip *pair)
+static bool is_unclaimed(const struct rig *rig, const struct rig_addr *subnet)
 {
 	rig_foreach(addr, rig->addrs)
-		if (overlaps(pair, &addr->ip, addr->prefix))
+		if (overlaps(subnet, &addr->ip, addr->prefix))
 			return false;
 	rig_foreach(route, rig->routes)
-		if (overlaps(pair, &route->to, route->prefix))
+		if (overlaps(subnet, &route->to, route->prefix))
 			return false;
 	rig_foreach(rule, rig->rules)
-		if (overlaps(pair, &rule->to, rule->to_prefix) ||
-		    overlaps(pair, &rule->from, rule->from_prefix))
+		if (overlaps(subnet, &rule->to, rule->to_prefix) ||
+		    overlaps(subnet, &rule->from, rule->from_prefix))
 			return false;
 	rig_foreach(entry, rig->neighbours)
-		if (overlaps(pair, &entry->ip, PAIR_PREFIX))
+		if (overlaps(subnet, &entry->ip, subnet->prefix))
 			return false;
 	return true;
 }
 
 /* First the range that RFC 2544 sets aside for benchmarks, then two private ones. */
-static bool find_free_pair(const struct rig *rig, struct rig_ip *pair)
+static bool find_free_subnet(const struct rig *rig, struct rig_addr *found)
 {
 	static const uint8_t ranges[][2] = { { 198, 18 }, { 198, 19 }, { 172, 31 }, { 10, 251 } };
 
 	for (size_t range = 0; range < ARRAY_SIZE(ranges); range++) {
 		for (int subnet = 0; subnet <= UINT8_MAX; subnet++) {
-			*pair = (struct rig_ip){
+			found->ip = (struct rig_ip){
 				AF_INET, { ranges[range][0], ranges[range][1], (uint8_t)subnet }
 			};
-			if (is_unclaimed(rig, pair))
+			if (is_unclaimed(rig, found))
 				return true;
 		}
 	}
 	return false;
 }
 
-static void warn_of_manager(struct plan *plan, const struct rig_loop *loop, const int link[2])
+/* The netdev that the name at @place gives addresses to; 0 for InfiniBand without IPoIB. */
+static int link_at(const struct rig *rig, const struct group *group, size_t place)
 {
-	struct rig_text managed = { "" },
-			ports = rig_ports_text(loop->end[0].port, loop->end[1].port);
+	struct rig_loop_names names = rig_group_pair(group->ports, place, place);
+	struct rig_end end;
+
+	return rig_find_end(rig, names.name[0], &end) && !end.link ? end.port->link : end.link;
+}
+
+static void warn_of_manager(struct plan *plan, const struct group *group)
+{
+	struct rig_text managed = { "" };
 	struct rig_fix *fix = NULL;
 
-	for (int side = 0; plan->findings && side < 2; side++) {
-		const struct rig_link *netdev = rig_link(plan->rig, link[side]);
+	for (size_t place = 0; plan->findings && place < group->size; place++) {
+		const struct rig_link *netdev =
+			rig_link(plan->rig, link_at(plan->rig, group, place));
 
 		if (!netdev->network_manager)
 			continue;
@@ -89,41 +102,56 @@ static void warn_of_manager(struct plan *plan, const struct rig_loop *loop, cons
 	}
 	if (fix)
 		rig_report(plan->findings, RIG_NETWORK_MANAGER,
-			   rig_fix_then(fix, rig_fix_up(ports.text, NULL)),
+			   rig_fix_then(fix, rig_fix_up(group->ports, NULL)),
 			   "NetworkManager manages %s, and may remove the address that up adds.",
 			   managed.text);
 }
 
-static bool give_addresses(struct plan *plan, const struct rig_loop *loop)
+/* Returns false if the loop cannot be prepared. Sets @lacks_addresses if it has none for IPv4. */
+static bool check_loop(struct plan *plan, const struct rig_loop_names *names, bool *lacks_addresses)
 {
-	const struct rig_port *port[2] = { loop->end[0].port, loop->end[1].port };
 	struct rig_path path = { 0 };
-	struct rig_ip pair;
+	struct rig_loop loop;
 	int link[2];
 
-	if (rig_choose_addresses(plan->rig, loop->end, RIG_IPV4, &path)) {
-		link[0] = path.addr[0]->link;
-		link[1] = path.addr[1]->link;
-		return !rig_check_interception(plan->rig, port, link, RIG_IPV4, plan->findings);
-	}
-	for (int side = 0; side < 2; side++)
-		link[side] = loop->end[side].link ? loop->end[side].link : port[side]->link;
-	if (rig_check_interception(plan->rig, port, link, RIG_IPV4, plan->findings))
+	if (!rig_loop_from_text(plan->rig, rig_names_text(names).text, &loop, plan->findings) ||
+	    rig_check_ports(plan->rig, loop.end[0].port, loop.end[1].port, plan->findings))
 		return false;
-	if (!find_free_pair(plan->rig, &pair)) {
-		rig_report(plan->findings, RIG_NO_ADDRESS, rig_fix_run("ip route show table all"),
-			   "No free IPv4 range was found for %s and %s. Give each an address.",
-			   loop->end[0].port->name, loop->end[1].port->name);
-		return false;
-	}
-	warn_of_manager(plan, loop, link);
+	/* InfiniBand without IPoIB has nothing to prepare. */
+	if (!loop.end[0].port->link || !loop.end[1].port->link)
+		return true;
+	*lacks_addresses |= !rig_choose_addresses(plan->rig, loop.end, RIG_IPV4, &path) &&
+			    !rig_ports_are_routed(plan->rig, loop.end[0].port, loop.end[1].port);
 	for (int side = 0; side < 2; side++) {
-		struct change change = change_on(CHANGE_ADDRESS, rig_link(plan->rig, link[side]));
+		const struct rig_end *end = &loop.end[side];
 
-		change.to = pair;
-		change.to.bytes[3] = (uint8_t)(1 + side);
-		change.prefix = PAIR_PREFIX;
-		add(plan, &change);
+		link[side] = end->link ? end->link : end->port->link;
+		if (path.addr[side])
+			link[side] = path.addr[side]->link;
+	}
+	return !rig_check_interception(plan->rig, path.port, link, RIG_IPV4, plan->findings);
+}
+
+static bool give_addresses(struct plan *plan, const struct group *group)
+{
+	struct rig_addr subnet = { .prefix = group->size > 2 ? GROUP_PREFIX : PAIR_PREFIX };
+
+	if (group->size > GROUP_MOST_PORTS || !find_free_subnet(plan->rig, &subnet)) {
+		rig_report(plan->findings, RIG_NO_ADDRESS, rig_fix_run("ip route show table all"),
+			   "No free IPv4 range was found for %.200s. Give each an address.",
+			   group->ports);
+		return false;
+	}
+	warn_of_manager(plan, group);
+	for (size_t place = 0; place < group->size; place++) {
+		struct change change = change_on(
+			CHANGE_ADDRESS, rig_link(plan->rig, link_at(plan->rig, group, place)));
+
+		change.to = subnet.ip;
+		change.to.bytes[3] = (uint8_t)(1 + place);
+		change.prefix = subnet.prefix;
+		if (change.link)
+			add(plan, &change);
 	}
 	return true;
 }
@@ -148,6 +176,15 @@ static void answer_arp(struct plan *plan, const struct rig_addr *own, const stru
 			 rig_link(plan->rig, own->link)->conf.arp_ignore,
 			 all == RIG_ARP_IGNORE_OTHER_SUBNETS ? RIG_ARP_IGNORE_HOST_SCOPE
 							     : RIG_ARP_IGNORE_OTHER_NETDEVS);
+}
+
+/* On a switch every port hears each request, and would answer for the others' addresses too. */
+static void answer_only_own_arp(struct plan *plan, const struct rig_addr *own,
+				const struct rig_addr *peer)
+{
+	if (own->ip.family == AF_INET && !rig_gateway_to(plan->rig, own, peer) &&
+	    !rig_effective_conf(plan->rig, rig_link(plan->rig, own->link)).arp_ignore)
+		set_conf(plan, own->link, "arp_ignore", 0, RIG_ARP_IGNORE_OTHER_NETDEVS);
 }
 
 static struct change host_route(const struct rig *rig, const struct rig_addr *own,
@@ -197,17 +234,20 @@ static void open_filters(struct plan *plan, const struct rig_addr *own, const st
 }
 
 /* A rule with neither iif nor oif would catch the arriving packet too, and send it out again. */
-static void add_steering(struct plan *plan, const struct rig_addr *own, const struct rig_addr *peer)
+static void add_steering(struct plan *plan, const struct rig_addr *own, const struct rig_addr *peer,
+			 const struct rig_ip *gateway)
 {
 	struct change change = change_on(CHANGE_ROUTE, rig_link(plan->rig, own->link));
 
 	change.to = peer->ip;
 	change.from = own->ip;
+	change.gateway = *gateway;
 	change.table = CHANGE_TABLE_BASE + own->link % CHANGE_TABLE_RANGE +
 		       (plan->steer ? CHANGE_TABLE_RANGE : 0);
 	add_if_absent(plan, &change);
 
 	change.kind = CHANGE_RULE;
+	change.gateway = (struct rig_ip){ 0 };
 	if (plan->steer)
 		change.from = (struct rig_ip){ 0 };
 	add_if_absent(plan, &change);
@@ -241,42 +281,69 @@ static void plan_pair(struct plan *plan, const struct pair *pair)
 	for (int end = 0; end < 2; end++) {
 		answer_arp(plan, &pair->addr[end], &pair->addr[!end]);
 		if (needs_rules)
-			add_steering(plan, &pair->addr[end], &pair->addr[!end]);
+			add_steering(plan, &pair->addr[end], &pair->addr[!end],
+				     &pair->gateway[end]);
 		else if (!rig_is_steered(plan->rig, &pair->addr[end], &pair->addr[!end]))
 			open_filters(plan, &pair->addr[end], &pair->addr[!end]);
 	}
 }
 
-bool plan_loop(struct plan *plan, const char *ports)
+static struct pair pair_of(const struct rig *rig, const struct rig_path *path)
+{
+	struct pair pair = {
+		.addr = { *path->addr[0], *path->addr[1] },
+		.iwarp = path->port[0]->transport == RIG_IWARP,
+		.crosses = !rig_check_path(rig, path, NULL),
+	};
+
+	for (int end = 0; end < 2; end++) {
+		const struct rig_ip *gateway =
+			rig_gateway_to(rig, path->addr[end], path->addr[!end]);
+
+		if (gateway)
+			pair.gateway[end] = *gateway;
+	}
+	return pair;
+}
+
+static void plan_loop(struct plan *plan, struct rig_loop_names names, bool on_a_switch)
 {
 	RIG_LIST(struct pair) pairs = { 0 };
 	struct rig_paths paths = { 0 };
 	struct rig_loop loop;
 
-	if (!rig_loop_from_text(plan->rig, ports, &loop, plan->findings) ||
-	    rig_check_ports(plan->rig, loop.end[0].port, loop.end[1].port, plan->findings))
-		return false;
-	/* InfiniBand without IPoIB has nothing to prepare. */
-	if (!loop.end[0].port->link || !loop.end[1].port->link)
-		return true;
-	if (!give_addresses(plan, &loop) ||
-	    !rig_loop_from_text(plan->rig, ports, &loop, plan->findings))
-		return false;
-
+	if (!rig_loop_from_text(plan->rig, rig_names_text(&names).text, &loop, NULL))
+		return;
 	if (rig_loop_paths(plan->rig, &loop, RIG_IPV4, &paths) ||
 	    rig_loop_paths(plan->rig, &loop, RIG_IPV6, &paths))
 		cli_need(NULL);
 	rig_foreach(path, paths.list)
-		*cli_append(pairs) = (struct pair){
-			.addr = { *path->addr[0], *path->addr[1] },
-			.iwarp = path->port[0]->transport == RIG_IWARP,
-			.crosses = !rig_check_path(plan->rig, path, NULL),
-		};
-	rig_foreach(pair, pairs)
+		*cli_append(pairs) = pair_of(plan->rig, path);
+	rig_foreach(pair, pairs) {
+		for (int end = 0; on_a_switch && end < 2; end++)
+			answer_only_own_arp(plan, &pair->addr[end], &pair->addr[!end]);
 		plan_pair(plan, pair);
-
+	}
 	free(paths.list.items);
 	free(pairs.items);
+}
+
+bool plan_group(struct plan *plan, const struct group *group)
+{
+	bool lacks_addresses = false;
+
+	for (size_t i = 0; i < group_ring_size(group); i++) {
+		struct rig_loop_names names = group_ring_names(group, i);
+
+		if (!check_loop(plan, &names, &lacks_addresses))
+			return false;
+	}
+	if (lacks_addresses && !give_addresses(plan, group))
+		return false;
+	/* Programs may join any two of the ports. */
+	for (size_t a = 0; a < group->size; a++)
+		for (size_t b = a + 1; b < group->size; b++)
+			plan_loop(plan, rig_group_pair(group->ports, a, b), group->size > 2);
 	return true;
 }
 

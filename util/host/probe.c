@@ -20,6 +20,7 @@
 #define LOCAL_EXPERIMENTAL_ETHERTYPE 0x88b5
 #define ROUND_MS 100
 #define ROUNDS 3
+#define MOST_AT_ONCE 1024
 /* A link that has just come up cannot send until its address is no longer tentative. */
 #define MAX_ROUNDS 22
 
@@ -100,9 +101,9 @@ static int open_udp(in_port_t *port)
 	return fd;
 }
 
-static bool send_probe(const struct prober *prober, int link)
+static bool send_probe(const struct prober *prober, int sender, int link)
 {
-	struct message message = { .nonce = prober->nonce, .link = link };
+	struct message message = { .nonce = prober->nonce, .link = sender };
 	struct sockaddr_in6 all_nodes = {
 		.sin6_family = AF_INET6,
 		.sin6_port = prober->udp_port,
@@ -123,6 +124,17 @@ static bool send_probe(const struct prober *prober, int link)
 	if (ethernet && sendto(prober->socket[FRAMES].fd, &message, sizeof(message), 0,
 			       (struct sockaddr *)&broadcast, sizeof(broadcast)) > 0)
 		sent = true;
+	return sent;
+}
+
+/* A trunk may drop untagged frames, so a link also sends on each of its VLANs. */
+static bool send_probes(const struct prober *prober, int link)
+{
+	bool sent = send_probe(prober, link, link);
+
+	rig_foreach(vlan, prober->rig->links)
+		if (vlan->vlan && vlan->parent == link && vlan->up)
+			sent |= send_probe(prober, link, vlan->index);
 	return sent;
 }
 
@@ -161,40 +173,94 @@ void probe_choose_senders(const struct rig *rig, struct probe *probe)
 	}
 }
 
+bool probe_hears(const struct probe_link *link, const struct probe_link *sender)
+{
+	rig_foreach(known, link->heard)
+		if (*known == sender->link)
+			return true;
+	return false;
+}
+
 void probe_add_arrival(struct probe *probe, int receiver, int sender)
 {
 	struct probe_link *link = probe_find(probe, receiver), *far = probe_find(probe, sender);
 
-	if (!link || !far || link == far || link->skipped || far->skipped)
+	if (link && far && link != far && !link->skipped && !far->skipped &&
+	    !probe_hears(link, far))
+		*cli_append(link->heard) = sender;
+}
+
+static void note_arrival(struct prober *prober, int netdev, int sender)
+{
+	const struct rig_link *vlan = rig_link(prober->rig, netdev);
+	struct probe_link *trunk = vlan->vlan ? probe_find(prober->probe, vlan->parent) : NULL;
+
+	probe_add_arrival(prober->probe, netdev, sender);
+	if (!trunk || trunk->link == sender)
 		return;
-	rig_foreach(known, link->heard)
-		if (*known == sender)
+	rig_foreach(known, trunk->tagged)
+		if (known->vlan == netdev && known->sender == sender)
 			return;
-	*cli_append(link->heard) = sender;
+	*cli_append(trunk->tagged) = (struct probe_arrival){ netdev, sender };
+}
+
+/* Of VLANs that heard equally many, every port takes the same one: the lowest. */
+static void take_best_vlan(const struct rig *rig, struct probe *probe, struct probe_link *link)
+{
+	size_t most = link->heard.count;
+
+	rig_foreach(arrival, link->tagged) {
+		size_t count = 0;
+
+		rig_foreach(other, link->tagged)
+			count += other->vlan == arrival->vlan;
+		if (count > most || (count == most && rig_link(rig, arrival->vlan)->vlan <
+							      rig_link(rig, link->vlan)->vlan)) {
+			most = count;
+			link->vlan = arrival->vlan;
+		}
+	}
+	if (link->vlan)
+		link->heard.count = 0;
+	rig_foreach(arrival, link->tagged)
+		if (arrival->vlan == link->vlan)
+			probe_add_arrival(probe, link->link, arrival->sender);
+}
+
+/* Returns false once the socket is empty. */
+static bool receive_probe(struct prober *prober, int kind)
+{
+	union {
+		struct sockaddr any;
+		struct sockaddr_in6 udp;
+		struct sockaddr_ll frame;
+	} from = { .udp = { 0 } };
+	socklen_t size = sizeof(from);
+	struct message message;
+	ssize_t length =
+		recvfrom(prober->socket[kind].fd, &message, sizeof(message), 0, &from.any, &size);
+
+	/* A link-local sender's scope is the netdev that the probe came in by. */
+	if (length == sizeof(message) && message.nonce == prober->nonce)
+		note_arrival(prober,
+			     kind == UDP ? (int)from.udp.sin6_scope_id : from.frame.sll_ifindex,
+			     message.link);
+	return length >= 0;
+}
+
+/* On a switch each probe arrives once for each port, and a whole round would overflow a socket. */
+static void receive_probes(struct prober *prober)
+{
+	for (int kind = UDP; kind <= FRAMES; kind++)
+		for (int i = 0; i < MOST_AT_ONCE && receive_probe(prober, kind); i++)
+			continue;
 }
 
 static void listen_until(struct prober *prober, int64_t deadline)
 {
 	for (int64_t left; (left = deadline - rig_now_ms()) > 0;) {
 		poll(prober->socket, ARRAY_SIZE(prober->socket), (int)left);
-		for (int kind = UDP; kind <= FRAMES; kind++) {
-			union {
-				struct sockaddr any;
-				struct sockaddr_in6 udp;
-				struct sockaddr_ll frame;
-			} from = { .udp = { 0 } };
-			socklen_t length = sizeof(from);
-			struct message message;
-
-			/* A link-local sender's scope is the netdev that the probe came in by. */
-			if (recvfrom(prober->socket[kind].fd, &message, sizeof(message), 0,
-				     &from.any, &length) == sizeof(message) &&
-			    message.nonce == prober->nonce)
-				probe_add_arrival(prober->probe,
-						  kind == UDP ? (int)from.udp.sin6_scope_id
-							      : from.frame.sll_ifindex,
-						  message.link);
-		}
+		receive_probes(prober);
 	}
 }
 
@@ -224,7 +290,8 @@ bool probe_run(const struct rig *rig, struct probe *probe)
 
 			if (!netdev->carrier || link->skipped || is_infiniband(rig, link->link))
 				continue;
-			link->sent |= send_probe(&prober, link->link);
+			link->sent |= send_probes(&prober, link->link);
+			receive_probes(&prober);
 			waiting |= !link->sent && netdev->ipv6 && !probe->hurried;
 		}
 		listen_until(&prober, rig_now_ms() + ROUND_MS);
@@ -235,28 +302,47 @@ bool probe_run(const struct rig *rig, struct probe *probe)
 		if (prober.socket[kind].fd >= 0)
 			close(prober.socket[kind].fd);
 	rig_foreach(link, probe->links)
-		if (!link->sent && !link->skipped && has_link(rig, link->link))
+		take_best_vlan(rig, probe, link);
+	probe_form_groups(rig, probe);
+	rig_foreach(link, probe->links)
+		if (!link->sent && !link->skipped && !link->group && has_link(rig, link->link))
 			return false;
 	return true;
 }
 
-int probe_partner(const struct probe *probe, const struct probe_link *link)
+static bool reach_each_other(const struct rig *rig, const struct probe_link *a,
+			     const struct probe_link *b)
 {
-	const struct probe_link *far =
-		link->heard.count == 1 ? probe_find(probe, link->heard.items[0]) : NULL;
+	const struct rig_port *port_a = probe_port(rig, a->link),
+			      *port_b = probe_port(rig, b->link);
 
-	return far && far->heard.count == 1 && far->heard.items[0] == link->link ? far->link : 0;
+	if (probe_hears(a, b) && probe_hears(b, a))
+		return true;
+	return port_a && port_b && !a->skipped && !b->skipped && has_link(rig, a->link) &&
+	       has_link(rig, b->link) && rig_ports_are_routed(rig, port_a, port_b);
 }
 
-bool probe_is_ambiguous(const struct probe *probe, const struct probe_link *link)
+static void gather(const struct rig *rig, struct probe *probe, struct probe_link *member, int group)
 {
-	return link->heard.count && !probe_partner(probe, link);
+	rig_foreach(link, probe->links) {
+		if (link->group || link == member || !reach_each_other(rig, member, link))
+			continue;
+		member->group = link->group = group;
+		gather(rig, probe, link, group);
+	}
+}
+
+void probe_form_groups(const struct rig *rig, struct probe *probe)
+{
+	rig_foreach(link, probe->links)
+		if (!link->group)
+			gather(rig, probe, link, link->link);
 }
 
 bool probe_found_nothing(const struct probe *probe)
 {
 	rig_foreach(link, probe->links)
-		if (link->heard.count > 1 || probe_partner(probe, link))
+		if (link->group)
 			return false;
 	return true;
 }
@@ -269,7 +355,7 @@ enum rig_effect probe_check_filters(const struct rig *rig, const struct probe *p
 
 	rig_observe_firewall(&firewall);
 	rig_foreach(link, probe->links) {
-		if (link->skipped || probe_partner(probe, link) || is_infiniband(rig, link->link))
+		if (link->skipped || link->group || is_infiniband(rig, link->link))
 			continue;
 		effect = rig_worse(effect,
 				   rig_check_traffic_filters(rig, link->link, RIG_FAILS, findings));
@@ -282,8 +368,10 @@ enum rig_effect probe_check_filters(const struct rig *rig, const struct probe *p
 
 void probe_free(struct probe *probe)
 {
-	rig_foreach(link, probe->links)
+	rig_foreach(link, probe->links) {
 		free(link->heard.items);
+		free(link->tagged.items);
+	}
 	free(probe->links.items);
 	*probe = (struct probe){ 0 };
 }

@@ -6,11 +6,18 @@
 #include "model/finding.h"
 #include "model/snapshot.h"
 
+struct probe_arrival {
+	int vlan, sender;
+};
+
 struct probe_link {
 	int link; /* a netdev's index, or what probe_key() gives */
 	bool sent;
 	bool skipped;	     /* another link probes for its physical port */
 	RIG_LIST(int) heard; /* the links whose probes arrived here */
+	RIG_LIST(struct probe_arrival) tagged;
+	int vlan;  /* the netdev that .heard is of, if a VLAN heard more than the link itself */
+	int group; /* the same for all that reach each other, and 0 for one that is alone */
 };
 
 struct probe {
@@ -32,13 +39,11 @@ void probe_choose_senders(const struct rig *rig, struct probe *probe);
 void probe_add_arrival(struct probe *probe, int receiver, int sender);
 /* Returns false if some link with a carrier could send no probe. */
 bool probe_run(const struct rig *rig, struct probe *probe);
-/* The link at the other end of this one's cable: they hear each other and nobody else. Or 0. */
-int probe_partner(const struct probe *probe, const struct probe_link *link);
-/* Whether it heard something, but has no partner, as on a switch. */
-bool probe_is_ambiguous(const struct probe *probe, const struct probe_link *link);
-/* Whether there is no pair and no switch: nothing was heard, or only one way. */
+/* Joins the links that hear each other, or are routed to each other. probe_run() ends with this. */
+void probe_form_groups(const struct rig *rig, struct probe *probe);
+bool probe_hears(const struct probe_link *link, const struct probe_link *sender);
 bool probe_found_nothing(const struct probe *probe);
-/* Reports the filters that could have dropped the probes of the links that found no partner. */
+/* Reports the filters that could have dropped the probes of the links that are in no group. */
 enum rig_effect probe_check_filters(const struct rig *rig, const struct probe *probe,
 				    struct rig_findings *findings);
 /* probe_infiniband.c: the part of probe_run() for InfiniBand ports. */

@@ -7,6 +7,7 @@
 
 #include "decide/loop.h"
 #include "host/change.h"
+#include "host/groups.h"
 #include "model/finding.h"
 
 /* What `up` keeps under /run: the journal of its changes, and the record of the loops. */
@@ -59,17 +60,13 @@ bool work_undo_from(struct work *work, size_t first);
 void work_remark(const char *format, ...) RIG_PRINTF(1);
 void work_end(struct work *work);
 
-/* The first half of `up`: from netdevs in any state to loops whose ports exist and are up. */
+/* The first half of `up`: from netdevs in any state to groups whose ports exist and are up. */
 
-struct cabling {
-	RIG_LIST(struct rig_loop_names) loops;
-};
-
-/* Probes, unless @ports names the loop. @soft is the driver of the devices to make, or NULL. */
+/* Probes, unless @ports names the group. @soft is the driver of the devices to make, or NULL. */
 bool cabling_find(struct work *work, const char *ports, const struct rig_driver *soft,
-		  struct cabling *cabling);
+		  struct groups *groups);
 
-/* The least change that lets a loop's addresses cross. This does no I/O. */
+/* The least change that lets a group's addresses cross. This does no I/O. */
 
 /* Each change that is planned is also simulated on @rig. */
 struct plan {
@@ -80,8 +77,8 @@ struct plan {
 };
 
 /* These return false, and report why, if there is no such change. */
-bool plan_loop(struct plan *plan, const char *ports);
-/* Once, after all loops. */
+bool plan_group(struct plan *plan, const struct group *group);
+/* Once, after all groups. */
 bool plan_finish(struct plan *plan);
 
 #endif

@@ -39,7 +39,11 @@ void command_prepare_environment(const struct rig *rig, bool is_pinned)
 	/* Left alone, Open MPI uses shared memory between the ranks of one host. */
 	setenv("OMPI_MCA_pml", "cm", 0);
 	setenv("OMPI_MCA_mtl", "ofi", 0);
-	/* Its windows too. This rules out MPI_Win_allocate_shared, so it is only for all pairs. */
+	/* So does NCCL, and NVLink or PCIe between GPUs. */
+	setenv("NCCL_P2P_DISABLE", "1", 0);
+	setenv("NCCL_SHM_DISABLE", "1", 0);
+	/* Open MPI's windows too. This rules out MPI_Win_allocate_shared, so it is only for all
+	 * pairs. */
 	if (same_port && !strcasecmp(same_port, "cross"))
 		setenv("OMPI_MCA_osc", "^sm,rdma,ucx", 0);
 	if (!is_pinned)

@@ -312,3 +312,14 @@ struct rig_loss rig_count_loss(const struct rig_evidence *evidence, const struct
 		.in_packets = in_packets,
 	};
 }
+
+struct rig_loss rig_count_group_loss(const struct rig_evidence *evidence,
+				     const struct rig_port *member)
+{
+	uint64_t sent = total_rise(evidence, RIG_ACTIVITY),
+		 taken_in = total_rise(evidence, RIG_TAKEN_IN);
+	bool is_known =
+		counts_packets(evidence, member) && rise(evidence, member, RIG_TAKEN_IN).known;
+
+	return (struct rig_loss){ { is_known, sent - MIN(sent, taken_in) }, true };
+}

@@ -48,5 +48,8 @@ struct rig_text rig_check_quiet(const struct rig_evidence *evidence, const struc
 bool rig_activity_stayed_inside(const struct rig_evidence *evidence, const struct rig_port *port);
 /* What @from sent and its sole partner did not receive. */
 struct rig_loss rig_count_loss(const struct rig_evidence *evidence, const struct rig_port *from);
+/* What the ports with crossings sent and did not take in, if they count packets as @member does. */
+struct rig_loss rig_count_group_loss(const struct rig_evidence *evidence,
+				     const struct rig_port *member);
 
 #endif

@@ -6,8 +6,6 @@
 
 #include "decide/path.h"
 
-/* InfiniBand's headers and checksums; RoCE's are longer. */
-#define LEAST_PACKET_BYTES 26
 /* Each end of an iWARP connection begins with one MPA frame: a header, and its private data. */
 #define MPA_HEADER_BYTES 24
 #define MOST_PRIVATE_DATA_BYTES 512
@@ -160,8 +158,8 @@ static void add_end(struct rig_ports_view view, const struct rig_open_end *end,
 		    struct rig_connection *connection)
 {
 	connection->through_lo |= goes_through_lo(view, end);
-	connection->least_bytes +=
-		(int64_t)end->received * LEAST_PACKET_BYTES + (int64_t)end->socket.bytes_received;
+	connection->least_bytes += (int64_t)end->received * RIG_LEAST_PACKET_BYTES +
+				   (int64_t)end->socket.bytes_received;
 	connection->first_ms = MIN(connection->first_ms, end->first_ms);
 	connection->last_ms = MAX(connection->last_ms, end->last_ms);
 }

@@ -7,6 +7,9 @@
 #include "model/resource.h"
 #include "proof/ledger.h"
 
+/* InfiniBand's headers and checksums; RoCE's are longer. */
+#define RIG_LEAST_PACKET_BYTES 26
+
 /* What tells the ends that exist at one time apart: addresses on iWARP, else the QP's number. */
 struct rig_end_key {
 	int port;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "decide/loop.h"
 #include "proof/counter_checks.h"
 
 #define MOST_NAMED_LOOPS 3
@@ -33,6 +34,15 @@ const char *rig_verdict_name(enum rig_verdict_kind kind)
 	};
 
 	return names[kind];
+}
+
+void rig_question_name_group(struct rig_question *question, const struct rig *rig,
+			     const char *group)
+{
+	question->binding = true;
+	for (size_t i = 0; i < rig->ports.count; i++)
+		question->in_group[i] = rig_group_size(group) > 2 &&
+					rig_group_place(rig, group, &rig->ports.items[i]) >= 0;
 }
 
 /* Returns false, so that a check can end with it. */
@@ -159,10 +169,16 @@ static bool is_expected(const struct judge *j, const struct rig_crossing *crossi
 	       (crossing->port[0] == port[1] && crossing->port[1] == port[0]);
 }
 
+static bool is_in_group(const struct judge *j, const struct rig_port *port)
+{
+	return j->question->in_group[port - j->rig->ports.items];
+}
+
 static void describe_loop(struct judge *j)
 {
 	const struct rig_port *const *port = j->question->port;
-	bool keeps_to_question = port[0] && (j->question->binding || !j->used.count);
+	bool keeps_to_question =
+		port[0] && ((j->question->binding && !is_in_group(j, port[0])) || !j->used.count);
 	struct rig_verdict *verdict = &j->verdict;
 
 	rig_foreach(used, j->used)
@@ -251,7 +267,8 @@ static bool crossing_holds(struct judge *j, const struct rig_crossing *crossing)
 {
 	struct rig_text reason;
 
-	if (j->question->binding && !is_expected(j, crossing))
+	if (j->question->binding && !is_expected(j, crossing) &&
+	    !(is_in_group(j, crossing->port[0]) && is_in_group(j, crossing->port[1])))
 		return doubt(j, "A connection joined %s and %s, which is not the named loop.",
 			     crossing->port[0]->name, crossing->port[1]->name);
 	for (int side = 0; side < 2; side++) {
@@ -270,7 +287,8 @@ static bool crossing_holds(struct judge *j, const struct rig_crossing *crossing)
 
 static bool is_off_the_loop(const struct judge *j, const struct rig_port *port)
 {
-	return j->question->port[0] && port != j->question->port[0] && port != j->question->port[1];
+	return j->question->port[0] && port != j->question->port[0] &&
+	       port != j->question->port[1] && !is_in_group(j, port);
 }
 
 static bool unseen_traffic_is_ruled_out(struct judge *j, const struct rig_port *port)
@@ -320,6 +338,7 @@ static void judge_payload(struct judge *j)
 	}
 	for (int side = 0; side < 2 && j->verdict.port[side]; side++)
 		j->verdict.loss[side] = rig_count_loss(&j->evidence, j->verdict.port[side]);
+	j->verdict.group_loss = rig_count_group_loss(&j->evidence, j->used.items[0]->port[0]);
 	conclude(j, RIG_CROSSED,
 		 rig_format(
 			 "Every connection joined two ports, and payload arrived over the cable."));

@@ -11,7 +11,9 @@ struct rig_question {
 	const struct rig_port *port[2]; /* the loop that is expected, or NULL */
 	bool binding;			/* a crossing on any other loop proves nothing */
 	struct rig_interval interval;
-	int64_t errors_from_ms; /* error counters can be wanted from before the interval */
+	int64_t errors_from_ms;	      /* error counters can be wanted from before the interval */
+	bool in_group[RIG_MAX_PORTS]; /* by the rig's ports: more that were named, of which any two
+					 may cross */
 };
 
 struct rig_loss {
@@ -27,10 +29,14 @@ struct rig_verdict {
 	const struct rig_port *port[2]; /* the loop that the wire bytes are of, or NULL */
 	struct rig_count wire_bytes[2]; /* sent by each of those */
 	struct rig_loss loss[2];	/* of what each sent; known only if it crossed */
+	struct rig_loss group_loss;	/* the same, of all ports that have a crossing */
 	uint64_t connection_count;
 };
 
 struct rig_verdict rig_judge(const struct rig_ledger *ledger, const struct rig_question *question);
+/* Makes the question about the ports "A,B,C...". */
+void rig_question_name_group(struct rig_question *question, const struct rig *rig,
+			     const char *group);
 const char *rig_verdict_name(enum rig_verdict_kind kind);
 
 #endif

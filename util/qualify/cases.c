@@ -120,7 +120,7 @@ static void add_rate(struct suite_loop *loop, struct suite_case *test,
 	test->seconds += result->seconds;
 	if (suite_burns_in(&loop->suite->options) && result->seconds > 0 && is_fastest(loop, test))
 		timeline_add_burst(&loop->timeline,
-				   (double)(rig_now_ms() - loop->suite->start_ms) / 1000,
+				   (double)(rig_now_ms() - loop->round->start_ms) / 1000,
 				   test->direction == BOTH_WAYS ? bits / 2 : bits, result->seconds);
 }
 
@@ -216,12 +216,12 @@ static struct faults survey(struct suite_loop *loop)
 	struct faults faults;
 
 	pthread_mutex_lock(&suite->lock);
-	suite->error_interval.to_ms = rig_now_ms() - suite->collector.epoch_ms;
+	loop->round->error_interval.to_ms = rig_now_ms() - loop->round->collector.epoch_ms;
 	for (int side = 0; side < 2; side++)
-		collector_read_port(&suite->collector, loop->path.port[side],
-				    suite->error_interval.to_ms);
-	faults = faults_count(&suite->collector.ledger, loop->path.port, suite->error_interval,
-			      &loop->delivery);
+		collector_read_port(&loop->round->collector, loop->path.port[side],
+				    loop->round->error_interval.to_ms);
+	faults = faults_count(&loop->round->collector.ledger, loop->path.port,
+			      loop->round->error_interval, &loop->delivery);
 	timeline_set_counts(&loop->timeline, faults_total(&faults) + loop_wrong_bytes(loop),
 			    faults.retries);
 	pthread_mutex_unlock(&suite->lock);
@@ -239,14 +239,14 @@ static bool wants_bits(struct suite_loop *loop)
 	       !rate.errors[FOUND_IN_PAYLOAD] && error_rate_wants_bits(options, &rate);
 }
 
-/* Divides the time left among whole rounds of the cases. @overrun is a turn's mean excess so far.
+/* Divides the time left among whole laps of the cases. @overrun is a turn's mean excess so far.
  */
 static double turn_seconds(double left, size_t cases, size_t done, double overrun)
 {
-	double in_round = (double)(cases - done % cases);
-	double more_rounds = fmax(ceil((left / LONGEST_TURN_S - in_round) / (double)cases), 0);
+	double in_lap = (double)(cases - done % cases);
+	double more_laps = fmax(ceil((left / LONGEST_TURN_S - in_lap) / (double)cases), 0);
 
-	return fmax(left / (in_round + more_rounds * (double)cases) - overrun, SHORTEST_TURN_S);
+	return fmax(left / (in_lap + more_laps * (double)cases) - overrun, SHORTEST_TURN_S);
 }
 
 static void finish_delivery(struct suite_loop *loop, bool is_patient)
@@ -259,15 +259,15 @@ static void finish_delivery(struct suite_loop *loop, bool is_patient)
 
 /* Through all the cases at least once, and round them until the time is up. False if it ends early.
  */
-static bool go_round(struct turn *turn)
+static bool go_through_cases(struct turn *turn)
 {
 	struct suite_loop *loop = turn->loop;
 	struct suite *suite = loop->suite;
-	double duration = suite->options.duration, planned = 0;
-	int64_t surveyed_ms = suite->start_ms;
+	double duration = suite->options.duration / (double)suite->planned_rounds, planned = 0;
+	int64_t surveyed_ms = loop->round->start_ms;
 
 	for (size_t done = 0;; done++) {
-		double elapsed = (double)(rig_now_ms() - suite->start_ms) / 1000;
+		double elapsed = (double)(rig_now_ms() - loop->round->start_ms) / 1000;
 		double seconds =
 			duration > 0 ? turn_seconds(duration - elapsed, loop->cases.count, done,
 						    done ? (elapsed - planned) / (double)done : 0)
@@ -306,7 +306,7 @@ void *loop_run_cases(void *argument)
 
 	/* Only now, since connecting the other loops can make PDs on these devices. */
 	loop->meter.closed.is_shared |= delivery_sees_bystanders(&loop->meter);
-	if (go_round(&turn) && loop->suite->options.max_ber > 0)
+	if (go_through_cases(&turn) && loop->suite->options.max_ber > 0)
 		gather_bits(&turn);
 	loop->ended_ms = rig_now_ms();
 	/* What an abandoned burst has in flight is not lost. */

@@ -15,11 +15,6 @@
 #define OTHER_MEMORY ((int64_t)32 << 20)
 #define MIB (1 << 20)
 
-/* Each of these counts how often something is halved. */
-struct economy {
-	unsigned int region, load;
-};
-
 struct need {
 	int64_t locked, memory;
 };
@@ -37,28 +32,29 @@ static size_t default_threads(const struct suite_loop *loop, size_t cpus)
 }
 
 static void shape_loop(const struct suite_options *options, struct suite_loop *loop, size_t cpus,
-		       struct economy economy)
+		       struct load load)
 {
 	bool is_soft = !rig_driver_of(loop->path.port[0])->offloaded;
 	size_t size = MAX(suite_largest_size(options), ATOMIC_BYTES);
 	size_t threads = options->threads ? options->threads : default_threads(loop, cpus);
-	size_t queues = (threads * (is_soft ? 1 : QUEUES_FOR_EACH_THREAD)) >> economy.load;
+	size_t queues = (threads * (is_soft ? 1 : QUEUES_FOR_EACH_THREAD)) >> load.queues;
 
 	loop->shape.class = options->class;
 	loop->shape.queues =
 		options->queues ? options->queues : MAX(queues, MAX(options->threads, 1));
 	loop->shape.threads = MIN(threads, loop->shape.queues);
-	loop->shape.region = MAX(burst_ample_region(is_soft, size) >> economy.region, size);
+	loop->shape.region = MAX(burst_ample_region(is_soft, size) >> load.region, size);
 }
 
-static struct need shape_loops(struct suite *suite, size_t cpus, struct economy economy)
+static struct need shape_round(struct suite *suite, size_t round)
 {
 	struct need need = { 0, OTHER_MEMORY };
+	size_t count = 0;
 
-	rig_foreach(loop, suite->loops) {
-		if (loop_is_refused(loop))
-			continue;
-		shape_loop(&suite->options, loop, cpus / suite->loops.count, economy);
+	foreach_runnable(loop, suite, round)
+		count++;
+	foreach_runnable(loop, suite, round) {
+		shape_loop(&suite->options, loop, suite->load.cpus / MAX(count, 1), suite->load);
 		need.locked +=
 			engine_buffer_bytes(&loop->shape) +
 			(int64_t)loop->shape.queues * (rig_endpoint_memlock(loop->path.port[0]) +
@@ -68,27 +64,46 @@ static struct need shape_loops(struct suite *suite, size_t cpus, struct economy 
 	return need;
 }
 
+void suite_shape_round(struct suite *suite, size_t round)
+{
+	shape_round(suite, round);
+}
+
+/* Each round frees its buffers before the next. */
+static struct need shape_loops(struct suite *suite)
+{
+	struct need most = { 0 };
+
+	for (size_t round = 0; round < MAX(suite->planned_rounds, 1); round++) {
+		struct need need = shape_round(suite, round);
+
+		most = (struct need){ MAX(most.locked, need.locked),
+				      MAX(most.memory, need.memory) };
+	}
+	return most;
+}
+
 static bool can_lock(const struct suite *suite, struct need need)
 {
 	return suite->rig->host.memlock == RIG_UNLIMITED || need.locked <= suite->rig->host.memlock;
 }
 
 /* Spare buffers go first, and then queues. Returns the need of the last shape that was tried. */
-static struct need economise(struct suite *suite, size_t cpus, struct memory_room room,
-			     struct economy *economy)
+static struct need economise(struct suite *suite, struct memory_room room)
 {
-	static const struct economy most = { 24, 10 };
+	static const struct load least = { .region = 24, .queues = 10 };
+	struct load *load = &suite->load;
 
-	for (*economy = (struct economy){ 0 };;) {
-		struct need need = shape_loops(suite, cpus, *economy);
+	for (load->region = load->queues = 0;;) {
+		struct need need = shape_loops(suite);
 
 		if ((can_lock(suite, need) && need.memory <= room.bytes) ||
-		    economy->load == most.load)
+		    load->queues == least.queues)
 			return need;
-		if (economy->region < most.region)
-			economy->region++;
+		if (load->region < least.region)
+			load->region++;
 		else
-			economy->load++;
+			load->queues++;
 	}
 }
 
@@ -106,13 +121,14 @@ void suite_fit_load(struct suite *suite, size_t cpus, struct memory_room room)
 {
 	struct suite_options *options = &suite->options;
 	size_t size = suite_largest_size(options);
-	struct need ample = shape_loops(suite, cpus, (struct economy){ 0 }), need, least;
-	struct economy economy;
+	struct need ample, need, least;
 
-	least = need = economise(suite, cpus, room, &economy);
+	suite->load = (struct load){ cpus };
+	ample = shape_loops(suite);
+	least = need = economise(suite, room);
 	while (!can_lock(suite, need) && options->sizes_are_default && options->sizes.count > 1) {
 		options->sizes.count--;
-		need = economise(suite, cpus, room, &economy);
+		need = economise(suite, room);
 	}
 	if (need.memory > room.bytes) {
 		suite->refusal =
@@ -126,7 +142,7 @@ void suite_fit_load(struct suite *suite, size_t cpus, struct memory_room room)
 	} else if (suite_largest_size(options) < size) {
 		report_memlock(suite, RIG_WARNS, ample.locked, size,
 			       " The sizes that do not fit are left out.");
-	} else if (economy.load && !can_lock(suite, ample)) {
+	} else if (suite->load.queues && !can_lock(suite, ample)) {
 		report_memlock(suite, RIG_WARNS, ample.locked, size,
 			       " Fewer queues are used, which may not fill the port.");
 	}

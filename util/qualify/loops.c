@@ -1,15 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Which loops are tested. One that is at fault keeps its place, and the others run. */
+/* Checks a loop before it is run. One that is at fault keeps its place, and the others run. */
 #include "base/cli.h"
 #include "card/card.h"
 #include "decide/checks.h"
 #include "decide/choice.h"
 #include "decide/path.h"
-#include "host/probe.h"
 #include "qualify/suite.h"
 
-/* Adds @own to the suite's findings, and returns the ids of those that prevent traffic. */
-static struct rig_text adopt_findings(struct suite *suite, struct rig_findings *own)
+struct rig_text suite_adopt_findings(struct suite *suite, struct rig_findings *own)
 {
 	struct rig_text ids = { "" };
 	enum rig_finding_id last = RIG_FINDING_COUNT;
@@ -40,12 +38,26 @@ static void require_atomics(const struct suite_options *options, struct suite_lo
 						   loop->path.port[side]->name);
 }
 
+/* A module is slow to read, and a port can be on many loops. */
+static bool copy_card(const struct suite *suite, struct suite_loop *loop, int side)
+{
+	for (const struct suite_loop *earlier = suite->loops.items; earlier < loop; earlier++)
+		for (int end = 0; end < 2; end++)
+			if (earlier->path.port[end] == loop->path.port[side]) {
+				loop->cards[side] = earlier->cards[end];
+				return true;
+			}
+	return false;
+}
+
 static void describe_cards(struct suite *suite, struct suite_loop *loop)
 {
 	for (int side = 0; side < 2 && loop->path.port[side]; side++) {
 		const struct rig_addr *addr = loop->path.addr[side];
 		struct rig_text shortfall;
 
+		if (copy_card(suite, loop, side))
+			continue;
 		loop->cards[side] =
 			rig_observe_card(suite->rig, loop->path.port[side], addr ? addr->link : 0);
 		shortfall = rig_pcie_shortfall(&loop->cards[side]);
@@ -70,66 +82,33 @@ static void note_ignored_class(struct suite *suite, const struct suite_loop *loo
 			loop->name.text, port->driver);
 }
 
-static void add_loop(struct suite *suite, const char *ports)
+void suite_add_loop(struct suite *suite, size_t a, size_t b, size_t round)
 {
+	const struct suite_port *port[2] = { &suite->ports.items[a], &suite->ports.items[b] };
+	struct rig_text ports = rig_format("%s,%s", port[0]->name.text, port[1]->name.text);
+	struct suite_loop *loop = cli_append(suite->loops);
 	const struct rig *rig = suite->rig;
 	struct rig_findings findings = { 0 };
-	struct suite_loop *loop;
 	struct rig_path path;
-	struct rig_loop ends;
 
-	if (rig_default_path(rig, ports, cli_families(), &path, &findings) != RIG_REFUSES) {
+	if (rig_default_path(rig, ports.text, cli_families(), &path, &findings) != RIG_REFUSES) {
 		rig_check_verbs(rig, path.port, &findings);
 		rig_check_flow_control(rig, path.port, &findings);
-	} else if (ports ? rig_loop_from_text(rig, ports, &ends, NULL)
-			 : rig_loop_implied(rig, NULL, &ends, NULL)) {
-		path = (struct rig_path){ .port = { ends.end[0].port, ends.end[1].port } };
-	} else if (ports) {
-		path = (struct rig_path){ 0 };
+	} else if (port[0]->port && port[1]->port && port[0]->port != port[1]->port) {
+		path = (struct rig_path){ .port = { port[0]->port, port[1]->port } };
 	} else {
-		suite->refusal = adopt_findings(suite, &findings);
-		return;
+		path = (struct rig_path){ 0 };
 	}
-	loop = cli_append(suite->loops);
 	loop->suite = suite;
+	loop->member[0] = a;
+	loop->member[1] = b;
+	loop->round_number = round;
 	loop->path = path;
-	loop->name = path.port[0] ? rig_format("%s,%s", path.port[0]->name, path.port[1]->name)
-				  : rig_format("%s", ports);
-	loop->refusal = adopt_findings(suite, &findings);
+	loop->name = path.port[0] ? rig_ports_text(path.port[0], path.port[1]) : ports;
+	loop->refusal = suite_adopt_findings(suite, &findings);
 	require_atomics(&suite->options, loop);
 	describe_cards(suite, loop);
 	note_ignored_class(suite, loop);
-}
-
-/* A pulled cable looks like a port that never had one, so such ports fail nothing. */
-static void add_probed_loops(struct suite *suite)
-{
-	const struct rig *rig = suite->rig;
-	struct rig_findings findings = { 0 };
-	struct rig_text unpaired = { "" };
-	struct probe probe = { 0 };
-
-	rig_foreach(port, rig->ports)
-		if (!rig_port_is_uplink(rig, port))
-			probe_add(&probe, probe_key(port));
-	probe_run(rig, &probe);
-	rig_foreach(link, probe.links) {
-		const struct rig_port *a = probe_port(rig, link->link);
-		const struct rig_port *b = probe_port(rig, probe_partner(&probe, link));
-
-		if (b && a < b)
-			add_loop(suite, rig_format("%s,%s", a->name, b->name).text);
-		else if (a && !b)
-			rig_join(&unpaired, ", ", a->name);
-	}
-	probe_free(&probe);
-	if (!suite->loops.count) {
-		rig_explain_unpaired(rig, NULL, &findings);
-		suite->refusal = adopt_findings(suite, &findings);
-	} else if (*unpaired.text) {
-		*cli_append(suite->notes) = rig_format(
-			"These ports hear no other, and were left out: %.200s.", unpaired.text);
-	}
 }
 
 static bool is_chosen(const struct suite *suite, const struct rig_loop *recorded)
@@ -142,7 +121,7 @@ static bool is_chosen(const struct suite *suite, const struct rig_loop *recorded
 	return false;
 }
 
-static void note_left_out(struct suite *suite)
+void suite_note_left_out(struct suite *suite)
 {
 	struct rig_text list = { "" };
 
@@ -164,19 +143,4 @@ static void note_left_out(struct suite *suite)
 		*cli_append(suite->notes) = rig_format(
 			"These recorded loops were left out, which --all would test: %.240s.",
 			list.text);
-}
-
-void suite_choose_loops(struct suite *suite, const char *ports, bool all)
-{
-	const struct rig *rig = suite->rig;
-
-	if (all && !rig->recorded.count)
-		add_probed_loops(suite);
-	rig_foreach(names, rig->recorded)
-		if (all)
-			add_loop(suite, rig_format("%s,%s", names->name[0], names->name[1]).text);
-	if (!suite->loops.count && !*suite->refusal.text)
-		add_loop(suite, ports);
-	if (!all)
-		note_left_out(suite);
 }

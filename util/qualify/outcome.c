@@ -33,10 +33,10 @@ static bool touches(const struct suite_loop *loop, const struct rig_connection *
 	       is_on(loop, rig_end_port(loop->suite->rig, &connection->to));
 }
 
-/* The copy points to the suite's counter readings, and does not own them. */
+/* The copy points to the round's counter readings, and does not own them. */
 static void make_own_ledger(struct suite_loop *loop)
 {
-	const struct rig_ledger *all = &loop->suite->collector.ledger;
+	const struct rig_ledger *all = &loop->round->collector.ledger;
 	struct rig_ledger *own = &loop->judged.ledger;
 
 	*own = (struct rig_ledger){ all->rig, all->sources };
@@ -55,19 +55,19 @@ static void make_own_ledger(struct suite_loop *loop)
 			*cli_append(own->folded) = *connection;
 }
 
-static struct proof prove(const struct suite *suite, const struct rig_ledger *ledger,
-			  const struct suite_loop *loop, bool is_alone)
+static struct proof prove(const struct rig_ledger *ledger, const struct suite_loop *loop,
+			  bool is_alone)
 {
 	struct rig_question question = {
 		{ loop->path.port[0], loop->path.port[1] },
 		is_alone,
-		{ suite->collector.interval.from_ms, suite->error_interval.to_ms },
-		suite->error_interval.from_ms,
+		{ loop->round->collector.interval.from_ms, loop->round->error_interval.to_ms },
+		loop->round->error_interval.from_ms,
 	};
 	struct proof proof = proof_judge(ledger, &question);
 
-	/* The ledger gets its connections only when the test ends. */
-	if (!suite->is_finished) {
+	/* The ledger gets its connections only when the round ends. */
+	if (!loop->round->is_finished) {
 		proof.verdict.kind = RIG_UNPROVEN;
 		proof.verdict.reason = rig_format("The test had not ended.");
 	}
@@ -118,7 +118,7 @@ static void judge_faults(struct suite_loop *loop)
 	struct faults *faults = &loop->judged.faults;
 	bool are_too_many;
 
-	*faults = faults_count(&loop->judged.ledger, loop->path.port, suite->error_interval,
+	*faults = faults_count(&loop->judged.ledger, loop->path.port, loop->round->error_interval,
 			       &loop->delivery);
 	are_too_many = faults_total(faults) > suite->options.max_errors;
 	for (int fault = 0; are_too_many && fault < FAULTS; fault++)
@@ -207,11 +207,11 @@ static void judge_loop(struct suite_loop *loop)
 			   rig_format("Nothing was run: %.280s.", loop_is_refused(loop)
 									  ? loop->refusal.text
 									  : suite->refusal.text));
-	if (loop->judged.reasons.count || !suite->has_evidence)
+	if (loop->judged.reasons.count || !loop->round)
 		return;
 
 	make_own_ledger(loop);
-	loop->judged.proof = prove(suite, &loop->judged.ledger, loop, true);
+	loop->judged.proof = prove(&loop->judged.ledger, loop, true);
 	loop->judged.outcome = SUITE_PASSED;
 	judge_cases(loop);
 	judge_faults(loop);
@@ -219,11 +219,40 @@ static void judge_loop(struct suite_loop *loop)
 	bound_error_rate(loop);
 	judge_error_rate(loop);
 	add_notes(loop);
-	if (suite->is_interrupted)
+	if (loop->round->is_interrupted)
 		loop->judged.outcome = suite_worse(loop->judged.outcome, SUITE_UNDECIDED);
 	timeline_set_counts(&loop->timeline,
 			    faults_total(&loop->judged.faults) + loop_wrong_bytes(loop),
 			    loop->judged.faults.retries);
+}
+
+static void prove_leading_round(struct suite *suite)
+{
+	const struct suite_loop *leader = NULL;
+
+	rig_foreach(loop, suite->loops)
+		if (loop->judged.proof.ledger &&
+		    (!leader || (leader->judged.outcome == SUITE_PASSED &&
+				 loop->judged.outcome != SUITE_PASSED)))
+			leader = loop;
+	if (leader)
+		suite->proof =
+			prove(&leader->round->collector.ledger, leader, suite->loops.count == 1);
+}
+
+/* On a direct cable, the loop's reasons say it all. */
+static void judge_ports(struct suite *suite)
+{
+	suite_judge_ports(suite);
+	rig_foreach(port, suite->ports) {
+		if (!port->group)
+			suite->outcome = SUITE_FAILED;
+		if (suite->has_group && (!port->group || port->health >= HEALTH_SUSPECT))
+			*cli_append(suite->reasons) =
+				rig_format("%.64s is %s. %.230s",
+					   port->port ? port->port->name : port->name.text,
+					   health_names[port->health], port->reason.text);
+	}
 }
 
 void suite_judge(struct suite *suite)
@@ -237,9 +266,11 @@ void suite_judge(struct suite *suite)
 		*cli_append(suite->reasons) =
 			rig_format("Nothing was run: %.280s.",
 				   *suite->refusal.text ? suite->refusal.text : "no loop");
-	if (suite->is_interrupted)
+	if (suite->is_interrupted) {
 		*cli_append(suite->reasons) =
 			rig_format("It was interrupted; these are the results so far.");
+		suite->outcome = suite_worse(suite->outcome, SUITE_UNDECIDED);
+	}
 
 	rig_foreach(loop, suite->loops) {
 		judge_loop(loop);
@@ -248,10 +279,9 @@ void suite_judge(struct suite *suite)
 		for (int source = 0; source < ERROR_SOURCES; source++)
 			suite->error_rate.errors[source] += loop->judged.error_rate.errors[source];
 		is_bounded &= loop->judged.error_rate.bound > 0;
-		if (loop->judged.proof.ledger && !suite->proof.ledger)
-			suite->proof = prove(suite, &suite->collector.ledger, loop,
-					     suite->loops.count == 1);
 	}
+	prove_leading_round(suite);
+	judge_ports(suite);
 	if (is_bounded)
 		suite->error_rate.bound = stats_error_rate_bound(
 			error_rate_errors(&suite->error_rate), suite->error_rate.bits);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Calibrates, connects and runs the loops, each in a thread, and collects the evidence. */
+/* Calibrates, connects and runs each round's loops, each in a thread, and collects the evidence. */
 #include "qualify/suite.h"
 
 #include <stdlib.h>
@@ -15,22 +15,19 @@
 #define CONNECT_LIMIT_MS 5000
 #define TICK_MS 250
 #define SAVE_EVERY_MS 10000
+#define MOST_SETTLING_ROUNDS 3
 
-#define foreach_runnable(loop, suite)     \
-	rig_foreach(loop, (suite)->loops) \
-		if (!loop_is_refused(loop))
-
-static void calibrate(struct suite *suite)
+static void calibrate(struct suite *suite, struct suite_round *round, size_t number)
 {
 	struct rig_paths paths = { 0 };
 	struct calibration calibration;
 	size_t next = 0;
 
-	foreach_runnable(loop, suite) * cli_append(paths.list) = loop->path;
+	foreach_runnable(loop, suite, number)
+		*cli_append(paths.list) = loop->path;
 	calibration = calibration_run(suite->rig, &paths, suite->options.class, &suite->findings);
-	calibration_apply(&calibration, &suite->collector);
-	foreach_runnable(loop, suite)
-	{
+	calibration_apply(&calibration, &round->collector);
+	foreach_runnable(loop, suite, number) {
 		loop->drivers[0] = calibration.ports.items[2 * next].driver;
 		loop->drivers[1] = calibration.ports.items[2 * next + 1].driver;
 		loop->control = calibration.loops.items[next++];
@@ -40,13 +37,13 @@ static void calibrate(struct suite *suite)
 }
 
 /* Polling finds iWARP's connections by their rdma_cm ids. */
-static void describe_queues(struct suite *suite, const struct engine *engine)
+static void describe_queues(struct suite_round *round, const struct engine *engine)
 {
 	for (size_t i = 0; engine->transport != RIG_IWARP && i < 2 * engine->shape.queues; i++) {
 		struct rig_note note =
 			connect_describe(engine, i % 2 ? RIG_SIDE_B : RIG_SIDE_A, i / 2);
 
-		collector_note(&suite->collector, &note);
+		collector_note(&round->collector, &note);
 	}
 }
 
@@ -54,7 +51,7 @@ static void connect_loop(struct suite *suite, struct suite_loop *loop)
 {
 	if (engine_open(&loop->engine, suite->rig, &loop->path, loop->shape, CONNECT_LIMIT_MS,
 			&suite->stop)) {
-		describe_queues(suite, &loop->engine);
+		describe_queues(loop->round, &loop->engine);
 		loop->meter = (struct delivery_meter){ suite->rig, &loop->path, loop->drivers,
 						       &loop->engine, loop->control.delivery };
 		delivery_start(&loop->meter);
@@ -81,7 +78,8 @@ static void forecast(struct suite *suite)
 	suite->expected_seconds = suite->options.duration;
 	if (suite->options.max_ber <= 0)
 		return;
-	foreach_runnable(loop, suite) seconds = MAX(seconds, loop_expected_seconds(loop));
+	foreach_runnable(loop, suite, 0)
+		seconds = MAX(seconds, loop_expected_seconds(loop) * (double)suite->planned_rounds);
 	suite->expected_seconds = MAX(seconds, suite->options.duration);
 	cli_warn("--max-ber %g needs %.2e checked bits on each loop, which takes %s %s",
 		 suite->options.max_ber, error_rate_bits_needed(&suite->options, 0),
@@ -100,14 +98,14 @@ static void start_loop(struct suite_loop *loop)
 
 static void show_progress(struct suite *suite)
 {
-	size_t total = 0;
+	size_t each = 1;
 	double share;
 
 	rig_foreach(loop, suite->loops)
-		total += loop->cases.count;
-	share = suite->expected_seconds > 0
-			? suite->seconds / suite->expected_seconds
-			: (double)atomic_load(&suite->cases_done) / (double)total;
+		each = MAX(each, loop->cases.count);
+	share = suite->expected_seconds > 0 ? suite->seconds / suite->expected_seconds
+					    : (double)atomic_load(&suite->cases_done) /
+						      (double)(each * suite->loops.count);
 	fprintf(stderr, "\rtesting: %3.0f%%, %.0f s\033[K", 100 * MIN(share, 1), suite->seconds);
 }
 
@@ -128,20 +126,21 @@ static bool join_loops(struct suite *suite)
 	return true;
 }
 
-static void run_loops(struct suite *suite, void (*save)(void))
+static void run_loops(struct suite *suite, struct suite_round *round, void (*save)(void))
 {
 	bool on_terminal = isatty(STDERR_FILENO);
+	double seconds_before = suite->seconds;
 	int64_t saved_ms, ended_ms;
 
-	collector_poll(&suite->collector);
-	suite->start_ms = saved_ms = ended_ms = rig_now_ms();
+	collector_poll(&round->collector);
+	round->start_ms = saved_ms = ended_ms = rig_now_ms();
 	rig_foreach(loop, suite->loops)
-		if (loop->meter.engine)
+		if (loop->round == round && loop->meter.engine)
 			start_loop(loop);
 	while (!join_loops(suite)) {
-		suite->seconds = (double)(rig_now_ms() - suite->start_ms) / 1000;
+		suite->seconds = seconds_before + (double)(rig_now_ms() - round->start_ms) / 1000;
 		pthread_mutex_lock(&suite->lock);
-		collector_tend(&suite->collector);
+		collector_tend(&round->collector);
 		pthread_mutex_unlock(&suite->lock);
 		if (rig_now_ms() - saved_ms >= SAVE_EVERY_MS) {
 			save();
@@ -154,64 +153,88 @@ static void run_loops(struct suite *suite, void (*save)(void))
 		fputs("\r\033[K", stderr);
 	rig_foreach(loop, suite->loops)
 		ended_ms = MAX(ended_ms, loop->ended_ms);
-	suite->seconds = (double)(ended_ms - suite->start_ms) / 1000;
+	suite->seconds = seconds_before + (double)(ended_ms - round->start_ms) / 1000;
 }
 
-static void add_payload_to_ledger(struct suite *suite, const struct suite_loop *loop)
+static void add_payload_to_ledger(const struct suite_loop *loop)
 {
 	rig_foreach(test, loop->cases)
 		for (int side = 0; side < 2; side++)
-			rig_ledger_port(&suite->collector.ledger, loop->path.port[side])
+			rig_ledger_port(&loop->round->collector.ledger, loop->path.port[side])
 				->engine_bytes += (int64_t)test->moved_bytes;
 }
 
-static void collect(struct suite *suite, void (*save)(void))
+static void run_round(struct suite *suite, size_t number, void (*save)(void))
 {
+	struct suite_round *round = cli_need(calloc(1, sizeof(*round)));
+
+	*cli_append(suite->rounds) = round;
 	/* A packet that the cable loses during the control is an error of the cable too. */
-	collector_init(&suite->collector, suite->rig);
-	suite->error_interval.from_ms = collector_read_counters(&suite->collector);
-	calibrate(suite);
-	forecast(suite);
-	collector_start(&suite->collector, COLLECT_ENGINE);
-	suite->error_interval.to_ms = suite->collector.interval.from_ms;
-	suite->has_evidence = true;
-	foreach_runnable(loop, suite)
-	{
+	collector_init(&round->collector, suite->rig);
+	round->error_interval.from_ms = collector_read_counters(&round->collector);
+	calibrate(suite, round, number);
+	if (!number)
+		forecast(suite);
+	collector_start(&round->collector, COLLECT_ENGINE);
+	round->error_interval.to_ms = round->collector.interval.from_ms;
+	foreach_runnable(loop, suite, number) {
+		loop->round = round;
 		loop_add_cases(loop);
 		loop->delivery = loop->control.delivery;
 		connect_loop(suite, loop);
 	}
-	run_loops(suite, save);
-	suite->is_interrupted = atomic_load(&suite->stop);
+	run_loops(suite, round, save);
+	round->is_interrupted = atomic_load(&suite->stop);
 
-	collector_finish(&suite->collector);
-	suite->error_interval.to_ms = suite->collector.interval.to_ms;
-	foreach_runnable(loop, suite) add_payload_to_ledger(suite, loop);
+	collector_finish(&round->collector);
+	round->error_interval.to_ms = round->collector.interval.to_ms;
+	foreach_runnable(loop, suite, number) {
+		add_payload_to_ledger(loop);
+		engine_close(&loop->engine);
+	}
+	round->is_finished = true;
+}
+
+static bool has_runnable_loop(const struct suite *suite, size_t number)
+{
+	foreach_runnable(loop, suite, number)
+		return true;
+	return false;
 }
 
 void suite_run(struct suite *suite, void (*save)(void))
 {
-	bool is_runnable = false;
-
-	rig_foreach(loop, suite->loops)
-		is_runnable |= !loop_is_refused(loop);
+	for (size_t number = 0; number < suite->planned_rounds + MOST_SETTLING_ROUNDS; number++) {
+		if (*suite->refusal.text || atomic_load(&suite->stop) ||
+		    (number >= suite->planned_rounds && !suite_plan_settling_round(suite, number)))
+			break;
+		suite_shape_round(suite, number);
+		if (has_runnable_loop(suite, number))
+			run_round(suite, number, save);
+		if (number + 1 < suite->planned_rounds)
+			save();
+	}
 	suite->is_interrupted = atomic_load(&suite->stop);
-	if (is_runnable && !*suite->refusal.text && !suite->is_interrupted)
-		collect(suite, save);
+	if (!suite->is_interrupted)
+		suite_probe_bad_ports(suite);
 	suite->is_finished = true;
 }
 
 void suite_free(struct suite *suite)
 {
 	suite_forget_judgement(suite);
-	rig_foreach(loop, suite->loops) {
-		engine_close(&loop->engine);
+	rig_foreach(loop, suite->loops)
 		free(loop->cases.items);
+	rig_foreach(round, suite->rounds) {
+		rig_ledger_free(&(*round)->collector.ledger);
+		free(*round);
 	}
+	free(suite->rounds.items);
+	free(suite->ports.items);
+	free(suite->untested.items);
 	free(suite->loops.items);
 	free(suite->left_out.items);
 	free(suite->notes.items);
 	json_decref(suite->options.labels);
 	rig_findings_free(&suite->findings);
-	rig_ledger_free(&suite->collector.ledger);
 }

@@ -12,6 +12,7 @@
 #include "model/units.h"
 #include "qualify/calibration.h"
 #include "qualify/delivery.h"
+#include "qualify/health.h"
 #include "traffic/burst.h"
 
 /* A burn-in's rate and errors over time, in constant memory. */
@@ -49,7 +50,7 @@ extern const char *const verify_names[VERIFY_MODES];
 struct suite_options {
 	bool operation[OPERATIONS], direction[DIRECTIONS];
 	struct units_sizes sizes;
-	bool sizes_are_default;
+	bool sizes_are_default, all_pairs;
 	size_t queues, threads;
 	struct traffic_class class;
 	enum verify verify;
@@ -103,7 +104,7 @@ struct error_rate {
 
 /* From suite_judge(). */
 struct loop_judgement {
-	struct rig_ledger ledger; /* the suite's, without the other loops */
+	struct rig_ledger ledger; /* the round's, without the other loops */
 	struct proof proof;
 	struct faults faults;
 	struct error_rate error_rate;
@@ -113,8 +114,34 @@ struct loop_judgement {
 	RIG_LIST(struct rig_text) notes;
 };
 
+/* The loops that run at once, and their evidence. */
+struct suite_round {
+	struct collector collector;
+	struct rig_interval error_interval; /* it begins before the calibration */
+	int64_t start_ms;
+	bool is_finished, is_interrupted;
+};
+
+struct suite_port {
+	struct rig_text name;	     /* as it was given */
+	const struct rig_port *port; /* NULL if there is no such port */
+	size_t group;		     /* 0 if it is in no round */
+	bool is_settled;	     /* its health was known beforehand */
+	bool is_unheard, is_deaf;    /* by probes, which went the other way */
+	enum health health;
+	struct rig_text reason;
+};
+
+struct untested_port {
+	const struct rig_port *port;
+	const char *reason;
+};
+
 struct suite_loop {
 	struct suite *suite;
+	size_t member[2]; /* places among the suite's ports */
+	size_t round_number;
+	struct suite_round *round; /* once that has begun */
 	struct rig_text name;
 	struct rig_path path;	 /* one that is refused can lack its addresses, or its ports too */
 	struct rig_text refusal; /* why nothing is run on it */
@@ -136,10 +163,20 @@ struct suite_loop {
 	struct loop_judgement judged;
 };
 
+/* What suite_fit_load() found. The last two count how often something is halved. */
+struct load {
+	size_t cpus;
+	unsigned int region, queues;
+};
+
 struct suite {
 	const struct rig *rig;
 	struct suite_options options;
+	RIG_LIST(struct suite_port) ports;
+	RIG_LIST(struct untested_port) untested;
 	RIG_LIST(struct suite_loop) loops;
+	size_t planned_rounds;
+	bool has_group;			    /* of more than two ports */
 	RIG_LIST(struct rig_text) left_out; /* recorded loops, by name */
 	RIG_LIST(struct rig_text) notes;    /* warnings, which fail nothing */
 	struct rig_findings findings;
@@ -147,27 +184,40 @@ struct suite {
 
 	atomic_bool stop;
 	pthread_mutex_t lock; /* of the ledger and the results, while the loops run */
-	struct collector collector;
-	bool has_evidence;
-	struct rig_interval error_interval; /* it begins before the calibration */
-	int64_t start_ms;
+	RIG_LIST(struct suite_round *) rounds;
+	struct load load;
 	atomic_size_t cases_done;
 	double expected_seconds; /* of a burn-in */
 	double seconds;
 	bool is_finished, is_interrupted;
 
 	/* From suite_judge(). */
-	struct proof proof; /* of all loops together */
+	struct proof proof; /* of all loops of one round */
 	struct error_rate error_rate;
 	enum suite_outcome outcome;
 	RIG_LIST(struct rig_text) reasons; /* those that belong to no single loop */
 };
 
-/* loops.c: the loop that @ports names, or the default one, or with @all every one. */
+/* rounds.c: with @all, every port of @ports or of the host; else one loop. @ports may be NULL. */
 void suite_choose_loops(struct suite *suite, const char *ports, bool all);
+/* Adds loops that would tell suspect ports apart. Returns false if there are none. */
+bool suite_plan_settling_round(struct suite *suite, size_t round);
+void suite_probe_bad_ports(struct suite *suite);
+
+/* loops.c: @a and @b are places among the suite's ports. */
+void suite_add_loop(struct suite *suite, size_t a, size_t b, size_t round);
+/* Adds @own to the suite's findings, and returns the ids of those that prevent traffic. */
+struct rig_text suite_adopt_findings(struct suite *suite, struct rig_findings *own);
+void suite_note_left_out(struct suite *suite);
+
+/* ports.c: these need the loops judged. Free the table. */
+struct meetings suite_meetings(const struct suite *suite);
+void suite_judge_ports(struct suite *suite);
 
 /* load.c: gives each loop its queues, threads and buffers. @cpus is the number near one port. */
 void suite_fit_load(struct suite *suite, size_t cpus, struct memory_room room);
+/* The same for a round that was added later. */
+void suite_shape_round(struct suite *suite, size_t round);
 
 /* suite.c: it calls @save every 10 s, which must take the lock to read the results so far. */
 void suite_run(struct suite *suite, void (*save)(void));
@@ -217,6 +267,10 @@ static inline bool loop_is_refused(const struct suite_loop *loop)
 {
 	return *loop->refusal.text;
 }
+
+#define foreach_runnable(loop, suite, number) \
+	rig_foreach(loop, (suite)->loops)     \
+		if (loop->round_number == (number) && !loop_is_refused(loop))
 
 static inline size_t suite_largest_size(const struct suite_options *options)
 {

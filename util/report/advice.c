@@ -109,10 +109,11 @@ static bool is_job_of_ranks(const struct rig_ledger *ledger, char *const *comman
 static struct advice for_pinned(const struct proof *proof, const struct attempt *attempt)
 {
 	if (attempt->cannot_be_pinned || !proof->verdict.complete)
-		return other_command("sudo fi_loopnic up --steer",
-				     "A static or setuid program cannot be pinned, nor one that "
-				     "loses LD_PRELOAD or uses dlsym. Give it {dev} and {gid}, or "
-				     "steer the host");
+		return other_command(
+			"sudo fi_loopnic up --steer",
+			"A static or setuid program cannot be pinned, nor one that "
+			"loses LD_PRELOAD or uses RTLD_DEEPBIND. Give it {dev} and {gid}, or "
+			"steer the host");
 	if (proof->verdict.kind != RIG_IDLE)
 		return other_command("fi_loopnic list", "Both ends were put on one port. Name "
 							"none, or one on each side of the loop");

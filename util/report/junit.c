@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* A test suite for each loop: a case for its link as a whole, and one for each result. */
+#include <string.h>
+
 #include "report/page.h"
 #include "report/report.h"
 
@@ -112,6 +114,51 @@ static void write_loop(FILE *out, const json_t *report, const json_t *loop)
 	fputs("  </testsuite>\n", out);
 }
 
+/* The element that tells of a port which is not good, or NULL. */
+static const char *port_tag(const json_t *port)
+{
+	const char *health = member_text(port, "health");
+
+	if (!strcmp(health, "good"))
+		return NULL;
+	return strcmp(health, "unknown") ? "failure" : "error";
+}
+
+static void write_ports(FILE *out, const json_t *report)
+{
+	size_t failures = 0, errors = 0,
+	       skipped = json_array_size(json_object_get(report, "untested"));
+
+	member_foreach(port, report, "ports")
+		if (port_tag(port))
+			++*(strcmp(port_tag(port), "error") ? &failures : &errors);
+	markup_wrap(out, "  <testsuite name=\"fi_loopnic test ports\" hostname=\"",
+		    member_text(report, "host"), "\"");
+	fprintf(out,
+		" timestamp=\"%.19s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
+		"skipped=\"%zu\">\n",
+		member_text(report, "started"),
+		json_array_size(json_object_get(report, "ports")) + skipped, failures, errors,
+		skipped);
+	member_foreach(port, report, "ports") {
+		markup_wrap(out, "    <testcase classname=\"ports\" name=\"",
+			    member_text(port, "name"), "\">");
+		if (port_tag(port)) {
+			fprintf(out, "<%s type=\"%s\"", port_tag(port),
+				member_text(port, "health"));
+			markup_wrap(out, " message=\"", port_reason(port), "\"/>");
+		}
+		fputs("</testcase>\n", out);
+	}
+	member_foreach(entry, report, "untested") {
+		markup_wrap(out, "    <testcase classname=\"ports\" name=\"",
+			    member_text(json_object_get(entry, "port"), "name"), "\">");
+		markup_wrap(out, "<skipped message=\"", member_text(entry, "reason"),
+			    "\"/></testcase>\n");
+	}
+	fputs("  </testsuite>\n", out);
+}
+
 void suite_write_junit(const json_t *report, FILE *out)
 {
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n", out);
@@ -120,5 +167,7 @@ void suite_write_junit(const json_t *report, FILE *out)
 	/* With no loop, the report stands in for one, since it has the same keys. */
 	if (!json_array_size(json_object_get(report, "loops")))
 		write_loop(out, report, report);
+	if (report_has_many_ports(report))
+		write_ports(out, report);
 	fputs("</testsuites>\n", out);
 }

@@ -19,6 +19,9 @@ void markup_wrap(FILE *out, const char *before, const char *text, const char *af
 /* page_test.c: from the whole JSON report of `test`. */
 void page_write_test(const json_t *report, FILE *out);
 
+/* page_matrix.c */
+void page_write_matrix(FILE *out, const json_t *report);
+
 /* page_plots.c: the plots of one of the report's loops. */
 void page_plot_sizes(FILE *out, const json_t *report, const json_t *loop);
 void page_plot_timeline(FILE *out, const json_t *loop);

@@ -191,6 +191,10 @@ void page_write_test(const json_t *report, FILE *out)
 	page_begin(out, report, title);
 	free(title);
 	write_origin(out, report);
+	if (report_has_many_ports(report))
+		table_write_html(suite_ports_table(report), "Ports", out);
+	if (!strcmp(member_text(report, "pairing"), "all"))
+		page_write_matrix(out, report);
 	if (json_array_size(json_object_get(report, "loops")))
 		write_overview(out, report);
 	write_remarks(out, report);

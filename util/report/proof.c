@@ -91,7 +91,7 @@ json_t *proof_json(const struct proof *proof)
 				  "count", (json_int_t)error->count, "benign",
 				  error->counter->role == RIG_BENIGN));
 	/* clang-format off */
-	return json_pack("{s:s, s:o, s:s, s:b, s:s, s:o, s:o, s:{s:o, s:o}, s:o, s:o, s:I, s:o}",
+	return json_pack("{s:s, s:o, s:s, s:b, s:s, s:o, s:o, s:{s:o, s:o}, s:o, s:o, s:o, s:I, s:o}",
 			 "verdict", rig_verdict_name(verdict->kind),
 			 "reason", text_json(verdict->reason.text),
 			 "evidence", verdict->physical ? "physical" : "indirect",
@@ -103,6 +103,7 @@ json_t *proof_json(const struct proof *proof)
 				"a_to_b", report_count(verdict->wire_bytes[0]),
 				"b_to_a", report_count(verdict->wire_bytes[1]),
 			 "loss", loss_json(verdict->loss),
+			 "group", rig ? proof_group_json(proof) : json_null(),
 			 "errors", errors,
 			 "connection_count", (json_int_t)verdict->connection_count,
 			 "connections", connections_json(proof));
@@ -193,7 +194,9 @@ void proof_print(const json_t *report, FILE *out)
 	/* A loop of `test` that was never connected has no evidence. */
 	if (member_is_number(report, "queues") && !member_number(report, "queues"))
 		return;
-	if (json_is_object(json_object_get(report, "a"))) {
+	if (json_is_object(json_object_get(report, "group"))) {
+		proof_print_group(json_object_get(report, "group"), out);
+	} else if (json_is_object(json_object_get(report, "a"))) {
 		print_direction(report, "a", "b", out);
 		print_direction(report, "b", "a", out);
 	}

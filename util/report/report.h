@@ -125,6 +125,9 @@ json_t *proof_json(const struct proof *proof);
 /* It takes a report, or one of the loops of test's. */
 void proof_print(const json_t *report, FILE *out);
 /* run's exit status, unless the command has failed. */
+/* group.c: null unless the connections joined several pairs of ports. */
+json_t *proof_group_json(const struct proof *proof);
+void proof_print_group(const json_t *group, FILE *out);
 int proof_status(const struct proof *proof);
 
 /* How the command ended, and the next step for one that did not cross. */
@@ -151,6 +154,20 @@ void suite_print(const json_t *report, FILE *out);
 void suite_write_junit(const json_t *report, FILE *out);
 
 /* suite_text.c: parts that all forms share. */
+static inline bool report_has_many_ports(const json_t *report)
+{
+	return json_array_size(json_object_get(report, "ports")) > 2;
+}
+
+/* Of one of the report's "ports"; "" if it is good. */
+static inline const char *port_reason(const json_t *port)
+{
+	const char *reason = json_string_value(json_array_get(json_object_get(port, "reasons"), 0));
+
+	return reason ? reason : "";
+}
+
+struct libscols_table *suite_ports_table(const json_t *report);
 struct libscols_table *suite_results_table(const json_t *report, const json_t *loop);
 struct rig_text suite_bounds_text(const json_t *report);
 /* A loop's verdict, wire bytes, packets, errors and error rate, each line between two tags. */

@@ -103,7 +103,8 @@ static json_t *port_json(const struct suite_loop *loop, int side)
 		json_object_update_new(object,
 				       card_json(&loop->cards[side],
 						 ledger ? rig_ledger_port(ledger, port) : NULL,
-						 loop->suite->error_interval));
+						 ledger ? loop->round->error_interval
+							: (struct rig_interval){ 0 }));
 	if (loop->path.addr[side])
 		set(object, "address", text_json(rig_ip_text(&loop->path.addr[side]->ip).text));
 	return object;
@@ -222,8 +223,9 @@ static json_t *loop_json(const struct suite_loop *loop)
 	copy_members(object, proof, verdict_keys);
 	set(object, "a", port_json(loop, RIG_SIDE_A));
 	set(object, "b", port_json(loop, RIG_SIDE_B));
-	set(object, "queues", count_json(loop->engine.shape.queues));
-	set(object, "threads", count_json(loop->engine.shape.threads));
+	set(object, "queues", count_json(loop->round ? loop->shape.queues : 0));
+	set(object, "threads", count_json(loop->round ? loop->shape.threads : 0));
+	set(object, "round", count_json(loop->round_number + 1));
 	set(object, "link_bps", positive_or_null(loop_link_rate(loop)));
 	set(object, "ceiling_bps", positive_or_null(loop_ceiling(loop, UNITS_MAX_SIZE, A_TO_B)));
 	set(object, "packets", packets_json(&loop->delivery));
@@ -258,6 +260,11 @@ static json_t *notes_json(const struct suite *suite)
 {
 	json_t *notes = texts_json(suite->notes.items, suite->notes.count);
 
+	rig_foreach(untested, suite->untested)
+		json_array_append_new(notes,
+				      text_json(rig_format("%s was not tested: %s.",
+							   untested->port->name, untested->reason)
+							.text));
 	rig_foreach(loop, suite->loops)
 		rig_foreach(note, loop->judged.notes)
 			json_array_append_new(
@@ -307,6 +314,29 @@ static void add_loops(json_t *report, const struct suite *suite)
 	set(report, "results", results);
 }
 
+static void add_ports(json_t *report, const struct suite *suite)
+{
+	json_t *ports = json_array(), *untested = json_array();
+
+	rig_foreach(port, suite->ports) {
+		json_t *object = port->port
+					 ? report_port(suite->rig, port->port)
+					 : json_pack("{s:o, s:n, s:n}", "name",
+						     text_json(port->name.text), "device", "port");
+
+		set(object, "health", json_string(health_names[port->health]));
+		set(object, "reasons", texts_json(&port->reason, *port->reason.text ? 1 : 0));
+		json_array_append_new(ports, object);
+	}
+	rig_foreach(entry, suite->untested)
+		json_array_append_new(untested, json_pack("{s:o, s:s}", "port",
+							  report_port(suite->rig, entry->port),
+							  "reason", entry->reason));
+	set(report, "ports", ports);
+	set(report, "untested", untested);
+	set(report, "pairing", json_string(suite->options.all_pairs ? "all" : "ring"));
+}
+
 json_t *suite_json(const struct suite *suite)
 {
 	json_t *report = json_pack("{s:b}", "passed", suite->outcome == SUITE_PASSED);
@@ -330,6 +360,9 @@ json_t *suite_json(const struct suite *suite)
 	add_error_rate(report, &suite->error_rate);
 	json_object_update_new(report, proof_json(&suite->proof));
 	set(report, "left_out", texts_json(suite->left_out.items, suite->left_out.count));
+	/* Those are of one round, and the loops have it all. */
+	json_object_del(report, "group");
+	add_ports(report, suite);
 	add_loops(report, suite);
 	set(report, "findings", report_findings(&suite->findings));
 	return report;

@@ -113,6 +113,18 @@ static void print_loop(const json_t *report, const json_t *loop, FILE *out)
 	fputc('\n', out);
 }
 
+struct libscols_table *suite_ports_table(const json_t *report)
+{
+	struct libscols_table *table =
+		table_new((const char *[]){ "PORT", "HEALTH", "REASON", NULL });
+
+	member_foreach(port, report, "ports")
+		table_add(table, strcmp(member_text(port, "health"), "good") != 0,
+			  (const char *[]){ report_port_text(port).text,
+					    member_text(port, "health"), port_reason(port) });
+	return table;
+}
+
 void suite_print(const json_t *report, FILE *out)
 {
 	bool has_several = json_array_size(json_object_get(report, "loops")) > 1;
@@ -132,6 +144,10 @@ void suite_print(const json_t *report, FILE *out)
 		if (has_several)
 			fprintf(out, "%s: %s\n", member_text(loop, "name"),
 				outcome_text(loop, out).text);
+	member_foreach(port, report, "ports")
+		if (report_has_many_ports(report))
+			fprintf(out, "%s: %s\n", report_port_text(port).text,
+				member_text(port, "health"));
 	fprintf(out, "%s\n", outcome_text(report, out).text);
 	member_foreach(reason, report, "reasons")
 		fprintf(out, "  %s\n", json_string_value(reason));

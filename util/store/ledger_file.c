@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <sys/param.h>
+
 #include "store/files.h"
 
 #include "base/cli.h"
@@ -129,14 +131,19 @@ static json_t *write_ports(const struct rig_ledger *ledger)
 json_t *ledger_write(const struct rig_ledger *ledger, const struct rig_question *question)
 {
 	struct stored_question stored = { .question = *question };
+	json_t *group = json_array();
 
+	for (size_t i = 0; i < ledger->rig->ports.count; i++)
+		if (question->in_group[i])
+			json_array_append_new(group, json_integer((json_int_t)i));
 	for (int side = 0; side < 2; side++)
 		stored.port[side] = question->port[side]
 					    ? (int)(question->port[side] - ledger->rig->ports.items)
 					    : RIG_NO_PORT;
 	/* clang-format off */
-	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}",
+	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
 			 "question", fields_write(question_fields, &stored),
+			 "group", group,
 			 "sources", fields_write(source_fields, ledger),
 			 "connections", fields_write_list(connection_fields, ledger->connections),
 			 "folded", fields_write_list(connection_fields, ledger->folded),
@@ -231,10 +238,18 @@ static bool read_question(const json_t *document, const struct rig *rig,
 			  struct rig_question *question, struct rig_text *error)
 {
 	struct stored_question stored = { 0 };
+	const json_t *place;
+	size_t index;
 
 	if (!fields_read(question_fields, json_object_get(document, "question"), &stored, error))
 		return false;
 	*question = stored.question;
+	json_array_foreach(json_object_get(document, "group"), index, place) {
+		if (!json_is_integer(place) ||
+		    (uint64_t)json_integer_value(place) >= MIN(rig->ports.count, RIG_MAX_PORTS))
+			return refuse(error, "its group has a port that the snapshot lacks");
+		question->in_group[json_integer_value(place)] = true;
+	}
 	if (stored.port[0] == RIG_NO_PORT && stored.port[1] == RIG_NO_PORT)
 		return true;
 	if (!is_port(rig, stored.port[0]) || !is_port(rig, stored.port[1]))

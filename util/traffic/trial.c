@@ -77,10 +77,12 @@ static enum rig_probe_result probe_ports(const struct rig *rig, const struct rig
 	enum rig_probe_result probes = RIG_PROBES_UNKNOWN;
 	bool sent;
 
+	if (rig_ports_are_routed(rig, path->port[0], path->port[1]))
+		return probes;
 	probe_add(&probe, probe_key(path->port[0]));
 	probe_add(&probe, probe_key(path->port[1]));
 	sent = probe_run(rig, &probe);
-	if (probe.links.count && probe_partner(&probe, probe.links.items))
+	if (probe.links.count && probe.links.items->group)
 		probes = RIG_PROBES_ARRIVED;
 	else if (sent && probe.used_frames && hears_frames(rig, path->port[0]) &&
 		 hears_frames(rig, path->port[1]))

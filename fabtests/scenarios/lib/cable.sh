@@ -2,6 +2,17 @@
 # shellcheck shell=bash
 # Assertions on QEMU's capture of a cable. Nothing in the guest can write to it.
 
+# A file grows a page at a time, so a size at a page's end may be in the middle of a frame.
+capture_size() {
+	local size
+	for _ in {1..20}; do
+		size=$(stat -c %s "$1")
+		((size % 4096 == 0)) || break
+		sleep 0.05
+	done
+	echo "$size"
+}
+
 # watch_cable [NIC_A NIC_B]: later assertions count the frames between these two from now on.
 watch_cable() {
 	local cables
@@ -11,12 +22,7 @@ watch_cable() {
 		[[ -${cables[cable_number]}- == *-$nic_a-* && -${cables[cable_number]}- == *-$nic_b-* ]] && break
 	done
 	capture=$LOOPNIC_VM_CAPTURES/cable$cable_number.pcap
-	# A file grows a page at a time, so a size at a page's end may be in the middle of a frame.
-	for _ in {1..20}; do
-		capture_start=$(stat -c %s "$capture")
-		((capture_start % 4096 == 0)) || break
-		sleep 0.05
-	done
+	capture_start=$(capture_size "$capture")
 }
 
 # Sets a_to_b and b_to_a: RDMA bytes with the one port's MAC as source and the other's as destination.

@@ -31,7 +31,7 @@ card_rig() {
 	[ "$SOFT" = siw ] || copy_rdma_frames
 	prepared_ipv4
 	mkdir -p bin
-	printf '#!/bin/sh\nLD_PRELOAD=%s exec %s "$@"\n' "$PREFIX/lib/libcard.so" "$PREFIX/bin/loopnic_on_card" >bin/fi_loopnic
+	printf '#!/bin/sh\nLD_PRELOAD=%s exec %s "$@"\n' "$PREFIX/lib/libloopnic-card.so" "$PREFIX/bin/loopnic_on_card" >bin/fi_loopnic
 	chmod +x bin/fi_loopnic
 	PATH=$PWD/bin:$PATH
 }

@@ -41,5 +41,7 @@ need() { command -v "$1" >/dev/null || skip "$1 is not on PATH; it comes with $2
 . "$SCENARIOS/lib/doctor.sh"
 # shellcheck source=fabtests/scenarios/lib/cards.sh
 . "$SCENARIOS/lib/cards.sh"
+# shellcheck source=fabtests/scenarios/lib/groups.sh
+. "$SCENARIOS/lib/groups.sh"
 # shellcheck source=fabtests/scenarios/lib/figures.sh
 . "$SCENARIOS/lib/figures.sh"

@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# shellcheck shell=bash
+# a port with the default route, or with another's connection, is never taken unasked
+need ib_write_bw perftest
+rig rxe 4
+quiet_doctor
+ip -6 route add default via fe80::1 dev eth0
+
+# rxe3 keeps a connection whose far end is gone, like one with another host.
+serve ib_write_bw -d rxe3 -x 0 -F -D 100
+ib_write_bw -d rxe2 -x 0 -F -D 100 localhost &>client.log &
+watch_cable 2 3
+wait_until cable_busy
+pkill -STOP -P "$server"
+kill -KILL $!
+wait $! || true
+
+qualifies 0 'good good' --all
+gojq -ec '.untested | select(map(.port.name) == ["rxe0", "rxe3"]) | map(.reason)' report.json
+links_carried "$CALIBRATION_BYTES" 1 2
+links_idle 0 3
+
+rdma link delete rxe1
+finds in-service
+watch_links
+exits 1 fi_loopnic test
+links_idle 2 3
+apply_fix
+healthy

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* From the loops that passed and failed, to the ports at fault. No I/O. */
+#ifndef QUALIFY_HEALTH_H
+#define QUALIFY_HEALTH_H
+
+#include "model/base.h"
+
+enum health { HEALTH_UNKNOWN, HEALTH_GOOD, HEALTH_SUSPECT, HEALTH_BAD, HEALTHS };
+
+extern const char *const health_names[HEALTHS];
+
+/* How a loop between two ports ended. */
+enum meeting { NOT_MET, MET_UNDECIDED, MET_PASSED, MET_FAILED };
+
+/* Ports are numbers below .count. */
+struct meetings {
+	size_t count;
+	uint8_t *table;
+};
+
+struct meetings meetings_new(size_t count);
+void meetings_set(struct meetings *meetings, size_t a, size_t b, enum meeting meeting);
+enum meeting meetings_get(const struct meetings *meetings, size_t a, size_t b);
+
+/* Gives each port its place in @health. */
+void health_judge(const struct meetings *meetings, enum health *health);
+/*
+ * Plans a round that would settle the suspects: @partner gets each port's, or its own number if it
+ * rests. Ports meet only within one @group; 0 is none. Returns false if no loop would help.
+ */
+bool health_plan_round(const struct meetings *meetings, const enum health *health,
+		       const size_t *group, size_t *partner);
+
+#endif
