@@ -12,11 +12,23 @@ struct symptoms {
 	bool seen[2][SYMPTOMS];
 };
 
+/* A host that drops packets or turns them round fails a loop, and says nothing of its links. */
+static bool is_hosts_fault(const struct suite_loop *loop)
+{
+	const uint64_t *faults = loop->judged.faults.count;
+	enum rig_verdict_kind verdict = loop->judged.proof.verdict.kind;
+
+	return verdict == RIG_LOOPED || verdict == RIG_PARTIAL ||
+	       (faults[FAULT_HOST_DROP] && !faults[FAULT_CABLE] && !loop_wrong_bytes(loop));
+}
+
 static enum meeting meeting_of(const struct suite_loop *loop)
 {
 	if (loop_is_refused(loop) || !loop->round || loop->judged.outcome == SUITE_UNDECIDED)
 		return MET_UNDECIDED;
-	return loop->judged.outcome == SUITE_PASSED ? MET_PASSED : MET_FAILED;
+	if (loop->judged.outcome == SUITE_PASSED)
+		return MET_PASSED;
+	return is_hosts_fault(loop) ? MET_UNDECIDED : MET_FAILED;
 }
 
 struct meetings suite_meetings(const struct suite *suite)
@@ -110,8 +122,9 @@ void suite_judge_ports(struct suite *suite)
 	rig_foreach(port, suite->ports) {
 		if (port->is_settled)
 			continue;
-		port->reason = rig_format(
-			port->health == HEALTH_UNKNOWN ? "None of its loops was decided." : "");
+		port->reason = rig_format(port->health == HEALTH_UNKNOWN
+						  ? "None of its loops says anything of its link."
+						  : "");
 		if (port->health >= HEALTH_SUSPECT)
 			explain_port(suite, port);
 	}

@@ -4,6 +4,11 @@
 # Time limit: 900 s
 ip link add switch up type bridge
 echo 1 >/proc/sys/net/ipv6/conf/switch/disable_ipv6
+# All these links share the guest's queue for arriving frames.
+backlog=/proc/sys/net/core/netdev_max_backlog
+# shellcheck disable=SC2064 # it restores today's value
+trap "echo $(<$backlog) >$backlog" EXIT
+echo 1000000 >$backlog
 
 add_ports() { # FROM TO
 	local n
