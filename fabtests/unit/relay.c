@@ -315,7 +315,7 @@ static const char *const refusals[][2] = {
 	{ "cut 0", "no command" },
 	{ "repair 2", "no cable" },
 	{ "repair -1", "no cable" },
-	{ "unplug eth5", "no cable or NIC" },
+	{ "unplug eth5", "no NIC" },
 	{ "impair eth0 --loss 1% --direction a_to_b", "out, in or both" },
 	{ "plug 0 1", "only a cable" },
 	{ "impair 0", "needs a fault" },

@@ -199,8 +199,10 @@ struct request request_parse(char *words, const struct request_wiring *wiring, u
 
 	word = words && strncmp(words, "--", 2) != 0 ? strsep(&words, "\t") : "0";
 	target = target_named(word, wiring);
+	if (!target.cable && !strncmp(word, "eth", 3))
+		return refuse("no NIC \"%.40s\"", word);
 	if (!target.cable)
-		return refuse("no cable or NIC \"%.40s\": the last cable is number %zu", word,
+		return refuse("no cable \"%.40s\": the last is number %zu", word,
 			      wiring->count - 1);
 	if (verb->value == REQUEST_IMPAIR)
 		return parse_faults(words, &target, seed);
