@@ -42,14 +42,27 @@ static int add_source(struct fi_info *hints)
 	return 0;
 }
 
+/* Plain verbs finds nothing if a signal interrupts its wait for an address. */
+static int getinfo_despite_signals(const char *node, const struct fi_info *hints,
+				   struct fi_info **info)
+{
+	int ret, tries = 20;
+
+	do {
+		errno = 0;
+		ret = fi_getinfo(FT_API, node ? node : ft_options.source, ft_options.port,
+				 node ? 0 : FI_SOURCE, hints, info);
+	} while (ret == -FI_ENODATA && errno == EINTR && --tries);
+	return ret;
+}
+
 int ft_getinfo(const char *node, struct fi_info **info)
 {
 	struct fi_info *hints = ft_hints();
 	int ret = node && ft_options.source ? add_source(hints) : 0;
 
 	if (!ret)
-		ret = fi_getinfo(FT_API, node ? node : ft_options.source, ft_options.port,
-				 node ? 0 : FI_SOURCE, hints, info);
+		ret = getinfo_despite_signals(node, hints, info);
 	fi_freeinfo(hints);
 	if (ret)
 		ft_complain("fi_getinfo", ret);
