@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* fi_getinfo: pins the request to one port, and puts it to verbs or verbs;ofi_rxm. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -98,6 +99,21 @@ static struct fi_info *copy_hints(uint32_t version, const struct fi_info *origin
 	return hints;
 }
 
+/* A signal ends verbs' wait for the peer's address, which would look like a peer that is silent. */
+static int getinfo_despite_signals(uint32_t version, const char *service, uint64_t flags,
+				   struct fi_info *hints, struct fi_info **info)
+{
+	for (int tries = 20; tries; tries--) {
+		int ret;
+
+		errno = 0;
+		ret = loopnic_abi()->getinfo(version, NULL, service, flags, hints, info);
+		if (ret != -FI_ENODATA || errno != EINTR)
+			return ret;
+	}
+	return -FI_EINTR;
+}
+
 static int ask_below(const struct query *query, enum fi_ep_type type,
 		     const struct loopnic_placement *placement, bool with_destination,
 		     struct fi_info **info)
@@ -127,8 +143,8 @@ static int ask_below(const struct query *query, enum fi_ep_type type,
 	    loopnic_replace_address(&hints->dest_addr, &hints->dest_addrlen,
 				    with_destination ? &placement->destination : NULL,
 				    query->destination.port, placement->link))
-		ret = loopnic_abi()->getinfo(
-			query->version, NULL, placement->wildcard ? service.text : NULL,
+		ret = getinfo_despite_signals(
+			query->version, placement->wildcard ? service.text : NULL,
 			placement->wildcard ? flags | FI_SOURCE : flags, hints, info);
 	loopnic_abi()->freeinfo(hints);
 	return ret;
