@@ -108,10 +108,9 @@ static bool take_named(struct work *work, const struct group *named, const struc
 			return false;
 	}
 	for (size_t place = 0; place < named->size; place++) {
-		struct rig_loop_names names = rig_group_pair(named->ports, place, place);
 		struct rig_end end;
 
-		if (!rig_find_end(&work->rig, names.name[0], &end))
+		if (!rig_find_end(&work->rig, group_name(named, place).text, &end))
 			return false;
 		group_append(group,
 			     end.link ? rig_link(&work->rig, end.link)->name : end.port->name);

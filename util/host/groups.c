@@ -16,17 +16,15 @@ struct group *groups_add(struct groups *groups, const char *origin)
 
 void group_append(struct group *group, const char *name)
 {
-	char *ports;
+	char *ports =
+		group->size ? cli_format("%s,%s", group->ports, name) : cli_format("%s", name);
 
-	if (asprintf(&ports, "%s%s%s", group->size ? group->ports : "", group->size ? "," : "",
-		     name) < 0)
-		cli_need(NULL);
 	free(group->ports);
 	group->ports = ports;
 	group->size++;
 }
 
-static struct rig_text name_at(const struct group *group, size_t place)
+struct rig_text group_name(const struct group *group, size_t place)
 {
 	struct rig_loop_names names = rig_group_pair(group->ports, place, place);
 
@@ -42,13 +40,13 @@ static const struct rig_port *port_named(const struct rig *rig, const char *name
 
 const struct rig_port *group_port(const struct rig *rig, const struct group *group, size_t place)
 {
-	return port_named(rig, name_at(group, place).text);
+	return port_named(rig, group_name(group, place).text);
 }
 
 static bool has_name(const struct group *group, const char *name)
 {
 	for (size_t place = 0; place < group->size; place++)
-		if (!strcmp(name_at(group, place).text, name))
+		if (!strcmp(group_name(group, place).text, name))
 			return true;
 	return false;
 }
@@ -62,7 +60,7 @@ static void add_named(const struct rig *rig, const char *named, struct groups *g
 	for (size_t place = 0; place < given.size; place++)
 		if (place < 2 ||
 		    rig_group_place(rig, group->ports, group_port(rig, &given, place)) < 0)
-			group_append(group, name_at(&given, place).text);
+			group_append(group, group_name(&given, place).text);
 }
 
 /* The record has only loops. Those that share a port are one group. */
@@ -73,7 +71,7 @@ static void add_recorded(const struct rig *rig, const struct rig_loop_names *fir
 
 	group_append(&reached, first->name[RIG_SIDE_A]);
 	for (size_t place = 0; place < reached.size; place++) {
-		struct rig_text name = name_at(&reached, place);
+		struct rig_text name = group_name(&reached, place);
 
 		rig_foreach(names, rig->recorded)
 			for (int side = 0; side < 2; side++)
@@ -151,7 +149,8 @@ static void add_probed(const struct rig *rig, const struct probe *probe, int lab
 		const struct probe_link *link = link_of(rig, probe, port);
 
 		if (link && link->group == label)
-			add_member(rig, link, known ? name_at(known, i).text : port->name, group);
+			add_member(rig, link, known ? group_name(known, i).text : port->name,
+				   group);
 	}
 }
 

@@ -28,6 +28,7 @@ struct group *groups_find(const struct rig *rig, const struct groups *groups,
 			  const struct rig_port *port);
 void groups_free(struct groups *groups);
 
+struct rig_text group_name(const struct group *group, size_t place);
 /* NULL if no port has that name. */
 const struct rig_port *group_port(const struct rig *rig, const struct group *group, size_t place);
 

@@ -79,10 +79,10 @@ static bool find_free_subnet(const struct rig *rig, struct rig_addr *found)
 /* The netdev that the name at @place gives addresses to; 0 for InfiniBand without IPoIB. */
 static int link_at(const struct rig *rig, const struct group *group, size_t place)
 {
-	struct rig_loop_names names = rig_group_pair(group->ports, place, place);
 	struct rig_end end;
 
-	return rig_find_end(rig, names.name[0], &end) && !end.link ? end.port->link : end.link;
+	return rig_find_end(rig, group_name(group, place).text, &end) && !end.link ? end.port->link
+										   : end.link;
 }
 
 static void warn_of_manager(struct plan *plan, const struct group *group)

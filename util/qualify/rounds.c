@@ -76,10 +76,9 @@ static void plan_group(struct suite *suite, const struct group *group)
 	struct members members = { 0 };
 
 	for (size_t place = 0; place < group->size; place++) {
-		struct rig_loop_names names = rig_group_pair(group->ports, place, place);
 		struct suite_port *port = cli_append(suite->ports);
 
-		*port = (struct suite_port){ rig_format("%s", names.name[0]),
+		*port = (struct suite_port){ group_name(group, place),
 					     group_port(suite->rig, group, place), number };
 		if (admit(suite, port, group->size))
 			*cli_append(members.list) = suite->ports.count - 1;

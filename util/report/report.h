@@ -124,10 +124,10 @@ void calibration_print(const json_t *report, FILE *out);
 json_t *proof_json(const struct proof *proof);
 /* It takes a report, or one of the loops of test's. */
 void proof_print(const json_t *report, FILE *out);
-/* run's exit status, unless the command has failed. */
 /* group.c: null unless the connections joined several pairs of ports. */
 json_t *proof_group_json(const struct proof *proof);
 void proof_print_group(const json_t *group, FILE *out);
+/* run's exit status, unless the command has failed. */
 int proof_status(const struct proof *proof);
 
 /* How the command ended, and the next step for one that did not cross. */
