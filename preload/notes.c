@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "preload.h"
@@ -69,16 +70,22 @@ static bool take_ticket(uint64_t *ticket)
 	return false;
 }
 
+struct rig_note_ring *preload_ring(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, map_ring);
+	return ring;
+}
+
 /* With @note NULL, it only tells of a loss. */
 void preload_send(const struct rig_note *note)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int error = errno, cancel_state;
 	uint64_t ticket;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	pthread_once(&once, map_ring);
-	if (ring && note && take_ticket(&ticket)) {
+	if (preload_ring() && note && take_ticket(&ticket)) {
 		struct rig_note_slot *slot = &ring->slots[ticket % RIG_NOTE_SLOTS];
 
 		slot->note = *note;
@@ -97,7 +104,9 @@ void preload_lose(void)
 
 struct rig_note preload_note(enum rig_note_kind kind, const struct ibv_context *context)
 {
-	struct rig_note note = { .kind = kind, .pid = getpid(), .thread = gettid(), .port = 1 };
+	struct rig_note note = {
+		.kind = kind, .pid = getpid(), .thread = (int32_t)syscall(SYS_gettid), .port = 1
+	};
 
 	_Static_assert(sizeof(note.device) == sizeof(context->device->name),
 		       "a device's name fits");

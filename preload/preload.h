@@ -22,6 +22,8 @@ bool preload_is_code_of(const void *address, const char *library);
 #define REAL_VERBS(name) PRELOAD_REAL("libibverbs", name, "IBVERBS_1.1")
 #define REAL_CM(name) PRELOAD_REAL("librdmacm", name, "RDMACM_1.0")
 
+/* NULL if it cannot be mapped. Call it with cancellation off. */
+struct rig_note_ring *preload_ring(void);
 /* notes.c: none of these changes errno, or is a cancellation point. */
 const char *preload_notes_path(void);
 struct rig_note preload_note(enum rig_note_kind kind, const struct ibv_context *context);
@@ -39,8 +41,14 @@ void preload_qp_modified(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int 
 			 bool may_vanish);
 /* Notes what the QP has moved, while its sequence numbers can still be read. */
 void preload_qp_closing(struct ibv_qp *qp, bool for_good);
+int preload_qp_port(const struct ibv_qp *qp);
 void preload_qp_joined(struct ibv_qp *qp);
 void preload_context_closing(const struct ibv_context *context);
+
+/* faults.c: these leave errno as it is. */
+void preload_check_path_mtu(const struct ibv_qp *qp, int port, enum ibv_mtu path_mtu);
+/* For a call that has just failed. */
+void preload_check_bind(const struct sockaddr *address, int protocol);
 
 /* cm.c: who made the wrapped call to librdmacm that this thread is in, or NULL if it is in none. */
 const void *preload_cm_caller(void);

@@ -40,6 +40,15 @@ enum rig_effect rig_check_cq_limit(const struct rig_host *host, const struct rig
 /* The largest power of two, up to the present FI_UNIVERSE_SIZE, that the device can hold. */
 int64_t rig_fitting_universe(const struct rig_host *host, const struct rig_port *port);
 
+/* What has to be installed. The fixes are NULL on a distribution that is not known. */
+
+struct rig_fix *rig_fix_user_drivers(const struct rig_host *host);
+/* Also NULL if it is installed. */
+struct rig_fix *rig_fix_opensm(const struct rig_host *host);
+/* For a kernel that lacks @soft. The fix goes on to `up` for @ports, which may be NULL. */
+enum rig_effect rig_report_soft_module(const struct rig_host *host, const struct rig_driver *soft,
+				       const char *ports, struct rig_findings *findings);
+
 /* Why a port, or its netdev, is not here. */
 
 /* The soft driver that the host uses or has loaded, else that of RoCE. */

@@ -21,8 +21,10 @@ struct rig_named {
 
 struct rig_request {
 	struct rig_named source, destination;
-	const char *device; /* the domain that the application named, or NULL */
-	const char *ports;  /* "A,B", or NULL */
+	struct rig_ip peer_gid;	     /* for datagrams, in place of a destination */
+	const struct rig_port *peer; /* the peer's port, where no address names it */
+	const char *device;	     /* the domain that the application named, or NULL */
+	const char *ports;	     /* "A,B", or NULL */
 	enum rig_side side;
 	enum rig_side rank_side;
 	unsigned int families;	      /* where no address is named */
@@ -51,8 +53,20 @@ enum rig_effect rig_choose(const struct rig *rig, const struct rig_request *requ
  */
 enum rig_effect rig_choose_for_verbs(const struct rig *rig, const struct rig_request *request,
 				     struct rig_choice *choice, struct rig_findings *findings);
+/* The same for verbs' DGRAM endpoints. It needs the GID tables, and chooses only ports. */
+enum rig_effect rig_choose_for_datagrams(const struct rig *rig, const struct rig_request *request,
+					 struct rig_choice *choice, struct rig_findings *findings);
 enum rig_effect rig_report_same_port(const struct rig *rig, const struct rig_port *port,
 				     enum rig_same_port policy, struct rig_findings *findings);
+
+const struct rig_gid *rig_gid_at(const struct rig *rig, const struct rig_port *port, int index);
+/* This prefers @own, which may be NULL, since a card may loop traffic for a GID that it has. */
+const struct rig_port *rig_port_with_gid(const struct rig *rig, const struct rig_ip *value,
+					 const struct rig_port *own);
+/* Under RoCE v1 the kernel takes the peer's MAC from its default GID, and looks at no address. */
+bool rig_gids_need_no_address(const struct rig *rig, const struct rig_port *own,
+			      const struct rig_gid *source, const struct rig_port *peer,
+			      const struct rig_ip *destination);
 
 /*
  * The choice for a program that knows nothing of the layer. What it names is kept if that would

@@ -8,11 +8,12 @@
 #define RIG_LAYER "ofi_loopnic"
 #define RIG_TWO_PART_NAME "verbs;" RIG_LAYER
 #define RIG_THREE_PART_NAME "verbs;ofi_rxm;" RIG_LAYER
+#define RIG_RXD_NAME "verbs;ofi_rxd;" RIG_LAYER
 
 /* What a value of FI_PROVIDER says of the layer. One that begins with ^ says nothing. */
 struct rig_provider_list {
 	bool mentions_layer; /* in any spelling, right or wrong */
-	bool two_part, three_part;
+	bool two_part, three_part, over_rxd;
 	bool admits_others; /* a program could get a provider that is not the layer */
 };
 
@@ -24,6 +25,10 @@ struct rig_fix *rig_fix_variable(const struct rig_environment *environment, cons
 /* Whether a variable of verbs or ofi_rxm is set, and if so its @value. */
 bool rig_find_variable(const struct rig_environment *environment, const char *name,
 		       struct rig_text *value);
+
+/* For a provider built against the release @built, whose library was @library or NULL. */
+enum rig_effect rig_check_libfabric(uint32_t running, uint32_t built, const char *library,
+				    struct rig_findings *findings);
 
 /* The faults that hold whatever the loop. */
 enum rig_effect rig_check_environment(const struct rig *rig, struct rig_findings *findings);

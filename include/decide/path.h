@@ -30,6 +30,10 @@ enum rig_effect rig_report_tentative(const struct rig *rig, const struct rig_add
 enum rig_effect rig_check_traffic_filters(const struct rig *rig, int link, enum rig_effect effect,
 					  struct rig_findings *findings);
 
+/* Below this, a netdev loses its IPv6 addresses. */
+#define RIG_LEAST_IPV6_MTU 1280
+struct rig_fix *rig_fix_mtu(const struct rig *rig, int link, int mtu);
+
 /* "rxe0 (eth0) 192.168.1.100" */
 struct rig_text rig_path_end_text(const struct rig *rig, const struct rig_path *path, int end);
 /* The `up` command for the path's ports, and its two addresses in words. */
@@ -111,6 +115,18 @@ const struct rig_route *rig_route_lookup(const struct rig *rig, const struct rig
 /* The blackhole, prohibit or unreachable rule that ends the look-up, or NULL. */
 const struct rig_rule *rig_rejecting_rule(const struct rig *rig, const struct rig_flow *flow);
 bool rig_flow_leaves_by(const struct rig *rig, const struct rig_flow *flow, int link);
+
+/* What datagrams showed of a path. Sizes are of IP packets, and counts by the sender's side. */
+struct rig_survey {
+	int size_in_use;
+	int largest; /* that passed both ways; 0 if none did, or none could be sent */
+	int sent[2], lost[2], damaged[2];
+};
+
+enum rig_effect rig_check_survey(const struct rig *rig, const struct rig_path *path,
+				 const struct rig_survey *survey, struct rig_findings *findings);
+enum rig_effect rig_report_damage(const struct rig_path *path, const char *extent,
+				  struct rig_findings *findings);
 
 /* Why a connection or a probe got no answer. */
 

@@ -20,6 +20,7 @@ enum rig_effect {
 	row(RIG_MODULE_MISSING, "module-missing", RIG_FAILS) \
 	row(RIG_DEVICE_PERMISSION, "device-permission", RIG_FAILS) \
 	row(RIG_PROVIDER_NOT_FOUND, "provider-not-found", RIG_FAILS) \
+	row(RIG_LIBFABRIC_TOO_OLD, "libfabric-too-old", RIG_REFUSES) \
 	row(RIG_UNREADABLE_RIG, "unreadable-rig", RIG_REFUSES) \
 	row(RIG_BAD_SETTING, "bad-setting", RIG_REFUSES) \
 	row(RIG_VERBS_FILTER, "verbs-filter", RIG_FAILS) \
@@ -40,6 +41,7 @@ enum rig_effect {
 	row(RIG_VRF, "vrf", RIG_REFUSES) \
 	row(RIG_MACVLAN, "macvlan", RIG_FAILS) \
 	row(RIG_NO_ROCE, "no-roce", RIG_REFUSES) \
+	row(RIG_NO_DATAGRAMS, "no-datagrams", RIG_REFUSES) \
 	row(RIG_PORT_IN_USE, "port-in-use", RIG_REFUSES) \
 	row(RIG_OTHER_NETNS, "other-netns", RIG_REFUSES) \
 	row(RIG_PORT_IS_DOWN, "port-down", RIG_REFUSES) \
@@ -61,6 +63,9 @@ enum rig_effect {
 	row(RIG_NAT_ALIAS, "nat-alias", RIG_REFUSES) \
 	row(RIG_WRONG_NEIGHBOUR, "wrong-neighbour", RIG_FAILS) \
 	row(RIG_MTU_MISMATCH, "mtu-mismatch", RIG_FAILS) \
+	row(RIG_PATH_MTU, "path-mtu", RIG_FAILS) \
+	row(RIG_PACKET_LOSS, "packet-loss", RIG_FAILS) \
+	row(RIG_DAMAGED_DATA, "damaged-data", RIG_FAILS) \
 	row(RIG_FLOW_CONTROL, "flow-control", RIG_WARNS) \
 	row(RIG_MEMLOCK, "memlock", RIG_WARNS) \
 	row(RIG_CQ_LIMIT, "cq-limit", RIG_WARNS) \
@@ -73,6 +78,7 @@ enum rig_effect {
 	row(RIG_LEFT_ALONE, "left-alone", RIG_WARNS) \
 	row(RIG_REPLACED, "address-replaced", RIG_WARNS) \
 	row(RIG_CANNOT_PIN, "cannot-pin", RIG_WARNS) \
+	row(RIG_TOO_FEW_BYTES, "too-few-bytes", RIG_FAILS) \
 	row(RIG_CM_DEAD, "cm-dead", RIG_FAILS) \
 	row(RIG_NO_ANSWER, "no-answer", RIG_FAILS)
 /* clang-format on */
@@ -80,11 +86,13 @@ enum rig_effect {
 #define RIG_FINDING_SYMBOL(symbol, id, effect) symbol,
 enum rig_finding_id { RIG_FINDINGS(RIG_FINDING_SYMBOL) RIG_FINDING_COUNT };
 
+#define RIG_MESSAGE_SIZE 768
+
 struct rig_finding {
 	enum rig_finding_id id;
 	enum rig_effect effect;
-	char message[768];
-	struct rig_fix *fix;
+	char message[RIG_MESSAGE_SIZE];
+	struct rig_fix *fix; /* NULL if it is harmless, or no command helps */
 };
 
 struct rig_findings {

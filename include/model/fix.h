@@ -10,11 +10,10 @@
 /* A step has a kind of its own only if code needs to know what it does. */
 enum rig_fix_kind {
 	RIG_FIX_COMMAND,
-	RIG_FIX_UP,	 /* the ports and the soft driver; either may be NULL */
-	RIG_FIX_EXPORT,	 /* the variable and its value */
-	RIG_FIX_UNSET,	 /* the variable */
-	RIG_FIX_MEMLOCK, /* the limit */
-	RIG_FIX_INSTALL, /* the package, by Debian's name */
+	RIG_FIX_UP,	/* the ports and the soft driver; either may be NULL */
+	RIG_FIX_EXPORT, /* the variable and its value */
+	RIG_FIX_UNSET,	/* the variable */
+	RIG_FIX_LINE,	/* a fix that another process has printed already */
 };
 
 struct rig_fix {
@@ -37,8 +36,7 @@ struct rig_fix *rig_fix_new(enum rig_fix_kind kind, bool as_root, const char *pa
 #define rig_fix_sudo(...) RIG_FIX(RIG_FIX_COMMAND, true, __VA_ARGS__, NULL)
 #define rig_fix_export(name, value) RIG_FIX(RIG_FIX_EXPORT, false, "export %s=%s", name, value)
 #define rig_fix_unset(name) RIG_FIX(RIG_FIX_UNSET, false, "unset %s", name)
-#define rig_fix_install(package) \
-	RIG_FIX(RIG_FIX_INSTALL, true, "apt-get install --reinstall %s", package)
+#define rig_fix_printed(line) RIG_FIX(RIG_FIX_LINE, false, "", line)
 #define rig_fix_steer() rig_fix_add_up_options(rig_fix_up(NULL, NULL), NULL, true)
 /* @bytes may be RIG_UNLIMITED. */
 struct rig_fix *rig_fix_memlock(int64_t bytes);

@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "model/snapshot.h"
+#include "model/finding.h"
 
 /* Names the file that holds the ring. */
 #define RIG_NOTES_VARIABLE "LOOPNIC_NOTES"
@@ -19,13 +19,15 @@ enum rig_note_kind {
 	RIG_NOTE_DATAGRAM_QP, /* a UD QP is ready */
 	RIG_NOTE_CLOSED,      /* a QP of either kind has done its work */
 	RIG_NOTE_ADDRESS_HANDLE,
-	RIG_NOTE_CALLING,   /* rdma_cm has asked for a peer */
-	RIG_NOTE_REFUSED,   /* and that has said no */
-	RIG_NOTE_HIDDEN,    /* the process has QPs whose peers the recorder cannot see */
-	RIG_NOTE_ELSEWHERE, /* from the pin library: the peer in .remote is not on this host */
-	RIG_NOTE_JOINED,    /* a UD QP has joined a multicast group */
-	RIG_NOTE_UNUSED_QP, /* a QP ends that was never ready */
-	RIG_NOTE_OPENED,    /* a device was opened */
+	RIG_NOTE_CALLING,    /* rdma_cm has asked for a peer */
+	RIG_NOTE_REFUSED,    /* and that has said no */
+	RIG_NOTE_HIDDEN,     /* the process has QPs whose peers the recorder cannot see */
+	RIG_NOTE_ELSEWHERE,  /* from the pin library: the peer in .remote is not on this host */
+	RIG_NOTE_JOINED,     /* a UD QP has joined a multicast group */
+	RIG_NOTE_UNUSED_QP,  /* a QP ends that was never ready */
+	RIG_NOTE_OPENED,     /* a device was opened */
+	RIG_NOTE_LARGE_MTU,  /* a QP is given a path MTU above its port's */
+	RIG_NOTE_PORT_TAKEN, /* .local could not be bound, since it is in use */
 };
 
 enum rig_cm_role { RIG_NO_CM_ROLE, RIG_CONNECTOR, RIG_ACCEPTOR };
@@ -40,11 +42,24 @@ struct rig_note {
 	uint8_t has_counts;
 	uint8_t private_data_bytes; /* of an iWARP end's request or reply */
 	uint16_t remote_lid;
+	uint16_t path_mtu, port_mtu;
+	uint16_t protocol; /* of a socket; 0 for rdma_cm */
 	uint32_t qp_number, remote_qp_number;
 	uint32_t receive_psn;
 	uint32_t sent, received;	  /* packets, modulo 2^24 */
 	union rig_sockaddr local, remote; /* GIDs stand as IPv6 addresses */
 };
+
+/* The first error that the provider or the pin library has printed. */
+struct rig_told_error {
+	atomic_bool is_taken, is_written;
+	uint32_t id;
+	char message[RIG_MESSAGE_SIZE], fix[4096];
+};
+
+/* The recorder exports it. */
+__attribute__((visibility("default"))) void loopnic_tell_run(enum rig_finding_id id,
+							     const char *message, const char *fix);
 
 /*
  * Any process writes and one reads. A writer takes a ticket, fills that slot, and then stamps it.
@@ -54,6 +69,7 @@ struct rig_note_ring {
 	_Atomic uint64_t taken, read;
 	atomic_bool lost;   /* a note could not be written */
 	atomic_bool closed; /* nobody reads any more */
+	struct rig_told_error error;
 	struct rig_note_slot {
 		_Atomic uint64_t stamp; /* the ticket plus one */
 		struct rig_note note;

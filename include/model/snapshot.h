@@ -209,6 +209,8 @@ struct rig_host {
 	char kernel[RIG_NAME_SIZE + 16];
 	bool has_uverbs, has_rdma_cm, rdma_cm_denied, nodes_missing;
 	bool iwpmd_running;
+	char distribution[RIG_NAME_SIZE]; /* ID and ID_LIKE of os-release */
+	bool lacks_soft_module[RIG_IWARP + 1], lacks_opensm;
 	int64_t memlock; /* bytes, or RIG_UNLIMITED */
 	int rxm_universe, rxm_queue_entries, rxm_buffer_size;
 

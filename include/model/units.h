@@ -15,6 +15,8 @@ struct units_sizes {
 
 /* 4096, 4k, 4K, 4KiB, 1MiB; from 1 byte to UNITS_MAX_SIZE. Prefixes are powers of 1024. */
 bool units_parse_size(const char *text, size_t *bytes);
+/* The same, up to 1,024 TiB. */
+bool units_parse_amount(const char *text, uint64_t *bytes);
 /* Adds a list of sizes and ranges, such as 64,4k-1MiB. A range doubles, and includes its end. */
 bool units_parse_sizes(const char *text, struct units_sizes *sizes);
 /* 90, 90s, 500ms, 10m, 2h. A number alone is in @unit seconds; with @unit 0 it is refused. */

@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "model/fix.h"
 #include "model/resource.h"
 #include "model/snapshot.h"
 
@@ -54,6 +55,8 @@ int rig_observe_ports(struct rig *rig);
 int rig_observe_qdiscs(struct rig *rig);
 /* Why ports may be missing. rig_observe() looks only if they are, the details always. */
 int rig_observe_missing_ports(struct rig *rig);
+/* The part of the details that says what is not installed, and on which distribution. */
+void rig_observe_packages(struct rig_host *host);
 /* The part of the details that is about rdma_cm: its listeners, and its own QP. */
 int rig_observe_cm(struct rig *rig);
 
@@ -63,8 +66,8 @@ struct rig_process rig_process_of(int pid);
 /* Whether the process has @file open, which is a name as under /proc/PID/fd. */
 bool rig_has_open(int pid, void *file);
 bool rig_is_running(const char *program);
-/* Whether a socket is bound to the UDP port; @holder is set if its process can be seen. */
-bool rig_find_udp_holder(int port, struct rig_process *holder);
+/* Whether a socket of "tcp" or "udp" has the port; @holder is set if its process can be seen. */
+bool rig_find_port_holder(const char *protocol, int port, struct rig_process *holder);
 
 /* Returns the length read, or -errno; -EFBIG if the file does not fit. */
 ssize_t rig_read_file(const char *path, char *buffer, size_t size);
@@ -77,6 +80,8 @@ struct rig_text rig_read_link(const char *path_format, ...) RIG_PRINTF(1);
 
 /* The value of the variable @name as libfabric would read it, or NULL. */
 const char *rig_get_setting(const char *name);
+/* Whether @fix would only set variables to the values that they have. So it is for NULL too. */
+bool rig_fix_is_in_force(const struct rig_fix *fix);
 /* Sets it for this process and its children, whatever the file says. */
 void rig_put_setting(const char *name, const char *value);
 /* Replaces the file, which is otherwise that of the loaded libfabric. */

@@ -2,8 +2,10 @@
 /* Deciding on a program's call, with the host's snapshot and the provider's settings. */
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "pin.h"
+#include "decide/environment.h"
 #include "observe/observe.h"
 #include "place/place.h"
 
@@ -14,6 +16,16 @@ struct call {
 	struct rig_request settings;
 	struct rig_ip elsewhere;
 };
+
+/* Before main(), while there is one thread, and before libfabric reads it. */
+__attribute__((constructor)) static void add_layer_to_provider_list(void)
+{
+	const char *list = rig_get_setting("FI_PROVIDER");
+
+	if (list && (!strcasecmp(list, "verbs") || !strcasecmp(list, "verbs;ofi_rxm") ||
+		     !strcasecmp(list, "verbs;ofi_rxd")))
+		rig_put_setting("FI_PROVIDER", rig_format("%s;" RIG_LAYER, list).text);
+}
 
 static enum rig_effect ask(const struct rig *rig, void *context, bool *is_tentative,
 			   struct rig_findings *findings)

@@ -111,6 +111,25 @@ PRELOAD_EXPORT int rdma_ack_cm_event(struct rdma_cm_event *event)
 	return CALL_INSIDE(rdma_ack_cm_event, event);
 }
 
+PRELOAD_EXPORT int rdma_bind_addr(struct rdma_cm_id *id, struct sockaddr *addr)
+{
+	int ret = CALL_INSIDE(rdma_bind_addr, id, addr);
+
+	if (ret)
+		preload_check_bind(addr, 0);
+	return ret;
+}
+
+/* On siw, this is where the TCP port is taken. */
+PRELOAD_EXPORT int rdma_listen(struct rdma_cm_id *id, int backlog)
+{
+	int ret = CALL_INSIDE(rdma_listen, id, backlog);
+
+	if (ret && id)
+		preload_check_bind(&id->route.addr.src_addr, 0);
+	return ret;
+}
+
 /* Each of the rest can make a QP. */
 PRELOAD_EXPORT int rdma_create_qp(struct rdma_cm_id *id, struct ibv_pd *pd,
 				  struct ibv_qp_init_attr *qp_init_attr)
@@ -127,7 +146,11 @@ PRELOAD_EXPORT int rdma_create_qp_ex(struct rdma_cm_id *id,
 PRELOAD_EXPORT int rdma_create_ep(struct rdma_cm_id **id, struct rdma_addrinfo *res,
 				  struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init_attr)
 {
-	return CALL_INSIDE(rdma_create_ep, id, res, pd, qp_init_attr);
+	int ret = CALL_INSIDE(rdma_create_ep, id, res, pd, qp_init_attr);
+
+	if (ret && res)
+		preload_check_bind(res->ai_src_addr, 0);
+	return ret;
 }
 
 PRELOAD_EXPORT int rdma_get_request(struct rdma_cm_id *listen, struct rdma_cm_id **id)

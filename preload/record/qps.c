@@ -193,6 +193,16 @@ void preload_qp_joined(struct ibv_qp *qp)
 	leave(state);
 }
 
+int preload_qp_port(const struct ibv_qp *qp)
+{
+	struct entry_state state = enter();
+	const struct followed_qp *followed = find(qp);
+	int port = followed ? followed->port : 1;
+
+	leave(state);
+	return port;
+}
+
 void preload_qp_set_role(struct ibv_qp *qp, enum rig_cm_role role)
 {
 	struct entry_state state = enter();

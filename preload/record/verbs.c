@@ -55,6 +55,9 @@ PRELOAD_EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, in
 
 	if (state == IBV_QPS_RESET || state == IBV_QPS_ERR)
 		preload_qp_closing(qp, false);
+	/* Before the call, which a card may refuse. rdma_cm takes the port's own MTU. */
+	if ((attr_mask & IBV_QP_PATH_MTU) && !preload_cm_caller())
+		preload_check_path_mtu(qp, preload_qp_port(qp), attr->path_mtu);
 	ret = real(qp, attr, attr_mask);
 	/* If librdmacm made the first call to be seen, the program got there by dlsym. */
 	if (!ret)

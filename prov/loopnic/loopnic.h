@@ -29,15 +29,21 @@
 #endif
 
 #define LOOPNIC_NAME RIG_LAYER
-#define LOOPNIC_VERBS "verbs"
-#define LOOPNIC_RXM "verbs;ofi_rxm"
-/* fi_fabric is not told the endpoint type, so an RDM fabric's name ends in this. */
-#define LOOPNIC_RDM_SUFFIX "-rxm"
-/*
- * If the hints fix the fabric's name, the provider's name marks RDM instead. The core appends the
- * layer's name to this one, and the result still passes the FI_PROVIDER filter.
- */
-#define LOOPNIC_RDM_STEM RIG_TWO_PART_NAME ";ofi_rxm"
+#define LOOPNIC_DGRAM_SUFFIX "-dgram" /* of verbs' domains */
+
+/* A provider that the layer can lie on. */
+struct loopnic_below {
+	const char *name;
+	/* fi_fabric is not told the endpoint type, so the fabric's name ends in this. */
+	const char *suffix;
+	/*
+	 * If the hints fix the fabric's name, the provider's name marks it instead. The core
+	 * appends the layer's name to this one, and the result still passes the FI_PROVIDER filter.
+	 */
+	const char *stem;
+};
+
+extern const struct loopnic_below loopnic_verbs, loopnic_rxm, loopnic_rxd;
 
 /* What a refused control operation returns. */
 #define LOOPNIC_REFUSED (-FI_EHOSTUNREACH)
@@ -53,8 +59,9 @@ void loopnic_report_if_never_asked(void);
 void loopnic_report_provider_list(const char *cause, const char *better);
 
 struct loopnic_naming {
-	bool two_part;	 /* verbs;ofi_loopnic, which serves MSG and RDM */
-	bool three_part; /* verbs;ofi_rxm;ofi_loopnic, which serves RDM */
+	bool two_part;	 /* verbs;ofi_loopnic, which serves every endpoint type */
+	bool three_part; /* a name with ofi_rxm or ofi_rxd in the middle, which serves RDM */
+	const struct loopnic_below *rdm;
 };
 
 struct loopnic_naming loopnic_how_named(const struct fi_info *hints);
@@ -82,6 +89,7 @@ void loopnic_report_no_answer(const struct loopnic_placement *placement, bool wa
 struct loopnic_addr {
 	struct rig_named named;
 	in_port_t port;
+	uint32_t qp; /* of a datagram endpoint, whose GID stands as its address */
 };
 
 static inline bool loopnic_is_named(const struct loopnic_addr *address)
@@ -92,12 +100,13 @@ static inline bool loopnic_is_named(const struct loopnic_addr *address)
 /* @length is SIZE_MAX where the caller was not told it. Returns false for other than IP. */
 bool loopnic_read_sockaddr(const void *address, size_t length, bool is_source,
 			   struct loopnic_addr *out);
+struct loopnic_addr loopnic_read_ud_name(const void *name);
 /* Fills in what @node and @service give; either may be NULL. */
 bool loopnic_resolve(const char *node, const char *service, uint64_t flags, uint32_t format,
 		     bool is_source, struct loopnic_addr *out);
 /* The families that @format can hold, or 0 if it is no IP format. */
 unsigned int loopnic_format_families(uint32_t format);
-/* Reads the address that an endpoint, active or passive, is bound to. */
+/* Reads the IP address that an endpoint, active or passive, is bound to. */
 int loopnic_get_name(struct fid *fid, struct loopnic_addr *name);
 /* Replaces an address of an fi_info; with @ip NULL, by none. Returns false if memory ran out. */
 bool loopnic_replace_address(void **address, size_t *length, const struct rig_ip *ip,
@@ -130,6 +139,8 @@ struct loopnic_domain;
 
 /* Reads the host and decides. Returns 0, or a libfabric error having said why. */
 int loopnic_place(const struct rig_request *request, struct loopnic_placement *placement);
+/* The same for datagrams. It gives the placement no addresses. */
+int loopnic_place_datagrams(const struct rig_request *request, struct loopnic_placement *placement);
 /* The same within a domain, which fixes the side. With no @domain it is for RDM, on either side. */
 int loopnic_place_ends(const struct loopnic_domain *domain, const struct rig_named *own,
 		       const struct rig_named *peer, enum loopnic_peer_kind kind,
@@ -170,16 +181,19 @@ struct loopnic_core_info {
 	union rig_sockaddr source, destination;
 };
 
-void loopnic_core_info(const struct fi_info *info, bool rdm, struct loopnic_core_info *core);
+void loopnic_core_info(const struct fi_info *info, const struct loopnic_below *below,
+		       struct loopnic_core_info *core);
 
 /* loopnic_fabric.c */
 struct loopnic_fabric {
 	struct loopnic_guard guard;
 	LOOPNIC_TABLE(struct fi_ops_fabric) table;
 	struct fi_ops_fabric *core;
-	bool rdm;
+	const struct loopnic_below *below;
 };
 
+/* What a fabric's name marks: one of the RDM providers, or else verbs. */
+const struct loopnic_below *loopnic_below_fabric(const char *name);
 int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *context);
 
 /* loopnic_request.c */
@@ -233,12 +247,14 @@ struct loopnic_domain {
 	struct loopnic_guard guard;
 	LOOPNIC_TABLE(struct fi_ops_domain) table;
 	struct fi_ops_domain *core;
-	bool rdm;
+	const struct loopnic_below *below;
+	bool rdm;	/* over ofi_rxm */
+	bool datagrams; /* verbs' own, or under ofi_rxd */
 	struct rig_text device;
 	struct loopnic_addr source; /* the address that it was opened with, if any */
 
 	pthread_mutex_t lock;
-	struct loopnic_ep *endpoints; /* RDM only */
+	struct loopnic_ep *endpoints; /* but for MSG */
 };
 
 /* As fi_domain2, but never with a twin. */
@@ -277,6 +293,12 @@ enum loopnic_peer_kind loopnic_peer_kind(struct loopnic_domain *domain, const st
 /* The address that user number @index of @av sends from. Returns whether there are more users. */
 bool loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av, size_t index,
 		       struct rig_named *source);
+
+/* loopnic_dgram.c */
+int loopnic_dgram_ep_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
+			  uint64_t flags, void *context);
+int loopnic_dgram_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **out,
+			  void *context);
 
 /* loopnic_av.c */
 int loopnic_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **out,

@@ -4,11 +4,10 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-static struct loopnic_abi abi = { fi_getinfo, fi_dupinfo, fi_freeinfo };
+static struct loopnic_abi abi;
 
 static void find_newest(void)
 {
-	struct loopnic_abi newest;
 	void *library;
 	Dl_info file;
 
@@ -18,11 +17,9 @@ static void find_newest(void)
 	if (!library)
 		return;
 
-	newest.getinfo = dlsym(library, "fi_getinfo");
-	newest.dupinfo = dlsym(library, "fi_dupinfo");
-	newest.freeinfo = dlsym(library, "fi_freeinfo");
-	if (newest.getinfo && newest.dupinfo && newest.freeinfo)
-		abi = newest;
+	abi.getinfo = dlsym(library, "fi_getinfo");
+	abi.dupinfo = dlsym(library, "fi_dupinfo");
+	abi.freeinfo = dlsym(library, "fi_freeinfo");
 	dlclose(library);
 }
 
@@ -31,5 +28,5 @@ const struct loopnic_abi *loopnic_abi(void)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, find_newest);
-	return &abi;
+	return abi.getinfo && abi.dupinfo && abi.freeinfo ? &abi : NULL;
 }

@@ -16,12 +16,20 @@
 /* FI_LOCAL_MR, the mode bit that goes with them. */
 #define LOOPNIC_LEGACY_LOCAL_MR (1ULL << 55)
 
+/* An address of the format FI_ADDR_IB_UD. */
+struct loopnic_ud_name {
+	uint8_t gid[16];
+	uint32_t qp;
+	uint8_t rest[12];
+};
+
 /* What rxm adds to each buffer of its pools. */
 #define LOOPNIC_RXM_BUFFER_HEADER 512
 
 /*
  * The newest versions of these calls in the running library. The versions that were current at
- * build time would drop the fields that struct fi_info's parts have gained since.
+ * build time would drop the fields that struct fi_info's parts have gained since. And a link to
+ * them would keep an older library from loading the layer, which then could not say why.
  */
 struct loopnic_abi {
 	__typeof__(fi_getinfo) *getinfo;
@@ -29,6 +37,7 @@ struct loopnic_abi {
 	__typeof__(fi_freeinfo) *freeinfo;
 };
 
+/* NULL if they cannot be found. */
 const struct loopnic_abi *loopnic_abi(void);
 
 #endif

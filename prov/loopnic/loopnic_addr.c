@@ -55,6 +55,14 @@ bool loopnic_read_sockaddr(const void *address, size_t length, bool is_source,
 	return true;
 }
 
+struct loopnic_addr loopnic_read_ud_name(const void *name)
+{
+	struct loopnic_ud_name copy;
+
+	memcpy(&copy, name, sizeof(copy));
+	return (struct loopnic_addr){ { rig_ip_from_gid(copy.gid) }, .qp = copy.qp };
+}
+
 int loopnic_get_name(struct fid *fid, struct loopnic_addr *name)
 {
 	union rig_sockaddr bound;
@@ -142,5 +150,6 @@ struct rig_text loopnic_device_of(const char *domain_name)
 
 	rig_set(device.text, domain_name);
 	loopnic_cut_suffix(device.text, "-xrc");
+	loopnic_cut_suffix(device.text, LOOPNIC_DGRAM_SUFFIX);
 	return device;
 }

@@ -8,6 +8,8 @@ static int open_ep2(struct fid_domain *fid, struct fi_info *info, struct fid_ep 
 {
 	const struct loopnic_domain *domain = loopnic_guard_of(&fid->fid);
 
+	if (info && domain->datagrams)
+		return loopnic_dgram_ep_open(fid, info, out, flags, context);
 	if (!info || !info->ep_attr || info->ep_attr->type != (domain->rdm ? FI_EP_RDM : FI_EP_MSG))
 		return -FI_EINVAL;
 	if (domain->guard.cross)
@@ -45,7 +47,7 @@ int loopnic_domain_open(struct fid_fabric *fid, struct fi_info *info, struct fid
 	if (!domain)
 		return -FI_ENOMEM;
 
-	loopnic_core_info(info, fabric->rdm, &core);
+	loopnic_core_info(info, fabric->below, &core);
 	*out = NULL;
 	ret = flags ? fabric->core->domain2(fid, &core.info, out, flags, context)
 		    : fabric->core->domain(fid, &core.info, out, context);
@@ -54,10 +56,13 @@ int loopnic_domain_open(struct fid_fabric *fid, struct fi_info *info, struct fid
 		return ret ? ret : refuse_collectives();
 	}
 
-	domain->rdm = fabric->rdm;
+	domain->below = fabric->below;
+	domain->rdm = fabric->below == &loopnic_rxm;
+	domain->datagrams = loopnic_ends_with(info->domain_attr->name, LOOPNIC_DGRAM_SUFFIX);
 	domain->device = loopnic_device_of(info->domain_attr->name);
 	domain->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-	loopnic_read_sockaddr(info->src_addr, info->src_addrlen, true, &domain->source);
+	if (!domain->datagrams)
+		loopnic_read_sockaddr(info->src_addr, info->src_addrlen, true, &domain->source);
 	loopnic_attach(&domain->guard, &(*out)->fid);
 	domain->core = (*out)->ops;
 	(*out)->ops = loopnic_copy_table(domain->table, domain->core);
@@ -66,5 +71,7 @@ int loopnic_domain_open(struct fid_fabric *fid, struct fi_info *info, struct fid
 		domain->table.ops.endpoint2 = open_ep2;
 	if (domain->rdm)
 		domain->table.ops.av_open = loopnic_av_open;
+	if (domain->datagrams)
+		domain->table.ops.av_open = loopnic_dgram_av_open;
 	return 0;
 }

@@ -53,31 +53,43 @@ void loopnic_read_provider_list(void)
 static struct loopnic_naming read_naming(const struct fi_info *hints)
 {
 	const char *hinted = hints && hints->fabric_attr ? hints->fabric_attr->prov_name : NULL;
-	struct loopnic_naming filter = { provider_list.two_part, provider_list.three_part }, naming;
+	struct loopnic_naming filter = {
+		provider_list.two_part, provider_list.three_part || provider_list.over_rxd,
+		provider_list.over_rxd && !provider_list.three_part ? &loopnic_rxd : &loopnic_rxm
+	};
+	struct loopnic_naming naming;
 
-	if (!hinted || !*hinted || !strcasecmp(hinted, LOOPNIC_VERBS))
+	if (!hinted || !*hinted || !strcasecmp(hinted, loopnic_verbs.name))
 		return filter;
 
-	naming.three_part = !strcasecmp(hinted, RIG_THREE_PART_NAME);
-	naming.two_part = !strcasecmp(hinted, RIG_TWO_PART_NAME) ||
-			  !strcasecmp(hinted, LOOPNIC_NAME) ||
-			  !strcasecmp(hinted, LOOPNIC_NAME ";" LOOPNIC_VERBS) ||
-			  !strcasecmp(hinted, LOOPNIC_RDM_STEM ";" LOOPNIC_NAME);
-	if ((naming.two_part || naming.three_part) && filter.two_part != filter.three_part)
+	naming.rdm = strcasestr(hinted, "ofi_rxd") ? &loopnic_rxd : &loopnic_rxm;
+	naming.three_part =
+		!strcasecmp(hinted, rig_format("%s;" LOOPNIC_NAME, naming.rdm->name).text);
+	naming.two_part =
+		!strcasecmp(hinted, RIG_TWO_PART_NAME) || !strcasecmp(hinted, LOOPNIC_NAME) ||
+		!strcasecmp(hinted, LOOPNIC_NAME ";verbs") ||
+		!strcasecmp(hinted, rig_format("%s;" LOOPNIC_NAME, naming.rdm->stem).text);
+	if ((naming.two_part || naming.three_part) && filter.two_part != filter.three_part) {
+		filter.rdm = naming.two_part && filter.three_part ? filter.rdm : naming.rdm;
 		return filter;
+	}
 	return naming;
 }
 
 struct loopnic_naming loopnic_how_named(const struct fi_info *hints)
 {
 	struct loopnic_naming naming = read_naming(hints);
-	bool wants_msg = hints && hints->ep_attr && hints->ep_attr->type == FI_EP_MSG;
+	enum fi_ep_type type = hints && hints->ep_attr ? hints->ep_attr->type : FI_EP_UNSPEC;
 
 	if (naming.two_part || naming.three_part)
 		awaits_request = false;
-	if (wants_msg && !naming.two_part && naming.three_part && provider_list.three_part)
+	if ((type == FI_EP_MSG || type == FI_EP_DGRAM) && !naming.two_part && naming.three_part &&
+	    provider_list.mentions_layer)
 		loopnic_report_provider_list(
-			"which serves RDM alone, and this program asks for MSG", RIG_TWO_PART_NAME);
+			type == FI_EP_MSG
+				? "which serves RDM alone, and this program asks for MSG"
+				: "which serves RDM alone, and this program asks for DGRAM",
+			RIG_TWO_PART_NAME);
 	return naming;
 }
 
@@ -90,9 +102,9 @@ void loopnic_report_if_never_asked(void)
 	loopnic_say(RIG_BAD_SETTING,
 		    rig_fix_then(rig_fix_variable(&environment, "FI_PROVIDER"), rig_fix_steer()),
 		    "FI_PROVIDER names the layer, but this program never asked for it. Hints "
-		    "that name another provider, such as " LOOPNIC_RXM ", then match nothing. "
-		    "Take that name out of them, start it with fi_loopnic run --pin, or steer the "
-		    "host and use its IPv4 addresses.");
+		    "that name another provider, such as verbs;ofi_rxm, then match nothing. "
+		    "Take that name out of them, start it with fi_loopnic run, or steer the host "
+		    "and use its IPv4 addresses.");
 }
 
 void loopnic_report_provider_list(const char *cause, const char *better)

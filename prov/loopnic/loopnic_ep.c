@@ -105,7 +105,7 @@ int loopnic_ep_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep 
 	if (!ep)
 		return -FI_ENOMEM;
 
-	loopnic_core_info(info, domain->rdm, &core);
+	loopnic_core_info(info, domain->below, &core);
 	if (!has_handle(info, FI_CLASS_CONNREQ))
 		set_ends(&core, &placement, &own, &peer);
 	ret = flags ? domain->core->endpoint2(fid, &core.info, out, flags, context)

@@ -4,12 +4,31 @@
 
 #include "cross/cross.h"
 
+const struct loopnic_below loopnic_verbs = { "verbs", "" },
+			   loopnic_rxm = { "verbs;ofi_rxm", "-rxm", RIG_TWO_PART_NAME ";ofi_rxm" },
+			   loopnic_rxd = { "verbs;ofi_rxd", "-rxd", RIG_TWO_PART_NAME ";ofi_rxd" };
+
+const struct loopnic_below *loopnic_below_fabric(const char *name)
+{
+	if (loopnic_ends_with(name, loopnic_rxd.suffix))
+		return &loopnic_rxd;
+	return loopnic_ends_with(name, loopnic_rxm.suffix) ? &loopnic_rxm : &loopnic_verbs;
+}
+
+static const struct loopnic_below *below_of(const struct fi_fabric_attr *attr)
+{
+	if (strcasestr(attr->prov_name, ";ofi_rxd;"))
+		return &loopnic_rxd;
+	return strcasestr(attr->prov_name, ";ofi_rxm;") ? &loopnic_rxm
+							: loopnic_below_fabric(attr->name);
+}
+
 static int open_domain2(struct fid_fabric *fid, struct fi_info *info, struct fid_domain **out,
 			uint64_t flags, void *context)
 {
 	const struct loopnic_fabric *fabric = loopnic_guard_of(&fid->fid);
 
-	if (fabric->rdm && loopnic_is_crossing())
+	if (fabric->below == &loopnic_rxm && loopnic_is_crossing())
 		return loopnic_cross_domain_open(fid, info, out, flags, context);
 	return loopnic_domain_open(fid, info, out, flags, context);
 }
@@ -28,9 +47,8 @@ int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *c
 
 	if (!fabric)
 		return -FI_ENOMEM;
-	fabric->rdm = loopnic_ends_with(attr->name, LOOPNIC_RDM_SUFFIX) ||
-		      strcasestr(attr->prov_name, ";ofi_rxm;");
-	loopnic_core_info(&(struct fi_info){ .fabric_attr = attr }, fabric->rdm, &core);
+	fabric->below = below_of(attr);
+	loopnic_core_info(&(struct fi_info){ .fabric_attr = attr }, fabric->below, &core);
 	ret = fi_fabric(&core.fabric_attr, out, context);
 	if (ret) {
 		free(fabric);
@@ -42,7 +60,7 @@ int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *c
 	(*out)->ops = loopnic_copy_table(fabric->table, fabric->core);
 	fabric->table.ops.domain = open_domain;
 	fabric->table.ops.passive_ep = loopnic_pep_open;
-	if (!fabric->rdm)
+	if (fabric->below == &loopnic_verbs)
 		fabric->table.ops.eq_open = loopnic_eq_open;
 	if (fabric->table.ops.domain2)
 		fabric->table.ops.domain2 = open_domain2;

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* fi_getinfo: pins the request to one port, and puts it to verbs or verbs;ofi_rxm. */
+/* fi_getinfo: pins the request to one port, and puts it to the provider below. */
+#include "config.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cross/cross.h"
 #include "observe/observe.h"
@@ -13,6 +16,7 @@
 
 struct query {
 	uint32_t version;
+	const char *node, *service;
 	uint64_t flags;
 	const struct fi_info *hints;
 	struct loopnic_naming naming;
@@ -22,8 +26,9 @@ struct query {
 	bool listens;	    /* FI_SOURCE with a service */
 };
 
-static bool read_addresses(struct query *query, const char *node, const char *service)
+static bool read_addresses(struct query *query)
 {
+	const char *node = query->node, *service = query->service;
 	static const struct fi_info no_hints;
 	const struct fi_info *hints = query->hints ? query->hints : &no_hints;
 	/* As fi_getinfo(3) says, a node or a service replaces one address of the hints. */
@@ -42,9 +47,6 @@ static bool read_addresses(struct query *query, const char *node, const char *se
 			"the path checks rest on the kernel's IP routes\n");
 		return false;
 	}
-	if (hints->domain_attr && hints->domain_attr->name &&
-	    strcmp(hints->domain_attr->name, ANY_DOMAIN) != 0)
-		query->device = loopnic_device_of(hints->domain_attr->name);
 	query->listens = (query->flags & FI_SOURCE) && service;
 
 	return loopnic_resolve(node, service, query->flags, hints->addr_format, is_source,
@@ -114,12 +116,30 @@ static int getinfo_despite_signals(uint32_t version, const char *service, uint64
 	return -FI_EINTR;
 }
 
+/* Returns the hints for the provider below, or NULL if memory ran out. */
+static struct fi_info *hints_for(const struct query *query, enum fi_ep_type type, uint64_t *flags)
+{
+	const struct loopnic_below *below = type == FI_EP_RDM ? query->naming.rdm : &loopnic_verbs;
+	struct fi_info *hints = copy_hints(query->version, query->hints);
+
+	if (!hints || !replace_text(&hints->fabric_attr->prov_name, below->name)) {
+		loopnic_abi()->freeinfo(hints);
+		return NULL;
+	}
+	hints->ep_attr->type = type;
+	hints->fabric_attr->prov_version = 0;
+	if (hints->fabric_attr->name)
+		loopnic_cut_suffix(hints->fabric_attr->name, below->suffix);
+	*flags |= type == FI_EP_RDM ? LOOPNIC_GETINFO_INTERNAL : LOOPNIC_GETINFO_CORE_ONLY;
+	return hints;
+}
+
 static int ask_below(const struct query *query, enum fi_ep_type type,
 		     const struct loopnic_placement *placement, bool with_destination,
 		     struct fi_info **info)
 {
 	uint64_t flags = query->flags & ~(FI_SOURCE | FI_NUMERICHOST);
-	struct fi_info *hints = copy_hints(query->version, query->hints);
+	struct fi_info *hints = hints_for(query, type, &flags);
 	struct rig_text service = { "" };
 	int ret = -FI_ENOMEM;
 
@@ -127,17 +147,10 @@ static int ask_below(const struct query *query, enum fi_ep_type type,
 		return ret;
 	if (placement->wildcard)
 		service = rig_format("%u", ntohs(query->source.port));
-	hints->ep_attr->type = type;
 	hints->addr_format = placement->source.family == AF_INET ? FI_SOCKADDR_IN : FI_SOCKADDR_IN6;
-	hints->fabric_attr->prov_version = 0;
-	if (hints->fabric_attr->name)
-		loopnic_cut_suffix(hints->fabric_attr->name, LOOPNIC_RDM_SUFFIX);
-	flags |= type == FI_EP_RDM ? LOOPNIC_GETINFO_INTERNAL : LOOPNIC_GETINFO_CORE_ONLY;
 
 	/* A link-local destination carries the sender's scope, whatever its owner published. */
-	if (replace_text(&hints->fabric_attr->prov_name,
-			 type == FI_EP_RDM ? LOOPNIC_RXM : LOOPNIC_VERBS) &&
-	    loopnic_replace_address(&hints->src_addr, &hints->src_addrlen,
+	if (loopnic_replace_address(&hints->src_addr, &hints->src_addrlen,
 				    placement->wildcard ? NULL : &placement->source,
 				    query->source.port, placement->link) &&
 	    loopnic_replace_address(&hints->dest_addr, &hints->dest_addrlen,
@@ -172,18 +185,18 @@ static void keep_device(const char *device, struct fi_info **list)
  */
 static bool rename_rdm(const struct query *query, struct fi_info *list)
 {
-	bool has_suffix = *query->fabric ? loopnic_ends_with(query->fabric, LOOPNIC_RDM_SUFFIX)
+	const struct loopnic_below *below = query->naming.rdm;
+	bool has_suffix = *query->fabric ? loopnic_ends_with(query->fabric, below->suffix)
 					 : !query->naming.three_part;
 
 	for (; list; list = list->next) {
 		struct fi_fabric_attr *attr = list->fabric_attr;
 
 		if (!query->naming.three_part &&
-		    !replace_text(&attr->prov_name, has_suffix ? LOOPNIC_VERBS : LOOPNIC_RDM_STEM))
+		    !replace_text(&attr->prov_name, has_suffix ? loopnic_verbs.name : below->stem))
 			return false;
 		if (has_suffix &&
-		    !replace_text(&attr->name,
-				  rig_format("%s" LOOPNIC_RDM_SUFFIX, attr->name).text))
+		    !replace_text(&attr->name, rig_format("%s%s", attr->name, below->suffix).text))
 			return false;
 	}
 	return true;
@@ -221,7 +234,7 @@ static bool blame_variables(const struct query *query, enum fi_ep_type type,
 			    const struct loopnic_placement *placement)
 {
 	const struct rig_environment *environment = loopnic_environment();
-	const struct query barest = { .version = query->version };
+	const struct query barest = { .version = query->version, .naming = query->naming };
 	const struct fi_info *hints = query->hints;
 	struct rig_findings findings = { 0 };
 
@@ -250,7 +263,7 @@ static void explain_no_data(const struct query *query, enum fi_ep_type type,
 /* The twin's port has to meet the same hints. */
 static int check_twin(const struct query *query, const struct loopnic_placement *owner)
 {
-	struct query twin_query = { .version = query->version };
+	struct query twin_query = { .version = query->version, .naming = query->naming };
 	struct loopnic_placement twin;
 	struct fi_info *hints = NULL;
 	int ret = loopnic_place_twin(&owner->source, owner->link, &twin);
@@ -319,47 +332,135 @@ static int answer(const struct query *query, enum fi_ep_type type, struct fi_inf
 	return *info ? 0 : -FI_ENODATA;
 }
 
+/* verbs takes its peer from a node, whose name server it asks, or from a datagram address. */
+static bool read_datagram_ends(const struct query *query, struct rig_request *request)
+{
+	const struct fi_info *hints = query->hints;
+	bool is_source = query->flags & FI_SOURCE;
+	struct loopnic_addr named = { 0 };
+
+	if (hints && hints->dest_addr && hints->dest_addrlen == sizeof(struct loopnic_ud_name))
+		request->peer_gid = loopnic_read_ud_name(hints->dest_addr).named.ip;
+	if (query->node && !strstr(query->node, "://") &&
+	    !loopnic_resolve(query->node, NULL, query->flags, FI_FORMAT_UNSPEC, is_source, &named))
+		return false;
+	*(is_source ? &request->source : &request->destination) = named.named;
+	/* A peer is checked when it is inserted; here, programs also name themselves. */
+	request->same_port = RIG_SAME_PORT_ALLOW;
+	request->device = *query->device.text ? query->device.text : NULL;
+	return true;
+}
+
+/* With @device, that has been chosen already. */
+static int answer_with_datagrams(const struct query *query, enum fi_ep_type type,
+				 const char *device, struct fi_info **info)
+{
+	struct loopnic_placement placement = { .expected_to_fail = true };
+	uint64_t flags = query->flags;
+	struct rig_request request;
+	struct fi_info *hints;
+	int ret = 0;
+
+	if (device)
+		rig_set(placement.device, device);
+	else if (rig_read_settings(true, &request) && read_datagram_ends(query, &request))
+		ret = loopnic_place_datagrams(&request, &placement);
+	else
+		ret = LOOPNIC_REFUSED;
+	if (ret)
+		return ret;
+
+	hints = hints_for(query, type, &flags);
+	ret = hints ? loopnic_abi()->getinfo(query->version, query->node, query->service, flags,
+					     hints, info)
+		    : -FI_ENOMEM;
+	loopnic_abi()->freeinfo(hints);
+	if (ret)
+		*info = NULL;
+	if (ret == -FI_ENODATA && !placement.expected_to_fail)
+		has_faults(placement.device);
+	keep_device(placement.device, info);
+	return type == FI_EP_RDM && !rename_rdm(query, *info) ? -FI_ENOMEM : ret;
+}
+
+static struct fi_info **end_of(struct fi_info **list)
+{
+	while (*list)
+		list = &(*list)->next;
+	return list;
+}
+
+static int answer_each_type(struct query *query, enum fi_ep_type type, struct fi_info **info)
+{
+	int ret = -FI_ENODATA;
+
+	if (type == FI_EP_DGRAM)
+		return query->naming.two_part ? answer_with_datagrams(query, type, NULL, info)
+					      : ret;
+	if (type != FI_EP_MSG && query->naming.rdm == &loopnic_rxd)
+		return answer_with_datagrams(query, FI_EP_RDM, NULL, info);
+	if (!read_addresses(query))
+		return ret;
+
+	if (type != FI_EP_RDM && query->naming.two_part)
+		ret = answer(query, FI_EP_MSG, info);
+	if (type != FI_EP_MSG && (!ret || ret == -FI_ENODATA))
+		ret = answer(query, FI_EP_RDM, end_of(info));
+	/* Last, and with no line of their own, since the program may never have meant them. */
+	if (type == FI_EP_UNSPEC && query->naming.two_part && !ret)
+		ret = answer_with_datagrams(
+			query, FI_EP_DGRAM,
+			loopnic_device_of(
+				container_of(end_of(info), struct fi_info, next)->domain_attr->name)
+				.text,
+			end_of(info));
+	return ret;
+}
+
+static bool suits_library(void)
+{
+	struct rig_findings findings = { 0 };
+	enum rig_effect effect = rig_check_libfabric(
+		fi_version(), FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION),
+		access(FABRIC_LIBRARY, R_OK) ? NULL : FABRIC_LIBRARY, &findings);
+
+	rig_say(&findings);
+	return !effect && loopnic_abi();
+}
+
 int loopnic_getinfo(uint32_t version, const char *node, const char *service, uint64_t flags,
 		    const struct fi_info *hints, struct fi_info **info)
 {
-	struct query query = { .version = version, .flags = flags, .hints = hints };
-	struct fi_info **tail = info;
+	struct query query = { version, node, service, flags, hints, .fabric = "" };
+	const char *domain = hints && hints->domain_attr ? hints->domain_attr->name : NULL;
 	enum fi_ep_type type = hints && hints->ep_attr ? hints->ep_attr->type : FI_EP_UNSPEC;
-	int ret = -FI_ENODATA;
 
 	/* Answering another provider's look-up would recurse without end. */
 	if (flags & LOOPNIC_GETINFO_PRIVATE)
 		return -FI_ENODATA;
 	query.naming = loopnic_how_named(hints);
-	if (!query.naming.two_part && !query.naming.three_part)
+	if ((!query.naming.two_part && !query.naming.three_part) || type > FI_EP_RDM ||
+	    !suits_library())
 		return -FI_ENODATA;
 
-	query.fabric = hints && hints->fabric_attr && hints->fabric_attr->name
-			       ? hints->fabric_attr->name
-			       : "";
-	if (type == FI_EP_UNSPEC && loopnic_ends_with(query.fabric, LOOPNIC_RDM_SUFFIX))
-		type = FI_EP_RDM;
-	if (type != FI_EP_UNSPEC && type != FI_EP_MSG && type != FI_EP_RDM) {
-		FI_WARN(&loopnic_prov, FI_LOG_CORE,
-			"only FI_EP_MSG and FI_EP_RDM are supported: FI_EP_DGRAM has no connection "
-			"whose path could be checked\n");
-		return -FI_ENODATA;
+	if (hints && hints->fabric_attr && hints->fabric_attr->name)
+		query.fabric = hints->fabric_attr->name;
+	if (domain && strcmp(domain, ANY_DOMAIN) != 0)
+		query.device = loopnic_device_of(domain);
+	if (loopnic_below_fabric(query.fabric) != &loopnic_verbs) {
+		query.naming.rdm = loopnic_below_fabric(query.fabric);
+		type = type ?: FI_EP_RDM;
 	}
-	if (!read_addresses(&query, node, service))
-		return -FI_ENODATA;
+	if (!type && query.naming.rdm != &loopnic_rxd &&
+	    ((domain && loopnic_ends_with(domain, LOOPNIC_DGRAM_SUFFIX)) ||
+	     (hints && hints->addr_format == FI_ADDR_IB_UD)))
+		type = FI_EP_DGRAM;
 
 	*info = NULL;
-	if (type != FI_EP_RDM && query.naming.two_part)
-		ret = answer(&query, FI_EP_MSG, tail);
-	while (*tail)
-		tail = &(*tail)->next;
-	if (type != FI_EP_MSG && (!ret || ret == -FI_ENODATA))
-		ret = answer(&query, FI_EP_RDM, tail);
-
-	if (ret == -FI_ENOMEM) {
+	if (answer_each_type(&query, type, info) == -FI_ENOMEM) {
 		loopnic_abi()->freeinfo(*info);
 		*info = NULL;
-		return ret;
+		return -FI_ENOMEM;
 	}
 	return *info ? 0 : -FI_ENODATA;
 }

@@ -37,7 +37,8 @@ void loopnic_attach(struct loopnic_guard *guard, struct fid *fid)
 	fid->ops->close = loopnic_close;
 }
 
-void loopnic_core_info(const struct fi_info *info, bool rdm, struct loopnic_core_info *core)
+void loopnic_core_info(const struct fi_info *info, const struct loopnic_below *below,
+		       struct loopnic_core_info *core)
 {
 	core->info = *info;
 	core->info.next = NULL;
@@ -46,12 +47,12 @@ void loopnic_core_info(const struct fi_info *info, bool rdm, struct loopnic_core
 
 	core->info.fabric_attr = &core->fabric_attr;
 	core->fabric_attr = *info->fabric_attr;
-	core->fabric_attr.prov_name = rdm ? LOOPNIC_RXM : LOOPNIC_VERBS;
+	core->fabric_attr.prov_name = (char *)below->name;
 	/* verbs spins for ever on a version above its own. */
 	core->fabric_attr.prov_version = 0;
 	if (core->fabric_attr.name) {
 		rig_set(core->fabric_name.text, core->fabric_attr.name);
-		loopnic_cut_suffix(core->fabric_name.text, LOOPNIC_RDM_SUFFIX);
+		loopnic_cut_suffix(core->fabric_name.text, below->suffix);
 		core->fabric_attr.name = core->fabric_name.text;
 	}
 }

@@ -1,25 +1,29 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Choosing the port and the addresses for a request, on the host as it is now. */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "loopnic.h"
+#include "observe/observe.h"
 
 struct question {
 	const struct rig_request *request;
 	struct loopnic_placement *placement;
+	__typeof__(rig_choose) *choose;
 };
 
 static void keep_placement(const struct rig *rig, const struct rig_choice *choice,
 			   struct loopnic_placement *placement)
 {
 	const struct rig_path *path = &choice->path;
+	const struct rig_addr *own = path->addr[RIG_OWN] ?: &(struct rig_addr){ 0 };
 	const char *side = choice->side == RIG_SIDE_A ? "side a" : "side b";
 
 	*placement = (struct loopnic_placement){
 		.wildcard = choice->wildcard.family,
-		.source = choice->wildcard.family ? choice->wildcard : path->addr[RIG_OWN]->ip,
-		.link = path->addr[RIG_OWN]->link,
+		.source = choice->wildcard.family ? choice->wildcard : own->ip,
+		.link = own->link,
 		.transport = path->port[RIG_OWN]->transport,
 		.uses_host_tcp = rig_driver_of(path->port[RIG_OWN])->uses_host_tcp,
 	};
@@ -47,7 +51,7 @@ static enum rig_effect decide(const struct rig *rig, void *context, bool *is_ten
 {
 	const struct question *question = context;
 	struct rig_choice choice;
-	enum rig_effect effect = rig_choose(rig, question->request, &choice, findings);
+	enum rig_effect effect = question->choose(rig, question->request, &choice, findings);
 
 	*is_tentative = choice.tentative;
 	if (effect == RIG_REFUSES)
@@ -60,9 +64,8 @@ static enum rig_effect decide(const struct rig *rig, void *context, bool *is_ten
 	return effect;
 }
 
-int loopnic_place(const struct rig_request *request, struct loopnic_placement *placement)
+static int place(struct question question)
 {
-	struct question question = { request, placement };
 	int effect = rig_place(&(struct rig_placing){ add_environment, decide, &question });
 
 	if (effect == -ENOMEM)
@@ -70,23 +73,51 @@ int loopnic_place(const struct rig_request *request, struct loopnic_placement *p
 	return effect < 0 || effect == RIG_REFUSES ? LOOPNIC_REFUSED : 0;
 }
 
+int loopnic_place(const struct rig_request *request, struct loopnic_placement *placement)
+{
+	return place((struct question){ request, placement, rig_choose });
+}
+
+/* The snapshot leaves the GIDs out, since they would slow every connection down. */
+static enum rig_effect choose_by_gids(const struct rig *rig, const struct rig_request *request,
+				      struct rig_choice *choice, struct rig_findings *findings)
+{
+	struct rig with_gids = *rig;
+	int ret = rig_observe_gids(&with_gids);
+	enum rig_effect effect;
+
+	*choice = (struct rig_choice){ 0 };
+	effect = ret ? rig_report_unreadable(ret, findings)
+		     : rig_choose_for_datagrams(&with_gids, request, choice, findings);
+	free(with_gids.gids.items);
+	return effect;
+}
+
+int loopnic_place_datagrams(const struct rig_request *request, struct loopnic_placement *placement)
+{
+	return place((struct question){ request, placement, choose_by_gids });
+}
+
 int loopnic_place_ends(const struct loopnic_domain *domain, const struct rig_named *own,
 		       const struct rig_named *peer, enum loopnic_peer_kind kind,
 		       struct loopnic_placement *placement)
 {
+	bool is_datagram = domain && domain->datagrams;
 	struct rig_request request;
 
-	if (!rig_read_settings(!domain || domain->rdm, &request))
+	if (!rig_read_settings(!domain || domain->rdm || is_datagram, &request))
 		return -FI_EINVAL;
 	request.side = RIG_NO_SIDE;
 	request.device = domain ? domain->device.text : NULL;
 	if (own)
 		request.source = *own;
-	if (peer)
+	if (peer && is_datagram)
+		request.peer_gid = peer->ip;
+	else if (peer)
 		request.destination = *peer;
 	if (kind == LOOPNIC_PEER_SELF)
 		request.same_port = RIG_SAME_PORT_ALLOW;
 	else if (kind == LOOPNIC_PEER_SIBLING && request.same_port == RIG_SAME_PORT_REFUSE)
 		request.same_port = RIG_SAME_PORT_WARN;
-	return loopnic_place(&request, placement);
+	return (is_datagram ? loopnic_place_datagrams : loopnic_place)(&request, placement);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* RDM endpoints. The domain lists them, so that an address vector can tell self from peer. */
+/* RDM and DGRAM endpoints. The domain lists them, so an address vector can tell self from peer. */
 #include <limits.h>
 #include <stdlib.h>
 
@@ -9,10 +9,14 @@
 
 void loopnic_rdm_refresh_name(struct loopnic_ep *ep, struct fid *fid)
 {
+	struct loopnic_ud_name raw;
+	size_t length = sizeof(raw);
 	struct loopnic_addr name;
 
-	if (loopnic_get_name(fid, &name))
+	if (ep->domain->datagrams ? fi_getname(fid, &raw, &length) : loopnic_get_name(fid, &name))
 		return;
+	if (ep->domain->datagrams)
+		name = loopnic_read_ud_name(&raw);
 	pthread_mutex_lock(&ep->domain->lock);
 	ep->name = name;
 	pthread_mutex_unlock(&ep->domain->lock);
@@ -51,13 +55,15 @@ static int loopnic_rdm_control(struct fid *fid, int command, void *argument)
 {
 	struct loopnic_ep *ep = loopnic_guard_of(fid);
 	/* Here and not in fi_ep_bind, since rxm 1.17 crashes on closing an endpoint with no AV. */
-	int ret = command == FI_ENABLE && ep->av ? loopnic_av_admit(ep->av, &ep->name.named) : 0;
+	int ret = command == FI_ENABLE && ep->av && ep->domain->rdm
+			  ? loopnic_av_admit(ep->av, &ep->name.named)
+			  : 0;
 
 	if (ret)
 		return ret;
 	ret = ep->guard.core->control(fid, command, argument);
 	if (command == FI_ENABLE && ret)
-		loopnic_explain_failure(ep->domain->device.text, true);
+		loopnic_explain_failure(ep->domain->device.text, ep->domain->rdm);
 	else if (command == FI_ENABLE)
 		loopnic_rdm_refresh_name(ep, fid);
 	return ret;
@@ -102,7 +108,8 @@ static bool may_use(const struct loopnic_ep *ep, const struct fid_av *av)
 
 static bool is_same(const struct loopnic_addr *a, const struct loopnic_addr *b)
 {
-	return a->port && a->port == b->port && rig_ip_equal(&a->named.ip, &b->named.ip);
+	return (a->port || a->qp) && a->port == b->port && a->qp == b->qp &&
+	       rig_ip_equal(&a->named.ip, &b->named.ip);
 }
 
 enum loopnic_peer_kind loopnic_peer_kind(struct loopnic_domain *domain, const struct fid_av *av,

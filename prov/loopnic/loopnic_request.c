@@ -101,7 +101,7 @@ int loopnic_pep_open(struct fid_fabric *fid, struct fi_info *info, struct fid_pe
 
 	if (!info || !info->fabric_attr)
 		return -FI_EINVAL;
-	loopnic_core_info(info, fabric->rdm, &core);
+	loopnic_core_info(info, fabric->below, &core);
 	/* The layer's name stays, since verbs copies it into each connection request. */
 	core.fabric_attr.prov_name = info->fabric_attr->prov_name;
 	pep = calloc(1, sizeof(*pep));

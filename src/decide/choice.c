@@ -107,6 +107,7 @@ static bool locate(struct decision *d)
 	    !locate_address(d, RIG_OWN, &request->source, request->source.scope))
 		return false;
 	source = d->named.addr[RIG_OWN];
+	d->named.port[RIG_PEER] = request->peer;
 	if (!locate_address(d, RIG_PEER, &request->destination,
 			    source ? source->link : request->destination.scope) ||
 	    !locate_device(d))
@@ -123,7 +124,7 @@ static bool locate(struct decision *d)
 
 static bool has_destination(const struct decision *d)
 {
-	return d->named.addr[RIG_PEER] || d->request->destination.localhost;
+	return d->named.port[RIG_PEER] || d->request->destination.localhost;
 }
 
 static bool holds_named_ports(const struct decision *d, struct rig_findings *findings)
@@ -279,6 +280,8 @@ static bool choose_own_address(struct decision *d, const struct rig_port *own)
 	struct rig_path *path = &d->choice->path;
 
 	*path = d->named;
+	if (d->request->wants_no_address)
+		return goes_on(d, rig_check_port(d->rig, own, d->findings));
 	if (!can_have_address(d, own))
 		return false;
 	if (!path->addr[RIG_OWN])
@@ -293,14 +296,15 @@ enum rig_effect rig_report_same_port(const struct rig *rig, const struct rig_por
 
 	if (policy == RIG_SAME_PORT_ALLOW)
 		return RIG_FINE;
-	return rig_report_as(findings, warns ? RIG_WARNS : RIG_REFUSES, RIG_SAME_PORT,
-			     warns ? rig_fix_export("FI_OFI_LOOPNIC_SAME_PORT", "allow") : FIX_SIDE,
-			     "This end and a peer are both on %s, so their traffic %s inside "
-			     "that device. %s",
-			     rig_port_text(rig, port).text, warns ? "stays" : "would stay",
-			     warns ? "For RDM, SAME_PORT=cross sends it over the cable. If it is "
-				     "meant to stay, allow it."
-				   : "Put one of them on the other side.");
+	return rig_report_as(
+		findings, warns ? RIG_WARNS : RIG_REFUSES, RIG_SAME_PORT,
+		warns ? rig_fix_export("FI_OFI_LOOPNIC_SAME_PORT", "cross") : FIX_SIDE,
+		"This end and a peer are both on %s, so their traffic %s inside "
+		"that device. %s",
+		rig_port_text(rig, port).text, warns ? "stays" : "would stay",
+		warns ? "For RDM over ofi_rxm, cross sends it over the cable. If it is "
+			"meant to stay, set allow instead."
+		      : "Put one of them on the other side.");
 }
 
 static bool choose_on_same_port(struct decision *d, const struct rig_port *own)

@@ -75,7 +75,7 @@ static enum rig_effect check_devices(const struct rig *rig, const struct rig_por
 		rig_check_default_gid(rig, port[i], findings);
 		rig_check_cq_limit(&rig->host, port[i], RIG_WARNS, findings);
 		rig_check_listeners(rig, port[i]->device, 0, findings);
-		if (rig_port_bond(rig, port[i]))
+		if (rig_port_bond(rig, port[i]) && !rig_check_cut_off(rig, port[i], NULL, NULL))
 			rig_report_bond(rig, port[i], RIG_WARNS, findings);
 	}
 	rig_check_flow_control(rig, port, findings);
@@ -95,19 +95,52 @@ static void say_what_works(struct rig_findings *findings, size_t first, enum rig
 	}
 }
 
+/* Even one that cannot be used as things are. */
+static const struct rig_addr *first_address(const struct rig *rig, const struct rig_port *port)
+{
+	rig_foreach(addr, rig->addrs)
+		if (addr->ip.family == AF_INET && rig_port_of_link(rig, addr->link) == port)
+			return addr;
+	return NULL;
+}
+
+static struct rig_path first_ipv4_path(const struct rig *rig, const struct rig_port *const port[2])
+{
+	return (struct rig_path){ { port[0], port[1] },
+				  { first_address(rig, port[0]), first_address(rig, port[1]) } };
+}
+
+/* Names the faults that would show next, once the ports' own are cured. */
+static void look_past_ports(const struct rig *rig, const struct rig_port *const port[2],
+			    struct rig_findings *findings)
+{
+	struct rig_path path = first_ipv4_path(rig, port);
+	const struct rig_addr bare[2] = { { port[0]->link }, { port[1]->link } };
+
+	if (rig_check_distinct(rig, port[0], port[1], NULL) || !port[0]->link || !port[1]->link) {
+		rig_check_modules(rig, findings);
+		return;
+	}
+	check_devices(rig, port, findings);
+	rig_check_links(rig, &(struct rig_path){ { port[0], port[1] }, { &bare[0], &bare[1] } },
+			findings);
+	if (path.addr[0] && path.addr[1])
+		rig_check_path(rig, &path, findings);
+}
+
 static int diagnose_loop(const struct rig *rig, const struct rig_loop *loop,
 			 struct rig_paths *trials, struct rig_findings *findings)
 {
 	const struct rig_port *port[2] = { loop->end[0].port, loop->end[1].port };
 	enum rig_effect effect = rig_check_ports(rig, port[0], port[1], findings);
 	struct rig_paths paths = { 0 };
-	struct rig_path best = { 0 };
+	struct rig_path best = { 0 }, stacked = first_ipv4_path(rig, port);
 	size_t first;
 	bool lacks_ipoib, works;
 	int ret;
 
 	if (effect == RIG_REFUSES) {
-		rig_check_modules(rig, findings);
+		look_past_ports(rig, port, findings);
 		return 0;
 	}
 	effect = rig_worse(effect, check_devices(rig, port, findings));
@@ -122,6 +155,9 @@ static int diagnose_loop(const struct rig *rig, const struct rig_loop *loop,
 	works = !rig_check_path(rig, &best, findings) && effect <= RIG_WARNS;
 
 	ret = rig_loop_paths(rig, loop, RIG_IPV4, &paths);
+	if (!ret && !paths.list.count && stacked.addr[0] && stacked.addr[1] && !loop->end[0].link &&
+	    !loop->end[1].link)
+		ret = add_path(&paths, &stacked);
 	if (!ret)
 		ret = rig_loop_paths(rig, loop, RIG_IPV6, &paths);
 	first = findings->list.count;
@@ -144,13 +180,23 @@ static int diagnose_destination(const struct rig *rig, const char *ports,
 				struct rig_findings *findings)
 {
 	struct rig_request request = plain_request(ports, RIG_ANY_FAMILY);
+	const struct rig_addr *addr = rig_find_addr(rig, &to->ip, to->scope);
+	const struct rig_port *port = addr ? rig_port_of_link(rig, addr->link) : NULL;
 	struct rig_choice choice;
+	struct rig_loop loop;
 	enum rig_effect effect;
 
 	request.destination = *to;
 	effect = rig_choose(rig, &request, &choice, findings);
-	if (effect == RIG_REFUSES)
+	if (effect == RIG_REFUSES) {
+		if (port && (ports ? rig_loop_from_text(rig, ports, &loop, NULL)
+				   : rig_loop_implied(rig, port, &loop, NULL)))
+			look_past_ports(
+				rig,
+				(const struct rig_port *[]){ loop.end[0].port, loop.end[1].port },
+				findings);
 		return 0;
+	}
 	effect = rig_worse(effect, check_devices(rig, choice.path.port, findings));
 	return effect > RIG_WARNS ? 0 : add_path(trials, &choice.path);
 }
@@ -161,6 +207,28 @@ static const struct rig_port *port_locking_most(const struct rig *rig)
 		if (rig_driver_of(port)->offloaded)
 			return port;
 	return rig->ports.items;
+}
+
+static bool needs_up(const struct rig_finding *finding)
+{
+	for (const struct rig_fix *step = finding->fix; step; step = step->next)
+		if (step->kind == RIG_FIX_UP)
+			return true;
+	return false;
+}
+
+/* `up` fails while any other fault stands, so that is the order in which the fixes work. */
+static void put_up_last(struct rig_findings *findings)
+{
+	struct rig_finding *items = findings->list.items;
+
+	for (size_t i = 1; i < findings->list.count; i++)
+		for (size_t at = i; at && needs_up(&items[at - 1]) && !needs_up(&items[at]); at--) {
+			struct rig_finding earlier = items[at - 1];
+
+			items[at - 1] = items[at];
+			items[at] = earlier;
+		}
 }
 
 int rig_diagnose(const struct rig *rig, const char *ports, const struct rig_named *to,
@@ -188,5 +256,6 @@ int rig_diagnose(const struct rig *rig, const char *ports, const struct rig_name
 		rig_check_port_memlock(&rig->host, port_locking_most(rig), RIG_WARNS, findings);
 	rig_check_environment(rig, findings);
 	rig_check_provider(&rig->host, findings);
+	put_up_last(findings);
 	return ret;
 }

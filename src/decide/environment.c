@@ -119,6 +119,8 @@ struct rig_provider_list rig_read_provider_list(const char *value)
 			list.two_part = true;
 		else if (!strcasecmp(item.text, RIG_THREE_PART_NAME))
 			list.three_part = true;
+		else if (!strcasecmp(item.text, RIG_RXD_NAME))
+			list.over_rxd = true;
 		else if (*item.text && !strcasestr(item.text, RIG_LAYER) &&
 			 !begins_with(item.text, "ofi_") && !begins_with(item.text, "off_"))
 			list.admits_others = true;
@@ -135,7 +137,7 @@ enum rig_effect rig_check_provider_list(const struct rig_environment *environmen
 	if (list.admits_others)
 		outcome = "a program can get another provider, and leave the cable idle. A comma "
 			  "divides choices; a semicolon joins layers";
-	else if (list.mentions_layer && !list.two_part && !list.three_part)
+	else if (list.mentions_layer && !list.two_part && !list.three_part && !list.over_rxd)
 		outcome = "libfabric finds no provider. The layer's names are " RIG_TWO_PART_NAME
 			  " and " RIG_THREE_PART_NAME;
 	else
@@ -144,6 +146,30 @@ enum rig_effect rig_check_provider_list(const struct rig_environment *environmen
 			     rig_fix_provider_list(environment, RIG_TWO_PART_NAME), "%s, so %s.",
 			     describe(environment, "FI_PROVIDER", environment->provider).text,
 			     outcome);
+}
+
+/* The first release with the same structures as @release. Both are as FI_VERSION() gives them. */
+static uint32_t first_with_its_abi(uint32_t release)
+{
+	static const uint32_t changes[] = { 2 << 16 | 5, 2 << 16 | 0, 1 << 16 | 20 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(changes); i++)
+		if (release >= changes[i])
+			return changes[i];
+	return 1 << 16 | 17;
+}
+
+enum rig_effect rig_check_libfabric(uint32_t running, uint32_t built, const char *library,
+				    struct rig_findings *findings)
+{
+	if (running >= first_with_its_abi(built))
+		return RIG_FINE;
+	return rig_report(findings, RIG_LIBFABRIC_TOO_OLD,
+			  library ? rig_fix_export("LD_PRELOAD", library) : NULL,
+			  "This program has libfabric %u.%u, and the provider was built against "
+			  "%u.%u. Give the program the newer library, or build loopnic against the "
+			  "older one, which must be 1.17 or later.",
+			  running >> 16, running & 0xffff, built >> 16, built & 0xffff);
 }
 
 static enum rig_effect check_ranges(const struct rig_environment *environment,

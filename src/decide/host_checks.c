@@ -90,7 +90,7 @@ enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *p
 				  port->device);
 	if (port->access == RIG_ACCESS_NO_DRIVER && rig->host.has_uverbs)
 		return rig_report(
-			findings, RIG_NO_USER_DRIVER, rig_fix_install("ibverbs-providers"),
+			findings, RIG_NO_USER_DRIVER, rig_fix_user_drivers(&rig->host),
 			"The kernel has %s, but libibverbs cannot open it: its user-space "
 			"driver for %s is missing, or is built for another kernel ABI.",
 			port->device, *port->driver ? port->driver : "it");
@@ -152,8 +152,8 @@ enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_po
 		rig_fix_sudo("ip addr add %s/64 dev %s nodad", rig_ip_text(&first->value).text,
 			     link->name),
 		"GID 0 of %s is %s, made from the MAC, but %s lacks that address. "
-		"Programs that use GID 0, such as ibv_rc_pingpong -g 0, fail to reach RTR; "
-		"rdma_cm and libfabric do not mind.%s",
+		"Programs that use GID 0 fail, such as ibv_rc_pingpong -g 0 and libfabric's DGRAM "
+		"endpoints. rdma_cm does not need it.%s",
 		port->name, rig_ip_text(&first->value).text, link->name, advice.text);
 }
 

@@ -7,6 +7,7 @@
 
 struct interception {
 	const struct rig_link *link, *by;
+	const struct rig_port *port; /* set if the addresses above .by are to move down to .link */
 };
 
 static const struct rig_link *master_of(const struct rig *rig, const struct rig_link *link)
@@ -34,8 +35,9 @@ static const struct rig_link *interceptor(const struct rig *rig, const struct ri
 
 	if (!driver->own_netdev_only)
 		return NULL;
-	if (rig_link_root(rig, index) == own_master)
-		return own_master;
+	if (rig_link_root(rig, index) != rig_link_root(rig, port->link))
+		return own_master && !rig_link_is(own_master, "vrf") ? own_master
+								     : rig_link_root(rig, index);
 	return index == port->link || rig_link_is(link, "vlan") ? NULL : link;
 }
 
@@ -65,6 +67,31 @@ struct release {
 	struct rig_fix *netdevs, *devices;
 };
 
+/* Without its address, the loop would only have another fault once the netdev is free. */
+static struct rig_fix *move_addresses(const struct rig *rig, const struct interception *found)
+{
+	struct rig_fix *fix = NULL;
+
+	rig_foreach(addr, rig->addrs) {
+		const struct rig_link *upper = rig_link(rig, addr->link);
+		struct rig_text text =
+			rig_format("%s/%d", rig_ip_text(&addr->ip).text, addr->prefix);
+
+		if (!found->port || upper == found->link || rig_link_is(found->by, "vrf") ||
+		    rig_ip_family(&addr->ip) == RIG_LINK_LOCAL ||
+		    rig_port_of_link(rig, addr->link) != found->port ||
+		    (upper != found->by &&
+		     rig_interceptor(rig, found->port, addr->link) != found->by))
+			continue;
+		if (!found->by->parent)
+			fix = rig_fix_then(
+				fix, rig_fix_sudo("ip addr del %s dev %s", text.text, upper->name));
+		fix = rig_fix_then(
+			fix, rig_fix_sudo("ip addr add %s dev %s", text.text, found->link->name));
+	}
+	return fix;
+}
+
 static void add_release(const struct rig *rig, struct release *release,
 			const struct interception *found)
 {
@@ -77,7 +104,8 @@ static void add_release(const struct rig *rig, struct release *release,
 		step = rig_fix_sudo("ovs-vsctl del-port %s", found->link->name);
 	else
 		step = rig_fix_sudo("ip link set %s nomaster", found->link->name);
-	release->netdevs = rig_fix_then(release->netdevs, step);
+	release->netdevs =
+		rig_fix_then(release->netdevs, rig_fix_then(step, move_addresses(rig, found)));
 
 	/* A netdev goes down when it leaves a bond or a VRF. */
 	if ((id_of(found->by) == RIG_BOND || id_of(found->by) == RIG_VRF) &&
@@ -177,6 +205,15 @@ static struct rig_fix *then_up(const struct rig *rig, const struct rig_port *a,
 	return rig_fix_up(rig_netdevs_text(rig, a < b ? a : b, a < b ? b : a).text, NULL);
 }
 
+static const struct rig_link *netdev_under(const struct rig *rig, const struct rig_link *upper,
+					   const struct rig_port *port)
+{
+	rig_foreach(link, rig->links)
+		if (link->master == upper->index && rig_port_carries(rig, port, link->index))
+			return link;
+	return rig_link(rig, upper->parent ? upper->parent : port->link);
+}
+
 /* The effect is @least on a card, which may still get the frames. A soft device is refused. */
 static enum rig_effect check_netdevs(const struct rig *rig, enum rig_effect least,
 				     const struct rig_port *const port[2], const int link[2],
@@ -193,14 +230,15 @@ static enum rig_effect check_netdevs(const struct rig *rig, enum rig_effect leas
 		slot->by = port[i] && link[i] ? interceptor(rig, port[i], link[i], family) : NULL;
 		if (!slot->by)
 			continue;
-		slot->link = rig_link(rig, slot->by->parent ? slot->by->parent : link[i]);
-		if (!slot->by->parent && slot->link->master != slot->by->index)
-			slot->link = rig_link(rig, port[i]->link);
+		slot->link = netdev_under(rig, slot->by, port[i]);
+		slot->port = port[i];
 		effect = rig_worse(effect,
 				   !rig_driver_of(port[i])->offloaded || id_of(slot->by) == RIG_VRF
 					   ? RIG_REFUSES
 					   : least);
 	}
+	if (found[0].by == found[1].by)
+		found[0].port = found[1].port = NULL;
 	if (are_in_one_bond(found))
 		effect = RIG_REFUSES;
 	if (effect && findings)

@@ -5,9 +5,6 @@
 
 #include "decide/path.h"
 
-/* Below this, a netdev loses its IPv6 addresses. */
-#define LEAST_IPV6_MTU 1280
-
 static struct rig_fix *remove_qdisc(const struct rig_link *link, const struct rig_qdisc *qdisc)
 {
 	uint32_t parent = (uint32_t)qdisc->parent;
@@ -83,6 +80,18 @@ enum rig_effect rig_check_traffic_filters(const struct rig *rig, int link, enum 
 	return root == own ? worst : rig_worse(worst, check_netdev(rig, root, effect, findings));
 }
 
+struct rig_fix *rig_fix_mtu(const struct rig *rig, int index, int mtu)
+{
+	const struct rig_link *link = rig_link(rig, index), *root = rig_link_root(rig, index);
+	struct rig_text bytes = rig_format("%d", mtu);
+
+	/* No VLAN can have more than the netdev under it. */
+	return rig_fix_then(root != link && root->mtu < mtu
+				    ? rig_fix_sudo("ip link set %s mtu %s", root->name, bytes.text)
+				    : NULL,
+			    rig_fix_sudo("ip link set %s mtu %s", link->name, bytes.text));
+}
+
 static enum rig_effect check_alike(const struct rig *rig, const struct rig_path *path,
 				   struct rig_findings *findings)
 {
@@ -90,24 +99,25 @@ static enum rig_effect check_alike(const struct rig *rig, const struct rig_path 
 	const struct rig_link *a = rig_link(rig, path->addr[first]->link);
 	const struct rig_link *b = rig_link(rig, path->addr[!first]->link);
 	const struct rig_link *larger = a->mtu > b->mtu ? a : b, *smaller = larger == a ? b : a;
-	const struct rig_link *changed = smaller->mtu < LEAST_IPV6_MTU ? smaller : larger;
+	const struct rig_link *changed = smaller->mtu < RIG_LEAST_IPV6_MTU ? smaller : larger;
 	const struct rig_link *kept = changed == a ? b : a;
+	enum rig_effect effect = RIG_FINE;
 
 	if (*a->mac && !strcmp(a->mac, b->mac))
-		return rig_report(
+		effect = rig_report(
 			findings, RIG_SAME_MAC,
 			rig_fix_sudo("ip link set %s address %s", b->name,
 				     rig_format("02:6c:6f:6f:70:%02x", b->index & 0xff).text),
 			"%s and %s both have the MAC %s, and a device turns frames for its "
 			"own MAC round.",
 			a->name, b->name, a->mac);
-	if (a->mtu != b->mtu)
-		return rig_report(findings, RIG_MTU_MISMATCH,
-				  rig_fix_sudo("ip link set %s mtu %s", changed->name,
-					       rig_format("%d", kept->mtu).text),
-				  "%s has MTU %d and %s has %d, so large transfers can hang.",
-				  a->name, a->mtu, b->name, b->mtu);
-	return RIG_FINE;
+	if (a->mtu == b->mtu)
+		return effect;
+	return rig_worse(effect,
+			 rig_report(findings, RIG_MTU_MISMATCH,
+				    rig_fix_mtu(rig, changed->index, kept->mtu),
+				    "%s has MTU %d and %s has %d, so large transfers can hang.",
+				    a->name, a->mtu, b->name, b->mtu));
 }
 
 enum rig_effect rig_check_links(const struct rig *rig, const struct rig_path *path,

@@ -189,6 +189,12 @@ enum rig_effect rig_report_no_device(const struct rig *rig, struct rig_findings 
 				  "This host has no RDMA device. Load the NIC's RDMA driver, or "
 				  "put soft devices on the cabled netdevs, from the host's network "
 				  "namespace: this is another.");
+	if (rig->host.lacks_soft_module[soft->transport]) {
+		rig_report_soft_module(&rig->host, soft, NULL, findings);
+		return rig_report(findings, RIG_NO_RDMA_DEVICE, NULL,
+				  "This host has no RDMA device. Load the NIC's RDMA driver, or "
+				  "install the module for soft devices.");
+	}
 	if (rig->host.soft_module_loaded[soft->transport])
 		return rig_report(findings, RIG_NO_RDMA_DEVICE, rig_fix_up(NULL, soft),
 				  "The %s module is loaded, but attached to no netdev, so there is "

@@ -79,7 +79,9 @@ enum rig_effect rig_check_ipv4_filters(const struct rig *rig, const struct rig_p
 		const struct rig_link *link = rig_link(rig, own->link);
 		struct rig_ipv4_conf conf = rig_effective_conf(rig, link);
 
-		if (rig_is_steered(rig, own, path->addr[!(i ^ first)]))
+		/* iWARP needs those rules in any case. */
+		if (path->port[i ^ first]->transport == RIG_IWARP ||
+		    rig_is_steered(rig, own, path->addr[!(i ^ first)]))
 			continue;
 		if (!conf.accept_local)
 			rig_join(&dropping, " and ", link->name);

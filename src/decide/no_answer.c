@@ -115,9 +115,8 @@ static struct rig_text likely_cause(const struct rig *rig, const struct rig_path
 {
 	const struct rig_link *a = rig_link(rig, path->addr[0]->link),
 			      *b = rig_link(rig, path->addr[1]->link);
-	const char *cabled = probes == RIG_PROBES_ARRIVED
-				     ? "The ports hear each other, so the cable is fine. "
-				     : "";
+	const char *cabled =
+		probes == RIG_PROBES_ARRIVED ? "Small probes pass between the ports. " : "";
 	const char *traffic = what_firewalls_see(path->port[0]);
 	struct passage passage = passage_of(path, probes);
 	struct rig_text chains = chains_in_the_way(rig, firewall, &passage);
@@ -185,7 +184,7 @@ enum rig_effect rig_explain_no_answer(const struct rig *rig, const struct rig_pa
 				  "A connection from %s to %s did not work: %s. %s",
 				  path->port[1]->name, path->port[0]->name, failure,
 				  probes == RIG_PROBES_ARRIVED
-					  ? "The ports hear each other, so the cable is fine."
+					  ? "Small probes pass between the ports."
 					  : "Check that these two ports are cabled together.");
 	passage = passage_of(path, probes);
 	for (int i = 0; i < 2; i++)

@@ -258,10 +258,23 @@ static enum rig_effect check_address(const struct rig *rig, const struct rig_add
 			"%s has its peer's address %s too, so traffic for it stays there.", name,
 			rig_ip_text(&peer->ip).text);
 	if (own->tentative)
-		return rig_report_tentative(rig, own, findings);
+		effect = rig_report_tentative(rig, own, findings);
 	if (rig_ip_family(&own->ip) != RIG_LINK_LOCAL)
-		effect = check_unique(rig, own, peer, findings);
+		effect = rig_worse(effect, check_unique(rig, own, peer, findings));
 	return rig_worse(effect, rig_check_neighbour(rig, own, peer, findings));
+}
+
+/* The port's own netdev is checked with the port. */
+static enum rig_effect check_upper_netdev(const struct rig *rig, const struct rig_path *path,
+					  int end, struct rig_findings *findings)
+{
+	const struct rig_link *link = rig_link(rig, path->addr[end]->link);
+
+	if (link->up || link->index == path->port[end]->link)
+		return RIG_FINE;
+	return rig_report(findings, RIG_PORT_IS_DOWN, rig_fix_sudo("ip link set %s up", link->name),
+			  "%s is on %s, which is switched off.",
+			  rig_ip_text(&path->addr[end]->ip).text, link->name);
 }
 
 enum rig_effect rig_check_path(const struct rig *rig, const struct rig_path *path,
@@ -270,21 +283,21 @@ enum rig_effect rig_check_path(const struct rig *rig, const struct rig_path *pat
 	const int link[2] = { path->addr[0]->link, path->addr[1]->link };
 	enum rig_family family = rig_ip_family(&path->addr[0]->ip);
 	enum rig_effect effect = rig_check_interception(rig, path->port, link, family, findings);
+	bool has_routes = true;
 
-	if (effect == RIG_REFUSES)
-		return effect;
-	for (int end = 0; end < 2; end++)
+	for (int end = 0; end < 2; end++) {
+		effect = rig_worse(effect, check_upper_netdev(rig, path, end, findings));
 		effect = rig_worse(effect,
 				   check_address(rig, path->addr[end], path->addr[!end], findings));
-	if (effect == RIG_REFUSES)
-		return effect;
-
-	if (family == RIG_LINK_LOCAL) {
-		effect = rig_worse(effect, check_link_local(rig, path, 0, findings));
-		return rig_worse(effect, check_link_local(rig, path, 1, findings));
+		/* A netdev that is off has none, and gets them back by itself. */
+		has_routes &= rig_link(rig, link[end])->up;
 	}
-	effect = rig_worse(effect, check_routes(rig, path, findings));
-	if (family == RIG_IPV4 && effect != RIG_REFUSES)
+	if (family == RIG_IPV4)
 		effect = rig_worse(effect, rig_check_ipv4_filters(rig, path, findings));
-	return effect;
+	if (!has_routes)
+		return effect;
+	if (family != RIG_LINK_LOCAL)
+		return rig_worse(effect, check_routes(rig, path, findings));
+	effect = rig_worse(effect, check_link_local(rig, path, 0, findings));
+	return rig_worse(effect, check_link_local(rig, path, 1, findings));
 }

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define FIX_DOCTOR rig_fix_run("fi_loopnic doctor")
-
 /* Requests for the same two ports, of which the best so far is kept. */
 struct search {
 	const struct rig *rig;
@@ -62,7 +60,7 @@ static enum rig_effect leave_alone(const struct rig_ip *peer, struct rig_pin *pi
 				   struct rig_findings *findings)
 {
 	pin->is_elsewhere = true;
-	return rig_report_as(findings, RIG_WARNS, RIG_NOT_ON_LOOP, rig_fix_run("fi_loopnic list"),
+	return rig_report_as(findings, RIG_WARNS, RIG_NOT_ON_LOOP, NULL,
 			     "The peer %s is not on this host, so it is left alone. To use the "
 			     "loop, name localhost.",
 			     rig_ip_text(peer).text);
@@ -94,45 +92,6 @@ enum rig_effect rig_pin_call(const struct rig *rig, const struct rig_request *re
 	return rig_choose(rig, &search.best, &pin->choice, findings);
 }
 
-static const struct rig_gid *gid_at(const struct rig *rig, const struct rig_port *port, int index)
-{
-	rig_foreach(gid, rig->gids)
-		if (gid->index == index && !strcmp(gid->port, port->name))
-			return gid;
-	return NULL;
-}
-
-/* This prefers @own, since a card may loop traffic for a GID that it has itself. */
-static const struct rig_port *port_with_gid(const struct rig *rig, const struct rig_ip *value,
-					    const struct rig_port *own)
-{
-	const struct rig_port *found = NULL;
-
-	rig_foreach(gid, rig->gids)
-		if (rig_ip_equal(&gid->value, value))
-			rig_foreach(port, rig->ports)
-				if (!strcmp(gid->port, port->name) && found != own)
-					found = port;
-	return found;
-}
-
-static bool is_default_gid(const struct rig *rig, const struct rig_port *port,
-			   const struct rig_ip *value)
-{
-	const struct rig_gid *first = port ? gid_at(rig, port, 0) : NULL;
-
-	return first && rig_ip_equal(&first->value, value);
-}
-
-/* Under RoCE v1 the kernel takes the peer's MAC from its default GID, and looks at no address. */
-static bool needs_no_address(const struct search *search, const struct rig_gid *source,
-			     const struct rig_ip *destination)
-{
-	return source && !source->roce_v2 &&
-	       is_default_gid(search->rig, search->open[RIG_OWN], &source->value) &&
-	       is_default_gid(search->rig, search->open[RIG_PEER], destination);
-}
-
 static enum rig_effect replace_gids(const struct rig *rig, const struct rig_path *path,
 				    struct rig_vector *vector, struct rig_findings *findings)
 {
@@ -142,9 +101,10 @@ static enum rig_effect replace_gids(const struct rig *rig, const struct rig_path
 			   rig_ip_text(&vector->destination).text);
 
 	if (!gid)
-		return rig_report(findings, RIG_NO_ADDRESS, FIX_DOCTOR, "%s has no GID for %s.",
-				  vector->port->name, rig_ip_text(&path->addr[RIG_OWN]->ip).text);
-	rig_report(findings, RIG_REPLACED, FIX_DOCTOR, "%s, so %s sends from GID %d (%s) to %s.",
+		return rig_report(findings, RIG_NO_ADDRESS, rig_fix_run("fi_loopnic doctor"),
+				  "%s has no GID for %s.", vector->port->name,
+				  rig_ip_text(&path->addr[RIG_OWN]->ip).text);
+	rig_report(findings, RIG_REPLACED, NULL, "%s, so %s sends from GID %d (%s) to %s.",
 		   vector->destination.family ? cause.text : "The program gives no GID",
 		   vector->port->name, gid->index, rig_ip_text(&gid->value).text,
 		   rig_ip_text(&path->addr[RIG_PEER]->ip).text);
@@ -175,8 +135,8 @@ enum rig_effect rig_pin_vector(const struct rig *rig, const struct rig_request *
 			       struct rig_vector *vector, struct rig_pin *pin,
 			       struct rig_findings *findings)
 {
-	const struct rig_gid *source = gid_at(rig, vector->port, vector->source_index);
-	const struct rig_port *peer = port_with_gid(rig, &vector->destination, vector->port);
+	const struct rig_gid *source = rig_gid_at(rig, vector->port, vector->source_index);
+	const struct rig_port *peer = rig_port_with_gid(rig, &vector->destination, vector->port);
 	struct search search = { rig, { vector->port, peer } };
 	struct rig_request asked = *settings;
 	enum rig_effect effect;
@@ -186,7 +146,7 @@ enum rig_effect rig_pin_vector(const struct rig *rig, const struct rig_request *
 		return leave_alone(&vector->destination, pin, findings);
 	if (peer && peer == vector->port)
 		return rig_report_own_port(rig, vector, settings->same_port, findings);
-	if (needs_no_address(&search, source, &vector->destination))
+	if (rig_gids_need_no_address(rig, vector->port, source, peer, &vector->destination))
 		return rig_check_ports(rig, vector->port, peer, findings);
 
 	asked.side = RIG_NO_SIDE;
@@ -219,8 +179,7 @@ struct rig_ip rig_ipv4_stand_in(const struct rig *rig, const struct rig_ip *ip)
 void rig_report_replaced(const struct rig_ip *named, const struct rig_ip *used,
 			 struct rig_findings *findings)
 {
-	rig_report(findings, RIG_REPLACED,
-		   rig_fix_run("fi_loopnic doctor --to %s", rig_ip_text(named).text),
+	rig_report(findings, RIG_REPLACED, NULL,
 		   "%s would not cross, so %s of the same port is used.", rig_ip_text(named).text,
 		   rig_ip_text(used).text);
 }

@@ -50,12 +50,13 @@ static enum rig_effect check_infiniband(const struct rig *rig, const struct rig_
 		return rig_report(findings, RIG_PORT_IS_DOWN, rig_fix_run("rdma link show"),
 				  NO_LINK, rig_port_text(rig, port).text);
 	/* Left to itself, opensm takes the host's first port. */
-	return rig_report(
-		findings, RIG_NO_SUBNET_MANAGER,
-		rig_fix_sudo("opensm --daemon --guid %s", *port->guid ? port->guid : NULL),
-		"%s has a link, but no subnet manager has activated it. One must "
-		"run on one of the two cabled ports.",
-		rig_port_text(rig, port).text);
+	return rig_report(findings, RIG_NO_SUBNET_MANAGER,
+			  rig_fix_then(rig_fix_opensm(&rig->host),
+				       rig_fix_sudo("opensm --daemon --guid %s",
+						    *port->guid ? port->guid : NULL)),
+			  "%s has a link, but no subnet manager has activated it. One must "
+			  "run on one of the two cabled ports.",
+			  rig_port_text(rig, port).text);
 }
 
 enum rig_effect rig_check_ipoib(const struct rig *rig, const struct rig_port *port,
@@ -123,7 +124,7 @@ enum rig_effect rig_check_port(const struct rig *rig, const struct rig_port *por
 {
 	enum rig_effect effect = check_state(rig, port, findings);
 
-	return effect ? effect : rig_check_cut_off(rig, port, NULL, findings);
+	return rig_worse(effect, rig_check_cut_off(rig, port, NULL, findings));
 }
 
 enum rig_effect rig_check_distinct(const struct rig *rig, const struct rig_port *a,
@@ -173,12 +174,12 @@ enum rig_effect rig_check_ports(const struct rig *rig, const struct rig_port *a,
 
 	effect = check_state(rig, a, findings);
 	effect = rig_worse(effect, check_state(rig, b, findings));
-	if (!effect)
-		effect = rig_check_cut_off(rig, a, b, findings);
-	if (!effect && a->transport != b->transport)
-		effect = rig_report(findings, RIG_MIXED_TRANSPORT, fix_transport(rig, a, b),
+	effect = rig_worse(effect, rig_check_cut_off(rig, a, b, findings));
+	if (a->transport == b->transport || a->raw_ethernet || b->raw_ethernet)
+		return effect;
+	return rig_worse(effect,
+			 rig_report(findings, RIG_MIXED_TRANSPORT, fix_transport(rig, a, b),
 				    "%s speaks %s and %s speaks %s. Both ports need the same.",
 				    a->name, rig_transport_name(a->transport), b->name,
-				    rig_transport_name(b->transport));
-	return effect;
+				    rig_transport_name(b->transport)));
 }

@@ -43,8 +43,9 @@ struct rig_fix *rig_fix_new(enum rig_fix_kind kind, bool as_root, const char *pa
 
 struct rig_fix *rig_fix_memlock(int64_t bytes)
 {
-	return RIG_FIX(RIG_FIX_MEMLOCK, true, "prlimit --pid $$ --memlock=%s",
-		       bytes == RIG_UNLIMITED ? "unlimited" : rig_format("%" PRId64, bytes).text);
+	return rig_fix_sudo("prlimit --pid $$ --memlock=%s",
+			    bytes == RIG_UNLIMITED ? "unlimited"
+						   : rig_format("%" PRId64, bytes).text);
 }
 
 struct rig_fix *rig_fix_up(const char *ports, const struct rig_driver *soft)
@@ -149,6 +150,7 @@ static void put_step(struct line *line, const struct rig_fix *step)
 	const char *const *word = step->word;
 
 	put(line, step->as_root ? "sudo " : "");
+	put(line, step->kind == RIG_FIX_LINE ? *word : "");
 	for (const char *at = step->pattern; *at; at++) {
 		if (*at != '%') {
 			put_char(line, *at);

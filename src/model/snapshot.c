@@ -130,24 +130,33 @@ const struct rig_link *rig_port_bond(const struct rig *rig, const struct rig_por
 	return rig_link_is_bond(link) ? link : NULL;
 }
 
-/* How many netdevs lie between @link and the port's own, or -1 if it is not stacked on it. */
-static int height_above(const struct rig *rig, const struct rig_port *port, int link)
+static bool has_members(const struct rig_link *link)
 {
-	int master = rig_link(rig, port->link)->master;
+	return rig_link_is_bond(link) || rig_link_is(link, "bridge") ||
+	       rig_link_is(link, "openvswitch");
+}
 
-	for (int depth = 0; link && depth < MAX_STACK_DEPTH; depth++) {
-		if (link == port->link)
-			return depth;
-		if (link == master && !rig_link_is(rig_link(rig, master), "vrf"))
-			return depth + 1;
-		link = rig_link(rig, link)->parent;
-	}
-	return -1;
+/* How many netdevs lie between @link and the port's own, or -1 if it is not stacked on it. */
+static int height_above(const struct rig *rig, const struct rig_port *port, int link, int depth)
+{
+	const struct rig_link *upper = rig_link(rig, link);
+	int height = -1;
+
+	if (!link || depth == MAX_STACK_DEPTH)
+		return -1;
+	if (link == port->link)
+		return depth;
+	if (!has_members(upper))
+		return height_above(rig, port, upper->parent, depth + 1);
+	rig_foreach(member, rig->links)
+		if (height < 0 && member->master == link)
+			height = height_above(rig, port, member->index, depth + 1);
+	return height;
 }
 
 bool rig_port_carries(const struct rig *rig, const struct rig_port *port, int link)
 {
-	return height_above(rig, port, link) >= 0;
+	return height_above(rig, port, link, 0) >= 0;
 }
 
 const struct rig_port *rig_port_of_link(const struct rig *rig, int link)
@@ -156,7 +165,7 @@ const struct rig_port *rig_port_of_link(const struct rig *rig, int link)
 	int least = MAX_STACK_DEPTH + 1;
 
 	rig_foreach(port, rig->ports) {
-		int height = height_above(rig, port, link);
+		int height = height_above(rig, port, link, 0);
 
 		if (height >= 0 && height < least) {
 			nearest = port;

@@ -43,7 +43,7 @@ static double read_prefix(const char **text, double step)
 	return factor;
 }
 
-bool units_parse_size(const char *text, size_t *bytes)
+bool units_parse_amount(const char *text, uint64_t *bytes)
 {
 	double number, factor;
 
@@ -56,9 +56,19 @@ bool units_parse_size(const char *text, size_t *bytes)
 		return false;
 
 	number *= factor;
-	if (number > (double)UNITS_MAX_SIZE || number != (double)(size_t)number)
+	if (number > 0x1p50 || number != (double)(uint64_t)number)
 		return false;
-	*bytes = (size_t)number;
+	*bytes = (uint64_t)number;
+	return true;
+}
+
+bool units_parse_size(const char *text, size_t *bytes)
+{
+	uint64_t amount;
+
+	if (!units_parse_amount(text, &amount) || amount > UNITS_MAX_SIZE)
+		return false;
+	*bytes = (size_t)amount;
 	return true;
 }
 

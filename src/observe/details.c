@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "model/drivers.h"
@@ -190,10 +189,8 @@ void rig_observe_limits(struct rig_host *host)
 static void observe_host(struct rig *rig)
 {
 	struct rig_host *host = &rig->host;
-	struct utsname system;
 
-	if (!uname(&system))
-		rig_set(host->kernel, system.release);
+	rig_observe_packages(host);
 	host->has_uverbs = !access("/sys/class/infiniband_verbs/abi_version", F_OK);
 	host->has_rdma_cm = !access("/sys/class/misc/rdma_cm", F_OK);
 	host->rdma_cm_denied = host->has_rdma_cm && is_denied(RDMA_CM_NODE);

@@ -121,6 +121,18 @@ const char *rig_get_setting(const char *name)
 	return in_file && (!value || prefers_file()) ? in_file : value;
 }
 
+bool rig_fix_is_in_force(const struct rig_fix *fix)
+{
+	for (; fix; fix = fix->next) {
+		const char *value =
+			fix->kind == RIG_FIX_EXPORT ? rig_get_setting(fix->word[0]) : NULL;
+
+		if (!value || strcasecmp(value, fix->word[1]) != 0)
+			return false;
+	}
+	return true;
+}
+
 void rig_put_setting(const char *name, const char *value)
 {
 	/* The environment has to come first from now on, so it takes over the file's values. */

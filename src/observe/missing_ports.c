@@ -175,8 +175,9 @@ int rig_observe_missing_ports(struct rig *rig)
 	for (enum rig_transport i = RIG_ROCE; i <= RIG_IWARP; i++)
 		host->soft_module_loaded[i] = !access(
 			rig_format("/sys/module/%s", rig_soft_driver(i)->module).text, F_OK);
-	host->roce_port_taken = !host->soft_module_loaded[RIG_ROCE] &&
-				rig_find_udp_holder(RIG_ROCE_UDP_PORT, &host->roce_port_holder);
+	host->roce_port_taken =
+		!host->soft_module_loaded[RIG_ROCE] &&
+		rig_find_port_holder("udp", RIG_ROCE_UDP_PORT, &host->roce_port_holder);
 
 	if (rig_nl_ask(NETLINK_RDMA, rig_nl_rdma_request(RDMA_NLDEV_CMD_SYS_GET, 0, -1), read_mode,
 		       &host->exclusive_netns) == -ENOMEM)

@@ -7,7 +7,7 @@
 
 #include "observe/observe.h"
 
-/* Of /proc/net/udp, counted from 0. */
+/* Of /proc/net/tcp and udp, counted from 0. */
 #define LOCAL_ADDRESS_COLUMN 1
 #define INODE_COLUMN 9
 
@@ -59,33 +59,34 @@ bool rig_has_open(int pid, void *file)
 	return found;
 }
 
-/* The socket's name under /proc/PID/fd, or "". */
-static struct rig_text find_socket(const char *table, int port)
+static bool find_in_table(const char *table, int port, struct rig_process *holder)
 {
-	struct rig_text name = { "" }, ending = rig_format(":%04X", port);
+	struct rig_text ending = rig_format(":%04X", port);
 	FILE *file = fopen(table, "re");
+	bool found = false;
 	char line[512];
 
-	while (file && !*name.text && fgets(line, sizeof(line), file)) {
+	while (file && !holder->pid && fgets(line, sizeof(line), file)) {
 		char *column[INODE_COLUMN + 1], *rest;
 
 		for (int i = 0; i <= INODE_COLUMN; i++)
 			column[i] = strtok_r(i ? NULL : line, " ", &rest);
-		if (column[INODE_COLUMN] && strstr(column[LOCAL_ADDRESS_COLUMN], ending.text))
-			name = rig_format("socket:[%s]", column[INODE_COLUMN]);
+		if (!column[INODE_COLUMN] || !strstr(column[LOCAL_ADDRESS_COLUMN], ending.text))
+			continue;
+		found = true;
+		/* A socket that has been closed has no inode. */
+		if (strcmp(column[INODE_COLUMN], "0") != 0)
+			*holder = rig_find_process(
+				rig_has_open, rig_format("socket:[%s]", column[INODE_COLUMN]).text);
 	}
 	if (file)
 		fclose(file);
-	return name;
+	return found;
 }
 
-bool rig_find_udp_holder(int port, struct rig_process *holder)
+bool rig_find_port_holder(const char *protocol, int port, struct rig_process *holder)
 {
-	struct rig_text name = find_socket("/proc/net/udp", port);
+	bool found = find_in_table(rig_format("/proc/net/%s", protocol).text, port, holder);
 
-	if (!*name.text)
-		name = find_socket("/proc/net/udp6", port);
-	if (*name.text)
-		*holder = rig_find_process(rig_has_open, name.text);
-	return *name.text;
+	return find_in_table(rig_format("/proc/net/%s6", protocol).text, port, holder) || found;
 }

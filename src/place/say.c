@@ -6,7 +6,11 @@
 #include <string.h>
 
 #include "decide/environment.h"
+#include "model/note.h"
+#include "observe/observe.h"
 #include "place/place.h"
+
+#pragma weak loopnic_tell_run
 
 /* Guarded by the lock of stderr, which the C library resets in a forked child. */
 static RIG_LIST(struct rig_finding) reported;
@@ -30,13 +34,15 @@ void rig_say(struct rig_findings *findings)
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	rig_foreach(finding, findings->list) {
-		char *fix = rig_fix_line(finding->fix);
+		char *fix = rig_fix_is_in_force(finding->fix) ? NULL : rig_fix_line(finding->fix);
 
 		flockfile(stderr);
 		if (is_new(finding))
-			fprintf(stderr, RIG_LAYER ": %s: %s Fix: %s\n",
-				rig_finding_name(finding->id), finding->message, fix ? fix : "");
+			fprintf(stderr, RIG_LAYER ": %s: %s%s%s\n", rig_finding_name(finding->id),
+				finding->message, fix ? " Fix: " : "", fix ? fix : "");
 		funlockfile(stderr);
+		if (loopnic_tell_run && finding->effect >= RIG_FAILS)
+			loopnic_tell_run(finding->id, finding->message, fix ? fix : "");
 		free(fix);
 	}
 	pthread_setcancelstate(cancel_state, NULL);

@@ -22,7 +22,7 @@ static int calibrate(char **arguments)
 	/* This is usual on InfiniBand, so the other commands do not report it. */
 	if (calibration.has_run && !calibration.passed && !findings.list.count)
 		rig_report(
-			&findings, RIG_NOT_CALIBRATED, rig_fix_run("fi_loopnic test"),
+			&findings, RIG_NOT_CALIBRATED, NULL,
 			"The ports' counters include looped traffic, and none counts the loops "
 			"alone. Recorded runs and tests can still cross, with indirect evidence.");
 

@@ -65,7 +65,7 @@ static int doctor(char **arguments)
 	if (rig_diagnose(&rig, cli.ports, destination ? &to : NULL, &trials, &findings))
 		cli_need(NULL);
 	if (may_connect)
-		trial_connect(&rig, &trials, TRIAL_LIMIT_MS, &findings);
+		trial_connect(&rig, &trials, TRIAL_LIMIT_MS, true, &findings);
 
 	if (!cli.json)
 		print_summary(&rig, &trials, &findings);

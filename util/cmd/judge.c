@@ -25,17 +25,23 @@ static bool name_loop(const struct rig *rig, struct rig_question *question)
 static int report_proof(const struct proof *proof, json_t *saved)
 {
 	json_int_t status = json_integer_value(json_object_get(saved, "status"));
+	uint64_t least_bytes = (uint64_t)json_integer_value(json_object_get(saved, "min_bytes"));
+	struct rig_findings findings = { 0 };
 	json_t *report = proof_json(proof);
 
 	if (status < 0 || status > MOST_STATUS)
 		status = CLI_FAULT;
 	json_object_set_new(report, "status", json_integer(status));
+	json_object_set_new(report, "rdma_bytes", report_count(proof->verdict.rdma_bytes));
 	json_object_update_missing(report, saved);
 	if (!cli.json) {
 		proof_print(report, stdout);
 		failures_print(report, stdout);
+		proof_check_bytes(proof, least_bytes, &findings);
+		report_print_findings(stdout, &findings);
+		rig_findings_free(&findings);
 	}
-	return report_emit(report, status ? (int)status : proof_status(proof));
+	return report_emit(report, status ? (int)status : proof_status(proof, least_bytes));
 }
 
 static int judge(char **arguments)

@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <strings.h>
+
 #include "base/cli.h"
 #include "cmd/commands.h"
 #include "evidence/evidence.h"
 #include "launch/launch.h"
+#include "model/units.h"
+#include "observe/observe.h"
 #include "qualify/calibration.h"
 #include "report/report.h"
 #include "store/files.h"
 
-#define ANSWER_LIMIT_S 7
-
 static bool paired, calibrating, unrecorded, pinned, counts_kernel;
 static const char *capture_path, *ledger_path;
+static uint64_t least_bytes;
 
 static struct rig rig;
 static struct rig_loop loop;
@@ -32,20 +35,9 @@ static bool print_new_findings(void)
 	return printed > first;
 }
 
-/* RDM connects on the data path, where the provider has no code that could report this. */
-static void report_no_answer(void)
+static void report_faults(void)
 {
-	const struct rig_tracker *tracker = &collector.tracker;
-	static bool is_reported;
-
-	if (is_reported || !tracker->calling ||
-	    tracker->now_ms - tracker->calling_since_ms < ANSWER_LIMIT_S * 1000LL)
-		return;
-	is_reported = true;
-	rig_report_as(&findings, RIG_WARNS, RIG_NO_ANSWER, rig_fix_run("fi_loopnic doctor"),
-		      "A connection from %s has had no answer for %d s. Unless its peer is merely "
-		      "busy, something drops the traffic, such as a firewall.",
-		      rig_port_text(&rig, tracker->calling).text, ANSWER_LIMIT_S);
+	faults_check_running(&collector, has_loop ? &loop : NULL, &findings);
 	print_new_findings();
 }
 
@@ -97,10 +89,33 @@ static int emit(const struct proof *proof, json_t *members, int status)
 	return report_emit(report, status);
 }
 
-static int conclude(const struct attempt *attempt)
+/* Returns the first error that the command met, if it did not succeed. */
+static const struct rig_finding *find_cause(const struct proof *proof, int status, size_t first)
 {
-	json_t *members =
-		json_pack("{s:i, s:o}", "status", attempt->status, "failures", job_failures(&job));
+	report_faults();
+	if (!status && !proof_status(proof, least_bytes))
+		return NULL;
+	if (status && !collector.told.list.count)
+		faults_check_port_taken(&collector, &findings);
+	proof_check_bytes(proof, least_bytes, &findings);
+	print_new_findings();
+
+	/* This one has been printed already. */
+	rig_foreach(told, collector.told.list) {
+		rig_report_as(&findings, RIG_FAILS, told->id, told->fix, "%s", told->message);
+		told->fix = NULL;
+	}
+	for (size_t i = first; i < findings.list.count; i++)
+		if (findings.list.items[i].effect >= RIG_FAILS)
+			return &findings.list.items[i];
+	return NULL;
+}
+
+static int conclude(struct attempt *attempt, size_t earlier_findings)
+{
+	json_t *members = json_pack("{s:i, s:o, s:b, s:o}", "status", attempt->status, "failures",
+				    job_failures(&job), "timed_out", job.timed_out, "min_bytes",
+				    report_count((struct rig_count){ least_bytes, least_bytes }));
 	struct rig_question question = { 0 };
 	FILE *text = cli.json ? NULL : stderr;
 	struct proof proof;
@@ -113,6 +128,8 @@ static int conclude(const struct attempt *attempt)
 	if (loop_is_named)
 		rig_question_name_group(&question, &rig, cli.ports);
 	proof = proof_judge(&collector.ledger, &question);
+	attempt->cause = find_cause(&proof, attempt->status, earlier_findings);
+	json_object_set_new(members, "rdma_bytes", report_count(proof.verdict.rdma_bytes));
 
 	if (text) {
 		json_t *report = proof_json(&proof);
@@ -124,7 +141,8 @@ static int conclude(const struct attempt *attempt)
 	if (job.capture)
 		json_object_set_new(members, "capture", capture_finish(job.capture, text));
 	json_object_set_new(members, "next_step", advice_give(&proof, attempt, text));
-	status = emit(&proof, members, attempt->status ? attempt->status : proof_status(&proof));
+	status = emit(&proof, members,
+		      attempt->status ? attempt->status : proof_status(&proof, least_bytes));
 	proof_free(&proof);
 	return status;
 }
@@ -143,9 +161,23 @@ static enum collector_mode collector_mode(void)
 	return unrecorded ? COLLECT_POLLING : COLLECT_RECORDING;
 }
 
+/* Whether a program that binds no source would leave by side b, as after `up --steer`. */
+static bool loop_is_steered(void)
+{
+	const struct rig_addr *a = rig_port_addr(&rig, loop.end[RIG_SIDE_A].port, RIG_IPV4),
+			      *b = rig_port_addr(&rig, loop.end[RIG_SIDE_B].port, RIG_IPV4);
+
+	return a && b && rig_flow_leaves_by(&rig, &(struct rig_flow){ .to = a->ip }, b->link);
+}
+
 static int run_on_loop(void)
 {
-	struct attempt attempt = { job.command, pinned, counts_kernel };
+	const char *same_port = rig_get_setting("FI_OFI_LOOPNIC_SAME_PORT");
+	struct attempt attempt = { job.command, pinned, counts_kernel,
+				   .is_steered = has_loop && loop_is_steered(),
+				   .crosses_all_pairs =
+					   same_port && !strcasecmp(same_port, "cross") };
+	size_t earlier_findings;
 
 	if (calibrating)
 		calibrate();
@@ -160,9 +192,10 @@ static int run_on_loop(void)
 		collector_finish(&collector);
 		return refuse(CLI_CANNOT_TELL);
 	}
+	earlier_findings = findings.list.count;
 	attempt.status = job_run(&job);
 	collector_finish(&collector);
-	return conclude(&attempt);
+	return conclude(&attempt, earlier_findings);
 }
 
 static int run_and_judge(char **arguments)
@@ -178,13 +211,14 @@ static int run_and_judge(char **arguments)
 	job.command = arguments;
 	job.pair = paired ? &path : NULL;
 	job.collector = &collector;
-	job.after_poll = report_no_answer;
+	job.after_poll = report_faults;
 	job.group = supervisor_start();
 
 	rig = observe_or_exit();
 	collector_init(&collector, &rig);
 	status = find_loop() ? run_on_loop() : refuse(CLI_FAULT);
 	rig_ledger_free(&collector.ledger);
+	rig_findings_free(&collector.told);
 	rig_findings_free(&findings);
 	rig_free(&rig);
 	words_free(job.server);
@@ -202,6 +236,11 @@ static bool parse_server(const char *line)
 	return true;
 }
 
+static bool parse_least_bytes(const char *text)
+{
+	return units_parse_amount(text, &least_bytes);
+}
+
 static const struct cli_option options[] = {
 	{ "pin", NULL, "make programs outside libfabric cross too", .flag = &pinned },
 	{ "pair", NULL,
@@ -211,6 +250,10 @@ static const struct cli_option options[] = {
 	  .flag = &paired },
 	{ "server", "'WORDS'", "as --pair, with another command on side a; nothing is appended",
 	  .flag = &paired, .parse = parse_server },
+	{ "min-bytes", "SIZE", "fail unless so much RDMA traffic crossed, both ways together",
+	  .parse = parse_least_bytes, .takes = "a size such as 4096, 64k or 32MiB" },
+	{ "timeout", "TIME", "end the command after so long, give the verdict, and exit 124",
+	  .seconds = &job.limit_seconds },
 	{ "kernel", NULL, "count the kernel's connections as the command's",
 	  .flag = &counts_kernel },
 	{ "capture", "FILE", "write a pcap, and check the frames' source MACs (needs root)",

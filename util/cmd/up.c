@@ -75,7 +75,7 @@ static bool verify(struct work *work, const struct cabling *cabling)
 		rig_check_path(rig, path, findings);
 	}
 	if (rig_worst(findings) < RIG_FAILS)
-		trial_connect(rig, &paths, TRIAL_LIMIT_MS, findings);
+		trial_connect(rig, &paths, TRIAL_LIMIT_MS, false, findings);
 
 	rig_foreach(path, paths.list)
 		if (rig_worst(findings) < RIG_FAILS)

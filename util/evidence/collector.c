@@ -89,6 +89,11 @@ void collector_start(struct collector *collector, enum collector_mode mode)
 
 void collector_note(struct collector *collector, const struct rig_note *note)
 {
+	if (note->kind == RIG_NOTE_LARGE_MTU || note->kind == RIG_NOTE_PORT_TAKEN) {
+		*(note->kind == RIG_NOTE_LARGE_MTU ? &collector->large_mtu
+						   : &collector->port_taken) = *note;
+		return;
+	}
 	if (note->kind == RIG_NOTE_OPENED) {
 		struct rig_note domain = *note;
 
@@ -204,8 +209,10 @@ void collector_finish(struct collector *collector)
 		read_last_sockets(collector);
 	collector->interval.to_ms = collector_read_counters(collector);
 	poller_finish(collector->poller);
-	if (collector->recorder)
+	if (collector->recorder) {
+		recorder_read_error(collector->recorder, &collector->told);
 		collector->ledger.sources.notes_lost = !recorder_finish(collector->recorder);
+	}
 	if (rig_tracker_finish(&collector->tracker))
 		cli_need(NULL);
 	nl_socket_free(collector->subscription);

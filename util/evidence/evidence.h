@@ -50,6 +50,10 @@ struct collector {
 	int64_t next_poll_ms;
 	size_t notes_since_poll;
 	bool has_hidden_qps;
+
+	/* What the recorder has seen go wrong. The caller frees the findings. */
+	struct rig_note large_mtu, port_taken;
+	struct rig_findings told;
 };
 
 void collector_init(struct collector *collector, const struct rig *rig);

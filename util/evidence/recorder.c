@@ -131,6 +131,20 @@ bool recorder_read(struct recorder *recorder, struct rig_note *note)
 	return false;
 }
 
+void recorder_read_error(const struct recorder *recorder, struct rig_findings *findings)
+{
+	const struct rig_told_error *error = &recorder->ring->error;
+	char message[sizeof(error->message)], fix[sizeof(error->fix)];
+	uint32_t id = error->id;
+
+	if (!error->is_written || id >= RIG_FINDING_COUNT)
+		return;
+	rig_set(message, error->message);
+	rig_set(fix, error->fix);
+	text_clean(fix);
+	rig_report_as(findings, RIG_FAILS, id, *fix ? rig_fix_printed(fix) : NULL, "%s", message);
+}
+
 bool recorder_finish(struct recorder *recorder)
 {
 	struct rig_note_ring *ring = recorder->ring;

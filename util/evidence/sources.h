@@ -16,6 +16,8 @@ struct recorder;
 struct recorder *recorder_start(bool with_pin);
 /* The next note, if one is ready. */
 bool recorder_read(struct recorder *recorder, struct rig_note *note);
+/* Adds the first error that the provider or the pin library has printed, if there is one. */
+void recorder_read_error(const struct recorder *recorder, struct rig_findings *findings);
 /* Frees the recorder, and returns whether every note has been read. */
 bool recorder_finish(struct recorder *recorder);
 

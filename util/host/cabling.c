@@ -176,7 +176,7 @@ static void explain_unpaired(struct work *work, const struct probe *probe,
 	rig.recorded.count = 0;
 	rig.host.record_unreadable = false;
 	if (probe->links.count >= 2 || rig_loop_implied(&rig, NULL, &loop, findings))
-		rig_report(findings, RIG_NO_LOOP, rig_fix_run("fi_loopnic list --probe"),
+		rig_report(findings, RIG_NO_LOOP, NULL,
 			   "No two ports hear each other (tried: %s). Check the cable.",
 			   tried.text);
 	/* sudo would not pass the exported ports on. */
@@ -268,6 +268,12 @@ bool cabling_find(struct work *work, const char *ports, const struct rig_driver 
 			soft->module);
 	else if (soft)
 		apply_modules(soft);
+	rig_observe_packages(&work->rig.host);
+	if (soft && work->rig.host.lacks_soft_module[soft->transport]) {
+		rig_report_soft_module(&work->rig.host, soft, ports, &work->findings);
+		groups_free(&known);
+		return false;
+	}
 
 	found = ports ? take_named(work, known.list.items, soft, groups_add(groups, "named"))
 		      : take_probed(work, &known, soft, groups);

@@ -39,6 +39,9 @@ void command_prepare_environment(const struct rig *rig, bool is_pinned)
 	/* Left alone, Open MPI uses shared memory between the ranks of one host. */
 	setenv("OMPI_MCA_pml", "cm", 0);
 	setenv("OMPI_MCA_mtl", "ofi", 0);
+	/* So does MPICH, which may also prefer UCX to libfabric. */
+	setenv("MPIR_CVAR_NOLOCAL", "1", 0);
+	setenv("MPIR_CVAR_CH4_NETMOD", "ofi", 0);
 	/* So does NCCL, and NVLink or PCIe between GPUs. */
 	setenv("NCCL_P2P_DISABLE", "1", 0);
 	setenv("NCCL_SHM_DISABLE", "1", 0);

@@ -121,6 +121,20 @@ static void await_signal(struct job *job, int limit_ms)
 	}
 }
 
+static void keep_time(struct job *job)
+{
+	double late_ms = (double)(rig_now_ms() - job->started_ms) - job->limit_seconds * 1000;
+
+	if (!job->limit_seconds || late_ms < 0 || (job->timed_out && late_ms < TERMINATE_GRACE_MS))
+		return;
+	for (struct process *process = job->process; process < job->process + 2; process++) {
+		if (!process->running)
+			continue;
+		send_signal(job, process, process->is_terminated ? SIGKILL : SIGTERM);
+		process->is_terminated = job->timed_out = job->signalled = true;
+	}
+}
+
 /* One round of collecting evidence, passing signals on and reaping. It waits up to @limit_ms. */
 static void supervise(struct job *job, int limit_ms)
 {
@@ -133,6 +147,7 @@ static void supervise(struct job *job, int limit_ms)
 	}
 	await_signal(job, MIN(pause_ms, limit_ms));
 	reap(job);
+	keep_time(job);
 }
 
 static bool await_end(struct job *job, const struct process *process, int64_t limit_ms)
@@ -146,7 +161,7 @@ static bool await_end(struct job *job, const struct process *process, int64_t li
 
 static void terminate(struct job *job, struct process *process)
 {
-	process->is_terminated = process->running;
+	process->is_terminated |= process->running;
 	send_signal(job, process, SIGTERM);
 	if (await_end(job, process, TERMINATE_GRACE_MS))
 		return;
@@ -216,15 +231,20 @@ static int run_alone(struct job *job)
 
 int job_run(struct job *job)
 {
-	int status = job->pair ? run_pair(job) : run_alone(job);
-	int64_t deadline = rig_now_ms() + SURVIVOR_GRACE_MS;
 	struct rig_ledger *ledger = &job->collector->ledger;
+	int64_t deadline;
+	int status;
 
+	job->started_ms = rig_now_ms();
+	status = job->pair ? run_pair(job) : run_alone(job);
+	deadline = rig_now_ms() + SURVIVOR_GRACE_MS;
 	while ((ledger->left_running = descendants_survivor()).pid && rig_now_ms() < deadline)
 		supervise(job, INT_MAX);
 	if (job->signalled)
 		descendants_kill();
-	return status;
+	if (job->timed_out)
+		ledger->left_running = descendants_survivor();
+	return job->timed_out ? STATUS_TIMED_OUT : status;
 }
 
 /* An end that was terminated may already have been crashing, which is what made its peer fail. */

@@ -56,6 +56,7 @@ bool supervisor_is_from_terminal(const siginfo_t *info);
 
 /* Running the command, alone or as a server and its client, while the evidence is collected. */
 
+#define STATUS_TIMED_OUT 124
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
 #define STATUS_SIGNALLED 128
@@ -77,9 +78,12 @@ struct job {
 	struct collector *collector;
 	struct capture *capture; /* may be NULL */
 	void (*after_poll)(void);
+	double limit_seconds; /* 0 for none */
 
 	struct process process[2];
 	bool signalled; /* it was told to end */
+	bool timed_out;
+	int64_t started_ms;
 	sigset_t handled, original_mask;
 };
 
@@ -89,6 +93,14 @@ void job_init(struct job *job);
 int job_run(struct job *job);
 /* The report's list of the processes that failed or were killed. */
 json_t *job_failures(const struct job *job);
+
+/* Why the command hangs or has failed. */
+
+/* Adds each finding once. @loop may be NULL. */
+void faults_check_running(const struct collector *collector, const struct rig_loop *loop,
+			  struct rig_findings *findings);
+/* For a command that has failed. Programs also try ports until one is free. */
+void faults_check_port_taken(const struct collector *collector, struct rig_findings *findings);
 
 /* Seeing that a server is ready. Many RDMA programs meet over TCP first. */
 

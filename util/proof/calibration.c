@@ -20,8 +20,6 @@
  */
 #define UNKNOWN_SURPLUS_PERCENT 60
 
-#define FIX_REPORT rig_fix_run("fi_loopnic calibrate --json >calibration.json")
-
 static const int units[] = { 1, 4, RIG_PACKETS };
 
 static bool is_payload(double count, int unit, double payload)
@@ -179,7 +177,7 @@ static const struct rig_measured *stand_in(const struct rig_control *control,
 static void report_wrong(const struct rig_port *port, const struct rig_counter *listed,
 			 const struct rig_measured *found, struct rig_findings *findings)
 {
-	rig_report(findings, RIG_WRONG_COUNTER, FIX_REPORT,
+	rig_report(findings, RIG_WRONG_COUNTER, NULL,
 		   "The table has %s %s as the \"%s\" counter of %s, but it failed the control. %s "
 		   "is used instead. Please send us the calibration.",
 		   rig_counter_source_names[listed->source], listed->name,
@@ -199,7 +197,7 @@ static struct rig_driver without_wire_counters(const struct rig_port *port,
 
 	if (*port->physical_function) {
 		rig_report(
-			findings, RIG_NOT_CALIBRATED, rig_fix_run("fi_loopnic list"),
+			findings, RIG_NOT_CALIBRATED, NULL,
 			"%s is a virtual function. Its card can pass traffic to another function "
 			"without any wire, and none of its counters shows that.",
 			port->name);
@@ -211,8 +209,7 @@ static struct rig_driver without_wire_counters(const struct rig_port *port,
 			replace(&driver, RIG_INSIDE, NULL);
 	} else if (measured && measured->follows == RIG_FOLLOWS_ALL_SENT) {
 		driver.physical = false;
-		rig_report(findings, table->physical ? RIG_WRONG_COUNTER : RIG_NOT_CALIBRATED,
-			   FIX_REPORT,
+		rig_report(findings, table->physical ? RIG_WRONG_COUNTER : RIG_NOT_CALIBRATED, NULL,
 			   "%s of %s counts looped traffic too, and no other counter shows the "
 			   "wire. The evidence is indirect.",
 			   listed->name, port->name);
@@ -223,7 +220,7 @@ static struct rig_driver without_wire_counters(const struct rig_port *port,
 			   "stands. Try again when the cable is quiet.",
 			   port->name);
 	} else {
-		rig_report(findings, RIG_NOT_CALIBRATED, FIX_REPORT,
+		rig_report(findings, RIG_NOT_CALIBRATED, NULL,
 			   "No counter of %s follows traffic across and stands still for a loop, "
 			   "so the table of drivers stands.",
 			   port->name);

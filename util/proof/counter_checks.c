@@ -14,6 +14,9 @@
 /* rdma_cm's five messages, with room for their repeats, and the size of one in IPv6. */
 #define SETUP_PACKETS 32
 #define SETUP_PACKET_BYTES 350
+/* Ethernet with a VLAN tag; and Ethernet, IPv4 and TCP at their shortest. */
+#define LINK_HEADER_BYTES 18
+#define TCP_FRAME_BYTES 54
 
 static const struct rig_text no_doubt;
 
@@ -322,4 +325,39 @@ struct rig_loss rig_count_group_loss(const struct rig_evidence *evidence,
 		counts_packets(evidence, member) && rise(evidence, member, RIG_TAKEN_IN).known;
 
 	return (struct rig_loss){ { is_known, sent - MIN(sent, taken_in) }, true };
+}
+
+/* Only the number of the other frames is known, so many of them are taken to be of full size. */
+static uint64_t rdma_bytes_sent(const struct rig_evidence *evidence, const struct rig_port *port)
+{
+	uint64_t frame = (uint64_t)rig_link(evidence->ledger->rig, port->link)->mtu +
+			 LINK_HEADER_BYTES,
+		 rdma = rise(evidence, port, RIG_ACTIVITY).value,
+		 frames = rise(evidence, port, RIG_WIRE_PACKETS).value,
+		 bytes = rise(evidence, port, RIG_WIRE_SENT).value,
+		 others = frames - MIN(frames, rdma);
+
+	others *= others > chatter_packets(evidence) ? frame : CHATTER_PACKET_BYTES;
+	return MIN(bytes - MIN(bytes, others), rdma * frame);
+}
+
+uint64_t rig_count_rdma_bytes(const struct rig_evidence *evidence, const struct rig_crossing *all)
+{
+	const struct rig_port *member = all->port[0];
+	uint64_t sent = total_rise(evidence, RIG_ACTIVITY),
+		 taken_in = total_rise(evidence, RIG_TAKEN_IN), bytes = 0;
+
+	if (rig_driver_of(member)->uses_host_tcp)
+		return all->least_bytes + all->packets * TCP_FRAME_BYTES;
+	if (!rise(evidence, member, RIG_TAKEN_IN).known)
+		return total_rise(evidence, RIG_WIRE_RECEIVED);
+	if (!counts_packets(evidence, member))
+		return taken_in;
+	rig_foreach(port, evidence->ledger->rig->ports)
+		if (rig_port_use(evidence, port)->partners)
+			bytes += rdma_bytes_sent(evidence, port);
+	/* What was lost did not cross. */
+	if (taken_in < sent)
+		bytes = (uint64_t)((double)bytes * (double)taken_in / (double)sent);
+	return MAX(bytes, all->least_bytes);
 }

@@ -8,7 +8,7 @@
 /* The command's connections between two ports, together. */
 struct rig_crossing {
 	const struct rig_port *port[2];
-	uint64_t count, least_bytes;
+	uint64_t count, least_bytes, packets;
 	bool payloads[RIG_PAYLOADS]; /* whether some connection has that */
 };
 
@@ -51,5 +51,7 @@ struct rig_loss rig_count_loss(const struct rig_evidence *evidence, const struct
 /* What the ports with crossings sent and did not take in, if they count packets as @member does. */
 struct rig_loss rig_count_group_loss(const struct rig_evidence *evidence,
 				     const struct rig_port *member);
+/* The RDMA bytes that the ports with crossings took in. @all is the sum of those crossings. */
+uint64_t rig_count_rdma_bytes(const struct rig_evidence *evidence, const struct rig_crossing *all);
 
 #endif

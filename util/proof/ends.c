@@ -158,6 +158,7 @@ static void add_end(struct rig_ports_view view, const struct rig_open_end *end,
 		    struct rig_connection *connection)
 {
 	connection->through_lo |= goes_through_lo(view, end);
+	connection->packets += end->received + (int64_t)end->socket.data_segments_received;
 	connection->least_bytes += (int64_t)end->received * RIG_LEAST_PACKET_BYTES +
 				   (int64_t)end->socket.bytes_received;
 	connection->first_ms = MIN(connection->first_ms, end->first_ms);

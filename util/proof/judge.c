@@ -99,6 +99,7 @@ static bool add_to_crossing(struct judge *j, const struct rig_connection *connec
 	}
 	crossing->count += (uint64_t)connection->count;
 	crossing->least_bytes += (uint64_t)connection->least_bytes;
+	crossing->packets += (uint64_t)connection->packets;
 	crossing->payloads[connection->payload] = true;
 	j->evidence.uses[connection->from.port].sends_multicast |=
 		connection->is_multicast && connection->payload != RIG_PAYLOAD_NONE;
@@ -326,9 +327,14 @@ static bool no_loop_shows(struct judge *j, const struct rig_port *port)
 
 static void judge_payload(struct judge *j)
 {
-	rig_foreach(used, j->used)
+	struct rig_crossing all = { { j->used.items[0]->port[0] } };
+
+	rig_foreach(used, j->used) {
 		if (!crossing_holds(j, *used))
 			return;
+		all.least_bytes += (*used)->least_bytes;
+		all.packets += (*used)->packets;
+	}
 	rig_foreach(port, j->rig->ports) {
 		if (rig_ledger_may_lack_qps(j->ledger, port) &&
 		    !unseen_traffic_is_ruled_out(j, port))
@@ -338,7 +344,9 @@ static void judge_payload(struct judge *j)
 	}
 	for (int side = 0; side < 2 && j->verdict.port[side]; side++)
 		j->verdict.loss[side] = rig_count_loss(&j->evidence, j->verdict.port[side]);
-	j->verdict.group_loss = rig_count_group_loss(&j->evidence, j->used.items[0]->port[0]);
+	j->verdict.group_loss = rig_count_group_loss(&j->evidence, all.port[0]);
+	j->verdict.rdma_bytes =
+		(struct rig_count){ true, rig_count_rdma_bytes(&j->evidence, &all) };
 	conclude(j, RIG_CROSSED,
 		 rig_format(
 			 "Every connection joined two ports, and payload arrived over the cable."));

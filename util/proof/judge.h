@@ -30,6 +30,8 @@ struct rig_verdict {
 	struct rig_count wire_bytes[2]; /* sent by each of those */
 	struct rig_loss loss[2];	/* of what each sent; known only if it crossed */
 	struct rig_loss group_loss;	/* the same, of all ports that have a crossing */
+	struct rig_count
+		rdma_bytes; /* that arrived, with their headers; known only if it crossed */
 	uint64_t connection_count;
 };
 

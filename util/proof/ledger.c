@@ -83,6 +83,7 @@ static int fold(struct rig_ledger *ledger, const struct rig_connection *connecti
 		if (!rig_connections_are_alike(known, connection))
 			continue;
 		known->count += connection->count;
+		known->packets += connection->packets;
 		known->least_bytes += connection->least_bytes;
 		known->first_ms = MIN(known->first_ms, connection->first_ms);
 		known->last_ms = MAX(known->last_ms, connection->last_ms);

@@ -44,7 +44,7 @@ struct rig_connection {
 	bool is_datagram, is_multicast;
 	bool through_lo; /* the kernel routes it inside the host */
 	enum rig_payload payload;
-	int64_t least_bytes; /* that arrived, both ways together */
+	int64_t least_bytes, packets; /* that arrived, both ways together */
 	int64_t first_ms, last_ms;
 	int64_t count;
 };

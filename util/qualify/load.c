@@ -55,6 +55,7 @@ static struct need shape_round(struct suite *suite, size_t round)
 		count++;
 	foreach_runnable(loop, suite, round) {
 		shape_loop(&suite->options, loop, suite->load.cpus / MAX(count, 1), suite->load);
+		loop->shape.loops_at_once = count;
 		need.locked +=
 			engine_buffer_bytes(&loop->shape) +
 			(int64_t)loop->shape.queues * (rig_endpoint_memlock(loop->path.port[0]) +

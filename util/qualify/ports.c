@@ -52,10 +52,11 @@ static void add_symptoms(const struct suite_loop *loop, int side, struct symptom
 
 		if (test->direction == BOTH_WAYS || !*test->failure.text || *test->breakdown.text)
 			continue;
-		if (test->checks.wrong_bytes)
-			symptoms->seen[way][DAMAGED] = true;
-		else if (test->shows_rate && suite_bounds_rate(&loop->suite->options) &&
-			 delivery_is_whole(&loop->delivery))
+		symptoms->seen[way][DAMAGED] |=
+			test->checks.wrong_bytes > test->checks.wrong_fences;
+		symptoms->seen[!way][DAMAGED] |= test->checks.wrong_fences > 0;
+		if (!test->checks.wrong_bytes && test->shows_rate &&
+		    suite_bounds_rate(&loop->suite->options) && delivery_is_whole(&loop->delivery))
 			symptoms->seen[way][SLOW] = true;
 	}
 }

@@ -30,10 +30,12 @@ void failures_print(const json_t *report, FILE *out)
 {
 	member_foreach(failure, report, "failures")
 		print_failure(member_text(failure, "process"), failure, out);
-	/* A server that never listened gives only a status, and so do the ledgers of older
-	 * releases. */
-	if (!json_array_size(json_object_get(report, "failures")) &&
-	    member_number(report, "status") > 0)
+	if (member_is_true(report, "timed_out"))
+		fprintf(out, "  The command %s, and was ended.\n",
+			cli_paint(out, CLI_RED, "timed out").text);
+	/* A server that never listened gives only a status, and so do older releases' ledgers. */
+	else if (!json_array_size(json_object_get(report, "failures")) &&
+		 member_number(report, "status") > 0)
 		print_failure("command", report, out);
 }
 
@@ -108,7 +110,7 @@ static bool is_job_of_ranks(const struct rig_ledger *ledger, char *const *comman
 
 static struct advice for_pinned(const struct proof *proof, const struct attempt *attempt)
 {
-	if (attempt->cannot_be_pinned || !proof->verdict.complete)
+	if ((attempt->cannot_be_pinned || !proof->verdict.complete) && !attempt->is_steered)
 		return other_command(
 			"sudo fi_loopnic up --steer",
 			"A static or setuid program cannot be pinned, nor one that "
@@ -125,10 +127,21 @@ static struct advice for_pinned(const struct proof *proof, const struct attempt 
 			  "(--pair, --server). Then check the host");
 }
 
+/* Pinning would only meet the same fault. */
+static struct advice for_cause(const struct rig_finding *cause)
+{
+	char *fix = report_fix(cause);
+
+	return (struct advice){ *fix ? "Cure the error above, and run the command again" : NULL,
+				fix };
+}
+
 static struct advice advice_for(const struct proof *proof, const struct attempt *attempt)
 {
 	enum rig_verdict_kind kind = proof->verdict.kind;
 
+	if (attempt->cause)
+		return for_cause(attempt->cause);
 	if (kind == RIG_UNPROVEN && !attempt->counts_kernel && kernel_had_connection(proof->ledger))
 		return again(attempt, NULL, "--kernel",
 			     "If the command works through the kernel, as on NVMe over Fabrics, "
@@ -139,10 +152,15 @@ static struct advice advice_for(const struct proof *proof, const struct attempt 
 		return (struct advice){ "A program was not found. Install it, or give its path",
 					text_command_line((char *[]){ "command", "-v",
 								      *attempt->command, NULL }) };
-	if (kind == RIG_PARTIAL && is_job_of_ranks(proof->ledger, attempt->command))
+	if (kind == RIG_PARTIAL && !attempt->crosses_all_pairs &&
+	    is_job_of_ranks(proof->ledger, attempt->command))
 		return again(
 			attempt, ALL_PAIRS, NULL,
 			"Ranks share a port. Over libfabric, this setting makes every pair cross");
+	if (attempt->counts_kernel && attempt->is_steered)
+		return other_command(
+			"fi_loopnic list",
+			"The host is steered. Connect again, to an IPv4 address of the loop");
 	if (attempt->counts_kernel)
 		return other_command("sudo fi_loopnic up --steer",
 				     "The kernel's connections cannot be pinned. Steer the host, "

@@ -2,8 +2,41 @@
 #include "report/report.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/cli.h"
+#include "observe/observe.h"
+
+static bool repeats_command(const char *fix)
+{
+	RIG_LIST(const char *) words = { 0 };
+	char *const *word = origin_arguments();
+	bool repeats;
+	char *own;
+
+	*cli_append(words) = "fi_loopnic";
+	while (word && *++word)
+		if (strncmp(*word, "--json", strlen("--json")) != 0)
+			*cli_append(words) = *word;
+	cli_append(words);
+	own = cli_need(rig_command_line((char *const *)words.items));
+	if (!geteuid() && !strncmp(fix, "sudo ", strlen("sudo ")))
+		fix += strlen("sudo ");
+	repeats = !strcmp(fix, own);
+	free(own);
+	free(words.items);
+	return repeats;
+}
+
+char *report_fix(const struct rig_finding *finding)
+{
+	char *fix = cli_need(rig_fix_line(finding->fix));
+
+	if (rig_fix_is_in_force(finding->fix) || repeats_command(fix))
+		*fix = '\0';
+	return fix;
+}
 
 static const char *severity(const struct rig_finding *finding)
 {
@@ -15,7 +48,7 @@ json_t *report_findings(const struct rig_findings *findings)
 	json_t *list = json_array();
 
 	rig_foreach(finding, findings->list) {
-		char *fix = cli_need(rig_fix_line(finding->fix));
+		char *fix = report_fix(finding);
 
 		json_array_append_new(
 			list, json_pack("{s:s, s:s, s:o, s:o}", "id", rig_finding_name(finding->id),
@@ -28,10 +61,11 @@ json_t *report_findings(const struct rig_findings *findings)
 
 void report_print_finding(FILE *out, const char *label, const struct rig_finding *finding)
 {
-	char *fix = cli_need(rig_fix_line(finding->fix));
+	char *fix = report_fix(finding);
 
-	fprintf(out, "%s: %s: %s\n  fix: %s\n", label, rig_finding_name(finding->id),
-		finding->message, fix);
+	fprintf(out, "%s: %s: %s\n", label, rig_finding_name(finding->id), finding->message);
+	if (*fix)
+		fprintf(out, "  fix: %s\n", fix);
 	free(fix);
 }
 

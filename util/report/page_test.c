@@ -44,7 +44,9 @@ static void write_remarks(FILE *out, const json_t *report)
 	member_foreach(finding, report, "findings") {
 		markup_wrap(out, "<li><b>", member_text(finding, "id"), "</b>: ");
 		markup_text(out, member_text(finding, "message"));
-		markup_wrap(out, " Fix: <code>", member_text(finding, "fix"), "</code></li>\n");
+		if (*member_text(finding, "fix"))
+			markup_wrap(out, " Fix: <code>", member_text(finding, "fix"), "</code>");
+		fputs("</li>\n", out);
 	}
 	write_sentences(out, report, "notes", "<li class=\"aside\">");
 	fputs("</ul>\n", out);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "report/report.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/cli.h"
@@ -32,7 +33,7 @@ static json_t *connection_json(const struct proof *proof, const struct rig_conne
 	    proof->verdict.kind != RIG_CROSSED)
 		course = RIG_COURSE_UNKNOWN;
 	/* clang-format off */
-	return json_pack("{s:o, s:o, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:b}",
+	return json_pack("{s:o, s:o, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:b}",
 			 "pid", pid_json(connection->from.pid),
 			 "from", text_json(from->device),
 			 "from_port", from->number,
@@ -43,6 +44,7 @@ static json_t *connection_json(const struct proof *proof, const struct rig_conne
 			 "to_pid", pid_json(connection->to.pid),
 			 "crossed", course ? json_boolean(course == RIG_COURSE_ACROSS) : json_null(),
 			 "payload", connection->payload ? json_boolean(connection->payload != RIG_PAYLOAD_NONE) : json_null(),
+			 "packets", report_count((struct rig_count){ connection->packets > 0 || (connection->payload == RIG_PAYLOAD_NONE && !connection->is_datagram), (uint64_t)connection->packets }),
 			 "datagram", connection->is_datagram,
 			 "local_route", connection->through_lo && from != to);
 	/* clang-format on */
@@ -135,8 +137,9 @@ static void print_connections(const json_t *report, FILE *out)
 			end_text(connection, "to_name", "to_pid").text,
 			json_is_null(crossed) ? "not followed to its end" : course,
 			member_is_true(connection, "local_route") ? " by a local route" : "",
-			json_is_false(json_object_get(connection, "payload")) ? ", with no payload"
-									      : "");
+			json_is_false(json_object_get(connection, "payload"))
+				? ", with no payload"
+				: member_number_text(connection, "packets", ", %.0f packets").text);
 		left--;
 	}
 	if (left > 0)
@@ -209,9 +212,22 @@ void proof_print(const json_t *report, FILE *out)
 			remark_on(error));
 }
 
-int proof_status(const struct proof *proof)
+void proof_check_bytes(const struct proof *proof, uint64_t least, struct rig_findings *findings)
+{
+	const struct rig_count *bytes = &proof->verdict.rdma_bytes;
+
+	if (bytes->known && bytes->value < least)
+		rig_report(
+			findings, RIG_TOO_FEW_BYTES, NULL,
+			"Only %" PRIu64 " bytes of RDMA crossed, and --min-bytes asks for %" PRIu64
+			". The rest of the data may have gone another way, such as through shared "
+			"memory.",
+			bytes->value, least);
+}
+
+int proof_status(const struct proof *proof, uint64_t least_bytes)
 {
 	if (proof->verdict.kind == RIG_CROSSED)
-		return CLI_HOLDS;
+		return proof->verdict.rdma_bytes.value < least_bytes ? CLI_FAULT : CLI_HOLDS;
 	return proof->verdict.kind == RIG_UNPROVEN ? CLI_CANNOT_TELL : CLI_FAULT;
 }

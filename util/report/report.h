@@ -92,6 +92,8 @@ void table_write_html(struct libscols_table *table, const char *title, FILE *out
 
 /* Findings, as text and as JSON. */
 
+/* The line for a shell, which the caller frees. It is empty if it would change nothing. */
+char *report_fix(const struct rig_finding *finding);
 /* Errors first. */
 void report_print_finding(FILE *out, const char *label, const struct rig_finding *finding);
 void report_print_findings(FILE *out, const struct rig_findings *findings);
@@ -127,8 +129,9 @@ void proof_print(const json_t *report, FILE *out);
 /* group.c: null unless the connections joined several pairs of ports. */
 json_t *proof_group_json(const struct proof *proof);
 void proof_print_group(const json_t *group, FILE *out);
+void proof_check_bytes(const struct proof *proof, uint64_t least, struct rig_findings *findings);
 /* run's exit status, unless the command has failed. */
-int proof_status(const struct proof *proof);
+int proof_status(const struct proof *proof, uint64_t least_bytes);
 
 /* How the command ended, and the next step for one that did not cross. */
 
@@ -139,7 +142,9 @@ struct attempt {
 	char *const *command;
 	bool is_pinned, counts_kernel;
 	bool cannot_be_pinned;
+	bool is_steered, crosses_all_pairs; /* these are in force already */
 	int status;
+	const struct rig_finding *cause; /* an error that explains the outcome, or NULL */
 };
 
 /* Prints it to @out unless that is NULL. Returns its command line, or null if there is none. */

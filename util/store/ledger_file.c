@@ -105,6 +105,7 @@ static const struct field connection_fields[] = {
 	{ FIELD(struct rig_connection, through_lo, FIELD_BOOL), .required = true },
 	{ FIELD(struct rig_connection, payload, FIELD_ENUM), FIELD_NAMES(payloads) },
 	{ FIELD(struct rig_connection, least_bytes, FIELD_INT64), .required = true },
+	{ FIELD(struct rig_connection, packets, FIELD_INT64) },
 	{ FIELD(struct rig_connection, first_ms, FIELD_INT64), .required = true },
 	{ FIELD(struct rig_connection, last_ms, FIELD_INT64), .required = true },
 	{ FIELD(struct rig_connection, count, FIELD_INT64), .required = true },

@@ -68,6 +68,7 @@ void burst_add_checks(struct burst_checks *sum, const struct burst_checks *more)
 		sum->first_wrong = more->first_wrong;
 	sum->checked_bytes += more->checked_bytes;
 	sum->wrong_bytes += more->wrong_bytes;
+	sum->wrong_fences += more->wrong_fences;
 }
 
 static struct flow *flow_of(const struct transfer *transfer, const struct worker *worker)
@@ -111,6 +112,8 @@ static void size_batches(const struct transfer *transfer, struct flow *flow)
 	size_t most_batches_in_flight = transfer->engine->is_soft ? 2 : WORKER_MAX_BATCHES;
 
 	assert(buffers > 0);
+	if (transfer->engine->is_soft)
+		messages = howmany(messages, MAX(transfer->engine->shape.loops_at_once / 2, 1));
 	/* siw answers no read while one of its own waits for room: two such ends wait for ever. */
 	if (transfer->engine->is_soft && flow->operation->pulls && burst->direction == BOTH_WAYS)
 		messages =

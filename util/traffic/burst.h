@@ -72,6 +72,7 @@ struct wrong_message {
 struct burst_checks {
 	uint64_t checked_bytes, wrong_bytes;
 	struct wrong_message first_wrong;
+	uint64_t wrong_fences; /* among the wrong bytes; a fence's byte goes against the data */
 };
 
 struct burst_result {

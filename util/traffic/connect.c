@@ -70,7 +70,7 @@ uint8_t connect_read_depth(const struct engine *engine, int side)
 	return (uint8_t)MIN(depth, 128);
 }
 
-static struct ibv_ah_attr address_of_peer(const struct engine *e, int side)
+struct ibv_ah_attr connect_address_of_peer(const struct engine *e, int side)
 {
 	const struct engine_port *own = &e->port[side], *peer = &e->port[!side];
 	struct ibv_ah_attr address = {
@@ -98,7 +98,7 @@ static bool make_ready(struct worker *worker, int64_t deadline)
 		.qp_access_flags = worker_remote_access(&e->shape),
 		.path_mtu = e->mtu,
 		.dest_qp_num = worker->peer->queues[worker->queue_count - 1].qp->qp_num,
-		.ah_attr = address_of_peer(e, worker->side),
+		.ah_attr = connect_address_of_peer(e, worker->side),
 		.max_rd_atomic = connect_read_depth(e, worker->side),
 		.max_dest_rd_atomic = connect_read_depth(e, !worker->side),
 		.min_rnr_timer = RNR_TIMER,

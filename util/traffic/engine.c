@@ -91,7 +91,7 @@ bool engine_open(struct engine *e, const struct rig *rig, const struct rig_path 
 	for (int side = 0; side < 2; side++) {
 		e->port[side].port = path->port[side];
 		e->port[side].cpus = engine_cpus_near(path->port[side]);
-		e->port[side].workers = cli_need(calloc(shape.threads, sizeof(struct worker)));
+		e->port[side].workers = cli_need(calloc(shape.threads + 1, sizeof(struct worker)));
 	}
 	for (int side = 0; side < 2; side++)
 		for (size_t i = 0; i < shape.threads; i++)

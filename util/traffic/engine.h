@@ -25,6 +25,7 @@ struct engine_shape {
 	size_t region;	/* bytes in each worker's source, and in its sink */
 	bool atomics;
 	struct traffic_class class;
+	size_t loops_at_once; /* whose traffic soft devices would queue on the same CPUs */
 };
 
 struct engine_port {
@@ -78,6 +79,7 @@ bool engine_step(struct engine *engine, const char *name, int error);
 /* connect.c: RoCE and InfiniBand. Both ends are at hand, so they need no connection manager. */
 bool connect_find_addresses(struct engine *engine, const struct rig *rig,
 			    const struct rig_path *path);
+struct ibv_ah_attr connect_address_of_peer(const struct engine *engine, int side);
 /* Adds a queue to @connector and to its peer, and connects the two. */
 bool connect_queue(struct worker *connector, int limit_ms);
 /* How many reads and atomics the port on @side may have under way on one QP. */

@@ -134,6 +134,7 @@ void payload_check(const struct flow *flow, uint64_t batch, struct burst_checks 
 
 void payload_check_echo(struct flow *flow, uint64_t batch)
 {
+	flow->posts.checks.wrong_fences += *flow_echo(flow, batch) != WORKER_BEACON;
 	check_value(flow, batch, 0, *flow_echo(flow, batch), WORKER_BEACON, &flow->posts.checks);
 }
 

@@ -14,13 +14,19 @@
 #include "host/probe.h"
 #include "observe/observe.h"
 #include "traffic/burst.h"
+#include "traffic/survey.h"
 
 #define TRIAL_BYTES 8192
+/* Enough packets for damage to a few in a hundred to show. */
+#define JUDGED_MESSAGES 16
 
 struct attempt {
 	const struct rig *rig;
 	const struct rig_path *path;
 	int limit_ms;
+	bool judges_link;
+	struct rig_survey survey;
+	uint64_t wrong_bytes;
 	enum trial_stage stage; /* the one that it reached */
 	bool out_of_memory;
 	struct rig_text failure;
@@ -29,16 +35,20 @@ struct attempt {
 static void try_verbs(struct attempt *attempt)
 {
 	struct histogram latency = { 0 };
-	struct burst burst = { OP_READ, BOTH_WAYS, TRIAL_BYTES, .latency = &latency };
+	struct burst burst = { OP_READ,
+			       BOTH_WAYS,
+			       TRIAL_BYTES,
+			       .checks_all = true,
+			       .latency = &latency,
+			       .least_messages = attempt->judges_link ? JUDGED_MESSAGES : 0 };
 	struct engine engine;
 
 	if (engine_open(&engine, attempt->rig, attempt->path,
 			(struct engine_shape){ 1, 1, TRIAL_BYTES }, attempt->limit_ms / 2, NULL)) {
 		struct burst_result result = burst_run(&engine, &burst);
 
-		attempt->failure = result.checks.wrong_bytes
-					   ? rig_format("the data arrived damaged")
-					   : result.failure;
+		attempt->wrong_bytes = result.checks.wrong_bytes;
+		attempt->failure = result.failure;
 	} else {
 		attempt->failure = engine_failure(&engine);
 		attempt->out_of_memory = engine.error == ENOMEM || engine.error == EPERM;
@@ -52,8 +62,12 @@ static void *try_path(void *argument)
 	const struct rig_host *host = &attempt->rig->host;
 	int ret = 0;
 
+	attempt->survey = survey_path(attempt->rig, attempt->path);
+	if (attempt->judges_link &&
+	    rig_check_survey(attempt->rig, attempt->path, &attempt->survey, NULL) >= RIG_FAILS)
+		return NULL;
 	try_verbs(attempt);
-	if (*attempt->failure.text)
+	if (*attempt->failure.text || attempt->wrong_bytes)
 		return NULL;
 	/* Static checks report a provider that is missing, and ports that have no address. */
 	if (attempt->path->addr[0] && (host->provider_found || *host->provider_folder))
@@ -120,7 +134,17 @@ static void report(const struct attempt *attempt, struct rig_findings *findings)
 		*attempt->failure.text ? attempt->failure
 				       : rig_format("no answer in %d s", attempt->limit_ms / 1000);
 
-	if (attempt->stage == TRIAL_VERBS)
+	if (attempt->stage == TRIAL_DONE && !attempt->judges_link)
+		return;
+	if (rig_check_survey(attempt->rig, attempt->path, &attempt->survey, findings) >=
+		    RIG_FAILS ||
+	    attempt->stage == TRIAL_DONE)
+		return;
+	if (attempt->wrong_bytes)
+		rig_report_damage(attempt->path,
+				  rig_format("%" PRIu64 " wrong bytes", attempt->wrong_bytes).text,
+				  findings);
+	else if (attempt->stage == TRIAL_VERBS)
 		report_verbs(attempt, failure.text, findings);
 	else if (attempt->stage == TRIAL_LIBFABRIC_START)
 		rig_report(findings, RIG_UNREADABLE_RIG, rig_fix_run("fi_info -p verbs"),
@@ -128,17 +152,15 @@ static void report(const struct attempt *attempt, struct rig_findings *findings)
 	else if (attempt->stage != TRIAL_FINDING_DEVICE ||
 		 !rig_suspect_variables(&attempt->rig->environment, port[0]->device, false,
 					findings))
-		rig_report(findings, RIG_NO_ANSWER,
-			   rig_fix_run("FI_LOG_LEVEL=warn fi_loopnic run --ports %s --pair -- "
-				       "fi_pingpong -e msg",
-				       rig_ports_text(port[0], port[1]).text),
-			   "Plain verbs works between %s and %s, so the cable is fine. But a "
-			   "connection through the provider did not work: %s.",
+		rig_report(findings, RIG_NO_ANSWER, NULL,
+			   "Plain verbs works between %s and %s, but a connection through the "
+			   "provider did not: %s. With FI_LOG_LEVEL=warn, a libfabric program "
+			   "prints the library's reasons.",
 			   port[0]->name, port[1]->name, failure.text);
 }
 
 void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,
-		   struct rig_findings *findings)
+		   bool judges_link, struct rig_findings *findings)
 {
 	/* The ports are chosen already. Empty and not unset, so that libfabric.conf yields too. */
 	static const char *const overruled[] = {
@@ -153,12 +175,11 @@ void trial_connect(const struct rig *rig, const struct rig_paths *paths, int lim
 	for (size_t i = 0; i < ARRAY_SIZE(overruled); i++)
 		rig_put_setting(overruled[i], "");
 	for (size_t i = 0; i < count; i++)
-		attempts[i] = (struct attempt){ rig, &paths->list.items[i], limit_ms };
+		attempts[i] = (struct attempt){ rig, &paths->list.items[i], limit_ms, judges_link };
 
 	if (child_run_threads(try_path, attempts, count, sizeof(*attempts), limit_ms)) {
 		for (size_t i = 0; i < count; i++)
-			if (attempts[i].stage != TRIAL_DONE)
-				report(&attempts[i], findings);
+			report(&attempts[i], findings);
 	} else {
 		rig_report(findings, RIG_UNREADABLE_RIG, rig_fix_run("ulimit -a"),
 			   "No process could be started for a trial connection.");

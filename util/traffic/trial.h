@@ -5,10 +5,12 @@
 
 #include "decide/choice.h"
 
-/* Moves a little data over each path, then connects through the provider, and reports what fails.
+/*
+ * Surveys each path, moves a little data over it, connects through the provider, and reports what
+ * fails. With @judges_link, a link's faults are reported even if the connections worked.
  */
 void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,
-		   struct rig_findings *findings);
+		   bool judges_link, struct rig_findings *findings);
 
 enum trial_stage {
 	TRIAL_VERBS,

@@ -140,6 +140,11 @@ void line_send(struct line *line, const uint8_t *bytes, size_t length, double no
 		return;
 
 	frame = new_frame(bytes, length);
+	if (line->faults.breaks && payload.is_request) {
+		payload_break(&payload, frame->bytes);
+		if (!payload.icrc)
+			line->busy_until = now + LINE_RESET_DELAY;
+	}
 	if (candidate)
 		corrupt(line, frame, &payload);
 	twice = candidate && hits(line, LINE_DUPLICATE);

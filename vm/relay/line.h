@@ -13,6 +13,8 @@
  */
 #define LINE_LONGEST_BACKLOG 2.0
 #define LINE_MOST_BYTES (64 << 20)
+/* An iWARP request is complete once TCP has taken it. A sender needs this long to have one left. */
+#define LINE_RESET_DELAY 1.0
 
 enum line_fault {
 	LINE_LOSS,
@@ -33,6 +35,7 @@ struct line_faults {
 	uint64_t seed;
 	double delay, bits_per_second;
 	uint64_t mtu;
+	bool breaks; /* each request of a reliable connection */
 };
 
 struct line_counts {

@@ -154,7 +154,9 @@ static void reply(const char *asker, const char *kind, const char *text)
 static struct rig_text status_of(const struct way *way)
 {
 	const struct line_counts *counts = &way->line.counts;
-	struct rig_text state = rig_format("impaired seed=%" PRIu64, way->line.faults.seed);
+	struct rig_text state = way->line.faults.breaks ? rig_format("broken")
+							: rig_format("impaired seed=%" PRIu64,
+								     way->line.faults.seed);
 
 	return rig_format("%seth%u %s frames=%" PRIu64 " lost=%" PRIu64 " duplicated=%" PRIu64
 			  " reordered=%" PRIu64 " corrupted=%" PRIu64 " payload_corrupted=%" PRIu64
@@ -171,6 +173,7 @@ static void carry_out(const struct request *request, struct nic *nic, struct way
 {
 	switch (request->verb) {
 	case REQUEST_IMPAIR:
+	case REQUEST_BREAK:
 		line_impair(&way->line, &request->faults);
 		way->impaired = true;
 		divert(nic, true);

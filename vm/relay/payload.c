@@ -12,8 +12,13 @@
 #define CRC 4
 #define CRC32_POLYNOMIAL 0xedb88320
 #define TCP_SYN 2
+#define TCP_RST 4
+#define TCP_FLAGS 13
 /* Four random bytes pass for an FPDU's header once in 6,000 times, so one sign is too few. */
 #define ENOUGH_SIGNS 3
+
+/* The opcodes of RC. */
+enum { SEND_FIRST, SEND_MIDDLE, FIRST_RESPONSE = 13, LAST_RESPONSE = 18, LAST_OF_RC = 31 };
 
 static uint32_t big_endian(const uint8_t *bytes, size_t count)
 {
@@ -63,15 +68,17 @@ static void find_in_roce(struct payload *found, const uint8_t *frame, size_t end
 	if (start + CRC > end || big_endian(udp + 2, 2) != ROCE_PORT)
 		return;
 	found->may_be_rdma = true;
+	found->is_request =
+		bth[0] < FIRST_RESPONSE || (bth[0] > LAST_RESPONSE && bth[0] <= LAST_OF_RC);
+	found->icrc = end - CRC;
+	found->checksum = big_endian(udp + 6, 2) ? found->transport + 6 : 0;
 	extension = roce_extension(bth[0]);
 	padding = bth[1] >> 4 & 3;
 	/* QP 1 carries the connection manager's messages, which are no user's data. */
 	if (extension < 0 || big_endian(bth + 5, 3) == 1 || start + extension + padding + CRC > end)
 		return;
 	found->start = start + extension;
-	found->icrc = end - CRC;
 	found->length = found->icrc - padding - found->start;
-	found->checksum = big_endian(udp + 6, 2) ? found->transport + 6 : 0;
 }
 
 /* From RFC 5044, 5041 and 5040: the length of the three headers, or 0 if these begin no FPDU. */
@@ -100,7 +107,7 @@ static struct payload_stream *stream_of(struct payload_streams *streams, const u
 		stream = &streams->stream[i];
 		if (memcmp(stream->ends, fresh.ends, sizeof(fresh.ends)) != 0)
 			continue;
-		if (tcp[13] & TCP_SYN)
+		if (tcp[TCP_FLAGS] & TCP_SYN)
 			*stream = fresh;
 		return stream;
 	}
@@ -189,6 +196,7 @@ static void find_in_iwarp(struct payload *found, struct payload_stream *stream,
 	}
 	guess_fpdu(stream, frame + first, end - first, sequence);
 	follow_fpdus(found, stream, frame, (int64_t)first, (int64_t)end);
+	found->is_request = stream->signs >= ENOUGH_SIGNS;
 	/* siw never asks for MPA's own CRC, so TCP's checksum is the only one. */
 	found->checksum = found->transport + 16;
 }
@@ -256,11 +264,9 @@ static void change_byte(const struct payload *payload, uint8_t *frame, size_t at
 	frame[payload->checksum + 1] = sum;
 }
 
-void payload_flip(const struct payload *payload, uint8_t *frame, size_t bit)
+static void change_covered_byte(const struct payload *payload, uint8_t *frame, size_t at,
+				uint32_t change)
 {
-	size_t at = payload->start + bit / 8;
-	uint32_t change = 1U << bit % 8;
-
 	change_byte(payload, frame, at, change);
 	if (!payload->icrc)
 		return;
@@ -270,4 +276,28 @@ void payload_flip(const struct payload *payload, uint8_t *frame, size_t bit)
 		change = change >> 1 ^ (change & 1 ? CRC32_POLYNOMIAL : 0);
 	for (size_t i = 0; i < CRC; i++)
 		change_byte(payload, frame, payload->icrc + i, change >> 8 * i);
+}
+
+void payload_flip(const struct payload *payload, uint8_t *frame, size_t bit)
+{
+	change_covered_byte(payload, frame, payload->start + bit / 8, 1U << bit % 8);
+}
+
+/*
+ * A RoCE responder answers an opcode that is out of order with a fatal NAK. On iWARP, the segment
+ * resets its receiver, whose kernel then resets the sender as that sends it again.
+ */
+void payload_break(const struct payload *payload, uint8_t *frame)
+{
+	/* The middle and last packets of sends and writes. */
+	static const uint32_t continuing = 7 << 1 | 7 << 7 | 1 << 22;
+	size_t opcode = payload->transport + UDP_HEADER, flags = payload->transport + TCP_FLAGS;
+
+	if (payload->icrc)
+		change_covered_byte(
+			payload, frame, opcode,
+			frame[opcode] ^
+				(continuing >> frame[opcode] & 1 ? SEND_FIRST : SEND_MIDDLE));
+	else
+		change_byte(payload, frame, flags, ~frame[flags] & TCP_RST);
 }

@@ -25,6 +25,7 @@ struct payload_streams {
 struct payload {
 	bool is_chatter; /* ARP, neighbour discovery and the like, which the kernel sends unasked */
 	bool may_be_rdma; /* RoCE v2, or any TCP */
+	bool is_request;  /* of a reliable connection; on iWARP, any FPDU's bytes that are new */
 	size_t start, length;
 	size_t transport;      /* the UDP or TCP header */
 	size_t checksum, icrc; /* 0 if the frame has none */
@@ -36,5 +37,7 @@ size_t payload_link_header(const uint8_t *frame, size_t length);
 struct payload payload_find(struct payload_streams *streams, const uint8_t *frame, size_t length);
 /* Inverts the payload's bit number @bit, and mends the checksums. */
 void payload_flip(const struct payload *payload, uint8_t *frame, size_t bit);
+/* Makes a request one that ends its connection with an error at both ends. */
+void payload_break(const struct payload *payload, uint8_t *frame);
 
 #endif

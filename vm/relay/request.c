@@ -183,9 +183,13 @@ static struct request parse_faults(char *words, const struct target *target, uin
 struct request request_parse(char *words, const struct request_wiring *wiring, uint64_t seed)
 {
 	static const struct rig_word verbs[] = {
-		{ "plug", REQUEST_PLUG },     { "unplug", REQUEST_UNPLUG },
-		{ "impair", REQUEST_IMPAIR }, { "repair", REQUEST_REPAIR },
-		{ "status", REQUEST_STATUS }, { 0 },
+		{ "plug", REQUEST_PLUG },
+		{ "unplug", REQUEST_UNPLUG },
+		{ "impair", REQUEST_IMPAIR },
+		{ "repair", REQUEST_REPAIR },
+		{ "status", REQUEST_STATUS },
+		{ "break", REQUEST_BREAK },
+		{ 0 },
 	};
 	const struct rig_word *verb = verbs;
 	const char *word = strsep(&words, "\t");
@@ -209,6 +213,7 @@ struct request request_parse(char *words, const struct request_wiring *wiring, u
 	if (words)
 		return refuse("%s takes only a cable's number or a NIC's name", verb->text);
 	request.verb = verb->value;
+	request.faults.breaks = request.verb == REQUEST_BREAK;
 	set_direction(&request, &target, "both");
 	if (request.verb == REQUEST_REPAIR && target.cable->is_switch)
 		request.receivers = request.nics;

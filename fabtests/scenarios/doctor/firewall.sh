@@ -12,6 +12,6 @@ table inet guard {
 END
 
 finds no-answer
-contains out 'the cable is fine.*UDP port 4791, at: inet guard in\.'
+contains out 'Small probes pass.*UDP port 4791, at: inet guard in\.'
 apply_fix
 now_crosses

@@ -9,9 +9,9 @@ quiet_doctor() { export FI_UNIVERSE_SIZE=16; }
 finds() {
 	attempt "${AS[@]}" fi_loopnic doctor --json "${@:2}"
 	within 10
-	fix=$(gojq -r "select(any(.findings[]; .severity == \"error\") == ($status == 1)) |
-		first(.findings[] | select(.id == \"$1\")).fix // empty" out)
-	[ -n "$fix" ] || fail "doctor did not find $1, or its status $status does not fit its findings"
+	fix=$(gojq -er "select(any(.findings[]; .severity == \"error\") == ($status == 1)) |
+		first(.findings[] | select(.id == \"$1\")).fix" out) ||
+		fail "doctor did not find $1, or its status $status does not fit its findings"
 }
 
 healthy() {
@@ -21,6 +21,7 @@ healthy() {
 
 apply_fix() {
 	echo "fix: $fix"
+	[ -n "$fix" ] || fail "there is no fix"
 	eval "$fix"
 }
 
@@ -31,11 +32,27 @@ cured() {
 	healthy "${@:2}"
 }
 
+# cured_at_once "ID..." [OPTION]...: one run names these errors, and its fixes leave none.
+cured_at_once() {
+	local fixes
+	exits 1 fi_loopnic doctor --json "${@:2}"
+	json "[.findings[] | select(.severity == \"error\").id] | unique == (\"$1\" / \" \" | sort)"
+	mapfile -t fixes < <(gojq -r '.findings[] | select(.severity == "error").fix' out | uniq)
+	for fix in "${fixes[@]}"; do apply_fix; done
+	healthy "${@:2}"
+}
+
+# take_next_step: runs the one in report.json.
+take_next_step() {
+	fix=$(gojq -er .next_step report.json)
+	apply_fix
+}
+
 # The provider has said its line. The program may go on trying, and is ended.
 provider_says() { # ID COMMAND...
 	: >err
 	timeout 60 env FI_PROVIDER="$LAYER" "${@:2}" >out 2>err &
-	wait_until grep -q '^ofi_loopnic: .* Fix: ' err
+	wait_until grep -q '^ofi_loopnic: ' err
 	kill $! 2>/dev/null || true
 	wait $! || true
 	print_file err

@@ -94,10 +94,10 @@ within() {
 	((elapsed_ms <= $1 * 1000)) || fail "that is too long"
 }
 
-# said FINDING [FILE]: the provider printed one line, and it has this id and a fix.
+# said FINDING [FILE]: the provider printed one line, and it has this id.
 said() {
 	[ "$(grep -c '^ofi_loopnic: ' "${2:-err}")" = 1 ] || fail "the provider should print one line"
-	contains "${2:-err}" "^ofi_loopnic: $1: .* Fix: ."
+	contains "${2:-err}" "^ofi_loopnic: $1: "
 }
 
 # refused FINDING COMMAND...: an ordinary failure within 5 s, the one line, and no traffic.
@@ -121,4 +121,10 @@ mpi() {
 		skip "Open MPI needs remote CQ data, which libfabric 2 does not offer on iWARP, on plain verbs either"
 	mpirun=(mpirun --allow-run-as-root --oversubscribe --mca mpi_yield_when_idle 1 --mca btl self
 		-n "$1" loopnic_mpi)
+}
+
+# conda_mpi VARIABLE: puts the MPI under that prefix first, with the programs that check-matrix built for it.
+conda_mpi() {
+	[ -n "${!1:-}" ] || skip "$1 is not set; make check-matrix runs this"
+	PATH=${!1}/bin:$PATH
 }

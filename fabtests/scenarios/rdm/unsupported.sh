@@ -1,11 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# DGRAM and FI_SOCKADDR_IB get FI_ENODATA and a logged reason
+# FI_SOCKADDR_IB gets FI_ENODATA and a logged reason
 rig
 use_layer
-export FI_LOG_LEVEL=warn
 
-exits 61 fi_info -t FI_EP_DGRAM
-contains err 'ofi_loopnic.*FI_EP_DGRAM'
-exits 61 fi_info -t FI_EP_MSG -a FI_SOCKADDR_IB
+FI_LOG_LEVEL=warn exits 61 fi_info -t FI_EP_MSG -a FI_SOCKADDR_IB
 contains err 'ofi_loopnic.*FI_SOCKADDR_IB'

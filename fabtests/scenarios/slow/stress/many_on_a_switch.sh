@@ -18,7 +18,7 @@ add_ports() { # FROM TO
 		echo "link set far$n up master switch"
 	done | ip -batch -
 	for ((n = $1; n < $2; n++)); do echo "link add rxe$n type rxe netdev veth$n"; done | rdma -b -
-	wait_until links_ready "veth$(($2 - 1))"
+	for ((n = $1; n < $2; n++)); do wait_until links_ready "veth$n"; done
 }
 
 # The bridge's own counters stand in for a capture, since these links are inside the guest.
