@@ -6,24 +6,46 @@ AM_CFLAGS = -std=gnu11 -fvisibility=hidden -ffunction-sections $(WARNINGS)
 
 noinst_LTLIBRARIES =
 noinst_PROGRAMS =
+preloaddir = $(pkglibdir)
+vmdir = $(pkglibexecdir)
 EXTRA_DIST = CONTRIBUTING.md autogen.sh contrib debian quickstart
 
 include src/Makefile.include
 include prov/loopnic/Makefile.include
+dist_man_MANS = man/fi_ofi_loopnic.7
+
+if TOOL_ENABLED
 include preload/Makefile.include
 include util/Makefile.include
 include vm/Makefile.include
-include fabtests/Makefile.include
-
-dist_man_MANS = man/fi_loopnic.1 man/fi_loopnic_vm.1 man/fi_ofi_loopnic.7
-dist_doc_DATA = README.md
-guidedir = $(docdir)/docs
-dist_guide_DATA = $(wildcard $(srcdir)/docs/*.md) docs/report.png
+dist_man_MANS += \
+	man/fi_loopnic-calibrate.1 \
+	man/fi_loopnic-compare.1 \
+	man/fi_loopnic-doctor.1 \
+	man/fi_loopnic-down.1 \
+	man/fi_loopnic-files.5 \
+	man/fi_loopnic-findings.7 \
+	man/fi_loopnic-judge.1 \
+	man/fi_loopnic-list.1 \
+	man/fi_loopnic-run.1 \
+	man/fi_loopnic-snapshot.1 \
+	man/fi_loopnic-test.1 \
+	man/fi_loopnic-up.1 \
+	man/fi_loopnic-verdicts.7 \
+	man/fi_loopnic.1 \
+	man/fi_loopnic_vm.1
 
 completiondir = $(datadir)/bash-completion/completions
 completion_DATA = generated/completion/fi_loopnic
 systemdsystemunit_DATA = generated/loopnic.service
 bin_SCRIPTS = generated/fi_loopnic_vm
+endif
+
+include fabtests/Makefile.include
+
+dist_doc_DATA = README.md
+guidedir = $(docdir)/docs
+dist_guide_DATA = $(wildcard $(srcdir)/docs/*.md) docs/report.png
 CLEANFILES = $(completion_DATA) $(systemdsystemunit_DATA) $(bin_SCRIPTS)
 
 fill_in = $(AM_V_GEN)$(MKDIR_P) $(@D) && \

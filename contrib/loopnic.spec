@@ -1,5 +1,5 @@
 Name:           loopnic
-Version:        0.2.0
+Version:        0.3.0
 Release:        1%{?dist}
 Summary:        Send RDMA traffic over a loop cable on one host, and prove it
 License:        BSD-2-Clause OR GPL-2.0-only
@@ -40,6 +40,4 @@ rm -r %{buildroot}%{_datadir}/doc/loopnic
 %{_libdir}/loopnic/
 %{_unitdir}/loopnic.service
 %{_datadir}/bash-completion/completions/fi_loopnic
-%{_mandir}/man1/fi_loopnic.1*
-%{_mandir}/man1/fi_loopnic_vm.1*
-%{_mandir}/man7/fi_ofi_loopnic.7*
+%{_mandir}/man[157]/fi_*loopnic*

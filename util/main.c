@@ -21,7 +21,7 @@ static int show_help(void)
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
 	puts("\nWith no command it lists. \"fi_loopnic COMMAND --help\" shows the options.\n"
-	     "Exit status: 0 holds; 1 the rig or the result is at fault; 2 wrong usage; 3 cannot "
+	     "Exit status: 0 holds; 1 the host or the result is at fault; 2 wrong usage; 3 cannot "
 	     "tell.\n"
 	     "\nExample: fi_loopnic doctor && fi_loopnic test");
 	return CLI_HOLDS;

@@ -114,7 +114,7 @@ make_initrd() {
 		[ "$step" = insmod ] || continue
 		case $file in
 		*.xz) unpack=xzcat ;;
-		*.zst) unpack=zstdcat ;;
+		*.zst) require zstd && unpack=zstdcat ;;
 		*.gz) unpack='zcat' ;;
 		*) unpack='cat' ;;
 		esac

@@ -6,6 +6,10 @@
 
 #include "shared.h"
 
+#if !__GLIBC_PREREQ(2, 33)
+#define mallinfo2 mallinfo
+#endif
+
 /* Caches are warm after this many connections, so growth from then on is a leak. */
 #define WARM_UP 20
 /* The host's neighbours come and go. Run with glibc's tcache off, whose blocks count as in use. */

@@ -251,6 +251,7 @@ static const char *connect_wrongly(enum rig_finding_id id)
 				       .format_families = RIG_ANY_FAMILY };
 	struct rig_firewall firewall = { .known = true };
 	struct rig_chain chain = { RIG_CHAIN_INET, "filter", "input" };
+	struct rig_survey survey = { 4168, 1500, { 100, 100 }, { 9, 0 }, { 0, 1 } };
 	struct rig_ip named = ip_of(ADDRESS_A), used = ip_of("fe80::1");
 	struct rig_choice choice;
 
@@ -273,7 +274,23 @@ static const char *connect_wrongly(enum rig_finding_id id)
 		return "rdma link show";
 	case RIG_REPLACED:
 		rig_report_replaced(&named, &used, &findings);
-		return "fi_loopnic doctor --to " ADDRESS_A;
+		return "";
+	case RIG_LIBFABRIC_TOO_OLD:
+		ck_assert(!rig_check_libfabric(1 << 16 | 20, 1 << 16 | 22, NULL, &findings));
+		rig_check_libfabric(1 << 16 | 22, 2 << 16, "/new/libfabric.so.1", &findings);
+		return "export LD_PRELOAD=/new/libfabric.so.1";
+	case RIG_NO_DATAGRAMS:
+		port_at(1)->number = 2;
+		rig_choose_for_datagrams(&rig, &request, &choice, &findings);
+		return "";
+	case RIG_PATH_MTU:
+	case RIG_PACKET_LOSS:
+	case RIG_DAMAGED_DATA:
+		rig_choose(&rig, &request, &choice, &findings);
+		rig_check_survey(&rig, &choice.path, &survey, &findings);
+		return id == RIG_PATH_MTU
+			       ? "sudo ip link set eth0 mtu 1500 && sudo ip link set eth1 mtu 1500"
+			       : "";
 	case RIG_NO_ANSWER:
 		firewall.chains.items = &chain;
 		firewall.chains.count = 1;
@@ -344,6 +361,7 @@ static const char *const shown_elsewhere[RIG_FINDING_COUNT] = {
 	[RIG_WRONG_COUNTER] = "unit/calibration.c",
 	[RIG_NOT_CALIBRATED] = "unit/calibration.c",
 	[RIG_IN_SERVICE] = "scenarios/switch/spared.sh",
+	[RIG_TOO_FEW_BYTES] = "scenarios/advice/bounds.sh",
 	[RIG_CANNOT_PIN] = "scenarios/pin/next_step.sh",
 };
 
@@ -374,6 +392,7 @@ START_TEST(every_finding_is_shown_with_its_fix)
 		if (finding->id != (enum rig_finding_id)_i)
 			continue;
 		ck_assert_str_eq(fix_of(finding), fix);
+		assert_leads_onward(finding);
 		return;
 	}
 	ck_abort_msg("found \"%s\", but not %s", finding_names(), name);

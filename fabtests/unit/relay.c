@@ -101,6 +101,31 @@ START_TEST(roce_payload_changes_and_its_checksums_hold)
 }
 END_TEST
 
+START_TEST(a_broken_request_is_out_of_order_and_its_checksums_hold)
+{
+	enum { OPCODE = TRANSPORT + 8, LENGTH = OPCODE + 60 };
+	/* By the opcode: 1 for a send's middle, 0 for its first packet, and - for no request. */
+	static const char becomes[] = "1000111000111------1110";
+	struct payload found;
+	uint32_t sum, crc;
+
+	scramble(frame, LENGTH);
+	make_ipv4(IPPROTO_UDP, LENGTH);
+	put(frame + TRANSPORT + 2, 2, 4791);
+	put(frame + TRANSPORT + 6, 2, 0x1234);
+	frame[OPCODE] = _i;
+	sum = internet_sum(LENGTH);
+	crc = crc_remainder(LENGTH);
+	found = payload_find(&line.streams, frame, LENGTH);
+	ck_assert(found.is_request == (becomes[_i] != '-'));
+	if (!found.is_request)
+		return;
+	payload_break(&found, frame);
+	ck_assert_int_eq(frame[OPCODE], becomes[_i] - '0');
+	ck_assert(internet_sum(LENGTH) == sum && crc_remainder(LENGTH) == crc);
+}
+END_TEST
+
 static uint8_t stream[1 << 19];
 static bool is_payload[sizeof(stream)];
 
@@ -349,6 +374,7 @@ UNIT_GROUP(relay)
 {
 	tcase_add_test(tests, roce_payload_changes_and_its_checksums_hold);
 	tcase_add_loop_test(tests, only_iwarp_payload_is_found_in_tcp, 0, 10);
+	tcase_add_loop_test(tests, a_broken_request_is_out_of_order_and_its_checksums_hold, 0, 23);
 	tcase_add_test(tests, the_counts_explain_every_frame);
 	tcase_add_test(tests, chatter_does_not_change_what_a_seed_chooses);
 	tcase_add_test(tests, one_chosen_frame_is_lost_and_the_rest_keep_time);

@@ -47,6 +47,8 @@ struct rig_ip ip_of(const char *text);
 const char *finding_names(void);
 /* It lasts until the next call. */
 const char *fix_of(const struct rig_finding *finding);
+/* advice.c: the finding's fix leads to no command that could have led to doctor. */
+void assert_leads_onward(const struct rig_finding *finding);
 
 void random_seed(int seed);
 unsigned int random_below(unsigned int bound);

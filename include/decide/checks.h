@@ -74,6 +74,9 @@ struct rig_fix *rig_fix_namespace(const struct rig_host *host);
 const struct rig_link *rig_interceptor(const struct rig *rig, const struct rig_port *port,
 				       int link);
 
+/* The netdev that has the addresses of @link once nothing intercepts them. */
+const struct rig_link *rig_freed_link(const struct rig *rig, const struct rig_port *port, int link);
+
 /* For addresses of @family on these netdevs. The second port may be NULL, and a link 0. */
 enum rig_effect rig_check_interception(const struct rig *rig, const struct rig_port *const port[2],
 				       const int link[2], enum rig_family family,

@@ -44,6 +44,7 @@ struct rig_note {
 	uint16_t remote_lid;
 	uint16_t path_mtu, port_mtu;
 	uint16_t protocol; /* of a socket; 0 for rdma_cm */
+	uint16_t error;
 	uint32_t qp_number, remote_qp_number;
 	uint32_t receive_psn;
 	uint32_t sent, received;	  /* packets, modulo 2^24 */

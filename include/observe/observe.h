@@ -5,7 +5,9 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/syscall.h>
 #include <sys/types.h>
+#include <unistd.h>
 
 #include "model/fix.h"
 #include "model/resource.h"
@@ -59,6 +61,12 @@ int rig_observe_missing_ports(struct rig *rig);
 void rig_observe_packages(struct rig_host *host);
 /* The part of the details that is about rdma_cm: its listeners, and its own QP. */
 int rig_observe_cm(struct rig *rig);
+
+/* gettid() came with glibc 2.30. */
+static inline pid_t rig_thread_id(void)
+{
+	return (pid_t)syscall(SYS_gettid);
+}
 
 /* The first process that @matches, or none. */
 struct rig_process rig_find_process(bool (*matches)(int pid, void *context), void *context);

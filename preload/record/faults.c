@@ -29,9 +29,12 @@ void preload_check_path_mtu(const struct ibv_qp *qp, int port, enum ibv_mtu path
 
 void preload_check_bind(const struct sockaddr *address, int protocol)
 {
-	struct rig_note note = { .kind = RIG_NOTE_PORT_TAKEN, .protocol = (uint16_t)protocol };
+	struct rig_note note = { .kind = RIG_NOTE_PORT_TAKEN,
+				 .protocol = (uint16_t)protocol,
+				 .error = (uint16_t)errno };
 
-	if (errno != EADDRINUSE || !address ||
+	/* The second is what rdma_cm says if the any-address is in the way. */
+	if ((errno != EADDRINUSE && errno != EADDRNOTAVAIL) || !address ||
 	    (address->sa_family != AF_INET && address->sa_family != AF_INET6))
 		return;
 	/* The port has the same place in both families. */

@@ -24,6 +24,8 @@ struct followed_qp {
 /* It checks for errors, since a signal handler may call exit() while its thread has the lock. */
 static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static void *tree;
+/* Whose QPs a walk closes, or NULL for all. twalk_r() came with glibc 2.30. */
+static const struct ibv_context *closing;
 
 struct entry_state {
 	int error, cancel_state;
@@ -256,15 +258,15 @@ void preload_qp_closing(struct ibv_qp *qp, bool for_good)
 }
 
 /* Entries stay, since a tree cannot be changed while it is walked. */
-static void close_if_of(const void *node, VISIT visit, void *context)
+static void close_if_of(const void *node, VISIT visit, int depth)
 {
 	struct followed_qp *followed = *(struct followed_qp *const *)node;
 
 	if ((visit != postorder && visit != leaf) || !followed->qp || followed->may_vanish ||
-	    (context && followed->qp->context != context))
+	    (closing && followed->qp->context != closing))
 		return;
 	note_closed(followed);
-	if (context)
+	if (closing)
 		followed->qp = NULL;
 }
 
@@ -272,7 +274,8 @@ void preload_context_closing(const struct ibv_context *context)
 {
 	struct entry_state state = enter();
 
-	twalk_r(tree, close_if_of, (void *)context);
+	closing = context;
+	twalk(tree, close_if_of);
 	leave(state);
 }
 
@@ -283,6 +286,7 @@ __attribute__((destructor)) static void close_all(void)
 
 	if (pthread_mutex_timedlock(&lock, &deadline))
 		return;
-	twalk_r(tree, close_if_of, NULL);
+	closing = NULL;
+	twalk(tree, close_if_of);
 	pthread_mutex_unlock(&lock);
 }

@@ -24,7 +24,17 @@ static struct {
 	pthread_t thread;
 	pthread_cond_t wake;
 	bool is_joinable, has_finished;
-} timer = { .wake = PTHREAD_COND_INITIALIZER };
+} timer;
+
+static void init_timer(void)
+{
+	pthread_condattr_t attr;
+
+	pthread_condattr_init(&attr);
+	pthread_condattr_setclock(&attr, CLOCK_MONOTONIC);
+	pthread_cond_init(&timer.wake, &attr);
+	pthread_condattr_destroy(&attr);
+}
 
 static void lock_only(void)
 {
@@ -55,12 +65,13 @@ static void restart_in_child(void)
 	while (attempts)
 		unlink_attempt(&attempts);
 	timer.is_joinable = false;
-	timer.wake = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+	init_timer();
 	unlock();
 }
 
-static void prepare_for_forks(void)
+static void prepare(void)
 {
+	init_timer();
 	pthread_atfork(lock_only, unlock, restart_in_child);
 }
 
@@ -68,7 +79,7 @@ static void take_lock(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	pthread_once(&once, prepare_for_forks);
+	pthread_once(&once, prepare);
 	lock_only();
 }
 
@@ -118,7 +129,7 @@ static void *run_timer(void *unused)
 		timer.has_finished = !next;
 		if (timer.has_finished)
 			break;
-		pthread_cond_clockwait(&timer.wake, &lock, CLOCK_MONOTONIC, &until);
+		pthread_cond_timedwait(&timer.wake, &lock, &until);
 	}
 	pthread_mutex_unlock(&lock);
 	return NULL;

@@ -121,6 +121,7 @@ static void look_past_ports(const struct rig *rig, const struct rig_port *const 
 		rig_check_modules(rig, findings);
 		return;
 	}
+	rig_check_ports(rig, port[0], port[1], findings);
 	check_devices(rig, port, findings);
 	rig_check_links(rig, &(struct rig_path){ { port[0], port[1] }, { &bare[0], &bare[1] } },
 			findings);
@@ -248,6 +249,13 @@ int rig_diagnose(const struct rig *rig, const char *ports, const struct rig_name
 	} else if (ports ? rig_loop_from_text(rig, ports, &loop, findings)
 			 : rig_loop_implied(rig, NULL, &loop, findings)) {
 		ret = diagnose_loop(rig, &loop, trials, findings);
+	} else if (!ports && rig->ports.count == 2 &&
+		   !rig_port_is_uplink(rig, &rig->ports.items[0]) &&
+		   !rig_port_is_uplink(rig, &rig->ports.items[1])) {
+		look_past_ports(
+			rig,
+			(const struct rig_port *[]){ &rig->ports.items[0], &rig->ports.items[1] },
+			findings);
 	} else {
 		rig_check_modules(rig, findings);
 	}

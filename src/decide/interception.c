@@ -214,6 +214,13 @@ static const struct rig_link *netdev_under(const struct rig *rig, const struct r
 	return rig_link(rig, upper->parent ? upper->parent : port->link);
 }
 
+const struct rig_link *rig_freed_link(const struct rig *rig, const struct rig_port *port, int link)
+{
+	const struct rig_link *by = rig_interceptor(rig, port, link);
+
+	return by ? netdev_under(rig, by, port) : rig_link(rig, link);
+}
+
 /* The effect is @least on a card, which may still get the frames. A soft device is refused. */
 static enum rig_effect check_netdevs(const struct rig *rig, enum rig_effect least,
 				     const struct rig_port *const port[2], const int link[2],

@@ -3,6 +3,7 @@
 #include <linux/pkt_sched.h>
 #include <string.h>
 
+#include "decide/checks.h"
 #include "decide/path.h"
 
 static struct rig_fix *remove_qdisc(const struct rig_link *link, const struct rig_qdisc *qdisc)
@@ -96,8 +97,9 @@ static enum rig_effect check_alike(const struct rig *rig, const struct rig_path 
 				   struct rig_findings *findings)
 {
 	int first = path->port[1] < path->port[0];
-	const struct rig_link *a = rig_link(rig, path->addr[first]->link);
-	const struct rig_link *b = rig_link(rig, path->addr[!first]->link);
+	const struct rig_link *a = rig_freed_link(rig, path->port[first], path->addr[first]->link);
+	const struct rig_link *b =
+		rig_freed_link(rig, path->port[!first], path->addr[!first]->link);
 	const struct rig_link *larger = a->mtu > b->mtu ? a : b, *smaller = larger == a ? b : a;
 	const struct rig_link *changed = smaller->mtu < RIG_LEAST_IPV6_MTU ? smaller : larger;
 	const struct rig_link *kept = changed == a ? b : a;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "base/system.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -16,6 +17,21 @@
 
 #define POLL_MS 5
 
+/* closefrom() came with glibc 2.34, and its system call with Linux 5.9. */
+static void close_files(void)
+{
+	DIR *files = opendir("/proc/self/fd");
+
+	for (const struct dirent *entry; files && (entry = readdir(files));) {
+		int fd = (int)rig_number(entry->d_name, 0);
+
+		if (fd > STDERR_FILENO && fd != dirfd(files))
+			close(fd);
+	}
+	if (files)
+		closedir(files);
+}
+
 pid_t child_fork_detached(void)
 {
 	pid_t child;
@@ -28,7 +44,7 @@ pid_t child_fork_detached(void)
 	if (child)
 		return child;
 
-	closefrom(STDERR_FILENO + 1);
+	close_files();
 	null = open("/dev/null", O_RDWR);
 	for (int fd = STDIN_FILENO; null >= 0 && fd <= STDERR_FILENO; fd++)
 		dup2(null, fd);

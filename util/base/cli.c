@@ -145,7 +145,7 @@ static _Noreturn void show_help(const struct cli_command *command)
 	}
 	if (command->notes)
 		printf("\n%s\n", command->notes);
-	printf("\nExample: %s\n", command->example);
+	printf("\nExample: %s\nMore: man fi_loopnic-%s\n", command->example, command->name);
 	exit(CLI_HOLDS);
 }
 

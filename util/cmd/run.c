@@ -170,13 +170,20 @@ static bool loop_is_steered(void)
 	return a && b && rig_flow_leaves_by(&rig, &(struct rig_flow){ .to = a->ip }, b->link);
 }
 
+static bool is_set_to(const char *variable, const char *value)
+{
+	return !strcasecmp(rig_get_setting(variable) ?: "", value);
+}
+
 static int run_on_loop(void)
 {
-	const char *same_port = rig_get_setting("FI_OFI_LOOPNIC_SAME_PORT");
-	struct attempt attempt = { job.command, pinned, counts_kernel,
+	struct attempt attempt = { job.command,
+				   pinned,
+				   counts_kernel,
 				   .is_steered = has_loop && loop_is_steered(),
 				   .crosses_all_pairs =
-					   same_port && !strcasecmp(same_port, "cross") };
+					   is_set_to("FI_OFI_LOOPNIC_SAME_PORT", "cross"),
+				   .has_windows_on_ucx = is_set_to("OMPI_MCA_osc", "ucx") };
 	size_t earlier_findings;
 
 	if (calibrating)

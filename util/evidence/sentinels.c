@@ -39,7 +39,7 @@ static struct sentinel make_sentinel(const struct rig *rig, const struct rig_por
 
 	/* They come in the order of their numbers, and the sentinel is this thread's last. */
 	rig_foreach(domain, resources.domains) {
-		if (domain->pid != gettid())
+		if (domain->pid != rig_thread_id())
 			continue;
 		if (sentinel.domain >= 0 && domain->serial == sentinel.domain + 1)
 			sentinel.private_domains++;

@@ -45,10 +45,14 @@ void command_prepare_environment(const struct rig *rig, bool is_pinned)
 	/* So does NCCL, and NVLink or PCIe between GPUs. */
 	setenv("NCCL_P2P_DISABLE", "1", 0);
 	setenv("NCCL_SHM_DISABLE", "1", 0);
-	/* Open MPI's windows too. This rules out MPI_Win_allocate_shared, so it is only for all
-	 * pairs. */
-	if (same_port && !strcasecmp(same_port, "cross"))
-		setenv("OMPI_MCA_osc", "^sm,rdma,ucx", 0);
+	/*
+	 * Open MPI's windows too. This rules out MPI_Win_allocate_shared, so it is only for all
+	 * pairs. Version 4 then takes pt2pt, and version 5, which lacks that, takes rdma.
+	 */
+	if (same_port && !strcasecmp(same_port, "cross")) {
+		setenv("OMPI_MCA_osc", "^sm,ucx", 0);
+		setenv("OMPI_MCA_osc_rdma_priority", "1", 0);
+	}
 	if (!is_pinned)
 		return;
 

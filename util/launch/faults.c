@@ -2,6 +2,8 @@
 /* The findings that come of what the recorder saw the command do. */
 #include "launch/launch.h"
 
+#include <errno.h>
+
 #include "observe/observe.h"
 
 #define ANSWER_LIMIT_S 7
@@ -92,7 +94,7 @@ void faults_check_port_taken(const struct collector *collector, struct rig_findi
 			   rig_fix_sudo("kill %s", rig_format("%d", holder.pid).text),
 			   "The command could not have %s port %d, which %s (pid %d) holds.", kind,
 			   port, holder.name, holder.pid);
-	else
+	else if (note->error == EADDRINUSE)
 		rig_report(
 			findings, RIG_PORT_IN_USE,
 			rig_fix_sudo("ss -antup sport = %s", rig_format(":%d", port).text),

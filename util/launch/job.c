@@ -255,12 +255,21 @@ static bool has_failed(const struct process *process)
 	return process->status;
 }
 
+/* sigabbrev_np() came with glibc 2.32. These are the signals that end a process. */
 static json_t *signal_json(int signal)
 {
+#define NAMED(name) [name] = #name
+	static const char *const names[NSIG] = {
+		NAMED(SIGHUP),	NAMED(SIGINT),	NAMED(SIGQUIT),	  NAMED(SIGILL),  NAMED(SIGTRAP),
+		NAMED(SIGABRT), NAMED(SIGBUS),	NAMED(SIGFPE),	  NAMED(SIGKILL), NAMED(SIGUSR1),
+		NAMED(SIGSEGV), NAMED(SIGUSR2), NAMED(SIGPIPE),	  NAMED(SIGALRM), NAMED(SIGTERM),
+		NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGVTALRM), NAMED(SIGPROF), NAMED(SIGPOLL),
+		NAMED(SIGPWR),	NAMED(SIGSYS),
+	};
+
 	if (!signal)
 		return json_null();
-	return sigabbrev_np(signal) ? json_sprintf("SIG%s", sigabbrev_np(signal))
-				    : json_sprintf("signal %d", signal);
+	return names[signal] ? json_string(names[signal]) : json_sprintf("signal %d", signal);
 }
 
 json_t *job_failures(const struct job *job)

@@ -92,13 +92,20 @@ static bool has_crossed(const struct rig_ledger *ledger, int pid)
 	return false;
 }
 
-/* Either a launcher is in the command, or two processes that looped have also crossed. */
-static bool is_job_of_ranks(const struct rig_ledger *ledger, char *const *command)
+static bool has_launcher(char *const *command)
 {
 	for (; *command; command++)
 		if (strstr(*command, "mpirun") || strstr(*command, "mpiexec") ||
 		    !strcmp(basename(*command), "srun"))
 			return true;
+	return false;
+}
+
+/* Either a launcher is in the command, or two processes that looped have also crossed. */
+static bool is_job_of_ranks(const struct rig_ledger *ledger, char *const *command)
+{
+	if (has_launcher(command))
+		return true;
 	rig_foreach(connection, ledger->connections)
 		if (rig_connection_course(ledger->rig, connection) == RIG_COURSE_INSIDE &&
 		    connection->from.pid != connection->to.pid &&
@@ -140,6 +147,11 @@ static struct advice advice_for(const struct proof *proof, const struct attempt 
 {
 	enum rig_verdict_kind kind = proof->verdict.kind;
 
+	if (attempt->cause && attempt->cause->id == RIG_TOO_FEW_BYTES &&
+	    has_launcher(attempt->command) && !attempt->has_windows_on_ucx)
+		return again(attempt, "OMPI_MCA_osc=ucx", attempt->is_pinned ? NULL : "--pin",
+			     "Open MPI serves MPI_Put and its like from shared memory. Give them "
+			     "to UCX");
 	if (attempt->cause)
 		return for_cause(attempt->cause);
 	if (kind == RIG_UNPROVEN && !attempt->counts_kernel && kernel_had_connection(proof->ledger))

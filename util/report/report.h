@@ -142,7 +142,7 @@ struct attempt {
 	char *const *command;
 	bool is_pinned, counts_kernel;
 	bool cannot_be_pinned;
-	bool is_steered, crosses_all_pairs; /* these are in force already */
+	bool is_steered, crosses_all_pairs, has_windows_on_ucx; /* these are in force already */
 	int status;
 	const struct rig_finding *cause; /* an error that explains the outcome, or NULL */
 };

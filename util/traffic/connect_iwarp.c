@@ -106,7 +106,7 @@ static int connect_within(struct rdma_cm_id *id, struct rdma_conn_param asked, i
 	timer_t timer;
 	int error;
 
-	event._sigev_un._tid = gettid();
+	event._sigev_un._tid = rig_thread_id();
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
 	if (timer_create(CLOCK_MONOTONIC, &event, &timer))
 		return errno;

@@ -115,6 +115,7 @@ reset_rig() {
 	done
 	[ -e /sys/module/rdma_ucm ] || modprobe rdma_ucm
 	[ -e /sys/module/rdma_rxe ] || modprobe rdma_rxe
+	[ -e /sys/module/siw ] || modprobe siw
 	reset_filters
 	ip -force -batch - 2>/dev/null <<-END
 		$(for nic in lo "${nics[@]}"; do echo "addr flush dev $nic scope global"; done)

@@ -123,6 +123,19 @@ mpi() {
 		-n "$1" loopnic_mpi)
 }
 
+# breaks PERFTEST_COMMAND...: it gets an error completion after cable break.
+breaks() {
+	watch_cable
+	fi_loopnic run --pin --pair --timeout 60 -- "$@" -F -R -D 100 &>perftest.log &
+	wait_until cable_busy
+	cable break 0
+	wait $! || true
+	contains perftest.log 'Completion with error'
+	crossed 1
+	contains <(cable status 0) '^eth0 broken '
+	cable repair 0
+}
+
 # conda_mpi VARIABLE: puts the MPI under that prefix first, with the programs that check-matrix built for it.
 conda_mpi() {
 	[ -n "${!1:-}" ] || skip "$1 is not set; make check-matrix runs this"

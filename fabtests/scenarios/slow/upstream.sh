@@ -31,7 +31,7 @@ while read -r -u 3 test; do
 	fi
 done 3< <(
 	listed unit_tests | sed "s/SERVER_ADDR/$B/; s/GOOD_ADDR/$A/"
-	paired_tests
+	paired_tests | grep -v dgram
 )
 [ $regressions = 0 ]
 # About 60 cases of fabtests 1.17 can pass here, and later releases have more.

@@ -4,7 +4,7 @@
 SOFT=rxe
 quiet_doctor
 module=$(dirname "$(modinfo -n rdma_rxe)")
-rmmod rdma_rxe
+rmmod rdma_rxe siw
 mount -t tmpfs none "$module"
 trap 'umount "$module"; umount /etc/os-release' EXIT
 touch os-release

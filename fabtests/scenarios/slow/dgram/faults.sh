@@ -4,7 +4,7 @@
 rig rxe
 datagrams=(--pair -- fi_pingpong -e dgram -S 512 -I 50)
 
-REPORT='.findings[0].id == "same-port"' expect_verdict idle 113 --pair -- env FI_OFI_LOOPNIC_SIDE=a "${datagrams[@]:2}"
+REPORT='.findings[0].id == "same-port"' expect_verdict idle 61 --pair -- env FI_OFI_LOOPNIC_SIDE=a "${datagrams[@]:2}"
 cable_idle
 
 export FI_PROVIDER='verbs;ofi_rxd'

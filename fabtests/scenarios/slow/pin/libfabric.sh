@@ -7,7 +7,8 @@ rig
 pinned_crosses --pair -- loopnic_rma_bw
 lacks err ofi_loopnic:
 pinned_crosses --pair -- env FI_PROVIDER=verbs loopnic_rma_bw
-pinned_crosses --pair -- loopnic_rma_bw -e rdm -p 'verbs;ofi_rxm'
+as_user crossed 0 --pair -- loopnic_rma_bw -e rdm -p 'verbs;ofi_rxm'
+report_crossed
 contains out 'verbs;ofi_rxm[^;]'
 pinned_crosses --pair -- env FI_PROVIDER='verbs;ofi_rxm' loopnic_rma_bw -e rdm
 
