@@ -2,6 +2,7 @@
 ACLOCAL_AMFLAGS = -I config
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(FABRIC_CFLAGS) $(VERBS_CFLAGS) $(RDMACM_CFLAGS) $(NL_CFLAGS)
+ARFLAGS = cr
 AM_CFLAGS = -std=gnu11 -fvisibility=hidden -ffunction-sections $(WARNINGS)
 
 noinst_LTLIBRARIES =

@@ -68,6 +68,7 @@ LOOPNIC_CAN_LINK([HAVE_ASAN], [AddressSanitizer], [-fsanitize=address])
 
 AC_SEARCH_LIBS([dlsym], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_SEARCH_LIBS([timer_create], [rt])
 
 PKG_CHECK_VAR([FABRIC_LIBDIR], [libfabric], [libdir])
 AC_DEFINE_UNQUOTED([FABRIC_LIBRARY], ["$FABRIC_LIBDIR/libfabric.so.1"], [The libfabric that is built against.])
