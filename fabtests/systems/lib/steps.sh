@@ -36,7 +36,7 @@ as_debian_root() { # SCRIPT
 	# shellcheck disable=SC2016 # the inner shell expands them
 	unshare --mount sh -ec 'mount --bind "$0" "$0"; mount -t proc proc "$0/proc"; mount --rbind /dev "$0/dev"
 		mount --rbind /sys "$0/sys"; exec chroot "$0" "$@"' "$DEBIAN" \
-		env -i HOME=/root PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive bash -ec "$1"
+		env -i HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive bash -ec "$1"
 }
 
 as_debian_user() { # SCRIPT
