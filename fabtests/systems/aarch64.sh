@@ -15,4 +15,4 @@ as_debian_user 'cd arm; ./autogen.sh; lib=/arm64/usr/lib/aarch64-linux-gnu
 		--host=aarch64-linux-gnu CC="aarch64-linux-gnu-gcc --sysroot=/arm64" LDFLAGS="-Wl,-rpath-link,$lib"
 	make -s -j$(nproc) all; make -s -j$(nproc) stage fabtests/unit/unit_tests
 	CK_TIMEOUT_MULTIPLIER=20 qemu-aarch64 -L /arm64 fabtests/unit/unit_tests >unit.log || { grep -v ^ok unit.log; exit 1; }
-	echo "# $(grep -c ^ok unit.log) unit tests"'
+	echo "measured: $(grep -c ^ok unit.log) unit tests"'

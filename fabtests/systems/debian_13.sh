@@ -6,4 +6,4 @@ as_debian_root 'rm -rf /var/lib/apt/lists/*; ! command -v sudo'
 
 as_debian_user 'loopnic/quickstart'
 as_debian_user 'loopnic/quickstart check' | tee check.log
-grep -E '^[0-9]+ passed' check.log | sed 's/^/# /'
+grep -E '^[0-9]+ passed' check.log | sed 's/^/measured: /'

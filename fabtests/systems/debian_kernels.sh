@@ -16,4 +16,4 @@ as_debian_user "cd kernels; ./quickstart prepare --kernel $series
 	done
 	vm/fi_loopnic_vm --kernel $series -- uname -r" | tee boot.log
 contains boot.log "^$series\."
-echo "# Linux $(tail -n 1 boot.log)"
+echo "measured: Linux $(tail -n 1 boot.log)"

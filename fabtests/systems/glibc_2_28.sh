@@ -16,4 +16,4 @@ loader=("$sysroot/lib64/ld-linux-x86-64.so.2" --library-path "$sysroot/lib64:$sy
 "${loader[@]}" --list fabtests/unit/unit_tests >libraries
 contains libraries "libc.so.6 => $sysroot/"
 "${loader[@]}" fabtests/unit/unit_tests >unit.log || { grep -v '^ok' unit.log && fail "the unit tests"; }
-echo "# $(grep -c '^ok' unit.log) unit tests"
+echo "measured: $(grep -c '^ok' unit.log) unit tests"
