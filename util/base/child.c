@@ -64,8 +64,8 @@ int child_wait(pid_t child, int limit_ms)
 	return ended == child && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
-bool child_run_threads(void *(*run)(void *item), void *items, size_t count, size_t size,
-		       int limit_ms)
+bool child_run_threads(void (*prepare)(void *items), void *(*run)(void *item), void *items,
+		       size_t count, size_t size, int limit_ms)
 {
 	pid_t child = child_fork_detached();
 	pthread_t *threads;
@@ -77,6 +77,8 @@ bool child_run_threads(void *(*run)(void *item), void *items, size_t count, size
 		return child > 0;
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (prepare)
+		prepare(items);
 	threads = cli_need(calloc(count + 1, sizeof(*threads)));
 	while (started < count &&
 	       !pthread_create(&threads[started], NULL, run, (char *)items + started * size))

@@ -16,10 +16,10 @@ pid_t child_fork_detached(void);
 int child_wait(pid_t child, int limit_ms);
 /*
  * Calls @run for each of the @items, which are in memory from child_share(), in threads of one
- * child. Returns false if no child could be started.
+ * child, which first calls @prepare, if any, with them. Returns false if no child could be started.
  */
-bool child_run_threads(void *(*run)(void *item), void *items, size_t count, size_t size,
-		       int limit_ms);
+bool child_run_threads(void (*prepare)(void *items), void *(*run)(void *item), void *items,
+		       size_t count, size_t size, int limit_ms);
 
 /* Zeroed memory that is shared with later children. */
 void *child_share(size_t size);

@@ -88,7 +88,7 @@ struct calibration calibration_run(const struct rig *rig, const struct rig_paths
 		for (int side = 0; side < 2; side++)
 			name_counters(rig, shared[i].path->port[side], &shared[i].controls[side]);
 	}
-	child_run_threads(run_loop, shared, count, sizeof(*shared),
+	child_run_threads(NULL, run_loop, shared, count, sizeof(*shared),
 			  LIMIT_MS + (int)count * LIMIT_MS_PER_LOOP);
 
 	for (size_t i = 0; i < count; i++)

@@ -159,25 +159,35 @@ static void report(const struct attempt *attempt, struct rig_findings *findings)
 			   port[0]->name, port[1]->name, failure.text);
 }
 
-void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,
-		   bool judges_link, struct rig_findings *findings)
+/* In the child alone, since fixes are compared with the settings that the user gave. */
+static void choose_provider(void *attempts)
 {
 	/* The ports are chosen already. Empty and not unset, so that libfabric.conf yields too. */
 	static const char *const overruled[] = {
 		"FI_OFI_LOOPNIC_PORTS",	    "FI_OFI_LOOPNIC_SIDE", "FI_OFI_LOOPNIC_FAMILY",
 		"FI_OFI_LOOPNIC_SAME_PORT", "FI_VERBS_IFACE",	   "FI_VERBS_DEVICE_NAME"
 	};
-	size_t count = paths->list.count;
-	struct attempt *attempts = child_share(count * sizeof(*attempts));
 
-	provider_make_findable(&rig->host);
+	provider_make_findable(&((struct attempt *)attempts)->rig->host);
 	rig_put_setting("FI_PROVIDER", PROVIDER_NAME);
 	for (size_t i = 0; i < ARRAY_SIZE(overruled); i++)
 		rig_put_setting(overruled[i], "");
+}
+
+void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,
+		   bool judges_link, struct rig_findings *findings)
+{
+	size_t count = paths->list.count;
+	struct attempt *attempts;
+
+	if (!count)
+		return;
+	attempts = child_share(count * sizeof(*attempts));
 	for (size_t i = 0; i < count; i++)
 		attempts[i] = (struct attempt){ rig, &paths->list.items[i], limit_ms, judges_link };
 
-	if (child_run_threads(try_path, attempts, count, sizeof(*attempts), limit_ms)) {
+	if (child_run_threads(choose_provider, try_path, attempts, count, sizeof(*attempts),
+			      limit_ms)) {
 		for (size_t i = 0; i < count; i++)
 			report(&attempts[i], findings);
 	} else {
