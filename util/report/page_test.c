@@ -90,9 +90,7 @@ static void write_overview(FILE *out, const json_t *report)
 				member_number_text(loop, "bit_error_rate_bound", "below %.1e").text,
 			});
 	}
-	if (json_array_size(json_object_get(report, "loops")) > 1)
-		fputs("<h3>Loops</h3>\n", out);
-	table_write_html(table, NULL, out);
+	table_write_html(table, report_has_many_ports(report) ? "Loops" : NULL, out);
 }
 
 static void write_evidence(FILE *out, const json_t *loop)
