@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 # it builds for aarch64 with no warning, and the unit tests pass under qemu-user
 provide_debian arm
 as_debian_root 'dpkg --add-architecture arm64; apt-get update -qq; mkdir -p /arm64/debs; cd /arm64/debs

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 # on Debian 13, the README's steps build from source and the Debian package, and the RPM builds
 provide_debian from_source
 for heading in 'From source' 'As a Debian package'; do

@@ -7,6 +7,7 @@ rig rxe
 ipv4 "$B"
 
 keys() {
+	# shellcheck disable=SC2016 # the variable is jq's
 	gojq -r 'paths(. != null) as $path | select($path[-1] | strings) | "\($path[-1]) \(getpath($path) | type)"' report.json >>types
 	gojq -r "[paths | map(strings) | join(\".\")] | unique[] | \"key $1 \" + ." report.json
 }

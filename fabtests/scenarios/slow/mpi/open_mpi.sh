@@ -10,7 +10,7 @@ expect_verdict crossed 0 -- "${mpirun[@]}" -n 2 loopnic_mpi
 crossed $((2 * 4 * 65536))
 
 REPORT='.findings[-1].id == "too-few-bytes"' expect_verdict crossed 1 --min-bytes 4MiB -- "${mpirun[@]}" -n 2 loopnic_mpi_put
-cable_idle $MIB
+cable_idle "$MIB"
 take_next_step
 crossed $((4 * MIB)) 1
 
