@@ -32,7 +32,7 @@ enum rig_effect rig_check_traffic_filters(const struct rig *rig, int link, enum 
 
 /* Below this, a netdev loses its IPv6 addresses. */
 #define RIG_LEAST_IPV6_MTU 1280
-struct rig_fix *rig_fix_mtu(const struct rig *rig, int link, int mtu);
+struct rig_fix *rig_fix_mtu(const struct rig *rig, int index, int mtu);
 
 /* "rxe0 (eth0) 192.168.1.100" */
 struct rig_text rig_path_end_text(const struct rig *rig, const struct rig_path *path, int end);

@@ -42,17 +42,17 @@ void preload_check_bind(const struct sockaddr *address, int protocol)
 	preload_send(&note);
 }
 
-PRELOAD_EXPORT int bind(int fd, __CONST_SOCKADDR_ARG address, socklen_t length)
+PRELOAD_EXPORT int bind(int fd, __CONST_SOCKADDR_ARG addr, socklen_t len)
 {
 	static _Atomic(__typeof__(bind) *) real;
 	int ret, protocol = 0;
 
 	if (!real)
 		real = dlsym(RTLD_NEXT, "bind");
-	ret = real(fd, address, length);
+	ret = real(fd, addr, len);
 	if (ret && errno == EADDRINUSE &&
 	    !getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &protocol, &(socklen_t){ sizeof(protocol) }))
-		preload_check_bind(address.__sockaddr__, protocol);
+		preload_check_bind(addr.__sockaddr__, protocol);
 	return ret;
 }
 

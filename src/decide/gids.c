@@ -143,8 +143,8 @@ enum rig_effect rig_choose_for_datagrams(const struct rig *rig, const struct rig
 	effect = rig_choose(rig, &ports_only, choice, findings);
 	for (int end = RIG_OWN; effect != RIG_REFUSES && end <= RIG_PEER && port[end]; end++)
 		effect = rig_worse(effect, check_datagram_port(port[end], findings));
-	if (effect == RIG_REFUSES || !port[RIG_PEER] || port[RIG_PEER] == port[RIG_OWN] ||
-	    port[RIG_OWN]->transport == RIG_INFINIBAND)
+	if (effect == RIG_REFUSES || !port[RIG_OWN] || !port[RIG_PEER] ||
+	    port[RIG_PEER] == port[RIG_OWN] || port[RIG_OWN]->transport == RIG_INFINIBAND)
 		return effect;
 	return rig_worse(effect, check_gids(rig, choice->path, &request->peer_gid, findings));
 }

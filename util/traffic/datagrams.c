@@ -95,6 +95,8 @@ bool datagrams_open(struct datagrams *datagrams, const struct rig *rig, const st
 
 	*datagrams = (struct datagrams){ .header_bytes = (is_ipv4 ? 20 : 40) + UDP_HEADER_BYTES,
 					 .end = { { -1 }, { -1 } } };
+	if (is_iwarp && !path->addr[0])
+		return false;
 	if (is_iwarp) {
 		datagrams->most_bytes =
 			MIN(rig_link(rig, path->addr[0]->link)->mtu, MOST_IP_BYTES) -

@@ -25,7 +25,7 @@ run_examples() {
 	watch_cable
 	run_commands "$*" < <(cd "$SCENARIOS/../../man" && sed -sn '/^\.EX/,/^\.EE/ { /^\./d; s/\\-/-/g; s/\\(aq/'"'"'/g; p }' "$@" |
 		sed 's/fi_pingpong -e msg$/& -S 4096/')
-	crossed 1 65536
+	crossed 1 $((10 * 4096))
 }
 
 # The last one leaves addresses on the ports. fabtests/guide runs the commands that start rigs.
