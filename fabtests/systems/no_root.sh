@@ -12,4 +12,8 @@ rm -rf home/loopnic
 mv home/loopnic-env moved
 ldd moved/bin/fi_loopnic >libraries
 contains libraries "libfabric.so.1 => $PWD/moved/"
+prefix=$PWD/moved eval "$(readme_block 'After moving that prefix')"
+fi_info -e >parameters
+contains parameters FI_OFI_LOOPNIC_PORTS
+unset FI_PROVIDER_PATH
 crosses_from "$PWD/moved" --user nobody

@@ -96,15 +96,17 @@ void provider_observe(struct rig_host *host)
  */
 void provider_make_findable(const struct rig_host *host)
 {
-	char *path = search_path(), *longer = NULL;
+	char *path, *longer = NULL;
 	bool has_other = false;
 
-	if (*host->provider_folder &&
-	    (!search(path, host->provider_folder, &has_other) || has_other)) {
+	if (!*host->provider_folder)
+		return;
+	path = search_path();
+	if (!search(path, host->provider_folder, &has_other) || has_other)
 		longer = cli_format("%s%s:%s", has_other || *path == '@' ? "@" : "",
 				    host->provider_folder, path + (*path == '@'));
-		rig_put_setting("FI_PROVIDER_PATH", longer);
-	}
+	/* Even the usual folder: a libfabric that was moved, or the program's own, has another. */
+	rig_put_setting("FI_PROVIDER_PATH", longer ? longer : path);
 	free(longer);
 	free(path);
 }

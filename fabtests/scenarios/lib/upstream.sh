@@ -23,7 +23,7 @@ passes() {
 	timeout -k 2 $PROGRAM_LIMIT "$@" -p "$provider" -s "$A" &>server.log &
 	server=$!
 	for _ in {1..25}; do server_ready || grep -qE ' 0+:0000 0A ' /proc/net/tcp && break; sleep 0.1; done
-	attempt "$@" -p "$provider" -s "${CLIENT:-$B}" "$A"
+	FI_OFI_LOOPNIC_SIDE=${CLIENT_SIDE:-${FI_OFI_LOOPNIC_SIDE:-}} attempt "$@" -p "$provider" -s "${CLIENT:-$B}" "$A"
 	[ "$status" = 0 ] || kill "$server" 2>/dev/null
 	wait "$server" && [ "$status" = 0 ]
 }

@@ -29,6 +29,8 @@ compare verbs fi_dgram_pingpong -I 5 -S 512 -k
 compare verbs fi_av_test -e dgram -n 1 -g "$B" -s "$A"
 
 # verbs has a prefix on received datagrams alone, which those tests do not allow for. ofi_rxd does.
+# With -E, fabtests 2.6 give libfabric no address that could tell the ends apart.
+CLIENT_SIDE=b
 while read -ra words -u 3; do
 	compare 'verbs;ofi_rxd' "${words[@]}" -E
 done 3< <(paired_tests | grep -E '^fi_(rdm|rdm_(tagged_)?(pingpong|bw) -I 5|rma_bw -e rdm -o [a-z]+ -I 5)( -S 4096)?$')
