@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/types.h>
 #include <unistd.h>
@@ -59,6 +60,8 @@ int rig_observe_qdiscs(struct rig *rig);
 int rig_observe_missing_ports(struct rig *rig);
 /* The part of the details that says what is not installed, and on which distribution. */
 void rig_observe_packages(struct rig_host *host);
+/* @file may be NULL. */
+void rig_read_os_release(FILE *file, struct rig_host *host);
 /* The part of the details that is about rdma_cm: its listeners, and its own QP. */
 int rig_observe_cm(struct rig *rig);
 

@@ -8,9 +8,8 @@
 
 #include "observe/observe.h"
 
-static void observe_distribution(struct rig_host *host)
+void rig_read_os_release(FILE *file, struct rig_host *host)
 {
-	FILE *file = fopen("/etc/os-release", "re");
 	struct rig_text line, id = { "" }, like = { "" };
 
 	while (file && fgets(line.text, sizeof(line.text), file)) {
@@ -22,8 +21,6 @@ static void observe_distribution(struct rig_host *host)
 		else if (value && !strcmp(name, "ID_LIKE"))
 			rig_set(like.text, value);
 	}
-	if (file)
-		fclose(file);
 	rig_set(host->distribution,
 		rig_format("%s %s", *id.text ? id.text : "linux", like.text).text);
 }
@@ -56,11 +53,14 @@ static bool lacks_module(const char *kernel, const char *module)
 
 void rig_observe_packages(struct rig_host *host)
 {
+	FILE *release = fopen("/etc/os-release", "re");
 	struct utsname system;
 
 	if (!uname(&system))
 		rig_set(host->kernel, system.release);
-	observe_distribution(host);
+	rig_read_os_release(release, host);
+	if (release)
+		fclose(release);
 	for (enum rig_transport i = RIG_ROCE; i <= RIG_IWARP; i++)
 		host->lacks_soft_module[i] = lacks_module(host->kernel, rig_soft_driver(i)->module);
 	host->lacks_opensm = !matches_a_file("{,/usr,/usr/local}/{bin,sbin}/opensm");
