@@ -86,7 +86,9 @@ static bool find_in_table(const char *table, int port, struct rig_process *holde
 
 bool rig_find_port_holder(const char *protocol, int port, struct rig_process *holder)
 {
-	bool found = find_in_table(rig_format("/proc/net/%s", protocol).text, port, holder);
+	bool found;
 
+	*holder = (struct rig_process){ 0 };
+	found = find_in_table(rig_format("/proc/net/%s", protocol).text, port, holder);
 	return find_in_table(rig_format("/proc/net/%s6", protocol).text, port, holder) || found;
 }

@@ -53,10 +53,10 @@ attempt() {
 	print_file err
 }
 
-# exits STATUS COMMAND...
+# exits STATUS[|STATUS] COMMAND...
 exits() {
 	attempt "${@:2}"
-	[ $status = "$1" ] || { cat server.log 2>/dev/null || true; gojq -c 'del(.a, .b)' report.json 2>/dev/null || true; fail "status $status, not $1"; }
+	[[ $status =~ ^($1)$ ]] || { cat server.log 2>/dev/null || true; gojq -c 'del(.a, .b)' report.json 2>/dev/null || true; fail "status $status, not $1"; }
 }
 
 # pair SERVER... -- CLIENT...: both must succeed. The cable is watched from their start.

@@ -5,7 +5,8 @@
 rig
 pingpong=(--pair -- env "FI_PROVIDER_PATH=$LOOPNIC_NEWER_PROVIDER" fi_pingpong -e msg -S 4096 -I 50)
 
-REPORT='.findings[0].id == "libfabric-too-old"' expect_verdict idle 61 "${pingpong[@]}"
+# The status is that of the end that fails first.
+REPORT='.findings[0].id == "libfabric-too-old"' expect_verdict idle '61|103' "${pingpong[@]}"
 lacks err 'Pin the command'
 cable_idle
 take_next_step
