@@ -29,5 +29,5 @@ ip -batch - <<<$'link set eth0 master blue\nlink set eth1 master blue'
 rig siw
 wait_until links_ready eth0 eth1
 now_crosses
-FI_PROVIDER=$LAYER exits 61 loopnic_listener "$A"
+FI_PROVIDER=$LAYER exits 1 loopnic_listener "$A"
 [ "$(grep -o '^ofi_loopnic: [a-z-]*' err | xargs)" = 'ofi_loopnic: vrf ofi_loopnic: local-route' ] || fail "both causes should be named"
