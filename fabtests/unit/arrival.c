@@ -65,6 +65,24 @@ START_TEST(datagrams_are_crossed_only_if_some_arrived)
 }
 END_TEST
 
+START_TEST(a_handle_to_the_own_port_is_a_loop_unless_counters_rule_that_out)
+{
+	begin_evidence("rxe", 2);
+	ledger.sources.counts_cm_requests = true;
+	make_address_handle(0, "fe80::1");
+	send_datagrams(0, UNICAST, 20);
+	add_chatter();
+	EXPECT("crossed");
+	ck_assert_uint_eq(judge_evidence().connection_count, 1);
+	if (_i)
+		lose(1, 1);
+	else
+		count_packets(0, 0, 1, true);
+	EXPECT("partial");
+	free_evidence();
+}
+END_TEST
+
 START_TEST(multicast_leads_to_the_ports_that_joined)
 {
 	enum { ACROSS, OWN_PORT_TOO, NOBODY, BOTH_SEND };
@@ -131,6 +149,8 @@ END_TEST
 UNIT_GROUP(arrival)
 {
 	tcase_add_test(tests, datagrams_are_crossed_only_if_some_arrived);
+	tcase_add_loop_test(tests, a_handle_to_the_own_port_is_a_loop_unless_counters_rule_that_out,
+			    0, 2);
 	tcase_add_loop_test(tests, multicast_leads_to_the_ports_that_joined, 0, 4);
 	tcase_add_loop_test(tests, a_loop_that_the_counters_show_overrides_a_complete_record, 0, 2);
 	tcase_add_test(tests, qps_that_no_source_saw_must_be_ruled_out);

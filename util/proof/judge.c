@@ -110,19 +110,49 @@ static bool sort_connection(struct judge *j, const struct rig_connection *connec
 {
 	if (!rig_connection_is_within(connection, j->question->interval))
 		return true;
-	j->verdict.connection_count += (uint64_t)connection->count;
 	switch (rig_connection_course(j->rig, connection)) {
 	case RIG_COURSE_ACROSS:
 		return add_to_crossing(j, connection);
 	case RIG_COURSE_INSIDE:
-		j->looped += (uint64_t)connection->count;
-		name_loop_owner(j, connection);
 		return true;
 	default:
 		if (!j->stray)
 			j->stray = connection;
 		return true;
 	}
+}
+
+bool rig_is_unused_handle(const struct rig_verdict *verdict,
+			  const struct rig_connection *connection)
+{
+	return connection->is_datagram && !connection->is_multicast &&
+	       connection->from.port == connection->to.port &&
+	       verdict->never_looped[connection->from.port];
+}
+
+static void count_connection(struct judge *j, const struct rig_connection *connection)
+{
+	if (!rig_connection_is_within(connection, j->question->interval) ||
+	    rig_is_unused_handle(&j->verdict, connection))
+		return;
+	j->verdict.connection_count += (uint64_t)connection->count;
+	if (rig_connection_course(j->rig, connection) == RIG_COURSE_INSIDE) {
+		j->looped += (uint64_t)connection->count;
+		name_loop_owner(j, connection);
+	}
+}
+
+/* Programs put their own address among their peers', as newer fi_pingpong does. */
+static void count_connections(struct judge *j)
+{
+	rig_foreach(port, j->rig->ports)
+		j->verdict.never_looped[port - j->rig->ports.items] =
+			rig_port_use(&j->evidence, port)->partners &&
+			!*rig_check_nothing_looped(&j->evidence, port, false).text;
+	rig_foreach(connection, j->ledger->connections)
+		count_connection(j, connection);
+	rig_foreach(connection, j->ledger->folded)
+		count_connection(j, connection);
 }
 
 static bool sort_connections(struct judge *j)
@@ -427,6 +457,7 @@ struct rig_verdict rig_judge(const struct rig_ledger *ledger, const struct rig_q
 	struct judge j = { ledger->rig, ledger, question, { ledger, question->interval } };
 
 	if (sort_connections(&j)) {
+		count_connections(&j);
 		j.verdict.complete = is_complete(&j);
 		describe_loop(&j);
 		give_verdict(&j);

@@ -33,9 +33,14 @@ struct rig_verdict {
 	struct rig_count
 		rdma_bytes; /* that arrived, with their headers; known only if it crossed */
 	uint64_t connection_count;
+	bool never_looped[RIG_MAX_PORTS]; /* by the rig's ports: it crossed, and counters show that
+					   */
 };
 
 struct rig_verdict rig_judge(const struct rig_ledger *ledger, const struct rig_question *question);
+/* Whether it is only an address handle to its own port, which no datagram has used. */
+bool rig_is_unused_handle(const struct rig_verdict *verdict,
+			  const struct rig_connection *connection);
 /* Makes the question about the ports "A,B,C...". */
 void rig_question_name_group(struct rig_question *question, const struct rig *rig,
 			     const char *group);

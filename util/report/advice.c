@@ -108,7 +108,7 @@ static bool is_job_of_ranks(const struct rig_ledger *ledger, char *const *comman
 		return true;
 	rig_foreach(connection, ledger->connections)
 		if (rig_connection_course(ledger->rig, connection) == RIG_COURSE_INSIDE &&
-		    connection->from.pid != connection->to.pid &&
+		    !connection->is_datagram && connection->from.pid != connection->to.pid &&
 		    has_crossed(ledger, connection->from.pid) &&
 		    has_crossed(ledger, connection->to.pid))
 			return true;

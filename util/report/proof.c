@@ -61,6 +61,7 @@ static json_t *connections_json(const struct proof *proof)
 		rig_foreach(connection, proof->ledger->connections)
 			if (json_array_size(list) < RIG_LISTED_CONNECTIONS &&
 			    rig_connection_course(proof->ledger->rig, connection) == order[i] &&
+			    !rig_is_unused_handle(&proof->verdict, connection) &&
 			    rig_connection_is_within(connection, proof->question.interval))
 				json_array_append_new(list, connection_json(proof, connection));
 	return list;

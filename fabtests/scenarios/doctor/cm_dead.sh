@@ -12,6 +12,7 @@ for netdev in eth0 eth1; do
 	ip link set $netdev up
 done
 wait_until links_ready eth0 eth1
+! fi_loopnic run --timeout 10s --pair -- fi_pingpong -e msg -S 64 -I 1 || skip "rxe survives a link flap on kernel $(uname -r)"
 finds cm-dead
 gojq -r '.findings[] | select(.id == "cm-dead").fix' out | sh
 healthy
