@@ -71,7 +71,6 @@ START_TEST(a_handle_to_the_own_port_is_a_loop_unless_counters_rule_that_out)
 	ledger.sources.counts_cm_requests = true;
 	make_address_handle(0, "fe80::1");
 	send_datagrams(0, UNICAST, 20);
-	add_chatter();
 	EXPECT("crossed");
 	ck_assert_uint_eq(judge_evidence().connection_count, 1);
 	if (_i)
