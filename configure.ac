@@ -71,7 +71,7 @@ AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([timer_create], [rt])
 
 PKG_CHECK_VAR([FABRIC_LIBDIR], [libfabric], [libdir])
-AC_DEFINE_UNQUOTED([FABRIC_LIBRARY], ["$FABRIC_LIBDIR/libfabric.so.1"], [The libfabric that is built against.])
+AC_DEFINE_UNQUOTED([FABRIC_FOLDER], ["$FABRIC_LIBDIR"], [The folder of the libfabric that is built against.])
 
 AC_ARG_WITH([systemdsystemunitdir],
 	[AS_HELP_STRING([--with-systemdsystemunitdir=DIR], [where the unit goes @<:@PREFIX/lib/systemd/system@:>@])],

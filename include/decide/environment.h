@@ -26,8 +26,8 @@ struct rig_fix *rig_fix_variable(const struct rig_environment *environment, cons
 bool rig_find_variable(const struct rig_environment *environment, const char *name,
 		       struct rig_text *value);
 
-/* For a provider built against the release @built, whose library was @library or NULL. */
-enum rig_effect rig_check_libfabric(uint32_t running, uint32_t built, const char *library,
+/* For a provider built against the release @built, whose library is in @folder or NULL. */
+enum rig_effect rig_check_libfabric(uint32_t running, uint32_t built, const char *folder,
 				    struct rig_findings *findings);
 
 /* The faults that hold whatever the loop. */

@@ -422,7 +422,7 @@ static bool suits_library(void)
 	struct rig_findings findings = { 0 };
 	enum rig_effect effect = rig_check_libfabric(
 		fi_version(), FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION),
-		access(FABRIC_LIBRARY, R_OK) ? NULL : FABRIC_LIBRARY, &findings);
+		access(FABRIC_FOLDER "/libfabric.so.1", R_OK) ? NULL : FABRIC_FOLDER, &findings);
 
 	rig_say(&findings);
 	return !effect && loopnic_abi();

@@ -159,13 +159,14 @@ static uint32_t first_with_its_abi(uint32_t release)
 	return 1 << 16 | 17;
 }
 
-enum rig_effect rig_check_libfabric(uint32_t running, uint32_t built, const char *library,
+enum rig_effect rig_check_libfabric(uint32_t running, uint32_t built, const char *folder,
 				    struct rig_findings *findings)
 {
 	if (running >= first_with_its_abi(built))
 		return RIG_FINE;
+	/* Not LD_PRELOAD, since the library needs the rdma-core that lies beside it. */
 	return rig_report(findings, RIG_LIBFABRIC_TOO_OLD,
-			  library ? rig_fix_export("LD_PRELOAD", library) : NULL,
+			  folder ? rig_fix_export("LD_LIBRARY_PATH", folder) : NULL,
 			  "This program has libfabric %u.%u, and the provider was built against "
 			  "%u.%u. Give the program the newer library, or build loopnic against the "
 			  "older one, which must be 1.17 or later.",
