@@ -278,7 +278,7 @@ static const char *connect_wrongly(enum rig_finding_id id)
 	case RIG_LIBFABRIC_TOO_OLD:
 		ck_assert(!rig_check_libfabric(1 << 16 | 20, 1 << 16 | 22, NULL, &findings));
 		rig_check_libfabric(1 << 16 | 22, 2 << 16, "/new", &findings);
-		return "export LD_PRELOAD=/new/libfabric.so.1";
+		return "export LD_LIBRARY_PATH=/new";
 	case RIG_NO_DATAGRAMS:
 		port_at(1)->number = 2;
 		rig_choose_for_datagrams(&rig, &request, &choice, &findings);
