@@ -97,3 +97,15 @@ veth_ports() {
 	for ((n = $1; n < $2; n++)); do echo "link add rxe$n type rxe netdev veth$n"; done | rdma -b -
 	wait_until links_ready "veth$(($2 - 2))" "veth$(($2 - 1))"
 }
+
+# Both netdevs lose the address that GID 0 stands for, and get another.
+replace_link_local() {
+	local n
+	for n in 0 1; do
+		ip -batch - <<-END
+			link set eth$n addrgenmode none
+			addr flush dev eth$n
+			addr add fe80::100$n/64 dev eth$n nodad
+		END
+	done
+}

@@ -14,13 +14,7 @@ take_next_step
 crossed $((20 * 4096))
 unset FI_PROVIDER
 
-for n in 0 1; do
-	ip -batch - <<-END
-		link set eth$n addrgenmode none
-		addr flush dev eth$n
-		addr add fe80::100$n/64 dev eth$n nodad
-	END
-done
+replace_link_local
 attempt fi_loopnic run --timeout 20 --json=report.json "${datagrams[@]}"
 json '.findings[0].id == "default-gid"' report.json
 take_next_step

@@ -3,13 +3,7 @@
 # a link-local address that is not the MAC one gives default-gid and a GID that works
 rig rxe
 quiet_doctor
-for n in 0 1; do
-	ip -batch - <<-END
-		link set eth$n addrgenmode none
-		addr flush dev eth$n
-		addr add fe80::100$n/64 dev eth$n nodad
-	END
-done
+replace_link_local
 pingpong=(fi_loopnic run --pair -- ibv_rc_pingpong -n 100 -d '{dev}')
 
 attempt "${pingpong[@]}" -g 0
