@@ -4,6 +4,10 @@
 rig rxe
 datagrams=(fi_pingpong -e dgram -S 512 -I 50 -c)
 
+# Plain verbs passes too, inside one device.
+FI_PROVIDER=verbs both localhost "${datagrams[@]}"
+cable_idle
+
 FI_PROVIDER=$LAYER both localhost "${datagrams[@]}"
 lacks err ofi_loopnic
 crossed $((50 * 512))
