@@ -9,9 +9,9 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "observe/observe.h"
 #include "preload.h"
 
 /* A reader that makes no room for so long is stopped or dead, and must not hold the program. */
@@ -105,7 +105,7 @@ void preload_lose(void)
 struct rig_note preload_note(enum rig_note_kind kind, const struct ibv_context *context)
 {
 	struct rig_note note = {
-		.kind = kind, .pid = getpid(), .thread = (int32_t)syscall(SYS_gettid), .port = 1
+		.kind = kind, .pid = getpid(), .thread = rig_thread_id(), .port = 1
 	};
 
 	_Static_assert(sizeof(note.device) == sizeof(context->device->name),

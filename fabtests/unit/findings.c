@@ -276,8 +276,9 @@ static const char *connect_wrongly(enum rig_finding_id id)
 		rig_report_replaced(&named, &used, &findings);
 		return "";
 	case RIG_LIBFABRIC_TOO_OLD:
-		ck_assert(!rig_check_libfabric(1 << 16 | 20, 1 << 16 | 22, NULL, &findings));
-		rig_check_libfabric(1 << 16 | 22, 2 << 16, "/new", &findings);
+		ck_assert(rig_libfabric_serves(1 << 16 | 20, 1 << 16 | 22));
+		ck_assert(!rig_libfabric_serves(1 << 16 | 22, 2 << 16));
+		rig_report_old_libfabric(1 << 16 | 22, 2 << 16, "/new", NULL, &findings);
 		return "export LD_LIBRARY_PATH=/new";
 	case RIG_NO_DATAGRAMS:
 		port_at(1)->number = 2;
@@ -442,6 +443,24 @@ START_TEST(up_adds_its_options_to_steps_and_not_to_text_that_looks_like_them)
 }
 END_TEST
 
+START_TEST(the_fix_for_an_old_libfabric_keeps_the_other_folders)
+{
+	static const struct {
+		const char *path, *fix;
+	} cases[] = {
+		{ "", "export LD_LIBRARY_PATH=/new" },
+		{ "/old:/cuda", "export LD_LIBRARY_PATH=/new:/old:/cuda" },
+		{ "/newt", "export LD_LIBRARY_PATH=/new:/newt" },
+		{ "/new", "" },
+		{ "/new:/old", "" },
+	};
+
+	rig_report_old_libfabric(1 << 16 | 22, 2 << 16, "/new", cases[_i].path, &findings);
+	ck_assert_str_eq(fix_of(&findings.list.items[0]), cases[_i].fix);
+	rig_findings_free(&findings);
+}
+END_TEST
+
 static struct rig_fix *fix_that_must_not_be_built(void)
 {
 	ck_abort_msg("a fix was built for nobody");
@@ -481,6 +500,7 @@ UNIT_GROUP(findings)
 	tcase_add_loop_test(tests, every_finding_is_shown_with_its_fix, 0, RIG_FINDING_COUNT);
 	tcase_add_test(tests, a_fix_with_the_longest_names_is_whole);
 	tcase_add_test(tests, up_adds_its_options_to_steps_and_not_to_text_that_looks_like_them);
+	tcase_add_loop_test(tests, the_fix_for_an_old_libfabric_keeps_the_other_folders, 0, 5);
 	tcase_add_test(tests, no_fix_is_built_if_only_the_effect_is_wanted);
 	tcase_add_loop_test(tests, a_driver_keeps_its_traits_on_a_virtual_function, 0, 6);
 }

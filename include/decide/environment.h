@@ -26,9 +26,11 @@ struct rig_fix *rig_fix_variable(const struct rig_environment *environment, cons
 bool rig_find_variable(const struct rig_environment *environment, const char *name,
 		       struct rig_text *value);
 
-/* For a provider built against the release @built, whose library is in @folder or NULL. */
-enum rig_effect rig_check_libfabric(uint32_t running, uint32_t built, const char *folder,
-				    struct rig_findings *findings);
+/* Whether the release @running can load a provider that was built against @built. */
+bool rig_libfabric_serves(uint32_t running, uint32_t built);
+/* @folder holds the release @built, and @library_path is LD_LIBRARY_PATH. Either may be NULL. */
+void rig_report_old_libfabric(uint32_t running, uint32_t built, const char *folder,
+			      const char *library_path, struct rig_findings *findings);
 
 /* The faults that hold whatever the loop. */
 enum rig_effect rig_check_environment(const struct rig *rig, struct rig_findings *findings);

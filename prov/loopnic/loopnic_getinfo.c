@@ -419,13 +419,16 @@ static int answer_each_type(struct query *query, enum fi_ep_type type, struct fi
 
 static bool suits_library(void)
 {
+	const uint32_t built = FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION);
 	struct rig_findings findings = { 0 };
-	enum rig_effect effect = rig_check_libfabric(
-		fi_version(), FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION),
-		access(FABRIC_FOLDER "/libfabric.so.1", R_OK) ? NULL : FABRIC_FOLDER, &findings);
+	const char *folder;
 
+	if (rig_libfabric_serves(fi_version(), built))
+		return loopnic_abi() != NULL;
+	folder = access(FABRIC_FOLDER "/libfabric.so.1", R_OK) ? NULL : FABRIC_FOLDER;
+	rig_report_old_libfabric(fi_version(), built, folder, getenv("LD_LIBRARY_PATH"), &findings);
 	rig_say(&findings);
-	return !effect && loopnic_abi();
+	return false;
 }
 
 int loopnic_getinfo(uint32_t version, const char *node, const char *service, uint64_t flags,

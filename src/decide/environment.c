@@ -2,6 +2,7 @@
 #include "decide/environment.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -159,18 +160,39 @@ static uint32_t first_with_its_abi(uint32_t release)
 	return 1 << 16 | 17;
 }
 
-enum rig_effect rig_check_libfabric(uint32_t running, uint32_t built, const char *folder,
-				    struct rig_findings *findings)
+bool rig_libfabric_serves(uint32_t running, uint32_t built)
 {
-	if (running >= first_with_its_abi(built))
-		return RIG_FINE;
-	/* Not LD_PRELOAD, since the library needs the rdma-core that lies beside it. */
-	return rig_report(findings, RIG_LIBFABRIC_TOO_OLD,
-			  folder ? rig_fix_export("LD_LIBRARY_PATH", folder) : NULL,
-			  "This program has libfabric %u.%u, and the provider was built against "
-			  "%u.%u. Give the program the newer library, or build loopnic against the "
-			  "older one, which must be 1.17 or later.",
-			  running >> 16, running & 0xffff, built >> 16, built & 0xffff);
+	return running >= first_with_its_abi(built);
+}
+
+/* Not LD_PRELOAD, since the library needs the rdma-core that lies beside it. */
+static struct rig_fix *search_first(const char *folder, const char *path)
+{
+	size_t length = strlen(folder);
+	struct rig_fix *fix;
+	char *longer;
+
+	if (!path || !*path)
+		return rig_fix_export("LD_LIBRARY_PATH", folder);
+	/* It is first already, so the program has an RPATH. */
+	if (strcspn(path, ":") == length && !strncmp(path, folder, length))
+		return NULL;
+	if (asprintf(&longer, "%s:%s", folder, path) < 0)
+		return NULL;
+	fix = rig_fix_export("LD_LIBRARY_PATH", longer);
+	free(longer);
+	return fix;
+}
+
+void rig_report_old_libfabric(uint32_t running, uint32_t built, const char *folder,
+			      const char *library_path, struct rig_findings *findings)
+{
+	rig_report(findings, RIG_LIBFABRIC_TOO_OLD,
+		   folder ? search_first(folder, library_path) : NULL,
+		   "This program has libfabric %u.%u, and the provider was built against "
+		   "%u.%u. Give the program the newer library, or build loopnic against the "
+		   "older one, which must be 1.17 or later.",
+		   running >> 16, running & 0xffff, built >> 16, built & 0xffff);
 }
 
 static enum rig_effect check_ranges(const struct rig_environment *environment,
