@@ -149,9 +149,10 @@ static struct advice advice_for(const struct proof *proof, const struct attempt 
 
 	if (attempt->cause && attempt->cause->id == RIG_TOO_FEW_BYTES &&
 	    has_launcher(attempt->command) && !attempt->has_windows_on_ucx)
-		return again(attempt, "OMPI_MCA_osc=ucx", attempt->is_pinned ? NULL : "--pin",
-			     "Open MPI serves MPI_Put and its like from shared memory. Give them "
-			     "to UCX");
+		return again(
+			attempt, "OMPI_MCA_osc=ucx", attempt->is_pinned ? NULL : "--pin",
+			"If this is Open MPI, it serves MPI_Put and its like from shared memory. "
+			"Give them to UCX");
 	if (attempt->cause)
 		return for_cause(attempt->cause);
 	if (kind == RIG_UNPROVEN && !attempt->counts_kernel && kernel_had_connection(proof->ledger))
