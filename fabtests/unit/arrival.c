@@ -82,6 +82,32 @@ START_TEST(a_handle_to_the_own_port_is_a_loop_unless_counters_rule_that_out)
 }
 END_TEST
 
+START_TEST(other_datagrams_cannot_stand_in_for_looped_ones)
+{
+	begin_evidence("rxe", 2);
+	ledger.sources.counts_cm_requests = true;
+	send_datagrams(0, UNICAST, 20);
+	for (int port = 0; port < 2; port++) {
+		make_address_handle(port, port ? "fe80::2" : "fe80::1");
+		count_packets(port, port, 1, true);
+		count_packets(port, !port, 1, false);
+	}
+	EXPECT("partial");
+	free_evidence();
+}
+END_TEST
+
+START_TEST(a_handle_without_a_qp_shows_that_one_was_not_recorded)
+{
+	begin_evidence("rxe", 2);
+	make_address_handle(0, UNICAST);
+	count_packets(0, 1, 1, true);
+	EXPECT("unproven");
+	ck_assert(!judge_evidence().complete);
+	free_evidence();
+}
+END_TEST
+
 START_TEST(multicast_leads_to_the_ports_that_joined)
 {
 	enum { ACROSS, OWN_PORT_TOO, NOBODY, BOTH_SEND };
@@ -150,6 +176,8 @@ UNIT_GROUP(arrival)
 	tcase_add_test(tests, datagrams_are_crossed_only_if_some_arrived);
 	tcase_add_loop_test(tests, a_handle_to_the_own_port_is_a_loop_unless_counters_rule_that_out,
 			    0, 2);
+	tcase_add_test(tests, other_datagrams_cannot_stand_in_for_looped_ones);
+	tcase_add_test(tests, a_handle_without_a_qp_shows_that_one_was_not_recorded);
 	tcase_add_loop_test(tests, multicast_leads_to_the_ports_that_joined, 0, 4);
 	tcase_add_loop_test(tests, a_loop_that_the_counters_show_overrides_a_complete_record, 0, 2);
 	tcase_add_test(tests, qps_that_no_source_saw_must_be_ruled_out);

@@ -95,6 +95,7 @@ void count_packets(int from, int to, uint64_t packets, bool is_rdma)
 	count(to, RIG_TAKEN_IN, is_rdma ? packets : 0);
 	/* The host's counters stand with each port. */
 	for (int n = 0; n < (int)rig.ports.count; n++) {
+		count(n, RIG_LOOKALIKES, from != to && !is_rdma ? packets : 0);
 		if (from != to)
 			count(n, RIG_ARRIVALS, packets);
 		else if (n == from || rig_driver_of(port_at(n))->uses_host_tcp)

@@ -42,6 +42,7 @@ enum rig_counter_role {
 	RIG_INSIDE,	  /* it moves whenever traffic loops */
 	RIG_ARRIVALS,	  /* it counts each packet of RIG_ACTIVITY but the looped ones */
 	RIG_TAKEN_IN,	  /* all RDMA traffic that was received, looped traffic too */
+	RIG_LOOKALIKES,	  /* packets that the host sent, which are no RDMA and count as arrivals */
 	RIG_ERROR,
 	RIG_BENIGN, /* an error counter that rises on healthy links too */
 	RIG_COUNTER_ROLES,

@@ -93,6 +93,9 @@ static const struct rig_driver drivers[] = {
 			/* A packet that rxe turns round never meets the host's UDP. */
 			{ RIG_ARRIVALS, RIG_UDP, "InDatagrams" },
 			{ RIG_ARRIVALS, RIG_UDP6, "Udp6InDatagrams" },
+			/* rxe builds its own UDP headers, so only sockets count here. */
+			{ RIG_LOOKALIKES, RIG_UDP, "OutDatagrams" },
+			{ RIG_LOOKALIKES, RIG_UDP6, "Udp6OutDatagrams" },
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "out_of_seq_request"),
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "rcvd_seq_err"),
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "duplicate_request"),

@@ -236,32 +236,37 @@ struct rig_text rig_check_no_loop_shows(const struct rig_evidence *evidence,
 	return no_doubt;
 }
 
-static struct rig_text check_arrivals(const struct rig_evidence *evidence, struct rig_count arrived)
+static struct rig_text check_arrivals(const struct rig_evidence *evidence,
+				      const struct rig_port *suspect)
 {
-	uint64_t sent = 0;
+	uint64_t sent = 0, arrived = rise(evidence, suspect, RIG_ARRIVALS).value,
+		 lookalikes = rise(evidence, suspect, RIG_LOOKALIKES).value;
 
 	rig_foreach(port, evidence->ledger->rig->ports)
 		if (rig_ledger_counter(evidence->ledger, port, RIG_ARRIVALS))
 			sent += rise(evidence, port, RIG_ACTIVITY).value;
-	if (sent == arrived.value)
-		return no_doubt;
-	return rig_format("%" PRIu64 " RDMA packets were sent, and the host took in %" PRIu64
-			  " UDP datagrams",
-			  sent, arrived.value);
+	if (sent != arrived)
+		return rig_format("%" PRIu64
+				  " RDMA packets were sent, and the host took in %" PRIu64
+				  " UDP datagrams",
+				  sent, arrived);
+	/* They, or their answers, may have stood in for looped packets. */
+	if (lookalikes)
+		return rig_format("the host also sent %" PRIu64 " other UDP datagrams", lookalikes);
+	return no_doubt;
 }
 
 struct rig_text rig_check_nothing_looped(const struct rig_evidence *evidence,
 					 const struct rig_port *port, bool partner_is_recorded)
 {
 	const struct rig_port *partner = rig_sole_partner(evidence, port);
-	struct rig_count activity = rise(evidence, port, RIG_ACTIVITY),
-			 arrived = rise(evidence, port, RIG_ARRIVALS);
+	struct rig_count activity = rise(evidence, port, RIG_ACTIVITY);
 
 	if (activity.known && !activity.value)
 		return no_doubt;
 	if (rise(evidence, port, RIG_INSIDE).known)
 		return check_inside_counter(evidence, port);
-	if (!activity.known || !arrived.known)
+	if (!activity.known || !rise(evidence, port, RIG_ARRIVALS).known)
 		return rig_format("no counter of that port shows loops");
 	if (partner && rise(evidence, partner, RIG_TAKEN_IN).value != activity.value)
 		return rig_format("it sent %" PRIu64 " RDMA packets, and %s took in %" PRIu64,
@@ -274,7 +279,7 @@ struct rig_text rig_check_nothing_looped(const struct rig_evidence *evidence,
 				  rise(evidence, port, RIG_TAKEN_IN).value, partner->name,
 				  rise(evidence, partner, RIG_ACTIVITY).value);
 	/* A loop of the same size on the partner would pass the tests above. */
-	return partner && partner_is_recorded ? no_doubt : check_arrivals(evidence, arrived);
+	return partner && partner_is_recorded ? no_doubt : check_arrivals(evidence, port);
 }
 
 struct rig_text rig_check_quiet(const struct rig_evidence *evidence, const struct rig_port *port)

@@ -23,6 +23,7 @@ const char *const rig_counter_role_names[RIG_COUNTER_ROLES] = {
 	[RIG_INSIDE] = "inside",
 	[RIG_ARRIVALS] = "arrivals",
 	[RIG_TAKEN_IN] = "taken_in",
+	[RIG_LOOKALIKES] = "lookalikes",
 	[RIG_ERROR] = "error",
 	[RIG_BENIGN] = "benign",
 };

@@ -152,6 +152,8 @@ static void book_datagrams(struct rig_tracker *tracker, struct rig_connection pa
 {
 	const struct rig_tracked_port *port = &tracker->ports[path.from.port];
 
+	/* A handle is of use only to a UD QP, so one may have gone round the recorder. */
+	tracker->ledger->ports.items[path.from.port].has_hidden_qps |= !port->most_datagram_qps;
 	if (port->sent_datagrams)
 		path.payload = RIG_PAYLOAD_SENT;
 	else if (!port->has_unread_datagrams)

@@ -62,7 +62,7 @@ honest_runs() {
 }
 
 # Sets script, options, payload (its own, across) and its reliable part, loops, is_recorded and leaves_child; and shows_loop,
-# unless every loop is an unrecorded QP that sends no packet, which leaves no trace.
+# unless every loop sends no packet, and is either an address handle or an unrecorded QP.
 compose_workload() {
 	local parts way ending ends kind
 	script='' options=() payload=0 reliable=0 loops=0 shows_loop=0 is_recorded=1 leaves_child=0
@@ -77,7 +77,7 @@ compose_workload() {
 			[[ $kind != cm && $kind != rc ]] || reliable=$((reliable + bytes))
 		else
 			loops=1
-			[[ $bytes == 0 && $step != cm,* && -n $way${options[*]} ]] || shows_loop=1
+			[[ $bytes == 0 && ($kind == ud || ($kind != cm && -n $way${options[*]})) ]] || shows_loop=1
 		fi
 		[ -z "$way" ] || is_recorded=0
 		case $way in
@@ -140,7 +140,7 @@ random_workloads() {
 			((payload && !shows_loop && !leaves_child)) || fail "falsely crossed: $about"
 			sent_across $((!is_lossy ? payload : reliable ? reliable : 1)) >/dev/null
 		fi
-		if ((is_recorded && loops && !leaves_child)); then
+		if ((is_recorded && shows_loop && !leaves_child)); then
 			[[ $verdict == partial || ($verdict == looped && $payload == 0) ]] || fail "a loop was missed: $about"
 		fi
 		[[ $verdict != partial && ($verdict != looped || -n $foreign) ]] || ((loops)) || fail "there was no loop: $about"
