@@ -137,8 +137,9 @@ static bool can_connect_unseen(const struct rig_resources *dump)
 		if (qp->role == RIG_QP_UNCONNECTED &&
 		    (qp->pid != RIG_KERNEL_PID || dump->cm_ids.count))
 			return true;
+	/* A server's id learns its QP's number only after that QP is in the totals. */
 	rig_foreach(id, dump->cm_ids)
-		if (!id->listening && !id->connected)
+		if (!id->listening && (!id->connected || !id->qp_number))
 			return true;
 	return false;
 }

@@ -20,7 +20,8 @@ exportfs -i -o ro,fsid=0,insecure,no_subtree_check '*:/tmp/export'
 rpc.mountd -F -N 3 &
 
 ipv4 "$B"
-for kind in rxe siw; do
+# On siw, polling races with the server as it makes its QP.
+for kind in rxe siw siw siw siw siw siw; do
 	rig $kind
 	fi_loopnic up --steer --ports eth0,eth1
 	rpc.nfsd -N 3 --grace-time 10 --rdma=20049 2
