@@ -2,7 +2,6 @@
 #include "decide/environment.h"
 
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -169,19 +168,13 @@ bool rig_libfabric_serves(uint32_t running, uint32_t built)
 static struct rig_fix *search_first(const char *folder, const char *path)
 {
 	size_t length = strlen(folder);
-	struct rig_fix *fix;
-	char *longer;
 
 	if (!path || !*path)
 		return rig_fix_export("LD_LIBRARY_PATH", folder);
 	/* It is first already, so the program has an RPATH. */
 	if (strcspn(path, ":") == length && !strncmp(path, folder, length))
 		return NULL;
-	if (asprintf(&longer, "%s:%s", folder, path) < 0)
-		return NULL;
-	fix = rig_fix_export("LD_LIBRARY_PATH", longer);
-	free(longer);
-	return fix;
+	return rig_fix_run("export LD_LIBRARY_PATH=%s:%s", folder, path);
 }
 
 void rig_report_old_libfabric(uint32_t running, uint32_t built, const char *folder,
