@@ -73,6 +73,9 @@ START_TEST(a_handle_to_the_own_port_is_a_loop_unless_counters_rule_that_out)
 	send_datagrams(0, UNICAST, 20);
 	EXPECT("crossed");
 	ck_assert_uint_eq(judge_evidence().connection_count, 1);
+	/* One arrives after its QP has gone. */
+	--*last_reading(1, RIG_TAKEN_IN);
+	EXPECT("crossed");
 	if (_i)
 		lose(1, 1);
 	else

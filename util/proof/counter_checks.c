@@ -282,6 +282,17 @@ struct rig_text rig_check_nothing_looped(const struct rig_evidence *evidence,
 	return partner && partner_is_recorded ? no_doubt : check_arrivals(evidence, port);
 }
 
+bool rig_every_packet_arrived(const struct rig_evidence *evidence, const struct rig_port *port)
+{
+	/* Multicast can arrive twice. */
+	rig_foreach(sender, evidence->ledger->rig->ports)
+		if (rig_port_use(evidence, sender)->sends_multicast)
+			return false;
+	return rise(evidence, port, RIG_ACTIVITY).known &&
+	       rise(evidence, port, RIG_ARRIVALS).known &&
+	       rise(evidence, port, RIG_LOOKALIKES).known && !*check_arrivals(evidence, port).text;
+}
+
 struct rig_text rig_check_quiet(const struct rig_evidence *evidence, const struct rig_port *port)
 {
 	struct rig_count rdma = rise(evidence, port, RIG_ACTIVITY),

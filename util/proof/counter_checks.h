@@ -42,6 +42,8 @@ struct rig_text rig_check_no_loop_shows(const struct rig_evidence *evidence,
 /* Whether the counters rule out even one looped packet on @port. */
 struct rig_text rig_check_nothing_looped(const struct rig_evidence *evidence,
 					 const struct rig_port *port, bool partner_is_recorded);
+/* Over the network, even if its QP had gone by then, as that of a peer that exits first has. */
+bool rig_every_packet_arrived(const struct rig_evidence *evidence, const struct rig_port *port);
 /* Whether @port can have had no RDMA traffic. */
 struct rig_text rig_check_quiet(const struct rig_evidence *evidence, const struct rig_port *port);
 /* Whether most of its RDMA traffic never left @port. */

@@ -148,7 +148,8 @@ static void count_connections(struct judge *j)
 	rig_foreach(port, j->rig->ports)
 		j->verdict.never_looped[port - j->rig->ports.items] =
 			rig_port_use(&j->evidence, port)->partners &&
-			!*rig_check_nothing_looped(&j->evidence, port, false).text;
+			(rig_every_packet_arrived(&j->evidence, port) ||
+			 !*rig_check_nothing_looped(&j->evidence, port, false).text);
 	rig_foreach(connection, j->ledger->connections)
 		count_connection(j, connection);
 	rig_foreach(connection, j->ledger->folded)
