@@ -33,7 +33,7 @@ static const struct rig_port *port_of(const struct resource_dump *dump, struct n
 	return port ? port : dump->device;
 }
 
-static enum rig_qp_role qp_role(int type, int state)
+static enum rig_qp_role qp_role(int type, int state, uint32_t remote_number)
 {
 	if (type == QP_TYPE_GSI)
 		return state == IBV_QPS_ERR ? RIG_QP_DEAD_MANAGEMENT : RIG_QP_OTHER;
@@ -46,6 +46,9 @@ static enum rig_qp_role qp_role(int type, int state)
 	    type != IBV_QPT_XRC_RECV)
 		return RIG_QP_OTHER;
 	if (state < IBV_QPS_RTR)
+		return RIG_QP_UNCONNECTED;
+	/* Newer rxe sets the state before the peer, and a dump can come in between. */
+	if (state == IBV_QPS_RTR && !remote_number && (type == IBV_QPT_RC || type == IBV_QPT_UC))
 		return RIG_QP_UNCONNECTED;
 	return state <= IBV_QPS_SQE ? RIG_QP_CONNECTED : RIG_QP_OTHER;
 }
@@ -63,10 +66,10 @@ static int add_qp(struct resource_dump *dump, struct nlattr **at)
 	if (!qp)
 		return -ENOMEM;
 	qp->port = port_of(dump, at);
-	qp->role = qp_role(rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_TYPE]),
-			   rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_STATE]));
 	qp->number = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_LQPN]);
 	qp->remote_number = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_RQPN]);
+	qp->role = qp_role(rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_TYPE]),
+			   rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_STATE]), qp->remote_number);
 	qp->receive_psn = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_RQ_PSN]);
 	qp->pid = owner_of(at);
 	qp->is_ipoib = qp->pid == RIG_KERNEL_PID &&
