@@ -17,7 +17,7 @@ static struct rig_count element(const struct nlattr *array, size_t index)
 	struct rig_count count = { array && (size_t)nla_len(array) / sizeof(uint64_t) > index };
 
 	if (count.known)
-		memcpy(&count.value, (const uint64_t *)nla_data(array) + index,
+		memcpy(&count.value, (const char *)nla_data(array) + index * sizeof(uint64_t),
 		       sizeof(count.value));
 	return count;
 }
