@@ -87,7 +87,9 @@ END_TEST
 
 START_TEST(other_datagrams_cannot_stand_in_for_looped_ones)
 {
-	begin_evidence("rxe", 2);
+	enum { COUNTED, SOCKETS_UNREAD, THIRD_PORT_UNREAD };
+
+	begin_evidence("rxe", 3);
 	ledger.sources.counts_cm_requests = true;
 	send_datagrams(0, UNICAST, 20);
 	for (int port = 0; port < 2; port++) {
@@ -95,6 +97,10 @@ START_TEST(other_datagrams_cannot_stand_in_for_looped_ones)
 		count_packets(port, port, 1, true);
 		count_packets(port, !port, 1, false);
 	}
+	for (int port = 0; port < 3 && _i != COUNTED; port++)
+		*last_reading(port, RIG_LOOKALIKES) = _i == SOCKETS_UNREAD ? -1 : 0;
+	if (_i == THIRD_PORT_UNREAD)
+		*last_reading(2, RIG_ACTIVITY) = -1;
 	EXPECT("partial");
 	free_evidence();
 }
@@ -179,7 +185,7 @@ UNIT_GROUP(arrival)
 	tcase_add_test(tests, datagrams_are_crossed_only_if_some_arrived);
 	tcase_add_loop_test(tests, a_handle_to_the_own_port_is_a_loop_unless_counters_rule_that_out,
 			    0, 2);
-	tcase_add_test(tests, other_datagrams_cannot_stand_in_for_looped_ones);
+	tcase_add_loop_test(tests, other_datagrams_cannot_stand_in_for_looped_ones, 0, 3);
 	tcase_add_test(tests, a_handle_without_a_qp_shows_that_one_was_not_recorded);
 	tcase_add_loop_test(tests, multicast_leads_to_the_ports_that_joined, 0, 4);
 	tcase_add_loop_test(tests, a_loop_that_the_counters_show_overrides_a_complete_record, 0, 2);

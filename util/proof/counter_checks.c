@@ -239,20 +239,32 @@ struct rig_text rig_check_no_loop_shows(const struct rig_evidence *evidence,
 static struct rig_text check_arrivals(const struct rig_evidence *evidence,
 				      const struct rig_port *suspect)
 {
-	uint64_t sent = 0, arrived = rise(evidence, suspect, RIG_ARRIVALS).value,
-		 lookalikes = rise(evidence, suspect, RIG_LOOKALIKES).value;
+	struct rig_count lookalikes = rise(evidence, suspect, RIG_LOOKALIKES);
+	uint64_t sent = 0, arrived = rise(evidence, suspect, RIG_ARRIVALS).value;
 
-	rig_foreach(port, evidence->ledger->rig->ports)
-		if (rig_ledger_counter(evidence->ledger, port, RIG_ARRIVALS))
-			sent += rise(evidence, port, RIG_ACTIVITY).value;
+	rig_foreach(port, evidence->ledger->rig->ports) {
+		struct rig_count activity = rise(evidence, port, RIG_ACTIVITY);
+
+		if (!rig_ledger_counter(evidence->ledger, port, RIG_ARRIVALS))
+			continue;
+		if (!activity.known)
+			return rig_format("the RDMA counters of %s are missing, or were reset",
+					  port->name);
+		sent += activity.value;
+	}
 	if (sent != arrived)
 		return rig_format("%" PRIu64
 				  " RDMA packets were sent, and the host took in %" PRIu64
 				  " UDP datagrams",
 				  sent, arrived);
+	/* The ledgers of 0.2 have no such counter. */
+	if (!lookalikes.known && rig_ledger_counter(evidence->ledger, suspect, RIG_LOOKALIKES))
+		return rig_format(
+			"the host's count of sent UDP datagrams is missing, or was reset");
 	/* They, or their answers, may have stood in for looped packets. */
-	if (lookalikes)
-		return rig_format("the host also sent %" PRIu64 " other UDP datagrams", lookalikes);
+	if (lookalikes.value)
+		return rig_format("the host also sent %" PRIu64 " other UDP datagrams",
+				  lookalikes.value);
 	return no_doubt;
 }
 
@@ -288,8 +300,7 @@ bool rig_every_packet_arrived(const struct rig_evidence *evidence, const struct 
 	rig_foreach(sender, evidence->ledger->rig->ports)
 		if (rig_port_use(evidence, sender)->sends_multicast)
 			return false;
-	return rise(evidence, port, RIG_ACTIVITY).known &&
-	       rise(evidence, port, RIG_ARRIVALS).known &&
+	return rise(evidence, port, RIG_ARRIVALS).known &&
 	       rise(evidence, port, RIG_LOOKALIKES).known && !*check_arrivals(evidence, port).text;
 }
 
