@@ -148,12 +148,18 @@ static void book_multicast(struct rig_tracker *tracker, struct rig_connection pa
 		book(tracker, &path);
 }
 
+/* Handles and groups are of use only to a UD QP, so one may have gone round the recorder. */
+static void expect_datagram_qp(struct rig_tracker *tracker, size_t port)
+{
+	if (!tracker->ports[port].most_datagram_qps)
+		tracker->ledger->ports.items[port].has_hidden_qps = true;
+}
+
 static void book_datagrams(struct rig_tracker *tracker, struct rig_connection path)
 {
 	const struct rig_tracked_port *port = &tracker->ports[path.from.port];
 
-	/* A handle is of use only to a UD QP, so one may have gone round the recorder. */
-	tracker->ledger->ports.items[path.from.port].has_hidden_qps |= !port->most_datagram_qps;
+	expect_datagram_qp(tracker, (size_t)path.from.port);
 	if (port->sent_datagrams)
 		path.payload = RIG_PAYLOAD_SENT;
 	else if (!port->has_unread_datagrams)
@@ -177,10 +183,9 @@ int rig_tracker_finish(struct rig_tracker *tracker)
 
 	rig_foreach(path, tracker->datagram_paths)
 		book_datagrams(tracker, *path);
-	/* A group's member is a UD QP, so one went round the recorder. */
 	for (size_t i = 0; i < tracker->ledger->ports.count; i++)
-		tracker->ledger->ports.items[i].has_hidden_qps |=
-			tracker->ports[i].has_group_member && !tracker->ports[i].most_datagram_qps;
+		if (tracker->ports[i].has_group_member)
+			expect_datagram_qp(tracker, i);
 	free(tracker->datagram_paths.items);
 	free(tracker->ends.items);
 	free(tracker->ports);
