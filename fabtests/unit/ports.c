@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What only a card's ports have: no need of an address, flow control, and several to a device. */
+/* What only a card's ports have: flow control, virtual functions, no need of an address, and more.
+ */
 #include "unit.h"
 #include "base/cli.h"
 
@@ -110,10 +111,30 @@ START_TEST(flow_control_must_be_on_and_alike)
 }
 END_TEST
 
+START_TEST(a_driver_keeps_its_traits_on_a_virtual_function)
+{
+	static const char *const names[] = {
+		"rxe", "siw", "mlx5_core", "mlx4_core", "bnxt_en", ""
+	};
+	struct rig_port port = { 0 };
+	const struct rig_driver *whole, *part;
+
+	rig_set(port.driver, names[_i]);
+	whole = rig_driver_of(&port);
+	rig_set(port.physical_function, "0000:01:00.0");
+	part = rig_driver_of(&port);
+	ck_assert_str_eq(part->name, names[_i]);
+	ck_assert(part->offloaded == (_i >= 2) && whole->offloaded == part->offloaded);
+	ck_assert(part->psns_move == whole->psns_move && part->uses_host_tcp == (_i == 1));
+	ck_assert(!part->physical && !part->counters[0].role);
+}
+END_TEST
+
 UNIT_GROUP(ports)
 {
 	tcase_add_loop_test(tests, only_the_provider_needs_ipoib, 0, 2);
 	tcase_add_loop_test(tests, roce_v1_serves_for_want_of_an_address, 0, 2);
 	tcase_add_test(tests, a_program_on_the_wrong_port_of_one_device_is_told_the_option);
 	tcase_add_loop_test(tests, flow_control_must_be_on_and_alike, 0, ARRAY_SIZE(controls));
+	tcase_add_loop_test(tests, a_driver_keeps_its_traits_on_a_virtual_function, 0, 6);
 }
