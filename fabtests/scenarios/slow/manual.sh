@@ -15,7 +15,7 @@ run_commands() {
 # run_page PAGE: its blocks that are fenced as sh.
 run_page() {
 	watch_cable
-	run_commands "$1" < <(awk '/^```/ { runs = $0 == "```sh"; next } runs' "$SCENARIOS/../../$1")
+	run_commands "$1" < <("$SCENARIOS/../code_blocks" sh "$1")
 	crossed 1 65536
 }
 

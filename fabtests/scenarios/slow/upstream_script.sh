@@ -9,9 +9,8 @@ rig rxe
 exits 0 fi_loopnic up
 mapfile -t addresses < <(grep -oE '([0-9]+\.){3}[0-9]+' out | awk '!seen[$0]++')
 ln -s "$SCENARIOS/.." fabtests
-# shellcheck disable=SC2016 # they are Markdown's, and the guide's
-sed -n '/^```sh$/,/^```$/ { /^```/d; s| -S | -S -f $configs/soft.exclude |; p }' \
-	"$SCENARIOS/../../docs/upstream-fabtests.md" >page.sh
+# shellcheck disable=SC2016 # the variable is the guide's
+"$SCENARIOS/../code_blocks" sh docs/upstream-fabtests.md | sed 's| -S | -S -f $configs/soft.exclude |' >page.sh
 
 watch_cable
 PROGRAM_LIMIT=1700 exits 0 env A="${addresses[0]}" B="${addresses[1]}" FI_UNIVERSE_SIZE=16 bash -e page.sh </dev/null

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # the commands of the guide to a health check pass on a sound switch, and touch only their ports
 rig rxe 6
-awk '/^```/ { runs = $0 == "```sh"; next } runs' "$SCENARIOS/../../docs/health-check.md" | sed 's/mlx5_/rxe/g' >page.sh
+"$SCENARIOS/../code_blocks" sh docs/health-check.md | sed 's/mlx5_/rxe/g' >page.sh
 watch_links
 PROGRAM_LIMIT=200 exits 0 bash -e page.sh
 gojq -e '[.ports[].health] == ["good", "good", "good", "good"]' health.json
