@@ -96,7 +96,7 @@ START_TEST(missing_or_surplus_evidence_is_unproven)
 		"added or renamed",
 		"not the named loop",
 		"Not all on rxe2",
-		"no far end on this host",
+		"on another host",
 		"RDMA counters of rxe0 are missing",
 	};
 	struct rig_note note;
@@ -168,6 +168,22 @@ START_TEST(hidden_qps_and_lost_notes_leave_the_proof_to_the_counters)
 	EXPECT_UNPROVEN("vport_loopback_bytes rose by 1");
 	*last_reading(0, RIG_INSIDE) = RIG_UNKNOWN;
 	EXPECT_UNPROVEN("no counter of that port shows loops");
+	free_evidence();
+}
+END_TEST
+
+/* A poll can fall after one QP of a loop has connected, and before the other has. */
+START_TEST(a_connection_with_one_polled_end_is_unproven_and_says_so)
+{
+	struct rig_resources resources = { 0 };
+
+	begin_evidence(_i ? "mlx5_core" : "rxe", 2);
+	add_connection(RECORDED, OWN, 1, 0, 5000);
+	*cli_append(resources.qps) =
+		(struct rig_qp){ port_at(0), RIG_QP_CONNECTED, 30, 31, 1, OWN };
+	poll_once(&resources);
+	EXPECT_UNPROVEN("was not seen");
+	free(resources.qps.items);
 	free_evidence();
 }
 END_TEST
@@ -390,6 +406,7 @@ UNIT_GROUP(judge)
 			    0, ARRAY_SIZE(drivers));
 	tcase_add_loop_test(tests, missing_or_surplus_evidence_is_unproven, 0, 11);
 	tcase_add_loop_test(tests, hidden_qps_and_lost_notes_leave_the_proof_to_the_counters, 0, 4);
+	tcase_add_loop_test(tests, a_connection_with_one_polled_end_is_unproven_and_says_so, 0, 2);
 	tcase_add_loop_test(tests, an_unseen_brief_connection_is_not_idle, 0, ARRAY_SIZE(drivers));
 	tcase_add_test(tests, offloaded_iwarp_needs_a_count_of_its_payload);
 	tcase_add_loop_test(tests, ipoib_and_management_packets_are_no_other_traffic, 0, 2);

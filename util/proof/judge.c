@@ -255,8 +255,9 @@ static bool ledger_is_closed(struct judge *j)
 	if (!j->stray)
 		return true;
 	if (j->stray->to.port == RIG_NO_PORT)
-		return doubt(j, "A connection on %s has no far end on this host.",
-			     rig_end_port(j->rig, &j->stray->from)->name);
+		return doubt(
+			j, "The far end of a connection on %s is on another host, or was not seen.",
+			rig_end_port(j->rig, &j->stray->from)->name);
 	return doubt(
 		j, "One end of a connection from %s to %s was not the command's, or was not seen.",
 		rig_end_port(j->rig, &j->stray->from)->name,

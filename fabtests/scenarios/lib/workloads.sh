@@ -33,6 +33,16 @@ judged() {
 	tally[$verdict $record]=$((${tally[$verdict $record]:-0} + 1))
 }
 
+# expect_brief_loop ARGUMENT...: the command crosses, and also has a brief loop that is not recorded.
+# Polling may catch both ends of that loop, or one, or neither. Then the counters must show it.
+expect_brief_loop() {
+	local -A tally=()
+	local doubts='was not seen|an unseen loop is not ruled out|RDMA packets, and only [0-9]+ left the port'
+	judged "$@"
+	[[ $record == sampled && ($verdict == partial || ($verdict == unproven && $reason =~ $doubts)) ]] ||
+		fail "$verdict, $record. $reason"
+}
+
 print_tally() {
 	local result
 	for result in "${!tally[@]}"; do echo "$SOFT: ${tally[$result]} $result"; done | sort

@@ -6,15 +6,13 @@ prepared_ipv4
 flood cable 5
 flood lo 5
 
-declare -A tally
 for kind in rc uc; do
-	judged -- loopnic_workload -s "rc,$ACROSS,64" "$kind,$INSIDE_A,1"
-	[[ $record == sampled && ($verdict == partial || $reason =~ 'unseen loop'|'left the port') ]] ||
-		fail "$verdict, $record. $reason"
+	expect_brief_loop -- loopnic_workload -s "rc,$ACROSS,64" "$kind,$INSIDE_A,1"
 	sent_across 64
 done
 
 # Multicast reaches the other port and loops as well, while all else is recorded.
+declare -A tally
 judged -- sh -c "loopnic_workload rc,$ACROSS,64 && loopnic_workload -s -e_exit mc,$INSIDE_B,64,0"
 [[ $record == sampled && $verdict != crossed ]] || fail "$verdict, $record. $reason"
 sent_across 64

@@ -4,7 +4,6 @@
 need loopnic_static 'static builds of libibverbs and librdmacm'
 module=$PREFIX/lib/libworkload.so
 held=cm,$ACROSS,262144,400
-unseen='an unseen loop is not ruled out|RDMA packets, and only [0-9]+ left the port'
 
 steps() {
 	local way
@@ -16,14 +15,11 @@ steps() {
 	REPORT='.record == "sampled"' expect_verdict crossed 0 --no-record -- loopnic_workload "$held"
 	sent_across 262144
 
-	# Polling may or may not catch these loops, which are alike on the two ports.
-	declare -A tally
-	judged -- sh -c "loopnic_workload $held; loopnic_static cm,$INSIDE_A,1 cm,$INSIDE_B,1"
-	[[ $record == sampled && ($verdict == partial || $reason =~ $unseen) ]] ||
-		fail "$verdict, $record. $reason"
+	# These loops are alike on the two ports.
+	expect_brief_loop -- sh -c "loopnic_workload $held; loopnic_static cm,$INSIDE_A,1 cm,$INSIDE_B,1"
+	sent_across 262144
 	# It destroys a QP behind the recorder's back, and freed memory is overwritten.
-	judged -- env MALLOC_PERTURB_=165 loopnic_loader dlsym "$module" "$held" "cm,$INSIDE_A,1"
-	[[ $verdict == partial || $reason =~ $unseen ]] || fail "$verdict. $reason"
+	expect_brief_loop -- env MALLOC_PERTURB_=165 loopnic_loader dlsym "$module" "$held" "cm,$INSIDE_A,1"
 	sent_across 262144
 
 	# The counters rule a loop out, until other traffic hides what they say.
