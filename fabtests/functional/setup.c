@@ -1,9 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Opening, connecting and closing, with the first calls that fabtests makes. */
+#include <signal.h>
+#include <unistd.h>
+
 #include "shared.h"
 
 #define QUEUE_SIZE 16
 #define CONTROL_SIZE 256
+
+/* An RDM client's first message. */
+struct greeting {
+	pid_t pid;
+	char name[FI_NAME_MAX];
+};
 
 static char *copy_of(const char *text)
 {
@@ -181,14 +190,14 @@ int ft_accept(struct ft_listener *listener, struct fi_info *request, struct ft_l
 int ft_connect(struct ft_link *link)
 {
 	struct fi_eq_cm_entry entry;
-	char name[CONTROL_SIZE];
-	size_t length = sizeof(name);
+	struct greeting greeting = { getpid() };
+	size_t length = sizeof(greeting.name);
 
 	if (link->av) {
 		FT_TRY(fi_av_insert(link->av, link->info->dest_addr, 1, &link->peer, 0, NULL));
-		FT_TRY(fi_getname(&link->ep->fid, name, &length));
-		FT_TRY(ft_send(link, name, length));
-		return ft_receive(link, name, 1);
+		FT_TRY(fi_getname(&link->ep->fid, greeting.name, &length));
+		FT_TRY(ft_send(link, &greeting, sizeof(greeting)));
+		return ft_receive(link, &greeting, 1);
 	}
 	FT_TRY(fi_connect(link->ep, link->info->dest_addr, NULL, 0));
 	return await_event(link->eq, FI_CONNECTED, &entry);
@@ -207,7 +216,7 @@ int ft_start_client(struct ft_link *link)
 int ft_start_server(struct ft_listener *listener, struct ft_link *link)
 {
 	struct fi_info *request = NULL;
-	char name[CONTROL_SIZE];
+	struct greeting greeting;
 
 	if (ft_options.type == FI_EP_MSG) {
 		if (!listener->pep)
@@ -218,16 +227,33 @@ int ft_start_server(struct ft_listener *listener, struct ft_link *link)
 	FT_TRY(ft_getinfo(NULL, &link->info));
 	FT_TRY(ft_open_domain(link));
 	FT_TRY(ft_open_endpoint(link));
-	FT_TRY(ft_receive(link, name, sizeof(name)));
-	FT_TRY(fi_av_insert(link->av, name, 1, &link->peer, 0, NULL));
-	return ft_send(link, name, 1);
+	FT_TRY(ft_receive(link, &greeting, sizeof(greeting)));
+	FT_TRY(fi_av_insert(link->av, greeting.name, 1, &link->peer, 0, NULL));
+	link->client = greeting.pid;
+	return ft_send(link, &greeting, 1);
+}
+
+/*
+ * RDM has no event for a peer's end, but the client is on this host. rxm crashes on a shutdown
+ * that it sees before the peer's last message, so the queue is read only once all has arrived.
+ */
+static int await_client_exit(struct ft_link *link)
+{
+	int64_t deadline = ft_now_ms() + FT_TIMEOUT_MS;
+
+	while (!kill(link->client, 0) || errno == EPERM) {
+		if (ft_now_ms() > deadline)
+			return ft_complain("waiting for the client to exit", -FI_ETIMEDOUT);
+		usleep(1000);
+	}
+	return ft_progress(link);
 }
 
 int ft_await_shutdown(struct ft_link *link)
 {
 	struct fi_eq_cm_entry entry;
 
-	return link->av ? 0 : await_event(link->eq, FI_SHUTDOWN, &entry);
+	return link->av ? await_client_exit(link) : await_event(link->eq, FI_SHUTDOWN, &entry);
 }
 
 #define CLOSE(object)                                               \

@@ -74,6 +74,7 @@ struct ft_link {
 	struct fid_ep *ep;
 	struct fid_mr *mr;
 	fi_addr_t peer;
+	pid_t client; /* of an RDM server */
 	uint8_t *tx, *rx, *target;
 	size_t buffer_size;
 	int sent, received, notified; /* completions that nobody has waited for yet */
