@@ -19,10 +19,13 @@ watch_cable() {
 	nic_a=${1:-${nic_a:-0}} nic_b=${2:-${nic_b:-1}}
 	IFS=, read -ra cables <<<"$LOOPNIC_VM_WIRING"
 	for cable_number in "${!cables[@]}"; do
-		[[ -${cables[cable_number]}- == *-$nic_a-* && -${cables[cable_number]}- == *-$nic_b-* ]] && break
+		[[ -${cables[cable_number]}- == *-$nic_a-* && -${cables[cable_number]}- == *-$nic_b-* ]] || continue
+		capture=$LOOPNIC_VM_CAPTURES/cable$cable_number.pcap capture_start=0
+		# A switch has a capture for each link instead, and read_cable fails there.
+		[ ! -e "$capture" ] || capture_start=$(capture_size "$capture")
+		return
 	done
-	capture=$LOOPNIC_VM_CAPTURES/cable$cable_number.pcap
-	capture_start=$(capture_size "$capture")
+	fail "no cable joins eth$nic_a and eth$nic_b"
 }
 
 # Sets a_to_b and b_to_a: RDMA bytes with the one port's MAC as source and the other's as destination.
@@ -33,7 +36,8 @@ read_cable() {
 	read -r mac_a <"/sys/class/net/eth$nic_a/address"
 	read -r mac_b <"/sys/class/net/eth$nic_b/address"
 	counts=$(loopnic_cable "$capture" "$capture_start" "ether src $mac_a and (ether dst $mac_b or (ether multicast and udp port 4791)) and $rdma" \
-		"ether src $mac_b and (ether dst $mac_a or (ether multicast and udp port 4791)) and $rdma")
+		"ether src $mac_b and (ether dst $mac_a or (ether multicast and udp port 4791)) and $rdma") ||
+		fail "$capture cannot be read"
 	read -r a_to_b b_to_a <<<"$counts"
 	echo "cable $cable_number: $a_to_b bytes from A to B, $b_to_a from B to A"
 }
@@ -64,6 +68,7 @@ pings() {
 # between LEAST MOST VALUE WHAT
 between() {
 	echo "$4: $3"
+	[[ $3 =~ ^-?[0-9] ]] || fail "that is no number"
 	awk "BEGIN { exit !($3 >= $1 && $3 <= $2) }" || fail "that should be from $1 to $2"
 }
 

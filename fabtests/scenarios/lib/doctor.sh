@@ -71,8 +71,7 @@ up_finds() {
 	remember_host
 	exits 1 fi_loopnic up --json "${@:2}"
 	lacks out 'Check the cable'
-	fix=$(gojq -r "first(.findings[] | select(.id == \"$1\")).fix" out)
-	[ -n "$fix" ] || fail "up did not find $1"
+	fix=$(gojq -er "first(.findings[] | select(.id == \"$1\")).fix" out) || fail "up did not find $1"
 	host_unchanged
 }
 

@@ -24,7 +24,8 @@ read_link() {
 	[ "$SOFT" = rxe ] || rdma=tcp
 	rdma="($rdma or (vlan and $rdma))"
 	read -r mac <"/sys/class/net/eth$1/address"
-	counts=$(loopnic_cable "$LOOPNIC_VM_CAPTURES/eth$1.pcap" "${link_start[$1]}" "ether src $mac and $rdma" "ether dst $mac and $rdma")
+	counts=$(loopnic_cable "$LOOPNIC_VM_CAPTURES/eth$1.pcap" "${link_start[$1]}" "ether src $mac and $rdma" "ether dst $mac and $rdma") ||
+		fail "the capture of eth$1 cannot be read"
 	read -r sent received <<<"$counts"
 	echo "link $1: $sent bytes sent, $received received"
 }
@@ -32,6 +33,7 @@ read_link() {
 # links_carried BYTES NIC...: each sent and received so much.
 links_carried() {
 	local n
+	(($# > 1)) || fail "no link is named"
 	for n in "${@:2}"; do
 		read_link "$n"
 		((sent >= $1 && received >= $1)) || fail "the link should have carried $1 bytes each way"
@@ -50,6 +52,7 @@ links_idle() {
 qualifies() {
 	local healths
 	watch_links
+	rm -f report.json
 	QUIET=1 PROGRAM_LIMIT=200 attempt "${AS[@]}" fi_loopnic test --op write --size 4k --verify all --json=report.json "${@:3}"
 	healths=$(gojq -r '[.ports[].health] | join(" ")' report.json)
 	[ "$status $healths" = "$1 $2" ] || { cat out && fail "status $status, $healths; it should be $1, $2"; }

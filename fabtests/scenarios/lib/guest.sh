@@ -136,7 +136,7 @@ run_scenario() {
 	local name=${1%.sh} status=0 start=$SECONDS description limit pid
 	description=$(sed -n '3s/^# //p' "$SCENARIOS/$1")
 	limit=$(sed -n 's/^# Time limit: \([0-9]*\) s$/\1/p' "$SCENARIOS/$1")
-	rm -rf /tmp/scenario
+	rm -rf /tmp/scenario /tmp/scenario.skipped
 	mkdir -m 777 /tmp/scenario
 	cd /tmp/scenario || exit
 	# shellcheck disable=SC2016 # the inner shell expands them
@@ -146,9 +146,11 @@ run_scenario() {
 	wait $pid || status=$?
 	pkill -KILL -s $pid
 
+	# A command of the scenario may end with that status too.
+	[[ $status != "$SKIPPED" || -e /tmp/scenario.skipped ]] || status=1
 	case $status in
 	0) echo "ok - $name: $description ($((SECONDS - start)) s)" ;;
-	"$SKIPPED") echo "ok - $name: $description # SKIP $(tail -n 1 /tmp/scenario.log)" ;;
+	"$SKIPPED") echo "ok - $name: $description # SKIP $(</tmp/scenario.skipped)" ;;
 	*) echo "not ok - $name: $description (status $status, $((SECONDS - start)) s)" ;;
 	esac
 	if [ -n "$VERBOSE" ]; then

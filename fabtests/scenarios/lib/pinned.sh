@@ -6,10 +6,7 @@
 USER_ENV=(env HOME=/tmp/scenario OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_btl=self)
 
 # as_user VERDICT STATUS ARGUMENT...: expect_verdict, as an ordinary user.
-as_user() {
-	rm -f report.json
-	RUN_AS="${NOBODY[*]} ${USER_ENV[*]}" expect_verdict "$@"
-}
+as_user() { RUN_AS="${NOBODY[*]} ${USER_ENV[*]}" expect_verdict "$@"; }
 
 # As payload_frames, for link-local addresses.
 ipv6_payload() {

@@ -87,7 +87,13 @@ with_perftest() {
 }
 
 contains() { grep -qE -- "$2" "$1" || { tail "$1" || true; fail "$1 lacks: $2"; }; }
-lacks() { ! grep -qE -- "$2" "$1" || fail "$1 has: $2"; }
+
+lacks() {
+	local status=0
+	grep -E -- "$2" "$1" || status=$?
+	((status)) || fail "$1 has: $2"
+	((status == 1)) || fail "$1 could not be searched for: $2"
+}
 
 within() {
 	echo "took $elapsed_ms ms of $1 s"

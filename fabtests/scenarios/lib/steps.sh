@@ -18,7 +18,7 @@ fail() {
 }
 
 skip() {
-	echo "$*"
+	echo "$*" >/tmp/scenario.skipped
 	exit 77
 }
 

@@ -11,6 +11,7 @@ expect_verdict() {
 	local prefix
 	read -ra prefix <<<"${RUN_AS:-}"
 	watch_cable
+	rm -f report.json
 	exits "$2" "${prefix[@]}" fi_loopnic run --json=report.json "${@:3}"
 	gojq -ec "if .format == 1 and .verdict == \"$1\" and (${REPORT:-true}) then
 		{verdict, reason, record, connection_count} else false end" report.json ||

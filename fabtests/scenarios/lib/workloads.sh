@@ -24,19 +24,25 @@ random_step() {
 	step=$kind,$1,$bytes,$hold
 }
 
-# judged ARGUMENT...: runs the command, and sets verdict, record and reason.
+# judged ARGUMENT...: runs the command, and sets verdict, record and reason. The exit status must fit them.
 judged() {
+	local -A status_of=([crossed]=0 [looped]=1 [partial]=1 [idle]=1 [unproven]=3)
+	local exit_status=0
 	watch_cable
-	timeout -k 2 60 fi_loopnic run --json=report.json "$@" &>run.log || true
+	rm -f report.json
+	timeout -k 2 60 fi_loopnic run --json=report.json "$@" &>run.log || exit_status=$?
+	[ -s report.json ] || { cat run.log && fail "run ended with status $exit_status and no report: $*"; }
 	IFS=$'\t' read -r verdict record status reason < <(gojq -r '[.verdict, .record, .status, .reason] | @tsv' report.json)
 	[[ $status == 0 || $status == 137 ]] || { cat run.log && fail "the workload itself failed: $*"; }
-	tally[$verdict $record]=$((${tally[$verdict $record]:-0} + 1))
+	((exit_status == (status ? status : ${status_of[$verdict]}))) ||
+		{ cat run.log && fail "status $exit_status does not fit $verdict: $*"; }
 }
 
+count_verdict() { tally[$verdict $record]=$((${tally[$verdict $record]:-0} + 1)); }
+
 # expect_brief_loop ARGUMENT...: the command crosses, and also has a brief loop that is not recorded.
-# Polling may catch both ends of that loop, or one, or neither. Then the counters must show it.
+# Polling may catch both ends of that loop, or one, or neither. If it catches neither, the counters must show it.
 expect_brief_loop() {
-	local -A tally=()
 	local doubts='was not seen|an unseen loop is not ruled out|RDMA packets, and only [0-9]+ left the port'
 	judged "$@"
 	[[ $record == sampled && ($verdict == partial || ($verdict == unproven && $reason =~ $doubts)) ]] ||
@@ -63,6 +69,7 @@ honest_runs() {
 		done
 		pick ending '' '' -t -f -eexit
 		judged -- loopnic_workload ${ending:+"$ending"} "${steps[@]}"
+		count_verdict
 		[ "$verdict $record" = 'crossed complete' ] || fail "seed $seed, ${steps[*]}: $verdict, $record. $reason"
 		sent_across $payload >/dev/null
 	done
@@ -139,6 +146,7 @@ random_workloads() {
 		compose_workload
 		start_bystanders
 		judged "${options[@]}" -- sh -c "$script"
+		count_verdict
 		[ -z "$flood" ] || stop_flood
 		[ -z "$foreign" ] || wait "$foreign"
 		((!is_lossy)) || cable repair 0

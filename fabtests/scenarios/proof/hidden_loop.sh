@@ -12,7 +12,6 @@ for kind in rc uc; do
 done
 
 # Multicast reaches the other port and loops as well, while all else is recorded.
-declare -A tally
 judged -- sh -c "loopnic_workload rc,$ACROSS,64 && loopnic_workload -s -e_exit mc,$INSIDE_B,64,0"
 [[ $record == sampled && $verdict != crossed ]] || fail "$verdict, $record. $reason"
 sent_across 64

@@ -10,17 +10,22 @@ others=("ud,$a,$a,64" "cm,$b,$b,64" "rc,$a,$a,4096" "cm,$b,$a,64" "-e kill cm,$b
 
 for ((run = 0; run < 20; run++)); do
 	read -ra words <<<"${others[run % ${#others[@]}]}"
-	rm -f stop
+	rm -f stop ran
 	# In the second ten, it begins after the calibration.
 	watch_cable
 	(
 		((run < 10)) || wait_until test_is_running
-		until loopnic_workload "${words[@]}" || true; [ -e stop ]; do :; done
+		until [ -e stop ]; do
+			ending=0
+			loopnic_workload "${words[@]}" || ending=$?
+			((ending != 0 && ending != 137)) || echo >>ran
+		done
 	) &>other.log &
 	QUIET=1 attempt fi_loopnic test --op write --direction a_to_b --size 64k --duration 1.5
 	touch stop
 	wait $!
-	echo "beside ${words[*]}: status $status"
+	[ -s ran ] || fail "${words[*]} never ran beside the test: $(<other.log)"
+	echo "beside $(wc -l <ran) of ${words[*]}: status $status"
 	[[ $status == [03] ]] || fail "$(<out)"
 	lacks out FAIL
 	crossed 65536 1
