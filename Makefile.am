@@ -62,15 +62,21 @@ generated/loopnic.service: contrib/loopnic.service.in Makefile
 generated/fi_loopnic_vm: vm/fi_loopnic_vm Makefile
 	$(fill_in) && chmod +x $@
 
-# Nothing links to these two libraries, so libtool's archives are of no use.
+# Empty if a prefix was named, which may be as late as "make install prefix=DIR".
+provider_link = $(if $(filter /usr/local/lib,$(libdir)),$(filter-out $(providerdir)/%,$(SEARCHED_DIR:%=%/libloopnic-fi.so)))
+
+# Nothing links to these libraries, so libtool's archives are of no use.
 install-data-hook:
 	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.la' '$(DESTDIR)$(preloaddir)/libloopnic-preload.la' \
 		'$(DESTDIR)$(preloaddir)/libloopnic-pin.la'
-	@test '$(providerdir)' = '$(FABRIC_LIBDIR)/libfabric' || printf '%s\n' '' \
+	test -z '$(provider_link)' || { $(MKDIR_P) '$(DESTDIR)$(SEARCHED_DIR)' && \
+		ln -sf '$(providerdir)/libloopnic-fi.so' '$(DESTDIR)$(provider_link)'; }
+	@test -n '$(provider_link)' || test '$(providerdir)' = '$(FABRIC_LIBDIR)/libfabric' || printf '%s\n' '' \
 		'libfabric does not search this prefix. For programs that fi_loopnic does not start:' \
 		'    export FI_PROVIDER_PATH=$(providerdir)' ''
 
 uninstall-hook:
+	test -z '$(provider_link)' || test ! -L '$(DESTDIR)$(provider_link)' || rm '$(DESTDIR)$(provider_link)'
 	rm -f '$(DESTDIR)$(providerdir)/libloopnic-fi.so' '$(DESTDIR)$(preloaddir)/libloopnic-preload.so' \
 		'$(DESTDIR)$(preloaddir)/libloopnic-pin.so'
 	for folder in '$(vmdir)' '$(guidedir)' '$(docdir)' '$(providerdir)' '$(preloaddir)'; do \

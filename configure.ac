@@ -14,6 +14,9 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_PROG_AWK
+# Each test's result is to show as it comes. mawk waits for a block of input, and others hold their output.
+AS_CASE([$AWK], [*mawk*], [TAP_AWK="$AWK -W interactive"], [TAP_AWK="stdbuf -oL $AWK"])
+AC_SUBST([TAP_AWK])
 AC_PROG_SED
 LT_INIT([disable-static])
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install pkg-config])])
@@ -72,6 +75,9 @@ AC_SEARCH_LIBS([timer_create], [rt])
 
 PKG_CHECK_VAR([FABRIC_LIBDIR], [libfabric], [libdir])
 AC_DEFINE_UNQUOTED([FABRIC_FOLDER], ["$FABRIC_LIBDIR"], [The folder of the libfabric that is built against.])
+# libfabric does not search /usr/local. So unless a place is named, the provider is linked to from where it looks.
+AS_IF([test "$prefix:$exec_prefix:$libdir" = 'NONE:NONE:${exec_prefix}/lib' && test -n "$FABRIC_LIBDIR"],
+	[AC_SUBST([SEARCHED_DIR], [$FABRIC_LIBDIR/libfabric])])
 
 AC_ARG_WITH([systemdsystemunitdir],
 	[AS_HELP_STRING([--with-systemdsystemunitdir=DIR], [where the unit goes @<:@PREFIX/lib/systemd/system@:>@])],

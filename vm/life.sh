@@ -64,10 +64,19 @@ provide_programs() {
 	fi
 }
 
-# Sets qemu_status and streams_status.
+# await_command PID: ends that machine if its command has not begun in time, and then sets has_hung.
+await_command() {
+	local deadline=$((SECONDS + boot_limit))
+	while [ ! -e "$job/started" ] && kill -0 "$1" 2>/dev/null; do
+		((SECONDS <= deadline)) || { has_hung=yes && kill "$1" && return; } 2>/dev/null || return 0
+		sleep 0.1
+	done
+}
+
+# Sets qemu_status, streams_status and has_hung.
 boot() {
 	local streams machine
-	qemu_status=0 streams_status=0
+	qemu_status=0 streams_status=0 has_hung=''
 	make_pipes
 	"${bound[@]}" "$job/loopnic_relay" "$job/pipes" "$router" "$captures" "$capture_bytes" "${segments[@]}" >/dev/null &
 	children=($!)
@@ -78,6 +87,7 @@ boot() {
 		&>"$job/qemu.log" 7>"$job/pipes/streams.out" &
 	machine=$!
 	children+=("$streams" "$machine")
+	await_command $machine
 	wait $machine || qemu_status=$?
 	unset 'children[2]'
 	# A reader that takes nothing more must not hold the command past its limit.
@@ -87,13 +97,21 @@ boot() {
 	stop_children
 }
 
-# Under emulation, a kernel that patches its own code at boot now and then trips over the patch.
+# Under emulation, a kernel that patches its own code at boot now and then trips over the patch. More
+# rarely a boot hangs.
 run_guest() {
-	local attempt
+	local attempt cause
 	for attempt in 1 2 3; do
 		boot
-		if [ -e "$job/started" ] || [ $attempt = 3 ] || ! grep -qs 'int3: ' "$job/console"; then break; fi
-		echo "fi_loopnic_vm: the kernel crashed before the command began; booting again" >&2
+		if [ -n "$has_hung" ]; then
+			cause="the guest did not begin its command within $boot_limit s"
+		elif grep -qs 'int3: ' "$job/console"; then
+			cause='the kernel crashed before the command began'
+		else
+			break
+		fi
+		if [ -e "$job/started" ] || [ $attempt = 3 ]; then break; fi
+		echo "fi_loopnic_vm: $cause; booting again" >&2
 	done
 }
 
@@ -121,6 +139,7 @@ conclude() {
 	done
 	[ ! -s "$job/status" ] || exit $((streams_status == 125 ? 125 : $(<"$job/status")))
 	show_log "$job/console" || true
+	[ -z "$has_hung" ] || die "the guest did not begin its command within $boot_limit s; --boot-timeout gives it longer"
 	[[ $qemu_status != @(124|137) ]] || ((SECONDS < limit || !limit)) || die "the guest ran past its limit of $limit s" 124
 	die "the guest stopped before its command ended"
 }

@@ -202,7 +202,7 @@ START_TEST(the_loop_and_the_sizes_of_rxm_are_read_from_the_file)
 
 	use_file("FI_OFI_LOOPNIC_PORTS=eth2,eth3\nFI_OFI_LOOPNIC_SIDE=b\n"
 		 "FI_OFI_RXM_BUFFER_SIZE=0x100\nFI_UNIVERSE_SIZE=8\n");
-	ck_assert(rig_read_settings(false, &request));
+	ck_assert(rig_read_settings(&request));
 	ck_assert_str_eq(request.ports, "eth2,eth3");
 	ck_assert_int_eq(request.side, RIG_SIDE_B);
 	rig_observe_limits(&rig.host);

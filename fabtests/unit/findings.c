@@ -272,6 +272,9 @@ static const char *connect_wrongly(enum rig_finding_id id)
 	case RIG_UNREADABLE_RIG:
 		rig_report_unreadable(-EIO, &findings);
 		return "rdma link show";
+	case RIG_LATE_PORT:
+		rig_report_late_port("rxe1", &findings);
+		return "";
 	case RIG_REPLACED:
 		rig_report_replaced(&named, &used, &findings);
 		return "";

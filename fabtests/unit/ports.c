@@ -53,7 +53,8 @@ START_TEST(roce_v1_serves_for_want_of_an_address)
 		*gid = (struct rig_gid){ "", 0, ip_of(n ? "fe80::b" : "fe80::a"), LINK(n), _i };
 		rig_set(gid->port, port_at(n)->name);
 	}
-	ck_assert(!rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, NULL) && path.addr[0]);
+	ck_assert(!rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, NULL));
+	ck_assert(!path.addr[0] == !_i);
 
 	rig.addrs.count = 0;
 	vector.port = port_at(0);
@@ -62,6 +63,51 @@ START_TEST(roce_v1_serves_for_want_of_an_address)
 	ck_assert_int_eq(rig_pin_vector(&rig, &(struct rig_request){ .families = RIG_ANY_FAMILY },
 					&vector, &pin, NULL),
 			 _i ? RIG_REFUSES : RIG_FINE);
+}
+END_TEST
+
+/* The ports' MACs end in 02 and 03, and their netdevs have fe80::1 and fe80::2. */
+static const char *const made_from_mac[] = { "fe80::ff:fe00:2", "fe80::ff:fe00:3" };
+
+START_TEST(roce_v1_gets_no_link_local_address_that_lacks_its_mac)
+{
+	struct rig_request request = { .side = RIG_NO_SIDE,
+				       .rank_side = RIG_NO_SIDE,
+				       .families = RIG_LINK_LOCAL,
+				       .format_families = RIG_ANY_FAMILY };
+	struct rig_paths trials = { 0 };
+	struct rig_choice choice;
+	struct rig_path path;
+
+	add_ports("vmw_pvrdma", 2);
+	for (int n = 0; n < 4; n++) {
+		struct rig_ip value = n < 2 ? ip_of(made_from_mac[n]) : rig.addrs.items[n - 2].ip;
+		struct rig_gid *gid = cli_append(rig.gids);
+
+		*gid = (struct rig_gid){ "", n / 2, value, LINK(n % 2) };
+		rig_set(gid->port, port_at(n % 2)->name);
+	}
+
+	/* test and doctor take the default GIDs. */
+	ck_assert(!rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, NULL) && !path.addr[0]);
+	ck_assert(!rig_diagnose(&rig, NULL, NULL, &trials, &findings));
+	ck_assert(trials.list.count == 1 && !trials.list.items->addr[0]);
+	free(trials.list.items);
+	rig_findings_free(&findings);
+
+	/* The provider needs an address, and says which. */
+	ck_assert_int_eq(rig_choose(&rig, &request, &choice, &findings), RIG_REFUSES);
+	ck_assert_str_eq(fix_of(findings.list.items),
+			 "sudo ip addr add fe80::ff:fe00:2/64 dev eth0 nodad && "
+			 "sudo ip addr add fe80::ff:fe00:3/64 dev eth1 nodad");
+	for (int n = 0; n < 2; n++)
+		add_address(LINK(n), made_from_mac[n], 64);
+	ck_assert_int_eq(rig_choose(&rig, &request, &choice, NULL), RIG_FINE);
+	for (int n = 0; n < 2; n++)
+		ck_assert_str_eq(rig_ip_text(&choice.path.addr[n]->ip).text, made_from_mac[n]);
+
+	request.destination = (struct rig_named){ ip_of("fe80::1") };
+	ck_assert_int_eq(rig_choose(&rig, &request, &choice, NULL), RIG_REFUSES);
 }
 END_TEST
 
@@ -134,6 +180,7 @@ UNIT_GROUP(ports)
 {
 	tcase_add_loop_test(tests, only_the_provider_needs_ipoib, 0, 2);
 	tcase_add_loop_test(tests, roce_v1_serves_for_want_of_an_address, 0, 2);
+	tcase_add_test(tests, roce_v1_gets_no_link_local_address_that_lacks_its_mac);
 	tcase_add_test(tests, a_program_on_the_wrong_port_of_one_device_is_told_the_option);
 	tcase_add_loop_test(tests, flow_control_must_be_on_and_alike, 0, ARRAY_SIZE(controls));
 	tcase_add_loop_test(tests, a_driver_keeps_its_traits_on_a_virtual_function, 0, 6);

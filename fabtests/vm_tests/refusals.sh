@@ -6,6 +6,7 @@ refused() { exits "$1" "${@:3}" -- true && contains err "$2"; }
 refused 2 '--cpus takes' --cpus 0
 refused 2 '--memory takes' --memory 4
 refused 2 '--memory takes' --memory lots
+refused 2 '--boot-timeout takes' --boot-timeout 0
 refused 2 '--ring takes' --ring 100
 refused 2 '--speed takes' --speed 100GB/s
 refused 2 'no user no-such-user' --user no-such-user

@@ -23,9 +23,14 @@ void rig_check_verbs(const struct rig *rig, const struct rig_port *const port[2]
 enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_port *port,
 				      struct rig_findings *findings);
 
-/* An error for the program that has @ip_port on the device; with 0, a warning for each listener. */
-enum rig_effect rig_check_listeners(const struct rig *rig, const char *device, int ip_port,
+/* A warning for each listener on the device. */
+enum rig_effect rig_check_listeners(const struct rig *rig, const char *device,
 				    struct rig_findings *findings);
+/* For a program that cannot have @ip_port there. It @may_take_side_b if it named no side. */
+enum rig_effect rig_check_port_number(const struct rig *rig, const char *device, int ip_port,
+				      bool may_take_side_b, struct rig_findings *findings);
+/* For a device that has no fault, and that verbs does not offer. */
+void rig_report_late_port(const char *device, struct rig_findings *findings);
 
 /* The locked memory that one connected endpoint needs for its queues. */
 int64_t rig_endpoint_memlock(const struct rig_port *port);
@@ -36,7 +41,7 @@ enum rig_effect rig_check_memlock(const struct rig_host *host, enum rig_effect e
 enum rig_effect rig_check_port_memlock(const struct rig_host *host, const struct rig_port *port,
 				       enum rig_effect effect, struct rig_findings *findings);
 enum rig_effect rig_check_cq_limit(const struct rig_host *host, const struct rig_port *port,
-				   enum rig_effect effect, struct rig_findings *findings);
+				   struct rig_findings *findings);
 /* The largest power of two, up to the present FI_UNIVERSE_SIZE, that the device can hold. */
 int64_t rig_fitting_universe(const struct rig_host *host, const struct rig_port *port);
 

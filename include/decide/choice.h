@@ -10,7 +10,13 @@ enum rig_same_port {
 	RIG_SAME_PORT_WARN,
 	RIG_SAME_PORT_ALLOW,
 	RIG_SAME_PORT_CROSS, /* refuses too: the peer has to be reached from the other port */
+	RIG_SAME_PORT_RANKS, /* as cross; the default where more than two ranks share the sides */
 };
+
+static inline bool rig_has_twins(enum rig_same_port policy)
+{
+	return policy == RIG_SAME_PORT_CROSS || policy == RIG_SAME_PORT_RANKS;
+}
 
 /* A source or destination as the application named it. */
 struct rig_named {
@@ -19,6 +25,7 @@ struct rig_named {
 	bool localhost; /* a loopback address, or the host's name */
 };
 
+/* A new member goes into rig_same_request() too. */
 struct rig_request {
 	struct rig_named source, destination;
 	struct rig_ip peer_gid;	     /* for datagrams, in place of a destination */
@@ -35,6 +42,8 @@ struct rig_request {
 	bool has_twin; /* it can send from either port, so its destination does not fix its side */
 };
 
+bool rig_same_request(const struct rig_request *a, const struct rig_request *b);
+
 enum { RIG_OWN, RIG_PEER };
 
 struct rig_choice {
@@ -43,7 +52,8 @@ struct rig_choice {
 	struct rig_ip wildcard; /* the any-address to listen on, in place of the own address */
 	enum rig_side side;
 	const char *loop_reason, *side_reason;
-	bool tentative; /* it was refused over an address that should be ready soon */
+	bool has_default_side; /* nothing named a side, or implied one */
+	bool tentative;	       /* it was refused over an address that should be ready soon */
 };
 
 /* Returns the worst effect found; with RIG_REFUSES, @choice holds nothing but .tentative. */

@@ -5,7 +5,8 @@
 
 #include "decide/loop.h"
 
-#define RIG_LAYER "ofi_loopnic"
+#define RIG_PROJECT "loopnic"
+#define RIG_LAYER "ofi_" RIG_PROJECT
 #define RIG_TWO_PART_NAME "verbs;" RIG_LAYER
 #define RIG_THREE_PART_NAME "verbs;ofi_rxm;" RIG_LAYER
 #define RIG_RXD_NAME "verbs;ofi_rxd;" RIG_LAYER

@@ -24,6 +24,7 @@ enum rig_effect {
 	row(RIG_UNREADABLE_RIG, "unreadable-rig", RIG_REFUSES) \
 	row(RIG_BAD_SETTING, "bad-setting", RIG_REFUSES) \
 	row(RIG_VERBS_FILTER, "verbs-filter", RIG_FAILS) \
+	row(RIG_LATE_PORT, "late-port", RIG_FAILS) \
 	row(RIG_BAD_RECORD, "bad-record", RIG_REFUSES) \
 	row(RIG_NO_LOOP, "no-loop", RIG_REFUSES) \
 	row(RIG_AMBIGUOUS_LOOP, "ambiguous-loop", RIG_REFUSES) \

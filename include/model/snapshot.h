@@ -268,7 +268,12 @@ struct rig_text rig_port_text(const struct rig *rig, const struct rig_port *port
 
 /* A link-local address can stand on several netdevs: @near is the one to prefer, or 0. */
 const struct rig_addr *rig_find_addr(const struct rig *rig, const struct rig_ip *ip, int near);
-/* The port's first address in one of @families, or NULL. */
+/* Whether the port's GIDs are all of RoCE v1. */
+bool rig_has_only_roce_v1(const struct rig *rig, const struct rig_port *port);
+/* RoCE v1 takes the MAC to send to from the bits of a link-local GID, and asks no neighbour. */
+bool rig_misleads_roce_v1(const struct rig *rig, const struct rig_port *port,
+			  const struct rig_addr *addr);
+/* The port's first address in one of @families, but for such a one, or NULL. */
 const struct rig_addr *rig_port_addr(const struct rig *rig, const struct rig_port *port,
 				     unsigned int families);
 /* The port's GID for this address, RoCE v2 if there is a choice, or NULL. */

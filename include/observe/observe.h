@@ -22,6 +22,8 @@ int rig_observe_details(struct rig *rig);
 void rig_observe_limits(struct rig_host *host);
 /* The part of the details that is the ports' GID tables. */
 int rig_observe_gids(struct rig *rig);
+/* Only as much of them as tells a card's versions of RoCE. */
+int rig_observe_default_gids(struct rig *rig);
 /* The part of the details that is a port's pause and PFC settings. */
 void rig_observe_flow_control(const struct rig *rig, struct rig_port *port);
 /* Gives one of ethtool's commands to a netdev, and returns whether it succeeded. */
@@ -103,7 +105,12 @@ bool rig_is_true(const char *value);
 
 /* Reading the devices' objects through RDMA netlink. A device is given by any of its ports. */
 
-enum rig_resource_kinds { RIG_CONNECTIONS = 1 << 0, RIG_DOMAINS = 1 << 1 };
+enum rig_resource_kinds {
+	RIG_QPS = 1 << 0,
+	RIG_CM_IDS = 1 << 1,
+	RIG_DOMAINS = 1 << 2,
+	RIG_CONNECTIONS = RIG_QPS | RIG_CM_IDS,
+};
 
 /* How many objects a device has; one request gives it for all devices. */
 struct rig_resource_total {

@@ -14,22 +14,20 @@ struct rig_setting {
 #define RIG_SETTING_COUNT 4
 extern const struct rig_setting *const rig_settings[RIG_SETTING_COUNT];
 
-/*
- * A request that holds the settings alone. With @is_all_to_all, more than two ranks may share
- * ports. Returns false, having said why, if a setting is wrong.
- */
-bool rig_read_settings(bool is_all_to_all, struct rig_request *request);
+/* A request that holds the settings alone. Returns false, having said why, if one is wrong. */
+bool rig_read_settings(struct rig_request *request);
 /* Whether a launcher such as mpirun has started this process. */
 bool rig_is_rank(void);
 
 /* cache.c */
 struct rig_placing {
-	/* Adds to a new snapshot what rig_observe() leaves out. Returns 0 or -errno. */
-	int (*complete)(struct rig *rig);
 	/* It may be called again with a newer snapshot, and must copy what it keeps. */
 	enum rig_effect (*decide)(const struct rig *rig, void *context, bool *is_tentative,
 				  struct rig_findings *findings);
 	void *context;
+	/* If set, this gets each new snapshot first. */
+	void (*complete)(struct rig *rig);
+	bool needs_gids; /* the whole tables, which take as long to read as all the rest */
 };
 
 /* Looks at the host, decides, and says the findings. Returns the worst effect, or -errno. */

@@ -45,8 +45,8 @@ bool pin_decide(pin_decision *decide, const void *asked, void *placed)
 	struct call call = { decide, asked, placed };
 	int error = errno, effect = RIG_REFUSES;
 
-	if (pin_load_libnl() && rig_read_settings(true, &call.settings))
-		effect = rig_place(&(struct rig_placing){ rig_observe_gids, ask, &call });
+	if (pin_load_libnl() && rig_read_settings(&call.settings))
+		effect = rig_place(&(struct rig_placing){ ask, &call, .needs_gids = true });
 	if (effect < 0 || effect == RIG_REFUSES) {
 		errno = PIN_REFUSED;
 		return false;

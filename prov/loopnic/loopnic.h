@@ -17,10 +17,12 @@
 #include <rdma/providers/fi_prov.h>
 #include <stdatomic.h>
 #include <stddef.h>
+#include <sys/queue.h>
 
 #include "loopnic_abi.h"
 #include "decide/choice.h"
 #include "decide/environment.h"
+#include "model/resource.h"
 #include "place/place.h"
 
 /* libfabric 1.x has this in its public headers, and 2.x does not. */
@@ -76,12 +78,14 @@ struct loopnic_naming loopnic_how_named(const struct fi_info *hints);
 	} while (0)
 
 /* Reports the host's faults that make verbs fail on @device, and says whether there are any. */
-bool loopnic_explain_failure(const char *device, bool rdm);
-/* Reports the program that listens on @port (network order) of @device, if there is one. */
-bool loopnic_report_port_holder(const char *device, in_port_t port);
+bool loopnic_explain_failure(const char *device);
+struct loopnic_placement;
+/* Reports the program that listens on @port (network order) there, if there is one. */
+bool loopnic_report_port_holder(const struct loopnic_placement *placement, in_port_t port);
 /* Reports the variables that may keep libfabric from serving @device, if any is set. */
 bool loopnic_suspect_variables(const char *device, bool rdm);
-struct loopnic_placement;
+/* For a @device that has no fault, and that libfabric offers to no request. */
+void loopnic_report_hidden_port(const char *device, bool rdm);
 /* With @was_request the listener did not answer; otherwise the peer's port did not. */
 void loopnic_report_no_answer(const struct loopnic_placement *placement, bool was_request);
 
@@ -125,6 +129,7 @@ struct loopnic_placement {
 	enum rig_transport transport;
 	bool uses_host_tcp;
 	bool wildcard;
+	bool has_default_side;
 	bool expected_to_fail;
 };
 
@@ -137,10 +142,11 @@ enum loopnic_peer_kind {
 
 struct loopnic_domain;
 
-/* Reads the host and decides. Returns 0, or a libfabric error having said why. */
-int loopnic_place(const struct rig_request *request, struct loopnic_placement *placement);
-/* The same for datagrams. It gives the placement no addresses. */
-int loopnic_place_datagrams(const struct rig_request *request, struct loopnic_placement *placement);
+/* As rig_place(). Returns 0 unless it is refused, and then a libfabric error. */
+int loopnic_with_snapshot(struct rig_placing placing);
+/* Returns 0, or a libfabric error having said why. A placement for datagrams has no addresses. */
+int loopnic_place(const struct rig_request *request, bool is_for_datagrams,
+		  struct loopnic_placement *placement);
 /* The same within a domain, which fixes the side. With no @domain it is for RDM, on either side. */
 int loopnic_place_ends(const struct loopnic_domain *domain, const struct rig_named *own,
 		       const struct rig_named *peer, enum loopnic_peer_kind kind,
@@ -223,9 +229,13 @@ struct loopnic_attempt {
 	struct loopnic_attempt *next;
 	int64_t deadline_ms; /* 0 until the queue is read */
 	bool is_timed;	     /* by the timer thread */
+	bool (*look)(struct loopnic_attempt *attempt);
 };
 
 void loopnic_begin_attempt(struct loopnic_attempt *attempt);
+/* For an attempt with no queue. Calls @look now, and then from the timer while it returns true. */
+void loopnic_keep_looking(struct loopnic_attempt *attempt,
+			  bool (*look)(struct loopnic_attempt *attempt));
 /* It may have ended already. */
 void loopnic_end_attempt(const struct loopnic_attempt *attempt);
 /* Returns the milliseconds until an attempt on @queue is overdue, or -1 if there is none. */
@@ -294,23 +304,63 @@ enum loopnic_peer_kind loopnic_peer_kind(struct loopnic_domain *domain, const st
 bool loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av, size_t index,
 		       struct rig_named *source);
 
-/* loopnic_dgram.c */
-int loopnic_dgram_ep_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
-			  uint64_t flags, void *context);
-int loopnic_dgram_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **out,
-			  void *context);
+/* loopnic_rxm_cq.c */
+/* For an endpoint of ofi_rxm whose FI_ENABLE has failed with -FI_EINVAL. */
+int loopnic_enable_with_smaller_cq(struct fid *fid, void *argument);
+
+/* loopnic_peers.c */
+struct loopnic_peer {
+	struct loopnic_addr address;
+	fi_addr_t fi_addr;
+	size_t insertions;
+	bool is_own;	 /* it was the address of one of the vector's own endpoints */
+	bool is_present; /* over ofi_rxm: a process has been seen at its address */
+	int64_t inserted_ms;
+	LIST_ENTRY(loopnic_peer) in_vector;
+};
+
+/* The search for the peers' listeners. */
+struct loopnic_search {
+	struct loopnic_attempt attempt;
+	struct rig_resources ids; /* as last read; their ports are no longer valid */
+};
+
+/* What changes in this is under the domain's lock. */
+struct loopnic_peers {
+	struct loopnic_domain *domain;
+	struct fid_av *av;
+	LIST_HEAD(, loopnic_peer) list; /* the newest first */
+	void *by_fi_addr;		/* a tsearch tree of the same */
+	struct loopnic_search search;
+};
+
+/* Fills in @peer, but for its fi_addr. Returns 0, or a libfabric error having said why. */
+int loopnic_peers_check(const struct loopnic_peers *peers, const struct loopnic_addr *address,
+			struct loopnic_peer *peer, struct loopnic_placement *placement);
+/* Returns false if memory ran out. */
+bool loopnic_peers_remember(struct loopnic_peers *peers, const struct loopnic_peer *checked);
+/* Checks them all against an endpoint that joins the vector, and is to send from @source. */
+int loopnic_peers_recheck(const struct loopnic_peers *peers, const struct rig_named *source);
+void loopnic_peers_forget(struct loopnic_peers *peers, fi_addr_t fi_addr);
+void loopnic_peers_free(struct loopnic_peers *peers);
+
+/* loopnic_listeners.c */
+/* Before @peer is remembered. Unless that leaves it present, the search has to begin after. */
+void loopnic_expect_listener(struct loopnic_peers *peers, struct loopnic_peer *peer);
+void loopnic_begin_search(struct loopnic_search *search);
+void loopnic_end_search(struct loopnic_search *search);
 
 /* loopnic_av.c */
+struct loopnic_peers *loopnic_peers_of(struct fid_av *fid);
 int loopnic_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **out,
 		    void *context);
 int loopnic_av_close(struct fid *fid);
-/* As fi_av_insert, once the addresses have been read. */
-int loopnic_av_insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, size_t count,
-			      fi_addr_t *fi_addr, uint64_t flags, void *context);
+/* As fi_av_insert, once the addresses have been read. Only datagram peers have @names. */
+int loopnic_av_insert_checked(struct fid_av *fid, const struct loopnic_addr *peers,
+			      const struct loopnic_ud_name *names, size_t count, fi_addr_t *fi_addr,
+			      uint64_t flags, void *context);
 /* Marks each address of an insertion as failed, and returns @error. */
 int loopnic_av_refuse_all(int error, size_t count, fi_addr_t *fi_addr, uint64_t flags,
 			  void *context);
-/* Checks the peers that are in @fid already against an endpoint that is to send from @source. */
-int loopnic_av_admit(struct fid_av *fid, const struct rig_named *source);
 
 #endif

@@ -5,6 +5,7 @@
  * Usually the thread that reads the event queue keeps the time. It cannot on siw, where that read
  * blocks in the kernel's connect, or if it waits on the queue's descriptor. Only then does the
  * layer start a timer thread. That takes no signal, and ends before the program sees the answer.
+ * The same thread looks for the listeners of RDM peers, which have no event queue.
  */
 #include <poll.h>
 #include <signal.h>
@@ -15,6 +16,7 @@
 
 /* More than the 4.3 s after which rdma_cm repeats a lost request. */
 #define PATIENCE_MS 6000
+#define LOOK_AGAIN_MS 250
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int holder_cancel_state;
@@ -55,7 +57,9 @@ static void unlock(void)
 
 static void unlink_attempt(struct loopnic_attempt **link)
 {
-	(*link)->queue->attempts--;
+	if ((*link)->queue)
+		(*link)->queue->attempts--;
+	(*link)->look = NULL;
 	*link = (*link)->next;
 }
 
@@ -105,7 +109,13 @@ static int64_t expire_timed(void)
 	for (struct loopnic_attempt **link = &attempts; *link;) {
 		struct loopnic_attempt *attempt = *link;
 
-		if (attempt->is_timed && attempt->deadline_ms <= now) {
+		if (attempt->look && attempt->deadline_ms <= now) {
+			if (!attempt->look(attempt)) {
+				unlink_attempt(link);
+				continue;
+			}
+			attempt->deadline_ms = rig_now_ms() + LOOK_AGAIN_MS;
+		} else if (attempt->is_timed && attempt->deadline_ms <= now) {
 			attempt->is_timed = false;
 			if (is_known_to_wait(attempt->queue)) {
 				give_up(link);
@@ -135,13 +145,14 @@ static void *run_timer(void *unused)
 	return NULL;
 }
 
-/* A running timer need not be woken: the new deadline is later than the others. */
 static void start_timer(void)
 {
 	sigset_t all, before;
 
-	if (timer.is_joinable && !timer.has_finished)
+	if (timer.is_joinable && !timer.has_finished) {
+		pthread_cond_broadcast(&timer.wake);
 		return;
+	}
 	if (timer.is_joinable)
 		pthread_join(timer.thread, NULL);
 	sigfillset(&all);
@@ -188,6 +199,21 @@ void loopnic_begin_attempt(struct loopnic_attempt *attempt)
 	attempt->queue->attempts++;
 	if (attempt->queue->readers)
 		start_clock(attempt, true);
+	unlock();
+}
+
+void loopnic_keep_looking(struct loopnic_attempt *attempt,
+			  bool (*look)(struct loopnic_attempt *attempt))
+{
+	take_lock();
+	if (!attempt->look && look(attempt)) {
+		attempt->look = look;
+		attempt->deadline_ms = rig_now_ms() + LOOK_AGAIN_MS;
+		attempt->is_timed = true;
+		attempt->next = attempts;
+		attempts = attempt;
+		start_timer();
+	}
 	unlock();
 }
 

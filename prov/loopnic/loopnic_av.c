@@ -1,89 +1,20 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Address vectors: an RDM peer is checked when it is inserted, and when an endpoint joins later. */
+/* Address vectors: the ways to insert and remove a peer. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "cross/cross.h"
 
-struct known_peer {
-	struct loopnic_addr address;
-	bool is_own; /* it was the address of one of the vector's own endpoints */
-};
-
 struct loopnic_av {
 	struct loopnic_guard guard;
 	LOOPNIC_TABLE(struct fi_ops_av) table;
 	struct fi_ops_av *core;
-	struct loopnic_domain *domain;
-	RIG_LIST(struct known_peer) peers; /* one for each IP address; under the domain's lock */
+	struct loopnic_peers peers;
 };
 
-static int remember(struct loopnic_av *av, struct known_peer peer)
+struct loopnic_peers *loopnic_peers_of(struct fid_av *fid)
 {
-	struct known_peer *slot = NULL;
-
-	pthread_mutex_lock(&av->domain->lock);
-	rig_foreach(known, av->peers)
-		if (known->is_own == peer.is_own &&
-		    rig_ip_equal(&known->address.named.ip, &peer.address.named.ip))
-			slot = known;
-	if (!slot)
-		slot = rig_append(av->peers);
-	if (slot)
-		*slot = peer;
-	pthread_mutex_unlock(&av->domain->lock);
-	return slot ? 0 : -FI_ENOMEM;
-}
-
-static bool recall(struct loopnic_av *av, size_t index, struct known_peer *peer)
-{
-	bool exists;
-
-	pthread_mutex_lock(&av->domain->lock);
-	exists = index < av->peers.count;
-	if (exists)
-		*peer = av->peers.items[index];
-	pthread_mutex_unlock(&av->domain->lock);
-	return exists;
-}
-
-/* The peer is checked against every endpoint, since those of one device can be on different ports.
- */
-static int check_peer(struct fid_av *fid, const struct loopnic_addr *peer,
-		      struct loopnic_placement *placement)
-{
-	struct loopnic_av *av = loopnic_guard_of(&fid->fid);
-	enum loopnic_peer_kind kind = loopnic_peer_kind(av->domain, fid, peer);
-	struct rig_named source;
-	size_t user = 0;
-	bool has_more;
-	int ret;
-
-	do {
-		has_more = loopnic_av_source(av->domain, fid, user++, &source);
-		ret = loopnic_place_ends(av->domain, &source, &peer->named, kind, placement);
-	} while (!ret && has_more);
-	if (ret)
-		return ret;
-	return remember(av, (struct known_peer){ { { .ip = placement->destination }, peer->port },
-						 kind != LOOPNIC_PEER_OTHER });
-}
-
-int loopnic_av_admit(struct fid_av *fid, const struct rig_named *source)
-{
-	struct loopnic_av *av = loopnic_guard_of(&fid->fid);
-	struct loopnic_placement placement;
-	struct known_peer peer;
-	int ret = 0;
-
-	for (size_t i = 0; !ret && recall(av, i, &peer); i++) {
-		enum loopnic_peer_kind kind = loopnic_peer_kind(av->domain, fid, &peer.address);
-
-		if (peer.is_own && kind == LOOPNIC_PEER_OTHER)
-			kind = LOOPNIC_PEER_SIBLING;
-		ret = loopnic_place_ends(av->domain, source, &peer.address.named, kind, &placement);
-	}
-	return ret;
+	return &((struct loopnic_av *)loopnic_guard_of(&fid->fid))->peers;
 }
 
 int loopnic_av_refuse_all(int error, size_t count, fi_addr_t *fi_addr, uint64_t flags,
@@ -103,48 +34,98 @@ static size_t sockaddr_size(int family)
 	return family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6);
 }
 
+static int loopnic_av_remove(struct fid_av *fid, fi_addr_t *fi_addr, size_t count, uint64_t flags)
+{
+	struct loopnic_av *av = loopnic_guard_of(&fid->fid);
+	int ret = av->core->remove(fid, fi_addr, count, flags);
+
+	for (size_t i = 0; !ret && i < count; i++)
+		loopnic_peers_forget(&av->peers, fi_addr[i]);
+	return ret;
+}
+
+/* A peer that is not remembered could not be checked again, so then all are taken out. */
+static int remember(struct loopnic_av *av, struct loopnic_peer *checked, fi_addr_t *fi_addr,
+		    size_t count)
+{
+	bool has_room = true, is_any_missing = false;
+
+	for (size_t i = 0; has_room && i < count; i++) {
+		if (fi_addr[i] == FI_ADDR_NOTAVAIL)
+			continue;
+		checked[i].fi_addr = fi_addr[i];
+		if (av->peers.domain->rdm) {
+			loopnic_expect_listener(&av->peers, &checked[i]);
+			is_any_missing |= !checked[i].is_present;
+		}
+		has_room = loopnic_peers_remember(&av->peers, &checked[i]);
+		checked[i].insertions = has_room;
+	}
+	for (size_t i = 0; !has_room && i < count; i++)
+		if (fi_addr[i] != FI_ADDR_NOTAVAIL)
+			(checked[i].insertions ? loopnic_av_remove
+					       : av->core->remove)(av->peers.av, &fi_addr[i], 1, 0);
+	if (has_room && is_any_missing)
+		loopnic_begin_search(&av->peers.search);
+	return has_room ? 0 : -FI_ENOMEM;
+}
+
+/*
+ * rxm compares these bytes with the sender's address in a connection request. There the scope is
+ * the receiving netdev on iWARP, and 0 on the other transports.
+ */
+static void pack(const struct loopnic_placement *placement, in_port_t port, void *packed, size_t at)
+{
+	union rig_sockaddr address;
+	size_t length = rig_ip_to_sockaddr(&placement->destination, port,
+					   placement->transport == RIG_IWARP ? placement->link : 0,
+					   &address);
+
+	memcpy((char *)packed + at * length, &address, length);
+}
+
 /*
  * One refusal fails the whole call, since few programs check how many addresses went in. A blank
  * address reaches nobody, so it stays blank, and rxm reports it as fi_av(3) describes.
  */
-int loopnic_av_insert_checked(struct fid_av *fid, const struct loopnic_addr *peers, size_t count,
-			      fi_addr_t *fi_addr, uint64_t flags, void *context)
+int loopnic_av_insert_checked(struct fid_av *fid, const struct loopnic_addr *peers,
+			      const struct loopnic_ud_name *names, size_t count, fi_addr_t *fi_addr,
+			      uint64_t flags, void *context)
 {
-	const struct loopnic_av *av = loopnic_guard_of(&fid->fid);
-	union rig_sockaddr *packed = calloc(count, sizeof(*packed));
-	int ret = packed ? 0 : -FI_ENOMEM;
+	struct loopnic_av *av = loopnic_guard_of(&fid->fid);
+	struct loopnic_peer *checked = calloc(count, sizeof(*checked));
+	union rig_sockaddr *packed = names ? NULL : calloc(count, sizeof(*packed));
+	fi_addr_t *numbers = fi_addr ? fi_addr : calloc(count, sizeof(*numbers));
+	int ret = checked && (names || packed) && numbers ? 0 : -FI_ENOMEM, inserted = 0;
 
 	for (size_t i = 0; !ret && i < count; i++) {
-		union rig_sockaddr address;
 		struct loopnic_placement placement;
-		size_t length;
 
-		if (!loopnic_is_named(&peers[i]))
+		if (!names && !loopnic_is_named(&peers[i]))
 			continue;
-		ret = check_peer(fid, &peers[i], &placement);
-		if (ret)
-			break;
-		/*
-		 * rxm compares these bytes with the sender's address in a connection request. There
-		 * the scope is the receiving netdev on iWARP, and 0 on the other transports.
-		 */
-		length = rig_ip_to_sockaddr(&placement.destination, peers[i].port,
-					    placement.transport == RIG_IWARP ? placement.link : 0,
-					    &address);
-		memcpy((char *)packed + i * length, &address, length);
+		ret = loopnic_peers_check(&av->peers, &peers[i], &checked[i], &placement);
+		if (!ret && !names)
+			pack(&placement, peers[i].port, packed, i);
 	}
-	ret = ret ? loopnic_av_refuse_all(ret, count, fi_addr, flags, context)
-		  : av->core->insert(fid, packed, count, fi_addr, flags, context);
+	if (!ret)
+		inserted = av->core->insert(fid, names ? (const void *)names : packed, count,
+					    numbers, flags, context);
+	if (!ret && inserted >= 0)
+		ret = remember(av, checked, numbers, count);
+	if (numbers != fi_addr)
+		free(numbers);
 	free(packed);
-	return ret;
+	free(checked);
+	return ret ? loopnic_av_refuse_all(ret, count, fi_addr, flags, context) : inserted;
 }
 
-static int insert_peers(struct fid_av *fid, const struct loopnic_addr *peers, size_t count,
-			fi_addr_t *fi_addr, uint64_t flags, void *context)
+static int insert_peers(struct fid_av *fid, const struct loopnic_addr *peers,
+			const struct loopnic_ud_name *names, size_t count, fi_addr_t *fi_addr,
+			uint64_t flags, void *context)
 {
 	if (loopnic_cross_of(&fid->fid))
 		return loopnic_cross_av_insert(fid, peers, count, fi_addr, flags, context);
-	return loopnic_av_insert_checked(fid, peers, count, fi_addr, flags, context);
+	return loopnic_av_insert_checked(fid, peers, names, count, fi_addr, flags, context);
 }
 
 static sa_family_t family_at(const void *address)
@@ -155,13 +136,27 @@ static sa_family_t family_at(const void *address)
 	return family;
 }
 
+static bool read_sockaddrs(const struct loopnic_domain *domain, const void *addresses, size_t count,
+			   struct loopnic_addr *peers)
+{
+	size_t stride = sockaddr_size(family_at(addresses) ?: domain->source.named.ip.family);
+
+	for (size_t i = 0; i < count; i++) {
+		const char *address = (const char *)addresses + i * stride;
+
+		if (family_at(address) && !loopnic_read_sockaddr(address, stride, false, &peers[i]))
+			return false;
+	}
+	return true;
+}
+
 static int loopnic_av_insert(struct fid_av *fid, const void *addresses, size_t count,
 			     fi_addr_t *fi_addr, uint64_t flags, void *context)
 {
 	const struct loopnic_av *av = loopnic_guard_of(&fid->fid);
+	const struct loopnic_ud_name *names = av->peers.domain->datagrams ? addresses : NULL;
 	struct loopnic_addr *peers;
-	size_t stride;
-	int ret = 0;
+	int ret;
 
 	if (!count || !addresses)
 		return av->core->insert(fid, addresses, count, fi_addr, flags, context);
@@ -169,16 +164,12 @@ static int loopnic_av_insert(struct fid_av *fid, const void *addresses, size_t c
 	if (!peers)
 		return -FI_ENOMEM;
 
-	stride = sockaddr_size(family_at(addresses) ? family_at(addresses)
-						    : av->domain->source.named.ip.family);
-	for (size_t i = 0; !ret && i < count; i++) {
-		const char *address = (const char *)addresses + i * stride;
-
-		if (family_at(address) && !loopnic_read_sockaddr(address, stride, false, &peers[i]))
-			ret = loopnic_av_refuse_all(-FI_EINVAL, count, fi_addr, flags, context);
-	}
-	if (!ret)
-		ret = insert_peers(fid, peers, count, fi_addr, flags, context);
+	for (size_t i = 0; names && i < count; i++)
+		peers[i] = loopnic_read_ud_name(&names[i]);
+	if (names || read_sockaddrs(av->peers.domain, addresses, count, peers))
+		ret = insert_peers(fid, peers, names, count, fi_addr, flags, context);
+	else
+		ret = loopnic_av_refuse_all(-FI_EINVAL, count, fi_addr, flags, context);
 	free(peers);
 	return ret;
 }
@@ -212,7 +203,7 @@ static int loopnic_av_insertsym(struct fid_av *fid, const char *node, size_t nod
 		peers[i].named = first.named;
 		peers[i].port = htons((uint16_t)(ntohs(first.port) + i % services));
 	}
-	ret = insert_peers(fid, peers, count, fi_addr, flags, context);
+	ret = insert_peers(fid, peers, NULL, count, fi_addr, flags, context);
 	free(peers);
 	return ret;
 }
@@ -232,7 +223,7 @@ int loopnic_av_close(struct fid *fid)
 		return ret;
 	if (av->guard.cross)
 		loopnic_cross_av_free(av->guard.cross);
-	free(av->peers.items);
+	loopnic_peers_free(&av->peers);
 	free(av);
 	return 0;
 }
@@ -240,24 +231,28 @@ int loopnic_av_close(struct fid *fid)
 int loopnic_av_open(struct fid_domain *fid, struct fi_av_attr *attr, struct fid_av **out,
 		    void *context)
 {
+	struct loopnic_domain *domain = loopnic_guard_of(&fid->fid);
 	struct loopnic_av *av = calloc(1, sizeof(*av));
-	int ret;
+	int ret = av ? domain->core->av_open(fid, attr, out, context) : -FI_ENOMEM;
 
-	if (!av)
-		return -FI_ENOMEM;
-	av->domain = loopnic_guard_of(&fid->fid);
-	ret = av->domain->core->av_open(fid, attr, out, context);
 	if (ret) {
 		free(av);
 		return ret;
 	}
 
+	av->peers.domain = domain;
+	av->peers.av = *out;
+	av->peers.search.attempt.endpoint = &(*out)->fid;
 	loopnic_attach(&av->guard, &(*out)->fid);
 	(*out)->fid.ops->close = loopnic_av_close;
 	av->core = (*out)->ops;
 	(*out)->ops = loopnic_copy_table(av->table, av->core);
 	av->table.ops.insert = loopnic_av_insert;
-	av->table.ops.insertsvc = loopnic_av_insertsvc;
-	av->table.ops.insertsym = loopnic_av_insertsym;
+	av->table.ops.remove = loopnic_av_remove;
+	/* For datagrams, these two give -FI_ENOSYS. */
+	if (domain->rdm) {
+		av->table.ops.insertsvc = loopnic_av_insertsvc;
+		av->table.ops.insertsym = loopnic_av_insertsym;
+	}
 	return 0;
 }

@@ -8,9 +8,9 @@ static int open_ep2(struct fid_domain *fid, struct fi_info *info, struct fid_ep 
 {
 	const struct loopnic_domain *domain = loopnic_guard_of(&fid->fid);
 
-	if (info && domain->datagrams)
-		return loopnic_dgram_ep_open(fid, info, out, flags, context);
-	if (!info || !info->ep_attr || info->ep_attr->type != (domain->rdm ? FI_EP_RDM : FI_EP_MSG))
+	if (!info ||
+	    (!domain->datagrams &&
+	     (!info->ep_attr || info->ep_attr->type != (domain->rdm ? FI_EP_RDM : FI_EP_MSG))))
 		return -FI_EINVAL;
 	if (domain->guard.cross)
 		return loopnic_cross_ep_open(fid, info, out, flags, context);
@@ -69,9 +69,7 @@ int loopnic_domain_open(struct fid_fabric *fid, struct fi_info *info, struct fid
 	domain->table.ops.endpoint = open_ep;
 	if (domain->table.ops.endpoint2)
 		domain->table.ops.endpoint2 = open_ep2;
-	if (domain->rdm)
+	if (domain->rdm || domain->datagrams)
 		domain->table.ops.av_open = loopnic_av_open;
-	if (domain->datagrams)
-		domain->table.ops.av_open = loopnic_dgram_av_open;
 	return 0;
 }

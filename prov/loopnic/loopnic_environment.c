@@ -73,6 +73,11 @@ static struct loopnic_naming read_naming(const struct fi_info *hints)
 		filter.rdm = naming.two_part && filter.three_part ? filter.rdm : naming.rdm;
 		return filter;
 	}
+	if (!naming.two_part && !naming.three_part && strcasestr(hinted, RIG_PROJECT))
+		loopnic_say(RIG_BAD_SETTING, NULL,
+			    "This program asks for the provider \"%.100s\". The layer's names "
+			    "are " RIG_TWO_PART_NAME " and " RIG_THREE_PART_NAME ".",
+			    hinted);
 	return naming;
 }
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What MSG and RDM endpoints have in common: their addresses are checked, and then replaced. */
+/*
+ * Opening an endpoint. A MSG or RDM endpoint's addresses are checked, and then replaced. A datagram
+ * endpoint sends from a GID that verbs chooses, so only its peers are left to check.
+ */
 #include <stdlib.h>
 
 #include "loopnic.h"
@@ -88,15 +91,16 @@ int loopnic_ep_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep 
 		    uint64_t flags, void *context)
 {
 	struct loopnic_domain *domain = loopnic_guard_of(&fid->fid);
-	struct loopnic_addr own, peer = { 0 };
-	struct loopnic_placement placement;
+	struct loopnic_addr own = { 0 }, peer = { 0 };
+	struct loopnic_placement placement = { 0 };
 	struct loopnic_core_info core;
 	struct loopnic_ep *ep;
-	int ret = read_ends(domain, info, &own, &peer);
+	int ret = 0;
 
-	if (!ret)
-		ret = loopnic_place_ends(domain, &own.named, &peer.named, LOOPNIC_PEER_OTHER,
-					 &placement);
+	if (!domain->datagrams)
+		ret = read_ends(domain, info, &own, &peer)
+			      ?: loopnic_place_ends(domain, &own.named, &peer.named,
+						    LOOPNIC_PEER_OTHER, &placement);
 	if (ret)
 		return ret;
 	if (domain->rdm && !loopnic_rdm_pools_fit())
@@ -106,7 +110,7 @@ int loopnic_ep_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep 
 		return -FI_ENOMEM;
 
 	loopnic_core_info(info, domain->below, &core);
-	if (!has_handle(info, FI_CLASS_CONNREQ))
+	if (!domain->datagrams && !has_handle(info, FI_CLASS_CONNREQ))
 		set_ends(&core, &placement, &own, &peer);
 	ret = flags ? domain->core->endpoint2(fid, &core.info, out, flags, context)
 		    : domain->core->endpoint(fid, &core.info, out, context);
@@ -125,8 +129,9 @@ int loopnic_ep_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep 
 	loopnic_attach(&ep->guard, &(*out)->fid);
 	ep->core = (*out)->cm;
 	(*out)->cm = loopnic_copy_table(ep->table, ep->core);
-	ep->table.ops.setname = loopnic_setname;
-	if (domain->rdm)
+	if (!domain->datagrams)
+		ep->table.ops.setname = loopnic_setname;
+	if (domain->rdm || domain->datagrams)
 		loopnic_rdm_attach(ep, *out);
 	else
 		loopnic_msg_attach(ep, *out);

@@ -212,7 +212,7 @@ static bool has_faults(const char *device)
 
 	if (!strcmp(device, healthy.device) && rig_now_ms() < healthy.until_ms)
 		return false;
-	if (loopnic_explain_failure(device, false))
+	if (loopnic_explain_failure(device))
 		return true;
 	rig_set(healthy.device, device);
 	healthy.until_ms = rig_now_ms() + HEALTHY_FOR_MS;
@@ -230,33 +230,38 @@ static bool is_offered_without_peer(const struct query *query, enum fi_ep_type t
 	return true;
 }
 
-static bool blame_variables(const struct query *query, enum fi_ep_type type,
-			    const struct loopnic_placement *placement)
+/* Whether the provider below offers the port to a program that asks for nothing special. */
+static bool is_offered_at_all(const struct query *query, enum fi_ep_type type,
+			      const struct loopnic_placement *placement)
 {
-	const struct rig_environment *environment = loopnic_environment();
 	const struct query barest = { .version = query->version, .naming = query->naming };
-	const struct fi_info *hints = query->hints;
-	struct rig_findings findings = { 0 };
 
-	if (!*environment->variables)
-		return false;
-	if (type == FI_EP_RDM && hints &&
-	    rig_check_rxm_queues(environment, hints->tx_attr ? hints->tx_attr->size : 0,
-				 hints->rx_attr ? hints->rx_attr->size : 0, &findings)) {
-		rig_say(&findings);
-		return true;
-	}
-	return !is_offered_without_peer(&barest, type, placement) &&
-	       loopnic_suspect_variables(placement->device, type == FI_EP_RDM);
+	return is_offered_without_peer(&barest, type, placement);
+}
+
+static bool blame_rxm_queues(const struct fi_info *hints)
+{
+	struct rig_findings findings = { 0 };
+	bool are_short =
+		hints && rig_check_rxm_queues(loopnic_environment(),
+					      hints->tx_attr ? hints->tx_attr->size : 0,
+					      hints->rx_attr ? hints->rx_attr->size : 0, &findings);
+
+	rig_say(&findings);
+	return are_short;
 }
 
 /* verbs gives the same error for hints that it cannot meet, and for a peer that it cannot reach. */
 static void explain_no_data(const struct query *query, enum fi_ep_type type,
 			    const struct loopnic_placement *placement)
 {
-	if (!placement->expected_to_fail && !has_faults(placement->device) &&
-	    !blame_variables(query, type, placement) && loopnic_is_named(&query->destination) &&
-	    is_offered_without_peer(query, type, placement))
+	if (placement->expected_to_fail || has_faults(placement->device) ||
+	    (type == FI_EP_RDM && blame_rxm_queues(query->hints)))
+		return;
+	if (!is_offered_at_all(query, type, placement))
+		loopnic_report_hidden_port(placement->device, type == FI_EP_RDM);
+	else if (loopnic_is_named(&query->destination) &&
+		 is_offered_without_peer(query, type, placement))
 		loopnic_report_no_answer(placement, false);
 }
 
@@ -266,8 +271,12 @@ static int check_twin(const struct query *query, const struct loopnic_placement 
 	struct query twin_query = { .version = query->version, .naming = query->naming };
 	struct loopnic_placement twin;
 	struct fi_info *hints = NULL;
-	int ret = loopnic_place_twin(&owner->source, owner->link, &twin);
+	int ret;
 
+	/* Only now, since programs also ask for what they can do without, and verbs may lack it. */
+	if (!loopnic_cross_serves(query->hints))
+		return -FI_ENODATA;
+	ret = loopnic_place_twin(&owner->source, owner->link, &twin);
 	if (ret)
 		return ret;
 	if (query->hints) {
@@ -290,29 +299,27 @@ static int answer(const struct query *query, enum fi_ep_type type, struct fi_inf
 	struct loopnic_placement placement;
 	int ret;
 
-	if (!rig_read_settings(type == FI_EP_RDM, &request))
+	if (!rig_read_settings(&request))
 		return LOOPNIC_REFUSED;
 	request.source = query->source.named;
 	request.destination = query->destination.named;
 	request.device = *query->device.text ? query->device.text : NULL;
 	request.may_be_wildcard = type == FI_EP_MSG && query->listens;
-	request.has_twin = type == FI_EP_RDM && request.same_port == RIG_SAME_PORT_CROSS;
-	if (request.has_twin && !loopnic_cross_serves(query->hints))
-		return -FI_ENODATA;
+	request.has_twin = type == FI_EP_RDM && rig_has_twins(request.same_port);
 	/* An RDM peer is checked when it is inserted; here, programs also name themselves. */
 	if (type == FI_EP_RDM)
 		request.same_port = RIG_SAME_PORT_ALLOW;
 	if (query->hints)
 		request.format_families = loopnic_format_families(query->hints->addr_format);
 
-	ret = loopnic_place(&request, &placement);
+	ret = loopnic_place(&request, false, &placement);
 	if (ret)
 		return ret;
 	ret = ask_below(query, type, &placement, loopnic_is_named(&query->destination), info);
 	if (ret) {
 		*info = NULL;
 		if (ret == -FI_ENODATA &&
-		    !loopnic_report_port_holder(placement.device, query->source.port))
+		    !loopnic_report_port_holder(&placement, query->source.port))
 			explain_no_data(query, type, &placement);
 		return ret;
 	}
@@ -351,35 +358,54 @@ static bool read_datagram_ends(const struct query *query, struct rig_request *re
 	return true;
 }
 
+static int ask_for_datagrams(const struct query *query, enum fi_ep_type type, const char *device,
+			     struct fi_info **info)
+{
+	uint64_t flags = query->flags;
+	struct fi_info *hints = hints_for(query, type, &flags);
+	int ret = hints ? loopnic_abi()->getinfo(query->version, query->node, query->service, flags,
+						 hints, info)
+			: -FI_ENOMEM;
+
+	loopnic_abi()->freeinfo(hints);
+	if (ret)
+		*info = NULL;
+	keep_device(device, info);
+	return ret || *info ? ret : -FI_ENODATA;
+}
+
+static void explain_no_datagrams(const struct query *query, const char *device)
+{
+	const struct query barest = { .version = query->version };
+	struct fi_info *info;
+
+	if (has_faults(device))
+		return;
+	if (ask_for_datagrams(&barest, FI_EP_DGRAM, device, &info) == -FI_ENODATA)
+		loopnic_report_hidden_port(device, false);
+	loopnic_abi()->freeinfo(info);
+}
+
 /* With @device, that has been chosen already. */
 static int answer_with_datagrams(const struct query *query, enum fi_ep_type type,
 				 const char *device, struct fi_info **info)
 {
 	struct loopnic_placement placement = { .expected_to_fail = true };
-	uint64_t flags = query->flags;
 	struct rig_request request;
-	struct fi_info *hints;
 	int ret = 0;
 
 	if (device)
 		rig_set(placement.device, device);
-	else if (rig_read_settings(true, &request) && read_datagram_ends(query, &request))
-		ret = loopnic_place_datagrams(&request, &placement);
+	else if (rig_read_settings(&request) && read_datagram_ends(query, &request))
+		ret = loopnic_place(&request, true, &placement);
 	else
 		ret = LOOPNIC_REFUSED;
 	if (ret)
 		return ret;
 
-	hints = hints_for(query, type, &flags);
-	ret = hints ? loopnic_abi()->getinfo(query->version, query->node, query->service, flags,
-					     hints, info)
-		    : -FI_ENOMEM;
-	loopnic_abi()->freeinfo(hints);
-	if (ret)
-		*info = NULL;
+	ret = ask_for_datagrams(query, type, placement.device, info);
 	if (ret == -FI_ENODATA && !placement.expected_to_fail)
-		has_faults(placement.device);
-	keep_device(placement.device, info);
+		explain_no_datagrams(query, placement.device);
 	return type == FI_EP_RDM && !rename_rdm(query, *info) ? -FI_ENOMEM : ret;
 }
 

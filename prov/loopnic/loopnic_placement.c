@@ -1,17 +1,57 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Choosing the port and the addresses for a request, on the host as it is now. */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "loopnic.h"
 #include "observe/observe.h"
 
+/* Enough for fi_getinfo, fi_endpoint and fi_connect at both ends of a connection. */
+#define KEPT_ANSWERS 8
+
 struct question {
 	const struct rig_request *request;
 	struct loopnic_placement *placement;
-	__typeof__(rig_choose) *choose;
+	bool is_for_datagrams;
 };
+
+/* What was decided on the present snapshot, and under its lock. Only usable paths are kept. */
+static struct answer {
+	struct rig_request request;
+	struct rig_text device, ports; /* which the request points to */
+	bool is_for_datagrams;
+	struct loopnic_placement placement;
+} answers[KEPT_ANSWERS];
+static size_t answer_count;
+
+static const struct answer *find_answer(const struct question *question)
+{
+	for (size_t i = 0; i < answer_count && i < KEPT_ANSWERS; i++)
+		if (answers[i].is_for_datagrams == question->is_for_datagrams &&
+		    rig_same_request(&answers[i].request, question->request))
+			return &answers[i];
+	return NULL;
+}
+
+/* A text that is cut short matches no later request, which is then decided anew. */
+static const char *keep_text(struct rig_text *copy, const char *text)
+{
+	if (!text)
+		return NULL;
+	rig_set(copy->text, text);
+	return copy->text;
+}
+
+static void keep_answer(const struct question *question)
+{
+	struct answer *answer = &answers[answer_count++ % KEPT_ANSWERS];
+
+	answer->request = *question->request;
+	answer->request.device = keep_text(&answer->device, question->request->device);
+	answer->request.ports = keep_text(&answer->ports, question->request->ports);
+	answer->is_for_datagrams = question->is_for_datagrams;
+	answer->placement = *question->placement;
+}
 
 static void keep_placement(const struct rig *rig, const struct rig_choice *choice,
 			   struct loopnic_placement *placement)
@@ -22,6 +62,7 @@ static void keep_placement(const struct rig *rig, const struct rig_choice *choic
 
 	*placement = (struct loopnic_placement){
 		.wildcard = choice->wildcard.family,
+		.has_default_side = choice->has_default_side,
 		.source = choice->wildcard.family ? choice->wildcard : own->ip,
 		.link = own->link,
 		.transport = path->port[RIG_OWN]->transport,
@@ -40,19 +81,38 @@ static void keep_placement(const struct rig *rig, const struct rig_choice *choic
 		rig_ip_text(&placement->source).text, choice->side_reason, choice->loop_reason);
 }
 
-static int add_environment(struct rig *rig)
+static void begin_with_snapshot(struct rig *rig)
 {
 	rig->environment = *loopnic_environment();
-	return 0;
+	answer_count = 0;
+}
+
+int loopnic_with_snapshot(struct rig_placing placing)
+{
+	int effect;
+
+	placing.complete = begin_with_snapshot;
+	effect = rig_place(&placing);
+	if (effect == -ENOMEM)
+		return -FI_ENOMEM;
+	return effect < 0 || effect == RIG_REFUSES ? LOOPNIC_REFUSED : 0;
 }
 
 static enum rig_effect decide(const struct rig *rig, void *context, bool *is_tentative,
 			      struct rig_findings *findings)
 {
 	const struct question *question = context;
+	const struct answer *known = find_answer(question);
 	struct rig_choice choice;
-	enum rig_effect effect = question->choose(rig, question->request, &choice, findings);
+	enum rig_effect effect;
 
+	/* Its warnings have been printed. */
+	if (known) {
+		*question->placement = known->placement;
+		return RIG_FINE;
+	}
+	effect = (question->is_for_datagrams ? rig_choose_for_datagrams : rig_choose)(
+		rig, question->request, &choice, findings);
 	*is_tentative = choice.tentative;
 	if (effect == RIG_REFUSES)
 		return effect;
@@ -61,41 +121,18 @@ static enum rig_effect decide(const struct rig *rig, void *context, bool *is_ten
 	effect = rig_worse(effect,
 			   rig_check_port_environment(rig, choice.path.port[RIG_OWN], findings));
 	question->placement->expected_to_fail = effect == RIG_FAILS;
+	if (effect <= RIG_WARNS && !findings->lost)
+		keep_answer(question);
 	return effect;
 }
 
-static int place(struct question question)
+int loopnic_place(const struct rig_request *request, bool is_for_datagrams,
+		  struct loopnic_placement *placement)
 {
-	int effect = rig_place(&(struct rig_placing){ add_environment, decide, &question });
+	struct question question = { request, placement, is_for_datagrams };
 
-	if (effect == -ENOMEM)
-		return -FI_ENOMEM;
-	return effect < 0 || effect == RIG_REFUSES ? LOOPNIC_REFUSED : 0;
-}
-
-int loopnic_place(const struct rig_request *request, struct loopnic_placement *placement)
-{
-	return place((struct question){ request, placement, rig_choose });
-}
-
-/* The snapshot leaves the GIDs out, since they would slow every connection down. */
-static enum rig_effect choose_by_gids(const struct rig *rig, const struct rig_request *request,
-				      struct rig_choice *choice, struct rig_findings *findings)
-{
-	struct rig with_gids = *rig;
-	int ret = rig_observe_gids(&with_gids);
-	enum rig_effect effect;
-
-	*choice = (struct rig_choice){ 0 };
-	effect = ret ? rig_report_unreadable(ret, findings)
-		     : rig_choose_for_datagrams(&with_gids, request, choice, findings);
-	free(with_gids.gids.items);
-	return effect;
-}
-
-int loopnic_place_datagrams(const struct rig_request *request, struct loopnic_placement *placement)
-{
-	return place((struct question){ request, placement, choose_by_gids });
+	return loopnic_with_snapshot(
+		(struct rig_placing){ decide, &question, .needs_gids = is_for_datagrams });
 }
 
 int loopnic_place_ends(const struct loopnic_domain *domain, const struct rig_named *own,
@@ -105,11 +142,11 @@ int loopnic_place_ends(const struct loopnic_domain *domain, const struct rig_nam
 	bool is_datagram = domain && domain->datagrams;
 	struct rig_request request;
 
-	if (!rig_read_settings(!domain || domain->rdm || is_datagram, &request))
+	if (!rig_read_settings(&request))
 		return -FI_EINVAL;
 	request.side = RIG_NO_SIDE;
 	request.device = domain ? domain->device.text : NULL;
-	if (own)
+	if (own && !is_datagram)
 		request.source = *own;
 	if (peer && is_datagram)
 		request.peer_gid = peer->ip;
@@ -117,7 +154,9 @@ int loopnic_place_ends(const struct loopnic_domain *domain, const struct rig_nam
 		request.destination = *peer;
 	if (kind == LOOPNIC_PEER_SELF)
 		request.same_port = RIG_SAME_PORT_ALLOW;
-	else if (kind == LOOPNIC_PEER_SIBLING && request.same_port == RIG_SAME_PORT_REFUSE)
+	else if (kind == LOOPNIC_PEER_SIBLING &&
+		 (request.same_port == RIG_SAME_PORT_REFUSE ||
+		  (is_datagram && request.same_port == RIG_SAME_PORT_RANKS)))
 		request.same_port = RIG_SAME_PORT_WARN;
-	return (is_datagram ? loopnic_place_datagrams : loopnic_place)(&request, placement);
+	return loopnic_place(&request, is_datagram, placement);
 }

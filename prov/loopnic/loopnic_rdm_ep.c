@@ -54,17 +54,20 @@ static int loopnic_rdm_bind(struct fid *fid, struct fid *other, uint64_t flags)
 static int loopnic_rdm_control(struct fid *fid, int command, void *argument)
 {
 	struct loopnic_ep *ep = loopnic_guard_of(fid);
-	/* Here and not in fi_ep_bind, since rxm 1.17 crashes on closing an endpoint with no AV. */
-	int ret = command == FI_ENABLE && ep->av && ep->domain->rdm
-			  ? loopnic_av_admit(ep->av, &ep->name.named)
-			  : 0;
+	int ret;
 
+	if (command != FI_ENABLE)
+		return ep->guard.core->control(fid, command, argument);
+	/* Here and not in fi_ep_bind, since rxm 1.17 crashes on closing an endpoint with no AV. */
+	ret = ep->av ? loopnic_peers_recheck(loopnic_peers_of(ep->av), &ep->name.named) : 0;
 	if (ret)
 		return ret;
 	ret = ep->guard.core->control(fid, command, argument);
-	if (command == FI_ENABLE && ret)
-		loopnic_explain_failure(ep->domain->device.text, ep->domain->rdm);
-	else if (command == FI_ENABLE)
+	if (ret == -FI_EINVAL && ep->domain->rdm)
+		ret = loopnic_enable_with_smaller_cq(fid, argument);
+	if (ret)
+		loopnic_explain_failure(ep->domain->device.text);
+	else
 		loopnic_rdm_refresh_name(ep, fid);
 	return ret;
 }

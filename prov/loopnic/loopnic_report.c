@@ -6,7 +6,7 @@
 #include "decide/checks.h"
 #include "observe/observe.h"
 
-bool loopnic_explain_failure(const char *device, bool rdm)
+bool loopnic_explain_failure(const char *device)
 {
 	struct rig_findings findings = { 0 };
 	struct rig rig;
@@ -14,13 +14,9 @@ bool loopnic_explain_failure(const char *device, bool rdm)
 
 	if (!rig_observe(&rig) && !rig_observe_details(&rig)) {
 		rig_check_modules(&rig, &findings);
-		rig_foreach(port, rig.ports) {
-			if (strcmp(port->device, device) != 0)
-				continue;
-			rig_check_device(&rig, port, &findings);
-			if (rdm)
-				rig_check_cq_limit(&rig.host, port, RIG_FAILS, &findings);
-		}
+		rig_foreach(port, rig.ports)
+			if (!strcmp(port->device, device))
+				rig_check_device(&rig, port, &findings);
 	}
 	explained = rig_worst(&findings) >= RIG_FAILS;
 	rig_say(&findings);
@@ -28,12 +24,14 @@ bool loopnic_explain_failure(const char *device, bool rdm)
 	return explained;
 }
 
-bool loopnic_report_port_holder(const char *device, in_port_t port)
+bool loopnic_report_port_holder(const struct loopnic_placement *placement, in_port_t port)
 {
 	struct rig_findings findings = { 0 };
 	struct rig rig = { 0 };
 	bool held = port && !rig_observe(&rig) && !rig_observe_cm(&rig) &&
-		    rig_check_listeners(&rig, device, ntohs(port), &findings);
+		    rig_check_port_number(&rig, placement->device, ntohs(port),
+					  placement->has_default_side && !placement->wildcard,
+					  &findings);
 
 	rig_say(&findings);
 	rig_free(&rig);
@@ -47,6 +45,15 @@ bool loopnic_suspect_variables(const char *device, bool rdm)
 
 	rig_say(&findings);
 	return any;
+}
+
+void loopnic_report_hidden_port(const char *device, bool rdm)
+{
+	struct rig_findings findings = { 0 };
+
+	if (!loopnic_suspect_variables(device, rdm))
+		rig_report_late_port(device, &findings);
+	rig_say(&findings);
 }
 
 /* With the ports and the address, since the settings that chose them may be this process's. */

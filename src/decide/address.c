@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Which address each end of a loop uses. */
 #include "decide/checks.h"
-#include "decide/path.h"
+#include "decide/choice.h"
 
 struct candidate {
 	struct rig_path path;
@@ -19,6 +19,8 @@ static bool may_use(const struct rig *rig, const struct rig_end *end, const stru
 {
 	if (end->addr && rig_ip_family(&end->addr->ip) == rig_ip_family(&addr->ip))
 		return addr == end->addr;
+	if (rig_misleads_roce_v1(rig, end->port, addr))
+		return false;
 	if (end->link)
 		return addr->link == end->link;
 	return rig_port_carries(rig, end->port, addr->link) && rig_link(rig, addr->link)->up &&
@@ -109,16 +111,18 @@ static struct rig_fix *give_ipv6_address(const struct rig *rig, const struct rig
 {
 	const struct rig_link *link = rig_link(rig, port->link);
 	const char *prefix = families & RIG_LINK_LOCAL ? "fe80" : "fd4c:4f4f:5000";
+	struct rig_text address = rig_format("%s::%x", prefix, link->index & 0xffff);
+	const struct rig_gid *default_gid = rig_gid_at(rig, port, 0);
 	struct rig_fix *fix = NULL;
 
+	if ((families & RIG_LINK_LOCAL) && default_gid && rig_has_only_roce_v1(rig, port))
+		address = rig_ip_text(&default_gid->value);
 	if (!link->ipv6)
 		fix = rig_fix_sudo("sysctl -w net/ipv6/conf/%s/disable_ipv6=0", link->name);
 	if (rig_port_addr(rig, port, families) || (!link->ipv6 && (families & RIG_LINK_LOCAL)))
 		return fix;
-	return rig_fix_then(fix,
-			    rig_fix_sudo("ip addr add %s/64 dev %s nodad",
-					 rig_format("%s::%x", prefix, link->index & 0xffff).text,
-					 link->name));
+	return rig_fix_then(
+		fix, rig_fix_sudo("ip addr add %s/64 dev %s nodad", address.text, link->name));
 }
 
 static struct rig_fix *give_addresses(const struct rig *rig, const struct rig_port *own,
@@ -140,11 +144,14 @@ enum rig_effect rig_report_no_address(const struct rig *rig, const struct rig_po
 {
 	const struct rig_port *lacking = peer && rig_port_addr(rig, own, families) ? peer : own;
 	bool ipv6_is_off = (families & ~RIG_IPV4) && !rig_link(rig, lacking->link)->ipv6;
+	bool needs_mac = (families & RIG_LINK_LOCAL) && rig_has_only_roce_v1(rig, lacking);
 
-	return rig_report(findings, RIG_NO_ADDRESS, give_addresses(rig, own, peer, families),
-			  "%s has no %s address that its peer can reach%s.",
-			  rig_port_text(rig, lacking).text, rig_family_name(families),
-			  ipv6_is_off ? ", and IPv6 is switched off on it" : "");
+	return rig_report(
+		findings, RIG_NO_ADDRESS, give_addresses(rig, own, peer, families),
+		"%s has no %s address that its peer can reach%s.%s",
+		rig_port_text(rig, lacking).text, rig_family_name(families),
+		ipv6_is_off ? ", and IPv6 is switched off on it" : "",
+		needs_mac ? " Under RoCE v1, a link-local address must be made from the MAC." : "");
 }
 
 /* RoCE v1 serves only for want of an address, so that the faults of addresses stay in sight. */

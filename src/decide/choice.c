@@ -202,6 +202,7 @@ static enum rig_side choose_side(struct decision *d)
 		return side_for_reason(d, "localhost means side a", RIG_SIDE_B);
 	if (request->rank_side != RIG_NO_SIDE)
 		return side_for_reason(d, "of the launcher's local rank", request->rank_side);
+	d->choice->has_default_side = true;
 	return side_for_reason(d, "it is the default", RIG_SIDE_A);
 }
 
@@ -296,6 +297,15 @@ enum rig_effect rig_report_same_port(const struct rig *rig, const struct rig_por
 
 	if (policy == RIG_SAME_PORT_ALLOW)
 		return RIG_FINE;
+	if (policy == RIG_SAME_PORT_RANKS)
+		return rig_report(
+			findings, RIG_SAME_PORT,
+			rig_fix_export("FI_OFI_LOOPNIC_SAME_PORT", "allow"),
+			"This rank and a peer are both on %s, so their traffic would stay inside "
+			"that device. With more than two ranks, only libfabric's RDM endpoints "
+			"over "
+			"ofi_rxm can all cross. The fix lets that traffic stay.",
+			rig_port_text(rig, port).text);
 	return rig_report_as(
 		findings, warns ? RIG_WARNS : RIG_REFUSES, RIG_SAME_PORT,
 		warns ? rig_fix_export("FI_OFI_LOOPNIC_SAME_PORT", "cross") : FIX_SIDE,
@@ -439,6 +449,28 @@ enum rig_effect rig_choose(const struct rig *rig, const struct rig_request *requ
 		return rig_report_tentative(rig, choice->path.addr[RIG_OWN], findings);
 	}
 	return d.effect;
+}
+
+static bool is_same_name(const struct rig_named *a, const struct rig_named *b)
+{
+	return rig_ip_equal(&a->ip, &b->ip) && a->scope == b->scope && a->localhost == b->localhost;
+}
+
+static bool is_same_text(const char *a, const char *b)
+{
+	return a && b ? !strcmp(a, b) : a == b;
+}
+
+bool rig_same_request(const struct rig_request *a, const struct rig_request *b)
+{
+	return is_same_name(&a->source, &b->source) &&
+	       is_same_name(&a->destination, &b->destination) &&
+	       rig_ip_equal(&a->peer_gid, &b->peer_gid) && a->peer == b->peer &&
+	       is_same_text(a->device, b->device) && is_same_text(a->ports, b->ports) &&
+	       a->side == b->side && a->rank_side == b->rank_side && a->families == b->families &&
+	       a->format_families == b->format_families && a->same_port == b->same_port &&
+	       a->may_be_wildcard == b->may_be_wildcard &&
+	       a->wants_no_address == b->wants_no_address && a->has_twin == b->has_twin;
 }
 
 enum rig_effect rig_choose_for_verbs(const struct rig *rig, const struct rig_request *request,

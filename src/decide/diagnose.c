@@ -73,8 +73,9 @@ static enum rig_effect check_devices(const struct rig *rig, const struct rig_por
 		effect = rig_worse(effect, rig_check_device(rig, port[i], findings));
 		effect = rig_worse(effect, rig_check_port_environment(rig, port[i], findings));
 		rig_check_default_gid(rig, port[i], findings);
-		rig_check_cq_limit(&rig->host, port[i], RIG_WARNS, findings);
-		rig_check_listeners(rig, port[i]->device, 0, findings);
+		if (!rig_read_provider_list(rig->environment.provider).mentions_layer)
+			rig_check_cq_limit(&rig->host, port[i], findings);
+		rig_check_listeners(rig, port[i]->device, findings);
 		if (rig_port_bond(rig, port[i]) && !rig_check_cut_off(rig, port[i], NULL, NULL))
 			rig_report_bond(rig, port[i], RIG_WARNS, findings);
 	}

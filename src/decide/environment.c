@@ -110,7 +110,7 @@ struct rig_provider_list rig_read_provider_list(const char *value)
 	struct rig_provider_list list = { 0 };
 	struct rig_text item;
 
-	if (*value == '^' || !strcasestr(value, RIG_LAYER))
+	if (*value == '^' || !strcasestr(value, RIG_PROJECT))
 		return list;
 	list.mentions_layer = true;
 	/* An item admits every name that starts with it. A name starts with a core provider. */
@@ -121,7 +121,7 @@ struct rig_provider_list rig_read_provider_list(const char *value)
 			list.three_part = true;
 		else if (!strcasecmp(item.text, RIG_RXD_NAME))
 			list.over_rxd = true;
-		else if (*item.text && !strcasestr(item.text, RIG_LAYER) &&
+		else if (*item.text && !strcasestr(item.text, RIG_PROJECT) &&
 			 !begins_with(item.text, "ofi_") && !begins_with(item.text, "off_"))
 			list.admits_others = true;
 	}

@@ -122,6 +122,19 @@ static enum rig_effect check_datagram_port(const struct rig_port *port,
 	return RIG_FINE;
 }
 
+/* That fix is SAME_PORT=cross, which does not serve datagrams. */
+static void drop_fix_of_same_port_warning(struct rig_findings *findings)
+{
+	for (size_t i = 0; findings && i < findings->list.count; i++) {
+		struct rig_finding *finding = &findings->list.items[i];
+
+		if (finding->id == RIG_SAME_PORT && finding->effect == RIG_WARNS) {
+			rig_fix_free(finding->fix);
+			finding->fix = NULL;
+		}
+	}
+}
+
 enum rig_effect rig_choose_for_datagrams(const struct rig *rig, const struct rig_request *request,
 					 struct rig_choice *choice, struct rig_findings *findings)
 {
@@ -141,6 +154,7 @@ enum rig_effect rig_choose_for_datagrams(const struct rig *rig, const struct rig
 					  rig_ip_text(&request->peer_gid).text);
 	}
 	effect = rig_choose(rig, &ports_only, choice, findings);
+	drop_fix_of_same_port_warning(findings);
 	for (int end = RIG_OWN; effect != RIG_REFUSES && end <= RIG_PEER && port[end]; end++)
 		effect = rig_worse(effect, check_datagram_port(port[end], findings));
 	if (effect == RIG_REFUSES || !port[RIG_OWN] || !port[RIG_PEER] ||

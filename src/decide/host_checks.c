@@ -157,23 +157,50 @@ enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_po
 		port->name, rig_ip_text(&first->value).text, link->name, advice.text);
 }
 
-enum rig_effect rig_check_listeners(const struct rig *rig, const char *device, int ip_port,
+enum rig_effect rig_check_listeners(const struct rig *rig, const char *device,
 				    struct rig_findings *findings)
 {
 	enum rig_effect effect = RIG_FINE;
 
 	rig_foreach(listener, rig->listeners) {
-		if (strcmp(listener->device, device) != 0 ||
-		    (ip_port && listener->ip_port != ip_port))
+		if (strcmp(listener->device, device) != 0)
 			continue;
 		effect = rig_report_as(
-			findings, ip_port ? RIG_FAILS : RIG_WARNS, RIG_PORT_IN_USE,
+			findings, RIG_WARNS, RIG_PORT_IN_USE,
 			rig_fix_sudo("kill %s", rig_format("%d", listener->process.pid).text),
 			"%s (pid %d) listens on port %d of rdma_cm. A new server cannot have that "
 			"port, and its clients would reach this one.",
 			listener->process.name, listener->process.pid, listener->ip_port);
 	}
 	return effect;
+}
+
+enum rig_effect rig_check_port_number(const struct rig *rig, const char *device, int ip_port,
+				      bool may_take_side_b, struct rig_findings *findings)
+{
+	rig_foreach(listener, rig->listeners) {
+		if (strcmp(listener->device, device) != 0 || listener->ip_port != ip_port)
+			continue;
+		return rig_report_as(
+			findings, RIG_FAILS, RIG_PORT_IN_USE,
+			may_take_side_b ? rig_fix_export("FI_OFI_LOOPNIC_SIDE", "b") : NULL,
+			"%s (pid %d) listens on port %d of rdma_cm, on %s. %s this program another "
+			"port number.",
+			listener->process.name, listener->process.pid, ip_port, device,
+			may_take_side_b ? "If that is this program's peer, this end belongs on "
+					  "side b. If it is not, give"
+					: "Give");
+	}
+	return RIG_FINE;
+}
+
+void rig_report_late_port(const char *device, struct rig_findings *findings)
+{
+	rig_report(findings, RIG_LATE_PORT, NULL,
+		   "%s is ready, but verbs does not offer it to this process. libfabric lists the "
+		   "ports only once, and misses a port that comes up later. Start the program "
+		   "again.",
+		   device);
 }
 
 int64_t rig_endpoint_memlock(const struct rig_port *port)
@@ -234,16 +261,17 @@ int64_t rig_fitting_universe(const struct rig_host *host, const struct rig_port 
 }
 
 enum rig_effect rig_check_cq_limit(const struct rig_host *host, const struct rig_port *port,
-				   enum rig_effect effect, struct rig_findings *findings)
+				   struct rig_findings *findings)
 {
 	int64_t universe = rig_fitting_universe(host, port);
 
 	if (universe == host->rxm_universe)
 		return RIG_FINE;
-	return rig_report_as(
-		findings, effect, RIG_CQ_LIMIT,
-		rig_fix_export("FI_UNIVERSE_SIZE", rig_format("%" PRId64, universe).text),
-		"RDM endpoints cannot be enabled: ofi_rxm asks for a completion queue "
-		"of %" PRId64 " entries, and the device allows %d. MSG endpoints work.",
-		(int64_t)host->rxm_universe * host->rxm_queue_entries, port->max_cqe);
+	return rig_report(findings, RIG_CQ_LIMIT,
+			  rig_fix_export("FI_UNIVERSE_SIZE", rig_format("%" PRId64, universe).text),
+			  "A program on verbs;ofi_rxm without ofi_loopnic cannot enable its "
+			  "endpoints: ofi_rxm "
+			  "asks for a completion queue of %" PRId64
+			  " entries, and the device allows %d.",
+			  (int64_t)host->rxm_universe * host->rxm_queue_entries, port->max_cqe);
 }

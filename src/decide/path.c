@@ -183,6 +183,13 @@ static enum rig_effect check_link_local(const struct rig *rig, const struct rig_
 			"Offloaded iWARP will probably not connect between the link-local "
 			"addresses %s. It needs IPv4 addresses, with policy rules.",
 			rig_path_text(path).text);
+	if (rig_misleads_roce_v1(rig, path->port[end], path->addr[end]))
+		return rig_report(findings, RIG_NO_ADDRESS, NULL,
+				  "%s has only RoCE v1, which takes the MAC from the bits of a "
+				  "link-local address. %s does not hold the MAC of %s. Use an IPv4 "
+				  "address, or the link-local address that is made from the MAC.",
+				  path->port[end]->name, rig_ip_text(&path->addr[end]->ip).text,
+				  link->name);
 	if (rule)
 		return rig_report(findings, RIG_BLOCKED_ROUTE,
 				  rig_fix_sudo("ip -6 rule del pref %s",

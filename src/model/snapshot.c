@@ -274,12 +274,40 @@ const struct rig_addr *rig_find_addr(const struct rig *rig, const struct rig_ip 
 	return found;
 }
 
+bool rig_has_only_roce_v1(const struct rig *rig, const struct rig_port *port)
+{
+	bool has_gids = false;
+
+	rig_foreach(gid, rig->gids) {
+		if (strcmp(gid->port, port->name) != 0)
+			continue;
+		if (gid->roce_v2)
+			return false;
+		has_gids = true;
+	}
+	return has_gids && port->transport == RIG_ROCE;
+}
+
+bool rig_misleads_roce_v1(const struct rig *rig, const struct rig_port *port,
+			  const struct rig_addr *addr)
+{
+	const uint8_t *id = addr->ip.bytes + 8;
+
+	/* As the kernel's rdma_get_ll_mac() reads it. */
+	return rig_ip_family(&addr->ip) == RIG_LINK_LOCAL && rig_has_only_roce_v1(rig, port) &&
+	       strcmp(rig_link(rig, addr->link)->mac,
+		      rig_format("%02x:%02x:%02x:%02x:%02x:%02x", id[0] ^ 2, id[1], id[2], id[5],
+				 id[6], id[7])
+			      .text) != 0;
+}
+
 const struct rig_addr *rig_port_addr(const struct rig *rig, const struct rig_port *port,
 				     unsigned int families)
 {
 	rig_foreach(addr, rig->addrs)
 		if ((rig_ip_family(&addr->ip) & families) &&
-		    rig_port_carries(rig, port, addr->link))
+		    rig_port_carries(rig, port, addr->link) &&
+		    !rig_misleads_roce_v1(rig, port, addr))
 			return addr;
 	return NULL;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The ports' GIDs and LIDs. From sysfs, so that no device has to be opened. */
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,8 @@
 
 /* The kernel fills the lowest free slot, so a long run of empty ones is the end. */
 #define MOST_EMPTY_SLOTS 32
+/* The first slots have the default GID, once for each version of RoCE that the port speaks. */
+#define DEFAULT_SLOTS 2
 
 static struct rig_text read_slot(const struct rig_port *port, const char *folder, int index)
 {
@@ -15,9 +18,9 @@ static struct rig_text read_slot(const struct rig_port *port, const char *folder
 			     folder, index);
 }
 
-static int observe_table(struct rig *rig, const struct rig_port *port)
+static int observe_table(struct rig *rig, const struct rig_port *port, int slots)
 {
-	for (int index = 0, empty = 0; empty < MOST_EMPTY_SLOTS; index++) {
+	for (int index = 0, empty = 0; index < slots && empty < MOST_EMPTY_SLOTS; index++) {
 		struct rig_text type = read_slot(port, "gid_attrs/types", index);
 		struct rig_gid *gid;
 		struct rig_ip value;
@@ -42,8 +45,18 @@ static int observe_table(struct rig *rig, const struct rig_port *port)
 
 int rig_observe_gids(struct rig *rig)
 {
+	rig->gids.count = 0;
 	rig_foreach(port, rig->ports)
-		if (port->transport != RIG_IWARP && observe_table(rig, port))
+		if (port->transport != RIG_IWARP && observe_table(rig, port, INT_MAX))
+			return -ENOMEM;
+	return 0;
+}
+
+int rig_observe_default_gids(struct rig *rig)
+{
+	rig_foreach(port, rig->ports)
+		if (port->transport == RIG_ROCE && rig_driver_of(port)->offloaded &&
+		    observe_table(rig, port, DEFAULT_SLOTS))
 			return -ENOMEM;
 	return 0;
 }

@@ -156,10 +156,10 @@ int rig_observe_device(const struct rig *rig, const struct rig_port *device,
 		/* A socket of its own, since a failed exchange can leave one out of step. */
 		ret = rig_nl_open(NETLINK_RDMA, &socket);
 		/* Every iWARP connection has an id, and siw does not report its QPs' state. */
-		if (!ret && (kinds & RIG_CONNECTIONS) && device->transport != RIG_IWARP)
+		if (!ret && (kinds & RIG_QPS) && device->transport != RIG_IWARP)
 			ret = read_table(socket, &qps, RDMA_NLDEV_CMD_RES_QP_GET);
 		/* Ids last: a QP that rdma_cm has connected then never shows before its id. */
-		if (!ret && (kinds & RIG_CONNECTIONS))
+		if (!ret && (kinds & RIG_CM_IDS))
 			ret = read_table(socket, &ids, RDMA_NLDEV_CMD_RES_CM_ID_GET);
 		if (!ret && (kinds & RIG_DOMAINS))
 			ret = read_table(socket, &domains, RDMA_NLDEV_CMD_RES_PD_GET);

@@ -18,6 +18,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct rig snapshot;
 static struct rig_monitor monitor;
 static int64_t taken_ms;
+static bool has_gids;
 static int holder_cancel_state;
 
 /* A thread that was cancelled with the lock would hang every later call, and every fork. */
@@ -56,6 +57,21 @@ static void prepare_for_forks(void)
 	pthread_atfork(take_lock, release_lock, restart_in_child);
 }
 
+static int take_snapshot(const struct rig_placing *placing)
+{
+	int ret;
+
+	/* The monitor comes first, so that no change falls between the two. */
+	rig_forget_snapshot();
+	rig_monitor_open(&monitor);
+	has_gids = false;
+	ret = rig_observe(&snapshot) ?: rig_observe_default_gids(&snapshot);
+	if (!ret && placing->complete)
+		placing->complete(&snapshot);
+	taken_ms = rig_now_ms();
+	return ret;
+}
+
 /* Returns 0 with the lock taken, or -errno. */
 static int hold_snapshot(const struct rig_placing *placing, bool *is_fresh)
 {
@@ -65,16 +81,11 @@ static int hold_snapshot(const struct rig_placing *placing, bool *is_fresh)
 	pthread_once(&once, prepare_for_forks);
 	take_lock();
 	*is_fresh = !rig_monitor_is_quiet(&monitor) || rig_now_ms() - taken_ms > MAX_AGE_MS;
-	if (!*is_fresh)
-		return 0;
-
-	/* The monitor comes first, so that no change falls between the two. */
-	rig_forget_snapshot();
-	rig_monitor_open(&monitor);
-	ret = rig_observe(&snapshot);
-	if (!ret)
-		ret = placing->complete(&snapshot);
-	taken_ms = rig_now_ms();
+	ret = *is_fresh ? take_snapshot(placing) : 0;
+	if (!ret && placing->needs_gids && !has_gids) {
+		ret = rig_observe_gids(&snapshot);
+		has_gids = true;
+	}
 	if (ret) {
 		rig_forget_snapshot();
 		release_lock();

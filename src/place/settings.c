@@ -35,7 +35,7 @@ static const struct rig_setting same_port_setting = {
 	"same_port",
 	"FI_OFI_LOOPNIC_SAME_PORT",
 	"What to do about a peer on the endpoint's own port: refuse, warn, allow, or cross, which "
-	"has RDM reach it from the other port (default: refuse; warn for RDM with more than two "
+	"has RDM reach it from the other port (default: refuse; cross with more than two "
 	"local ranks)",
 	(const struct rig_word[]){ { "refuse", RIG_SAME_PORT_REFUSE },
 				   { "warn", RIG_SAME_PORT_WARN },
@@ -85,7 +85,7 @@ bool rig_is_rank(void)
 	return false;
 }
 
-static void read_launcher(bool is_all_to_all, struct rig_request *request)
+static void read_launcher(struct rig_request *request)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(launchers); i++) {
 		int64_t rank = rig_number(getenv(launchers[i].rank), -1);
@@ -95,13 +95,13 @@ static void read_launcher(bool is_all_to_all, struct rig_request *request)
 			continue;
 		request->rank_side = rank % 2 ? RIG_SIDE_B : RIG_SIDE_A;
 		/* More than two ranks have to share the two sides. */
-		if (is_all_to_all && (rank > 1 || (count && strtol(count, NULL, 10) > 2)))
-			request->same_port = RIG_SAME_PORT_WARN;
+		if (rank > 1 || (count && strtol(count, NULL, 10) > 2))
+			request->same_port = RIG_SAME_PORT_RANKS;
 		return;
 	}
 }
 
-bool rig_read_settings(bool is_all_to_all, struct rig_request *request)
+bool rig_read_settings(struct rig_request *request)
 {
 	const char *ports = rig_get_setting(ports_setting.variable);
 	struct rig_findings findings = { 0 };
@@ -114,7 +114,7 @@ bool rig_read_settings(bool is_all_to_all, struct rig_request *request)
 		.families = (unsigned int)read_word(&family_setting, RIG_ANY_FAMILY, &findings),
 		.format_families = RIG_ANY_FAMILY,
 	};
-	read_launcher(is_all_to_all, request);
+	read_launcher(request);
 	request->same_port = read_word(&same_port_setting, (int)request->same_port, &findings);
 
 	valid = !rig_worst(&findings);

@@ -13,6 +13,12 @@ cp -rT "$1" "$PREFIX"
 chmod -R a+rX "$PREFIX"
 shift
 export PATH=$PREFIX/bin:$PATH:/usr/sbin:/sbin HOME=/tmp
+# Upstream's fabtests are in the cache, which user nobody may not be able to reach either.
+if [ -n "${UPSTREAM:-}" ]; then
+	mkdir /opt/fabtests
+	mount --bind "$UPSTREAM" /opt/fabtests
+	PATH+=:/opt/fabtests
+fi
 unset "${!FI_@}" "${!OMPI_@}" "${!SLURM_@}"
 # Under emulation, loading a locale doubles the time of a small program.
 unset LANG "${!LC_@}"

@@ -10,7 +10,7 @@ rig() {
 	chmod 666 /dev/infiniband/*
 }
 
-use_layer() { export FI_PROVIDER=$LAYER FI_UNIVERSE_SIZE=16; }
+use_layer() { export FI_PROVIDER=$LAYER; }
 
 ipv4() { ip -batch - <<<"addr add $A/24 dev eth0"$'\n'"addr add ${1:-$B}/24 dev eth1"; }
 
@@ -66,6 +66,8 @@ links_ready() {
 	local netdev
 	for netdev; do [ -n "$(ip -6 addr show dev "$netdev" scope link -tentative)" ] || return 1; done
 }
+
+need_upstream() { command -v fi_rma_bw >/dev/null || skip "libfabric's fabtests are not on PATH, and fabtests/upstream has not built them"; }
 
 # fabtests keeps one receive posted, and iWARP ends a connection whose send finds none.
 need_rnr_retry() { [ "$SOFT" = rxe ] || skip "upstream's MSG programs fail at random on iWARP, on plain verbs too"; }

@@ -43,5 +43,7 @@ need() { command -v "$1" >/dev/null || skip "$1 is not on PATH; it comes with $2
 . "$SCENARIOS/lib/cards.sh"
 # shellcheck source=fabtests/scenarios/lib/groups.sh
 . "$SCENARIOS/lib/groups.sh"
+# shellcheck source=fabtests/scenarios/lib/macs.sh
+. "$SCENARIOS/lib/macs.sh"
 # shellcheck source=fabtests/scenarios/lib/figures.sh
 . "$SCENARIOS/lib/figures.sh"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # Steps for libfabric's own fabtests.
-need runfabtests.sh "libfabric's fabtests"
+need_upstream
 PROGRAM_LIMIT=20
 
 listed() { sed -n "/^$1=(/,/^)/s/^\t\"\(.*\)\"/\1/p" "$(command -v runfabtests.sh)"; }

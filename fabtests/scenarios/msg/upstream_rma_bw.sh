@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # upstream's fi_rma_bw crosses by address, by localhost and spelled out
-need fi_rma_bw "libfabric's fabtests"
+need_upstream
 need_rnr_retry
 rig
 prepared_ipv4

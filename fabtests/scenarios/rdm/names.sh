@@ -3,7 +3,6 @@
 # RDM crosses under both names, from FI_PROVIDER or from the hints
 rig
 prepared_ipv4
-export FI_UNIVERSE_SIZE=16
 
 for name in "$LAYER" 'verbs;ofi_rxm;ofi_loopnic'; do
 	both "$A" env FI_PROVIDER="$name" loopnic_rma_bw -e rdm -I 4 -o read

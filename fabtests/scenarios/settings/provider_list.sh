@@ -5,10 +5,13 @@ rig
 use_layer
 
 # With these hints libfabric never calls the layer.
-for value in 'verbs,ofi_loopnic' "$LAYER,verbs" "$LAYER,tcp" ofi_loopnic "$LAYER;ofi_rxm"; do
+for value in 'verbs,ofi_loopnic' "$LAYER,verbs" "$LAYER,tcp" ofi_loopnic "$LAYER;ofi_rxm" loopnic 'verbs;loopnic'; do
 	QUIET=1 attempt env FI_PROVIDER="$value" fi_info -p 'verbs;ofi_rxm'
 	said bad-setting
 done
+
+exits 61 env -u FI_PROVIDER fi_info -p loopnic
+said bad-setting
 
 FI_PROVIDER='verbs;ofi_rxm;ofi_loopnic' refused bad-setting loopnic_listener localhost
 contains err "Fix: export FI_PROVIDER='$LAYER'\$"

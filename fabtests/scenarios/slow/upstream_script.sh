@@ -13,7 +13,7 @@ ln -s "$SCENARIOS/.." fabtests
 "$SCENARIOS/../code_blocks" sh docs/upstream-fabtests.md | sed 's| -S | -S -f $configs/soft.exclude |' >page.sh
 
 watch_cable
-PROGRAM_LIMIT=1700 exits 0 env A="${addresses[0]}" B="${addresses[1]}" FI_UNIVERSE_SIZE=16 bash -e page.sh </dev/null
+PROGRAM_LIMIT=1700 exits 0 env A="${addresses[0]}" B="${addresses[1]}" bash -e page.sh </dev/null
 grep '^# Total' out
 (($(awk '/^# Total Pass/ { print $4 }' out) >= 25)) || fail "fewer cases passed than with fabtests 1.17"
 CABLE_FILTER='udp port 4791' crossed 65536

@@ -25,15 +25,22 @@
  */
 #define LOOPNIC_CROSS_LACKS (FI_COLLECTIVE | FI_PEER | FI_HMEM)
 
+/* The mode's name in messages, since most who meet it have not set it. */
+#define LOOPNIC_CROSS_MODE "SAME_PORT=cross (the default for more than two ranks)"
+
 /* cross_info.c */
-/* Whether the settings ask for this mode. */
+/* Whether the settings or the number of ranks ask for this mode. */
 bool loopnic_is_crossing(void);
+/* The command that ends this mode. */
+struct rig_fix *loopnic_fix_without_twins(void);
+/* Says that the mode lacks @feature. */
+void loopnic_cross_refuse(const char *feature);
 /* The placement of the twin of an endpoint at @owner. Returns 0, or an error having said why. */
 int loopnic_place_twin(const struct rig_ip *owner, int link, struct loopnic_placement *twin);
 /* A copy of @info for a twin, with @port (network order) in its source; or NULL. */
 struct fi_info *loopnic_twin_info(const struct fi_info *info, const struct loopnic_placement *twin,
 				  in_port_t port);
-/* Says whether the mode has all that @info, which may be NULL, asks for. */
+/* Whether the mode has all that @info, which may be NULL, asks for. If not, it has said so. */
 bool loopnic_cross_serves(const struct fi_info *info);
 void loopnic_cross_trim(struct fi_info *list);
 /* Whether a call on one endpoint may touch the others of its domain. */

@@ -59,12 +59,12 @@ static int locate(const struct loopnic_cross_av *av, const struct loopnic_addr *
 static int refuse_rival(const struct loopnic_cross_peer *known,
 			const struct loopnic_cross_peer *new)
 {
-	loopnic_say(
-		RIG_PORT_IN_USE,
-		rig_fix_variable(loopnic_environment(), "FI_OFI_LOOPNIC_SAME_PORT"),
-		"The peers %s and %s both have port number %u. With SAME_PORT=cross, an endpoint "
-		"takes its number on both sides, so give each its own.",
-		rig_ip_text(&known->ip).text, rig_ip_text(&new->ip).text, ntohs(new->sender.port));
+	loopnic_say(RIG_PORT_IN_USE, loopnic_fix_without_twins(),
+		    "The peers %s and %s both have port number %u. With " LOOPNIC_CROSS_MODE
+		    ", an endpoint "
+		    "takes its number on both sides, so give each its own.",
+		    rig_ip_text(&known->ip).text, rig_ip_text(&new->ip).text,
+		    ntohs(new->sender.port));
 	return -FI_EADDRINUSE;
 }
 
@@ -95,7 +95,7 @@ static int add(struct loopnic_cross_av *av, const struct loopnic_cross_peer *loc
 	*out = peer;
 	if (!is_neighbour(peer))
 		return 0;
-	ret = loopnic_av_insert_checked(av->twin, &address, 1, &peer->twin_addr, 0, NULL);
+	ret = loopnic_av_insert_checked(av->twin, &address, NULL, 1, &peer->twin_addr, 0, NULL);
 	if (ret < 0)
 		return ret;
 	return ret ? 0 : -FI_EADDRNOTAVAIL;
@@ -183,7 +183,8 @@ int loopnic_cross_av_insert(struct fid_av *fid, const struct loopnic_addr *peers
 			senders[i] = held[i]->sender;
 	}
 	if (!ret)
-		inserted = loopnic_av_insert_checked(fid, senders, count, numbers, flags, context);
+		inserted = loopnic_av_insert_checked(fid, senders, NULL, count, numbers, flags,
+						     context);
 	if (!ret && inserted >= 0)
 		ret = record(fid, held, numbers, count);
 	for (size_t i = 0; held && i < count; i++)
@@ -245,6 +246,7 @@ static int cross_av_lookup(struct fid_av *fid, fi_addr_t fi_addr, void *address,
 static int no_av_set(struct fid_av *fid, struct fi_av_set_attr *attr, struct fid_av_set **set,
 		     void *context)
 {
+	loopnic_cross_refuse("FI_COLLECTIVE");
 	return -FI_ENOSYS;
 }
 

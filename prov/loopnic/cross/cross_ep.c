@@ -93,8 +93,12 @@ static int cross_ep_bind(struct fid *fid, struct fid *other, uint64_t flags)
 	struct loopnic_cross_av *av = NULL;
 	int ret;
 
-	if (!other || other->fclass == FI_CLASS_SRX_CTX)
+	if (!other)
 		return -FI_EINVAL;
+	if (other->fclass == FI_CLASS_SRX_CTX) {
+		loopnic_cross_refuse("a shared receive context");
+		return -FI_EINVAL;
+	}
 	if (other->fclass == FI_CLASS_AV) {
 		av = other->ops->close == loopnic_av_close ? loopnic_cross_of(other) : NULL;
 		if (!av)
@@ -170,6 +174,7 @@ static int cross_ep_setopt(fid_t fid, int level, int name, const void *value, si
 /* fi_setname would stop the owner from listening; see enable_twin(). */
 static int no_setname(fid_t fid, void *address, size_t length)
 {
+	loopnic_cross_refuse("fi_setname");
 	return -FI_ENOSYS;
 }
 
@@ -208,9 +213,9 @@ static void discard(struct fid_domain *domain, struct fid_ep *ep)
 static int refuse_other_port(const struct loopnic_cross_domain *domain, const char *port)
 {
 	loopnic_say(
-		RIG_SIDE_CONFLICT,
-		rig_fix_variable(loopnic_environment(), "FI_OFI_LOOPNIC_SAME_PORT"),
-		"This endpoint is on %s, and its domain was opened on %s. With SAME_PORT=cross, "
+		RIG_SIDE_CONFLICT, loopnic_fix_without_twins(),
+		"This endpoint is on %s, and its domain was opened on %s. With " LOOPNIC_CROSS_MODE
+		", "
 		"each side needs a domain of its own.",
 		port, domain->own.port[RIG_OWN]);
 	return LOOPNIC_REFUSED;
@@ -261,8 +266,9 @@ static int open_both(struct fid_domain *fid, struct fi_info *info, struct fid_ep
 	} while (ret == -FI_EADDRINUSE && !wanted.port && ++picks < MAX_PICKS);
 
 	if (ret == -FI_EADDRINUSE)
-		loopnic_say(RIG_PORT_IN_USE, rig_fix_run("rdma resource show cm_id"),
-			    "With SAME_PORT=cross, the endpoint on %s needs port number %u on the "
+		loopnic_say(RIG_PORT_IN_USE, loopnic_fix_without_twins(),
+			    "With " LOOPNIC_CROSS_MODE
+			    ", the endpoint on %s needs port number %u on the "
 			    "other side too, where it is taken. Give each endpoint a number of "
 			    "its own.",
 			    rig_ip_text(&name.named.ip).text, ntohs(name.port));

@@ -9,7 +9,24 @@ bool loopnic_is_crossing(void)
 {
 	struct rig_request request;
 
-	return rig_read_settings(true, &request) && request.same_port == RIG_SAME_PORT_CROSS;
+	return rig_read_settings(&request) && rig_has_twins(request.same_port);
+}
+
+struct rig_fix *loopnic_fix_without_twins(void)
+{
+	struct rig_request request;
+
+	if (rig_read_settings(&request) && request.same_port == RIG_SAME_PORT_RANKS)
+		return rig_fix_export("FI_OFI_LOOPNIC_SAME_PORT", "allow");
+	return rig_fix_variable(loopnic_environment(), "FI_OFI_LOOPNIC_SAME_PORT");
+}
+
+void loopnic_cross_refuse(const char *feature)
+{
+	loopnic_say(RIG_SAME_PORT, loopnic_fix_without_twins(),
+		    "This program needs %s, which " LOOPNIC_CROSS_MODE " does not have. Without "
+		    "that mode, traffic between two endpoints of one port cannot cross.",
+		    feature);
 }
 
 /* A twin goes where a client of its owner would, so every process can work out its address. */
@@ -65,8 +82,10 @@ bool loopnic_cross_serves(const struct fi_info *info)
 	       (info->domain_attr ? info->domain_attr->caps : 0);
 	if (!(caps & LOOPNIC_CROSS_LACKS))
 		return true;
-	FI_WARN(&loopnic_prov, FI_LOG_CORE,
-		"FI_OFI_LOOPNIC_SAME_PORT=cross offers no FI_COLLECTIVE, FI_HMEM or FI_PEER\n");
+	if (caps & FI_HMEM)
+		loopnic_cross_refuse("FI_HMEM");
+	else
+		loopnic_cross_refuse(caps & FI_COLLECTIVE ? "FI_COLLECTIVE" : "FI_PEER");
 	return false;
 }
 

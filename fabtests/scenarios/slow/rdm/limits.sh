@@ -1,11 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# rxm's queue and pools are explained with the values that work
+# rxm's pools are explained with the value that works
 rig rxe
 export FI_PROVIDER=$LAYER
-
-refused cq-limit loopnic_rma_bw -e rdm
-eval "$(sed -n 's/^ofi_loopnic: .* Fix: //p' err)"
 
 usual=(prlimit --memlock=$((8 * MIB)) "${NOBODY[@]}")
 both localhost "${usual[@]}" loopnic_rma_bw -I 4

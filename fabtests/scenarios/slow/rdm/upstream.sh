@@ -6,7 +6,6 @@
 . "$SCENARIOS/lib/upstream.sh"
 rig rxe
 prepared_ipv4
-export FI_UNIVERSE_SIZE=16
 PROGRAM_LIMIT=90 # the sweep of every atomic takes over 20 s where both ends spin on one CPU
 
 passed=0 regressions=0

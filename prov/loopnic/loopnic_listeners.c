@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Reporting an RDM peer at whose address nothing listens. ofi_rxm connects on the data path, and
+ * tries again for ever without a word. So the layer looks the peer up in RDMA netlink as it is
+ * inserted. While one is missing, the timer thread looks again.
+ */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "loopnic.h"
+#include "observe/observe.h"
+
+/* A server that is started together with its client listens by then. */
+#define PATIENCE_MS 3000
+#define GIVE_UP_MS 60000
+
+static enum rig_effect read_ids(const struct rig *rig, void *resources, bool *is_tentative,
+				struct rig_findings *findings)
+{
+	rig_foreach(port, rig->ports)
+		if (rig_port_leads_device(rig, port) &&
+		    rig_observe_device(rig, port, RIG_CM_IDS, resources))
+			return RIG_REFUSES;
+	return RIG_FINE;
+}
+
+/* An id that is only bound counts too: a twin has such an id, and so has a peer that is starting.
+ */
+static bool is_present(const struct rig_resources *resources, const struct loopnic_addr *peer)
+{
+	rig_foreach(id, resources->cm_ids)
+		if (id->source.port == ntohs(peer->port) &&
+		    (rig_ip_equal(&id->source.ip, &peer->named.ip) ||
+		     rig_ip_is_any(&id->source.ip)))
+			return true;
+	return false;
+}
+
+static bool is_own_thread(int thread)
+{
+	return !access(rig_format("/proc/self/task/%d", thread).text, F_OK);
+}
+
+static void report(const struct rig_resources *resources, const struct loopnic_addr *peer)
+{
+	struct rig_text absent = rig_format("Nothing listens on port %u of %s", ntohs(peer->port),
+					    rig_ip_text(&peer->named.ip).text);
+	struct rig_findings findings = { 0 };
+
+	rig_foreach(id, resources->cm_ids) {
+		if (!id->listening || id->source.port != ntohs(peer->port) ||
+		    is_own_thread(id->pid))
+			continue;
+		loopnic_say(
+			RIG_NO_ANSWER, NULL,
+			"%s. %s listens on that port of %s. If it is the peer, give this program "
+			"that address.",
+			absent.text,
+			id->pid > 0
+				? rig_format("%s (pid %d)", rig_process_of(id->pid).name, id->pid)
+					  .text
+				: "Another program",
+			rig_ip_text(&id->source.ip).text);
+		return;
+	}
+	rig_report_as(&findings, RIG_WARNS, RIG_NO_ANSWER, NULL,
+		      "%s, or on that port of any other address. Transfers to it wait until "
+		      "something does.",
+		      absent.text);
+	rig_say(&findings);
+}
+
+/* Returns whether a peer is still missing from the ids that were last read, and gives the first. */
+static bool find_missing(struct loopnic_peers *peers, struct loopnic_peer *first)
+{
+	struct loopnic_peer *peer;
+	bool any = false;
+
+	LIST_FOREACH(peer, &peers->list, in_vector) {
+		peer->is_present =
+			peer->is_present || is_present(&peers->search.ids, &peer->address);
+		if (!peer->is_present && rig_now_ms() < peer->inserted_ms + GIVE_UP_MS) {
+			*first = *peer;
+			any = true;
+		}
+	}
+	return any;
+}
+
+/* Returns whether to look again. The line is only a help, so a failure to look ends the search. */
+static bool look(struct loopnic_attempt *attempt)
+{
+	struct loopnic_peers *peers = container_of(attempt, struct loopnic_peers, search.attempt);
+	struct rig_resources ids = { 0 };
+	bool is_missing = !loopnic_with_snapshot((struct rig_placing){ read_ids, &ids });
+	struct loopnic_peer peer;
+
+	pthread_mutex_lock(&peers->domain->lock);
+	rig_resources_free(&peers->search.ids);
+	peers->search.ids = ids;
+	is_missing = is_missing && find_missing(peers, &peer);
+	if (is_missing && rig_now_ms() >= peer.inserted_ms + PATIENCE_MS)
+		report(&ids, &peer.address);
+	pthread_mutex_unlock(&peers->domain->lock);
+	return is_missing;
+}
+
+void loopnic_expect_listener(struct loopnic_peers *peers, struct loopnic_peer *peer)
+{
+	pthread_mutex_lock(&peers->domain->lock);
+	peer->is_present = peer->is_own || is_present(&peers->search.ids, &peer->address);
+	pthread_mutex_unlock(&peers->domain->lock);
+	peer->inserted_ms = rig_now_ms();
+}
+
+void loopnic_begin_search(struct loopnic_search *search)
+{
+	loopnic_keep_looking(&search->attempt, look);
+}
+
+void loopnic_end_search(struct loopnic_search *search)
+{
+	loopnic_end_attempt(&search->attempt);
+	rig_resources_free(&search->ids);
+}
