@@ -44,7 +44,7 @@ endif
 
 include fabtests/Makefile.include
 
-dist_doc_DATA = README.md
+dist_doc_DATA = NEWS.md README.md
 guidedir = $(docdir)/docs
 dist_guide_DATA = $(wildcard $(srcdir)/docs/*.md) docs/report.png
 CLEANFILES = $(completion_DATA) $(systemdsystemunit_DATA) $(bin_SCRIPTS)

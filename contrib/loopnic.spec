@@ -32,7 +32,7 @@ rm -r %{buildroot}%{_datadir}/doc/loopnic
 
 %files
 %license COPYING
-%doc README.md docs
+%doc NEWS.md README.md docs
 %{_bindir}/fi_loopnic
 %{_bindir}/fi_loopnic_vm
 %{_libexecdir}/loopnic/
