@@ -9,12 +9,14 @@
 #include "place/place.h"
 
 __attribute__((visibility("default"))) long loopnic_allocations_until_failure;
+__attribute__((visibility("default"))) bool failing_was_in_search;
 
 __attribute__((visibility("default"))) void failing_forget_rig(void);
 
 void failing_forget_rig(void)
 {
 	rig_forget_snapshot();
+	failing_was_in_search = false;
 }
 
 static bool fails(void)
@@ -42,6 +44,18 @@ WRAP(strdup, (const char *text), (text))
 WRAP(nl_socket_alloc, (void), ())
 WRAP(nlmsg_alloc_simple, (int type, int flags), (type, flags))
 /* clang-format on */
+
+/* The search for a peer's listener only gives a line, so an insertion goes on without it. */
+void __real_loopnic_begin_search(void *search);
+void __wrap_loopnic_begin_search(void *search);
+
+void __wrap_loopnic_begin_search(void *search)
+{
+	long before = loopnic_allocations_until_failure;
+
+	__real_loopnic_begin_search(search);
+	failing_was_in_search = before && !loopnic_allocations_until_failure;
+}
 
 /* The provider finds fi_dupinfo at run time. */
 static __typeof__(fi_dupinfo) *real_dupinfo;

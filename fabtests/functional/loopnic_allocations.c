@@ -29,6 +29,7 @@ static int fail_each(const char *library_path)
 {
 	long *countdown, nth;
 	void (*forget_rig)(void);
+	const bool *was_in_search;
 	void *library;
 
 	FT_TRY(attempt());
@@ -36,7 +37,8 @@ static int fail_each(const char *library_path)
 	FT_EXPECT(library);
 	countdown = dlsym(library, "loopnic_allocations_until_failure");
 	forget_rig = dlsym(library, "failing_forget_rig");
-	FT_EXPECT(countdown && forget_rig);
+	was_in_search = dlsym(library, "failing_was_in_search");
+	FT_EXPECT(countdown && forget_rig && was_in_search);
 
 	for (nth = 1;; nth++) {
 		int ret;
@@ -49,7 +51,7 @@ static int fail_each(const char *library_path)
 			FT_TRY(ret);
 			break;
 		}
-		FT_EXPECT(ret < 0);
+		FT_EXPECT(*was_in_search ? !ret : ret < 0);
 	}
 	*countdown = 0;
 	dlclose(library);

@@ -9,6 +9,7 @@
 
 #include "unit.h"
 #include "base/cli.h"
+#include "decide/checks.h"
 #include "decide/environment.h"
 #include "host/work.h"
 #include "observe/observe.h"

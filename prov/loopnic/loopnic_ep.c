@@ -5,7 +5,12 @@
  */
 #include <stdlib.h>
 
-#include "loopnic.h"
+#include "cross/cross.h"
+#include "observe/observe.h"
+
+/* A process that starts at the same time has bound the port number, and listens a moment later. */
+#define HOLDER_WAIT_MS 1000
+#define HOLDER_POLL_MS 100
 
 static int loopnic_setname(fid_t fid, void *address, size_t length)
 {
@@ -87,6 +92,22 @@ static void set_ends(struct loopnic_core_info *core, const struct loopnic_placem
 	}
 }
 
+/* rxm asks verbs here, with the sizes that its variables give, and binds its port number. */
+static void explain_failure(const struct loopnic_domain *domain,
+			    const struct loopnic_placement *placement, in_port_t port, int error)
+{
+	/* A twin's owner has its own words for this. */
+	if (domain->rdm && port && !loopnic_is_crossing()) {
+		for (int waited = 0; waited < HOLDER_WAIT_MS; waited += HOLDER_POLL_MS) {
+			if (loopnic_report_port_holder(placement, port))
+				return;
+			rig_sleep_ms(HOLDER_POLL_MS);
+		}
+	}
+	if (error == -FI_ENODATA)
+		loopnic_suspect_variables(domain->device.text, domain->rdm);
+}
+
 int loopnic_ep_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep **out,
 		    uint64_t flags, void *context)
 {
@@ -115,9 +136,8 @@ int loopnic_ep_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep 
 	ret = flags ? domain->core->endpoint2(fid, &core.info, out, flags, context)
 		    : domain->core->endpoint(fid, &core.info, out, context);
 	if (ret) {
-		/* rxm asks verbs here, with the sizes that its variables give. */
-		if (ret == -FI_ENODATA)
-			loopnic_suspect_variables(domain->device.text, domain->rdm);
+		if (ret == -FI_ENODATA || ret == -FI_EADDRINUSE)
+			explain_failure(domain, &placement, own.port, ret);
 		free(ep);
 		return ret;
 	}

@@ -59,10 +59,13 @@ static void keep_placement(const struct rig *rig, const struct rig_choice *choic
 	const struct rig_path *path = &choice->path;
 	const struct rig_addr *own = path->addr[RIG_OWN] ?: &(struct rig_addr){ 0 };
 	const char *side = choice->side == RIG_SIDE_A ? "side a" : "side b";
+	/* Later calls name the domain that the default gave. */
+	static bool was_default;
 
+	was_default |= choice->has_default_side;
 	*placement = (struct loopnic_placement){
 		.wildcard = choice->wildcard.family,
-		.has_default_side = choice->has_default_side,
+		.has_default_side = was_default && choice->side == RIG_SIDE_A,
 		.source = choice->wildcard.family ? choice->wildcard : own->ip,
 		.link = own->link,
 		.transport = path->port[RIG_OWN]->transport,

@@ -21,23 +21,24 @@ exits 0 "${bw[@]}"
 wait $!
 crossed $((64 * 4096))
 
-watch_cable
-timeout 60 "${bw[@]}" -E &>server.log &
-server=$!
-# With -E, each end meets the other over TCP before it asks libfabric, and either may then be first.
-wait_until grep -qsE ' 0+:0000 0A ' /proc/net/tcp
-timeout 60 "${bw[@]}" -E localhost &>client.log &
-wait_until grep -q '^ofi_loopnic: ' server.log client.log
-kill $! "$server" 2>/dev/null || true
-wait $! "$server" || true
-cat server.log client.log >said
-lacks said kill
-fix=$(sed -n 's/^ofi_loopnic: .* Fix: //p' said | sort -u)
+# With -E, the two ends meet over TCP, and then both ask libfabric as a server would.
+serve_out_of_band() {
+	timeout 60 "${bw[@]}" -E &>server.log &
+	server=$!
+	wait_until grep -qsE ' 0+:0000 0A ' /proc/net/tcp /proc/net/tcp6
+}
 
-timeout 60 "${bw[@]}" -E &>server.log &
-server=$!
-wait_until grep -qsE ' 0+:0000 0A ' /proc/net/tcp
+serve_out_of_band
+PROGRAM_LIMIT=15 attempt "${bw[@]}" -E 127.0.0.1
+stop_server
+cat server.log err >said
+contains said '^ofi_loopnic: port-in-use: fi_rma_bw '
+lacks said kill
+fix=$(sed -n 's/^ofi_loopnic: port-in-use: .* Fix: //p' said)
+
+watch_cable
+serve_out_of_band
 apply_fix
-exits 0 "${bw[@]}" -E localhost
+exits 0 "${bw[@]}" -E 127.0.0.1
 served
 crossed $((64 * 4096))
