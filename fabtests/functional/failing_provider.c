@@ -54,7 +54,7 @@ void __wrap_loopnic_begin_search(void *search)
 	long before = loopnic_allocations_until_failure;
 
 	__real_loopnic_begin_search(search);
-	failing_was_in_search = before && !loopnic_allocations_until_failure;
+	failing_was_in_search |= before && !loopnic_allocations_until_failure;
 }
 
 /* The provider finds fi_dupinfo at run time. */
