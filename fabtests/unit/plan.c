@@ -94,6 +94,64 @@ START_TEST(the_local_rule_moves_only_where_it_must)
 }
 END_TEST
 
+/* As the kernel does when the netdev goes down. */
+static void lose_routes_of_up(int link)
+{
+	size_t kept = 0;
+
+	rig_foreach(route, rig.routes)
+		if (route->link != link || route->table < CHANGE_TABLE_BASE)
+			rig.routes.items[kept++] = *route;
+	ck_assert_uint_lt(kept, rig.routes.count);
+	rig.routes.count = kept;
+}
+
+START_TEST(a_lost_route_rejects_until_any_up_mends_it)
+{
+	bool steer = _i & 1, steer_again = _i & 2, is_ipv6 = _i & 4;
+	const char *a = is_ipv6 ? "fd00::a" : ADDRESS_A, *b = is_ipv6 ? "fd00::b" : ADDRESS_B;
+	struct rig_flow bound = { ip_of(a), ip_of(b) }, unbound = { .to = bound.to };
+	struct rig_path path;
+	struct plan plan;
+
+	add_ports("siw", 2);
+	add_address(LINK(0), a, 24);
+	add_address(LINK(1), b, 24);
+	ck_assert(make_plan(&plan, steer));
+	free(plan.changes.list.items);
+
+	lose_routes_of_up(LINK(0));
+	ck_assert_ptr_null(rig_route_lookup(&rig, &bound));
+	ck_assert_int_eq(!rig_route_lookup(&rig, &unbound), steer);
+	path = (struct rig_path){ .port = { port_at(0), port_at(1) },
+				  .addr = { rig_find_addr(&rig, &bound.from, 0),
+					    rig_find_addr(&rig, &bound.to, 0) } };
+	ck_assert_int_eq(rig_check_path(&rig, &path, &findings), RIG_FAILS);
+	ck_assert_str_eq(finding_names(), "blocked-route");
+
+	ck_assert(make_plan(&plan, steer_again));
+	free(plan.changes.list.items);
+	ck_assert(rig_flow_leaves_by(&rig, &bound, LINK(0)));
+	ck_assert_int_eq(rig_flow_leaves_by(&rig, &unbound, LINK(0)), steer || steer_again);
+}
+END_TEST
+
+/* UCX and NCCL connect a port to itself. */
+START_TEST(a_steered_port_still_reaches_itself)
+{
+	struct rig_flow flow = { ip_of(ADDRESS_B), ip_of(ADDRESS_B), LINK(1) };
+	const struct rig_route *route;
+	struct plan plan;
+
+	add_ports("rxe", 2);
+	add_prepared_ipv4();
+	ck_assert(make_plan(&plan, true));
+	route = rig_route_lookup(&rig, &flow);
+	ck_assert(route && route->type == RIG_ROUTE_LOCAL);
+	free(plan.changes.list.items);
+}
+END_TEST
+
 /* A card has no trouble with a VRF, but its routes are in that one's table. */
 START_TEST(a_card_in_a_vrf_gets_its_routes_there)
 {
@@ -151,7 +209,9 @@ END_TEST
 START_TEST(what_each_release_stored_opens_whole)
 {
 	struct changes changes = { 0 };
+	struct rig_flow flow = { ip_of("fd00::a"), ip_of("fd00::b") };
 	struct rig_text error;
+	struct plan plan;
 	char text[8192];
 	ssize_t length = rig_read_file(UNIT_DATA "/released/journal-1.json", text, sizeof(text));
 
@@ -167,6 +227,16 @@ START_TEST(what_each_release_stored_opens_whole)
 	rig_foreach(change, changes.list)
 		if (change->kind != CHANGE_LOCAL_RULE && change->kind != CHANGE_LINK_UP)
 			ck_assert_int_eq(change_state(&rig, change), CHANGE_IN_PLACE);
+
+	/* Today's up makes those rules fail closed, and down takes back the work of both. */
+	ck_assert(make_plan(&plan, false));
+	lose_routes_of_up(LINK(0));
+	ck_assert_ptr_null(rig_route_lookup(&rig, &flow));
+	undo_all(&plan.changes);
+	undo_all(&changes);
+	rig_foreach(rule, rig.rules)
+		ck_assert(!change_is_steering_rule(rule));
+	free(plan.changes.list.items);
 	free(changes.list.items);
 }
 END_TEST
@@ -177,6 +247,8 @@ UNIT_GROUP(plan)
 	tcase_add_test(tests, what_each_release_stored_opens_whole);
 	tcase_add_test(tests, up_cures_once_and_down_is_its_inverse);
 	tcase_add_loop_test(tests, the_local_rule_moves_only_where_it_must, 0, 4);
+	tcase_add_loop_test(tests, a_lost_route_rejects_until_any_up_mends_it, 0, 8);
+	tcase_add_test(tests, a_steered_port_still_reaches_itself);
 	tcase_add_test(tests, a_card_in_a_vrf_gets_its_routes_there);
 	tcase_add_test(tests, the_local_rule_never_moves_behind_a_foreign_one);
 }

@@ -114,6 +114,9 @@ struct rig_flow {
 const struct rig_route *rig_route_lookup(const struct rig *rig, const struct rig_flow *flow);
 /* The blackhole, prohibit or unreachable rule that ends the look-up, or NULL. */
 const struct rig_rule *rig_rejecting_rule(const struct rig *rig, const struct rig_flow *flow);
+/* Whether the route that `up` made for the two has gone, so that its rule rejects their traffic. */
+bool rig_steering_is_lost(const struct rig *rig, const struct rig_addr *from,
+			  const struct rig_addr *to);
 bool rig_flow_leaves_by(const struct rig *rig, const struct rig_flow *flow, int link);
 
 /* What datagrams showed of a path. Sizes are of IP packets, and counts by the sender's side. */

@@ -133,6 +133,12 @@ static bool would_stay_local(const struct rig *rig, const struct rig_path *path,
 static enum rig_effect check_routes(const struct rig *rig, const struct rig_path *path,
 				    struct rig_findings *findings)
 {
+	if (rig_steering_is_lost(rig, path->addr[0], path->addr[1]) ||
+	    rig_steering_is_lost(rig, path->addr[1], path->addr[0]))
+		return rig_report(findings, RIG_BLOCKED_ROUTE, rig_path_fix(path),
+				  "A route that up made between %s has gone, as it does when a "
+				  "netdev goes down. Their traffic is discarded until it is back.",
+				  rig_path_text(path).text);
 	if (would_stay_local(rig, path, 0) || would_stay_local(rig, path, 1))
 		return rig_report(
 			findings, RIG_LOCAL_ROUTE, rig_path_fix(path),

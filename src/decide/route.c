@@ -36,7 +36,11 @@ static const struct rig_route *lookup_table(const struct rig *rig, int64_t table
 static bool rule_matches(const struct rig *rig, const struct rig_rule *rule,
 			 const struct rig_flow *flow)
 {
-	bool match = rig_ip_within(&flow->from, &rule->from, rule->from_prefix) &&
+	/* To IPv4's rules, a flow with no source yet is from 0.0.0.0. */
+	struct rig_ip from = flow->to.family == AF_INET && !flow->from.family
+				     ? (struct rig_ip){ AF_INET }
+				     : flow->from;
+	bool match = rig_ip_within(&from, &rule->from, rule->from_prefix) &&
 		     rig_ip_within(&flow->to, &rule->to, rule->to_prefix) &&
 		     (!*rule->iif || (!flow->incoming && !strcmp(rule->iif, "lo"))) &&
 		     (!*rule->oif || !strcmp(rule->oif, rig_link(rig, flow->out_link)->name));
@@ -95,6 +99,16 @@ const struct rig_rule *rig_rejecting_rule(const struct rig *rig, const struct ri
 
 	follow_rules(rig, flow, &rejecting);
 	return rejecting;
+}
+
+bool rig_steering_is_lost(const struct rig *rig, const struct rig_addr *from,
+			  const struct rig_addr *to)
+{
+	struct rig_flow flow = { .from = from->ip, .to = to->ip, .vrf_link = from->link };
+	const struct rig_rule *rule = rig_rejecting_rule(rig, &flow);
+
+	/* Only up gives a table to a rule that rejects. */
+	return rule && !rule->priority && rule->target;
 }
 
 bool rig_flow_leaves_by(const struct rig *rig, const struct rig_flow *flow, int link)

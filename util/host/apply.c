@@ -120,7 +120,7 @@ static int set_rule(const struct change *change, bool add)
 		.family = (uint8_t)change->to.family,
 		.dst_len = steers ? (uint8_t)rig_host_prefix(&change->to) : 0,
 		.src_len = (uint8_t)rig_host_prefix(&change->from),
-		.action = FR_ACT_TO_TBL,
+		.action = change->rejects ? FR_ACT_UNREACHABLE : FR_ACT_TO_TBL,
 	};
 	struct nl_msg *request = cli_need(rig_nl_request(
 		add ? RTM_NEWRULE : RTM_DELRULE, add ? NLM_F_CREATE : 0, &header, sizeof(header)));

@@ -88,6 +88,12 @@ struct rig_fix *change_command(const struct change *change, bool undo)
 			return IP_COMMAND(change,
 					  "rule %s pref 0 oif %s to %s lookup %s protocol kernel",
 					  verb, netdev, to.text, table.text);
+		if (change->rejects)
+			return IP_COMMAND(
+				change,
+				"rule %s pref 0 iif lo from %s to %s table %s unreachable "
+				"protocol kernel",
+				verb, from, to.text, table.text);
 		return IP_COMMAND(change,
 				  "rule %s pref 0 iif lo from %s to %s lookup %s protocol kernel",
 				  verb, from, to.text, table.text);
@@ -107,7 +113,7 @@ char *change_line(const struct change *change, bool undo)
 
 bool change_is_steering_rule(const struct rig_rule *rule)
 {
-	return !rule->priority && rule->action == RIG_RULE_LOOKUP &&
+	return !rule->priority && rule->action != RIG_RULE_GOTO &&
 	       rule->target > CHANGE_TABLE_BASE &&
 	       rule->target < CHANGE_TABLE_BASE + 2 * CHANGE_TABLE_RANGE;
 }
@@ -151,11 +157,16 @@ static struct rig_route route_of(const struct change *change)
 	};
 }
 
+static enum rig_rule_action action_of(const struct change *change)
+{
+	return change->rejects ? RIG_RULE_REJECT : RIG_RULE_LOOKUP;
+}
+
 static struct rig_rule *find_rule(const struct rig *rig, const struct change *change)
 {
 	rig_foreach(rule, rig->rules)
 		if (!rule->priority && rule->target == change->table &&
-		    rig_ip_equal(&rule->to, &change->to) &&
+		    rule->action == action_of(change) && rig_ip_equal(&rule->to, &change->to) &&
 		    rig_ip_equal(&rule->from, &change->from) &&
 		    !strcmp(rule->oif, change->by_oif ? change->netdev : ""))
 			return rule;
@@ -305,6 +316,7 @@ static void simulate_rule(struct rig *rig, const struct change *change, bool und
 	struct rig_rule *found = find_rule(rig, change);
 	struct rig_rule rule = {
 		.family = change->to.family,
+		.action = action_of(change),
 		.target = change->table,
 		.from = change->from,
 		.from_prefix = rig_host_prefix(&change->from),

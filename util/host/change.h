@@ -34,6 +34,7 @@ struct change {
 	int prefix;
 	int64_t table;
 	bool by_oif;
+	bool rejects;	   /* the rule says "unreachable", and @table only marks it as ours */
 	int before, after; /* for CHANGE_LINK_UP, @before counts the addresses that it had */
 };
 

@@ -37,6 +37,7 @@ static const struct field change_fields[] = {
 	{ FIELD(struct change, prefix, FIELD_INT) },
 	{ FIELD(struct change, table, FIELD_INT64) },
 	{ FIELD(struct change, by_oif, FIELD_BOOL) },
+	{ FIELD(struct change, rejects, FIELD_BOOL) },
 	{ FIELD(struct change, before, FIELD_INT) },
 	{ FIELD(struct change, after, FIELD_INT) },
 	{ 0 },

@@ -234,28 +234,67 @@ static void open_filters(struct plan *plan, const struct rig_addr *own, const st
 }
 
 /* A rule with neither iif nor oif would catch the arriving packet too, and send it out again. */
-static void add_steering(struct plan *plan, const struct rig_addr *own, const struct rig_addr *peer,
-			 const struct rig_ip *gateway)
+static struct change steering_rule(const struct rig *rig, const struct pair *pair, int end,
+				   bool unpinned)
 {
-	struct change change = change_on(CHANGE_ROUTE, rig_link(plan->rig, own->link));
+	const struct rig_addr *own = &pair->addr[end];
+	struct change rule = change_on(CHANGE_RULE, rig_link(rig, own->link));
 
-	change.to = peer->ip;
-	change.from = own->ip;
-	change.gateway = *gateway;
-	change.table = CHANGE_TABLE_BASE + own->link % CHANGE_TABLE_RANGE +
-		       (plan->steer ? CHANGE_TABLE_RANGE : 0);
-	add_if_absent(plan, &change);
+	rule.to = pair->addr[!end].ip;
+	rule.table = CHANGE_TABLE_BASE + own->link % CHANGE_TABLE_RANGE;
+	if (unpinned)
+		rule.table += CHANGE_TABLE_RANGE;
+	else
+		rule.from = own->ip;
+	return rule;
+}
 
-	change.kind = CHANGE_RULE;
-	change.gateway = (struct rig_ip){ 0 };
-	if (plan->steer)
-		change.from = (struct rig_ip){ 0 };
-	add_if_absent(plan, &change);
+/*
+ * The kernel deletes the route when its netdev goes down, and may skip it while there is no
+ * carrier. The look-up must then end here, since the next rule would lead to lo.
+ */
+static void fail_closed(struct plan *plan, struct change rule, const struct rig_ip *own)
+{
+	rule.rejects = true;
+	/*
+	 * IPv4 also skips the route for a flow that is tied to another netdev, such as that from
+	 * the peer's port to itself. So only this port's flows end, and those with no source yet.
+	 */
+	if (!rule.from.family && own->family == AF_INET) {
+		rule.from.family = AF_INET;
+		add_if_absent(plan, &rule);
+		rule.from = *own;
+	}
+	add_if_absent(plan, &rule);
+}
 
-	change.from = (struct rig_ip){ 0 };
-	change.by_oif = true;
-	if (own->ip.family == AF_INET6 || !rig_has_route_back(plan->rig, own, peer))
-		add_if_absent(plan, &change);
+static void add_steering(struct plan *plan, const struct pair *pair, int end, bool unpinned)
+{
+	const struct rig_addr *own = &pair->addr[end];
+	struct change rule = steering_rule(plan->rig, pair, end, unpinned), route = rule;
+
+	route.kind = CHANGE_ROUTE;
+	route.from = own->ip;
+	route.gateway = pair->gateway[end];
+	add_if_absent(plan, &route);
+	add_if_absent(plan, &rule);
+	fail_closed(plan, rule, &own->ip);
+
+	rule.from = (struct rig_ip){ 0 };
+	rule.by_oif = true;
+	if (own->ip.family == AF_INET6 || !rig_has_route_back(plan->rig, own, &pair->addr[!end]))
+		add_if_absent(plan, &rule);
+}
+
+/* An earlier run's rule that has lost its route would reject the flow ahead of any new rule. */
+static void mend_steering(struct plan *plan, const struct pair *pair, int end)
+{
+	for (int unpinned = 0; unpinned < 2; unpinned++) {
+		struct change rule = steering_rule(plan->rig, pair, end, unpinned);
+
+		if (change_state(plan->rig, &rule) == CHANGE_IN_PLACE)
+			add_steering(plan, pair, end, unpinned);
+	}
 }
 
 static bool steers_unpinned(const struct rig *rig, const struct pair *pair)
@@ -276,13 +315,14 @@ static void plan_pair(struct plan *plan, const struct pair *pair)
 			   is_blocked(plan->rig, &pair->addr[0], &pair->addr[1]) ||
 			   is_blocked(plan->rig, &pair->addr[1], &pair->addr[0]);
 
+	for (int end = 0; end < 2; end++)
+		mend_steering(plan, pair, end);
 	if (pair->crosses && (!plan->steer || steers_unpinned(plan->rig, pair)))
 		return;
 	for (int end = 0; end < 2; end++) {
 		answer_arp(plan, &pair->addr[end], &pair->addr[!end]);
 		if (needs_rules)
-			add_steering(plan, &pair->addr[end], &pair->addr[!end],
-				     &pair->gateway[end]);
+			add_steering(plan, pair, end, plan->steer);
 		else if (!rig_is_steered(plan->rig, &pair->addr[end], &pair->addr[!end]))
 			open_filters(plan, &pair->addr[end], &pair->addr[!end]);
 	}

@@ -34,5 +34,16 @@ wait $pinger
 cat ping.log
 lacks ping.log 'ping: |error'
 
+exits 0 fi_loopnic up --steer
+cp out steering
+host_state | grep -v /run/loopnic >host.steered
+exits 0 fi_loopnic down --dry-run
+cp out undoing
+down_restores
+sh -e steering
+host_state | grep -v /run/loopnic | diff host.steered -
+sh -e undoing
+host_unchanged
+
 sh -e commands
 host_state | grep -v /run/loopnic | diff host.up -
