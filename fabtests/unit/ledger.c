@@ -162,6 +162,36 @@ START_TEST(a_twin_socket_or_repeated_fin_hides_no_payload_and_a_repeated_mpa_fra
 }
 END_TEST
 
+/* The second connection has the ports of the first, which went through lo. */
+START_TEST(connections_between_the_same_tcp_ports_each_get_their_own_socket)
+{
+	static const char *const address[] = { "fe80::1", "fe80::2" };
+
+	begin_evidence("siw", 2);
+	for (int i = 0; i < 4; i++)
+		note_iwarp_end(RIG_NOTE_CONNECTED, i % 2, address[i % 2], address[!(i % 2)]);
+	if (_i)
+		rig_tracker_end_poll(&tracker);
+	for (int i = 0; i < 4; i++)
+		rig_tracker_socket(&tracker,
+				   &(struct rig_socket){ { ip_of(address[i % 2]), ntohs(1) },
+							 { ip_of(address[!(i % 2)]), ntohs(1) },
+							 .closed = true,
+							 .path_mtu = i < 2 ? 65535 : 1500,
+							 .bytes = 124,
+							 .new_bytes = 124,
+							 .bytes_received = 125,
+							 .data_segments_received = 2 });
+	judge_evidence();
+	ck_assert_uint_eq(ledger.connections.count, 2);
+	for (int i = 0; i < 2; i++) {
+		ck_assert_int_eq(ledger.connections.items[i].payload, RIG_PAYLOAD_ARRIVED);
+		ck_assert_int_eq(ledger.connections.items[i].through_lo, !i);
+	}
+	free_evidence();
+}
+END_TEST
+
 START_TEST(a_refused_iwarp_connection_is_none)
 {
 	begin_evidence("siw", 2);
@@ -287,6 +317,8 @@ UNIT_GROUP(ledger)
 		tests,
 		a_twin_socket_or_repeated_fin_hides_no_payload_and_a_repeated_mpa_frame_is_none, 0,
 		2);
+	tcase_add_loop_test(tests, connections_between_the_same_tcp_ports_each_get_their_own_socket,
+			    0, 2);
 	tcase_add_test(tests, a_refused_iwarp_connection_is_none);
 	tcase_add_loop_test(
 		tests, an_abandoned_iwarp_request_is_no_connection_unless_it_looped_or_moved_data,

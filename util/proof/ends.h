@@ -37,6 +37,7 @@ struct rig_open_end {
 	struct rig_open_end *far;
 	int64_t noted_in_poll, seen_in_dump;
 	bool gone, is_booked;
+	bool reuses_key; /* an earlier end had it, and that one's socket may still be announced */
 };
 
 /* @lids has the LID of each port, or 0. */

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A socket outlives its connection until the far end has answered. */
+#define SOCKET_WAIT_MS 3000
+
 int rig_tracked_index(const struct rig_tracker *tracker, const struct rig_port *port)
 {
 	return (int)(port - tracker->view.rig->ports.items);
@@ -61,6 +64,23 @@ void rig_mark_end_gone(struct rig_tracker *tracker, struct rig_open_end *end)
 	end->gone = true;
 }
 
+bool rig_end_awaits_socket(const struct rig_tracker *tracker, const struct rig_open_end *end)
+{
+	return end->own && !end->withdrawn && !end->socket.closed &&
+	       rig_driver_of(rig_tracked_port(tracker, end))->uses_host_tcp &&
+	       tracker->now_ms - end->last_ms <= SOCKET_WAIT_MS;
+}
+
+struct rig_open_end *rig_first_to_close(const struct rig_tracker *tracker,
+					struct rig_open_end *newest)
+{
+	if (newest->reuses_key)
+		rig_foreach(end, tracker->ends)
+			if (!compare_keys(*end, newest) && rig_end_awaits_socket(tracker, *end))
+				return *end;
+	return newest;
+}
+
 struct rig_open_end *rig_add_open_end(struct rig_tracker *tracker, struct rig_end_key key)
 {
 	struct rig_open_end *older = rig_find_open_end(tracker, key),
@@ -74,9 +94,9 @@ struct rig_open_end *rig_add_open_end(struct rig_tracker *tracker, struct rig_en
 	}
 	if (older)
 		rig_mark_end_gone(tracker, older);
-	*end = (struct rig_open_end){ .key = key,
-				      .first_ms = tracker->now_ms,
-				      .noted_in_poll = -1 };
+	*end = (struct rig_open_end){
+		.key = key, .first_ms = tracker->now_ms, .noted_in_poll = -1, .reuses_key = older
+	};
 	*slot = end;
 	rig_mark_end_seen(tracker, end);
 	if (!tsearch(end, &tracker->by_key, compare_keys))

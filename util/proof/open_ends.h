@@ -14,6 +14,10 @@ struct rig_end_key rig_open_end_key(const struct rig_tracker *tracker, const str
 				    struct rig_endpoint remote);
 void rig_mark_end_seen(const struct rig_tracker *tracker, struct rig_open_end *end);
 void rig_mark_end_gone(struct rig_tracker *tracker, struct rig_open_end *end);
+bool rig_end_awaits_socket(const struct rig_tracker *tracker, const struct rig_open_end *end);
+/* Sockets with one key close in the order of their ends. Returns the end whose turn it is. */
+struct rig_open_end *rig_first_to_close(const struct rig_tracker *tracker,
+					struct rig_open_end *newest);
 /* It takes the place of an older end with that key. NULL if memory has run out. */
 struct rig_open_end *rig_add_open_end(struct rig_tracker *tracker, struct rig_end_key key);
 /* Numbers alone join two ends on one port only when no other end can come any more. */

@@ -8,8 +8,6 @@
 
 /* A dump that takes several messages can skip an entry, so one absence proves nothing. */
 #define ABSENCES 2
-/* A socket outlives its connection until the far end has answered. */
-#define SOCKET_WAIT_MS 3000
 
 int rig_tracker_init(struct rig_tracker *tracker, struct rig_ledger *ledger, const int *lids,
 		     enum rig_owner (*owner_of)(int pid))
@@ -19,16 +17,10 @@ int rig_tracker_init(struct rig_tracker *tracker, struct rig_ledger *ledger, con
 	return tracker->ports ? 0 : -ENOMEM;
 }
 
-static bool has_socket_to_come(const struct rig_tracker *tracker, const struct rig_open_end *end)
-{
-	return end->own && !end->gone && !end->withdrawn && !end->socket.closed &&
-	       rig_driver_of(rig_tracked_port(tracker, end))->uses_host_tcp;
-}
-
 bool rig_tracker_lacks_sockets(const struct rig_tracker *tracker)
 {
 	rig_foreach(end, tracker->ends)
-		if (has_socket_to_come(tracker, *end) && !(*end)->has_socket)
+		if (rig_end_awaits_socket(tracker, *end) && !(*end)->has_socket)
 			return true;
 	return false;
 }
@@ -70,7 +62,13 @@ static void book_connection(struct rig_tracker *tracker, const struct rig_open_e
 	book(tracker, &connection);
 }
 
-static void book_gone_ends(struct rig_tracker *tracker)
+/* An end is gone as soon as another takes its key, which can be before its socket is announced. */
+static bool is_settled(const struct rig_tracker *tracker, const struct rig_open_end *end)
+{
+	return !end || (end->gone && !rig_end_awaits_socket(tracker, end));
+}
+
+static void book_gone_ends(struct rig_tracker *tracker, bool is_last_chance)
 {
 	size_t kept = 0;
 
@@ -78,7 +76,8 @@ static void book_gone_ends(struct rig_tracker *tracker)
 	rig_foreach(slot, tracker->ends) {
 		struct rig_open_end *end = *slot;
 
-		end->is_booked = end->gone && (!end->far || end->far->gone);
+		end->is_booked = is_last_chance ||
+				 (is_settled(tracker, end) && is_settled(tracker, end->far));
 		if (!end->is_booked)
 			continue;
 		book_end(tracker, end);
@@ -97,8 +96,7 @@ static void book_gone_ends(struct rig_tracker *tracker)
 static bool has_left(const struct rig_tracker *tracker, const struct rig_open_end *end)
 {
 	return tracker->ports[end->key.port].dumps - end->seen_in_dump >= ABSENCES &&
-	       (!has_socket_to_come(tracker, end) ||
-		tracker->now_ms - end->last_ms > SOCKET_WAIT_MS);
+	       !rig_end_awaits_socket(tracker, end);
 }
 
 static bool shows_no_more_to_polling(const struct rig_tracker *tracker,
@@ -125,7 +123,7 @@ void rig_tracker_end_poll(struct rig_tracker *tracker)
 		if (!end->gone && end->own)
 			tracker->ports[end->key.port].own_ends++;
 	}
-	book_gone_ends(tracker);
+	book_gone_ends(tracker, false);
 }
 
 /* Multicast leads to each port on which the command has joined a group. */
@@ -179,7 +177,7 @@ int rig_tracker_finish(struct rig_tracker *tracker)
 			rig_pair_end(tracker, *slot, true);
 	rig_foreach(slot, tracker->ends)
 		rig_mark_end_gone(tracker, *slot);
-	book_gone_ends(tracker);
+	book_gone_ends(tracker, true);
 
 	rig_foreach(path, tracker->datagram_paths)
 		book_datagrams(tracker, *path);

@@ -187,6 +187,8 @@ void rig_tracker_socket(struct rig_tracker *tracker, const struct rig_socket *so
 									      socket->destination))
 				: NULL;
 
+		if (end && socket->closed)
+			end = rig_first_to_close(tracker, end);
 		if (end && (socket->closed || !end->socket.closed)) {
 			if (end->predates_run && !end->has_socket)
 				end->before_run = *socket;

@@ -168,12 +168,10 @@ random_workloads() {
 }
 
 # many_connections COUNT: they are counted exactly. Sets peak_kib to the most memory that run had.
-# On siw, the payload of a connection is now and then reported as unknown.
 many_connections() {
 	# shellcheck disable=SC2016 # the inner shell expands it
 	PROGRAM_LIMIT=1500 REPORT=".connection_count == $1 and .record == \"complete\" and
-		(.connections | length) == ([$1, 1000] | min) and all(.connections[]; .crossed and .payload != false) and
-		(.connections | map(select(.payload == null)) | length) <= $([ "$SOFT" = siw ] && echo 2 || echo 0)" \
+		(.connections | length) == ([$1, 1000] | min) and all(.connections[]; .crossed and .payload)" \
 		expect_verdict crossed 0 -- sh -c 'loopnic_workload "$0" && grep VmHWM /proc/$PPID/status' "cm,$ACROSS,100,0,$1"
 	sent_across $((100 * $1))
 	read -r _ peak_kib _ <out

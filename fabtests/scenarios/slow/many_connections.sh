@@ -11,3 +11,10 @@ steps() {
 	((peak_kib - before_kib < 512)) || fail "memory grows with the connections"
 }
 on_both_devices steps
+
+# With so few port numbers, a connection often has those of one that has just closed.
+range=/proc/sys/net/ipv4/ip_local_port_range
+# shellcheck disable=SC2064 # the value of now is meant
+trap "echo $(<$range) >$range" EXIT
+echo 40000 40007 >$range
+many_connections 500
