@@ -17,6 +17,8 @@ struct habits_plugin {
 	void (*print_first_device)(void);
 	/* Listens by rdma_cm, calls @between, and listens again on the same channel. */
 	void (*listen_twice)(void (*between)(void));
+	/* dlsym(RTLD_DEFAULT), which for a plugin searches its own libraries too. */
+	void (*look_up)(const char *name, void **found);
 };
 
 #endif

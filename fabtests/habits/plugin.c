@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <rdma/rdma_cma.h>
 
@@ -87,9 +88,16 @@ static void listen_twice(void (*between)(void))
 	rdma_destroy_event_channel(channel);
 }
 
+/* It returns nothing, since a tail call would make the program the caller. */
+static void look_up(const char *name, void **found)
+{
+	*found = dlsym(RTLD_DEFAULT, name);
+}
+
 __attribute__((visibility("default"))) const struct habits_plugin habits_plugin = {
 	.transfer = transfer,
 	.discover = discover,
 	.print_first_device = print_first_device,
 	.listen_twice = listen_twice,
+	.look_up = look_up,
 };

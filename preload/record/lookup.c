@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
  * dlsym and dlvsym, for programs that load the verbs themselves. They get our wrappers in place of
- * the functions that we wrap. Every other look-up is passed on by a tail call, since the dynamic
- * linker resolves RTLD_NEXT and RTLD_DEFAULT from the return address.
+ * the functions that we wrap, and never a wrapper of a function that they would not find without
+ * us. Every other look-up is passed on by a tail call, since the dynamic linker resolves RTLD_NEXT
+ * and RTLD_DEFAULT from the return address.
  */
 #if defined(__x86_64__) || defined(__aarch64__)
 
@@ -19,11 +20,18 @@
 typedef void *lookup_function(void *handle, const char *name, const char *version);
 
 /* A program's sanitizer looks functions up before the C library's can be called. */
+static const char *after_prefix(const char *text, const char *prefix)
+{
+	while (*prefix && *prefix == *text)
+		prefix++, text++;
+	return *prefix ? NULL : text;
+}
+
 static bool is_same(const char *a, const char *b)
 {
-	while (*a && *a == *b)
-		a++, b++;
-	return *a == *b;
+	const char *rest = after_prefix(a, b);
+
+	return rest && !*rest;
 }
 
 static const void *dynamic_table(const struct link_map *object, ElfW(Sxword) tag)
@@ -75,12 +83,62 @@ static lookup_function *successor(_Atomic(ElfW(Addr)) *cache, const char *name)
 	return (lookup_function *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-static bool may_be_wrapped(const void *handle, const char *name, const void *caller)
+static bool is_of_rdma_core(const char *name)
 {
-	return handle != RTLD_NEXT && handle != RTLD_DEFAULT &&
-	       (!strncmp(name, "ibv_", 4) || !strncmp(name, "rdma_", 5) ||
-		!strncmp(name, "mlx5dv_", 7)) &&
-	       !preload_is_code_of(caller, OUR_LIBRARIES);
+	return after_prefix(name, "ibv_") || after_prefix(name, "rdma_") ||
+	       after_prefix(name, "mlx5dv_");
+}
+
+/* The handle that dlopen(NULL) gives is the program's link map. */
+static bool searches_whole_process(const void *handle)
+{
+	return handle == RTLD_DEFAULT || handle == RTLD_NEXT || handle == _r_debug.r_map;
+}
+
+/* Only the program and other preloaded libraries come before us, and those are never unloaded. */
+static bool leads_to_wrapper(const char *name, const struct link_map *after)
+{
+	for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
+		if (!after && defined_in(object, name))
+			return preload_is_code_of(object->l_ld, OUR_LIBRARIES);
+		if (object->l_ld == _DYNAMIC)
+			break;
+		if (object == after)
+			after = NULL;
+	}
+	return false;
+}
+
+/* For a plugin, RTLD_DEFAULT also searches the libraries that it needs. */
+static bool plugin_finds(lookup_function *real, const struct link_map *plugin, const char *name,
+			 const char *version)
+{
+	void *handle = *plugin->l_name ? dlopen(plugin->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+	bool found = handle && real(handle, name, version);
+
+	if (handle)
+		dlclose(handle);
+	return found;
+}
+
+/*
+ * Whether the look-up would find our wrapper and, without us, nothing. A program takes such a
+ * wrapper as a sign that the whole library is there. If this is true, dlerror() has a message.
+ */
+static __attribute__((noinline)) bool finds_only_wrapper(lookup_function *real, void *handle,
+							 const char *name, const char *version,
+							 const void *caller)
+{
+	struct link_map *object = NULL;
+	Dl_info unused;
+
+	if (!dladdr1(caller, &unused, (void **)&object, RTLD_DL_LINKMAP))
+		object = _r_debug.r_map;
+	if (preload_is_code_of(caller, OUR_LIBRARIES) ||
+	    !leads_to_wrapper(name, handle == RTLD_NEXT ? object : NULL) ||
+	    (handle == RTLD_DEFAULT && plugin_finds(real, object, name, version)))
+		return false;
+	return !real(RTLD_NEXT, name, version);
 }
 
 /* Some function of the library that our wrapper of @name calls. A process can have several copies.
@@ -115,25 +173,34 @@ static __attribute__((noinline)) void *look_up_wrapper(lookup_function *real, vo
 	return share_an_object(found, wrapped) ? wrapper : found;
 }
 
+static inline __attribute__((always_inline)) void *look_up(lookup_function *real, void *handle,
+							   const char *name, const char *version,
+							   const void *caller)
+{
+	if (searches_whole_process(handle)) {
+		if ((is_of_rdma_core(name) || after_prefix(name, "fi_")) &&
+		    finds_only_wrapper(real, handle, name, version, caller))
+			return NULL;
+	} else if (is_of_rdma_core(name) && !preload_is_code_of(caller, OUR_LIBRARIES)) {
+		return look_up_wrapper(real, handle, name, version);
+	}
+	return real(handle, name, version);
+}
+
 /* dlsym ignores the third argument. */
 PRELOAD_EXPORT void *dlsym(void *handle, const char *name)
 {
 	static _Atomic(ElfW(Addr)) cache;
-	lookup_function *real = successor(&cache, "dlsym");
 
-	if (may_be_wrapped(handle, name, __builtin_return_address(0)))
-		return look_up_wrapper(real, handle, name, NULL);
-	return real(handle, name, NULL);
+	return look_up(successor(&cache, "dlsym"), handle, name, NULL, __builtin_return_address(0));
 }
 
 PRELOAD_EXPORT void *dlvsym(void *handle, const char *name, const char *version)
 {
 	static _Atomic(ElfW(Addr)) cache;
-	lookup_function *real = successor(&cache, "dlvsym");
 
-	if (may_be_wrapped(handle, name, __builtin_return_address(0)))
-		return look_up_wrapper(real, handle, name, version);
-	return real(handle, name, version);
+	return look_up(successor(&cache, "dlvsym"), handle, name, version,
+		       __builtin_return_address(0));
 }
 
 #endif
