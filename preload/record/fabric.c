@@ -31,33 +31,57 @@ static const struct redirection *redirection_of(const struct fi_fabric_attr *att
 	return NULL;
 }
 
-static int getinfo(__typeof__(fi_getinfo) *real, uint32_t version, const char *node,
-		   const char *service, uint64_t flags, const struct fi_info *hints,
-		   struct fi_info **info)
+/* libfabric's structures grow, so only its functions of the program's version can copy them. */
+struct abi {
+	__typeof__(fi_getinfo) *getinfo;
+	__typeof__(fi_dupinfo) *dupinfo;
+	__typeof__(fi_freeinfo) *freeinfo;
+};
+
+static struct fi_info *layered_hints(const struct abi *abi, const struct fi_info *hints,
+				     const char *name)
+{
+	struct fi_info *copy = abi->dupinfo(hints), *blank;
+
+	if (!copy)
+		return NULL;
+	free(copy->fabric_attr->prov_name);
+	copy->fabric_attr->prov_name = strdup(name);
+	blank = copy->ep_attr ? NULL : abi->dupinfo(NULL);
+	if (blank) {
+		copy->ep_attr = blank->ep_attr;
+		blank->ep_attr = NULL;
+		abi->freeinfo(blank);
+	}
+	if (!copy->fabric_attr->prov_name || !copy->ep_attr) {
+		abi->freeinfo(copy);
+		return NULL;
+	}
+	if (copy->ep_attr->type == FI_EP_UNSPEC)
+		copy->ep_attr->type = FI_EP_RDM;
+	return copy;
+}
+
+static int getinfo(const struct abi *abi, uint32_t version, const char *node, const char *service,
+		   uint64_t flags, const struct fi_info *hints, struct fi_info **info)
 {
 	const struct redirection *to = redirection_of(hints ? hints->fabric_attr : NULL);
-	struct fi_ep_attr ep_attr = { 0 };
-	struct fi_fabric_attr fabric_attr;
-	struct fi_info layered;
+	struct fi_info *layered = NULL;
 	int ret;
 
-	if (!real)
+	if (!abi->getinfo || !abi->dupinfo || !abi->freeinfo)
 		return -FI_ENOSYS;
 	if (to) {
 		has_redirected = true;
-		layered = *hints;
-		fabric_attr = *hints->fabric_attr;
-		fabric_attr.prov_name = (char *)to->layered;
-		layered.fabric_attr = &fabric_attr;
-		if (hints->ep_attr)
-			ep_attr = *hints->ep_attr;
-		if (ep_attr.type == FI_EP_UNSPEC)
-			ep_attr.type = FI_EP_RDM;
-		layered.ep_attr = &ep_attr;
+		layered = layered_hints(abi, hints, to->layered);
+		if (!layered)
+			return -FI_ENOMEM;
 	}
 	depth++;
-	ret = real(version, node, service, flags, to ? &layered : hints, info);
+	ret = abi->getinfo(version, node, service, flags, layered ? layered : hints, info);
 	depth--;
+	if (layered)
+		abi->freeinfo(layered);
 
 	/* Mercury takes only answers with the name that it asked for. Ours is longer. */
 	for (struct fi_info *each = to && !ret ? *info : NULL; each; each = each->next)
@@ -66,10 +90,9 @@ static int getinfo(__typeof__(fi_getinfo) *real, uint32_t version, const char *n
 	return ret;
 }
 
-/*
- * Each version has its own structures, but those copied above are the same from 1.2 on. None is
- * the default version, so that dlsym does not find these in a process without libfabric.
- */
+#define REAL_FABRIC(name, minor) PRELOAD_REAL("libfabric", name, "FABRIC_1." #minor)
+
+/* None is the default version, so that dlsym does not find these in a process without libfabric. */
 #define WRAP_GETINFO(minor)                                                                        \
 	PRELOAD_EXPORT __typeof__(fi_getinfo) preload_getinfo_##minor;                             \
 	__asm__(".symver preload_getinfo_" #minor ",fi_getinfo@FABRIC_1." #minor);                 \
@@ -77,8 +100,10 @@ static int getinfo(__typeof__(fi_getinfo) *real, uint32_t version, const char *n
 				    uint64_t flags, const struct fi_info *hints,                   \
 				    struct fi_info **info)                                         \
 	{                                                                                          \
-		return getinfo(PRELOAD_REAL("libfabric", fi_getinfo, "FABRIC_1." #minor), version, \
-			       node, service, flags, hints, info);                                 \
+		struct abi abi = { REAL_FABRIC(fi_getinfo, minor), REAL_FABRIC(fi_dupinfo, minor), \
+				   REAL_FABRIC(fi_freeinfo, minor) };                              \
+                                                                                                   \
+		return getinfo(&abi, version, node, service, flags, hints, info);                  \
 	}
 
 WRAP_GETINFO(2)
@@ -93,7 +118,7 @@ __asm__(".symver preload_fabric,fi_fabric@FABRIC_1.1");
 
 int preload_fabric(struct fi_fabric_attr *attr, struct fid_fabric **fabric, void *context)
 {
-	__typeof__(fi_fabric) *real = PRELOAD_REAL("libfabric", fi_fabric, "FABRIC_1.1");
+	__typeof__(fi_fabric) *real = REAL_FABRIC(fi_fabric, 1);
 	const struct redirection *to = has_redirected ? redirection_of(attr) : NULL;
 	struct fi_fabric_attr layered;
 	int ret;
