@@ -13,6 +13,13 @@
 #include "place/place.h"
 
 #define PEER "{peer}"
+/* UCX uses shared memory too, or else TCP. Its mlx5 transports bypass libibverbs. */
+#define UCX_NETWORK "rc_v,ud_v,self"
+/*
+ * Without these, UCX takes GPU memory for the host's. They reach no other process, whereas the
+ * short names "cuda", "rocm" and "ze" also allow a direct way between two GPUs.
+ */
+#define UCX_GPU_MEMORY "cuda_copy,gdr_copy,rocm_copy,ze_copy,gaudi_gdr"
 
 struct placeholder {
 	const char *name;
@@ -63,8 +70,10 @@ void command_prepare_environment(const struct rig *rig, bool is_pinned)
 		if (value)
 			rig_put_setting(rig_settings[i]->variable, value);
 	}
-	/* UCX uses shared memory too, or else TCP. Its mlx5 transports bypass libibverbs. */
-	setenv("UCX_TLS", "rc_v,ud_v,self", 0);
+	/* It would warn, on standard output, of each GPU transport that this host lacks. */
+	if (!getenv("UCX_TLS"))
+		setenv("UCX_WARN_INVALID_CONFIG", "n", 0);
+	setenv("UCX_TLS", UCX_NETWORK "," UCX_GPU_MEMORY, 0);
 	/* Open MPI takes UCX only with those transports. */
 	setenv("OMPI_MCA_opal_common_ucx_tls", "any", 0);
 	setenv("OMPI_MCA_opal_common_ucx_devices", "any", 0);
