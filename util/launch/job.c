@@ -14,12 +14,16 @@
 #include "base/cli.h"
 #include "observe/observe.h"
 
-#define LISTEN_LIMIT_S 60
+#define READY_LIMIT_S 60
 #define SERVER_GRACE_S 10
 #define TERMINATE_GRACE_MS 3000
 /* Launchers such as mpirun end a moment before their helpers. */
 #define SURVIVOR_GRACE_MS 2000
 #define SHORT_WAIT_MS 20
+
+struct pids {
+	RIG_LIST(pid_t) list;
+};
 
 void job_init(struct job *job)
 {
@@ -34,7 +38,7 @@ void job_init(struct job *job)
 static _Noreturn void execute(const struct job *job, enum rig_side side, char *const *arguments)
 {
 	if (job->pair) {
-		/* Each end has a process group, so that all of its processes can be ended. */
+		/* Each end has a process group, as it would have in a shell of its own. */
 		setpgid(0, 0);
 		/* Outside the terminal's process group, reading it would stop the program. */
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -78,6 +82,30 @@ static void send_signal(const struct job *job, const struct process *process, in
 		kill(job->pair ? -process->pid : process->pid, signal);
 }
 
+static bool list_if_own(int pid, void *pids)
+{
+	if (pid != getpid() && descendants_owner_of(pid) == RIG_OWNER_COMMAND)
+		*cli_append(((struct pids *)pids)->list) = pid;
+	return false;
+}
+
+/* All are listed first, so that what a process starts in order to clean up is spared. */
+static void signal_all(const struct job *job, int signal)
+{
+	const struct process *process = job->process;
+	struct pids pids = { 0 };
+
+	rig_find_process(list_if_own, &pids);
+	/* /proc can hide these, as it does sudo. */
+	for (int side = 0; side < 2; side++)
+		if (process[side].running)
+			kill(process[side].pid, signal);
+	rig_foreach(pid, pids.list)
+		if (*pid != process[0].pid && *pid != process[1].pid)
+			kill(*pid, signal);
+	free(pids.list.items);
+}
+
 static void reap(struct job *job)
 {
 	int status;
@@ -92,9 +120,6 @@ static void reap(struct job *job)
 			process->signal = WIFEXITED(status) ? 0 : WTERMSIG(status);
 			process->status = process->signal ? STATUS_SIGNALLED + process->signal
 							  : WEXITSTATUS(status);
-			/* Children that a failed end leaves behind would keep its port in use. */
-			if (job->pair && process->status)
-				kill(-pid, SIGKILL);
 		}
 	}
 }
@@ -121,18 +146,17 @@ static void await_signal(struct job *job, int limit_ms)
 	}
 }
 
-static void keep_time(struct job *job)
+static bool is_running(const struct job *job)
 {
-	double late_ms = (double)(rig_now_ms() - job->started_ms) - job->limit_seconds * 1000;
+	return job->process[0].running || job->process[1].running;
+}
 
-	if (!job->limit_seconds || late_ms < 0 || (job->timed_out && late_ms < TERMINATE_GRACE_MS))
-		return;
-	for (struct process *process = job->process; process < job->process + 2; process++) {
-		if (!process->running)
-			continue;
-		send_signal(job, process, process->is_terminated ? SIGKILL : SIGTERM);
-		process->is_terminated = job->timed_out = job->signalled = true;
-	}
+/* Once this is true, every wait for the command ends. */
+static bool is_out_of_time(struct job *job)
+{
+	job->timed_out |= job->limit_seconds && is_running(job) &&
+			  (double)(rig_now_ms() - job->started_ms) >= job->limit_seconds * 1000;
+	return job->timed_out;
 }
 
 /* One round of collecting evidence, passing signals on and reaping. It waits up to @limit_ms. */
@@ -147,26 +171,33 @@ static void supervise(struct job *job, int limit_ms)
 	}
 	await_signal(job, MIN(pause_ms, limit_ms));
 	reap(job);
-	keep_time(job);
 }
 
-static bool await_end(struct job *job, const struct process *process, int64_t limit_ms)
+/* Sends @signal, unless it is 0, in each round. Returns a process that is still there, if any. */
+static struct rig_process await_all(struct job *job, int limit_ms, int signal)
 {
 	int64_t deadline = rig_now_ms() + limit_ms;
+	struct rig_process survivor;
 
-	while (process->running && rig_now_ms() < deadline)
+	while ((survivor = descendants_survivor()).pid && rig_now_ms() < deadline) {
+		if (signal)
+			signal_all(job, signal);
 		supervise(job, INT_MAX);
-	return !process->running;
+	}
+	return survivor;
 }
 
-static void terminate(struct job *job, struct process *process)
+/* Also those that have left their parent or their session. Returns one that cannot be ended. */
+static struct rig_process end_all(struct job *job)
 {
-	process->is_terminated |= process->running;
-	send_signal(job, process, SIGTERM);
-	if (await_end(job, process, TERMINATE_GRACE_MS))
-		return;
-	send_signal(job, process, SIGKILL);
-	await_end(job, process, TERMINATE_GRACE_MS);
+	for (int side = 0; side < 2; side++)
+		job->process[side].is_terminated = job->process[side].running;
+	signal_all(job, SIGTERM);
+	/* A stopped process does not act on that. */
+	signal_all(job, SIGCONT);
+	await_all(job, TERMINATE_GRACE_MS, 0);
+	/* Again and again, since they can fork meanwhile. */
+	return await_all(job, TERMINATE_GRACE_MS, SIGKILL);
 }
 
 static void start_side(struct job *job, enum rig_side side, char **arguments)
@@ -178,73 +209,77 @@ static void start_side(struct job *job, enum rig_side side, char **arguments)
 	words_free(words);
 }
 
-static bool await_listener(struct job *job, const struct process *server)
+static bool await_server(struct job *job, const struct process *server)
 {
-	int64_t deadline = rig_now_ms() + LISTEN_LIMIT_S * 1000LL;
+	int64_t deadline = rig_now_ms() + READY_LIMIT_S * 1000LL;
+	struct server_watch watch = { 0 };
 
-	while (server->running && !job->signalled && rig_now_ms() < deadline) {
-		if (listener_exists(job->collector->ledger.rig))
+	while (server->running && !job->signalled && !is_out_of_time(job)) {
+		if (server_is_ready(job->collector->ledger.rig, &watch))
 			return true;
+		if (rig_now_ms() > deadline) {
+			cli_warn("the server neither listened nor waited with a QP within %d s",
+				 READY_LIMIT_S);
+			return false;
+		}
 		supervise(job, SHORT_WAIT_MS);
 	}
 	if (!server->running)
 		cli_warn("the server ended with status %d before it listened", server->status);
-	else if (!job->signalled)
-		cli_warn("the server did not listen within %d s", LISTEN_LIMIT_S);
 	return false;
 }
 
+/* The status of the end that failed first. The caller ends what is still running. */
 static int run_pair(struct job *job)
 {
 	struct process *server = &job->process[RIG_SIDE_A], *client = &job->process[RIG_SIDE_B];
-	int status;
+	int64_t deadline;
 
 	start_side(job, RIG_SIDE_A, job->server ? job->server : job->command);
-	if (!await_listener(job, server)) {
-		status = server->running && !job->signalled ? CLI_FAULT : 0;
-		terminate(job, server);
-		return status ? status : server->status;
-	}
+	if (!await_server(job, server))
+		return server->running && !job->signalled ? CLI_FAULT : server->status;
 
 	start_side(job, RIG_SIDE_B, job->command);
-	while (client->running && !server->status)
+	while (client->running && !server->status && !is_out_of_time(job))
 		supervise(job, INT_MAX);
-	status = server->status ? server->status : client->status;
-	if (!status && await_end(job, server, SERVER_GRACE_S * 1000LL))
-		return server->status;
+	if (server->status || client->status)
+		return server->status ? server->status : client->status;
 
-	if (!status)
+	deadline = rig_now_ms() + SERVER_GRACE_S * 1000LL;
+	while (server->running && rig_now_ms() < deadline && !is_out_of_time(job))
+		supervise(job, INT_MAX);
+	if (server->running && !job->timed_out)
 		cli_warn("the server was still running %d s after the client, and is ended",
 			 SERVER_GRACE_S);
-	terminate(job, client);
-	terminate(job, server);
-	return status;
+	return server->status;
 }
 
 static int run_alone(struct job *job)
 {
 	start(job, RIG_SIDE_A, job->command);
-	while (job->process[RIG_SIDE_A].running)
+	while (job->process[RIG_SIDE_A].running && !is_out_of_time(job))
 		supervise(job, INT_MAX);
 	return job->process[RIG_SIDE_A].status;
 }
 
 int job_run(struct job *job)
 {
-	struct rig_ledger *ledger = &job->collector->ledger;
-	int64_t deadline;
+	struct rig_process *left_running = &job->collector->ledger.left_running;
 	int status;
 
 	job->started_ms = rig_now_ms();
 	status = job->pair ? run_pair(job) : run_alone(job);
-	deadline = rig_now_ms() + SURVIVOR_GRACE_MS;
-	while ((ledger->left_running = descendants_survivor()).pid && rig_now_ms() < deadline)
-		supervise(job, INT_MAX);
-	if (job->signalled)
-		descendants_kill();
+	if (is_running(job) || (job->pair && status)) {
+		*left_running = end_all(job);
+	} else {
+		*left_running = await_all(job, SURVIVOR_GRACE_MS, 0);
+		if (job->signalled)
+			end_all(job);
+	}
 	if (job->timed_out)
-		ledger->left_running = descendants_survivor();
-	return job->timed_out ? STATUS_TIMED_OUT : status;
+		return STATUS_TIMED_OUT;
+	/* A server that was told to end before it was ready has a status only now. */
+	return !status && !job->process[RIG_SIDE_B].pid ? job->process[RIG_SIDE_A].status : status;
 }
 
 /* An end that was terminated may already have been crashing, which is what made its peer fail. */

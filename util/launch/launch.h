@@ -81,7 +81,7 @@ struct job {
 	double limit_seconds; /* 0 for none */
 
 	struct process process[2];
-	bool signalled; /* it was told to end */
+	bool signalled; /* a signal that asks it to end was passed on */
 	bool timed_out;
 	int64_t started_ms;
 	sigset_t handled, original_mask;
@@ -102,9 +102,15 @@ void faults_check_running(const struct collector *collector, const struct rig_lo
 /* For a command that has failed. Programs also try ports until one is free. */
 void faults_check_port_taken(const struct collector *collector, struct rig_findings *findings);
 
-/* Seeing that a server is ready. Many RDMA programs meet over TCP first. */
+/* Seeing that a server is ready. RDMA programs meet by rdma_cm, over TCP, or through files. */
 
-/* Whether a descendant of this process listens, by rdma_cm or by TCP. It does not connect. */
-bool listener_exists(const struct rig *rig);
+/* What the looks since @since_ms saw of the processes that have a QP. It begins as zeros. */
+struct server_watch {
+	int64_t since_ms;
+	int looks, looks_asleep;
+};
+
+/* Whether a descendant of this process listens, or has made a QP and waits. Call it often. */
+bool server_is_ready(const struct rig *rig, struct server_watch *watch);
 
 #endif

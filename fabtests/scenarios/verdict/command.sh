@@ -32,6 +32,11 @@ exits 9 fi_loopnic run --pair -- sh -c "[ \$FI_OFI_LOOPNIC_SIDE = a ] && exec lo
 contains err '^  The client failed with status 9\.$'
 lacks err 'The server'
 ! pgrep -x loopnic_listene || fail "the server was left running"
+# Also a worker that has left the server's session, and it gets time to clean up.
+echo 'trap "sleep 1; touch cleaned; exit" TERM; touch started; while :; do sleep 0.1; done' >worker
+exits 9 fi_loopnic run --server "sh -c 'setsid sh worker & exec loopnic_listener'" -- \
+	timeout 30 sh -c 'until [ -e started ]; do sleep 0.1; done; exit 9'
+[ -e cleaned ] || fail "the server's worker was not told to end"
 exits 5 fi_loopnic run --pair -- sh -c "touch ran-\$FI_OFI_LOOPNIC_SIDE; exit 5"
 [ "$(echo ran-*)" = ran-a ]
 contains err '^  The server failed with status 5\.$'
