@@ -14,7 +14,10 @@
 	{ "hw_counters", "rq_num_oos", GAPS_SEEN }, { "hw_counters", "sq_num_oos", GAPS_REPORTED }
 #define MLX5_VPORT \
 	{ "ethtool", "tx_vport_rdma_unicast_bytes", RDMA_OUT }, \
-	{ "ethtool", "rx_vport_rdma_unicast_bytes", RDMA_IN }
+	{ "ethtool", "rx_vport_rdma_unicast_bytes", RDMA_IN }, \
+	{ "ethtool", "tx_vport_rdma_unicast_packets", RDMA_PACKETS_OUT }, \
+	{ "ethtool", "rx_vport_rdma_unicast_packets", RDMA_PACKETS_IN }, \
+	{ "ethtool", "tx_vport_broadcast_bytes", BROADCAST }, { "ethtool", "tx_vport_multicast_bytes" }
 #define MLX_PHY { "ethtool", "tx_bytes_phy", WIRE_OUT, 4 }, { "ethtool", "rx_bytes_phy", WIRE_IN, 4 }
 #define MLX5_LOOPS { "ethtool", "vport_loopback_bytes", LOOPED }
 #define INFINIBAND_PORT \
@@ -32,12 +35,15 @@ static const struct card cards[] = {
 		{ "ethtool", "tx_bytes.nic", WIRE_OUT }, { "ethtool", "rx_bytes.nic", WIRE_IN },
 		{ "hw_counters", "ip4OutOctets", RDMA_OUT, -14 }, { "hw_counters", "ip6OutOctets" },
 		{ "hw_counters", "ip4InOctets", RDMA_IN, -14 }, { "hw_counters", "ip6InOctets" },
+		{ "hw_counters", "ip4OutPkts", RDMA_PACKETS_OUT }, { "hw_counters", "ip6OutPkts" },
+		{ "hw_counters", "ip4InPkts", RDMA_PACKETS_IN }, { "hw_counters", "ip6InPkts" },
 		{ "hw_counters", "tcpRetransSegs", GAPS_REPORTED },
 	  } },
 	{ "bnxt", "bnxt_en", .refresh_ms = 1000,
 	  .counters = {
 		{ "ethtool", "tx_bytes", WIRE_OUT, 4 }, { "ethtool", "rx_bytes", WIRE_IN, 4 },
 		{ "hw_counters", "tx_bytes", RDMA_OUT }, { "hw_counters", "rx_bytes", RDMA_IN },
+		{ "hw_counters", "tx_pkts", RDMA_PACKETS_OUT }, { "hw_counters", "rx_pkts", RDMA_PACKETS_IN },
 		MLX5_RETRIES,
 	  } },
 	{ "cxgb4", "cxgb4",
@@ -59,12 +65,16 @@ static const struct card cards[] = {
 };
 /* clang-format on */
 
-const struct card *card_chosen(void)
+const struct card *card_of(int port)
 {
-	const char *name = getenv(CARD_VARIABLE);
+	const char *name = getenv(CARD_VARIABLE) ?: "";
+	size_t length;
 
-	for (size_t i = 0; name && i < sizeof(cards) / sizeof(*cards); i++)
-		if (!strcmp(name, cards[i].name))
+	if (port % 2 && strchr(name, ','))
+		name = strchr(name, ',') + 1;
+	length = strcspn(name, ",");
+	for (size_t i = 0; i < sizeof(cards) / sizeof(*cards); i++)
+		if (strlen(cards[i].name) == length && !strncmp(name, cards[i].name, length))
 			return &cards[i];
 	fputs("Set " CARD_VARIABLE " to one of the cards in fabtests/cards/cards.c.\n", stderr);
 	exit(2);

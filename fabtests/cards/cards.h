@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-/* Names the card. It is the first word of its row in docs/cards.md. */
+/* Names the card by the first word of its row in docs/cards.md; or "A,B", for eth0 and eth1. */
 #define CARD_VARIABLE "LOOPNIC_CARD"
 
 enum quantity {
@@ -14,7 +14,10 @@ enum quantity {
 	WIRE_IN,
 	RDMA_OUT, /* with loops */
 	RDMA_IN,
+	RDMA_PACKETS_OUT,
+	RDMA_PACKETS_IN,
 	LOOPED,
+	BROADCAST, /* the bytes of ARP */
 	GAPS_SEEN,
 	GAPS_REPORTED,
 	DUPLICATES,
@@ -33,10 +36,10 @@ struct card {
 	bool is_infiniband, lacks_netdev, is_virtual_function;
 	bool has_private_domain, counts_for_whole_device, lacks_flow_control;
 	int refresh_ms;
-	struct card_counter counters[12];
+	struct card_counter counters[16];
 };
 
-/* The card that the variable names. */
-const struct card *card_chosen(void);
+/* The card that the variable names for ethN. */
+const struct card *card_of(int port);
 
 #endif

@@ -2,7 +2,8 @@
 /*
  * Linked into a test build of fi_loopnic with --wrap, this shows the soft device on ethN as a card.
  * The traffic is real, and the card's counters are computed from it: the netdevs outN and inN get
- * a copy of each RDMA frame of ethN, and what the device sent besides those has looped.
+ * a copy of each RDMA frame of ethN, and what the device sent besides those has looped. arpN gets
+ * its broadcasts of ARP, and ownN the multicast that comes back to it. mlx5 counts both as looped.
  */
 #include <dirent.h>
 #include <errno.h>
@@ -11,6 +12,7 @@
 #include <net/if.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -24,8 +26,8 @@
 #include <linux/sockios.h>
 
 #define MOST_PORTS 4
-/* rxe counts only packets, so each one that looped is taken to be full. */
-#define LOOPED_PACKET_BYTES 1082
+/* rxe counts only packets, so each one that looped is taken to be full, or of this size. */
+#define LOOPED_PACKET_BYTES rig_number(getenv("LOOPNIC_CARD_LOOPED_BYTES"), 1082)
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 #define WRAP(type, name, ...)            \
@@ -51,6 +53,8 @@ static int64_t read_real(const char *format, int port, const char *name)
 #define NETDEV "/sys/class/net/eth%d/statistics/%s"
 #define COPIES_OUT "/sys/class/net/out%d/statistics/%s"
 #define COPIES_IN "/sys/class/net/in%d/statistics/%s"
+#define COPIES_ARP "/sys/class/net/arp%d/statistics/%s"
+#define COPIES_OWN "/sys/class/net/own%d/statistics/%s"
 #define DEVICE "/sys/class/infiniband/rxe%d/ports/1/hw_counters/%s"
 
 static int64_t bytes_of(const char *format, int port, const char *way, int header_bytes)
@@ -61,11 +65,11 @@ static int64_t bytes_of(const char *format, int port, const char *way, int heade
 
 static int64_t measure(const struct card_counter *counter, int port)
 {
-	int64_t looped =
-		read_real(DEVICE, port, "sent_pkts") - read_real(COPIES_OUT, port, "tx_packets");
+	int64_t left = read_real(COPIES_OUT, port, "tx_packets");
+	int64_t looped_packets = MAX(read_real(DEVICE, port, "sent_pkts") - left, 0);
+	int64_t looped = looped_packets * LOOPED_PACKET_BYTES;
 	int header = counter->header_bytes;
 
-	looped = MAX(looped, 0) * LOOPED_PACKET_BYTES;
 	switch (counter->quantity) {
 	case WIRE_OUT:
 		return bytes_of(NETDEV, port, "tx", header);
@@ -75,8 +79,15 @@ static int64_t measure(const struct card_counter *counter, int port)
 		return bytes_of(COPIES_OUT, port, "tx", header) + looped;
 	case RDMA_IN:
 		return bytes_of(COPIES_IN, port, "tx", header) + looped;
+	case RDMA_PACKETS_OUT:
+		return left + looped_packets;
+	case RDMA_PACKETS_IN:
+		return read_real(COPIES_IN, port, "tx_packets") + looped_packets;
 	case LOOPED:
-		return looped;
+		return looped + read_real(COPIES_ARP, port, "tx_bytes") +
+		       read_real(COPIES_OWN, port, "tx_bytes");
+	case BROADCAST:
+		return read_real(COPIES_ARP, port, "tx_bytes");
 	case GAPS_SEEN:
 		return read_real(DEVICE, port, "out_of_seq_request");
 	case GAPS_REPORTED:
@@ -93,9 +104,9 @@ static int64_t value_of(const struct card_counter *counter, int port)
 {
 	static struct {
 		int64_t tick, value;
-	} kept[MOST_PORTS][ARRAY_SIZE(card_chosen()->counters)];
-	__typeof__(kept[0][0]) *own = &kept[port][counter - card_chosen()->counters];
-	int period = card_chosen()->refresh_ms;
+	} kept[MOST_PORTS][ARRAY_SIZE(card_of(0)->counters)];
+	__typeof__(kept[0][0]) *own = &kept[port][counter - card_of(port)->counters];
+	int period = card_of(port)->refresh_ms;
 
 	if (!period || own->tick != rig_now_ms() / period)
 		own->value = measure(counter, port) / MAX(counter->unit, 1);
@@ -104,7 +115,7 @@ static int64_t value_of(const struct card_counter *counter, int port)
 }
 
 #define foreach_counter(counter, in)                                                        \
-	for (const struct card_counter *counter = card_chosen()->counters; (counter)->name; \
+	for (const struct card_counter *counter = card_of(port)->counters; (counter)->name; \
 	     (counter)++)                                                                   \
 		if (!strcmp((counter)->folder, in))
 
@@ -131,7 +142,10 @@ static const char *within_device(const char *path, int *port)
 
 static bool is_missing(const char *path)
 {
-	return card_chosen()->counts_for_whole_device && strstr(path, "ports/1/hw_counters");
+	int port;
+
+	return within_device(path, &port) && card_of(port)->counts_for_whole_device &&
+	       strstr(path, "ports/1/hw_counters");
 }
 
 /* A card's netdev does not count RDMA. */
@@ -161,7 +175,7 @@ int __wrap_open(const char *path, int flags, ...)
 	if (file && !strcmp(file, "rate"))
 		return file_with(rig_format("0.0025 Gb/sec (1X SDR)"));
 	if (file && strstr(file, "counters/")) {
-		for (const struct card_counter *counter = card_chosen()->counters; counter->name;
+		for (const struct card_counter *counter = card_of(port)->counters; counter->name;
 		     counter++)
 			if (!is_missing(path) &&
 			    !strcmp(file, rig_format("%s/%s", counter->folder, counter->name).text))
@@ -189,7 +203,7 @@ WRAP(DIR *, opendir, const char *path)
 
 	if (!folder || !strstr(folder, "counters"))
 		return __real_opendir(path);
-	listing = rig_format("/tmp/%s-%s", card_chosen()->name, folder);
+	listing = rig_format("/tmp/%s-%s", card_of(port)->name, folder);
 	mkdir(listing.text, 0777);
 	foreach_counter(counter, folder)
 		close(creat(rig_format("%s/%s", listing.text, counter->name).text, 0666));
@@ -200,7 +214,8 @@ WRAP(ssize_t, readlink, const char *path, char *target, size_t size)
 {
 	if (!strstr(path, "/device/driver"))
 		return __real_readlink(path, target, size);
-	return snprintf(target, size, "%s", card_chosen()->driver);
+	return snprintf(target, size, "%s",
+			card_of(path[strcspn(path, "0123456789")] - '0')->driver);
 }
 
 static void answer_ethtool(int port, void *command)
@@ -223,7 +238,7 @@ static void answer_ethtool(int port, void *command)
 	if (info->cmd == ETHTOOL_GDRVINFO)
 		info->n_stats = count;
 	if (info->cmd == ETHTOOL_GPAUSEPARAM)
-		pause->rx_pause = pause->tx_pause = !card_chosen()->lacks_flow_control;
+		pause->rx_pause = pause->tx_pause = !card_of(port)->lacks_flow_control;
 }
 
 WRAP(int, ioctl, int fd, unsigned long number, struct ifreq *request)
@@ -236,10 +251,11 @@ WRAP(int, ioctl, int fd, unsigned long number, struct ifreq *request)
 
 WRAP(int, rig_observe_ports, struct rig *rig)
 {
-	const struct card *card = card_chosen();
 	int ret = __real_rig_observe_ports(rig);
 
 	rig_foreach(port, rig->ports) {
+		const struct card *card = card_of(port->device[strlen("rxe")] - '0');
+
 		rig_set(port->driver, card->driver);
 		if (card->is_infiniband)
 			port->transport = RIG_INFINIBAND;

@@ -35,9 +35,9 @@ EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
 {
 	struct ibv_context *context = NEXT(ibv_open_device)(device);
 
-	if (context && card_chosen()->has_private_domain)
+	if (context && card_of(device->name[strlen("rxe")] - '0')->has_private_domain)
 		UNRECORDED(ibv_alloc_pd)(context);
-	if (context && card_chosen()->is_infiniband) {
+	if (context && card_of(0)->is_infiniband) {
 		query_soft_port = verbs_get_ctx(context)->query_port;
 		verbs_get_ctx(context)->query_port = query_port;
 	}
@@ -49,7 +49,7 @@ static struct ibv_ah_attr with_lid_and_gid(struct ibv_ah_attr address)
 {
 	const uint8_t *gid = address.grh.dgid.raw;
 
-	if (!card_chosen()->is_infiniband)
+	if (!card_of(0)->is_infiniband)
 		return address;
 	if (!address.is_global) {
 		address.grh = (struct ibv_global_route){

@@ -2,6 +2,7 @@
 /* Connections by rdma_cm. */
 #include <poll.h>
 #include <rdma/rdma_cma.h>
+#include <stdlib.h>
 
 #include "workload.h"
 
@@ -69,6 +70,17 @@ void run_cm(const struct step *step)
 		await_event(channel, RDMA_CM_EVENT_ESTABLISHED);
 
 		exchange(step, sides, ids[0]->qp, (struct ibv_send_wr){ 0 });
+		for (char **command = step->commands; *command; command++) {
+			/* NOLINTNEXTLINE(cert-env33-c): that is the option's purpose */
+			MUST(!system(*command));
+			side_post_receive(&sides[1], ids[1]->qp);
+			exchange(step, sides, ids[0]->qp, (struct ibv_send_wr){ 0 });
+		}
+		if (!left && step->is_hidden && !step->closes) {
+			struct ibv_qp_init_attr attr = side_qp_attr(&sides[0], IBV_QPT_RC);
+
+			MUST(ibv_create_qp(sides[0].pd, &attr));
+		}
 		if (!left && !step->closes)
 			return;
 		rdma_disconnect(ids[0]);

@@ -23,7 +23,8 @@ void side_open(struct side *side, struct ibv_context *context, size_t bytes)
 	side->cq = ibv_create_cq(context, 4, NULL, NULL, 0);
 	MUST(side->pd && side->cq);
 	side->mr = ibv_reg_mr(side->pd, calloc(1, bytes + GRH_BYTES), bytes + GRH_BYTES,
-			      IBV_ACCESS_LOCAL_WRITE);
+			      IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_READ |
+				      IBV_ACCESS_REMOTE_WRITE);
 	MUST(side->mr);
 }
 
@@ -53,7 +54,7 @@ void side_post_receive(const struct side *side, struct ibv_qp *qp)
 	MUST(!ibv_post_recv(qp, &request, &bad));
 }
 
-static bool await_completion(const struct side *side, int limit_ms)
+bool await_completion(const struct side *side, int limit_ms)
 {
 	struct ibv_wc completion;
 

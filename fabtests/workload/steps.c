@@ -14,13 +14,16 @@
 #define MOST_STEPS 16
 
 static const char usage[] =
-	"Usage: loopnic_workload [-t | -f] [-s] [-e exit|_exit|exec|kill] "
+	"Usage: loopnic_workload [-t | -f] [-s] [-e exit|_exit|exec|kill] [-x COMMAND]... "
 	"cm|rc|uc|ud|mc,FROM,TO,BYTES[,MS[,COUNT]]...\n"
 	"Each step connects FROM to TO, sends one message, holds for MS, and closes, COUNT times.\n"
 	"The kind mc is multicast, and udp floods for MS, once in COUNT ms.\n"
+	"The kinds reads and writes connect a QP of FROM to itself, for COUNT such operations.\n"
 	"  -t  all steps at once, in threads\n"
 	"  -f  after each step, fork a child that exits\n"
-	"  -s  connect the last step, if plain verbs, by system calls that no library sees\n"
+	"  -s  connect the last step, if plain verbs, by system calls that no library sees;\n"
+	"      with cm and -e, make a further QP that is never connected\n"
+	"  -x  in each cm step, run COMMAND and then send another message\n"
 	"  -e  end in this way, with the connections open\n";
 
 struct job {
@@ -54,8 +57,10 @@ static void parse_step(char *text, struct job *job)
 	static const struct {
 		const char *name;
 		void (*run)(const struct step *step);
-	} kinds[] = { { "cm", run_cm }, { "rc", run_rc },	 { "uc", run_uc },
-		      { "ud", run_ud }, { "mc", run_multicast }, { "udp", run_udp } };
+	} kinds[] = { { "cm", run_cm },		  { "rc", run_rc },
+		      { "uc", run_uc },		  { "ud", run_ud },
+		      { "mc", run_multicast },	  { "udp", run_udp },
+		      { "reads", run_own_reads }, { "writes", run_own_writes } };
 	const char *kind = strsep(&text, ",");
 
 	for (size_t i = 0; i < sizeof(kinds) / sizeof(kinds[0]); i++)
@@ -89,15 +94,18 @@ static void fork_and_exit(void)
 int workload_main(int argc, char **argv)
 {
 	static struct job jobs[MOST_STEPS];
+	static char *commands[MOST_STEPS + 1];
 	bool in_threads = false, forks = false, hides = false;
 	const char *ending = "";
-	int key, count;
+	int key, count, command_count = 0;
 
-	while ((key = getopt(argc, argv, "tfse:")) != -1 && key != '?') {
+	while ((key = getopt(argc, argv, "tfse:x:")) != -1 && key != '?') {
 		in_threads |= key == 't';
 		forks |= key == 'f';
 		hides |= key == 's';
 		ending = key == 'e' ? optarg : ending;
+		if (key == 'x' && command_count < MOST_STEPS)
+			commands[command_count++] = optarg;
 	}
 	count = argc - optind;
 	if (key == '?' || count < 1 || count > MOST_STEPS)
@@ -105,6 +113,7 @@ int workload_main(int argc, char **argv)
 
 	for (int i = 0; i < count; i++) {
 		parse_step(argv[optind + i], &jobs[i]);
+		jobs[i].step.commands = commands;
 		jobs[i].step.closes = !*ending;
 		jobs[i].step.is_hidden = hides && i == count - 1;
 		if (in_threads)

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Connections and datagrams by plain verbs, on RoCE. */
 #include <rdma/ib_user_verbs.h>
+#include <stddef.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "workload.h"
 
 #define GIDS_SEARCHED 8
+#define LIMIT_MS 20000
 /* A member of a group gets the datagrams of other steps too. */
 #define DATAGRAM_BYTES 1024
 #define QKEY 0x1111
@@ -73,6 +75,9 @@ static int modify_by_system_call(struct ibv_qp *qp, struct ibv_qp_attr *attr, in
 			.qp_handle = qp->handle,
 			.attr_mask = (uint32_t)mask,
 			.qkey = attr->qkey,
+			.qp_access_flags = attr->qp_access_flags,
+			.max_rd_atomic = attr->max_rd_atomic,
+			.max_dest_rd_atomic = attr->max_dest_rd_atomic,
 			.rq_psn = attr->rq_psn,
 			.sq_psn = attr->sq_psn,
 			.dest_qp_num = attr->dest_qp_num,
@@ -91,7 +96,7 @@ static int modify_by_system_call(struct ibv_qp *qp, struct ibv_qp_attr *attr, in
 }
 
 static void make_ready(const struct step *step, struct ibv_qp *qp, struct ibv_ah_attr to,
-		       uint32_t peer)
+		       uint32_t peer, unsigned int access)
 {
 	__typeof__(ibv_modify_qp) *modify = step->is_hidden ? modify_by_system_call : ibv_modify_qp;
 	int to_init = IBV_QP_PKEY_INDEX | IBV_QP_PORT, to_rtr = 0, to_rts = IBV_QP_SQ_PSN;
@@ -99,6 +104,9 @@ static void make_ready(const struct step *step, struct ibv_qp *qp, struct ibv_ah
 		.qp_state = IBV_QPS_INIT,
 		.port_num = 1,
 		.qkey = QKEY,
+		.qp_access_flags = access,
+		.max_rd_atomic = 1,
+		.max_dest_rd_atomic = 1,
 		.path_mtu = IBV_MTU_1024,
 		.ah_attr = to,
 		.dest_qp_num = peer,
@@ -124,6 +132,21 @@ static void make_ready(const struct step *step, struct ibv_qp *qp, struct ibv_ah
 	MUST(!modify(qp, &attr, IBV_QP_STATE | to_rts));
 }
 
+/* UC takes the extended call, which reaches the driver by another way. */
+static struct ibv_qp *make_qp(const struct side *side, enum ibv_qp_type type)
+{
+	struct ibv_qp_init_attr attr = side_qp_attr(side, type);
+	struct ibv_qp_init_attr_ex extended = {
+		.comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS,
+		.pd = side->pd,
+		.send_ops_flags = IBV_QP_EX_WITH_SEND,
+	};
+
+	memcpy(&extended, &attr, offsetof(struct ibv_qp_init_attr_ex, comp_mask));
+	return type == IBV_QPT_UC ? ibv_create_qp_ex(side->pd->context, &extended)
+				  : ibv_create_qp(side->pd, &attr);
+}
+
 static void run(const struct step *step, enum ibv_qp_type type, bool is_multicast)
 {
 	struct end ends[2] = { open_end(&step->from), open_end(&step->to) };
@@ -144,14 +167,12 @@ static void run(const struct step *step, enum ibv_qp_type type, bool is_multicas
 		across.grh.dgid = group;
 	for (int left = step->count; left--;) {
 		for (int side = 0; side < 2; side++) {
-			struct ibv_qp_init_attr attr = side_qp_attr(&sides[side], type);
-
-			qps[side] = ibv_create_qp(sides[side].pd, &attr);
+			qps[side] = make_qp(&sides[side], type);
 			MUST(qps[side]);
 		}
 		for (int side = 0; side < 2; side++)
 			make_ready(step, qps[side], path(&ends[side], &ends[!side]),
-				   qps[!side]->qp_num);
+				   qps[!side]->qp_num, 0);
 		if (type == IBV_QPT_UD) {
 			request.wr.ud.ah = ibv_create_ah(sides[0].pd, &across);
 			request.wr.ud.remote_qpn = is_multicast ? MULTICAST_QPN : qps[1]->qp_num;
@@ -171,6 +192,44 @@ static void run(const struct step *step, enum ibv_qp_type type, bool is_multicas
 		side_close(&sides[side]);
 		ibv_close_device(ends[side].context);
 	}
+}
+
+/* As NCCL flushes GPU memory, if they are small reads. */
+static void run_own(const struct step *step, enum ibv_wr_opcode opcode, unsigned int access)
+{
+	struct end end = open_end(&step->from);
+	struct side side;
+	struct ibv_qp *qp;
+
+	side_open(&side, end.context, step->bytes);
+	qp = make_qp(&side, IBV_QPT_RC);
+	MUST(qp);
+	make_ready(step, qp, path(&end, &end), qp->qp_num, access);
+	for (int left = step->count; left--;) {
+		struct ibv_sge buffer = { (uintptr_t)side.mr->addr, (uint32_t)step->bytes,
+					  side.mr->lkey };
+		struct ibv_send_wr *bad, request = { .sg_list = &buffer,
+						     .num_sge = 1,
+						     .opcode = opcode,
+						     .wr.rdma = { buffer.addr, side.mr->rkey } };
+
+		MUST(!ibv_post_send(qp, &request, &bad) && await_completion(&side, LIMIT_MS));
+	}
+	if (!step->closes)
+		return;
+	MUST(!ibv_destroy_qp(qp));
+	side_close(&side);
+	ibv_close_device(end.context);
+}
+
+void run_own_reads(const struct step *step)
+{
+	run_own(step, IBV_WR_RDMA_READ, IBV_ACCESS_REMOTE_READ);
+}
+
+void run_own_writes(const struct step *step)
+{
+	run_own(step, IBV_WR_RDMA_WRITE, IBV_ACCESS_REMOTE_WRITE);
 }
 
 void run_rc(const struct step *step)

@@ -11,8 +11,9 @@ struct step {
 	struct sockaddr_storage from, to;
 	size_t bytes; /* in one message; 0 for none */
 	int hold_ms, count;
-	bool is_hidden; /* it connects by a way that no preloaded library can see */
-	bool closes;	/* else the last connection is left as it is */
+	bool is_hidden;	 /* it connects by a way that no preloaded library can see */
+	bool closes;	 /* else the last connection is left as it is */
+	char **commands; /* for a shell, each before a further message; ends with NULL */
 };
 
 /* One side's resources. */
@@ -29,6 +30,7 @@ void side_open(struct side *side, struct ibv_context *context, size_t bytes);
 void side_close(struct side *side);
 struct ibv_qp_init_attr side_qp_attr(const struct side *side, enum ibv_qp_type type);
 void side_post_receive(const struct side *side, struct ibv_qp *qp);
+bool await_completion(const struct side *side, int limit_ms);
 /* Sends the step's message, with what @request has for UD, waits for it at both sides, and holds.
  * An unreliable message may never arrive, which is no failure. */
 void exchange(const struct step *step, const struct side sides[2], struct ibv_qp *from,
@@ -37,6 +39,8 @@ void exchange(const struct step *step, const struct side sides[2], struct ibv_qp
 void run_cm(const struct step *step);
 void run_rc(const struct step *step);
 void run_uc(const struct step *step);
+void run_own_reads(const struct step *step);
+void run_own_writes(const struct step *step);
 void run_multicast(const struct step *step);
 void run_ud(const struct step *step);
 void run_udp(const struct step *step);

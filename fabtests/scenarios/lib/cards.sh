@@ -7,7 +7,7 @@ card_rows() { sed -n 's/^| `\([a-z0-9-]*\)`[^|]*|/\1|/p' "$SCENARIOS/../../docs/
 
 # The card's RDMA counters are made from copies of the RDMA frames.
 copy_rdma_frames() {
-	local n way
+	local n way addresses=("$A" "$B")
 	modprobe dummy numdummies=0
 	for n in 0 1; do
 		echo 0 >"/sys/class/infiniband/rxe$n/ports/1/hw_counters/lifespan"
@@ -22,6 +22,13 @@ copy_rdma_frames() {
 				add rule netdev card ${way#*:}$n udp dport 4791 dup to "${way%:*}$n"
 			END
 		done
+		for way in arp own; do
+			ip link add "$way$n" type dummy
+			echo 1 >"/proc/sys/net/ipv6/conf/$way$n/disable_ipv6"
+			ip link set "$way$n" up
+		done
+		nft add rule netdev card "ingress$n" ip saddr "${addresses[n]}" udp dport 4791 dup to "own$n"
+		nft add rule netdev card "egress$n" arp operation request dup to "arp$n"
 	done
 }
 
