@@ -59,6 +59,9 @@ static const struct made_up mlx5[] = {
 	{ RIG_ETHTOOL, "rx_bytes_phy", RECEIVED(BYTES) },
 	{ RIG_ETHTOOL, "tx_prio0_bytes", SENT(BYTES) },
 	{ RIG_ETHTOOL, "vport_loopback_bytes", { [RIG_STEP_OWN_LOOP] = 1.06 } },
+	{ RIG_ETHTOOL, "rx_vport_rdma_unicast_bytes", ALL_RECEIVED(1.06) },
+	{ RIG_ETHTOOL, "tx_vport_rdma_unicast_packets", ALL_SENT(PACKETS) },
+	{ RIG_ETHTOOL, "rx_vport_rdma_unicast_packets", ALL_RECEIVED(PACKETS) },
 	{ 0 },
 };
 
@@ -66,6 +69,9 @@ static const struct made_up bnxt[] = {
 	{ RIG_ETHTOOL, "tx_bytes", SENT(BYTES) },
 	{ RIG_ETHTOOL, "rx_bytes", RECEIVED(BYTES) },
 	{ RIG_HW_COUNTERS, "tx_bytes", ALL_SENT(1.05) },
+	{ RIG_HW_COUNTERS, "rx_bytes", ALL_RECEIVED(1.05) },
+	{ RIG_HW_COUNTERS, "tx_pkts", ALL_SENT(PACKETS) },
+	{ RIG_HW_COUNTERS, "rx_pkts", ALL_RECEIVED(PACKETS) },
 	{ 0 },
 };
 
@@ -125,8 +131,8 @@ START_TEST(a_right_row_passes_and_with_no_table_is_found_again)
 		const struct rig_counter *counter = rig_driver_counter(&found, listed->role);
 
 		/* mlx5 has two counts of activity, and the control has no way to prefer one. */
-		if (listed->role > RIG_INSIDE || listed->role == RIG_WIRE_PAUSES ||
-		    rig_counter_is_hosts(listed) ||
+		if ((listed->role > RIG_INSIDE && listed->role != RIG_TAKEN_IN) ||
+		    listed->role == RIG_WIRE_PAUSES || rig_counter_is_hosts(listed) ||
 		    (cards[_i].counters == mlx5 && listed->role == RIG_ACTIVITY))
 			continue;
 		ck_assert_str_eq(name_of(&found, listed->role), listed->name);
@@ -153,6 +159,25 @@ START_TEST(a_row_that_fails_the_control_loses_to_the_measurement)
 	control.counters.count = 5;
 	driver = calibrate(NULL);
 	ck_assert(!driver.calibrated && !driver.physical);
+	ck_assert_str_eq(finding_names(), "wrong-counter");
+	free(control.counters.items);
+}
+END_TEST
+
+/* Such a counter would show datagrams as arrived that were only sent, or that never left. */
+START_TEST(a_counter_of_arrivals_that_follows_something_else_is_dropped)
+{
+	static const double wrong[][RIG_STEPS] = { ALL_SENT(1.05),
+						   { 0 },
+						   { 0, 1.05, 1.05, 1.05, 1.05 } };
+	struct rig_driver driver;
+
+	measure("bnxt_en", bnxt);
+	for (int step = 0; step < RIG_STEPS; step++)
+		control.counters.items[3].rise[step] = (uint64_t)(wrong[_i][step] * PAYLOAD);
+	driver = calibrate(NULL);
+	ck_assert_str_eq(name_of(&driver, RIG_TAKEN_IN), "none");
+	ck_assert_str_eq(name_of(&driver, RIG_TAKEN_IN_PACKETS), "rx_pkts");
 	ck_assert_str_eq(finding_names(), "wrong-counter");
 	free(control.counters.items);
 }
@@ -299,6 +324,8 @@ UNIT_GROUP(calibration)
 	tcase_add_test(tests, a_row_that_fails_the_control_loses_to_the_measurement);
 	tcase_add_loop_test(tests, a_slow_counter_passes_only_when_it_is_waited_for, 0, RIG_STEPS);
 	tcase_add_test(tests, infiniband_words_are_wire_counters_only_if_loops_are_not_counted);
+	tcase_add_loop_test(tests, a_counter_of_arrivals_that_follows_something_else_is_dropped, 0,
+			    3);
 	tcase_add_test(tests, a_virtual_function_has_no_wire_counter);
 	tcase_add_test(tests, steady_other_traffic_is_taken_off_and_a_flood_leaves_the_table);
 	tcase_add_test(tests, no_other_traffic_makes_a_counter_of_loops_a_wire_counter);

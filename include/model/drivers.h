@@ -23,11 +23,12 @@ enum rig_counter_source {
 	RIG_PORT_COUNTERS, /* /sys/class/infiniband/DEVICE/ports/N/counters */
 	RIG_LINK,	   /* ethtool's netlink, by the names above */
 	/* These count for the whole host. */
-	RIG_LO,	     /* /sys/class/net/lo/statistics */
-	RIG_TCP,     /* TcpExt in /proc/net/netstat */
-	RIG_TCP_MIB, /* Tcp in /proc/net/snmp */
-	RIG_UDP,     /* Udp in /proc/net/snmp */
-	RIG_UDP6,    /* /proc/net/snmp6 */
+	RIG_LO,		 /* /sys/class/net/lo/statistics */
+	RIG_TCP,	 /* TcpExt in /proc/net/netstat */
+	RIG_TCP_MIB,	 /* Tcp in /proc/net/snmp */
+	RIG_UDP,	 /* Udp in /proc/net/snmp */
+	RIG_UDP6,	 /* /proc/net/snmp6 */
+	RIG_OTHER_LINKS, /* the statistics of all netdevs but lo and those of soft RoCE */
 	RIG_COUNTER_SOURCES,
 };
 
@@ -36,13 +37,17 @@ enum rig_counter_role {
 	RIG_NO_ROLE,
 	RIG_WIRE_SENT,
 	RIG_WIRE_RECEIVED,
-	RIG_WIRE_PACKETS, /* sent; needed where RIG_ACTIVITY is in packets */
-	RIG_WIRE_PAUSES,  /* pause frames, which RIG_WIRE_SENT includes */
-	RIG_ACTIVITY,	  /* all RDMA traffic that was sent, looped traffic too */
-	RIG_INSIDE,	  /* it moves whenever traffic loops */
-	RIG_ARRIVALS,	  /* it counts each packet of RIG_ACTIVITY but the looped ones */
-	RIG_TAKEN_IN,	  /* all RDMA traffic that was received, looped traffic too */
-	RIG_LOOKALIKES,	  /* packets that the host sent, which are no RDMA and count as arrivals */
+	RIG_WIRE_PACKETS,  /* sent; needed where RIG_ACTIVITY is in packets */
+	RIG_WIRE_PAUSES,   /* pause frames, which RIG_WIRE_SENT includes */
+	RIG_ACTIVITY,	   /* all RDMA traffic that was sent, looped traffic too */
+	RIG_INSIDE,	   /* it moves whenever traffic loops */
+	RIG_ARRIVALS,	   /* it counts each packet of RIG_ACTIVITY but the looped ones */
+	RIG_TAKEN_IN,	   /* all RDMA traffic that was received, looped traffic too */
+	RIG_LOOKALIKES,	   /* packets that the host sent, which are no RDMA and count as arrivals */
+	RIG_OTHER_NETDEVS, /* frames from elsewhere, which may count as arrivals too */
+	RIG_BROADCASTS,	   /* bytes that the port sent, which are no RDMA and can count as inside */
+	RIG_ACTIVITY_PACKETS, /* where RIG_ACTIVITY and RIG_TAKEN_IN are in bytes */
+	RIG_TAKEN_IN_PACKETS,
 	RIG_ERROR,
 	RIG_BENIGN, /* an error counter that rises on healthy links too */
 	RIG_COUNTER_ROLES,

@@ -23,6 +23,8 @@
 
 #define WIRE_BYTES(source, sent, received) \
 	{ RIG_WIRE_SENT, source, sent, 1 }, { RIG_WIRE_RECEIVED, source, received, 1 }
+#define RDMA_PACKETS(source, sent, received) \
+	{ RIG_ACTIVITY_PACKETS, source, sent }, { RIG_TAKEN_IN_PACKETS, source, received }
 
 #define ERROR(class, source, name) { RIG_ERROR, source, name, .error_class = (class) }
 #define FLAPS(source, name) { RIG_ERROR, source, name, .error_class = RIG_CABLE, .counts_flaps = true }
@@ -67,6 +69,8 @@
 	{ RIG_ACTIVITY, RIG_HW_COUNTERS, "ip6OutOctets", 1 }, \
 	{ RIG_TAKEN_IN, RIG_HW_COUNTERS, "ip4InOctets", 1 }, \
 	{ RIG_TAKEN_IN, RIG_HW_COUNTERS, "ip6InOctets", 1 }, \
+	RDMA_PACKETS(RIG_HW_COUNTERS, "ip4OutPkts", "ip4InPkts"), \
+	RDMA_PACKETS(RIG_HW_COUNTERS, "ip6OutPkts", "ip6InPkts"), \
 	NETDEV_ERRORS, \
 	ERROR(RIG_HOST_DROP, RIG_HW_COUNTERS, "ip4InDiscards"), \
 	ERROR(RIG_HOST_DROP, RIG_HW_COUNTERS, "ip6InDiscards"), \
@@ -96,6 +100,7 @@ static const struct rig_driver drivers[] = {
 			/* rxe builds its own UDP headers, so only sockets count here. */
 			{ RIG_LOOKALIKES, RIG_UDP, "OutDatagrams" },
 			{ RIG_LOOKALIKES, RIG_UDP6, "Udp6OutDatagrams" },
+			{ RIG_OTHER_NETDEVS, RIG_OTHER_LINKS, "rx_packets" },
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "out_of_seq_request"),
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "rcvd_seq_err"),
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "duplicate_request"),
@@ -134,7 +139,11 @@ static const struct rig_driver drivers[] = {
 			{ RIG_WIRE_PAUSES, RIG_ETHTOOL, "tx_pause_ctrl_phy" },
 			{ RIG_ACTIVITY, RIG_ETHTOOL, "tx_vport_rdma_unicast_bytes", 1 },
 			{ RIG_TAKEN_IN, RIG_ETHTOOL, "rx_vport_rdma_unicast_bytes", 1 },
+			RDMA_PACKETS(RIG_ETHTOOL, "tx_vport_rdma_unicast_packets", "rx_vport_rdma_unicast_packets"),
 			{ RIG_INSIDE, RIG_ETHTOOL, "vport_loopback_bytes", 1 },
+			/* Two open contexts turn on the loopback of such frames, as of an ARP request. */
+			{ RIG_BROADCASTS, RIG_ETHTOOL, "tx_vport_broadcast_bytes", 1 },
+			{ RIG_BROADCASTS, RIG_ETHTOOL, "tx_vport_multicast_bytes", 1 },
 			ERROR(RIG_CABLE, RIG_ETHTOOL, "rx_crc_errors_phy"),
 			ERROR(RIG_CABLE, RIG_ETHTOOL, "rx_symbol_err_phy"),
 			ERROR(RIG_CABLE, RIG_ETHTOOL, "rx_pcs_symbol_err_phy"),
@@ -194,6 +203,7 @@ static const struct rig_driver drivers[] = {
 			WIRE_BYTES(RIG_ETHTOOL, "tx_bytes", "rx_bytes"),
 			{ RIG_ACTIVITY, RIG_HW_COUNTERS, "tx_bytes", 1 },
 			{ RIG_TAKEN_IN, RIG_HW_COUNTERS, "rx_bytes", 1 },
+			RDMA_PACKETS(RIG_HW_COUNTERS, "tx_pkts", "rx_pkts"),
 			NETDEV_ERRORS,
 			ERROR(RIG_CABLE, RIG_ETHTOOL, "rx_pcs_symbol_err"),
 			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "rx_stat_discard"),

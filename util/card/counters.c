@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <linux/ethtool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -116,6 +117,39 @@ static struct rig_count read_udp6(const char *name)
 	return parse_count(strsep(&value, "\n"));
 }
 
+static bool is_of_soft_roce(const struct rig *rig, const char *netdev)
+{
+	const struct rig_link *root = rig_link_root(rig, rig_link_named(rig, netdev)->index);
+
+	rig_foreach(port, rig->ports)
+		if (root->index && rig_link_root(rig, port->link) == root &&
+		    rig_driver_of(port)->uses_host_udp)
+			return true;
+	return false;
+}
+
+/* The packets that they received. One file has them all, with those that the snapshot lacks. */
+static struct rig_count read_other_links(const struct rig *rig)
+{
+	FILE *file = fopen("/proc/net/dev", "re");
+	struct rig_count sum = { .known = file };
+	char line[512];
+
+	/* After the headings: "NAME: BYTES PACKETS ...". */
+	while (file && fgets(line, sizeof(line), file)) {
+		char *counts = line + strspn(line, " ");
+		const char *netdev = strsep(&counts, ":");
+
+		if (!counts || !strcmp(netdev, "lo") || is_of_soft_roce(rig, netdev))
+			continue;
+		counts += strspn(counts, " ");
+		sum.value += strtoull(counts + strcspn(counts, " "), NULL, 10);
+	}
+	if (file)
+		fclose(file);
+	return sum;
+}
+
 static struct rig_text sysfs_folder(const struct rig *rig, const struct rig_port *port,
 				    enum rig_counter_source source)
 {
@@ -162,6 +196,8 @@ struct rig_count rig_counters_read(struct rig_counter_reader *reader,
 		return read_grouped("/proc/net/snmp", "Udp:", counter->name);
 	case RIG_UDP6:
 		return read_udp6(counter->name);
+	case RIG_OTHER_LINKS:
+		return read_other_links(reader->rig);
 	default:
 		folder = sysfs_folder(reader->rig, reader->port, counter->source);
 		return parse_count(rig_read_line("%s/%s", folder.text, counter->name).text);

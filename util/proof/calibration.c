@@ -121,9 +121,14 @@ static const struct {
 	enum rig_counter_role role;
 	enum rig_counter_class follows;
 } tested[] = {
-	{ RIG_WIRE_SENT, RIG_FOLLOWS_SENT },	{ RIG_WIRE_RECEIVED, RIG_FOLLOWS_RECEIVED },
-	{ RIG_WIRE_PACKETS, RIG_FOLLOWS_SENT }, { RIG_ACTIVITY, RIG_FOLLOWS_ALL_SENT },
+	{ RIG_WIRE_SENT, RIG_FOLLOWS_SENT },
+	{ RIG_WIRE_RECEIVED, RIG_FOLLOWS_RECEIVED },
+	{ RIG_WIRE_PACKETS, RIG_FOLLOWS_SENT },
+	{ RIG_ACTIVITY, RIG_FOLLOWS_ALL_SENT },
 	{ RIG_INSIDE, RIG_FOLLOWS_LOOP },
+	{ RIG_TAKEN_IN, RIG_FOLLOWS_ALL_RECEIVED },
+	{ RIG_ACTIVITY_PACKETS, RIG_FOLLOWS_ALL_SENT },
+	{ RIG_TAKEN_IN_PACKETS, RIG_FOLLOWS_ALL_RECEIVED },
 };
 
 /* One of a role's counters is enough, since a driver may split a count by address family. */
@@ -165,10 +170,16 @@ static const struct rig_measured *stand_in(const struct rig_control *control,
 {
 	const struct rig_measured *in_bytes = best(control, follows, false),
 				  *in_packets = best(control, follows, true);
+	const struct rig_counter *activity = rig_driver_counter(driver, RIG_ACTIVITY);
 
 	if (role == RIG_WIRE_PACKETS)
 		return in_packets;
-	/* Packets of activity can be held against packets on the wire only. */
+	/* Bytes will do in place of these. */
+	if (role == RIG_ACTIVITY_PACKETS || role == RIG_TAKEN_IN_PACKETS)
+		return NULL;
+	if (role == RIG_TAKEN_IN)
+		return !activity ? NULL : activity->unit == RIG_PACKETS ? in_packets : in_bytes;
+	/* Packets of activity can be compared only with packets on the wire. */
 	if (!in_bytes && role == RIG_ACTIVITY && rig_driver_counter(driver, RIG_WIRE_PACKETS))
 		return in_packets;
 	return in_bytes;

@@ -12,6 +12,7 @@ const char *const rig_counter_source_names[RIG_COUNTER_SOURCES] = {
 	[RIG_TCP_MIB] = "tcp_mib",
 	[RIG_UDP] = "udp",
 	[RIG_UDP6] = "udp6",
+	[RIG_OTHER_LINKS] = "other_links",
 };
 
 const char *const rig_counter_role_names[RIG_COUNTER_ROLES] = {
@@ -24,6 +25,10 @@ const char *const rig_counter_role_names[RIG_COUNTER_ROLES] = {
 	[RIG_ARRIVALS] = "arrivals",
 	[RIG_TAKEN_IN] = "taken_in",
 	[RIG_LOOKALIKES] = "lookalikes",
+	[RIG_OTHER_NETDEVS] = "other_netdevs",
+	[RIG_BROADCASTS] = "broadcasts",
+	[RIG_ACTIVITY_PACKETS] = "activity_packets",
+	[RIG_TAKEN_IN_PACKETS] = "taken_in_packets",
 	[RIG_ERROR] = "error",
 	[RIG_BENIGN] = "benign",
 };
