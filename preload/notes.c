@@ -19,6 +19,7 @@
 
 static char path[PATH_MAX];
 static struct rig_note_ring *ring;
+static struct rig_tally *tally;
 
 /* At once, since a program may clear its environment. Another constructor can come first. */
 __attribute__((constructor)) static void read_path(void)
@@ -35,21 +36,26 @@ const char *preload_notes_path(void)
 	return path;
 }
 
+static void *map_file(const char *name, size_t size)
+{
+	int fd = open(name, O_RDWR | O_CLOEXEC);
+	void *memory = MAP_FAILED;
+	struct stat file;
+
+	if (fd < 0)
+		return NULL;
+	if (!fstat(fd, &file) && (size_t)file.st_size == size)
+		memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	close(fd);
+	return memory != MAP_FAILED ? memory : NULL;
+}
+
 /* If this fails, the process's protection domains go unnoted, and that shows in the record. */
 static void map_ring(void)
 {
-	void *memory = MAP_FAILED;
-	struct stat file;
-	int fd;
-
-	fd = open(preload_notes_path(), O_RDWR | O_CLOEXEC);
-	if (fd < 0)
-		return;
-	if (!fstat(fd, &file) && file.st_size == sizeof(*ring))
-		memory = mmap(NULL, sizeof(*ring), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	close(fd);
-	if (memory != MAP_FAILED)
-		ring = memory;
+	ring = map_file(preload_notes_path(), sizeof(*ring));
+	if (ring && !ring->tally[sizeof(ring->tally) - 1])
+		tally = map_file(ring->tally, sizeof(*tally));
 }
 
 static bool take_ticket(uint64_t *ticket)
@@ -95,6 +101,28 @@ void preload_send(const struct rig_note *note)
 	}
 	pthread_setcancelstate(cancel_state, NULL);
 	errno = error;
+}
+
+struct rig_device_tally *preload_tally_begin(const struct ibv_context *context)
+{
+	int error = errno, cancel_state;
+	struct rig_device_tally *device;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	device = preload_ring() ? rig_tally_of(tally, context->device->dev_name) : NULL;
+	pthread_setcancelstate(cancel_state, NULL);
+	if (device)
+		device->begun++;
+	errno = error;
+	return device;
+}
+
+void preload_tally_end(struct rig_device_tally *device, enum rig_tallied kind, bool is_made)
+{
+	if (device) {
+		device->made[kind] += is_made;
+		device->ended++;
+	}
 }
 
 void preload_lose(void)

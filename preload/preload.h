@@ -6,6 +6,7 @@
 #include <infiniband/verbs.h>
 
 #include "model/note.h"
+#include "model/tally.h"
 
 #define PRELOAD_EXPORT __attribute__((visibility("default")))
 
@@ -28,6 +29,9 @@ struct rig_note_ring *preload_ring(void);
 const char *preload_notes_path(void);
 struct rig_note preload_note(enum rig_note_kind kind, const struct ibv_context *context);
 void preload_send(const struct rig_note *note);
+/* Around a call that makes a PD or a QP. */
+struct rig_device_tally *preload_tally_begin(const struct ibv_context *context);
+void preload_tally_end(struct rig_device_tally *device, enum rig_tallied kind, bool is_made);
 /* Something could not be noted, so the record is not complete. */
 void preload_lose(void);
 void preload_note_hidden(const struct ibv_context *context);
@@ -35,7 +39,8 @@ void preload_note_hidden(const struct ibv_context *context);
 void preload_describe_path(struct rig_note *note, struct ibv_context *context,
 			   const struct ibv_ah_attr *attr);
 
-/* qps.c: the process's QPs, but for those of iWARP. Each of these leaves errno as it is. */
+/* qps.c: the process's QPs. Each of these leaves errno as it is. */
+void preload_qp_made(struct ibv_qp *qp, const void *caller);
 void preload_qp_set_role(struct ibv_qp *qp, enum rig_cm_role role);
 void preload_qp_modified(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int mask,
 			 bool may_vanish);

@@ -28,6 +28,8 @@ enum rig_note_kind {
 	RIG_NOTE_OPENED,     /* a device was opened */
 	RIG_NOTE_LARGE_MTU,  /* a QP is given a path MTU above its port's */
 	RIG_NOTE_PORT_TAKEN, /* .local could not be bound, since it is in use */
+	RIG_NOTE_QP_MADE,
+	RIG_NOTE_QP_KNOWN, /* of such a QP, once: it was seen to get ready, or known never to */
 };
 
 enum rig_cm_role { RIG_NO_CM_ROLE, RIG_CONNECTOR, RIG_ACCEPTOR };
@@ -41,6 +43,7 @@ struct rig_note {
 	uint8_t cm_role;
 	uint8_t has_counts;
 	uint8_t private_data_bytes; /* of an iWARP end's request or reply */
+	uint8_t only_reads;	    /* an RC QP that has never allowed remote writes or atomics */
 	uint16_t remote_lid;
 	uint16_t path_mtu, port_mtu;
 	uint16_t protocol; /* of a socket; 0 for rdma_cm */
@@ -71,6 +74,7 @@ struct rig_note_ring {
 	atomic_bool lost;   /* a note could not be written */
 	atomic_bool closed; /* nobody reads any more */
 	struct rig_told_error error;
+	char tally[64]; /* the path of a struct rig_tally, or empty */
 	struct rig_note_slot {
 		_Atomic uint64_t stamp; /* the ticket plus one */
 		struct rig_note note;

@@ -57,6 +57,13 @@ struct rig_resources {
 	RIG_LIST(struct rig_domain) domains;
 };
 
+/* A link that went down; else a route or rule for a network; else, if zeroed, anything. */
+struct rig_route_change {
+	int link;
+	int family, prefix;
+	struct rig_ip to;
+};
+
 struct rig_socket {
 	struct rig_endpoint source, destination;
 	bool closed;

@@ -44,10 +44,12 @@ static enum rig_effect place_vector(struct pin_query *query, const void *from, v
 	enum rig_effect effect;
 
 	*placed = *asked;
-	/* Libraries connect a QP to itself to manage memory. */
-	if (use->is_own_qp)
-		query->request.same_port = RIG_SAME_PORT_ALLOW;
 	if (!vector.port || vector.port->transport == RIG_IWARP)
+		return RIG_FINE;
+	/* NCCL connects a QP to itself to flush GPU memory. The verdict tells that from a loop. */
+	if (use->is_own_qp &&
+	    (vector.port->transport == RIG_INFINIBAND ||
+	     (has_gid && rig_port_with_gid(rig, &vector.destination, vector.port) == vector.port)))
 		return RIG_FINE;
 	if (vector.port->transport == RIG_INFINIBAND)
 		return asked->dlid == rig_read_lid(vector.port)

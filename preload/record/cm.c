@@ -60,9 +60,9 @@ static void note_beginning(struct rdma_cm_id *id, const struct rdma_conn_param *
 		if (id->qp || param)
 			note.qp_number = id->qp ? id->qp->qp_num : param->qp_num;
 		preload_send(&note);
-	} else if (id->qp) {
-		preload_qp_set_role(id->qp, role);
 	}
+	if (id->qp)
+		preload_qp_set_role(id->qp, role);
 }
 
 static void note_failure(const struct rdma_cm_id *id)

@@ -9,12 +9,15 @@
 #include "../preload.h"
 
 #define EXIT_WAIT_S 2
+#define REMOTE_CHANGES (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC)
 
 struct followed_qp {
 	struct ibv_qp *qp; /* NULL once its context has closed */
 	const struct ibv_qp *key;
 	uint32_t number;
 	bool may_vanish; /* its program goes round the wrappers, and may destroy it unseen */
+	bool is_owed;	 /* `run` knows that it was made, and not yet what became of it */
+	bool is_of_libfabric, allows_writes;
 	enum rig_cm_role role;
 	uint8_t port;
 	bool was_initialised, was_ready, is_open, may_send;
@@ -107,7 +110,18 @@ static struct rig_note note_for(const struct followed_qp *followed, enum rig_not
 	note.port = followed->port;
 	note.cm_role = followed->role;
 	note.qp_number = followed->qp->qp_num;
+	note.only_reads = followed->qp->qp_type == IBV_QPT_RC && !followed->allows_writes;
 	return note;
+}
+
+/* A QP for which this is never sent may have connected unseen, so the record is not complete. */
+static void note_known(struct followed_qp *followed)
+{
+	struct rig_note note = note_for(followed, RIG_NOTE_QP_KNOWN);
+
+	if (followed->is_owed)
+		preload_send(&note);
+	followed->is_owed = false;
 }
 
 static void note_ready(struct followed_qp *followed, const struct ibv_qp_attr *attr, int mask)
@@ -130,6 +144,7 @@ static void note_ready(struct followed_qp *followed, const struct ibv_qp_attr *a
 	followed->first_receive_psn = mask & IBV_QP_RQ_PSN ? attr->rq_psn & RIG_PSN_MASK : 0;
 	note.receive_psn = followed->first_receive_psn;
 	preload_send(&note);
+	note_known(followed);
 }
 
 static bool query(struct ibv_qp *qp, struct ibv_qp_attr *attr)
@@ -148,17 +163,21 @@ static bool is_ready(enum ibv_qp_state state)
 }
 
 /* For a QP that the recorder never saw become ready. The kernel knows whether it did. */
-static void note_unused(struct ibv_qp *qp)
+static bool note_if_unused(struct ibv_qp *qp)
 {
 	struct rig_note note = preload_note(RIG_NOTE_UNUSED_QP, qp->context);
 	struct ibv_qp_attr attr = { .qp_state = qp->state };
-	bool is_known = query(qp, &attr);
+	bool is_unused = query(qp, &attr) && !attr.dest_qp_num && !attr.sq_psn;
 
+	/* iWARP has no such numbers, and older siw gives RESET for every state. */
+	if (preload_is_iwarp(qp->context))
+		return is_unused && attr.qp_state == IBV_QPS_INIT;
 	note.qp_number = qp->qp_num;
 	if (is_ready(attr.qp_state))
 		preload_note_hidden(qp->context);
-	else if (is_known && !attr.dest_qp_num && !attr.sq_psn)
+	else if (is_unused)
 		preload_send(&note);
+	return is_unused;
 }
 
 static void note_closed(struct followed_qp *followed)
@@ -167,8 +186,9 @@ static void note_closed(struct followed_qp *followed)
 	bool is_datagram = followed->qp->qp_type == IBV_QPT_UD;
 	struct ibv_qp_attr attr = { 0 };
 
-	if (!followed->was_ready)
-		note_unused(followed->qp);
+	/* libfabric makes QPs only to learn the device's limits, and connects none unseen. */
+	if (!followed->was_ready && (note_if_unused(followed->qp) || followed->is_of_libfabric))
+		note_known(followed);
 	if (!followed->is_open)
 		return;
 	followed->is_open = false;
@@ -180,6 +200,29 @@ static void note_closed(struct followed_qp *followed)
 	if (!is_datagram)
 		note.received = (attr.rq_psn - followed->first_receive_psn) & RIG_PSN_MASK;
 	preload_send(&note);
+}
+
+void preload_qp_made(struct ibv_qp *qp, const void *caller)
+{
+	struct rig_note note = preload_note(RIG_NOTE_QP_MADE, qp->context);
+	/* If librdmacm seems to be the caller, the program got there by dlsym. */
+	bool may_vanish = preload_is_code_of(caller, "librdmacm");
+	bool is_of_libfabric = preload_is_code_of(caller, "libfabric") ||
+			       preload_is_code_of(caller, "libverbs-fi");
+	struct entry_state state = enter();
+	struct followed_qp *followed = find(qp);
+
+	/* An earlier QP at this address was destroyed unseen. */
+	if (followed)
+		followed->qp = NULL;
+	followed = follow(qp);
+	if (followed) {
+		followed->is_owed = true;
+		followed->may_vanish = may_vanish;
+		followed->is_of_libfabric = is_of_libfabric;
+		preload_send(&note);
+	}
+	leave(state);
 }
 
 void preload_qp_joined(struct ibv_qp *qp)
@@ -212,6 +255,11 @@ void preload_qp_set_role(struct ibv_qp *qp, enum rig_cm_role role)
 
 	if (followed)
 		followed->role = role;
+	/* There the wrapper of librdmacm has noted the connection. */
+	if (followed && preload_is_iwarp(qp->context)) {
+		followed->was_ready = true;
+		note_known(followed);
+	}
 	leave(state);
 }
 
@@ -225,8 +273,10 @@ void preload_qp_modified(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int 
 		if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_INIT &&
 		    !followed->was_initialised) {
 			followed->was_initialised = true;
-			followed->may_vanish = may_vanish;
+			followed->may_vanish |= may_vanish;
 		}
+		if (mask & IBV_QP_ACCESS_FLAGS)
+			followed->allows_writes |= (attr->qp_access_flags & REMOTE_CHANGES) != 0;
 		if ((mask & IBV_QP_PORT) && !followed->is_open)
 			followed->port = attr->port_num;
 		if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_RTR)
@@ -249,7 +299,7 @@ void preload_qp_closing(struct ibv_qp *qp, bool for_good)
 	if (followed && followed->qp)
 		note_closed(followed);
 	else
-		note_unused(qp);
+		note_if_unused(qp);
 	if (followed && for_good) {
 		tdelete(followed, &tree, compare);
 		free(followed);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The wrappers of libibverbs. librdmacm's own calls come through them too. */
 #include <errno.h>
+#include <stdlib.h>
 
 #include "../preload.h"
 
@@ -9,6 +10,12 @@
 #define MLX5_CREATE_DCT 0x710
 #define MLX5_CREATE_SQ 0x904
 
+struct opened_context {
+	const struct ibv_context *context;
+	__typeof__(ibv_create_qp_ex) *create_qp_ex;
+	struct opened_context *next;
+};
+
 static void note_made(enum rig_note_kind kind, const struct ibv_context *context)
 {
 	struct rig_note note = preload_note(kind, context);
@@ -16,32 +23,98 @@ static void note_made(enum rig_note_kind kind, const struct ibv_context *context
 	preload_send(&note);
 }
 
+static const void *caller_or(const void *return_address)
+{
+	return preload_cm_caller() ?: return_address;
+}
+
+/* Contexts and their own create_qp_ex. The list only grows, so it needs no lock. */
+static _Atomic(struct opened_context *) contexts;
+
+static struct opened_context *find_context(const struct ibv_context *context)
+{
+	struct opened_context *opened = contexts;
+
+	while (opened && opened->context != context)
+		opened = opened->next;
+	return opened;
+}
+
+static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr)
+{
+	struct rig_device_tally *tally = preload_tally_begin(context);
+	struct ibv_qp *qp = find_context(context)->create_qp_ex(context, attr);
+
+	preload_tally_end(tally, RIG_TALLY_QPS, qp);
+	if (qp)
+		preload_qp_made(qp, caller_or(__builtin_return_address(0)));
+	return qp;
+}
+
+/* ibv_create_qp_ex is an inline function that calls through the context. */
+static void wrap_create_qp_ex(struct ibv_context *context)
+{
+	struct verbs_context *extended = verbs_get_ctx_op(context, create_qp_ex);
+	struct opened_context *opened = find_context(context);
+
+	if (!extended || extended->create_qp_ex == create_qp_ex)
+		return;
+	if (!opened) {
+		opened = malloc(sizeof(*opened));
+		if (!opened) {
+			preload_lose();
+			return;
+		}
+		*opened = (struct opened_context){ context, .next = contexts };
+		while (!atomic_compare_exchange_weak(&contexts, &opened->next, opened))
+			continue;
+	}
+	opened->create_qp_ex = extended->create_qp_ex;
+	extended->create_qp_ex = create_qp_ex;
+}
+
 PRELOAD_EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
 {
 	__typeof__(ibv_open_device) *real = REAL_VERBS(ibv_open_device);
 	struct ibv_context *context = real ? real(device) : NULL;
 
-	if (context)
+	if (context) {
+		wrap_create_qp_ex(context);
 		note_made(RIG_NOTE_OPENED, context);
+	}
 	return context;
 }
 
 PRELOAD_EXPORT struct ibv_pd *ibv_alloc_pd(struct ibv_context *context)
 {
 	__typeof__(ibv_alloc_pd) *real = REAL_VERBS(ibv_alloc_pd);
+	struct rig_device_tally *tally = preload_tally_begin(context);
 	struct ibv_pd *pd = real ? real(context) : NULL;
 
+	preload_tally_end(tally, RIG_TALLY_DOMAINS, pd);
 	if (pd)
 		note_made(RIG_NOTE_DOMAIN, context);
 	return pd;
+}
+
+PRELOAD_EXPORT struct ibv_qp *ibv_create_qp(struct ibv_pd *pd,
+					    struct ibv_qp_init_attr *qp_init_attr)
+{
+	__typeof__(ibv_create_qp) *real = REAL_VERBS(ibv_create_qp);
+	struct rig_device_tally *tally = preload_tally_begin(pd->context);
+	struct ibv_qp *qp = real ? real(pd, qp_init_attr) : NULL;
+
+	preload_tally_end(tally, RIG_TALLY_QPS, qp);
+	if (qp)
+		preload_qp_made(qp, caller_or(__builtin_return_address(0)));
+	return qp;
 }
 
 PRELOAD_EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
 {
 	__typeof__(ibv_modify_qp) *real = REAL_VERBS(ibv_modify_qp);
 	enum ibv_qp_state state = attr_mask & IBV_QP_STATE ? attr->qp_state : IBV_QPS_UNKNOWN;
-	const void *caller =
-		preload_cm_caller() ? preload_cm_caller() : __builtin_return_address(0);
+	const void *caller = caller_or(__builtin_return_address(0));
 	int ret;
 
 	if (!real)
@@ -73,8 +146,7 @@ PRELOAD_EXPORT int ibv_destroy_qp(struct ibv_qp *qp)
 
 	if (!real)
 		return ENOSYS;
-	if (!preload_is_iwarp(qp->context))
-		preload_qp_closing(qp, true);
+	preload_qp_closing(qp, true);
 	return real(qp);
 }
 

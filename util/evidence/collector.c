@@ -63,14 +63,21 @@ void collector_start(struct collector *collector, enum collector_mode mode)
 	rig_foreach(port, rig->ports) {
 		if (port->transport == RIG_INFINIBAND)
 			collector->lids[port - rig->ports.items] = rig_read_lid(port);
-		if (rig_driver_of(port)->uses_host_tcp && !collector->subscription)
+		if (rig_driver_of(port)->uses_host_tcp && !collector->routes.is_wanted) {
 			rig_subscribe_to_sockets(&collector->subscription);
+			routes_watch(&collector->routes);
+		}
+	}
+	collector->tally.fd = -1;
+	if (mode != COLLECT_ENGINE) {
+		collector->tally = tally_open();
+		collector->windows = windows_watch();
 	}
 	if (rig_tracker_init(&collector->tracker, &collector->ledger, collector->lids,
 			     descendants_owner_of))
 		cli_need(NULL);
 	if (mode == COLLECT_RECORDING || mode == COLLECT_PINNING)
-		collector->recorder = recorder_start(mode == COLLECT_PINNING);
+		collector->recorder = recorder_start(mode == COLLECT_PINNING, &collector->tally);
 	collector->ledger.sources.recorder = collector->recorder;
 	collector->ledger.sources.counts_cm_requests = collector->recorder;
 	collector->ledger.sources.engine = mode == COLLECT_ENGINE;
@@ -79,7 +86,8 @@ void collector_start(struct collector *collector, enum collector_mode mode)
 	rig_foreach(port, collector->ledger.ports)
 		port->has_hidden_qps |= collector->counts_kernel;
 
-	collector->poller = poller_start(&collector->tracker, mode != COLLECT_ENGINE);
+	collector->poller =
+		poller_start(&collector->tracker, mode != COLLECT_ENGINE, collector->tally.tally);
 	collector->interval.from_ms = collector_read_counters(collector);
 	collector_poll(collector);
 	/* What the kernel's sockets have counted so far is not the command's. */
@@ -121,10 +129,13 @@ static size_t read_news(struct collector *collector)
 	now(collector);
 	if (collector->subscription)
 		rig_observe_closed_sockets(collector->subscription, &collector->sockets);
+	routes_read(&collector->routes);
 	for (; collector->recorder && notes < RIG_NOTE_SLOTS &&
 	       recorder_read(collector->recorder, &note);
 	     notes++)
 		collector_note(collector, &note);
+	rig_foreach(change, collector->routes.changes)
+		rig_tracker_route_change(&collector->tracker, change);
 	rig_foreach(socket, collector->sockets.list)
 		rig_tracker_socket(&collector->tracker, socket);
 	collector->sockets.list.count = 0;
@@ -215,6 +226,9 @@ void collector_finish(struct collector *collector)
 	}
 	if (rig_tracker_finish(&collector->tracker))
 		cli_need(NULL);
+	collector->ledger.sources.shared_memory = windows_finish(collector->windows);
+	tally_close(&collector->tally);
+	routes_finish(&collector->routes);
 	nl_socket_free(collector->subscription);
 	free(collector->sockets.list.items);
 	free(collector->lids);

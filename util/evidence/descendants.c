@@ -99,6 +99,18 @@ enum rig_owner descendants_owner_of(int thread)
 	return RIG_OWNER_UNKNOWN;
 }
 
+/* A command can clear its environment, but not leave its run's supervisor, which has our name. */
+bool descendants_is_inside_run(void)
+{
+	struct rig_process self = rig_process_of(getpid());
+	int ancestor = getppid();
+
+	for (int i = 0; i < MAX_ANCESTORS && ancestor > 0; i++, ancestor = parent_of(ancestor))
+		if (!strcmp(rig_process_of(ancestor).name, self.name))
+			return true;
+	return getenv(RIG_NOTES_VARIABLE);
+}
+
 static bool is_survivor(int pid, void *unused)
 {
 	return parent_of(pid) == getpid() && !is_among(pid, &inherited);

@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #include "decide/loop.h"
+#include "evidence/sources.h"
 #include "model/resource.h"
 #include "proof/judge.h"
 #include "proof/tracker.h"
@@ -47,6 +48,9 @@ struct collector {
 	struct recorder *recorder;
 	struct nl_sock *subscription;
 	struct rig_sockets sockets;
+	struct route_watch routes;
+	struct tally_file tally;
+	char *windows;
 	int64_t next_poll_ms;
 	size_t notes_since_poll;
 	bool has_hidden_qps;
@@ -83,6 +87,8 @@ void descendants_add(pid_t child);
 enum rig_owner descendants_owner_of(int thread);
 /* A child that may be the command's and is not reaped; its pid is 0 for none, -1 if hidden. */
 struct rig_process descendants_survivor(void);
+/* Whether this run is part of another run's command. */
+bool descendants_is_inside_run(void);
 /* Kills and reaps all of the command's processes that this user may signal. */
 void descendants_kill(void);
 

@@ -34,18 +34,21 @@ struct poller {
 	struct polled_device *devices;
 
 	struct sentinel *sentinels; /* NULL unless domains are counted */
+	struct rig_tally *tally;
 	uint8_t *noted_threads;
 	RIG_LIST(struct new_domain) new_domains; /* their notes may still be on the way */
 	bool has_seen_unrecorded;
 };
 
-struct poller *poller_start(struct rig_tracker *tracker, bool counts_domains)
+struct poller *poller_start(struct rig_tracker *tracker, bool counts_domains,
+			    struct rig_tally *tally)
 {
 	struct poller *poller = cli_need(calloc(1, sizeof(*poller)));
 	const struct rig *rig = tracker->ledger->rig;
 
 	poller->tracker = tracker;
 	poller->ledger = tracker->ledger;
+	poller->tally = tally;
 	poller->devices = cli_need(calloc(rig->ports.count + 1, sizeof(*poller->devices)));
 	poller->noted_threads = cli_need(calloc(MOST_THREADS / CHAR_BIT, 1));
 	for (size_t i = 0; i < rig->ports.count; i++)
@@ -53,7 +56,7 @@ struct poller *poller_start(struct rig_tracker *tracker, bool counts_domains)
 	if (counts_domains) {
 		poller->sentinels =
 			cli_need(calloc(rig->ports.count + 1, sizeof(*poller->sentinels)));
-		sentinels_make(rig, poller->sentinels);
+		sentinels_make(rig, tally, poller->sentinels);
 		for (size_t i = 0; i < rig->ports.count; i++)
 			if (poller->sentinels[i].qp >= 0)
 				poller->devices[i].seen_qps =
@@ -241,23 +244,38 @@ static int64_t count_unseen_qps(const uint8_t *seen, int64_t first, int64_t last
 	return unseen;
 }
 
+/* What all runs, this one too, have made between two sentinels. */
+static int64_t tallied(const struct sentinel *first, const struct sentinel *last,
+		       enum rig_tallied kind)
+{
+	return first->is_tallied && last->is_tallied && last->tallied[kind] > first->tallied[kind]
+		       ? (int64_t)(last->tallied[kind] - first->tallied[kind] - 1)
+		       : 0;
+}
+
 static void count_objects_made(struct poller *poller)
 {
 	const struct rig *rig = poller->ledger->rig;
 	struct sentinel *last = cli_need(calloc(rig->ports.count + 1, sizeof(*last)));
 
 	count_new_domains(poller);
-	sentinels_make(rig, last);
+	sentinels_make(rig, poller->tally, last);
 	for (size_t i = 0; i < rig->ports.count; i++) {
 		struct rig_port_ledger *entry = &poller->ledger->ports.items[i];
 		const struct sentinel *first = &poller->sentinels[i];
+		int64_t of_other_runs =
+			tallied(first, &last[i], RIG_TALLY_DOMAINS) - entry->domains_recorded;
 		uint8_t *seen = poller->devices[i].seen_qps;
 
 		if (first->domain >= 0 && last[i].domain > first->domain)
 			entry->domains_made =
 				last[i].domain - first->domain - 1 - last[i].private_domains;
-		if (seen)
-			entry->qps_unseen = count_unseen_qps(seen, first->qp, last[i].qp);
+		/* Polling may have seen the same ones. */
+		entry->domains_foreign = MAX(entry->domains_foreign, of_other_runs);
+		entry->has_other_users |= of_other_runs > 0;
+		/* Each run's recorder answers for the QPs that it saw being made. */
+		if (seen && last[i].qp - first->qp - 1 != tallied(first, &last[i], RIG_TALLY_QPS))
+			entry->qps_unseen += count_unseen_qps(seen, first->qp, last[i].qp);
 		free(seen);
 	}
 	free(last);

@@ -85,7 +85,7 @@ static bool preload(const struct recorder *recorder, const char *file, const cha
 	return is_ready;
 }
 
-struct recorder *recorder_start(bool with_pin)
+struct recorder *recorder_start(bool with_pin, const struct tally_file *tally)
 {
 	struct recorder *recorder = cli_need(calloc(1, sizeof(*recorder)));
 	const char *consequence =
@@ -100,6 +100,8 @@ struct recorder *recorder_start(bool with_pin)
 		 * library. */
 		set_joined("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS"));
 		setenv(RIG_NOTES_VARIABLE, recorder->path.text, 1);
+		if (tally->tally)
+			rig_set(recorder->ring->tally, tally->path.text);
 		return recorder;
 	}
 	recorder_finish(recorder);

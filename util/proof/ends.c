@@ -101,6 +101,32 @@ static bool goes_through_lo(struct rig_ports_view view, const struct rig_open_en
 	return port->transport == RIG_ROCE && own && rig_is_routed_locally(rig, own, peer);
 }
 
+/* A link-local connection is tied to its netdev, so only a route for that one address matters. */
+bool rig_change_reroutes(struct rig_ports_view view, const struct rig_route_change *change,
+			 const struct rig_open_end *end)
+{
+	bool is_tied = rig_ip_family(&end->remote) == RIG_LINK_LOCAL;
+
+	if (change->link)
+		return !is_tied && rig_link_root(view.rig, change->link) ==
+					   rig_link_root(view.rig, port_of(view, end)->link);
+	if (!change->prefix)
+		return !change->family || (change->family == end->remote.family && !is_tied);
+	return rig_ip_within(&end->remote, &change->to, change->prefix) &&
+	       (!is_tied || change->prefix == rig_host_prefix(&end->remote));
+}
+
+static bool leaves_by_other_netdev(struct rig_ports_view view, const struct rig_open_end *end)
+{
+	int link = port_of(view, end)->link;
+	struct rig_flow flow = { .from = end->local, .to = end->remote, .vrf_link = link };
+	const struct rig_route *route = end->has_socket ? rig_route_lookup(view.rig, &flow) : NULL;
+
+	return route && route->type == RIG_ROUTE_UNICAST &&
+	       rig_ip_family(&end->remote) != RIG_LINK_LOCAL &&
+	       rig_link_root(view.rig, route->link) != rig_link_root(view.rig, link);
+}
+
 static bool sent_more_than_mpa(const struct rig_open_end *end)
 {
 	if (end->recorded)
@@ -158,6 +184,7 @@ static void add_end(struct rig_ports_view view, const struct rig_open_end *end,
 		    struct rig_connection *connection)
 {
 	connection->through_lo |= goes_through_lo(view, end);
+	connection->was_rerouted |= end->was_rerouted || leaves_by_other_netdev(view, end);
 	connection->packets += end->received + (int64_t)end->socket.data_segments_received;
 	connection->least_bytes += (int64_t)end->received * RIG_LEAST_PACKET_BYTES +
 				   (int64_t)end->socket.bytes_received;
@@ -188,7 +215,13 @@ struct rig_connection rig_connection_of(struct rig_ports_view view, const struct
 		unseen.key.port = rig_far_port(view, end);
 		far = &unseen;
 	}
+	/* A socket's MTU tells only of its last route, so a part may have crossed. */
+	connection.through_lo &= !connection.was_rerouted;
 	connection.payload = payload_of(end, far);
+	if (far == end && !end->only_reads && connection.payload != RIG_PAYLOAD_NONE)
+		connection.to_itself = RIG_SELF_WRITES;
+	else if (far == end)
+		connection.to_itself = end->has_final_counts ? RIG_SELF_READS : RIG_SELF_UNCOUNTED;
 	connection.from = describe(end);
 	connection.to = describe(far);
 	if (far->key.port != RIG_NO_PORT && !has_connected(end, far)) {

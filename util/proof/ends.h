@@ -24,7 +24,7 @@ struct rig_open_end {
 	struct rig_ip local, remote;
 	int remote_lid, private_data_bytes;
 	enum rig_cm_role role;
-	bool own, recorded, is_datagram, withdrawn;
+	bool own, recorded, is_datagram, withdrawn, only_reads, was_rerouted;
 	int64_t first_ms, last_ms;
 
 	bool has_first_psn, has_final_counts, has_socket;
@@ -59,6 +59,9 @@ enum rig_fit rig_ends_fit(struct rig_ports_view view, const struct rig_open_end 
 int rig_far_port(struct rig_ports_view view, const struct rig_open_end *end);
 /* Whether it only asked for a connection over the wire, which the command never accepted. */
 bool rig_end_only_asked(struct rig_ports_view view, const struct rig_open_end *end);
+/* Whether @change can send the TCP of an end of siw another way. */
+bool rig_change_reroutes(struct rig_ports_view view, const struct rig_route_change *change,
+			 const struct rig_open_end *end);
 /* Of @end and its far end, if it has one. */
 struct rig_connection rig_connection_of(struct rig_ports_view view, const struct rig_open_end *end);
 

@@ -72,6 +72,7 @@ bool rig_connections_are_alike(const struct rig_connection *a, const struct rig_
 	return a->from.port == b->from.port && a->to.port == b->to.port &&
 	       a->has_both_ends == b->has_both_ends && a->is_datagram == b->is_datagram &&
 	       a->is_multicast == b->is_multicast && a->through_lo == b->through_lo &&
+	       a->was_rerouted == b->was_rerouted && a->to_itself == b->to_itself &&
 	       a->payload == b->payload;
 }
 

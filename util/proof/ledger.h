@@ -15,6 +15,7 @@
 struct rig_reading {
 	int64_t ms;
 	int64_t value; /* or RIG_UNKNOWN */
+	int64_t drift; /* of RDMA's activity: its rise while the port's counters were read */
 };
 
 struct rig_series {
@@ -30,6 +31,14 @@ enum rig_payload {
 	RIG_PAYLOADS,
 };
 
+/* A QP that is connected to itself. */
+enum rig_self {
+	RIG_NOT_SELF,
+	RIG_SELF_READS,	    /* it allowed no remote writes, or carried nothing */
+	RIG_SELF_UNCOUNTED, /* the same, but its last sequence numbers are not known */
+	RIG_SELF_WRITES,
+};
+
 struct rig_connection_end {
 	int port;
 	int pid;
@@ -42,7 +51,9 @@ struct rig_connection {
 	struct rig_connection_end from, to;
 	bool has_both_ends; /* else .to is what the address of the far end says */
 	bool is_datagram, is_multicast;
-	bool through_lo; /* the kernel routes it inside the host */
+	bool through_lo;   /* the kernel routes it inside the host */
+	bool was_rerouted; /* its TCP may have left the ports, for a while or altogether */
+	enum rig_self to_itself;
 	enum rig_payload payload;
 	int64_t least_bytes, packets; /* that arrived, both ways together */
 	int64_t first_ms, last_ms;
@@ -59,7 +70,7 @@ struct rig_port_ledger {
 	int64_t domains_recorded;
 	int64_t domains_polled; /* of the command, and not recorded */
 	int64_t domains_foreign;
-	int64_t qps_unseen;   /* made in the run, and seen by no source; 0 if that cannot be told */
+	int64_t qps_unseen;   /* made in the run, and no source knows whether they connected */
 	bool has_hidden_qps;  /* the command had QPs here that were not recorded */
 	bool has_other_users; /* another process had a protection domain here */
 	bool has_foreign_connection;
@@ -72,6 +83,7 @@ struct rig_sources {
 	bool engine; /* the tool made every connection itself */
 	bool notes_lost;
 	bool unknown_device; /* one came that the snapshot lacks */
+	bool shared_memory;  /* the command made an MPI window there */
 	bool counts_cm_requests;
 	int64_t cm_requests; /* each costs packets, whether it leads to a connection or not */
 	int64_t polls, failed_polls;

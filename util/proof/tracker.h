@@ -39,6 +39,8 @@ int rig_tracker_init(struct rig_tracker *tracker, struct rig_ledger *ledger, con
 		     enum rig_owner (*owner_of)(int pid));
 void rig_tracker_note(struct rig_tracker *tracker, const struct rig_note *note);
 void rig_tracker_socket(struct rig_tracker *tracker, const struct rig_socket *socket);
+/* After the notes that came before it, and before the sockets that closed since the last call. */
+void rig_tracker_route_change(struct rig_tracker *tracker, const struct rig_route_change *change);
 /* Whether some connection of siw has not had its socket's counts yet. */
 bool rig_tracker_lacks_sockets(const struct rig_tracker *tracker);
 

@@ -16,6 +16,7 @@ static void describe(const struct rig_port *port, const struct rig_note *note,
 	end->remote_qp = note->remote_qp_number & RIG_PSN_MASK;
 	end->role = note->cm_role <= RIG_ACCEPTOR ? note->cm_role : RIG_NO_CM_ROLE;
 	end->private_data_bytes = note->private_data_bytes;
+	end->only_reads = note->only_reads;
 	end->is_datagram = note->kind != RIG_NOTE_CONNECTED;
 	if (port->transport == RIG_INFINIBAND) {
 		end->remote_lid = note->remote_lid;
@@ -80,6 +81,8 @@ static void note_for_device(struct rig_tracker *tracker, const struct rig_port *
 			continue;
 		if (note->kind == RIG_NOTE_DOMAIN)
 			entry->domains_recorded++;
+		else if (note->kind == RIG_NOTE_QP_MADE || note->kind == RIG_NOTE_QP_KNOWN)
+			entry->qps_unseen += note->kind == RIG_NOTE_QP_MADE ? 1 : -1;
 		else
 			entry->has_hidden_qps = true;
 	}
@@ -132,6 +135,7 @@ void rig_tracker_note(struct rig_tracker *tracker, const struct rig_note *note)
 			count_datagram_qp(tracker, end, -1);
 		if (end && note->has_counts && rig_driver_of(port)->psns_move) {
 			end->has_final_counts = true;
+			end->only_reads &= note->only_reads != 0;
 			end->sent = note->sent & RIG_PSN_MASK;
 			end->received = MAX(end->received, note->received & RIG_PSN_MASK);
 		}
@@ -161,6 +165,14 @@ void rig_tracker_note(struct rig_tracker *tracker, const struct rig_note *note)
 		rig_mark_end_seen(tracker, end);
 		end->noted_in_poll = tracker->ledger->sources.polls;
 	}
+}
+
+void rig_tracker_route_change(struct rig_tracker *tracker, const struct rig_route_change *change)
+{
+	rig_foreach(end, tracker->ends)
+		if (rig_driver_of(rig_tracked_port(tracker, *end))->uses_host_tcp &&
+		    !(*end)->socket.closed)
+			(*end)->was_rerouted |= rig_change_reroutes(tracker->view, change, *end);
 }
 
 static struct rig_socket counts_since(struct rig_socket socket, const struct rig_socket *earlier)

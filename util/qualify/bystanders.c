@@ -35,7 +35,7 @@ static bool has_new_domain(const struct rig *rig, const struct rig_port *port, i
 	/* A sentinel on another loop's device would look like a bystander there. */
 	one_port.ports.items += port - rig->ports.items;
 	one_port.ports.count = 1;
-	sentinels_make(&one_port, &made);
+	sentinels_make(&one_port, NULL, &made);
 	/* One more than the serial number, so that 0 stands for none. */
 	*sentinel = made.domain + 1;
 	return before && *sentinel > before + 1 + made.private_domains;

@@ -20,6 +20,11 @@ static const char *const payloads[] = { [RIG_PAYLOAD_UNKNOWN] = "unknown",
 					[RIG_PAYLOAD_SENT] = "sent",
 					[RIG_PAYLOAD_ARRIVED] = "moved" };
 
+static const char *const selves[] = { [RIG_NOT_SELF] = "no",
+				      [RIG_SELF_READS] = "reads",
+				      [RIG_SELF_UNCOUNTED] = "uncounted",
+				      [RIG_SELF_WRITES] = "writes" };
+
 static const struct field question_fields[] = {
 	{ FIELD_AS("a", struct stored_question, port[0], FIELD_INT), .required = true },
 	{ FIELD_AS("b", struct stored_question, port[1], FIELD_INT), .required = true },
@@ -34,7 +39,8 @@ static const struct field question_fields[] = {
 	{ 0 },
 };
 
-/* Whatever could turn a doubt into a proof by its absence is required. */
+/* Whatever could turn a doubt into a proof by its absence is required, if the first
+ * release had it. */
 static const struct field source_fields[] = {
 	{ FIELD_AS("recorder", struct rig_ledger, sources.recorder, FIELD_BOOL) },
 	{ FIELD_AS("engine", struct rig_ledger, sources.engine, FIELD_BOOL) },
@@ -42,6 +48,7 @@ static const struct field source_fields[] = {
 	  .required = true },
 	{ FIELD_AS("unknown_device", struct rig_ledger, sources.unknown_device, FIELD_BOOL),
 	  .required = true },
+	{ FIELD_AS("shared_memory", struct rig_ledger, sources.shared_memory, FIELD_BOOL) },
 	{ FIELD_AS("counts_cm_requests", struct rig_ledger, sources.counts_cm_requests,
 		   FIELD_BOOL) },
 	{ FIELD_AS("cm_requests", struct rig_ledger, sources.cm_requests, FIELD_INT64) },
@@ -87,6 +94,7 @@ static const struct field series_fields[] = {
 static const struct field reading_fields[] = {
 	{ FIELD(struct rig_reading, ms, FIELD_INT64), .required = true },
 	{ FIELD(struct rig_reading, value, FIELD_INT64), .required = true },
+	{ FIELD(struct rig_reading, drift, FIELD_INT64) },
 	{ 0 },
 };
 
@@ -103,6 +111,8 @@ static const struct field connection_fields[] = {
 	{ FIELD(struct rig_connection, is_datagram, FIELD_BOOL) },
 	{ FIELD(struct rig_connection, is_multicast, FIELD_BOOL) },
 	{ FIELD(struct rig_connection, through_lo, FIELD_BOOL), .required = true },
+	{ FIELD(struct rig_connection, was_rerouted, FIELD_BOOL) },
+	{ FIELD(struct rig_connection, to_itself, FIELD_ENUM), FIELD_NAMES(selves) },
 	{ FIELD(struct rig_connection, payload, FIELD_ENUM), FIELD_NAMES(payloads) },
 	{ FIELD(struct rig_connection, least_bytes, FIELD_INT64), .required = true },
 	{ FIELD(struct rig_connection, packets, FIELD_INT64) },
