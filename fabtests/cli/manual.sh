@@ -24,3 +24,7 @@ done
 
 sed -n 's/.*row(RIG_[A-Z_]*, "\([a-z-]*\)".*/\1/p' "$TOP/include/model/finding.h" | LC_ALL=C sort >ids
 diff ids <(terms fi_loopnic-findings.7 FINDINGS) || fail "the page of findings differs"
+
+fi_loopnic judge --json "$TOP/fabtests/unit/released/ledger-1.json" >report.json || true
+diff <(gojq -r '.conditions[].id' report.json) <(terms fi_loopnic-verdicts.7 CONDITIONS) ||
+	fail "the page of verdicts has other conditions than the judge"

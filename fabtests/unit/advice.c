@@ -53,7 +53,6 @@ static bool brings(const char *step, const char *words, bool *is_in_force)
 START_TEST(next_steps_come_to_an_end)
 {
 	static char *const arguments[] = { "fi_loopnic", "run", "--", "mpirun", NULL };
-	struct rig_finding shortfall = { RIG_TOO_FEW_BYTES, RIG_FAILS };
 
 	begin_evidence("rxe", 2);
 	origin_set(arguments);
@@ -72,7 +71,10 @@ START_TEST(next_steps_come_to_an_end)
 			proof.verdict = (struct rig_verdict){ random_below(RIG_IDLE + 1),
 							      .complete = one_in(2) };
 			attempt.status = one_in(2);
-			attempt.cause = one_in(4) ? &shortfall : NULL;
+			ledger.sources.shared_memory = one_in(4);
+			rig_findings_free(&findings);
+			advice_check_windows(&proof, &attempt, &findings);
+			attempt.cause = findings.list.count ? findings.list.items : NULL;
 			next = advice_give(&proof, &attempt, NULL);
 			step = json_string_value(next) ?: "";
 			goes_on = brings(step, "--pin", &attempt.is_pinned);

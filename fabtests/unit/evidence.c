@@ -7,6 +7,10 @@
 #define END_MS 1000
 #define LO_MTU 65536
 #define MPA_BYTES 24
+#define ETHERNET_BYTES 14
+/* The headers of a packet in IPv6, on average. */
+#define ROCE_BYTES 88
+#define ROCE_MTU 1024
 
 struct rig_ledger ledger;
 struct rig_tracker tracker;
@@ -21,15 +25,16 @@ static enum rig_owner owner_of(int pid)
 	return pid == OWN ? RIG_OWNER_COMMAND : RIG_OWNER_OTHER;
 }
 
-void begin_evidence(const char *driver, int ports)
+void begin_mixed_evidence(const char *const *drivers, int ports)
 {
-	add_ports(driver, ports);
+	for (int n = 0; n < ports; n++)
+		add_ports(drivers[n], 1);
 	link_at(1)->mtu = LO_MTU;
 	for (int n = 0; n < ports; n++) {
-		lids[n] = strcmp(driver, "infiniband") ? 0 : n + 1;
+		lids[n] = strcmp(drivers[n], "infiniband") ? 0 : n + 1;
 		if (lids[n])
 			port_at(n)->transport = RIG_INFINIBAND;
-		if (!strcmp(driver, "cxgb4"))
+		if (!strcmp(drivers[n], "cxgb4"))
 			port_at(n)->transport = RIG_IWARP;
 	}
 	rig_ledger_init(&ledger, &rig);
@@ -44,6 +49,15 @@ void begin_evidence(const char *driver, int ports)
 			cli_append(series->readings)->ms = END_MS;
 		}
 	}
+}
+
+void begin_evidence(const char *driver, int ports)
+{
+	const char *drivers[RIG_MAX_PORTS];
+
+	for (int n = 0; n < ports; n++)
+		drivers[n] = driver;
+	begin_mixed_evidence(drivers, ports);
 }
 
 static void close_evidence(void)
@@ -80,24 +94,35 @@ int64_t *last_reading(int port, enum rig_counter_role role)
 	return &scratch;
 }
 
-static void count(int port, enum rig_counter_role role, uint64_t packets)
+static void count_bytes(int port, enum rig_counter_role role, uint64_t packets, uint64_t bytes)
 {
 	const struct rig_counter *counter = rig_ledger_counter(&ledger, port_at(port), role);
 
+	/* irdma leaves the Ethernet header out. */
+	if (counter && !strncmp(counter->name, "ip4", strlen("ip4")))
+		bytes -= packets * ETHERNET_BYTES;
 	if (counter)
 		*last_reading(port, role) +=
-			(int64_t)packets * (counter->unit ? PACKET_BYTES / counter->unit : 1);
+			(int64_t)(counter->unit ? bytes / (uint64_t)counter->unit : packets);
+}
+
+static void count(int port, enum rig_counter_role role, uint64_t packets)
+{
+	count_bytes(port, role, packets, packets * PACKET_BYTES);
 }
 
 void count_packets(int from, int to, uint64_t packets, bool is_rdma)
 {
 	count(from, RIG_ACTIVITY, is_rdma ? packets : 0);
+	count(from, RIG_ACTIVITY_PACKETS, is_rdma ? packets : 0);
 	count(to, RIG_TAKEN_IN, is_rdma ? packets : 0);
+	count(to, RIG_TAKEN_IN_PACKETS, is_rdma ? packets : 0);
 	/* The host's counters stand with each port. */
 	for (int n = 0; n < (int)rig.ports.count; n++) {
 		count(n, RIG_LOOKALIKES, from != to && !is_rdma ? packets : 0);
 		if (from != to)
-			count(n, RIG_ARRIVALS, packets);
+			count(n, RIG_ARRIVALS,
+			      !is_rdma || rig_driver_of(port_at(to))->uses_host_udp ? packets : 0);
 		else if (n == from || rig_driver_of(port_at(n))->uses_host_tcp)
 			count(n, RIG_INSIDE, packets);
 	}
@@ -137,6 +162,7 @@ struct made_end {
 	int port;
 	uint32_t qp, sent;
 	enum rig_cm_role role;
+	bool only_reads;
 };
 
 static void note_end(enum rig_note_kind kind, const struct made_end *own,
@@ -151,11 +177,29 @@ static void note_end(enum rig_note_kind kind, const struct made_end *own,
 	note.remote_qp_number = far->qp;
 	note.remote_lid = (uint16_t)lids[far->port];
 	note.has_counts = true;
+	note.only_reads = own->only_reads;
 	note.sent = own->sent;
 	note.received = far->sent;
 	rig_ip_to_sockaddr(&local.ip, htons(local.port), 0, &note.local);
 	rig_ip_to_sockaddr(&remote.ip, htons(remote.port), 0, &note.remote);
 	rig_tracker_note(&tracker, &note);
+}
+
+void add_own_qp(int port, bool only_reads, uint32_t count, uint32_t bytes)
+{
+	static const enum rig_counter_role roles[] = { RIG_ACTIVITY, RIG_ACTIVITY_PACKETS,
+						       RIG_TAKEN_IN, RIG_TAKEN_IN_PACKETS,
+						       RIG_INSIDE };
+	struct made_end end = { port, 99, count * ((bytes + ROCE_MTU - 1) / ROCE_MTU) };
+	/* Each read has one request besides, and each write one acknowledgement. */
+	uint64_t packets = (uint64_t)end.sent + count;
+
+	end.only_reads = only_reads;
+	note_end(RIG_NOTE_CONNECTED, &end, &end);
+	note_end(RIG_NOTE_CLOSED, &end, &end);
+	for (size_t i = 0; i < ARRAY_SIZE(roles); i++)
+		count_bytes(port, roles[i], packets,
+			    packets * ROCE_BYTES + (uint64_t)count * bytes);
 }
 
 static void list_end(struct rig_resources *resources, enum way way, int pid,

@@ -19,6 +19,8 @@ extern struct rig_question question;
 
 /* "infiniband" is a driver too. The recorder is on, and nobody has made a protection domain. */
 void begin_evidence(const char *driver, int ports);
+/* The same, with a driver for each port. */
+void begin_mixed_evidence(const char *const *drivers, int ports);
 void free_evidence(void);
 struct rig_port_ledger *entry_at(int port);
 struct rig_note note_at(enum rig_note_kind kind, int port);
@@ -26,6 +28,8 @@ void poll_once(struct rig_resources *resources);
 
 /* A whole connection, of which @from's end sends @packets. The counters follow. */
 void add_connection(enum way way, int pid, int from, int to, uint32_t packets);
+/* A recorded QP that is connected to itself, for @count reads or writes of @bytes each. */
+void add_own_qp(int port, bool only_reads, uint32_t count, uint32_t bytes);
 /* With @from and @to the same, the packets stay inside the device. */
 void count_packets(int from, int to, uint64_t packets, bool is_rdma);
 /* The last reading of the port's counter in that role, or a scratch value if it has none. */

@@ -367,6 +367,8 @@ static const char *const shown_elsewhere[RIG_FINDING_COUNT] = {
 	[RIG_NOT_CALIBRATED] = "unit/calibration.c",
 	[RIG_IN_SERVICE] = "scenarios/switch/spared.sh",
 	[RIG_TOO_FEW_BYTES] = "scenarios/advice/bounds.sh",
+	[RIG_UNKNOWN_BYTES] = "scenarios/proof/company.sh",
+	[RIG_SHARED_MEMORY] = "scenarios/verdict/windows.sh",
 	[RIG_CANNOT_PIN] = "scenarios/pin/next_step.sh",
 };
 

@@ -20,9 +20,11 @@ static const struct {
 /* Where only counters show payload, it must be more than rdma_cm's own packets could be. */
 static uint32_t least_packets(void)
 {
-	const struct rig_driver *driver = rig_driver_of(port_at(0));
-
-	return driver->psns_move || driver->uses_host_tcp ? 1 : 50;
+	for (int port = 0; port < 2; port++)
+		if (!rig_driver_of(port_at(port))->psns_move &&
+		    !rig_driver_of(port_at(port))->uses_host_tcp)
+			return 50;
+	return 1;
 }
 
 START_TEST(one_recorded_packet_is_a_crossing_and_set_up_alone_is_not)
@@ -87,10 +89,10 @@ END_TEST
 START_TEST(missing_or_surplus_evidence_is_unproven)
 {
 	static const char *const reasons[] = {
-		"Another process (pid 200)",
+		"The kernel had a connection",
 		"and only",
 		"came over the network",
-		"and 4000 arrived",
+		"the cable carried only 4000",
 		"has no counters",
 		"left a process running",
 		"added or renamed",
@@ -105,7 +107,8 @@ START_TEST(missing_or_surplus_evidence_is_unproven)
 	add_connection(RECORDED, OWN, 0, 1, 5000);
 	switch (_i) {
 	case 0:
-		add_connection(POLLED, FOREIGN, 0, 1, 0);
+		add_connection(POLLED, RIG_KERNEL_PID, 0, 1, 0);
+		count_packets(0, 1, 1, false);
 		break;
 	case 1:
 		count_packets(0, 0, 1, true);
@@ -226,6 +229,7 @@ START_TEST(ipoib_and_management_packets_are_no_other_traffic)
 	add_connection(RECORDED, OWN, 0, 1, 1);
 	count_packets(0, 1, 300, false);
 	count_packets(1, 0, 300, false);
+	*last_reading(0, RIG_INSIDE) = RIG_UNKNOWN;
 	if (_i)
 		EXPECT_UNPROVEN("The kernel had a connection");
 	else
@@ -333,6 +337,20 @@ START_TEST(counters_have_units_and_can_be_reset_or_saturated)
 }
 END_TEST
 
+/* Any two drivers of RoCE can share a cable. */
+static void begin_random_drivers(void)
+{
+	const char *names[3];
+
+	for (size_t n = 0; n < ARRAY_SIZE(names); n++) {
+		names[n] = drivers[random_below(ARRAY_SIZE(drivers))].name;
+		if (n && (!strcmp(names[0], "siw") || !strcmp(names[0], "infiniband") ||
+			  !strcmp(names[n], "siw") || !strcmp(names[n], "infiniband")))
+			names[n] = names[0];
+	}
+	begin_mixed_evidence(names, ARRAY_SIZE(names));
+}
+
 /* Returns whether a verdict of crossed would be true. */
 static bool add_random_traffic(bool *is_honest, bool *has_recorded_loop)
 {
@@ -347,8 +365,18 @@ static bool add_random_traffic(bool *is_honest, bool *has_recorded_loop)
 
 		if (one_in(10)) {
 			count_packets(from, to, packets, false);
-			*is_honest &= rig_ledger_counter(&ledger, port_at(0), RIG_ARRIVALS) ||
+			*is_honest &= rig_ledger_counter(&ledger, port_at(from), RIG_ARRIVALS) ||
 				      rig_driver_of(port_at(0))->uses_host_tcp;
+			continue;
+		}
+		if (one_in(12) && port_at(0)->transport != RIG_IWARP) {
+			uint32_t bytes =
+				one_in(2) ? 1 + random_below(64) : 1025 + random_below(9000);
+			bool only_reads = one_in(2);
+
+			add_own_qp(from, only_reads, 1 + random_below(3), bytes);
+			has_loop |= bytes > 64 || !only_reads;
+			*is_honest = false;
 			continue;
 		}
 		if (way != RECORDED && one_in(2)) {
@@ -377,14 +405,14 @@ START_TEST(no_random_run_is_falsely_crossed_and_each_honest_one_is_crossed)
 		struct rig_verdict verdict;
 
 		random_seed(seed);
-		begin_evidence(drivers[random_below(ARRAY_SIZE(drivers))].name, 3);
+		begin_random_drivers();
 		may_cross = add_random_traffic(&is_honest, &has_recorded_loop);
 		verdict = judge_evidence();
 		if ((verdict.kind == RIG_CROSSED ? !may_cross : may_cross && is_honest) ||
 		    (has_recorded_loop && verdict.kind != RIG_LOOPED &&
 		     verdict.kind != RIG_PARTIAL))
-			ck_abort_msg("seed %d, %s: %s", seed, rig.ports.items->name,
-				     verdict.reason.text);
+			ck_abort_msg("seed %d, %s and %s: %s", seed, port_at(0)->name,
+				     port_at(1)->name, verdict.reason.text);
 		crossings += verdict.kind == RIG_CROSSED;
 		sampled_crossings += verdict.kind == RIG_CROSSED && !verdict.complete;
 		free_evidence();

@@ -80,6 +80,8 @@ enum rig_effect {
 	row(RIG_REPLACED, "address-replaced", RIG_WARNS) \
 	row(RIG_CANNOT_PIN, "cannot-pin", RIG_WARNS) \
 	row(RIG_TOO_FEW_BYTES, "too-few-bytes", RIG_FAILS) \
+	row(RIG_UNKNOWN_BYTES, "unknown-bytes", RIG_FAILS) \
+	row(RIG_SHARED_MEMORY, "shared-memory", RIG_FAILS) \
 	row(RIG_CM_DEAD, "cm-dead", RIG_FAILS) \
 	row(RIG_NO_ANSWER, "no-answer", RIG_FAILS)
 /* clang-format on */

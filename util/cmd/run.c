@@ -90,13 +90,18 @@ static int emit(const struct proof *proof, json_t *members, int status)
 }
 
 /* Returns the first error that the command met, if it did not succeed. */
-static const struct rig_finding *find_cause(const struct proof *proof, int status, size_t first)
+static const struct rig_finding *find_cause(const struct proof *proof,
+					    const struct attempt *attempt, size_t first)
 {
+	int status = attempt->status;
+
 	report_faults();
 	if (!status && !proof_status(proof, least_bytes))
 		return NULL;
 	if (status && !collector.told.list.count)
 		faults_check_port_taken(&collector, &findings);
+	if (!status || !collector.told.list.count)
+		advice_check_windows(proof, attempt, &findings);
 	proof_check_bytes(proof, least_bytes, &findings);
 	print_new_findings();
 
@@ -128,7 +133,7 @@ static int conclude(struct attempt *attempt, size_t earlier_findings)
 	if (loop_is_named)
 		rig_question_name_group(&question, &rig, cli.ports);
 	proof = proof_judge(&collector.ledger, &question);
-	attempt->cause = find_cause(&proof, attempt->status, earlier_findings);
+	attempt->cause = find_cause(&proof, attempt, earlier_findings);
 	json_object_set_new(members, "rdma_bytes", report_count(proof.verdict.rdma_bytes));
 
 	if (text) {

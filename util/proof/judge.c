@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The verdict. Whatever is missing, and whatever is left over, makes it "unproven". */
+/* The verdict: a table of conditions, over the connections and the ports' facts. */
 #include "proof/judge.h"
 
 #include <inttypes.h>
@@ -7,24 +7,30 @@
 #include <sys/param.h>
 
 #include "decide/loop.h"
-#include "proof/counter_checks.h"
 
 #define MOST_NAMED_LOOPS 3
+/* A read of 64 bytes and its request, with their headers: on InfiniBand, in IPv4 and in IPv6. */
+#define FLUSH_BYTES(port, address) \
+	((port)->transport == RIG_INFINIBAND ? 136U : (address).family == AF_INET6 ? 240U : 200U)
 
 struct judge {
 	const struct rig *rig;
 	const struct rig_ledger *ledger;
 	const struct rig_question *question;
-	struct rig_evidence evidence;
+	struct rig_port_facts *facts;
 
-	struct rig_crossing *crossings; /* a square table by the ports' indexes, the lower first */
-	RIG_LIST(struct rig_crossing *) used;
+	const struct rig_port *first[2]; /* the ports of the first connection that crossed */
+	bool has_expected;
+	/* A connection of each kind that spoils a condition, or NULL. */
+	const struct rig_connection *stray, *off_loop, *rerouted, *unsure_flush;
 	uint64_t looped, named_loops;
 	struct rig_text loop_owners;
-	const struct rig_connection *stray; /* one whose course is not known */
 
 	struct rig_verdict verdict;
 };
+
+/* A condition gives its doubt, or this. */
+static const struct rig_text holds;
 
 const char *rig_verdict_name(enum rig_verdict_kind kind)
 {
@@ -45,160 +51,14 @@ void rig_question_name_group(struct rig_question *question, const struct rig *ri
 					rig_group_place(rig, group, &rig->ports.items[i]) >= 0;
 }
 
-/* Returns false, so that a check can end with it. */
-static bool conclude(struct judge *j, enum rig_verdict_kind kind, struct rig_text reason)
+static struct rig_port_facts *facts_of(const struct judge *j, const struct rig_port *port)
 {
-	j->verdict.kind = kind;
-	j->verdict.reason = reason;
-	return false;
+	return &j->facts[port - j->rig->ports.items];
 }
 
-#define doubt(j, ...) conclude(j, RIG_UNPROVEN, rig_format(__VA_ARGS__))
-
-static void name_loop_owner(struct judge *j, const struct rig_connection *connection)
+static const char *name_of(const struct judge *j, const struct rig_connection_end *end)
 {
-	const struct rig_port *from = rig_end_port(j->rig, &connection->from),
-			      *to = rig_end_port(j->rig, &connection->to);
-	int pid = connection->from.pid > 0 ? connection->from.pid : connection->to.pid;
-	struct rig_text owner =
-		pid == RIG_KERNEL_PID ? rig_format("the kernel") : rig_format("pid %d", pid);
-
-	if (j->named_loops++ == MOST_NAMED_LOOPS)
-		rig_join(&j->loop_owners, ", ", "and more");
-	if (j->named_loops > MOST_NAMED_LOOPS)
-		return;
-	rig_join(&j->loop_owners, ", ",
-		 !to || from == to
-			 ? rig_format("%.20s on %s", owner.text, from->name).text
-			 : rig_format("%.20s from %s to %s %s", owner.text, from->name, to->name,
-				      connection->through_lo ? "by a local route"
-							     : "on one physical port")
-				   .text);
-}
-
-static bool add_to_crossing(struct judge *j, const struct rig_connection *connection)
-{
-	size_t low = (size_t)MIN(connection->from.port, connection->to.port),
-	       high = (size_t)MAX(connection->from.port, connection->to.port);
-	struct rig_crossing *crossing = &j->crossings[low * j->rig->ports.count + high];
-
-	if (!crossing->port[0]) {
-		struct rig_crossing **slot = rig_append(j->used);
-
-		if (!slot)
-			return false;
-		*slot = crossing;
-		crossing->port[0] = &j->rig->ports.items[low];
-		crossing->port[1] = &j->rig->ports.items[high];
-		for (int side = 0; side < 2; side++) {
-			struct rig_port_use *use = rig_port_use(&j->evidence, crossing->port[side]);
-
-			use->partner = crossing->port[!side];
-			use->partners++;
-		}
-	}
-	crossing->count += (uint64_t)connection->count;
-	crossing->least_bytes += (uint64_t)connection->least_bytes;
-	crossing->packets += (uint64_t)connection->packets;
-	crossing->payloads[connection->payload] = true;
-	j->evidence.uses[connection->from.port].sends_multicast |=
-		connection->is_multicast && connection->payload != RIG_PAYLOAD_NONE;
-	return true;
-}
-
-static bool sort_connection(struct judge *j, const struct rig_connection *connection)
-{
-	if (!rig_connection_is_within(connection, j->question->interval))
-		return true;
-	switch (rig_connection_course(j->rig, connection)) {
-	case RIG_COURSE_ACROSS:
-		return add_to_crossing(j, connection);
-	case RIG_COURSE_INSIDE:
-		return true;
-	default:
-		if (!j->stray)
-			j->stray = connection;
-		return true;
-	}
-}
-
-bool rig_is_unused_handle(const struct rig_verdict *verdict,
-			  const struct rig_connection *connection)
-{
-	return connection->is_datagram && !connection->is_multicast &&
-	       connection->from.port == connection->to.port &&
-	       verdict->never_looped[connection->from.port];
-}
-
-static void count_connection(struct judge *j, const struct rig_connection *connection)
-{
-	if (!rig_connection_is_within(connection, j->question->interval) ||
-	    rig_is_unused_handle(&j->verdict, connection))
-		return;
-	j->verdict.connection_count += (uint64_t)connection->count;
-	if (rig_connection_course(j->rig, connection) == RIG_COURSE_INSIDE) {
-		j->looped += (uint64_t)connection->count;
-		name_loop_owner(j, connection);
-	}
-}
-
-/* Programs put their own address among their peers', as newer fi_pingpong does. */
-static void count_connections(struct judge *j)
-{
-	rig_foreach(port, j->rig->ports)
-		j->verdict.never_looped[port - j->rig->ports.items] =
-			rig_port_use(&j->evidence, port)->partners &&
-			(rig_every_packet_arrived(&j->evidence, port) ||
-			 !*rig_check_nothing_looped(&j->evidence, port, false).text);
-	rig_foreach(connection, j->ledger->connections)
-		count_connection(j, connection);
-	rig_foreach(connection, j->ledger->folded)
-		count_connection(j, connection);
-}
-
-static bool sort_connections(struct judge *j)
-{
-	size_t ports = j->rig->ports.count;
-	bool ok;
-
-	j->crossings = calloc(ports * ports + 1, sizeof(*j->crossings));
-	j->evidence.uses = calloc(ports + 1, sizeof(*j->evidence.uses));
-	ok = j->crossings && j->evidence.uses;
-	rig_foreach(connection, j->ledger->connections)
-		ok = ok && sort_connection(j, connection);
-	rig_foreach(connection, j->ledger->folded)
-		ok = ok && sort_connection(j, connection);
-
-	rig_foreach(used, j->used) {
-		struct rig_crossing *crossing = *used;
-		int64_t moved = MIN(rig_ledger_port(j->ledger, crossing->port[0])->engine_bytes,
-				    rig_ledger_port(j->ledger, crossing->port[1])->engine_bytes);
-
-		if (moved > 0) {
-			crossing->payloads[RIG_PAYLOAD_ARRIVED] = true;
-			crossing->least_bytes = MAX(crossing->least_bytes, (uint64_t)moved);
-		}
-	}
-	return ok;
-}
-
-static bool is_complete(const struct judge *j)
-{
-	const struct rig_sources *sources = &j->ledger->sources;
-
-	rig_foreach(port, j->rig->ports)
-		if (rig_ledger_may_lack_qps(j->ledger, port))
-			return false;
-	return (sources->recorder || sources->engine) && !sources->unknown_device &&
-	       !j->ledger->left_running.pid;
-}
-
-static bool is_expected(const struct judge *j, const struct rig_crossing *crossing)
-{
-	const struct rig_port *const *port = j->question->port;
-
-	return (crossing->port[0] == port[0] && crossing->port[1] == port[1]) ||
-	       (crossing->port[0] == port[1] && crossing->port[1] == port[0]);
+	return rig_end_port(j->rig, end)->name;
 }
 
 static bool is_in_group(const struct judge *j, const struct rig_port *port)
@@ -206,62 +66,204 @@ static bool is_in_group(const struct judge *j, const struct rig_port *port)
 	return j->question->in_group[port - j->rig->ports.items];
 }
 
-static void describe_loop(struct judge *j)
+static bool is_expected(const struct judge *j, const struct rig_port *port)
 {
-	const struct rig_port *const *port = j->question->port;
-	bool keeps_to_question =
-		port[0] && ((j->question->binding && !is_in_group(j, port[0])) || !j->used.count);
-	struct rig_verdict *verdict = &j->verdict;
+	return port == j->question->port[0] || port == j->question->port[1];
+}
 
-	rig_foreach(used, j->used)
-		keeps_to_question |= is_expected(j, *used);
-	if (!keeps_to_question && !j->used.count)
-		return;
-	if (!keeps_to_question)
-		port = j->used.items[0]->port;
+static void add_crossing(struct judge *j, const struct rig_connection *connection)
+{
+	const struct rig_port *port[2] = { rig_end_port(j->rig, &connection->from),
+					   rig_end_port(j->rig, &connection->to) };
 
-	verdict->physical = verdict->calibrated = true;
-	rig_foreach(each, j->rig->ports) {
-		if (each != port[0] && each != port[1] &&
-		    !rig_port_use(&j->evidence, each)->partners)
-			continue;
-		verdict->physical &= rig_ledger_port(j->ledger, each)->physical &&
-				     rig_port_has_wire(j->rig, each);
-		verdict->calibrated &= rig_ledger_port(j->ledger, each)->calibrated;
-	}
 	for (int side = 0; side < 2; side++) {
-		verdict->port[side] = port[side];
-		verdict->wire_bytes[side] = rig_ledger_rise(j->ledger, port[side], RIG_WIRE_SENT,
-							    j->question->interval);
+		struct rig_port_use *use = &facts_of(j, port[side])->use;
+
+		use->has_more_partners |= use->partner && use->partner != port[!side];
+		use->partner = port[!side];
+		use->connections += (uint64_t)connection->count;
+		use->least_bytes += (uint64_t)connection->least_bytes;
+		use->packets += (uint64_t)connection->packets;
+		use->payloads[connection->payload] = true;
+		j->first[side] = j->first[side] ?: port[side ^ (port[0] > port[1])];
+	}
+	facts_of(j, port[0])->use.sends_multicast |=
+		connection->is_multicast && connection->payload != RIG_PAYLOAD_NONE;
+	if (is_expected(j, port[0]) && is_expected(j, port[1]))
+		j->has_expected = true;
+	else if (!is_in_group(j, port[0]) || !is_in_group(j, port[1]))
+		j->off_loop = connection;
+	if (connection->was_rerouted)
+		j->rerouted = connection;
+}
+
+static void add_use(struct judge *j, const struct rig_connection *connection)
+{
+	const struct rig_port *port = rig_end_port(j->rig, &connection->from);
+	enum rig_course course = rig_connection_course(j->rig, connection);
+	struct rig_port_use *use = &facts_of(j, port)->use;
+
+	if (course == RIG_COURSE_ACROSS)
+		add_crossing(j, connection);
+	else if (course == RIG_COURSE_UNKNOWN)
+		j->stray = j->stray ?: connection;
+	use->has_own_handle |= course == RIG_COURSE_INSIDE && connection->is_datagram;
+	if (connection->to_itself) {
+		use->own_psns += (uint64_t)connection->packets;
+		use->flush_bytes +=
+			(uint64_t)connection->packets * FLUSH_BYTES(port, connection->from.address);
 	}
 }
 
-static bool ledger_is_closed(struct judge *j)
+enum rig_standing rig_standing_of(const struct rig_verdict *verdict,
+				  const struct rig_connection *connection)
 {
-	const struct rig_ledger *ledger = j->ledger;
+	enum rig_flush_fact flush = verdict->flush[connection->from.port];
 
-	if (ledger->left_running.pid)
-		return doubt(j, "The command left a process running, which can still connect%s.",
-			     ledger->left_running.pid > 0
-				     ? rig_format(": %s, pid %d", ledger->left_running.name,
-						  ledger->left_running.pid)
-					       .text
-				     : "");
-	if (ledger->sources.unknown_device)
-		return doubt(j, "An RDMA device was added or renamed while the command ran.");
-	if (ledger->peer_elsewhere.family)
-		return doubt(j, "The peer %.60s is not on this host, so it was left alone.",
-			     rig_ip_text(&ledger->peer_elsewhere).text);
+	/* Programs put their own address among their peers', as newer fi_pingpong does. */
+	if (connection->is_datagram && !connection->is_multicast &&
+	    connection->from.port == connection->to.port &&
+	    verdict->never_looped[connection->from.port])
+		return RIG_IS_UNUSED_HANDLE;
+	if (!connection->to_itself || flush == RIG_FLUSH_BULK ||
+	    (connection->to_itself == RIG_SELF_WRITES && flush != RIG_FLUSH_SMALL))
+		return RIG_IS_LOOP;
+	return connection->to_itself == RIG_SELF_READS && flush == RIG_FLUSH_SMALL
+		       ? RIG_IS_FLUSH
+		       : RIG_MAY_BE_FLUSH;
+}
+
+static void count_connection(struct judge *j, const struct rig_connection *connection)
+{
+	enum rig_standing standing = rig_standing_of(&j->verdict, connection);
+	int pid = connection->from.pid > 0 ? connection->from.pid : connection->to.pid;
+	struct rig_text owner;
+
+	if (standing != RIG_IS_UNUSED_HANDLE)
+		j->verdict.connection_count += (uint64_t)connection->count;
+	if (standing == RIG_MAY_BE_FLUSH)
+		j->unsure_flush = connection;
+	if (standing != RIG_IS_LOOP ||
+	    rig_connection_course(j->rig, connection) != RIG_COURSE_INSIDE)
+		return;
+	j->looped += (uint64_t)connection->count;
+	if (j->named_loops++ > MOST_NAMED_LOOPS)
+		return;
+	owner = pid == RIG_KERNEL_PID ? rig_format("the kernel") : rig_format("pid %d", pid);
+	if (j->named_loops > MOST_NAMED_LOOPS)
+		owner = rig_format("and more");
+	else if (connection->to.port == RIG_NO_PORT || connection->to.port == connection->from.port)
+		owner = rig_format("%.20s on %s", owner.text, name_of(j, &connection->from));
+	else
+		owner = rig_format("%.20s from %s to %s %s", owner.text,
+				   name_of(j, &connection->from), name_of(j, &connection->to),
+				   connection->through_lo ? "by a local route"
+							  : "on one physical port");
+	rig_join(&j->loop_owners, ", ", owner.text);
+}
+
+static void visit_connections(struct judge *j, __typeof__(add_use) *visit)
+{
+	rig_foreach(connection, j->ledger->connections)
+		if (rig_connection_is_within(connection, j->question->interval))
+			visit(j, connection);
+	rig_foreach(connection, j->ledger->folded)
+		if (rig_connection_is_within(connection, j->question->interval))
+			visit(j, connection);
+}
+
+static bool find_facts(struct judge *j)
+{
+	visit_connections(j, add_use);
+	rig_foreach(port, j->rig->ports) {
+		struct rig_port_use *use = &facts_of(j, port)->use;
+		int64_t moved = rig_ledger_port(j->ledger, port)->engine_bytes;
+
+		/* The tool's own traffic engine has seen its payload arrive. */
+		if (use->partner && moved > 0) {
+			use->payloads[RIG_PAYLOAD_ARRIVED] = true;
+			use->least_bytes = MAX(use->least_bytes, (uint64_t)moved);
+		}
+	}
+	return rig_find_facts(j->ledger, j->question->interval, j->facts);
+}
+
+static struct rig_text no_connection_looped(struct judge *j)
+{
+	return j->looped ? rig_format("%" PRIu64 " of %" PRIu64
+				      " connections stayed inside the host: %.240s.",
+				      j->looped, j->verdict.connection_count, j->loop_owners.text)
+			 : holds;
+}
+
+static void looped_or_partial(struct judge *j)
+{
+	j->verdict.kind = RIG_LOOPED;
+	rig_foreach(port, j->rig->ports)
+		if (facts_of(j, port)->shows_arrival ||
+		    rig_may_have_payload(&facts_of(j, port)->use))
+			j->verdict.kind = RIG_PARTIAL;
+}
+
+static struct rig_text command_has_ended(struct judge *j)
+{
+	const struct rig_process *left = &j->ledger->left_running;
+
+	if (!left->pid)
+		return holds;
+	return rig_format("The command left a process running, which can still connect%s.",
+			  left->pid > 0 ? rig_format(": %s, pid %d", left->name, left->pid).text
+					: "");
+}
+
+static struct rig_text devices_are_the_same(struct judge *j)
+{
+	return j->ledger->sources.unknown_device
+		       ? rig_format("An RDMA device was added or renamed while the command ran.")
+		       : holds;
+}
+
+static struct rig_text both_ends_are_known(struct judge *j)
+{
+	if (j->ledger->peer_elsewhere.family)
+		return rig_format("The peer %.60s is not on this host, so it was left alone.",
+				  rig_ip_text(&j->ledger->peer_elsewhere).text);
 	if (!j->stray)
-		return true;
+		return holds;
 	if (j->stray->to.port == RIG_NO_PORT)
-		return doubt(
-			j, "The far end of a connection on %s is on another host, or was not seen.",
-			rig_end_port(j->rig, &j->stray->from)->name);
-	return doubt(
-		j, "One end of a connection from %s to %s was not the command's, or was not seen.",
-		rig_end_port(j->rig, &j->stray->from)->name,
-		rig_end_port(j->rig, &j->stray->to)->name);
+		return rig_format(
+			"The far end of a connection on %s is on another host, or was not seen.",
+			name_of(j, &j->stray->from));
+	return rig_format(
+		"One end of a connection from %s to %s was not the command's, or was not seen.",
+		name_of(j, &j->stray->from), name_of(j, &j->stray->to));
+}
+
+static struct rig_text flushes_are_small(struct judge *j)
+{
+	return j->unsure_flush ? rig_format("A QP on %s is connected to itself, and nothing shows "
+					    "that it carried only small reads.",
+					    name_of(j, &j->unsure_flush->from))
+			       : holds;
+}
+
+static struct rig_text record_is_enough(struct judge *j, const struct rig_port *port)
+{
+	const struct rig_port_facts *facts = facts_of(j, port);
+
+	if (!rig_ledger_may_lack_qps(j->ledger, port))
+		return holds;
+	if (facts->loop != RIG_LOOP_RULED_OUT)
+		return rig_format(
+			"Not all on %s was recorded, and an unseen loop is not ruled out: %.160s.",
+			port->name, facts->loop_why.text);
+	if (facts->sent_rdma && !facts->use.partner &&
+	    !rig_ledger_port(j->ledger, port)->has_foreign_connection)
+		return rig_format(
+			"%s sent RDMA traffic of no connection that was seen; it may have "
+			"been too brief.",
+			port->name);
+	return holds;
 }
 
 static struct rig_text foreign_owner(const struct rig_port_ledger *entry)
@@ -272,202 +274,252 @@ static struct rig_text foreign_owner(const struct rig_port_ledger *entry)
 				  : rig_format("Another process");
 }
 
-static bool may_have_payload(const struct rig_crossing *crossing)
+static struct rig_text payload_arrived(struct judge *j)
 {
-	return crossing->payloads[RIG_PAYLOAD_UNKNOWN] || crossing->payloads[RIG_PAYLOAD_SENT];
+	rig_foreach(port, j->rig->ports)
+		if (facts_of(j, port)->shows_arrival)
+			return holds;
+	return rig_format(j->verdict.connection_count
+				  ? "The command's connections carried no payload."
+				  : "The command made no RDMA traffic.");
 }
 
-static bool is_used_by_others(const struct judge *j, const struct rig_port *port)
+static struct rig_text has_no_payload(struct judge *j, const struct rig_port *port)
+{
+	const struct rig_port_use *use = &facts_of(j, port)->use;
+
+	if (!rig_may_have_payload(use))
+		return holds;
+	return rig_format("Connections joined %s and %s, but %s.", port->name, use->partner->name,
+			  use->payloads[RIG_PAYLOAD_SENT]
+				  ? "nothing shows that the payload which was sent arrived"
+				  : "whether they carried payload could not be read");
+}
+
+static struct rig_text was_unused(struct judge *j, const struct rig_port *port)
 {
 	const struct rig_port_ledger *entry = rig_ledger_port(j->ledger, port);
-
-	return entry->has_other_users || entry->has_foreign_connection ||
-	       rig_has_unseen_domains(entry);
-}
-
-/* Counters can stand in for sequence numbers only if nobody else can have moved them. */
-static bool payload_arrived(const struct judge *j, const struct rig_crossing *crossing)
-{
-	if (crossing->payloads[RIG_PAYLOAD_ARRIVED])
-		return true;
-	return (may_have_payload(crossing) || !rig_driver_of(crossing->port[0])->psns_move) &&
-	       !is_used_by_others(j, crossing->port[0]) &&
-	       !is_used_by_others(j, crossing->port[1]) &&
-	       rig_counters_show_arrival(&j->evidence, crossing);
-}
-
-static bool crossing_holds(struct judge *j, const struct rig_crossing *crossing)
-{
-	struct rig_text reason;
-
-	if (j->question->binding && !is_expected(j, crossing) &&
-	    !(is_in_group(j, crossing->port[0]) && is_in_group(j, crossing->port[1])))
-		return doubt(j, "A connection joined %s and %s, which is not the named loop.",
-			     crossing->port[0]->name, crossing->port[1]->name);
-	for (int side = 0; side < 2; side++) {
-		const struct rig_port_ledger *entry =
-			rig_ledger_port(j->ledger, crossing->port[side]);
-
-		if (entry->has_foreign_connection)
-			return doubt(
-				j,
-				"%s had a connection on %s, and the counters are the whole port's.",
-				foreign_owner(entry).text, crossing->port[side]->name);
-	}
-	reason = rig_check_wire(&j->evidence, crossing);
-	return !*reason.text || conclude(j, RIG_UNPROVEN, reason);
-}
-
-static bool is_off_the_loop(const struct judge *j, const struct rig_port *port)
-{
-	return j->question->port[0] && port != j->question->port[0] &&
-	       port != j->question->port[1] && !is_in_group(j, port);
-}
-
-static bool unseen_traffic_is_ruled_out(struct judge *j, const struct rig_port *port)
-{
-	struct rig_count activity =
-		rig_ledger_rise(j->ledger, port, RIG_ACTIVITY, j->question->interval);
-	const struct rig_port *partner = rig_port_use(&j->evidence, port)->partner;
-	struct rig_text reason =
-		rig_check_nothing_looped(&j->evidence, port,
-					 partner && !rig_ledger_may_lack_qps(j->ledger, partner) &&
-						 !is_used_by_others(j, partner));
-
-	if (*reason.text)
-		return doubt(
-			j,
-			"Not all on %s was recorded, and an unseen loop is not ruled out: %.160s.",
-			port->name, reason.text);
-	if (activity.value && !partner && !rig_ledger_port(j->ledger, port)->has_foreign_connection)
-		return doubt(j,
-			     "%s sent RDMA traffic of no connection that was seen; it may have "
-			     "been too brief.",
-			     port->name);
-	return true;
-}
-
-/* However complete the record seems, a QP can have gone round the recorder. */
-static bool no_loop_shows(struct judge *j, const struct rig_port *port)
-{
-	struct rig_text reason = rig_check_no_loop_shows(&j->evidence, port);
-
-	return !*reason.text ||
-	       doubt(j, "The counters of %s show a loop that was not recorded: %.160s.", port->name,
-		     reason.text);
-}
-
-static void judge_payload(struct judge *j)
-{
-	struct rig_crossing all = { { j->used.items[0]->port[0] } };
-
-	rig_foreach(used, j->used) {
-		if (!crossing_holds(j, *used))
-			return;
-		all.least_bytes += (*used)->least_bytes;
-		all.packets += (*used)->packets;
-	}
-	rig_foreach(port, j->rig->ports) {
-		if (rig_ledger_may_lack_qps(j->ledger, port) &&
-		    !unseen_traffic_is_ruled_out(j, port))
-			return;
-		if (rig_port_use(&j->evidence, port)->partners && !no_loop_shows(j, port))
-			return;
-	}
-	for (int side = 0; side < 2 && j->verdict.port[side]; side++)
-		j->verdict.loss[side] = rig_count_loss(&j->evidence, j->verdict.port[side]);
-	j->verdict.group_loss = rig_count_group_loss(&j->evidence, all.port[0]);
-	j->verdict.rdma_bytes =
-		(struct rig_count){ true, rig_count_rdma_bytes(&j->evidence, &all) };
-	conclude(j, RIG_CROSSED,
-		 rig_format(
-			 "Every connection joined two ports, and payload arrived over the cable."));
-}
-
-static bool was_unused(struct judge *j, const struct rig_port *port)
-{
-	const struct rig_port_ledger *entry = rig_ledger_port(j->ledger, port);
-	struct rig_text traffic = rig_check_quiet(&j->evidence, port);
+	const struct rig_port_facts *facts = facts_of(j, port);
 
 	if (entry->engine_bytes > 0)
-		return doubt(j, "RDMA netlink did not show the connection on %s.", port->name);
+		return rig_format("RDMA netlink did not show the connection on %s.", port->name);
 	/* The command may have worked through a daemon, or through the kernel. */
-	if (entry->has_foreign_connection && *traffic.text && !is_off_the_loop(j, port))
-		return doubt(j, "No payload of the command was seen. %s used %s.",
-			     foreign_owner(entry).text, port->name);
-	if (!rig_ledger_may_lack_qps(j->ledger, port))
-		return true;
-	if (!entry->has_foreign_connection && !j->used.count &&
-	    rig_activity_stayed_inside(&j->evidence, port))
-		return conclude(j, RIG_LOOPED,
-				rig_format("%s had RDMA traffic that never left the port, of a "
-					   "process that was not recorded.",
-					   port->name));
-	if (*traffic.text)
-		return doubt(j,
-			     "Not all on %s was recorded, and %.100s; a connection may have been "
-			     "too brief to see.",
-			     port->name, traffic.text);
-	return unseen_traffic_is_ruled_out(j, port);
+	if (entry->has_foreign_connection && !facts->is_quiet &&
+	    (!j->question->port[0] || is_expected(j, port) || is_in_group(j, port)))
+		return rig_format("No payload of the command was seen. %s used %s.",
+				  foreign_owner(entry).text, port->name);
+	if (facts->is_quiet || !rig_ledger_may_lack_qps(j->ledger, port))
+		return record_is_enough(j, port);
+	if (entry->has_foreign_connection || j->first[0] || !facts->stayed_inside)
+		return rig_format(
+			"Not all on %s was recorded, and it %s; a connection may have been "
+			"too brief to see.",
+			port->name,
+			facts->sent_rdma || facts->wire_sent.known ? "had traffic"
+								   : "has no counters to tell by");
+	j->verdict.kind = RIG_LOOPED;
+	return rig_format("%s had RDMA traffic that never left the port, of a process that was not "
+			  "recorded.",
+			  port->name);
 }
 
-static void judge_without_payload(struct judge *j)
+/* The first doubt about any port. */
+static struct rig_text of_ports(struct judge *j, __typeof__(was_unused) *condition)
 {
-	rig_foreach(used, j->used) {
-		const struct rig_crossing *crossing = *used;
+	rig_foreach(port, j->rig->ports) {
+		struct rig_text doubt = condition(j, port);
 
-		if (!may_have_payload(crossing))
-			continue;
-		doubt(j, "Connections joined %s and %s, but %s.", crossing->port[0]->name,
-		      crossing->port[1]->name,
-		      crossing->payloads[RIG_PAYLOAD_SENT]
-			      ? "nothing shows that the payload which was sent arrived"
-			      : "whether they carried payload could not be read");
-		return;
+		if (*doubt.text)
+			return doubt;
 	}
-	rig_foreach(port, j->rig->ports)
-		if (!was_unused(j, port))
-			return;
-	conclude(j, RIG_IDLE,
-		 rig_format(j->used.count ? "The command's connections carried no payload."
-					  : "The command made no RDMA traffic."));
+	return holds;
+}
+
+static void idle_or_unproven(struct judge *j)
+{
+	struct rig_text doubt = of_ports(j, has_no_payload);
+
+	if (!*doubt.text)
+		doubt = of_ports(j, was_unused);
+	if (*doubt.text)
+		j->verdict.reason = doubt;
+	else
+		j->verdict.kind = RIG_IDLE;
+}
+
+static struct rig_text no_memory_was_shared(struct judge *j)
+{
+	return j->ledger->sources.shared_memory
+		       ? rig_format("The command made an MPI window in shared memory, whose data "
+				    "no RDMA device sees.")
+		       : holds;
+}
+
+static struct rig_text loop_is_the_named_one(struct judge *j)
+{
+	return j->question->binding && j->off_loop
+		       ? rig_format("A connection joined %s and %s, which is not the named loop.",
+				    name_of(j, &j->off_loop->from), name_of(j, &j->off_loop->to))
+		       : holds;
+}
+
+static struct rig_text routes_were_steady(struct judge *j)
+{
+	return j->rerouted
+		       ? rig_format("A connection from %s to %s may have gone another way: its "
+				    "route or link changed, or leads to another netdev.",
+				    name_of(j, &j->rerouted->from), name_of(j, &j->rerouted->to))
+		       : holds;
+}
+
+/* `test` measures the whole port, and the kernel may have worked for the command. */
+static struct rig_text others_do_no_harm(struct judge *j, const struct rig_port *port)
+{
+	const struct rig_port_ledger *entry = rig_ledger_port(j->ledger, port);
+	const struct rig_port_facts *facts = facts_of(j, port);
+
+	if (!facts->use.partner || !entry->has_foreign_connection ||
+	    (!j->ledger->sources.engine &&
+	     (entry->foreign_pid != RIG_KERNEL_PID || facts->loop == RIG_LOOP_RULED_OUT)))
+		return holds;
+	return rig_format("%s had a connection on %s, and the counters are the whole port's.",
+			  foreign_owner(entry).text, port->name);
+}
+
+static struct rig_text wire_carried_it(struct judge *j, const struct rig_port *port)
+{
+	const struct rig_port_facts *facts = facts_of(j, port);
+
+	return facts->use.partner && facts->wire != RIG_WIRE_CARRIED ? facts->wire_why : holds;
+}
+
+static struct rig_text no_loop_shows(struct judge *j, const struct rig_port *port)
+{
+	const struct rig_port_facts *facts = facts_of(j, port);
+
+	return facts->use.partner && facts->loop == RIG_LOOP_SEEN
+		       ? rig_format("The counters of %s show a loop that was not recorded: %.160s.",
+				    port->name, facts->loop_why.text)
+		       : holds;
+}
+
+/* As fi_loopnic-verdicts(7) lists them. The first that does not hold gives the verdict. */
+static const struct condition {
+	const char *name;
+	struct rig_text (*of_run)(struct judge *j);
+	struct rig_text (*of_port)(struct judge *j, const struct rig_port *port);
+	void (*otherwise)(struct judge *j); /* without it, the verdict is unproven */
+} conditions[RIG_CONDITIONS] = {
+	{ "connections", no_connection_looped, .otherwise = looped_or_partial },
+	{ "ended", command_has_ended },
+	{ "devices", devices_are_the_same },
+	{ "ends", both_ends_are_known },
+	{ "flushes", flushes_are_small },
+	{ "arrival", payload_arrived, .otherwise = idle_or_unproven },
+	{ "memory", no_memory_was_shared },
+	{ "ports", loop_is_the_named_one },
+	{ "routes", routes_were_steady },
+	{ "others", .of_port = others_do_no_harm },
+	{ "wire", .of_port = wire_carried_it },
+	{ "record", .of_port = record_is_enough },
+	{ "counters", .of_port = no_loop_shows },
+};
+
+const char *rig_condition_name(size_t index)
+{
+	return conditions[index].name;
 }
 
 static void give_verdict(struct judge *j)
 {
-	bool moved = false, may_have_moved = false;
+	const struct condition *first_unmet = NULL;
 
-	rig_foreach(used, j->used) {
-		moved |= payload_arrived(j, *used);
-		may_have_moved |= may_have_payload(*used);
+	for (size_t i = RIG_CONDITIONS; i--;) {
+		const struct condition *condition = &conditions[i];
+		struct rig_text doubt =
+			condition->of_run ? condition->of_run(j) : of_ports(j, condition->of_port);
+
+		j->verdict.holds[i] = !*doubt.text;
+		if (*doubt.text) {
+			first_unmet = condition;
+			j->verdict.reason = doubt;
+		}
 	}
-	if (j->looped)
-		conclude(j, moved || may_have_moved ? RIG_PARTIAL : RIG_LOOPED,
-			 rig_format("%" PRIu64 " of %" PRIu64
-				    " connections stayed inside the host: %.240s.",
-				    j->looped, j->verdict.connection_count, j->loop_owners.text));
-	else if (!ledger_is_closed(j))
+	if (!first_unmet) {
+		j->verdict.kind = RIG_CROSSED;
+		j->verdict.reason = rig_format(
+			"Every connection joined two ports, and payload arrived over the cable.");
+	} else if (first_unmet->otherwise) {
+		first_unmet->otherwise(j);
+	}
+}
+
+static void describe_loop(struct judge *j)
+{
+	const struct rig_port *const *port = j->question->port;
+	struct rig_verdict *verdict = &j->verdict;
+
+	if (j->first[0] && !j->has_expected &&
+	    !(port[0] && j->question->binding && !is_in_group(j, port[0])))
+		port = j->first;
+	if (!port[0])
 		return;
-	else if (moved)
-		judge_payload(j);
-	else
-		judge_without_payload(j);
+	verdict->physical = verdict->calibrated = true;
+	rig_foreach(each, j->rig->ports) {
+		if (each != port[0] && each != port[1] && !facts_of(j, each)->use.partner)
+			continue;
+		verdict->physical &= rig_ledger_port(j->ledger, each)->physical &&
+				     rig_port_has_wire(j->rig, each);
+		verdict->calibrated &= rig_ledger_port(j->ledger, each)->calibrated;
+	}
+	for (int side = 0; side < 2; side++) {
+		verdict->port[side] = port[side];
+		verdict->wire_bytes[side] = facts_of(j, port[side])->wire_sent;
+		if (verdict->kind == RIG_CROSSED)
+			verdict->loss[side] = facts_of(j, port[side])->loss;
+	}
+}
+
+static void count_bytes(struct judge *j)
+{
+	double by_counters = 0, by_connections = 0, most = 0;
+
+	rig_foreach(port, j->rig->ports) {
+		const struct rig_port_facts *facts = facts_of(j, port);
+
+		by_connections += (double)facts->use.least_bytes / 2;
+		by_counters += facts->use.partner ? facts->least_bytes : 0;
+		most += facts->use.partner ? facts->most_bytes : 0;
+	}
+	j->verdict.group_loss = j->facts->group_loss;
+	j->verdict.rdma_bytes = rig_count_of(MAX(by_counters, by_connections));
+	j->verdict.most_rdma_bytes = rig_count_of(most);
 }
 
 struct rig_verdict rig_judge(const struct rig_ledger *ledger, const struct rig_question *question)
 {
-	struct judge j = { ledger->rig, ledger, question, { ledger, question->interval } };
+	const struct rig_sources *sources = &ledger->sources;
+	struct judge j = { ledger->rig, ledger, question,
+			   calloc(ledger->ports.count + 1, sizeof(*j.facts)) };
 
-	if (sort_connections(&j)) {
-		count_connections(&j);
-		j.verdict.complete = is_complete(&j);
-		describe_loop(&j);
-		give_verdict(&j);
-	} else {
-		doubt(&j, "Memory ran out.");
+	if (!j.facts || !find_facts(&j)) {
+		free(j.facts);
+		return (struct rig_verdict){ .reason = { "Memory ran out." } };
 	}
-	free(j.crossings);
-	free(j.evidence.uses);
-	free(j.used.items);
+
+	j.verdict.complete = (sources->recorder || sources->engine) && !sources->unknown_device &&
+			     !ledger->left_running.pid;
+	for (size_t i = 0; i < ledger->ports.count; i++) {
+		j.verdict.complete &= !rig_ledger_may_lack_qps(ledger, &j.rig->ports.items[i]);
+		j.verdict.never_looped[i] =
+			j.facts[i].use.partner && j.facts[i].loop == RIG_LOOP_RULED_OUT;
+		j.verdict.flush[i] = (uint8_t)j.facts[i].flush;
+	}
+	visit_connections(&j, count_connection);
+	give_verdict(&j);
+	describe_loop(&j);
+	if (j.verdict.kind == RIG_CROSSED)
+		count_bytes(&j);
+	free(j.facts);
 	return j.verdict;
 }

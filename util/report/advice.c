@@ -134,6 +134,27 @@ static struct advice for_pinned(const struct proof *proof, const struct attempt 
 			  "(--pair, --server). Then check the host");
 }
 
+void advice_check_windows(const struct proof *proof, const struct attempt *attempt,
+			  struct rig_findings *findings)
+{
+	struct advice advice = { 0 };
+
+	if (!proof->ledger->sources.shared_memory)
+		return;
+	/* UCX cannot make ranks on one port cross. With all pairs, run chooses the windows' way. */
+	if (!attempt->crosses_all_pairs && proof->verdict.kind == RIG_PARTIAL)
+		advice = again(attempt, ALL_PAIRS, NULL, NULL);
+	else if (!attempt->crosses_all_pairs && !attempt->has_windows_on_ucx)
+		advice = again(attempt, "OMPI_MCA_osc=ucx", attempt->is_pinned ? NULL : "--pin",
+			       NULL);
+	rig_report(
+		findings, RIG_SHARED_MEMORY,
+		advice.command ? rig_fix_printed(advice.command) : NULL,
+		"Open MPI made a window in shared memory, so MPI_Put and its like do not use the "
+		"cable. A window of MPI_Win_allocate_shared can be nowhere else.");
+	free(advice.command);
+}
+
 /* Pinning would only meet the same fault. */
 static struct advice for_cause(const struct rig_finding *cause)
 {
@@ -147,12 +168,6 @@ static struct advice advice_for(const struct proof *proof, const struct attempt 
 {
 	enum rig_verdict_kind kind = proof->verdict.kind;
 
-	if (attempt->cause && attempt->cause->id == RIG_TOO_FEW_BYTES &&
-	    has_launcher(attempt->command) && !attempt->has_windows_on_ucx)
-		return again(
-			attempt, "OMPI_MCA_osc=ucx", attempt->is_pinned ? NULL : "--pin",
-			"If this is Open MPI, it serves MPI_Put and its like from shared memory. "
-			"Give them to UCX");
 	if (attempt->cause)
 		return for_cause(attempt->cause);
 	if (kind == RIG_UNPROVEN && !attempt->counts_kernel && kernel_had_connection(proof->ledger))

@@ -28,12 +28,16 @@ static json_t *connection_json(const struct proof *proof, const struct rig_conne
 	const struct rig_port *from = rig_end_port(rig, &connection->from),
 			      *to = rig_end_port(rig, &connection->to);
 	enum rig_course course = rig_connection_course(rig, connection);
+	enum rig_standing standing = rig_standing_of(&proof->verdict, connection);
 
+	if (standing == RIG_MAY_BE_FLUSH ||
+	    (course == RIG_COURSE_ACROSS && connection->was_rerouted))
+		course = RIG_COURSE_UNKNOWN;
 	if (course == RIG_COURSE_ACROSS && connection->payload == RIG_PAYLOAD_SENT &&
 	    proof->verdict.kind != RIG_CROSSED)
 		course = RIG_COURSE_UNKNOWN;
 	/* clang-format off */
-	return json_pack("{s:o, s:o, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:b}",
+	return json_pack("{s:o, s:o, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:b, s:b}",
 			 "pid", pid_json(connection->from.pid),
 			 "from", text_json(from->device),
 			 "from_port", from->number,
@@ -46,6 +50,7 @@ static json_t *connection_json(const struct proof *proof, const struct rig_conne
 			 "payload", connection->payload ? json_boolean(connection->payload != RIG_PAYLOAD_NONE) : json_null(),
 			 "packets", report_count((struct rig_count){ connection->packets > 0 || (connection->payload == RIG_PAYLOAD_NONE && !connection->is_datagram), (uint64_t)connection->packets }),
 			 "datagram", connection->is_datagram,
+			 "flush", standing == RIG_IS_FLUSH,
 			 "local_route", connection->through_lo && from != to);
 	/* clang-format on */
 }
@@ -61,7 +66,7 @@ static json_t *connections_json(const struct proof *proof)
 		rig_foreach(connection, proof->ledger->connections)
 			if (json_array_size(list) < RIG_LISTED_CONNECTIONS &&
 			    rig_connection_course(proof->ledger->rig, connection) == order[i] &&
-			    !rig_is_unused_handle(&proof->verdict, connection) &&
+			    rig_standing_of(&proof->verdict, connection) != RIG_IS_UNUSED_HANDLE &&
 			    rig_connection_is_within(connection, proof->question.interval))
 				json_array_append_new(list, connection_json(proof, connection));
 	return list;
@@ -71,9 +76,19 @@ static json_t *loss_json(const struct rig_loss loss[2])
 {
 	if (!loss[0].count.known && !loss[1].count.known)
 		return json_null();
-	return json_pack("{s:s, s:o, s:o}", "unit", loss[0].in_packets ? "packets" : "bytes",
-			 "a_to_b", report_count(loss[0].count), "b_to_a",
-			 report_count(loss[1].count));
+	return json_pack("{s:s, s:o, s:o}", "unit",
+			 loss[!loss[0].count.known].in_packets ? "packets" : "bytes", "a_to_b",
+			 report_count(loss[0].count), "b_to_a", report_count(loss[1].count));
+}
+
+static json_t *conditions_json(const struct rig_verdict *verdict)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < RIG_CONDITIONS; i++)
+		json_array_append_new(list, json_pack("{s:s, s:b}", "id", rig_condition_name(i),
+						      "holds", verdict->holds[i]));
+	return list;
 }
 
 json_t *proof_json(const struct proof *proof)
@@ -94,9 +109,10 @@ json_t *proof_json(const struct proof *proof)
 				  "count", (json_int_t)error->count, "benign",
 				  error->counter->role == RIG_BENIGN));
 	/* clang-format off */
-	return json_pack("{s:s, s:o, s:s, s:b, s:s, s:o, s:o, s:{s:o, s:o}, s:o, s:o, s:o, s:I, s:o}",
+	return json_pack("{s:s, s:o, s:o, s:s, s:b, s:s, s:o, s:o, s:{s:o, s:o}, s:o, s:o, s:o, s:I, s:o}",
 			 "verdict", rig_verdict_name(verdict->kind),
 			 "reason", text_json(verdict->reason.text),
+			 "conditions", conditions_json(verdict),
 			 "evidence", verdict->physical ? "physical" : "indirect",
 			 "calibrated", verdict->calibrated,
 			 "record", verdict->complete ? "complete" : "sampled",
@@ -130,6 +146,8 @@ static void print_connections(const json_t *report, FILE *out)
 		const json_t *crossed = json_object_get(connection, "crossed");
 		const char *course = json_is_true(crossed) ? "crossed" : "looped";
 
+		if (member_is_true(connection, "flush"))
+			course = "flush";
 		if (printed++ == PRINTED_CONNECTIONS)
 			break;
 		fprintf(out, "  %s %s -> %s: %s%s%s\n",
@@ -213,22 +231,41 @@ void proof_print(const json_t *report, FILE *out)
 			remark_on(error));
 }
 
+static bool is_surely_short(const struct rig_verdict *verdict, uint64_t least)
+{
+	return verdict->most_rdma_bytes.known && verdict->most_rdma_bytes.value < least;
+}
+
 void proof_check_bytes(const struct proof *proof, uint64_t least, struct rig_findings *findings)
 {
 	const struct rig_count *bytes = &proof->verdict.rdma_bytes;
 
-	if (bytes->known && bytes->value < least)
+	if (!bytes->known || bytes->value >= least)
+		return;
+	if (is_surely_short(&proof->verdict, least))
 		rig_report(
 			findings, RIG_TOO_FEW_BYTES, NULL,
-			"Only %" PRIu64 " bytes of RDMA crossed, and --min-bytes asks for %" PRIu64
+			"No more than %" PRIu64
+			" bytes of RDMA crossed, and --min-bytes asks for %" PRIu64
 			". The rest of the data may have gone another way, such as through shared "
 			"memory.",
-			bytes->value, least);
+			proof->verdict.most_rdma_bytes.value, least);
+	else
+		rig_report(
+			findings, RIG_UNKNOWN_BYTES, NULL,
+			"--min-bytes asks for %" PRIu64 " bytes, and only %" PRIu64
+			" are known to be the command's RDMA. The ports' counters cannot tell the "
+			"rest from other traffic.",
+			least, bytes->value);
 }
 
 int proof_status(const struct proof *proof, uint64_t least_bytes)
 {
-	if (proof->verdict.kind == RIG_CROSSED)
-		return proof->verdict.rdma_bytes.value < least_bytes ? CLI_FAULT : CLI_HOLDS;
-	return proof->verdict.kind == RIG_UNPROVEN ? CLI_CANNOT_TELL : CLI_FAULT;
+	const struct rig_verdict *verdict = &proof->verdict;
+
+	if (verdict->kind != RIG_CROSSED)
+		return verdict->kind == RIG_UNPROVEN ? CLI_CANNOT_TELL : CLI_FAULT;
+	if (verdict->rdma_bytes.value >= least_bytes)
+		return CLI_HOLDS;
+	return is_surely_short(verdict, least_bytes) ? CLI_FAULT : CLI_CANNOT_TELL;
 }

@@ -147,6 +147,9 @@ struct attempt {
 	const struct rig_finding *cause; /* an error that explains the outcome, or NULL */
 };
 
+/* Reports an MPI window in shared memory, with the command that does without. */
+void advice_check_windows(const struct proof *proof, const struct attempt *attempt,
+			  struct rig_findings *findings);
 /* Prints it to @out unless that is NULL. Returns its command line, or null if there is none. */
 json_t *advice_give(const struct proof *proof, const struct attempt *attempt, FILE *out);
 

@@ -54,38 +54,83 @@ print_tally() {
 	for result in "${!tally[@]}"; do echo "$SOFT: ${tally[$result]} $result"; done | sort
 }
 
-# honest_runs COUNT: each is crossed, beside UDP on the cable and on lo. Every other one is a single message.
+# A rule that sends the host's own TCP through lo, and so siw's connections. rxe's keep to the cable.
+TO_LO='ip rule add pref 1 lookup local' FROM_LO='ip rule del pref 1'
+
+# second_run STEP: another run, which starts within 0.6 s. Sets foreign to its pid.
+second_run() {
+	local pause=0.$((RANDOM % 7))
+	(sleep "$pause" && exec timeout -k 2 60 fi_loopnic run -- loopnic_workload "$1") &>second.log &
+	foreign=$!
+}
+
+# compose_honest SEED: sets steps, payload and options, and company to flush, routes, run or nothing.
+compose_honest() {
+	local ending kind change
+	RANDOM=$1 steps=() payload=0
+	pick company '' '' '' flush routes run
+	[[ $company != flush || $SOFT == rxe ]] || company=routes
+	until ((payload)) && { (($1 % 2)) || one_in 2 || ((${#steps[@]} == 4)); }; do
+		random_step "$ACROSS"
+		# Only sequence numbers show arrival beside another run, and only they can be flushed.
+		[[ -z $company || $kind == cm || $kind == rc ]] || continue
+		steps+=("$step") payload=$((payload + bytes))
+	done
+	pick ending '' '' -t -f -eexit
+	options=(${ending:+"$ending"})
+	pick ends "$INSIDE_A" "$INSIDE_B"
+	pick change 'ip route replace 10.9.0.0/16 dev eth0' 'ip rule add to 10.9.0.0/16 lookup 9; ip rule del lookup 9'
+	[ "$company" != flush ] || steps+=("reads,$ends,$((RANDOM % 64 + 1))")
+	[ "$company" != routes ] || options=(-x "$change") steps+=("cm,$ACROSS,64")
+}
+
+# honest_runs COUNT [FIRST_SEED]: each is crossed, beside UDP on the cable and on lo. Every other one is a
+# single message. Half of them also have a flush, a change of other routes, or a second run.
 honest_runs() {
 	local -A tally=()
-	local seed steps payload ending kind on_lo
+	local seed steps payload options company ends foreign on_lo
 	flood lo 20
 	on_lo=$flood
 	flood cable 20
-	for ((seed = 0; seed < $1; seed++)); do
-		RANDOM=$seed steps=() payload=0
-		until ((payload)) && { ((seed % 2)) || one_in 2 || ((${#steps[@]} == 4)); }; do
-			random_step "$ACROSS"
-			steps+=("$step") payload=$((payload + bytes))
-		done
-		pick ending '' '' -t -f -eexit
-		judged -- loopnic_workload ${ending:+"$ending"} "${steps[@]}"
+	for ((seed = ${2:-0}; seed < ${2:-0} + $1; seed++)); do
+		compose_honest $seed
+		[ "$company" != run ] || second_run "cm,$ACROSS,4096,5,$((RANDOM % 8 + 1))"
+		judged -- loopnic_workload "${options[@]}" "${steps[@]}"
 		count_verdict
-		[ "$verdict $record" = 'crossed complete' ] || fail "seed $seed, ${steps[*]}: $verdict, $record. $reason"
-		sent_across $payload >/dev/null
+		[ "$verdict $record" = 'crossed complete' ] || fail "seed $seed, $company ${steps[*]}: $verdict, $record. $reason"
+		[ "$company" != run ] || wait "$foreign" || fail "seed $seed, the second run: $(<second.log)"
+		sent_across "$payload" >/dev/null
 	done
 	stop_flood
 	flood=$on_lo stop_flood
 	print_tally
 }
 
+# Adds to script: on siw, a message through lo between two that cross; on rxe, a QP that is connected to itself.
+add_detour() {
+	local kind ends
+	pick bytes 1 64 4096 65536
+	if [ "$SOFT" = siw ] || one_in 4; then
+		script+="; loopnic_workload -x '$TO_LO' -x '$FROM_LO' cm,$ACROSS,$bytes"
+		payload=$((payload + 2 * bytes)) reliable=$((reliable + 2 * bytes))
+		[ "$SOFT" = rxe ] || strays=1 loops=1
+		return 0
+	fi
+	pick kind reads reads writes
+	pick ends "$INSIDE_A" "$INSIDE_B"
+	script+="; loopnic_workload $kind,$ends,$bytes,0,$((RANDOM % 3 + 1))" loops=1
+	[[ $kind == reads && $bytes -le 64 ]] || strays=1
+}
+
 # Sets script, options, payload (its own, across) and its reliable part, loops, is_recorded and leaves_child; and shows_loop,
 # unless every loop sends no packet, and is either an address handle or an unrecorded QP.
+# Sets strays if payload stays in the host in a way that may also be called unproven.
 compose_workload() {
 	local parts way ending ends kind
-	script='' options=() payload=0 reliable=0 loops=0 shows_loop=0 is_recorded=1 leaves_child=0
+	script='' options=() payload=0 reliable=0 loops=0 shows_loop=0 is_recorded=1 leaves_child=0 strays=0
 	if one_in 8; then options=(--no-record) is_recorded=0; fi
 	for ((parts = RANDOM % 3 + 1; parts; parts--)); do
-		pick way '' '' '' '' '' '' static cleared dlsym "${HIDDEN_WAY-system_call}"
+		pick way '' '' '' '' '' '' static cleared dlsym system_call
 		pick ending '' '' '' '' '' -eexit -e_exit -ekill
 		pick ends "$ACROSS" "$ACROSS" "$ACROSS" "$ACROSS" "$INSIDE_A" "$INSIDE_B"
 		if one_in 4; then random_step "$ends" 0; else random_step "$ends"; fi
@@ -108,6 +153,7 @@ compose_workload() {
 		script+=" $ending $step $way "
 	done
 	script+='wait'
+	if one_in 6; then add_detour; fi
 	one_in 10 || return 0
 	random_step "$INSIDE_A"
 	if one_in 3; then
@@ -133,6 +179,10 @@ start_bystanders() {
 	one_in 5 || return 0
 	pick ends "$ACROSS" "$ACROSS" "$INSIDE_A"
 	random_step "$ends"
+	if one_in 2; then
+		second_run "$step"
+		return
+	fi
 	(sleep "0.$((RANDOM % 6 + 1))" && exec loopnic_workload "$step") &
 	foreign=$!
 }
@@ -148,14 +198,15 @@ random_workloads() {
 		judged "${options[@]}" -- sh -c "$script"
 		count_verdict
 		[ -z "$flood" ] || stop_flood
-		[ -z "$foreign" ] || wait "$foreign"
+		[ -z "$foreign" ] || wait "$foreign" || contains second.log '^verdict: '
+		rm -f second.log
 		((!is_lossy)) || cable repair 0
 		((!leaves_child)) || kill "$(<child)"
 		about="seed $seed, ${options[*]} $script: $verdict. $reason"
 		lacks run.log 'loopnic_workload: failed|loopnic_loader: |Segmentation fault'
 
 		if [ "$verdict" = crossed ]; then
-			((payload && !shows_loop && !leaves_child)) || fail "falsely crossed: $about"
+			((payload && !shows_loop && !strays && !leaves_child)) || fail "falsely crossed: $about"
 			sent_across $((!is_lossy ? payload : reliable ? reliable : 1)) >/dev/null
 		fi
 		if ((is_recorded && shows_loop && !leaves_child)); then

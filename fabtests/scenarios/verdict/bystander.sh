@@ -11,7 +11,9 @@ job=$!
 wait_until test_is_running
 expect_unproven "No payload.*Another process" -- sleep 2
 crossed 1
-expect_unproven 'Another process .pid [0-9]+. had a connection' --pair -- loopnic_rma_bw -I 32
+# Its own sequence numbers show that it arrived, but the bytes on the wire are mostly the other job's.
+REPORT='.rdma_bytes < 2 * 32 * 65536' expect_verdict crossed 0 --pair -- loopnic_rma_bw -I 32
+crossed $((32 * 65536))
 
 kill -INT $job
 wait $job && fail "the test's counters were not its own, so it cannot pass"
