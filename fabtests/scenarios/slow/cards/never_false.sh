@@ -7,8 +7,17 @@ first=0
 for LOOPNIC_CARD in $(card_rows | cut -d '|' -f 1 | grep -v cxgb4); do
 	export LOOPNIC_CARD
 	echo "== $LOOPNIC_CARD ($SECONDS s)"
-	# A small loop that is connected by a bare system call shows only in exact counts of RDMA.
-	[[ $LOOPNIC_CARD == @(mlx4|ib|ib-mlx5) ]] && HIDDEN_WAY='' || HIDDEN_WAY=system_call
 	random_workloads 20 $((first += 20))
 	card_fails_damage
+done
+
+# Two unlike cards of Ethernet.
+for seed in {1..12}; do
+	RANDOM=$seed
+	pick a mlx5 mlx5-old mlx4 irdma bnxt
+	pick b mlx5 mlx5-old mlx4 irdma bnxt
+	LOOPNIC_CARD=$a,$b
+	echo "== $LOOPNIC_CARD ($SECONDS s)"
+	gives crossed 262144 -- loopnic_workload "cm,$ACROSS,262144"
+	random_workloads 5 $((first += 5))
 done
