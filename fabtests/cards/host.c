@@ -173,7 +173,7 @@ int __wrap_open(const char *path, int flags, ...)
 	if (file && !strcmp(file, "lid"))
 		return file_with(rig_format("0x%x", port + 1));
 	if (file && !strcmp(file, "rate"))
-		return file_with(rig_format("0.0025 Gb/sec (1X SDR)"));
+		return file_with(rig_format("0.0025 Gb/sec (4X SDR)"));
 	if (file && strstr(file, "counters/")) {
 		for (const struct card_counter *counter = card_of(port)->counters; counter->name;
 		     counter++)

@@ -10,6 +10,7 @@
 #include "base/cli.h"
 #include "card/card.h"
 #include "card/ethtool.h"
+#include "qualify/suite.h"
 
 #define LARGE (1 << 20)
 #define ROCE(gbps, bytes) .link_bps = (gbps)*1e9, .rdma_mtu = (bytes)
@@ -168,6 +169,121 @@ START_TEST(a_narrow_link_above_the_card_is_found_and_named)
 }
 END_TEST
 
+#define TRAINED "Its PCIe link trained at "
+
+/* From the root port down to the card. A function is "GT/s WIDTH", as trained and as supported. */
+static const struct {
+	const char *functions[4];
+	double ceiling_gbps;
+	const char *shortfall;
+	bool is_noted;
+} buses[] = {
+	{ { "16 16 16 16", "16 16 16 16" }, 98.0, "" },
+	{ { "16 4 16 16", "16 4 16 16" },
+	  98.0,
+	  TRAINED "16GT/s x4, though card and slot support 16GT/s x16: it carries 63 Gb/s, and the "
+		  "port needs 100 Gb/s." },
+	{ { "2.5 16 8 16", "2.5 16 16 16" },
+	  98.0,
+	  TRAINED "2.5GT/s x16, though card and slot support 8GT/s x16" },
+	/* Narrow, and still enough. */
+	{ { "16 8 16 16", "16 8 16 16" }, 98.0, "" },
+	/* A small slot, one that cannot be read, and QEMU's. */
+	{ { "8 8 8 8", "8 8 16 16" }, 52.5, "", true },
+	{ { "8 8 0 0", "8 8 16 16" }, 52.5, "", true },
+	{ { "8 8 16 32", "8 8 16 16" }, 52.5, "", true },
+	/* The link above a switch. */
+	{ { "16 4 16 16", "16 4 16 16", "16 16 16 16", "16 16 16 16" }, 98.0, TRAINED "16GT/s x4" },
+	{ { "16 4 16 4", "16 4 16 16", "16 16 16 16", "16 16 16 16" }, 52.5, "", true },
+};
+
+START_TEST(a_pcie_link_is_degraded_only_below_what_both_its_ends_support)
+{
+	static const char *const files[] = { "current_link_speed", "current_link_width",
+					     "max_link_speed", "max_link_width" };
+	char top[] = "/tmp/loopnic-unit-XXXXXX";
+	struct rig_text path = rig_format("%s", (char *)cli_need(mkdtemp(top))), shortfall;
+	struct rig_card cards[2] = { { ROCE(100, 4096) }, { ROCE(100, 4096) } };
+
+	for (size_t level = 0; level < 4 && buses[_i].functions[level]; level++) {
+		struct rig_text values = rig_format("%s", buses[_i].functions[level]);
+		char *rest = values.text;
+
+		add_function(&path, "0000:3b:00.0", "", "");
+		for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+			const char *value = strsep(&rest, " ");
+
+			put_file(path.text, files[i], value, strlen(value));
+		}
+	}
+	rig_observe_pci(path.text, cards);
+	nftw(top, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+
+	shortfall = rig_link_shortfall(cards);
+	ck_assert_msg(strstr(shortfall.text, buses[_i].shortfall) &&
+			      !*shortfall.text == !*buses[_i].shortfall,
+		      "%s", shortfall.text);
+	ck_assert(!*rig_pcie_shortfall(cards).text == !buses[_i].is_noted);
+	ck_assert_double_eq_tol(rig_ceiling(cards, AF_INET, LARGE, false).payload_bps / 1e9,
+				buses[_i].ceiling_gbps, 0.051);
+}
+END_TEST
+
+static const struct {
+	const char *rate;
+	double ceiling_gbps;
+	const char *shortfall;
+} widths[] = {
+	{ "2.5 Gb/sec (1X SDR)", 7.9,
+	  "Its InfiniBand link trained at 1X, and should have at least 4 lanes." },
+	{ "50 Gb/sec (2X EDR)", 99.4,
+	  "Its InfiniBand link trained at 2X, and should have at least 4 lanes." },
+	{ "50 Gb/sec (1X HDR)", 99.4,
+	  "Its InfiniBand link trained at 1X, and should have at least 2 lanes." },
+	{ "100 Gb/sec (2X HDR)", 99.4, "" },
+	{ "100 Gb/sec (4X EDR)", 99.4, "" },
+	{ "120 Gb/sec (12X QDR)", 95.4, "" },
+	{ "", 0, "" },
+};
+
+START_TEST(an_infiniband_link_that_lost_lanes_keeps_its_ceiling)
+{
+	struct rig_card card = { .transport = RIG_INFINIBAND, .rdma_mtu = 4096 };
+	struct rig_text shortfall;
+
+	rig_take_infiniband_rate(widths[_i].rate, &card);
+	shortfall = rig_link_shortfall(&card);
+	ck_assert_str_eq(shortfall.text, widths[_i].shortfall);
+	ck_assert_double_eq_tol(
+		rig_ceiling((struct rig_card[]){ card, card }, 0, LARGE, false).payload_bps / 1e9,
+		widths[_i].ceiling_gbps, 0.051);
+}
+END_TEST
+
+START_TEST(loops_that_run_at_once_share_a_slot)
+{
+	const struct rig_card card = { ROCE(100, 4096), .slot = "0000:3b:00", .pcie = { 8, 16 } };
+	struct suite_loop loops[2];
+	struct suite suite = { .loops = { loops, 2 } };
+
+	for (int i = 0; i < 2; i++) {
+		loops[i] = (struct suite_loop){ &suite, .cards = { card, card } };
+		rig_set(loops[i].cards[i].slot, i ? "0000:af:00" : "0000:5e:00");
+	}
+	for (int i = 0; i < 2; i++) {
+		ck_assert_double_eq_tol(loop_ceiling(&loops[i], LARGE, A_TO_B), 52.5e9, 1e8);
+		ck_assert_double_eq_tol(loop_ceiling(&loops[i], LARGE, BOTH_WAYS), 105e9, 1e8);
+	}
+	if (_i == 0)
+		loops[1].round_number = 1;
+	else if (_i == 1)
+		loops[1].refusal = rig_format("no link");
+	else
+		rig_set(loops[1].cards[0].slot, "0000:d8:00");
+	ck_assert_double_eq_tol(loop_ceiling(loops, LARGE, A_TO_B), 97.6e9, 1e8);
+}
+END_TEST
+
 START_TEST(product_data_that_is_cut_short_gives_no_part_of_a_serial)
 {
 	size_t whole = (size_t)((char *)memmem(vpd, sizeof(vpd), "RV", 2) - vpd);
@@ -283,6 +399,11 @@ UNIT_GROUP(card)
 	tcase_add_test(tests, the_weaker_card_sets_the_ceiling_from_either_side);
 	tcase_add_test(tests, infiniband_rates_are_those_of_data);
 	tcase_add_test(tests, a_narrow_link_above_the_card_is_found_and_named);
+	tcase_add_loop_test(tests, a_pcie_link_is_degraded_only_below_what_both_its_ends_support, 0,
+			    ARRAY_SIZE(buses));
+	tcase_add_loop_test(tests, an_infiniband_link_that_lost_lanes_keeps_its_ceiling, 0,
+			    ARRAY_SIZE(widths));
+	tcase_add_loop_test(tests, loops_that_run_at_once_share_a_slot, 0, 3);
 	tcase_add_test(tests, product_data_that_is_cut_short_gives_no_part_of_a_serial);
 	tcase_add_loop_test(tests, a_links_counts_go_from_the_kernels_replies_to_the_report, 0, 2);
 	tcase_add_loop_test(tests, every_error_counter_has_a_class, 0, ARRAY_SIZE(drivers));

@@ -40,6 +40,8 @@ struct rig_card {
 
 	enum rig_transport transport;
 	double link_bps; /* after the line's encoding */
+	int lanes;	 /* of an InfiniBand link */
+	int least_lanes; /* that a healthy link of its speed has */
 	char fec[8];	 /* the mode in use */
 	int mtu;	 /* the netdev's */
 	int rdma_mtu;	 /* the most payload in a packet; not on iWARP */
@@ -49,6 +51,8 @@ struct rig_card {
 	char slot[RIG_NAME_SIZE];     /* the same for the ports that share a PCIe link */
 	struct rig_pcie pcie;	      /* the narrowest link between the card and the processor */
 	struct rig_pcie pcie_capable; /* what the card could do */
+	struct rig_pcie pcie_healthy; /* .pcie, if each link did what both of its ends support */
+	int other_loops;	      /* that use the slot at the same time; the caller sets it */
 };
 
 /* Each way, after the line's encoding. */
@@ -57,6 +61,8 @@ double rig_pcie_bps(struct rig_pcie pcie);
 struct rig_text rig_pcie_text(struct rig_pcie pcie);
 /* The rate of data of an InfiniBand link whose sysfs "rate" is @text, as "40 Gb/sec (4X QDR)". */
 double rig_infiniband_bps(const char *text);
+/* Sets the card's rate and lanes from that text. */
+void rig_take_infiniband_rate(const char *text, struct rig_card *card);
 /* The value of a read-only keyword, such as "SN", in a PCI card's vital product data; or "". */
 struct rig_text rig_vpd_value(const uint8_t *data, size_t size, const char keyword[2]);
 
@@ -67,11 +73,16 @@ struct rig_ceiling {
 	const char *limited_by; /* "link" or "pcie"; NULL if not known */
 };
 
-/* What healthy cards reach with messages of @size. @family is AF_INET or AF_INET6. */
+/*
+ * What the cards reach with messages of @size, if no link is degraded. @family is AF_INET or
+ * AF_INET6.
+ */
 struct rig_ceiling rig_ceiling(const struct rig_card cards[2], int family, size_t size,
 			       bool both_ways);
 
-/* Why the card's PCIe link cannot feed its port, or "" if it can or that is not known. */
+/* A sentence if the port's InfiniBand or PCIe link is known to be degraded, or "". */
+struct rig_text rig_link_shortfall(const struct rig_card *card);
+/* Why a PCIe link that is not degraded cannot feed the port, or "". */
 struct rig_text rig_pcie_shortfall(const struct rig_card *card);
 
 /* Reading a port's card. */

@@ -42,11 +42,22 @@ static double wire_bytes(const struct rig_card cards[2], int family, size_t size
 							   : frame + ROCE_BYTES);
 }
 
+static double healthy_link_bps(const struct rig_card *card)
+{
+	return card->lanes < card->least_lanes ? card->link_bps * card->least_lanes / card->lanes
+					       : card->link_bps;
+}
+
+static double healthy_pcie_bps(const struct rig_card *card)
+{
+	return MAX(rig_pcie_bps(card->pcie), rig_pcie_bps(card->pcie_healthy));
+}
+
 struct rig_ceiling rig_ceiling(const struct rig_card cards[2], int family, size_t size,
 			       bool both_ways)
 {
 	double wire = wire_bytes(cards, family, size), ways = both_ways ? 2 : 1;
-	double link = MIN(cards[0].link_bps, cards[1].link_bps);
+	double link = MIN(healthy_link_bps(&cards[0]), healthy_link_bps(&cards[1]));
 	/* A single card both reads and writes every byte, which loads its PCIe link both ways. */
 	bool one_slot = *cards[0].slot && !strcmp(cards[0].slot, cards[1].slot);
 	struct rig_ceiling ceiling = { 0 };
@@ -55,8 +66,8 @@ struct rig_ceiling rig_ceiling(const struct rig_card cards[2], int family, size_
 		return ceiling;
 	ceiling = (struct rig_ceiling){ ways * link * (double)size / wire, "link" };
 	for (int side = 0; side < 2; side++) {
-		double bus =
-			rig_pcie_bps(cards[side].pcie) * PCIE_PAYLOAD_SHARE * (one_slot ? 1 : ways);
+		double bus = healthy_pcie_bps(&cards[side]) * PCIE_PAYLOAD_SHARE *
+			     (one_slot ? 1 : ways) / (1 + cards[side].other_loops);
 
 		if (bus > 0 && bus < ceiling.payload_bps)
 			ceiling = (struct rig_ceiling){ bus, "pcie" };
@@ -64,12 +75,32 @@ struct rig_ceiling rig_ceiling(const struct rig_card cards[2], int family, size_
 	return ceiling;
 }
 
+struct rig_text rig_link_shortfall(const struct rig_card *card)
+{
+	double bus = rig_pcie_bps(card->pcie);
+	struct rig_text text = { "" };
+
+	if (card->lanes < card->least_lanes)
+		text = rig_format(
+			"Its InfiniBand link trained at %dX, and should have at least %d lanes.",
+			card->lanes, card->least_lanes);
+	if (bus > 0 && bus < card->link_bps && bus < healthy_pcie_bps(card))
+		rig_join(&text, " ",
+			 rig_format("Its PCIe link trained at %.20s, though card and slot support "
+				    "%.20s: it carries %.0f Gb/s, and the port needs %.0f Gb/s.",
+				    rig_pcie_text(card->pcie).text,
+				    rig_pcie_text(card->pcie_healthy).text, bus / 1e9,
+				    card->link_bps / 1e9)
+				 .text);
+	return text;
+}
+
 struct rig_text rig_pcie_shortfall(const struct rig_card *card)
 {
 	double bus = rig_pcie_bps(card->pcie);
 	struct rig_text cure = { "" };
 
-	if (bus <= 0 || bus >= card->link_bps)
+	if (bus <= 0 || bus >= card->link_bps || bus < healthy_pcie_bps(card))
 		return cure;
 	if (rig_pcie_bps(card->pcie_capable) > bus)
 		cure = rig_format("; the card can do %.20s, so try another slot",

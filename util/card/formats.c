@@ -9,6 +9,7 @@
 #define VPD_HEADER 3
 #define VPD_LARGE 0x80
 #define VPD_READ_ONLY 0x90
+#define HDR_LANE_BPS 50e9
 
 double rig_pcie_bps(struct rig_pcie pcie)
 {
@@ -34,6 +35,20 @@ double rig_infiniband_bps(const char *text)
 	if (strstr(text, "SDR)") || strstr(text, "DDR)") || strstr(text, "QDR)"))
 		return bps * 8 / 10;
 	return strstr(text, "FDR)") ? bps * (14.0625 / 14) * 64 / 66 : bps;
+}
+
+/*
+ * Only root can ask which widths the two ends have enabled, through umad. But every adapter's port
+ * has four lanes, and only from HDR on can a cable or a card give it two.
+ */
+void rig_take_infiniband_rate(const char *text, struct rig_card *card)
+{
+	const char *width = strchr(text, '(');
+
+	card->link_bps = rig_infiniband_bps(text);
+	card->lanes = width ? (int)strtol(width + 1, NULL, 10) : 0;
+	if (card->lanes > 0)
+		card->least_lanes = card->link_bps / card->lanes < HDR_LANE_BPS ? 4 : 2;
 }
 
 static struct rig_text find_field(const uint8_t *data, size_t size, const char keyword[2])

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "card/ethtool.h"
 #include "observe/observe.h"
@@ -23,6 +24,24 @@ static struct rig_pcie read_pcie(const char *folder, const char *which)
 		strtod(rig_read_line("%s/%s_link_speed", folder, which).text, NULL),
 		width <= MOST_PCIE_LANES ? (int)width : 0,
 	};
+}
+
+static void keep_narrower(struct rig_pcie *narrowest, struct rig_pcie link)
+{
+	if (!narrowest->width || rig_pcie_bps(link) < rig_pcie_bps(*narrowest))
+		*narrowest = link;
+}
+
+/* What both @folder and its parent support. It carries nothing if that is not known. */
+static struct rig_pcie read_both_ends(const char *folder)
+{
+	struct rig_pcie lower = read_pcie(folder, "max"), upper = read_pcie(folder, "../max");
+
+	/* QEMU's root port claims 32 lanes, whatever slot the card is really in. */
+	if (upper.width == MOST_PCIE_LANES)
+		upper.width = 0;
+	return (struct rig_pcie){ MIN(lower.gigatransfers, upper.gigatransfers),
+				  MIN(lower.width, upper.width) };
 }
 
 static void read_vpd(const char *folder, struct rig_card *card)
@@ -42,6 +61,7 @@ static void read_vpd(const char *folder, struct rig_card *card)
 
 void rig_observe_pci(const char *folder, struct rig_card *card)
 {
+	struct rig_pcie supported = { 0 };
 	char path[PATH_MAX], *cut;
 
 	if (!realpath(folder, path))
@@ -52,14 +72,19 @@ void rig_observe_pci(const char *folder, struct rig_card *card)
 	rig_set(card->slot, strrchr(path, '/') + 1);
 	card->slot[strcspn(card->slot, ".")] = '\0';
 
-	/* Behind a switch, which some cards have on board, the card's own link looks fine. */
-	for (; (cut = strrchr(path, '/')); *cut = '\0') {
+	/*
+	 * Behind a switch, which some cards have on board, the card's own link looks fine. Every
+	 * second folder upward is the lower end of a link, and its parent is the upper end.
+	 */
+	for (int level = 0; (cut = strrchr(path, '/')); *cut = '\0', level++) {
 		struct rig_pcie link = read_pcie(path, "current");
 
 		if (rig_pcie_bps(link) <= 0)
 			break;
-		if (!card->pcie.width || rig_pcie_bps(link) < rig_pcie_bps(card->pcie))
-			card->pcie = link;
+		keep_narrower(&card->pcie, link);
+		if (level % 2 == 0)
+			supported = read_both_ends(path);
+		keep_narrower(&card->pcie_healthy, rig_pcie_bps(supported) > 0 ? supported : link);
 	}
 }
 
@@ -139,10 +164,13 @@ struct rig_card rig_observe_card(const struct rig *rig, const struct rig_port *p
 	if (port->transport != RIG_IWARP)
 		card.rdma_mtu = read_rdma_mtu(port);
 	if (port->transport == RIG_INFINIBAND)
-		card.link_bps =
-			rig_infiniband_bps(rig_read_line("/sys/class/infiniband/%s/ports/%d/rate",
-							 port->device, port->number)
-						   .text);
+		rig_take_infiniband_rate(rig_read_line("/sys/class/infiniband/%s/ports/%d/rate",
+						       port->device, port->number)
+						 .text,
+					 &card);
+	/* A port with no link shows some width too. */
+	if (port->state == RIG_PORT_DOWN)
+		card.least_lanes = 0;
 	rig_read_link_counts(rig_link_root(rig, port->link), &counts);
 	card.module = rig_observe_module(rig, port);
 	rig_set(card.fec, counts.fec ? counts.fec : "");

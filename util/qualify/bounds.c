@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The bounds on rate and latency. No I/O. */
+#include <string.h>
 #include <sys/param.h>
 
 #include "qualify/suite.h"
@@ -17,12 +18,27 @@ double loop_link_rate(const struct suite_loop *loop)
 	return port[0] ? 1e6 * MIN(port[0]->speed_mbps, port[1]->speed_mbps) : 0;
 }
 
+static int other_loops_in_slot(const struct suite_loop *loop, const char *slot)
+{
+	int count = 0;
+
+	if (!*slot)
+		return 0;
+	foreach_runnable(other, loop->suite, loop->round_number)
+		count += other != loop && (!strcmp(other->cards[0].slot, slot) ||
+					   !strcmp(other->cards[1].slot, slot));
+	return count;
+}
+
 double loop_ceiling(const struct suite_loop *loop, size_t size, enum direction direction)
 {
 	/* RoCE v1's header is as long as IPv6's. */
 	int family = loop->path.addr[0] ? loop->path.addr[0]->ip.family : AF_INET6;
+	struct rig_card cards[2] = { loop->cards[0], loop->cards[1] };
 
-	return rig_ceiling(loop->cards, family, size, direction == BOTH_WAYS).payload_bps;
+	for (int side = 0; side < 2; side++)
+		cards[side].other_loops = other_loops_in_slot(loop, cards[side].slot);
+	return rig_ceiling(cards, family, size, direction == BOTH_WAYS).payload_bps;
 }
 
 static double least_rate(const struct suite_options *options, const struct suite_loop *loop)

@@ -56,7 +56,7 @@ static json_t *pcie_json(const struct rig_card *card)
 			 "capable", text_json_or_null(rig_pcie_text(card->pcie_capable).text),
 			 "bps", rig_pcie_bps(card->pcie),
 			 "needed_bps", has_need ? json_real(card->link_bps) : json_null(),
-			 "sufficient", has_need ? json_boolean(!*rig_pcie_shortfall(card).text) : json_null());
+			 "sufficient", has_need ? json_boolean(rig_pcie_bps(card->pcie) >= card->link_bps) : json_null());
 	/* clang-format on */
 }
 
