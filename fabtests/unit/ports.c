@@ -3,6 +3,10 @@
  */
 #include "unit.h"
 #include "base/cli.h"
+#include "observe/netlink.h"
+
+#include <linux/dcbnl.h>
+#include <linux/rtnetlink.h>
 
 static void add_infiniband(bool has_ipoib)
 {
@@ -157,6 +161,62 @@ START_TEST(flow_control_must_be_on_and_alike)
 }
 END_TEST
 
+/* mlx5 lists every DSCP once it trusts them, by default with the priority DSCP / 8. */
+#define DSCP(dscp, priority)                              \
+	{                                                 \
+		IEEE_8021QAZ_APP_SEL_DSCP, priority, dscp \
+	}
+
+static const struct {
+	uint8_t pfc;
+	bool lists_all;
+	struct dcb_app app;
+	size_t tclass, sl; /* both 0 for none */
+} classes[] = {
+	{ 0 },
+	{ 0, true },
+	{ 1 << 0 | 1 << 3 },
+	{ 1 << 0 | 1 << 3, true },
+	{ 1 << 3, false, { 0 }, 0, 3 },
+	{ 1 << 3, false, { IEEE_8021QAZ_APP_SEL_DGRAM, 3, 40 }, 0, 3 },
+	{ 1 << 3, false, DSCP(64, 3), 0, 3 },
+	{ 1 << 3, true, { 0 }, 104, 3 },
+	{ 1 << 4 | 1 << 6, true, { 0 }, 128, 4 },
+	{ 1 << 3, false, DSCP(40, 3), 160, 3 },
+	{ 1 << 3, false, DSCP(48, 6) },
+	{ 1 << 3, true, DSCP(0, 3) },
+	{ 1 << 0, true, DSCP(0, 1), 4, 0 },
+};
+
+START_TEST(the_lossless_class_follows_pfc_and_the_trust_state)
+{
+	struct nl_msg *reply =
+		rig_nl_request(RTM_GETDCB, 0, &(struct dcbmsg){ 0 }, sizeof(struct dcbmsg));
+	struct nlattr *ieee = nla_nest_start(reply, DCB_ATTR_IEEE), *table;
+	struct ieee_pfc pfc = { .pfc_en = classes[_i].pfc };
+	struct rig_port port = { 0 };
+	size_t tclass = 0, sl = 0;
+
+	nla_put(reply, DCB_ATTR_IEEE_PFC, sizeof(pfc), &pfc);
+	table = nla_nest_start(reply, DCB_ATTR_IEEE_APP_TABLE);
+	for (uint8_t dscp = 0; classes[_i].lists_all && dscp < RIG_DSCPS; dscp++) {
+		struct dcb_app app = DSCP(dscp, dscp / 8);
+
+		nla_put(reply, DCB_ATTR_IEEE_APP, sizeof(app), &app);
+	}
+	nla_put(reply, DCB_ATTR_IEEE_APP, sizeof(struct dcb_app), &classes[_i].app);
+	nla_nest_end(reply, table);
+	nla_nest_end(reply, ieee);
+	rig_take_dcb_reply(nlmsg_hdr(reply), &port.flow_control);
+	nlmsg_free(reply);
+
+	ck_assert(rig_lossless_class(&port, &tclass, &sl) ==
+		  (classes[_i].tclass || classes[_i].sl));
+	ck_assert_uint_eq(tclass, classes[_i].tclass);
+	ck_assert_uint_eq(sl, classes[_i].sl);
+}
+END_TEST
+
 START_TEST(a_driver_keeps_its_traits_on_a_virtual_function)
 {
 	static const char *const names[] = {
@@ -183,5 +243,7 @@ UNIT_GROUP(ports)
 	tcase_add_test(tests, roce_v1_gets_no_link_local_address_that_lacks_its_mac);
 	tcase_add_test(tests, a_program_on_the_wrong_port_of_one_device_is_told_the_option);
 	tcase_add_loop_test(tests, flow_control_must_be_on_and_alike, 0, ARRAY_SIZE(controls));
+	tcase_add_loop_test(tests, the_lossless_class_follows_pfc_and_the_trust_state, 0,
+			    ARRAY_SIZE(classes));
 	tcase_add_loop_test(tests, a_driver_keeps_its_traits_on_a_virtual_function, 0, 6);
 }

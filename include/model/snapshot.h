@@ -36,10 +36,15 @@ enum rig_port_state {
 /* Whether this user can open the device through libibverbs. */
 enum rig_access { RIG_ACCESS_OK, RIG_ACCESS_NO_DRIVER, RIG_ACCESS_DENIED };
 
+#define RIG_PRIORITIES 8
+#define RIG_DSCPS 64
+
 struct rig_flow_control {
 	bool is_known; /* it is read for offloaded RoCE only */
 	bool receives_pauses, sends_pauses;
 	int lossless_priorities; /* of PFC, a bit for each */
+	/* A digit for each DSCP, or '-' for one with no entry. Empty if the port trusts PCP. */
+	char dscp_priorities[RIG_DSCPS + 1];
 };
 
 struct rig_port {
@@ -263,6 +268,8 @@ bool rig_port_leads_device(const struct rig *rig, const struct rig_port *port);
 bool rig_port_is_uplink(const struct rig *rig, const struct rig_port *port);
 bool rig_same_physical_port(const struct rig *rig, const struct rig_port *a,
 			    const struct rig_port *b);
+/* Sets a class that PFC makes lossless. Returns false if class 0 is lossless, or if none is. */
+bool rig_lossless_class(const struct rig_port *port, size_t *tclass, size_t *sl);
 /* "rxe0 (eth0)" */
 struct rig_text rig_port_text(const struct rig *rig, const struct rig_port *port);
 

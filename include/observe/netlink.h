@@ -37,4 +37,7 @@ struct rig_ip rig_nl_ip(int family, const struct nlattr *attribute);
 #define rig_nl_text(array, attribute) rig_nl_copy_text(array, sizeof(array), attribute)
 void rig_nl_copy_text(char *to, size_t size, const struct nlattr *attribute);
 
+/* flow_control.c: fills a struct rig_flow_control from the reply to DCB_CMD_IEEE_GET. */
+int rig_take_dcb_reply(struct nlmsghdr *reply, void *flow_control);
+
 #endif

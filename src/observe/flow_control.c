@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A netdev's pause and PFC settings. Any user may read them. */
+/* A netdev's pause, PFC and DSCP settings. Any user may read them. */
 #include <net/if.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -28,14 +29,36 @@ bool rig_ask_ethtool(const char *netdev, void *command)
 	return has_answered;
 }
 
-static int take_pfc(struct nlmsghdr *reply, void *context)
+/* A card trusts DSCP exactly while its table of applications has an entry for a DSCP. */
+static void take_dscp_entries(const struct nlattr *table, char *priorities)
+{
+	struct nlattr *entry;
+	int left;
+
+	nla_for_each_nested(entry, table, left) {
+		struct dcb_app app = { 0 };
+
+		nla_memcpy(&app, entry, sizeof(app));
+		if (app.selector != IEEE_8021QAZ_APP_SEL_DSCP || app.protocol >= RIG_DSCPS ||
+		    app.priority >= RIG_PRIORITIES)
+			continue;
+		if (!*priorities)
+			memset(priorities, '-', RIG_DSCPS);
+		priorities[app.protocol] = (char)('0' + app.priority);
+	}
+}
+
+int rig_take_dcb_reply(struct nlmsghdr *reply, void *flow_control)
 {
 	const struct nlattr *ieee = nlmsg_find_attr(reply, sizeof(struct dcbmsg), DCB_ATTR_IEEE);
-	const struct nlattr *found = rig_nl_nested(ieee, DCB_ATTR_IEEE_PFC);
+	const struct nlattr *table = rig_nl_nested(ieee, DCB_ATTR_IEEE_APP_TABLE);
+	struct rig_flow_control *control = flow_control;
 	struct ieee_pfc pfc = { 0 };
 
-	nla_memcpy(&pfc, found, sizeof(pfc));
-	((struct rig_flow_control *)context)->lossless_priorities = pfc.pfc_en;
+	nla_memcpy(&pfc, rig_nl_nested(ieee, DCB_ATTR_IEEE_PFC), sizeof(pfc));
+	control->lossless_priorities = pfc.pfc_en;
+	if (table)
+		take_dscp_entries(table, control->dscp_priorities);
 	return 0;
 }
 
@@ -55,5 +78,5 @@ void rig_observe_flow_control(const struct rig *rig, struct rig_port *port)
 	request = rig_nl_request(RTM_GETDCB, 0, &header, sizeof(header));
 	if (request)
 		nla_put_string(request, DCB_ATTR_IFNAME, netdev);
-	rig_nl_ask(NETLINK_ROUTE, request, take_pfc, &port->flow_control);
+	rig_nl_ask(NETLINK_ROUTE, request, rig_take_dcb_reply, &port->flow_control);
 }

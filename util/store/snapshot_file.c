@@ -83,6 +83,7 @@ static const struct field port_fields[] = {
 	{ FIELD_AS("rx_pause", struct rig_port, flow_control.receives_pauses, FIELD_BOOL) },
 	{ FIELD_AS("tx_pause", struct rig_port, flow_control.sends_pauses, FIELD_BOOL) },
 	{ FIELD_AS("pfc", struct rig_port, flow_control.lossless_priorities, FIELD_INT) },
+	{ FIELD_AS("dscp_priorities", struct rig_port, flow_control.dscp_priorities, FIELD_TEXT) },
 	{ 0 },
 };
 
