@@ -43,6 +43,7 @@ static void shape_loop(const struct suite_options *options, struct suite_loop *l
 	loop->shape.queues =
 		options->queues ? options->queues : MAX(queues, MAX(options->threads, 1));
 	loop->shape.threads = MIN(threads, loop->shape.queues);
+	loop->shape.largest_message = size;
 	loop->shape.region = MAX(burst_ample_region(is_soft, size) >> load.region, size);
 }
 

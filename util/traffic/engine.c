@@ -22,8 +22,20 @@ bool engine_step(struct engine *engine, const char *name, int error)
 	return !error;
 }
 
+/* rxe shows a limit of 8 MiB, and does not keep to it. */
+static bool is_too_large(const struct engine *e, const struct engine_port *port)
+{
+	return !e->is_soft && port->attr.max_msg_sz &&
+	       e->shape.largest_message > port->attr.max_msg_sz;
+}
+
 struct rig_text engine_failure(const struct engine *engine)
 {
+	for (const struct engine_port *port = engine->port; port < engine->port + 2; port++)
+		if (is_too_large(engine, port))
+			return rig_format(
+				"%s takes messages of at most %u bytes, so give a smaller --size",
+				port->port->name, port->attr.max_msg_sz);
 	return rig_format("%s failed: %s", engine->failed_step, strerror(engine->error));
 }
 
@@ -77,8 +89,10 @@ static bool open_port(struct engine *e, struct engine_port *port)
 	return engine_made(e, "opening the device", port->context) &&
 	       engine_step(e, "querying the device",
 			   ibv_query_device(port->context, &port->device_attr)) &&
-	       engine_step(e, "querying the port",
-			   ibv_query_port(port->context, (uint8_t)port->port->number, &port->attr));
+	       engine_step(
+		       e, "querying the port",
+		       ibv_query_port(port->context, (uint8_t)port->port->number, &port->attr)) &&
+	       engine_step(e, "checking the size", is_too_large(e, port) ? EMSGSIZE : 0);
 }
 
 bool engine_open(struct engine *e, const struct rig *rig, const struct rig_path *path,

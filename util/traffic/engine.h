@@ -26,6 +26,7 @@ struct engine_shape {
 	bool atomics;
 	struct traffic_class class;
 	size_t loops_at_once; /* whose traffic soft devices would queue on the same CPUs */
+	size_t largest_message;
 };
 
 struct engine_port {

@@ -185,7 +185,7 @@ bool worker_start(struct worker *worker)
 	       call(worker, allocate, NULL);
 }
 
-static struct ibv_qp *create_qp(const struct worker *w, struct rdma_cm_id *id)
+static struct ibv_qp *create_qp(struct worker *w, struct rdma_cm_id *id)
 {
 	uint32_t depth = (uint32_t)worker_queue_depth(&w->engine->shape);
 	struct ibv_qp_init_attr attr = {
@@ -194,10 +194,16 @@ static struct ibv_qp *create_qp(const struct worker *w, struct rdma_cm_id *id)
 		.cap = { depth, 2 * depth, 1, 1, w->inline_bytes },
 		.qp_type = IBV_QPT_RC,
 	};
+	struct ibv_qp *qp;
 
-	if (!id)
-		return ibv_create_qp(w->pd, &attr);
-	return rdma_create_qp(id, w->pd, &attr) ? NULL : id->qp;
+	if (id)
+		qp = rdma_create_qp(id, w->pd, &attr) ? NULL : id->qp;
+	else
+		qp = ibv_create_qp(w->pd, &attr);
+	/* hns grants less inline data than it was asked for, and refuses a post with more. */
+	if (qp)
+		w->inline_bytes = MIN(w->inline_bytes, attr.cap.max_inline_data);
+	return qp;
 }
 
 static void add_queue(struct worker *w, void *id)
