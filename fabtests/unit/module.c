@@ -51,7 +51,7 @@ static void expect(const char *readings)
 
 START_TEST(an_sfp_has_its_monitors_at_a_second_address)
 {
-	begin(0x03, 20, 40, 68);
+	begin(_i ? 0x0b : 0x03, 20, 40, 68);
 	put(SFP_MONITORS, 96, "\xfa\x80", 2);
 	put(SFP_MONITORS, 104, "\x13\x88", 2);
 	expect("");
@@ -87,6 +87,13 @@ START_TEST(a_cmis_module_says_which_lanes_it_measures)
 	put(CMIS_LANES, 186, "\x27\x10\x03\xe8\x27\x10", 6);
 	expect(", 55.0 C");
 	memory[CMIS_ADVERTISING][160] = 0x07;
+	/* 400GBASE-DR4, once and then twice. What follows the end of the list does not count. */
+	put(LOWER_AND_FIRST, 86, "\x11\x1c\x84\x01\xff\x00\x88\x01", 8);
+	put(CMIS_ADVERTISING, 176, "\x01\x01", 2);
+	expect(", 55.0 C, receives 0.0/-10.0/0.0/-40.0 dBm");
+	memory[CMIS_ADVERTISING][176] = 0x11;
+	expect(", 55.0 C, receives 0.0/-10.0/0.0/-40.0/-40.0/-40.0/-40.0/-40.0 dBm");
+	memset(memory[CMIS_ADVERTISING] + 176, 0, 2);
 	memory[LOWER_AND_FIRST][210] = 0xfc;
 	expect(", 55.0 C, receives 0.0/-10.0 dBm");
 	memory[LOWER_AND_FIRST][2] = 0x80;
@@ -106,7 +113,7 @@ END_TEST
 
 UNIT_GROUP(module)
 {
-	tcase_add_test(tests, an_sfp_has_its_monitors_at_a_second_address);
+	tcase_add_loop_test(tests, an_sfp_has_its_monitors_at_a_second_address, 0, 2);
 	tcase_add_test(tests, a_qsfp_has_four_lanes_unless_it_is_copper);
 	tcase_add_test(tests, a_cmis_module_says_which_lanes_it_measures);
 	tcase_add_test(tests, a_module_that_is_unknown_or_unreadable_is_null);

@@ -16,6 +16,8 @@
 #define QSFP_FIRST_COPPER_TECHNOLOGY 0xa0
 #define CMIS_HAS_ONE_PAGE 0x80
 #define CMIS_MEASURES_RX_POWER 0x04
+#define CMIS_APPLICATIONS 8 /* in the lower half */
+#define CMIS_LIST_END 0xff
 
 /* As a module shows it: the lower half, and one of the upper pages. */
 struct memory {
@@ -115,6 +117,20 @@ static void decode_qsfp(struct memory *memory, struct rig_module *module)
 		add_lane(module, word_at(byte + 34 + 2 * lane));
 }
 
+/*
+ * With page 1 in view: the media lanes that the module's applications use, a bit for each. Each
+ * application gives its number of lanes, and the lanes on which it may begin.
+ */
+static unsigned int cmis_media_lanes(const uint8_t *byte)
+{
+	unsigned int lanes = 0;
+
+	for (size_t i = 0; i < CMIS_APPLICATIONS && byte[86 + 4 * i] != CMIS_LIST_END; i++)
+		for (int lane = 0; lane < (byte[88 + 4 * i] & 0x0f); lane++)
+			lanes |= (unsigned int)byte[176 + i] << lane;
+	return lanes ? lanes : UINT8_MAX;
+}
+
 static void decode_cmis(struct memory *memory, struct rig_module *module)
 {
 	const uint8_t *byte = memory->byte;
@@ -127,8 +143,11 @@ static void decode_cmis(struct memory *memory, struct rig_module *module)
 	if (byte[2] & CMIS_HAS_ONE_PAGE)
 		return;
 	take_temperature(module, (int16_t)word_at(byte + 14));
-	if (!turn_to(memory, 0x01) || !(byte[160] & CMIS_MEASURES_RX_POWER) ||
-	    !turn_to(memory, 0x11))
+	if (!turn_to(memory, 0x01) || !(byte[160] & CMIS_MEASURES_RX_POWER))
+		return;
+	/* A module need not mark the lanes that it lacks. */
+	absent_lanes |= (uint8_t)~cmis_media_lanes(byte);
+	if (!turn_to(memory, 0x11))
 		return;
 	for (size_t lane = 0; lane < RIG_MAX_LANES; lane++)
 		if (!(absent_lanes & 1 << lane))
@@ -139,10 +158,10 @@ struct rig_module rig_decode_module(rig_module_reader *read, void *context)
 {
 	/* By the identifiers of SFF-8024. */
 	static void (*const decoders[UINT8_MAX + 1])(struct memory *, struct rig_module *) = {
-		[0x02] = decode_sfp,  [0x03] = decode_sfp,  [0x0c] = decode_qsfp,
-		[0x0d] = decode_qsfp, [0x11] = decode_qsfp, [0x18] = decode_cmis,
-		[0x19] = decode_cmis, [0x1b] = decode_cmis, [0x1e] = decode_cmis,
-		[0x1f] = decode_cmis, [0x20] = decode_cmis,
+		[0x02] = decode_sfp,  [0x03] = decode_sfp,  [0x0b] = decode_sfp,
+		[0x0c] = decode_qsfp, [0x0d] = decode_qsfp, [0x11] = decode_qsfp,
+		[0x18] = decode_cmis, [0x19] = decode_cmis, [0x1b] = decode_cmis,
+		[0x1e] = decode_cmis, [0x1f] = decode_cmis, [0x20] = decode_cmis,
 	};
 	struct memory memory = { read, context };
 	struct rig_module module = { 0 };
