@@ -15,6 +15,17 @@ contains out '^slow rxe0,rxe1 .slow.json.: write a_to_b 64 B: rate .* 50.0% shor
 json '.passed == false and [.shortfalls[] | .host, .loop, .op, .size] == ["slow", "rxe0,rxe1", "write", 64]' result
 [[ $(xmllint --html --xpath 'string(//table)' page.html 2>/dev/null) == *slow*rxe0,rxe1*'write a_to_b 64 B'* ]]
 
+gojq '.ports = [{name: "rxe\(range(4))"}]' fine.json >four.json
+gojq 'del(.ports[3])' four.json >three.json
+exits 1 fi_loopnic compare --baseline four.json three.json --json=lack --html page.html
+contains out '^port: fine rxe3 is missing'
+contains page.html 'rxe3 is missing'
+json '[.ports[] | .file, .name, .health] == ["three.json", "rxe3", "missing"]' lack
+exits 0 fi_loopnic compare --baseline four.json three.json --ports rxe0,rxe1
+gojq '.results[0].timed_with_checking = true' fine.json >checked.json
+exits 3 fi_loopnic compare --baseline old.json checked.json
+contains out 'same --verify'
+
 exits 2 fi_loopnic compare --baseline old.json dead.json slow.json result
 contains err 'dead.json: it is empty'
 contains err 'result: .* not what fi_loopnic test'

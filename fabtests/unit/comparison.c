@@ -241,15 +241,77 @@ START_TEST(missing_cases_are_said_and_none_in_common_is_no_pass)
 }
 END_TEST
 
-START_TEST(unlike_runs_are_noted)
+START_TEST(unlike_queues_are_noted)
 {
 	json_t *report = report_of("node", 90);
 
 	json_object_set_new(result_at(report, 0), "queues", json_integer(8));
-	json_object_set_new(result_at(report, 1), "timed_with_checking", json_true());
 	add(report_of("golden", 90), true);
 	add(report, false);
-	assert_outcome(10, SUITE_PASSED, 0, "checking while timed, of 2 cases.");
+	assert_outcome(10, SUITE_PASSED, 0, "differ in the queues of 1 case.");
+}
+END_TEST
+
+static json_t *checked_report_of(const char *host, double gbps)
+{
+	json_t *report = report_of(host, gbps);
+
+	json_object_set_new(result_at(report, 1), "timed_with_checking", json_true());
+	return report;
+}
+
+START_TEST(a_rate_with_checking_is_never_set_against_one_without)
+{
+	add(_i ? checked_report_of("golden", 40) : report_of("golden", 90), true);
+	add(_i ? report_of("node", 45) : checked_report_of("node", 40), false);
+	assert_outcome(10, SUITE_UNDECIDED, 0,
+		       "node nic0,nic1 (r.json) was not compared in 1 case: it and the baseline "
+		       "differ in checking");
+}
+END_TEST
+
+START_TEST(the_median_is_of_the_rates_that_were_timed_as_most_were)
+{
+	add(report_of("old", 90), false);
+	add(report_of("older", 90), false);
+	add(checked_report_of("new", 40), false);
+	add(checked_report_of("newer", 44), false);
+	add(checked_report_of("slow", 30), false);
+	assert_outcome(10, SUITE_FAILED, 1, "rate 30 Gb/s against the median's 40 Gb/s");
+}
+END_TEST
+
+/* A host is its board's letter and its number of loops. A star marks the baseline. */
+static const struct {
+	const char *hosts, *words;
+} fleets[] = {
+	{ "*a2 a1", "port: a1 nic3 is missing. Its report has 2 ports, and the baseline has "
+		    "4.\nFAIL: 1 report lacks ports." },
+	{ "*a1 a2", "PASS" },
+	{ "a3 a2 a1", "port: a1 nic3 is missing. Its report has 2 ports, and most with the same "
+		      "cards have at least 4.\nFAIL: 1 report" },
+	{ "a2 a1 a1", "PASS" },
+	{ "a2 a2 b1", "PASS" },
+	{ "b1 b1 b1 a2 a2 a1", "port: a1 nic2 is missing" },
+};
+
+START_TEST(a_host_with_fewer_ports_fails_and_they_are_named)
+{
+	struct rig_text hosts = rig_format("%s", fleets[_i].hosts);
+
+	for (char *rest = hosts.text; rest;) {
+		const char *word = strsep(&rest, " "), *host = word + (*word == '*');
+		json_t *report = report_of(host, 90);
+
+		for (int n = 1; n < host[1] - '0'; n++)
+			add_loop(report, rig_format("nic%d,nic%d", 2 * n, 2 * n + 1).text, true,
+				 90);
+		json_object_set_new(json_array_get(json_object_get(report, "loops"), 0), "a",
+				    json_pack("{s:s#}", "board", host, 1));
+		add(report, *word == '*');
+	}
+	assert_outcome(10, strcmp(fleets[_i].words, "PASS") ? SUITE_FAILED : SUITE_PASSED, 0,
+		       fleets[_i].words);
 }
 END_TEST
 
@@ -359,7 +421,11 @@ UNIT_GROUP(comparison)
 	tcase_add_test(tests, failed_loops_fall_short_and_set_no_standard);
 	tcase_add_loop_test(tests, an_interrupted_or_empty_report_never_holds, 0, 3);
 	tcase_add_loop_test(tests, missing_cases_are_said_and_none_in_common_is_no_pass, 0, 4);
-	tcase_add_test(tests, unlike_runs_are_noted);
+	tcase_add_test(tests, unlike_queues_are_noted);
+	tcase_add_loop_test(tests, a_rate_with_checking_is_never_set_against_one_without, 0, 2);
+	tcase_add_test(tests, the_median_is_of_the_rates_that_were_timed_as_most_were);
+	tcase_add_loop_test(tests, a_host_with_fewer_ports_fails_and_they_are_named, 0,
+			    ARRAY_SIZE(fleets));
 	tcase_add_test(tests, a_report_of_the_first_release_opens_and_is_named_by_its_file);
 	tcase_add_test(tests, a_report_of_release_0_2_opens_and_is_named_by_its_host);
 	tcase_add_loop_test(tests, a_damaged_report_is_refused_whole_with_the_place, 0,

@@ -25,6 +25,7 @@ struct comparison {
 	json_t *loops, *cases; /* the report's */
 	json_t *baseline_loops;
 	json_t *case_indexes; /* by name */
+	json_t *inventories;  /* each report's ports and cards, the baseline's first */
 };
 
 /* read.c. Begin once the first two members are set. */
@@ -36,8 +37,13 @@ void comparison_add_unread(struct comparison *comparison, const char *path, stru
 void comparison_free(struct comparison *comparison);
 
 enum suite_outcome comparison_judge(struct comparison *comparison);
-/* notes.c: the last step of judging. */
-void comparison_add_notes(struct comparison *comparison);
+/* notes.c: the last step of judging. @lacking is the number of reports that lack ports. */
+void comparison_add_notes(struct comparison *comparison, size_t lacking);
+
+/* ports.c: steps of reading and of judging. The second returns how many reports lack ports. */
+void comparison_add_ports(struct comparison *comparison, const json_t *document, const char *path,
+			  bool is_baseline);
+size_t comparison_find_missing_ports(struct comparison *comparison);
 
 /* These take the judged report. */
 void comparison_print(const json_t *report, FILE *out);
@@ -66,6 +72,12 @@ static inline json_t *compared_result(const json_t *loop, size_t case_index)
 	json_t *result = json_array_get(json_object_get(loop, "results"), case_index);
 
 	return json_is_object(result) ? result : NULL;
+}
+
+/* Checking every byte slows a rate. Takes results or cases. */
+static inline bool compared_are_timed_alike(const json_t *a, const json_t *b)
+{
+	return member_is_true(a, "timed_with_checking") == member_is_true(b, "timed_with_checking");
 }
 
 /* The object with the "value", and after judging its "percent" and "shortfall"; or NULL. */

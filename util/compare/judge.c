@@ -33,8 +33,8 @@ static int ascending(const void *a, const void *b)
 	       (*(const double *)a < *(const double *)b);
 }
 
-static struct spread spread_of(const json_t *loops, size_t case_index, enum metric metric,
-			       bool only_passed)
+static struct spread spread_of(const json_t *loops, const json_t *compared, size_t case_index,
+			       enum metric metric, bool only_passed)
 {
 	double *values = cli_need(calloc(json_array_size(loops) + 1, sizeof(*values)));
 	struct spread spread = { 0, UNKNOWN, UNKNOWN, UNKNOWN };
@@ -44,7 +44,9 @@ static struct spread spread_of(const json_t *loops, size_t case_index, enum metr
 	json_array_foreach(loops, index, loop) {
 		values[count] =
 			number_or_unknown(compared_measure(loop, case_index, metric), "value");
-		if (values[count] >= 0 && !(only_passed && *member_text(loop, "failure")))
+		if (values[count] >= 0 &&
+		    compared_are_timed_alike(compared_result(loop, case_index), compared) &&
+		    !(only_passed && *member_text(loop, "failure")))
 			count++;
 	}
 	qsort(values, count, sizeof(*values), ascending);
@@ -56,19 +58,40 @@ static struct spread spread_of(const json_t *loops, size_t case_index, enum metr
 	return spread;
 }
 
+/* A tie goes to checking, which is the default of test. */
+static bool is_mostly_checked(const json_t *loops, size_t case_index)
+{
+	size_t count[2] = { 0 }, index;
+	const json_t *loop;
+
+	json_array_foreach(loops, index, loop) {
+		const json_t *result = compared_result(loop, case_index);
+
+		count[member_is_true(result, "timed_with_checking")] += result != NULL;
+	}
+	return count[true] && count[true] >= count[false];
+}
+
 static void describe_case(const struct comparison *comparison, json_t *compared, size_t index)
 {
 	const json_t *standards = comparison_has_baseline(comparison->report)
 					  ? comparison->baseline_loops
 					  : comparison->loops;
+	const json_t *voters = comparison->loops, *loop;
+	size_t place;
 
+	json_array_foreach(comparison->baseline_loops, place, loop)
+		if (compared_result(loop, index))
+			voters = standards;
+	json_object_set_new(compared, "timed_with_checking",
+			    json_boolean(is_mostly_checked(voters, index)));
 	for (enum metric metric = 0; metric < METRICS; metric++) {
-		struct spread all = spread_of(comparison->loops, index, metric, false);
-		struct spread standard = spread_of(standards, index, metric, true);
+		struct spread all = spread_of(comparison->loops, compared, index, metric, false);
+		struct spread standard = spread_of(standards, compared, index, metric, true);
 
 		/* Loops that failed set no standard, unless no other has the case. */
 		if (!standard.count)
-			standard = spread_of(standards, index, metric, false);
+			standard = spread_of(standards, compared, index, metric, false);
 		if (metric == METRIC_RATE)
 			json_object_update_new(compared,
 					       json_pack("{s:I, s:i}", "loops",
@@ -94,13 +117,17 @@ static double reference_for(const struct comparison *comparison, const json_t *l
 			    size_t case_index, enum metric metric)
 {
 	const json_t *compared = json_array_get(comparison->cases, case_index), *other;
+	const json_t *result = compared_result(loop, case_index);
 	size_t index;
 
 	json_array_foreach(comparison->baseline_loops, index, other)
 		if (!*member_text(other, "failure") && compared_result(other, case_index) &&
+		    compared_are_timed_alike(compared_result(other, case_index), result) &&
 		    !strcmp(member_text(other, "loop"), member_text(loop, "loop")))
 			return number_or_unknown(compared_measure(other, case_index, metric),
 						 "value");
+	if (!compared_are_timed_alike(compared, result))
+		return UNKNOWN;
 	return number_or_unknown(json_object_get(compared, metric_keys[metric]), "reference");
 }
 
@@ -175,7 +202,7 @@ static bool has_other_reference(const struct comparison *comparison, const json_
 static enum suite_outcome judge_loop(struct comparison *comparison, json_t *loop)
 {
 	bool falls_short = *member_text(loop, "failure"), was_compared = false;
-	json_int_t cases_missing = 0;
+	json_int_t cases_missing = 0, cases_unlike = 0;
 	const json_t *compared;
 	size_t index;
 
@@ -191,6 +218,8 @@ static enum suite_outcome judge_loop(struct comparison *comparison, json_t *loop
 		}
 		for (enum metric metric = 0; metric < METRICS; metric++)
 			is_short |= judge_measure(comparison, loop, index, metric);
+		cases_unlike += !compared_are_timed_alike(compared_result(loop, index), compared) &&
+				reference_for(comparison, loop, index, METRIC_RATE) < 0;
 		was_compared |=
 			has_other_reference(comparison, compared) &&
 			member_is_number(compared_measure(loop, index, METRIC_RATE), "percent");
@@ -198,9 +227,10 @@ static enum suite_outcome judge_loop(struct comparison *comparison, json_t *loop
 		falls_short |= is_short;
 	}
 	json_object_set_new(loop, "cases_missing", json_integer(cases_missing));
+	json_object_set_new(loop, "cases_timed_otherwise", json_integer(cases_unlike));
 	if (falls_short)
 		return SUITE_FAILED;
-	return was_compared ? SUITE_PASSED : SUITE_UNDECIDED;
+	return was_compared && !cases_unlike ? SUITE_PASSED : SUITE_UNDECIDED;
 }
 
 static void set_outcome(json_t *object, enum suite_outcome outcome)
@@ -214,8 +244,8 @@ enum suite_outcome comparison_judge(struct comparison *comparison)
 	bool is_whole = json_array_size(comparison->loops) &&
 			!json_array_size(json_object_get(comparison->report, "unread"));
 	enum suite_outcome outcome = is_whole ? SUITE_PASSED : SUITE_UNDECIDED;
+	size_t lacking = comparison_find_missing_ports(comparison), index;
 	json_t *compared, *loop;
-	size_t index;
 
 	json_array_foreach(comparison->cases, index, compared)
 		describe_case(comparison, compared, index);
@@ -223,7 +253,9 @@ enum suite_outcome comparison_judge(struct comparison *comparison)
 		set_outcome(loop, judge_loop(comparison, loop));
 		outcome = suite_worse(outcome, member_outcome(loop));
 	}
+	if (lacking)
+		outcome = SUITE_FAILED;
 	set_outcome(comparison->report, outcome);
-	comparison_add_notes(comparison);
+	comparison_add_notes(comparison, lacking);
 	return outcome;
 }

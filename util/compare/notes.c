@@ -13,7 +13,7 @@ static const char *plural(size_t count)
 	return count == 1 ? "" : "s";
 }
 
-/* Whether the loops ran the case with different queues or checking. */
+/* Whether the loops ran the case with different queues. */
 static bool is_mixed(const struct comparison *comparison, size_t case_index)
 {
 	const json_t *lists[] = { comparison->baseline_loops, comparison->loops };
@@ -27,9 +27,7 @@ static bool is_mixed(const struct comparison *comparison, size_t case_index)
 			if (!first)
 				first = result;
 			if (result &&
-			    (member_number(result, "queues") != member_number(first, "queues") ||
-			     member_is_true(result, "timed_with_checking") !=
-				     member_is_true(first, "timed_with_checking")))
+			    member_number(result, "queues") != member_number(first, "queues"))
 				return true;
 		}
 	}
@@ -44,7 +42,8 @@ static bool lacks_latency(const json_t *loops, size_t case_index)
 	json_array_foreach(loops, index, loop) {
 		const json_t *latency = compared_measure(loop, case_index, METRIC_LATENCY);
 
-		if (latency && !member_is_number(latency, "percent"))
+		if (latency && !member_is_number(latency, "percent") &&
+		    member_is_number(compared_measure(loop, case_index, METRIC_RATE), "percent"))
 			return true;
 	}
 	return false;
@@ -70,18 +69,22 @@ static void note_cases(const struct comparison *comparison)
 		note(comparison->report, "The baseline lacks %zu case%s of the reports.", extra,
 		     plural(extra));
 	if (mixed)
-		note(comparison->report,
-		     "The reports differ in the queues, or in the checking while timed, of %zu "
-		     "case%s.",
-		     mixed, plural(mixed));
+		note(comparison->report, "The reports differ in the queues of %zu case%s.", mixed,
+		     plural(mixed));
 }
 
 static void note_loop(const json_t *report, const json_t *loop)
 {
 	const char *others = comparison_has_baseline(report) ? "the baseline" : "the others";
 	size_t missing = (size_t)member_number(loop, "cases_missing");
+	size_t unlike = (size_t)member_number(loop, "cases_timed_otherwise");
 
-	if (member_outcome(loop) == SUITE_UNDECIDED)
+	if (unlike)
+		note(report,
+		     "%.150s was not compared in %zu case%s: it and %s differ in checking while "
+		     "timed. Run test with the same --verify and bounds.",
+		     compared_loop_text(loop).text, unlike, plural(unlike), others);
+	else if (member_outcome(loop) == SUITE_UNDECIDED)
 		note(report, "%.240s was not compared: it shares no case with %s.",
 		     compared_loop_text(loop).text, others);
 	else if (missing && json_array_size(json_object_get(loop, "results")))
@@ -89,13 +92,17 @@ static void note_loop(const json_t *report, const json_t *loop)
 		     missing, plural(missing), others);
 }
 
-void comparison_add_notes(struct comparison *comparison)
+void comparison_add_notes(struct comparison *comparison, size_t lacking)
 {
 	json_t *report = comparison->report;
 	size_t loops = json_array_size(comparison->loops), loops_short = 0, index;
 	size_t reports = (size_t)member_number(report, "reports");
+	struct rig_text ports = { "" };
 	const json_t *loop;
 
+	if (lacking)
+		ports = rig_format("%zu report%s lack%s ports. ", lacking, plural(lacking),
+				   lacking == 1 ? "s" : "");
 	json_array_foreach(comparison->baseline_loops, index, loop)
 		if (*member_text(loop, "failure"))
 			note(report, "The baseline's loop %.80s is no good standard: %.180s",
@@ -107,11 +114,11 @@ void comparison_add_notes(struct comparison *comparison)
 		note_loop(report, loop);
 		loops_short += member_outcome(loop) == SUITE_FAILED;
 	}
-	json_object_set_new(report, "summary",
-			    json_sprintf("%zu of %zu loop%s, in %zu report%s, fall%s short of the "
-					 "%s, with a tolerance of %g%%.",
-					 loops_short, loops, plural(loops), reports,
-					 plural(reports), loops_short == 1 ? "s" : "",
-					 comparison_standard(report),
-					 comparison->tolerance_percent));
+	json_object_set_new(
+		report, "summary",
+		json_sprintf("%s%zu of %zu loop%s, in %zu report%s, fall%s short of the "
+			     "%s, with a tolerance of %g%%.",
+			     ports.text, loops_short, loops, plural(loops), reports,
+			     plural(reports), loops_short == 1 ? "s" : "",
+			     comparison_standard(report), comparison->tolerance_percent));
 }

@@ -302,26 +302,6 @@ static bool keep_chosen_loops(struct reader *reader, json_t *kept)
 		      only->name[1]);
 }
 
-/* With only two ports, the loop's name says as much. */
-static void add_faulty_ports(const struct reader *reader)
-{
-	member_foreach(port, reader->document, "ports") {
-		const char *health = member_text(port, "health");
-
-		if (!report_has_many_ports(reader->document) ||
-		    (strcmp(health, "bad") != 0 && strcmp(health, "suspect") != 0))
-			continue;
-		json_array_append_new(
-			json_object_get(reader->comparison->report, "ports"),
-			json_pack("{s:o, s:o, s:o, s:s, s:o}", "host",
-				  text_json_or_null(member_text(reader->document, "host")), "file",
-				  text_json(reader->path), "name",
-				  text_json(rig_format("%s", member_text(port, "name")).text),
-				  "health", health, "reason",
-				  text_json(rig_format("%s", port_reason(port)).text)));
-	}
-}
-
 bool comparison_add(struct comparison *comparison, const json_t *document, const char *path,
 		    bool is_baseline, struct rig_text *error)
 {
@@ -338,8 +318,8 @@ bool comparison_add(struct comparison *comparison, const json_t *document, const
 		json_object_set_new(comparison->report, "baseline", text_json(path));
 	else
 		json_integer_set(reports, json_integer_value(reports) + 1);
-	if (is_added && !is_baseline)
-		add_faulty_ports(&reader);
+	if (is_added)
+		comparison_add_ports(comparison, document, path, is_baseline);
 	json_decref(reader.labels);
 	json_decref(reader.loops);
 	*error = reader.error;
@@ -360,6 +340,7 @@ void comparison_begin(struct comparison *comparison)
 	comparison->cases = json_array();
 	comparison->baseline_loops = json_array();
 	comparison->case_indexes = json_object();
+	comparison->inventories = json_array();
 	/* clang-format off */
 	comparison->report = json_pack("{s:b, s:n, s:n, s:n, s:f, s:i, s:[], s:[], s:[], s:[], s:o, s:o, s:[]}",
 				       "passed", false,
@@ -378,4 +359,5 @@ void comparison_free(struct comparison *comparison)
 	json_decref(comparison->report);
 	json_decref(comparison->baseline_loops);
 	json_decref(comparison->case_indexes);
+	json_decref(comparison->inventories);
 }
