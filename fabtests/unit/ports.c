@@ -3,6 +3,7 @@
  */
 #include "unit.h"
 #include "base/cli.h"
+#include "host/groups.h"
 #include "observe/netlink.h"
 
 #include <linux/dcbnl.h>
@@ -217,6 +218,51 @@ START_TEST(the_lossless_class_follows_pfc_and_the_trust_state)
 }
 END_TEST
 
+/* Loops are divided by spaces. The ports nic0 to nic5 exist, and nicN has the netdev ethN. */
+static const struct {
+	const char *old, *found;
+	bool is_verified;
+	const char *named, *record;
+} records[] = {
+	{ "", "nic1,nic2", true, "nic0,nic1,nic2", "nic1,nic2 nic1,nic0" },
+	{ "", "nic2,nic3", true, "nic0,nic1,nic2,nic3,gone,nic5", "nic2,nic3 nic0,nic1 gone,nic5" },
+	{ "", "", false, "gone,lost,gone", "gone,lost" },
+	{ "", "nic0,nic2 nic1,nic3", false, "nic0,nic1,nic2,nic3", "nic0,nic2 nic1,nic3" },
+	/* A cable dies, and then comes back. */
+	{ "nic0,nic1 nic2,nic3", "nic2,nic3", true, NULL, "nic2,nic3 nic0,nic1" },
+	{ "nic2,nic3 nic0,nic1", "nic0,nic1 nic2,nic3", true, NULL, "nic2,nic3 nic0,nic1" },
+	{ "nic0,nic1 nic2,nic3", "nic0,nic2 nic1,nic3", true, NULL, "nic0,nic2 nic1,nic3" },
+	{ "eth0,gone", "nic0,nic1", true, "nic0,nic1", "nic0,nic1 nic0,gone" },
+	{ "nic0,nic1", "nic2,nic3", false, "nic2,nic3", "nic0,nic1 nic2,nic3" },
+};
+
+static struct loop_list loops_of(const char *text)
+{
+	struct rig_text copy = rig_format("%s", text);
+	struct loop_list list = { 0 };
+
+	for (char *rest = copy.text; rest && *rest;)
+		*cli_append(list.loops) = rig_group_pair(strsep(&rest, " "), 0, 1);
+	return list;
+}
+
+START_TEST(the_record_keeps_every_port_and_begins_with_a_loop_that_works)
+{
+	struct loop_list old = loops_of(records[_i].old), found = loops_of(records[_i].found);
+	struct rig_text record = { "" };
+
+	add_ports("nic", 6);
+	rig_foreach(names, old.loops)
+		record_loop(names->name[0], names->name[1]);
+	record_merge(&rig, &found, records[_i].is_verified, records[_i].named);
+	rig_foreach(names, rig.recorded)
+		rig_join(&record, " ", rig_names_text(names).text);
+	ck_assert_str_eq(record.text, records[_i].record);
+	free(old.loops.items);
+	free(found.loops.items);
+}
+END_TEST
+
 START_TEST(a_driver_keeps_its_traits_on_a_virtual_function)
 {
 	static const char *const names[] = {
@@ -245,5 +291,7 @@ UNIT_GROUP(ports)
 	tcase_add_loop_test(tests, flow_control_must_be_on_and_alike, 0, ARRAY_SIZE(controls));
 	tcase_add_loop_test(tests, the_lossless_class_follows_pfc_and_the_trust_state, 0,
 			    ARRAY_SIZE(classes));
+	tcase_add_loop_test(tests, the_record_keeps_every_port_and_begins_with_a_loop_that_works, 0,
+			    ARRAY_SIZE(records));
 	tcase_add_loop_test(tests, a_driver_keeps_its_traits_on_a_virtual_function, 0, 6);
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/system.h"
 #include "cmd/commands.h"
@@ -15,12 +14,8 @@
 static bool dry_run, steer;
 static const struct rig_driver *soft;
 
-/* The loops that are verified and recorded: each group's ring. */
-struct cabling {
-	RIG_LIST(struct rig_loop_names) loops;
-};
-
-static bool prepare(struct work *work, const struct groups *groups, struct cabling *cabling)
+/* @cabling gets the loops that are verified and recorded: each group's ring. */
+static bool prepare(struct work *work, const struct groups *groups, struct loop_list *cabling)
 {
 	struct plan plan = { .rig = &work->rig, .steer = steer, .findings = &work->findings };
 	bool going = true;
@@ -38,7 +33,7 @@ static bool prepare(struct work *work, const struct groups *groups, struct cabli
 	return going;
 }
 
-static bool verify(struct work *work, const struct cabling *cabling)
+static bool verify(struct work *work, const struct loop_list *cabling)
 {
 	struct rig_findings *findings = &work->findings;
 	struct rig_paths paths = { 0 };
@@ -85,50 +80,7 @@ static bool verify(struct work *work, const struct cabling *cabling)
 	return rig_worst(findings) < RIG_FAILS;
 }
 
-static bool is_listed(const struct cabling *list, const struct rig_loop_names *names)
-{
-	rig_foreach(known, list->loops)
-		if (!strcmp(rig_names_text(known).text, rig_names_text(names).text))
-			return true;
-	return false;
-}
-
-/* An earlier loop stays if its ports still exist, and no new loop has taken one of them. */
-static bool still_holds(const struct rig *rig, const struct rig_loop_names *old,
-			const struct cabling *found)
-{
-	struct rig_loop loop;
-	struct rig_end end;
-
-	if (!rig_loop_from_text(rig, rig_names_text(old).text, &loop, NULL))
-		return false;
-	rig_foreach(names, found->loops)
-		for (int side = 0; side < 2; side++)
-			if (rig_find_end(rig, names->name[side], &end) &&
-			    rig_loop_side(&loop, end.port) != RIG_NO_SIDE)
-				return is_listed(found, old);
-	return true;
-}
-
-static bool record(struct work *work, const struct cabling *found)
-{
-	struct cabling merged = { 0 };
-	struct rig *rig = &work->rig;
-
-	rig_foreach(old, rig->recorded)
-		if (still_holds(rig, old, found))
-			*cli_append(merged.loops) = *old;
-	rig_foreach(names, found->loops)
-		if (!is_listed(&merged, names))
-			*cli_append(merged.loops) = *names;
-
-	free(rig->recorded.items);
-	rig->recorded.items = merged.loops.items;
-	rig->recorded.count = merged.loops.count;
-	return journal_record_loops(rig, &work->findings);
-}
-
-static json_t *describe_loops(const struct rig *rig, const struct cabling *cabling)
+static json_t *describe_loops(const struct rig *rig, const struct loop_list *cabling)
 {
 	json_t *loops = json_array();
 	struct rig_loop loop;
@@ -144,29 +96,43 @@ static json_t *describe_loops(const struct rig *rig, const struct cabling *cabli
 
 static int up(char **arguments)
 {
-	struct cabling cabling = { 0 };
+	struct loop_list cabling = { 0 };
 	struct groups groups = { 0 };
 	struct work work;
-	bool going = begin_work(&work, dry_run);
+	bool going = begin_work(&work, dry_run), found, is_whole;
 	size_t first = work.journal.changes.list.count;
 	int status;
 
-	going = going && cabling_find(&work, cli.ports, soft, &groups) &&
-		prepare(&work, &groups, &cabling) &&
-		(dry_run || (verify(&work, &cabling) && record(&work, &cabling)));
+	found = going && cabling_find(&work, cli.ports, soft, &groups);
+	going = found && groups.list.count && prepare(&work, &groups, &cabling) &&
+		(dry_run || verify(&work, &cabling));
+	is_whole = found && cabling_is_whole(&work, cli.ports, &groups);
+	/* Named ports are recorded even if none works, or a reboot would hide a dead one. */
+	if (!dry_run && (going || (found && cli.ports))) {
+		/* The soft devices of a run that failed are about to be undone, with their names.
+		 */
+		if (!going && soft)
+			cabling.loops.count = 0;
+		record_merge(&work.rig, &cabling, going, cli.ports);
+		if (!journal_record_loops(&work.rig, &work.findings))
+			going = false;
+		else if (!going || !is_whole)
+			work_remark("All these ports are recorded, and test --all expects them to "
+				    "work until fi_loopnic down.");
+	}
 	if (!going && !dry_run && work.journal.changes.list.count > first) {
 		work_remark("That did not work. Undoing it:");
 		work_undo_from(&work, first);
 	}
 	if (!going)
 		cabling.loops.count = 0;
-	else if (!json_array_size(work.commands))
+	else if (is_whole && !json_array_size(work.commands))
 		work_remark("Nothing needed changing.");
 
 	/* A fix that runs up again has to ask for all that this run did. */
 	rig_foreach(finding, work.findings.list)
 		rig_fix_add_up_options(finding->fix, soft, steer);
-	status = conclude_work(&work, describe_loops(&work.rig, &cabling), going);
+	status = conclude_work(&work, describe_loops(&work.rig, &cabling), going && is_whole);
 	free(cabling.loops.items);
 	groups_free(&groups);
 	return status;

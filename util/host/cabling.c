@@ -76,30 +76,54 @@ static bool give_device(struct work *work, int link, const struct rig_driver *so
 	return work_make(work, &change);
 }
 
-/* Gives the loop's ports their devices, and returns false if they cannot be a loop. */
+/* Gives the loop's ports their devices, and returns false if they can never be a loop. */
 static bool take_loop(struct work *work, const struct rig_loop_names *names,
 		      const struct rig_driver *soft)
 {
 	struct rig_loop loop;
+	struct rig_end end;
 
 	if (soft && rig_check_members(&work->rig, names, soft, &work->findings))
 		return false;
 	for (int side = 0; soft && side < 2; side++) {
-		struct rig_end end;
-
 		/* A name that is no port yet still yields its netdev. */
 		if (!rig_find_end(&work->rig, names->name[side], &end) && end.link &&
 		    !give_device(work, end.link, soft, names))
 			return false;
 	}
+	for (int side = 0; side < 2; side++)
+		if (!rig_find_end(&work->rig, names->name[side], &end))
+			return true;
 	return rig_loop_from_text(&work->rig, rig_names_text(names).text, &loop, &work->findings) &&
 	       !rig_check_distinct(&work->rig, loop.end[0].port, loop.end[1].port, &work->findings);
 }
 
+/* Where probes tell nothing, the ports stay one group, and its connections will show the fault. */
+static void divide_by_probes(const struct rig *rig, struct groups *groups)
+{
+	struct probe probe = { 0 };
+	bool is_telling;
+
+	for (size_t place = 0; place < groups->list.items->size; place++)
+		probe_add(&probe, probe_key(group_port(rig, groups->list.items, place)));
+	is_telling = probe_run(rig, &probe) && !probe_found_nothing(&probe);
+	rig_foreach(link, probe.links)
+		is_telling &= !link->skipped;
+	if (is_telling) {
+		struct groups whole = *groups;
+
+		*groups = groups_probed(rig, &probe, &whole);
+		groups_free(&whole);
+	}
+	probe_free(&probe);
+}
+
 static bool take_named(struct work *work, const struct group *named, const struct rig_driver *soft,
-		       struct group *group)
+		       struct groups *groups)
 {
 	size_t first = work->journal.changes.list.count;
+	struct group *live;
+	struct rig_end end;
 
 	for (size_t i = 0; i < group_ring_size(named); i++) {
 		struct rig_loop_names names = group_ring_names(named, i);
@@ -107,17 +131,25 @@ static bool take_named(struct work *work, const struct group *named, const struc
 		if (!take_loop(work, &names, soft))
 			return false;
 	}
-	for (size_t place = 0; place < named->size; place++) {
-		struct rig_end end;
-
-		if (!rig_find_end(&work->rig, group_name(named, place).text, &end))
+	for (size_t place = 0; place < named->size; place++)
+		if (rig_find_end(&work->rig, group_name(named, place).text, &end) &&
+		    !(bring_up(work, end.port->link) && bring_up(work, end.link)))
 			return false;
-		group_append(group,
-			     end.link ? rig_link(&work->rig, end.link)->name : end.port->name);
-		if (!bring_up(work, end.port->link) || !bring_up(work, end.link))
-			return false;
-	}
 	await(work, first, has_carrier, CARRIER_WAIT_MS);
+	await(work, first, is_settled, ADDRESS_WAIT_MS);
+
+	/* The plan checks the two ports of a pair together, which gives better advice. */
+	live = groups_add(groups, "named");
+	for (size_t place = 0; place < named->size; place++)
+		if (rig_find_end(&work->rig, group_name(named, place).text, &end) &&
+		    (named->size == 2 || !rig_check_port(&work->rig, end.port, NULL)))
+			group_append(live, end.link ? rig_link(&work->rig, end.link)->name
+						    : end.port->name);
+	if (live->size < 2)
+		groups_free(groups);
+	/* A dry run cannot probe the links that it only pretends to have brought up. */
+	else if (live->size > 2 && !(work->dry_run && work->journal.changes.list.count > first))
+		divide_by_probes(&work->rig, groups);
 	return true;
 }
 
@@ -136,10 +168,14 @@ static void choose_candidates(const struct rig *rig, const struct groups *known,
 		if (!port_spared_because(rig, known, port) && !rig_port_bond(rig, port) &&
 		    !port->raw_ethernet)
 			probe_add(probe, probe_key(port));
-	rig_foreach(link, rig->links)
-		if (soft && !known->list.count && !rig_port_of_link(rig, link->index) &&
-		    could_take_device(rig, link))
+	rig_foreach(link, rig->links) {
+		bool is_wanted = !known->list.count && could_take_device(rig, link);
+
+		rig_foreach(group, known->list)
+			is_wanted |= group_has_name(group, link->name);
+		if (soft && is_wanted && !rig_port_of_link(rig, link->index))
 			probe_add(probe, link->index);
+	}
 }
 
 /* A dry run brings no link up, so it cannot probe one that is down. */
@@ -275,10 +311,42 @@ bool cabling_find(struct work *work, const char *ports, const struct rig_driver 
 		return false;
 	}
 
-	found = ports ? take_named(work, known.list.items, soft, groups_add(groups, "named"))
+	found = ports ? take_named(work, known.list.items, soft, groups)
 		      : take_probed(work, &known, soft, groups);
-	if (found)
+	if (found && !ports)
 		await(work, first, is_settled, ADDRESS_WAIT_MS);
 	groups_free(&known);
 	return found;
+}
+
+static void explain_left_out(struct work *work, const struct group *group, size_t place)
+{
+	const struct rig *rig = &work->rig;
+	const struct rig_port *port = group_port(rig, group, place);
+	struct rig_loop_names names = rig_group_pair(group->ports, place, place ? place - 1 : 1);
+	struct rig_loop loop;
+
+	if (!port)
+		rig_loop_from_text(rig, rig_names_text(&names).text, &loop, &work->findings);
+	else if (!rig_check_port(rig, port, &work->findings))
+		rig_report(&work->findings, RIG_NO_LOOP, rig_fix_probe(),
+			   "%s reaches none of the other ports.", rig_port_text(rig, port).text);
+}
+
+bool cabling_is_whole(struct work *work, const char *ports, const struct groups *groups)
+{
+	struct groups known = groups_known(&work->rig, ports);
+	struct rig_text absent = { "" };
+
+	rig_foreach(group, known.list)
+		for (size_t place = 0; place < group->size; place++) {
+			if (groups_find(&work->rig, groups, group_port(&work->rig, group, place)))
+				continue;
+			explain_left_out(work, group, place);
+			rig_join(&absent, ", ", group_name(group, place).text);
+		}
+	if (*absent.text)
+		work_remark("Not prepared: %s", absent.text);
+	groups_free(&known);
+	return !*absent.text;
 }

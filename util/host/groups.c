@@ -43,7 +43,7 @@ const struct rig_port *group_port(const struct rig *rig, const struct group *gro
 	return port_named(rig, group_name(group, place).text);
 }
 
-static bool has_name(const struct group *group, const char *name)
+bool group_has_name(const struct group *group, const char *name)
 {
 	for (size_t place = 0; place < group->size; place++)
 		if (!strcmp(group_name(group, place).text, name))
@@ -76,15 +76,15 @@ static void add_recorded(const struct rig *rig, const struct rig_loop_names *fir
 		rig_foreach(names, rig->recorded)
 			for (int side = 0; side < 2; side++)
 				if (!strcmp(names->name[side], name.text) &&
-				    !has_name(&reached, names->name[!side]))
+				    !group_has_name(&reached, names->name[!side]))
 					group_append(&reached, names->name[!side]);
 	}
 	group_append(group, first->name[RIG_SIDE_A]);
 	group_append(group, first->name[RIG_SIDE_B]);
 	rig_foreach(names, rig->recorded)
 		for (int side = 0; side < 2; side++)
-			if (has_name(&reached, names->name[side]) &&
-			    !has_name(group, names->name[side]))
+			if (group_has_name(&reached, names->name[side]) &&
+			    !group_has_name(group, names->name[side]))
 				group_append(group, names->name[side]);
 	free(reached.ports);
 }
@@ -101,7 +101,7 @@ struct groups groups_known(const struct rig *rig, const char *named)
 		bool is_new = true;
 
 		rig_foreach(group, groups.list)
-			is_new &= !has_name(group, names->name[RIG_SIDE_A]);
+			is_new &= !group_has_name(group, names->name[RIG_SIDE_A]);
 		if (is_new)
 			add_recorded(rig, names, &groups);
 	}

@@ -28,6 +28,7 @@ struct group *groups_find(const struct rig *rig, const struct groups *groups,
 			  const struct rig_port *port);
 void groups_free(struct groups *groups);
 
+bool group_has_name(const struct group *group, const char *name);
 struct rig_text group_name(const struct group *group, size_t place);
 /* NULL if no port has that name. */
 const struct rig_port *group_port(const struct rig *rig, const struct group *group, size_t place);
@@ -41,6 +42,16 @@ struct ring_loop {
 };
 struct ring_loop group_ring_loop(size_t size, size_t index);
 struct rig_loop_names group_ring_names(const struct group *group, size_t index);
+
+/* record.c */
+
+struct loop_list {
+	RIG_LIST(struct rig_loop_names) loops;
+};
+
+/* Adds the loops that were @found to rig->recorded, and the rest of @named, which may be NULL. */
+void record_merge(struct rig *rig, const struct loop_list *found, bool is_verified,
+		  const char *named);
 
 /* spared.c */
 

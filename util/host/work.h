@@ -62,9 +62,15 @@ void work_end(struct work *work);
 
 /* The first half of `up`: from netdevs in any state to groups whose ports exist and are up. */
 
-/* Probes, unless @ports names the group. @soft is the driver of the devices to make, or NULL. */
+/*
+ * Finds which of @ports reach each other; with NULL, which of the recorded ports, or else of all.
+ * @soft is the driver of the devices to make, or NULL. Named ports that are dead are left out of
+ * @groups, and are no failure here.
+ */
 bool cabling_find(struct work *work, const char *ports, const struct rig_driver *soft,
 		  struct groups *groups);
+/* Reports the named or recorded ports that are not in @groups. Returns whether there are none. */
+bool cabling_is_whole(struct work *work, const char *ports, const struct groups *groups);
 
 /* The least change that lets a group's addresses cross. This does no I/O. */
 

@@ -15,6 +15,9 @@ remember_host
 exits 1 fi_loopnic up --ports rxe0,rxe2
 contains err 'no-answer.*Check the cable'
 contains out 'Undoing'
+contains /run/loopnic/loops '^rxe0,rxe2$'
+exits 0 fi_loopnic down
+contains out 'Nothing to undo'
 host_unchanged
 
 conf rp_filter 1 eth0
