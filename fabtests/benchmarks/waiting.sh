@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# seconds that a user waits for the default test, and for a probe of 8 ports
+# seconds that a user waits for a probe of 8 ports
 time_thrice() {
 	for _ in 1 2 3; do
 		exits 0 "$@" >/dev/null
@@ -10,6 +10,5 @@ time_thrice() {
 }
 
 rig
-time_thrice fi_loopnic test
 veth_ports 2 8
 time_thrice fi_loopnic list --probe

@@ -23,7 +23,8 @@
 #define INFINIBAND_PORT \
 	{ "counters", "port_xmit_data", RDMA_OUT, .unit = 4 }, \
 	{ "counters", "port_rcv_data", RDMA_IN, .unit = 4 }, \
-	{ "counters", "port_rcv_remote_physical_errors" }, { "counters", "symbol_error" }
+	{ "counters", "port_rcv_remote_physical_errors" }, { "counters", "symbol_error" }, \
+	{ "counters", "link_downed" }
 
 static const struct card cards[] = {
 	{ "mlx5", "mlx5_core", .counters = { MLX_PHY, MLX5_VPORT, MLX5_LOOPS, MLX5_RETRIES } },
@@ -50,6 +51,7 @@ static const struct card cards[] = {
 	  .counters = {
 		{ "ethtool", "tx_octets_ok           ", WIRE_OUT },
 		{ "ethtool", "rx_octets_ok           ", WIRE_IN },
+		{ "hw_counters", "ip4RetransSegs" },
 	  } },
 	{ "ib-mlx5", "mlx5_core", .is_infiniband = true,
 	  .counters = { INFINIBAND_PORT, MLX5_LOOPS, MLX5_RETRIES } },

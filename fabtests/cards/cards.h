@@ -36,7 +36,7 @@ struct card {
 	bool is_infiniband, lacks_netdev, is_virtual_function;
 	bool has_private_domain, counts_for_whole_device, lacks_flow_control;
 	int refresh_ms;
-	struct card_counter counters[16];
+	struct card_counter counters[20];
 };
 
 /* The card that the variable names for ethN. */

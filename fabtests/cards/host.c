@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 #include "cards.h"
+#include "card/card.h"
 #include "observe/observe.h"
 
 #include <linux/ethtool.h>
@@ -247,6 +248,17 @@ WRAP(int, ioctl, int fd, unsigned long number, struct ifreq *request)
 		return __real_ioctl(fd, number, request);
 	answer_ethtool(request->ifr_name[strlen("eth")] - '0', request->ifr_data);
 	return 0;
+}
+
+/* The rig's NICs report a low speed, which keeps calibration short. The traffic is faster than
+ * that. */
+WRAP(struct rig_card, rig_observe_card, const struct rig *rig, const struct rig_port *port,
+     int link)
+{
+	struct rig_card card = __real_rig_observe_card(rig, port, link);
+
+	card.link_bps = 1e6 * (double)rig_number(getenv("LOOPNIC_CARD_MBPS"), 100000);
+	return card;
 }
 
 WRAP(int, rig_observe_ports, struct rig *rig)

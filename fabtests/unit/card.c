@@ -375,7 +375,7 @@ START_TEST(every_error_counter_has_a_class)
 		{ "rx_crc_errors_phy", RIG_CABLE },	  { "fec_uncorrected", RIG_CABLE },
 		{ "rx_discards_phy", RIG_CONGESTION },	  { "rx_dropped.nic", RIG_CONGESTION },
 		{ "port_xmit_discards", RIG_CONGESTION }, { "send_err", RIG_HOST_DROP },
-		{ "completer_retry_err", RIG_RETRY },	  { "local_ack_timeout_err", RIG_RETRY },
+		{ "completer_retry_err", RIG_RETRY },	  { "local_ack_timeout_err", RIG_TIMEOUT },
 	};
 	struct rig_port port = { .transport = _i == 8 ? RIG_INFINIBAND : RIG_ROCE };
 

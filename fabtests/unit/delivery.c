@@ -1,52 +1,87 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* What the counts of packets say was lost, duplicated or never sent. */
-#include "unit.h"
+#include "evidence.h"
 #include "qualify/delivery.h"
 
-static struct delivery deliver(enum delivery_unit unit, uint64_t frames, uint64_t received)
+static void count(int port, enum rig_counter_role role, int64_t rise)
 {
-	struct delivery_meter meter = { .start = { unit, { 50, 50 }, { 70, 70 }, { { true, 90 } } },
-					.spare_duplicates = { unit == DELIVERY_SEGMENTS } };
-	struct delivery_counts finish = {
-		unit, { 1050, 50 }, { 70 + received, 70 }, { { true, 90 + frames } }
-	};
+	rig_foreach(series, entry_at(port)->series) {
+		if (series->counter.role == role) {
+			series->readings.items[1].value = rise;
+			return;
+		}
+	}
+}
 
-	return delivery_take(&meter, &finish, true);
+/* Port 0 has sent 1,000 packets. */
+static struct delivery deliver(int64_t frames, int64_t received)
+{
+	struct rig_passage way[2];
+
+	for (int in_packets = 0; in_packets < 2; in_packets++) {
+		count(0, in_packets ? RIG_ACTIVITY_PACKETS : RIG_ACTIVITY, 1000);
+		count(1, in_packets ? RIG_TAKEN_IN_PACKETS : RIG_TAKEN_IN, received);
+	}
+	count(0, RIG_WIRE_PACKETS, frames);
+	for (int side = 0; side < 2; side++)
+		way[side] =
+			rig_find_passage(&ledger, question.interval, port_at(side), port_at(!side));
+	return delivery_of(DELIVERY_PACKETS, way);
 }
 
 START_TEST(packets_are_accounted_for)
 {
-	struct delivery whole = deliver(DELIVERY_PACKETS, 1002, 1000);
+	struct delivery whole;
 
+	begin_evidence("rxe", 2);
+	whole = deliver(1002, 1000);
 	ck_assert(delivery_is_whole(&whole));
-	ck_assert_uint_eq(deliver(DELIVERY_PACKETS, 1002, 999).lost[0], 1);
-	ck_assert_uint_eq(deliver(DELIVERY_PACKETS, 1000, 1001).duplicated[0], 1);
-	ck_assert_uint_eq(deliver(DELIVERY_PACKETS, 982, 980).never_left[0], 20);
-	ck_assert_uint_eq(deliver(DELIVERY_PACKETS, 982, 980).lost[0], 0);
-	ck_assert_uint_eq(deliver(DELIVERY_PACKETS, 980, 900).lost[0], 80);
-	ck_assert_uint_eq(deliver(DELIVERY_SEGMENTS, 1000, 1001).duplicated[0], 0);
-	ck_assert_uint_eq(deliver(DELIVERY_SEGMENTS, 1000, 1002).duplicated[0], 2);
-	ck_assert_int_eq(deliver(DELIVERY_BYTES, 1000, 1000).unit, DELIVERY_BYTES);
-	ck_assert_int_eq(deliver(DELIVERY_BYTES, 1000, 996).unit, DELIVERY_UNKNOWN);
-	ck_assert_int_eq(deliver(DELIVERY_PACKETS, 1000, (uint64_t)-1).unit, DELIVERY_UNKNOWN);
+	ck_assert_uint_eq(deliver(1002, 999).lost[0], 1);
+	ck_assert_uint_eq(deliver(1000, 1001).duplicated[0], 1);
+	ck_assert_uint_eq(deliver(982, 980).never_left[0], 20);
+	ck_assert_uint_eq(deliver(982, 980).lost[0], 0);
+	ck_assert_uint_eq(deliver(980, 900).lost[0], 80);
+	ck_assert_int_eq(deliver(1000, RIG_UNKNOWN).unit, DELIVERY_UNKNOWN);
+	free_evidence();
+}
+END_TEST
+
+static const struct {
+	const char *drivers[2];
+	bool counts_packets;
+} pairs[] = {
+	{ { "mlx5_core", "mlx5_core" }, true }, { { "ice", "ice" }, true },
+	{ { "bnxt_en", "i40e" }, true },	{ { "mlx5_core", "mlx4_core" } },
+	{ { "infiniband", "infiniband" } },
+};
+
+START_TEST(a_card_that_counts_packets_shows_one_that_is_lost)
+{
+	begin_mixed_evidence(pairs[_i].drivers, 2);
+	ck_assert_int_eq(deliver(0, 999).unit,
+			 pairs[_i].counts_packets ? DELIVERY_PACKETS : DELIVERY_UNKNOWN);
+	ck_assert_uint_eq(deliver(0, 999).lost[0], pairs[_i].counts_packets);
+	free_evidence();
 }
 END_TEST
 
 static struct delivery take(struct delivery_meter *meter, uint64_t sent, uint64_t received,
 			    bool is_settled)
 {
-	return delivery_take(meter,
-			     &(struct delivery_counts){ meter->start.unit, { sent }, { received } },
-			     is_settled);
+	struct delivery interval = delivery_of(
+		meter->unit, (struct rig_passage[]){ { true, sent, received }, { true } });
+
+	delivery_take(meter, &interval, is_settled);
+	return interval;
 }
 
 START_TEST(a_later_duplicate_does_not_cancel_a_loss)
 {
-	struct delivery_meter meter = { .start.unit = DELIVERY_PACKETS };
+	struct delivery_meter meter = { .unit = DELIVERY_PACKETS };
 	struct delivery delivery;
 
 	take(&meter, 1000, 980, true);
-	delivery = take(&meter, 2000, 2000, true);
+	delivery = take(&meter, 1000, 1020, true);
 	ck_assert(delivery.lost[0] == 20 && delivery.duplicated[0] == 20);
 	ck_assert(delivery.sent[0] == 2000 && delivery.received[0] == 2000);
 }
@@ -54,53 +89,55 @@ END_TEST
 
 START_TEST(packets_that_were_not_waited_for_can_still_arrive)
 {
-	struct delivery_meter meter = { .start.unit = DELIVERY_PACKETS };
+	struct delivery_meter meter = { .unit = DELIVERY_PACKETS };
 	struct delivery delivery = take(&meter, 1000, 980, false);
 
 	ck_assert_uint_eq(delivery.lost[0], 20);
 	delivery = take(&meter, 2000, 2000, true);
-	ck_assert(delivery_is_whole(&delivery));
+	ck_assert(delivery_is_whole(&delivery) && delivery.sent[0] == 2000);
 }
 END_TEST
 
 START_TEST(a_sockets_spare_duplicate_is_spent_once)
 {
-	struct delivery_meter meter = { .start.unit = DELIVERY_SEGMENTS,
-					.spare_duplicates = { 1 } };
+	struct delivery_meter meter = { .unit = DELIVERY_SEGMENTS, .spare_duplicates = { 1 } };
 
 	ck_assert_uint_eq(take(&meter, 1000, 1001, true).duplicated[0], 0);
-	ck_assert_uint_eq(take(&meter, 2000, 2002, true).duplicated[0], 1);
+	ck_assert_uint_eq(take(&meter, 1000, 1001, true).duplicated[0], 1);
 }
 END_TEST
 
-START_TEST(bytes_that_differed_once_prove_nothing)
+START_TEST(an_interval_that_was_not_counted_spoils_the_whole)
 {
-	struct delivery_meter meter = { .start.unit = DELIVERY_BYTES };
-	struct delivery_counts later = { DELIVERY_BYTES, { 2000 }, { 1980 } };
+	struct delivery_meter meter = { .unit = DELIVERY_PACKETS };
+	struct delivery uncounted = delivery_of(meter.unit, (struct rig_passage[2]){ 0 });
 
-	take(&meter, 1000, 980, true);
-	ck_assert_int_eq(delivery_take(&meter, &later, true).unit, DELIVERY_UNKNOWN);
+	delivery_take(&meter, &uncounted, true);
+	ck_assert_int_eq(take(&meter, 1000, 1000, true).unit, DELIVERY_UNKNOWN);
 }
 END_TEST
 
 START_TEST(the_counts_show_a_loop_inside_one_port)
 {
-	struct delivery_meter meter = { .start = { DELIVERY_PACKETS, .frames = { { true } } } };
+	struct delivery_meter meter = { .unit = DELIVERY_PACKETS };
 	/* a looped 7 packets; or the cable lost 7 of a's, and duplicated 7 of b's. */
-	struct delivery_counts counts = {
-		DELIVERY_PACKETS, { 1007, 100 }, { 1000, 107 }, { { true, _i ? 1000 : 1007 } }
-	};
+	struct delivery interval =
+		delivery_of(meter.unit, (struct rig_passage[]){ { true, 1007, 1000, _i ? 7 : 0 },
+								{ true, 100, 107 } });
 
-	ck_assert(delivery_take(&meter, &counts, true).is_shared == _i);
+	delivery_take(&meter, &interval, true);
+	ck_assert(interval.is_shared == _i);
 }
 END_TEST
 
 UNIT_GROUP(delivery)
 {
 	tcase_add_test(tests, packets_are_accounted_for);
+	tcase_add_loop_test(tests, a_card_that_counts_packets_shows_one_that_is_lost, 0,
+			    ARRAY_SIZE(pairs));
 	tcase_add_test(tests, a_later_duplicate_does_not_cancel_a_loss);
 	tcase_add_test(tests, packets_that_were_not_waited_for_can_still_arrive);
 	tcase_add_test(tests, a_sockets_spare_duplicate_is_spent_once);
-	tcase_add_test(tests, bytes_that_differed_once_prove_nothing);
+	tcase_add_test(tests, an_interval_that_was_not_counted_spoils_the_whole);
 	tcase_add_loop_test(tests, the_counts_show_a_loop_inside_one_port, 0, 2);
 }

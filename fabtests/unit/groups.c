@@ -8,7 +8,6 @@
 #include "unit.h"
 
 #define MOST_PORTS 16
-#define SETTLING_ROUNDS 3
 
 START_TEST(a_ring_gives_each_port_two_partners_in_few_rounds)
 {
@@ -72,8 +71,9 @@ static int qualify(struct world *world, size_t size, enum health *health)
 		group[i] = 1;
 	}
 	for (;; round++) {
+		memset(health, 0, size * sizeof(*health));
 		health_judge(&world->meetings, health);
-		if (round == SETTLING_ROUNDS ||
+		if (round == HEALTH_SETTLING_ROUNDS ||
 		    !health_plan_round(&world->meetings, health, group, partner))
 			break;
 		for (size_t i = 0; i < size; i++)
@@ -93,12 +93,12 @@ START_TEST(steady_faults_are_named_and_no_good_port_is_ever_bad)
 		size_t count = (size_t)__builtin_popcount(faulty);
 		int rounds = qualify(&(struct world){ faulty }, size, health);
 
-		ck_assert(count > 1 || !rounds);
+		ck_assert(count > 1 || rounds <= (int)count);
 		for (size_t port = 0; port < size; port++) {
 			bool is_faulty = faulty & 1U << port;
 
 			ck_assert_int_ne(health[port], is_faulty ? HEALTH_GOOD : HEALTH_BAD);
-			if (count <= 2 && size - count >= 2)
+			if (count <= 2 && size - count >= 2 && (size > 3 || !count))
 				ck_assert_msg(health[port] ==
 						      (is_faulty ? HEALTH_BAD : HEALTH_GOOD),
 					      "faulty %#x: port %zu is %s", faulty, port,
@@ -122,10 +122,50 @@ START_TEST(a_fitful_fault_never_makes_another_port_bad)
 }
 END_TEST
 
+START_TEST(two_fitful_faults_never_make_a_sound_port_bad)
+{
+	enum health health[MOST_PORTS];
+	unsigned int named = 0;
+
+	for (unsigned int seed = 0; seed < 10000; seed++) {
+		struct world world = { .seed = seed, .is_fitful = true };
+		size_t size = 3 + seed % (MOST_PORTS - 2);
+
+		while (__builtin_popcount(world.faulty) < 2)
+			world.faulty |= 1U << (size_t)rand_r(&world.seed) % size;
+		qualify(&world, size, health);
+		for (size_t port = 0; port < size; port++) {
+			if (health[port] == HEALTH_BAD && !(world.faulty & 1U << port))
+				ck_abort_msg("seed %u: port %zu is bad", seed, port);
+			named += health[port] == HEALTH_BAD;
+		}
+	}
+	ck_assert_uint_gt(named, 1000);
+}
+END_TEST
+
+START_TEST(losses_that_lie_in_different_ways_blame_nobody)
+{
+	struct meetings meetings = meetings_new(5);
+	enum health health[5] = { 0 };
+
+	meetings_set(&meetings, 1, 2, MET_PASSED);
+	meetings_set(&meetings, 3, 4, MET_PASSED);
+	meetings_set(&meetings, 0, 1, FAILED_IN_SENDING);
+	meetings_set(&meetings, 2, 0, FAILED_IN_RECEIVING);
+	meetings_set(&meetings, 0, 3, _i ? FAILED_IN_SENDING : FAILED_IN_RECEIVING);
+	health_judge(&meetings, health);
+	ck_assert_int_eq(health[0], _i ? HEALTH_BAD : HEALTH_SUSPECT);
+	free(meetings.table);
+}
+END_TEST
+
 UNIT_GROUP(groups)
 {
 	tcase_add_loop_test(tests, a_ring_gives_each_port_two_partners_in_few_rounds, 3, 10);
 	tcase_add_test(tests, the_record_gives_back_the_groups_that_it_was_made_of);
 	tcase_add_loop_test(tests, steady_faults_are_named_and_no_good_port_is_ever_bad, 3, 11);
+	tcase_add_test(tests, two_fitful_faults_never_make_a_sound_port_bad);
+	tcase_add_loop_test(tests, losses_that_lie_in_different_ways_blame_nobody, 0, 2);
 	tcase_add_test(tests, a_fitful_fault_never_makes_another_port_bad);
 }

@@ -9,7 +9,7 @@
 #define MESSAGE_BYTES 65536
 
 static struct suite suite;
-static struct suite_round evidence;
+static struct suite_round *evidence;
 static json_t *report;
 
 static struct suite_loop *loop_at(int n)
@@ -25,16 +25,25 @@ static void begin(const char *driver)
 	suite = (struct suite){ &rig,
 				{ .sizes = { { MESSAGE_BYTES }, 1 }, .verify = VERIFY_SAMPLE },
 				.is_finished = true };
-	evidence = (struct suite_round){ .error_interval = question.interval, .is_finished = true };
 	suite.options.direction[BOTH_WAYS] = suite.options.operation[OP_WRITE] = true;
+	*cli_append(suite.rounds) = evidence = cli_need(malloc(sizeof(*evidence)));
+	*evidence =
+		(struct suite_round){ .error_interval = question.interval, .is_finished = true };
+	for (int n = 0; n < 4; n++)
+		*cli_append(suite.ports) = (struct suite_port){ .port = port_at(n),
+								.is_named = true,
+								.group = 1 + (size_t)n / 2,
+								.reaches_its_group = true,
+								.may_end_a_cable = true };
 	for (int n = 0; n < 4; n += 2) {
 		struct suite_loop *loop = cli_append(suite.loops);
 
 		loop->suite = &suite;
-		loop->round = &evidence;
+		loop->round = evidence;
 		loop->name = rig_format("loop%d", n / 2);
 		for (int side = 0; side < 2; side++) {
 			port_at(n + side)->speed_mbps = 100000;
+			loop->member[side] = (size_t)(n + side);
 			loop->path.port[side] = port_at(n + side);
 			loop->path.addr[side] =
 				&rig.addrs.items[rig.addrs.count - 4 + (size_t)(n + side)];
@@ -90,22 +99,31 @@ static struct rig_text expect(enum suite_outcome outcome)
 	struct rig_text reasons = { "" };
 
 	judge_evidence();
-	evidence.collector.ledger = ledger;
+	evidence->collector.ledger = ledger;
 	suite_judge(&suite);
 	report = suite_json(&suite);
 	member_foreach(reason, item("loops", 1), "reasons")
 		rig_join(&reasons, " ", json_string_value(reason));
 	ck_assert_msg(suite.outcome == outcome, "outcome %d: %s", suite.outcome, reasons.text);
 	ck_assert(form_says(suite_print, "FAIL") == (outcome == SUITE_FAILED));
+	ck_assert(form_says(suite_print, "CROSSING") && form_says(page_write_test, "CROSSING") &&
+		  form_says(suite_write_junit, "crossing: pass"));
 	ck_assert(form_says(page_write_test, "FAIL") == (outcome == SUITE_FAILED));
 	ck_assert(form_says(suite_write_junit, "<failure") == (outcome == SUITE_FAILED));
-	ck_assert(form_says(suite_write_junit, "<error") == (outcome == SUITE_UNDECIDED));
+	ck_assert(outcome == SUITE_FAILED ||
+		  form_says(suite_write_junit, "<error") == (outcome == SUITE_UNDECIDED));
 	ck_assert(form_says(suite_print, "\nCANNOT TELL\n") == (outcome == SUITE_UNDECIDED));
 	ck_assert(member_is_true(item("loops", 0), "passed"));
 	ck_assert(member_is_true(item("results", 0), "passed"));
-	ck_assert(member_is_true(item("loops", 1), "passed") == (outcome == SUITE_PASSED));
-	ck_assert(json_equal(json_object_get(report, "a"),
-			     json_object_get(item("loops", outcome != SUITE_PASSED), "a")));
+	ck_assert_int_eq(suite_worse(member_outcome(item("loops", 1)),
+				     suite_worse(member_outcome(item("ports", 2)),
+						 member_outcome(item("ports", 3)))),
+			 outcome);
+	ck_assert(json_equal(
+		json_object_get(report, "a"),
+		json_object_get(item("loops", outcome != SUITE_PASSED &&
+						      member_outcome(item("loops", 1)) == outcome),
+				"a")));
 	return reasons;
 }
 
@@ -113,7 +131,7 @@ static void end(void)
 {
 	json_decref(report);
 	report = NULL;
-	evidence.collector.ledger = (struct rig_ledger){ 0 };
+	evidence->collector.ledger = (struct rig_ledger){ 0 };
 	suite_free(&suite);
 	free_evidence();
 }
@@ -171,6 +189,8 @@ START_TEST(each_counter_fails_under_its_own_name)
 		{ "rx_discards_phy", "Drops by congestion: 2 " },
 		{ "outbound_pci_buffer_overflow", "Drops in the host: 2 " },
 		{ "packet_seq_err", "Retries, with no count to tell late from lost: 2 ", true },
+		{ "rx_icrc_encapsulated", "Cable errors: 2 ", true },
+		{ "local_ack_timeout_err", "ACKs that timed out: 2 ", true },
 		{ RIG_FEC_CORRECTED },
 		{ "rx_pause_ctrl_phy" },
 	};
@@ -180,7 +200,8 @@ START_TEST(each_counter_fails_under_its_own_name)
 	loop_at(1)->delivery = (struct delivery){ 0 };
 	raise_counter(2, cases[_i].counter, 2);
 	reasons = expect(cases[_i].reason ? SUITE_FAILED : SUITE_PASSED);
-	ck_assert_uint_eq(json_array_size(json_object_get(report, "reasons")), !!cases[_i].reason);
+	ck_assert_uint_eq(json_array_size(json_object_get(item("loops", 1), "reasons")),
+			  !!cases[_i].reason);
 	assert_says(reasons, cases[_i].reason ? cases[_i].reason : "");
 	ck_assert_uint_eq(error_rate_errors(&loop_at(1)->judged.error_rate),
 			  cases[_i].is_of_bits ? 2 : 0);
@@ -209,6 +230,7 @@ static const struct {
 	{ "i40e", { 0 }, { "rx_errors", "rx_crc_errors" } },
 	{ "bnxt_en", { 0 }, { "rx_crc_errors", "rx_pcs_symbol_err" } },
 	{ "cxgb4", { 0 }, { "rx_errors", "rx_crc_errors" } },
+	{ "cxgb4", { 0 }, { "rx_bg2_frames_dropped" } },
 	{ "infiniband", { 0 }, { "symbol_error", "port_rcv_errors" } },
 };
 
@@ -322,6 +344,144 @@ START_TEST(what_was_not_shown_never_passes)
 }
 END_TEST
 
+static void take_evidence_away(enum check_id id)
+{
+	switch (id) {
+	case CHECK_LINK:
+		rig_foreach(series, entry_at(2)->series)
+			if (series->counter.counts_flaps)
+				series->readings.items[0].value = RIG_UNKNOWN;
+		break;
+	case CHECK_SPEED:
+		suite.ports.items[2].has_no_link = true;
+		suite.ports.items[2].is_named = false;
+		suite.options.is_waived[CHECK_LINK] = true;
+		break;
+	case CHECK_TESTED:
+		suite.ports.items[2].left_out = rig_format("It was busy.");
+		suite.ports.items[2].is_named = false;
+		break;
+	case CHECK_CROSSING:
+		raise_counter(2, "tx_bytes_phy", INT32_MIN);
+		break;
+	case CHECK_DELIVERY:
+		loop_at(1)->delivery = (struct delivery){ 0 };
+		rig_foreach(series, entry_at(3)->series)
+			if (series->counter.error_class == RIG_RETRY)
+				series->readings.items[0].value = RIG_UNKNOWN;
+		break;
+	case CHECK_PAYLOAD:
+		loop_at(1)->cases.items->checks.checked_bytes = 0;
+		break;
+	case CHECK_ERRORS:
+		raise_counter(2, "rx_discards_phy", RIG_UNKNOWN);
+		break;
+	default:
+		suite.options.max_latency = 1;
+		loop_at(0)->cases.items->shows_latency = false;
+	}
+}
+
+static void break_check(enum check_id id)
+{
+	switch (id) {
+	case CHECK_LINK:
+		raise_counter(2, RIG_FLAPS, 1);
+		suite.options.is_waived[CHECK_ERRORS] = true;
+		break;
+	case CHECK_SPEED:
+		rig_foreach(port, suite.ports)
+			port->group = 1;
+		loop_at(1)->cards[0].link_bps = 99e9;
+		break;
+	case CHECK_TESTED:
+		suite.ports.items[2].left_out = rig_format("It cannot be used.");
+		break;
+	case CHECK_CROSSING:
+		loop_at(1)->cases.items->seconds /= 2;
+		break;
+	case CHECK_DELIVERY:
+		loop_at(1)->delivery.lost[0] = 1;
+		break;
+	case CHECK_PAYLOAD:
+		loop_at(1)->cases.items->checks.wrong_bytes = 1;
+		break;
+	case CHECK_ERRORS:
+		/* With every packet accounted for. */
+		raise_counter(2, "local_ack_timeout_err", 20);
+		break;
+	default:
+		suite.options.min_bandwidth = 80e9;
+		loop_at(1)->cases.items->seconds *= 2;
+	}
+}
+
+/* No other check of the second loop and its first port objects. */
+static void assert_only(enum check_id id, const char *result)
+{
+	bool is_listed = false;
+
+	for (int of_port = 0; of_port < 2; of_port++) {
+		member_foreach(check, of_port ? item("ports", 2) : item("loops", 1), "checks") {
+			bool is_it = !strcmp(member_text(check, "id"), check_ids[id]);
+
+			is_listed |= is_it;
+			ck_assert_msg(is_it ? !strcmp(member_text(check, "result"), result)
+					    : !!strstr("pass waived", member_text(check, "result")),
+				      "%s: %s", member_text(check, "id"),
+				      member_text(check, "reason"));
+			ck_assert(!is_it || *member_text(check, "reason"));
+		}
+	}
+	ck_assert(is_listed);
+}
+
+START_TEST(a_check_without_its_evidence_cannot_tell)
+{
+	begin("mlx5_core");
+	take_evidence_away(_i);
+	expect(SUITE_UNDECIDED);
+	assert_only(_i, "unknown");
+	end();
+}
+END_TEST
+
+START_TEST(a_broken_check_fails)
+{
+	begin("mlx5_core");
+	break_check(_i);
+	expect(SUITE_FAILED);
+	assert_only(_i, "fail");
+	end();
+}
+END_TEST
+
+START_TEST(a_waived_check_decides_nothing_and_is_shown)
+{
+	begin("mlx5_core");
+	break_check(_i);
+	if (suite_waive_checks(&suite.options, check_ids[_i])) {
+		expect(SUITE_PASSED);
+		assert_only(_i, "waived");
+		ck_assert(form_says(suite_print, "waived") &&
+			  form_says(page_write_test, "waived") &&
+			  form_says(suite_write_junit, "waived"));
+	} else {
+		ck_assert(_i == CHECK_CROSSING || _i == CHECK_PAYLOAD);
+	}
+	end();
+}
+END_TEST
+
+START_TEST(irdmas_retransmissions_say_nothing_of_roce)
+{
+	begin("ice");
+	loop_at(1)->delivery = (struct delivery){ 0 };
+	assert_says(expect(SUITE_UNDECIDED), "a loss would not show");
+	end();
+}
+END_TEST
+
 START_TEST(a_suite_without_loops_fails)
 {
 	suite = (struct suite){ &rig };
@@ -368,8 +528,8 @@ static const struct {
 	{ "infiniband", { "excessive_buffer_overrun_errors" }, FAULT_CONGESTION },
 	{ "infiniband", { "out_of_sequence", "packet_seq_err" }, FAULT_UNEXPLAINED_RETRIES },
 	{ "mlx4_core", { "rx_errors", "rq_num_oos", "sq_num_oos" }, FAULT_CABLE },
-	{ "bnxt_en", { "to_retransmits" }, FAULT_UNEXPLAINED_RETRIES },
-	{ "bnxt_en", { "local_ack_timeout_err" }, FAULT_UNEXPLAINED_RETRIES },
+	{ "bnxt_en", { "to_retransmits" }, FAULT_TIMEOUT },
+	{ "bnxt_en", { "local_ack_timeout_err" }, FAULT_TIMEOUT },
 	{ "i40e", { "port.rx_dropped" }, FAULT_CONGESTION },
 };
 
@@ -416,6 +576,7 @@ START_TEST(a_much_slower_direction_gets_a_note_and_fails_nothing)
 	begin("mlx5_core");
 	forth = *loop_at(1)->cases.items;
 	forth.direction = A_TO_B;
+	forth.seconds *= 2;
 	*cli_append(loop_at(1)->cases) = forth;
 	forth.direction = B_TO_A;
 	forth.seconds *= _i ? 47.0 / 7 : 1.1;
@@ -436,11 +597,15 @@ UNIT_GROUP(outcome)
 	tcase_add_loop_test(tests, beside_other_traffic_only_the_cables_own_faults_fail, 0, 4);
 	tcase_add_test(tests, late_packets_pass_and_are_shown);
 	tcase_add_loop_test(tests, one_lost_packet_fails_its_own_loop, 0, 2);
-	tcase_add_loop_test(tests, each_counter_fails_under_its_own_name, 0, 8);
+	tcase_add_loop_test(tests, each_counter_fails_under_its_own_name, 0, 10);
 	tcase_add_loop_test(tests, packets_that_never_left_are_the_hosts_unless_the_link_fell, 0,
 			    2);
 	tcase_add_test(tests, the_hosts_tcp_counters_fail_only_the_loop_that_resent);
 	tcase_add_loop_test(tests, what_was_not_shown_never_passes, 0, 7);
+	tcase_add_loop_test(tests, a_check_without_its_evidence_cannot_tell, 0, CHECKS);
+	tcase_add_loop_test(tests, a_broken_check_fails, 0, CHECKS);
+	tcase_add_loop_test(tests, a_waived_check_decides_nothing_and_is_shown, 0, CHECKS);
+	tcase_add_test(tests, irdmas_retransmissions_say_nothing_of_roce);
 	tcase_add_test(tests, a_suite_without_loops_fails);
 	tcase_add_test(tests, rate_bounds_know_the_ceiling);
 }

@@ -233,6 +233,8 @@ static const struct {
 	{ "nic2,nic3 nic0,nic1", "nic0,nic1 nic2,nic3", true, NULL, "nic2,nic3 nic0,nic1" },
 	{ "nic0,nic1 nic2,nic3", "nic0,nic2 nic1,nic3", true, NULL, "nic0,nic2 nic1,nic3" },
 	{ "eth0,gone", "nic0,nic1", true, "nic0,nic1", "nic0,nic1 nic0,gone" },
+	{ "nic0,nic1", "nic2,nic3", true, "nic2,nic3", "nic0,nic1 nic2,nic3" },
+	{ "nic0,gone", "nic2,nic3", true, "nic2,nic3", "nic2,nic3 nic0,gone" },
 	{ "nic0,nic1", "nic2,nic3", false, "nic2,nic3", "nic0,nic1 nic2,nic3" },
 };
 

@@ -5,7 +5,7 @@
 
 #include "model/snapshot.h"
 
-#define RIG_MAX_DRIVER_COUNTERS 48
+#define RIG_MAX_DRIVER_COUNTERS 56
 /* The unit of a counter that counts no bytes. */
 #define RIG_PACKETS 0
 
@@ -60,6 +60,8 @@ enum rig_error_class {
 	RIG_CONGESTION, /* a port's buffers were full */
 	RIG_HOST_DROP,	/* the host did not take a packet in time, or could not send one */
 	RIG_RETRY,	/* the transport saw a gap or sent again; a packet was lost, or only late */
+	RIG_TIMEOUT,	/* a card waited for an ACK in vain */
+	RIG_PATH,	/* a packet was damaged before it reached this link, as in a switch */
 	RIG_ERROR_CLASSES,
 };
 
@@ -75,6 +77,7 @@ struct rig_counter {
 	int bits; /* set if it stops at the greatest value of so many bits */
 	enum rig_error_class error_class;
 	bool counts_flaps; /* and not damaged packets */
+	bool is_iwarps;	   /* it stands still on RoCE */
 };
 
 /* A row of the table, or what calibration has made of one. */

@@ -28,6 +28,7 @@
 
 #define ERROR(class, source, name) { RIG_ERROR, source, name, .error_class = (class) }
 #define FLAPS(source, name) { RIG_ERROR, source, name, .error_class = RIG_CABLE, .counts_flaps = true }
+#define TCP_RETRIES(name) { RIG_ERROR, RIG_HW_COUNTERS, name, .error_class = RIG_RETRY, .is_iwarps = true }
 #define BENIGN(class, source, name) { RIG_BENIGN, source, name, .error_class = (class) }
 
 /* Any Ethernet driver may have these. What FEC corrects has cost no packet. */
@@ -49,7 +50,7 @@
 	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "out_of_sequence"), \
 	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "packet_seq_err"), \
 	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "implied_nak_seq_err"), \
-	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "local_ack_timeout_err"), \
+	ERROR(RIG_TIMEOUT, RIG_HW_COUNTERS, "local_ack_timeout_err"), \
 	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "duplicate_request"), \
 	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "roce_adp_retrans"), \
 	BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "rnr_nak_retry_err")
@@ -74,8 +75,8 @@
 	NETDEV_ERRORS, \
 	ERROR(RIG_HOST_DROP, RIG_HW_COUNTERS, "ip4InDiscards"), \
 	ERROR(RIG_HOST_DROP, RIG_HW_COUNTERS, "ip6InDiscards"), \
-	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "tcpRetransSegs"), \
-	ERROR(RIG_RETRY, RIG_HW_COUNTERS, "RetransSegs")
+	TCP_RETRIES("tcpRetransSegs"), \
+	TCP_RETRIES("RetransSegs")
 
 static const struct rig_driver drivers[] = {
 	{ CARD(""),
@@ -147,6 +148,7 @@ static const struct rig_driver drivers[] = {
 			ERROR(RIG_CABLE, RIG_ETHTOOL, "rx_crc_errors_phy"),
 			ERROR(RIG_CABLE, RIG_ETHTOOL, "rx_symbol_err_phy"),
 			ERROR(RIG_CABLE, RIG_ETHTOOL, "rx_pcs_symbol_err_phy"),
+			ERROR(RIG_PATH, RIG_HW_COUNTERS, "rx_icrc_encapsulated"),
 			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "rx_discards_phy"),
 			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "tx_discards_phy"),
 			ERROR(RIG_HOST_DROP, RIG_ETHTOOL, "outbound_pci_buffer_overflow"),
@@ -208,7 +210,7 @@ static const struct rig_driver drivers[] = {
 			ERROR(RIG_CABLE, RIG_ETHTOOL, "rx_pcs_symbol_err"),
 			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "rx_stat_discard"),
 			ERROR(RIG_HOST_DROP, RIG_HW_COUNTERS, "rx_roce_discards"),
-			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "to_retransmits"),
+			ERROR(RIG_TIMEOUT, RIG_HW_COUNTERS, "to_retransmits"),
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "seq_err_naks_rcvd"),
 			ERROR(RIG_RETRY, RIG_HW_COUNTERS, "oos_drop_count"),
 			BENIGN(RIG_HOST_DROP, RIG_HW_COUNTERS, "rnr_naks_rcvd"),
@@ -222,8 +224,13 @@ static const struct rig_driver drivers[] = {
 		.counters = {
 			WIRE_BYTES(RIG_ETHTOOL, "tx_octets_ok", "rx_octets_ok"),
 			NETDEV_ERRORS,
-			/* The driver sums the overflows of the port's buffers here. */
-			ERROR(RIG_CONGESTION, RIG_NETDEV, "rx_dropped"),
+			/* Not the netdev's rx_dropped, which has unknown protocols such as LLDP. */
+			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "rx_bg0_frames_dropped"),
+			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "rx_bg1_frames_dropped"),
+			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "rx_bg2_frames_dropped"),
+			ERROR(RIG_CONGESTION, RIG_ETHTOOL, "rx_bg3_frames_dropped"),
+			TCP_RETRIES("ip4RetransSegs"),
+			TCP_RETRIES("ip6RetransSegs"),
 			LINK_COUNTERS,
 		},
 	},
@@ -249,7 +256,7 @@ static const struct rig_driver infiniband = {
 		{ RIG_INSIDE, RIG_ETHTOOL, "vport_loopback_bytes", 1 },
 		PORT_ERROR(RIG_CABLE, "symbol_error", 16),
 		PORT_ERROR(RIG_CABLE, "port_rcv_errors", 16),
-		PORT_ERROR(RIG_CABLE, "port_rcv_remote_physical_errors", 16),
+		PORT_ERROR(RIG_PATH, "port_rcv_remote_physical_errors", 16),
 		PORT_ERROR(RIG_CABLE, "local_link_integrity_errors", 4),
 		PORT_ERROR(RIG_CONGESTION, "excessive_buffer_overrun_errors", 4),
 		PORT_ERROR(RIG_CONGESTION, "port_xmit_discards", 16),

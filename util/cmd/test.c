@@ -30,7 +30,8 @@ static struct report_file files[REPORT_FILES] = {
 	[JUNIT_FILE] = { "--junit", suite_write_junit },
 	[HTML_FILE] = { "--html", page_write_test },
 };
-static struct suite suite = { .lock = PTHREAD_MUTEX_INITIALIZER };
+static struct suite suite = { .options.class = { SUITE_NO_CLASS, SUITE_NO_CLASS },
+			      .lock = PTHREAD_MUTEX_INITIALIZER };
 static atomic_bool files_are_safe;
 static bool all_loops;
 static const char *ledger_path;
@@ -143,7 +144,11 @@ static void plan(void)
 
 	if (!all)
 		settle_ports(suite.rig, NULL);
-	suite_choose_loops(&suite, cli.ports, all);
+	suite_choose_ports(&suite, cli.ports, all);
+	suite_choose_class(&suite);
+	suite_plan_rounds(&suite);
+	if (cli.ports || !all)
+		suite_note_left_out(&suite);
 	rig_foreach(loop, suite.loops) {
 		for (int side = 0; side < 2 && !loop_is_refused(loop); side++) {
 			cpu_set_t near = engine_cpus_near(loop->path.port[side]);
@@ -206,6 +211,11 @@ static bool parse_operations(const char *list)
 static bool parse_directions(const char *list)
 {
 	return suite_choose_directions(&suite.options, list);
+}
+
+static bool parse_waivers(const char *list)
+{
+	return suite_waive_checks(&suite.options, list);
 }
 
 static bool parse_sizes(const char *list)
@@ -272,12 +282,13 @@ static const struct cli_option options[] = {
 	  .count = &suite.options.queues, .least = 1, .most = ENGINE_MAX_QUEUES },
 	{ "threads", "N", "workers for each side, up to 256 (the same)",
 	  .count = &suite.options.threads, .least = 1, .most = ENGINE_MAX_THREADS },
-	{ "tclass", "N", "the traffic class, 0 to 255: four times the DSCP, plus ECN (0)",
+	{ "tclass", "N",
+	  "the traffic class, 0 to 255: four times the DSCP, plus ECN (the lossless one, else 0)",
 	  .count = &suite.options.class.tclass, .most = 255 },
-	{ "sl", "N", "the service level, 0 to 15; on RoCE the VLAN priority (0)",
+	{ "sl", "N", "the service level, 0 to 15; on RoCE the VLAN priority (the same)",
 	  .count = &suite.options.class.sl, .most = 15 },
-	{ "verify", "sample|all", "all checks every byte moved (sample; in a burn-in, all)",
-	  .parse = parse_verify, .takes = "sample or all", .choices = "sample all" },
+	{ "verify", "sample|all", "all checks every byte moved (all)", .parse = parse_verify,
+	  .takes = "sample or all", .choices = "sample all" },
 	{ "duration", "TIME", "burn in for so long, such as 30s, 10m or 2h",
 	  .seconds = &suite.options.duration },
 	{ "min-bandwidth", "RATE", "fail below it at the largest size: 90Gb/s, or 90% of the link",
@@ -292,6 +303,11 @@ static const struct cli_option options[] = {
 	  .parse = parse_errors, .takes = "a whole number such as 0 or 10" },
 	{ "max-ber", "RATE", "run until the bit error rate is shown to be below it, such as 1e-12",
 	  .parse = parse_ber, .takes = "a rate from 1e-20 up to 1, such as 1e-12" },
+	{ "waive", "LIST", "checks that are to decide nothing, such as speed",
+	  .parse = parse_waivers,
+	  .takes = "link, speed, tested, delivery, errors, bounds, or a list of them; never "
+		   "crossing or payload",
+	  .choices = "link speed tested delivery errors bounds" },
 	{ "label", "KEY=VALUE", "put it into every report; may be repeated", .parse = parse_label,
 	  .takes = "a key, = and a value, such as cable=A17" },
 	{ "all", NULL, "every port, and name those at fault", .flag = &all_loops },

@@ -109,12 +109,14 @@ static int up(char **arguments)
 	is_whole = found && cabling_is_whole(&work, cli.ports, &groups);
 	/* Named ports are recorded even if none works, or a reboot would hide a dead one. */
 	if (!dry_run && (going || (found && cli.ports))) {
-		/* The soft devices of a run that failed are about to be undone, with their names.
-		 */
+		bool is_probed = !cli.ports && (!work.rig.recorded.count || journal_is_probed());
+
+		/* A run that failed is about to undo its soft devices, and so their names. */
 		if (!going && soft)
 			cabling.loops.count = 0;
 		record_merge(&work.rig, &cabling, going, cli.ports);
-		if (!journal_record_loops(&work.rig, &work.findings))
+		if (!journal_set_probed(is_probed, &work.findings) ||
+		    !journal_record_loops(&work.rig, &work.findings))
 			going = false;
 		else if (!going || !is_whole)
 			work_remark("All these ports are recorded, and test --all expects them to "

@@ -69,15 +69,20 @@ static bool stays_still(struct rig_ledger *ledger)
 	return is_still;
 }
 
+void readings_replace(struct rig_ledger *ledger, const struct rig_port *port, int64_t ms)
+{
+	read_port(ledger, port, ms);
+	/* The engine is at rest, so what the count rose by was sent before. */
+	rig_foreach(series, rig_ledger_port(ledger, port)->series)
+		last_reading(series)->drift = 0;
+}
+
 void collector_read_port(struct collector *collector, const struct rig_port *port, int64_t ms)
 {
 	rig_foreach(series, rig_ledger_port(&collector->ledger, port)->series)
 		if (last_reading(series)->ms <= collector->interval.from_ms)
 			cli_append(series->readings);
-	read_port(&collector->ledger, port, ms);
-	/* The engine is at rest, so what the count rose by was sent before. */
-	rig_foreach(series, rig_ledger_port(&collector->ledger, port)->series)
-		last_reading(series)->drift = 0;
+	readings_replace(&collector->ledger, port, ms);
 }
 
 /* The counters are read one by one, and some are cached, so they agree only while nothing moves. */

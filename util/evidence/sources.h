@@ -90,6 +90,7 @@ void sentinels_make(const struct rig *rig, struct rig_tally *tally, struct senti
 /* Taking the counters' readings for a ledger. */
 
 /* Reads each port's counters once its RDMA count has stood still for @refresh_ms, if it does. */
+void readings_replace(struct rig_ledger *ledger, const struct rig_port *port, int64_t ms);
 void readings_take(struct rig_ledger *ledger, int refresh_ms, int64_t ms);
 
 #endif

@@ -326,6 +326,9 @@ static void explain_left_out(struct work *work, const struct group *group, size_
 	struct rig_loop_names names = rig_group_pair(group->ports, place, place ? place - 1 : 1);
 	struct rig_loop loop;
 
+	/* The first missing name of a loop is reported, and the fix should keep the two sides. */
+	if (place && group_port(rig, group, place - 1))
+		names = rig_group_pair(group->ports, place - 1, place);
 	if (!port)
 		rig_loop_from_text(rig, rig_names_text(&names).text, &loop, &work->findings);
 	else if (!rig_check_port(rig, port, &work->findings))

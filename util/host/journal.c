@@ -221,5 +221,15 @@ bool journal_record_loops(const struct rig *rig, struct rig_findings *findings)
 		cli_need(NULL);
 	saved = replace_file(RIG_RECORD_PATH, rig->recorded.count ? text : NULL, 0644, findings);
 	free(text);
-	return saved;
+	return saved && (rig->recorded.count || journal_set_probed(false, findings));
+}
+
+bool journal_set_probed(bool is_probed, struct rig_findings *findings)
+{
+	return replace_file(PROBED_PATH, is_probed ? "loopnic-probed 1\n" : NULL, 0644, findings);
+}
+
+bool journal_is_probed(void)
+{
+	return !access(PROBED_PATH, F_OK);
 }

@@ -75,15 +75,30 @@ static void add_absent(const struct rig *rig, struct loop_list *list, const char
 	}
 }
 
+/* Whether a loop that this run of up has not tried still looks usable. */
+static bool stands_aside(const struct rig *rig, const struct rig_loop_names *names,
+			 const struct loop_list *found)
+{
+	struct rig_end end;
+
+	for (int side = 0; side < 2; side++)
+		if (name_in(rig, found, names->name[side]) ||
+		    !rig_find_end(rig, names->name[side], &end) ||
+		    end.port->state != RIG_PORT_ACTIVE)
+			return false;
+	return true;
+}
+
 void record_merge(struct rig *rig, const struct loop_list *found, bool is_verified,
 		  const char *named)
 {
 	const struct loop_list old = { { rig->recorded.items, rig->recorded.count } };
 	struct loop_list merged = { 0 };
 
-	/* The first loop is the default one, so the loops that are known to work lead. */
+	/* The first loop is the default one, so the loops that work lead, in their old order. */
 	rig_foreach(names, old.loops)
-		if (!is_verified || is_listed(found, names))
+		if (!is_verified || is_listed(found, names) ||
+		    (named && stands_aside(rig, names, found)))
 			add(rig, &merged, *names);
 	rig_foreach(names, found->loops)
 		if (is_verified || !has_both_ports(rig, &old, names))

@@ -14,6 +14,7 @@
 
 #define JOURNAL_FOLDER "/run/loopnic"
 #define JOURNAL_PATH JOURNAL_FOLDER "/journal"
+#define PROBED_PATH JOURNAL_FOLDER "/probed"
 
 struct journal {
 	struct changes changes;
@@ -29,6 +30,9 @@ void journal_close(struct journal *journal);
 
 /* Replaces the record with rig->recorded, or removes it if that is empty. */
 bool journal_record_loops(const struct rig *rig, struct rig_findings *findings);
+/* A record that nobody named lacks the ports that were dead when it was made. */
+bool journal_set_probed(bool is_probed, struct rig_findings *findings);
+bool journal_is_probed(void);
 
 /* The journal's text form. */
 char *journal_format(const struct changes *changes);

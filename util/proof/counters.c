@@ -35,7 +35,8 @@ const char *const rig_counter_role_names[RIG_COUNTER_ROLES] = {
 
 const char *const rig_error_class_names[RIG_ERROR_CLASSES] = {
 	[RIG_NO_CLASS] = "none",       [RIG_CABLE] = "cable", [RIG_CONGESTION] = "congestion",
-	[RIG_HOST_DROP] = "host_drop", [RIG_RETRY] = "retry",
+	[RIG_HOST_DROP] = "host_drop", [RIG_RETRY] = "retry", [RIG_TIMEOUT] = "timeout",
+	[RIG_PATH] = "path",
 };
 
 const struct rig_counter *rig_driver_counter(const struct rig_driver *driver,

@@ -11,6 +11,7 @@
 #define CHATTER_PACKETS 16
 #define CHATTER_PACKETS_PER_SECOND 2
 #define CHATTER_PACKET_BYTES 256
+#define STRAY_FRAMES 8 /* of those, in a second or so */
 /* Many programs meet over TCP first, and may do that over the cable. */
 #define MEETING_PACKETS 64
 #define PAUSE_FRAME_BYTES 64
@@ -485,4 +486,29 @@ bool rig_find_facts(const struct rig_ledger *ledger, struct rig_interval interva
 		find_facts(p);
 	free(all);
 	return true;
+}
+
+struct rig_passage rig_find_passage(const struct rig_ledger *ledger, struct rig_interval interval,
+				    const struct rig_port *from, const struct rig_port *to)
+{
+	static const struct rig_port_use unused;
+	struct port a = { ledger, from, &unused }, b = { ledger, to, &unused };
+	struct amount sent, received;
+	double missing, unsent;
+
+	read_port(&a, interval);
+	read_port(&b, interval);
+	sent = rdma(&a, RIG_ACTIVITY);
+	received = rdma(&b, RIG_TAKEN_IN);
+	missing = minus(sent, received);
+	unsent = minus(sent, whole(&a, RIG_WIRE_PACKETS));
+	/* Bytes differ on a sound path too, as with a VLAN tag on one side. */
+	if (sent.bytes_of || isnan(missing))
+		return (struct rig_passage){ 0 };
+	/* The netdev's other frames can hide as many dropped packets. */
+	if (unsent > 0 && unsent + STRAY_FRAMES >= missing)
+		unsent = missing;
+	return (struct rig_passage){ true, rig_count_of(sent.value).value,
+				     rig_count_of(received.value).value,
+				     rig_count_of(unsent).value };
 }

@@ -52,4 +52,21 @@ struct rig_count rig_count_of(double value);
 bool rig_find_facts(const struct rig_ledger *ledger, struct rig_interval interval,
 		    struct rig_port_facts *facts);
 
+/* RDMA's packets from one port to another, where those two talk to no third. */
+struct rig_passage {
+	bool is_known;
+	uint64_t sent, received;
+	uint64_t never_left; /* of those that were sent: the host dropped them */
+};
+
+/* Whether that needs the counters in @role. */
+static inline bool rig_counts_passage(enum rig_counter_role role)
+{
+	return role == RIG_ACTIVITY || role == RIG_TAKEN_IN || role == RIG_ACTIVITY_PACKETS ||
+	       role == RIG_TAKEN_IN_PACKETS || role == RIG_WIRE_PACKETS;
+}
+
+struct rig_passage rig_find_passage(const struct rig_ledger *ledger, struct rig_interval interval,
+				    const struct rig_port *from, const struct rig_port *to);
+
 #endif

@@ -168,7 +168,7 @@ static bool run_burst(struct turn *turn, struct burst burst, bool gives_rate)
 	if (*result.failure.text || result.is_abandoned)
 		return false;
 	/* A loop that has already failed is not worth a wait after every burst. */
-	if (has_fresh_counters(loop) && loop->meter.start.unit)
+	if (has_fresh_counters(loop) && loop->meter.unit)
 		read_delivery(loop, delivery_faults(&loop->meter.closed) <=
 					    loop->suite->options.max_errors);
 	return true;
@@ -235,7 +235,7 @@ static bool wants_bits(struct suite_loop *loop)
 	struct faults faults = survey(loop);
 	struct error_rate rate = loop_error_rate(loop, &faults);
 
-	return faults_total(&faults) <= options->max_errors && !faults.doubtful &&
+	return loop_faults_that_count(loop, &faults) <= options->max_errors && !faults.doubtful &&
 	       !rate.errors[FOUND_IN_PAYLOAD] && error_rate_wants_bits(options, &rate);
 }
 

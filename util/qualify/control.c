@@ -108,16 +108,17 @@ static bool run_steps(struct bench *bench, struct engine engines[3], int settle_
 	struct rig_driver drivers[2] = { *rig_driver_of(bench->path->port[0]),
 					 *rig_driver_of(bench->path->port[1]) };
 	struct delivery *delivery = &bench->traffic->delivery;
-	struct delivery_meter meter = { bench->rig, bench->path, drivers, &engines[2], *delivery };
+	struct delivery_meter meter;
 	bool has_moved = true;
 
+	delivery_open(&meter, bench->rig, bench->path, drivers, &engines[2]);
+	meter.closed = *delivery;
 	bench->controls[0].settle_ms = bench->controls[1].settle_ms = settle_ms;
 	meter.closed.is_shared |= delivery_sees_bystanders(&meter);
 	read_step(bench, 0, RIG_STEPS);
 	read_step(bench, 0, RIG_STEP_IDLE);
-	for (int side = 0; side < 2; side++) {
-		if (!move(bench, &engines[side], A_TO_B))
-			return false;
+	for (int side = 0; side < 2 && has_moved; side++) {
+		has_moved = move(bench, &engines[side], A_TO_B);
 		read_step(bench, side, RIG_STEP_OWN_LOOP);
 	}
 	delivery_start(&meter);
@@ -128,6 +129,7 @@ static bool run_steps(struct bench *bench, struct engine engines[3], int settle_
 	}
 	/* Even if all arrived, other traffic can have misled the choice of counters. */
 	delivery->is_shared |= delivery_sees_bystanders(&meter);
+	delivery_close(&meter);
 	return has_moved;
 }
 

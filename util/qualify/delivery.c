@@ -2,45 +2,51 @@
 #include "qualify/delivery.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
-#include "card/card.h"
+#include "base/cli.h"
 #include "evidence/evidence.h"
 #include "observe/observe.h"
 
 #define MOST_START_READINGS 8
 #define PATIENCE_MS 1500
-/* A netdev also sends a few frames that are not RDMA. They can hide as many dropped packets. */
-#define CHATTER_FRAMES 8
 
-static struct rig_count read_role(const struct delivery_meter *meter, int side,
-				  enum rig_counter_role role)
+/* The times of the two readings that the meter's ledger keeps. */
+enum { START, NOW };
+
+void delivery_open(struct delivery_meter *meter, const struct rig *rig, const struct rig_path *path,
+		   const struct rig_driver *drivers, const struct engine *engine)
 {
-	return rig_read_role(meter->rig, meter->path->port[side], &meter->drivers[side], role);
+	*meter = (struct delivery_meter){ rig,
+					  path,
+					  engine,
+					  MAX(drivers[0].refresh_ms, drivers[1].refresh_ms),
+					  .ports = { *path->port[0], *path->port[1] },
+					  .pair = *rig };
+	meter->pair.ports.items = meter->ports;
+	meter->pair.ports.count = 2;
+	if (rig_ledger_init(&meter->ledger, &meter->pair))
+		cli_need(NULL);
+	for (int side = 0; side < 2; side++) {
+		struct rig_driver counting = { 0 };
+		size_t count = 0;
+
+		/* They are read after every burst, so only those that count packets. */
+		rig_foreach_counter(counter, &drivers[side])
+			if (counter->unit == RIG_PACKETS && rig_counts_passage(counter->role))
+				counting.counters[count++] = *counter;
+		if (rig_ledger_use_driver(&meter->ledger, &meter->ports[side], &counting))
+			cli_need(NULL);
+		rig_foreach(series, meter->ledger.ports.items[side].series)
+			for (int ms = START; ms <= NOW; ms++)
+				*cli_append(series->readings) =
+					(struct rig_reading){ ms, RIG_UNKNOWN };
+	}
 }
 
-static enum delivery_unit read_ports(const struct delivery_meter *meter,
-				     struct delivery_counts *counts)
+void delivery_close(struct delivery_meter *meter)
 {
-	bool in_packets = true;
-
-	for (int side = 0; side < 2; side++) {
-		const struct rig_counter *out =
-			rig_driver_counter(&meter->drivers[side], RIG_ACTIVITY);
-		const struct rig_counter *in =
-			rig_driver_counter(&meter->drivers[!side], RIG_TAKEN_IN);
-		struct rig_count sent = read_role(meter, side, RIG_ACTIVITY);
-		struct rig_count received = read_role(meter, !side, RIG_TAKEN_IN);
-
-		if (!sent.known || !received.known || out->unit != in->unit)
-			return DELIVERY_UNKNOWN;
-		in_packets &= out->unit == RIG_PACKETS;
-		counts->sent[side] = sent.value;
-		counts->received[side] = received.value;
-		counts->frames[side] = read_role(meter, side, RIG_WIRE_PACKETS);
-	}
-	return in_packets ? DELIVERY_PACKETS : DELIVERY_BYTES;
+	rig_ledger_free(&meter->ledger);
 }
 
 static bool is_socket_of(const struct delivery_meter *meter, const struct rig_socket *socket,
@@ -53,9 +59,9 @@ static bool is_socket_of(const struct delivery_meter *meter, const struct rig_so
 	       rig_ip_equal(&socket->destination.ip, &meter->path->addr[!side]->ip);
 }
 
-static enum delivery_unit read_sockets(const struct delivery_meter *meter,
-				       struct delivery_counts *counts)
+static struct socket_counts read_sockets(const struct delivery_meter *meter)
 {
+	struct socket_counts counts = { 0 };
 	struct rig_sockets sockets = { 0 };
 	size_t found = 0;
 
@@ -65,49 +71,14 @@ static enum delivery_unit read_sockets(const struct delivery_meter *meter,
 			if (!is_socket_of(meter, socket, side))
 				continue;
 			found++;
-			counts->sent[side] += socket->segments;
-			counts->received[!side] += socket->segments_received;
-			counts->resent_bytes += socket->bytes - socket->new_bytes;
+			counts.way[side].sent += socket->segments;
+			counts.way[!side].received += socket->segments_received;
+			counts.resent_bytes += socket->bytes - socket->new_bytes;
 		}
 	}
 	free(sockets.list.items);
-	return found == 2 * meter->engine->shape.queues ? DELIVERY_SEGMENTS : DELIVERY_UNKNOWN;
-}
-
-static struct delivery_counts read_counts(const struct delivery_meter *meter)
-{
-	struct delivery_counts counts = { 0 };
-
-	counts.unit = rig_driver_of(meter->path->port[0])->uses_host_tcp
-			      ? read_sockets(meter, &counts)
-			      : read_ports(meter, &counts);
+	counts.way[0].is_known = counts.way[1].is_known = found == 2 * meter->engine->shape.queues;
 	return counts;
-}
-
-static void await_refresh(const struct delivery_meter *meter)
-{
-	rig_sleep_ms(MAX(meter->drivers[0].refresh_ms, meter->drivers[1].refresh_ms));
-}
-
-void delivery_start(struct delivery_meter *meter)
-{
-	bool is_still = false;
-
-	meter->start = read_counts(meter);
-	for (int i = 1; i < MOST_START_READINGS && meter->start.unit && !is_still; i++) {
-		struct delivery_counts before = meter->start;
-
-		await_refresh(meter);
-		meter->start = read_counts(meter);
-		is_still = !memcmp(before.sent, meter->start.sent, sizeof(before.sent)) &&
-			   !memcmp(before.received, meter->start.received, sizeof(before.received));
-	}
-	/* A socket's delayed acknowledgement of the handshake can be under way at the start. */
-	if (meter->start.unit == DELIVERY_SEGMENTS)
-		meter->spare_duplicates[0] = meter->spare_duplicates[1] =
-			meter->engine->shape.queues;
-	else if (meter->start.unit && !is_still)
-		meter->closed.is_shared = true;
 }
 
 static uint64_t beyond(uint64_t count, uint64_t other)
@@ -115,39 +86,83 @@ static uint64_t beyond(uint64_t count, uint64_t other)
 	return count > other ? count - other : 0;
 }
 
-static uint64_t count_never_left(const struct delivery_counts *start,
-				 const struct delivery_counts *end, int side, uint64_t missing)
+struct delivery delivery_of(enum delivery_unit unit, const struct rig_passage way[2])
 {
-	uint64_t unsent = beyond(end->sent[side] - start->sent[side],
-				 end->frames[side].value - start->frames[side].value);
+	struct delivery delivery = { unit };
 
-	if (!start->frames[side].known || !end->frames[side].known || !unsent)
-		return 0;
-	return unsent + CHATTER_FRAMES >= missing ? missing : unsent;
-}
-
-static struct delivery between(const struct delivery_counts *start,
-			       const struct delivery_counts *end)
-{
-	struct delivery delivery = { end->unit,
-				     .has_resent = end->resent_bytes > start->resent_bytes };
-
+	if (!unit || !way[0].is_known || !way[1].is_known)
+		return (struct delivery){ .has_resent = true };
 	for (int side = 0; side < 2; side++) {
-		uint64_t sent = end->sent[side] - start->sent[side];
-		uint64_t received = end->received[side] - start->received[side];
-
-		if (!end->unit || end->unit != start->unit || end->sent[side] < start->sent[side] ||
-		    end->received[side] < start->received[side] ||
-		    (end->unit == DELIVERY_BYTES && sent != received))
-			return (struct delivery){ .has_resent = true };
-		delivery.sent[side] = sent;
-		delivery.received[side] = received;
-		delivery.never_left[side] =
-			count_never_left(start, end, side, beyond(sent, received));
-		delivery.lost[side] = beyond(sent, received) - delivery.never_left[side];
-		delivery.duplicated[side] = beyond(received, sent);
+		delivery.sent[side] = way[side].sent;
+		delivery.received[side] = way[side].received;
+		delivery.never_left[side] = way[side].never_left;
+		delivery.lost[side] =
+			beyond(way[side].sent, way[side].received + way[side].never_left);
+		delivery.duplicated[side] = beyond(way[side].received, way[side].sent);
 	}
 	return delivery;
+}
+
+static struct rig_passage since(const struct rig_passage *start, const struct rig_passage *now)
+{
+	return (struct rig_passage){ start->is_known && now->is_known && now->sent >= start->sent &&
+					     now->received >= start->received,
+				     now->sent - start->sent, now->received - start->received };
+}
+
+/* Takes a reading, and returns the open interval up to it. */
+static struct delivery read_interval(struct delivery_meter *meter)
+{
+	const struct socket_counts *start = &meter->sockets[START], *now = &meter->sockets[NOW];
+	struct rig_passage way[2];
+	struct delivery interval;
+
+	if (meter->unit == DELIVERY_SEGMENTS)
+		meter->sockets[NOW] = read_sockets(meter);
+	for (int side = 0; side < 2; side++)
+		readings_replace(&meter->ledger, &meter->ports[side], NOW);
+	for (int side = 0; side < 2; side++)
+		way[side] = meter->unit == DELIVERY_SEGMENTS
+				    ? since(&start->way[side], &now->way[side])
+				    : rig_find_passage(&meter->ledger,
+						       (struct rig_interval){ START, NOW },
+						       &meter->ports[side], &meter->ports[!side]);
+	interval = delivery_of(meter->unit, way);
+	interval.has_resent |= now->resent_bytes > start->resent_bytes;
+	return interval;
+}
+
+static void begin_interval(struct delivery_meter *meter)
+{
+	meter->sockets[START] = meter->sockets[NOW];
+	rig_foreach(entry, meter->ledger.ports)
+		rig_foreach(series, entry->series)
+			series->readings.items[START].value = series->readings.items[NOW].value;
+}
+
+void delivery_start(struct delivery_meter *meter)
+{
+	bool is_on_sockets = rig_driver_of(meter->path->port[0])->uses_host_tcp, is_still = false;
+
+	meter->unit = is_on_sockets ? DELIVERY_SEGMENTS : DELIVERY_PACKETS;
+	read_interval(meter);
+	begin_interval(meter);
+	for (int i = 1; i < MOST_START_READINGS && meter->unit && !is_still; i++) {
+		struct delivery interval;
+
+		rig_sleep_ms(meter->refresh_ms);
+		interval = read_interval(meter);
+		begin_interval(meter);
+		meter->unit = interval.unit;
+		is_still = !interval.sent[0] && !interval.sent[1] && !interval.received[0] &&
+			   !interval.received[1];
+	}
+	/* A socket's delayed acknowledgement of the handshake can be under way at the start. */
+	if (is_on_sockets)
+		meter->spare_duplicates[0] = meter->spare_duplicates[1] =
+			meter->engine->shape.queues;
+	else if (meter->unit && !is_still)
+		meter->closed.is_shared = true;
 }
 
 static void add(struct delivery *sum, const struct delivery *more)
@@ -163,55 +178,46 @@ static void add(struct delivery *sum, const struct delivery *more)
 	sum->is_shared |= more->is_shared;
 }
 
-struct delivery delivery_take(struct delivery_meter *meter, const struct delivery_counts *counts,
-			      bool is_settled)
+bool delivery_take(struct delivery_meter *meter, struct delivery *interval, bool is_settled)
 {
-	struct delivery delivery = between(&meter->start, counts);
-	bool closes = is_settled || delivery_is_whole(&delivery);
+	bool closes = is_settled || delivery_is_whole(interval);
 
 	for (int side = 0; side < 2; side++) {
-		uint64_t excused = delivery.duplicated[side] <= meter->spare_duplicates[side]
-					   ? delivery.duplicated[side]
+		uint64_t excused = interval->duplicated[side] <= meter->spare_duplicates[side]
+					   ? interval->duplicated[side]
 					   : 0;
 
-		delivery.duplicated[side] -= excused;
+		interval->duplicated[side] -= excused;
 		if (!closes)
 			continue;
 		meter->spare_duplicates[side] -= excused;
 		/* The port received packets that it never put on the cable: someone looped them. */
-		delivery.is_shared |= delivery.unit == DELIVERY_PACKETS &&
-				      delivery.never_left[side] && delivery.duplicated[!side];
+		interval->is_shared |= interval->unit == DELIVERY_PACKETS &&
+				       interval->never_left[side] && interval->duplicated[!side];
 	}
-	add(&delivery, &meter->closed);
+	add(interval, &meter->closed);
 	if (closes) {
-		meter->closed = delivery;
-		meter->start = *counts;
-		/* Once an interval cannot be accounted for, neither can the whole. */
-		meter->start.unit = delivery.unit;
+		meter->closed = *interval;
+		meter->unit = interval->unit;
 	}
-	return delivery;
-}
-
-static bool is_unbalanced(const struct delivery_meter *meter, const struct delivery_counts *counts)
-{
-	struct delivery interval = between(&meter->start, counts);
-
-	return meter->start.unit && !delivery_is_whole(&interval);
+	return closes;
 }
 
 struct delivery delivery_read(struct delivery_meter *meter, bool is_patient)
 {
 	bool waits = is_patient && !meter->closed.is_shared;
 	int64_t deadline = rig_now_ms() + PATIENCE_MS;
-	struct delivery_counts counts = read_counts(meter);
+	struct delivery interval = read_interval(meter);
 
-	while (waits && is_unbalanced(meter, &counts) && rig_now_ms() < deadline) {
-		await_refresh(meter);
-		counts = read_counts(meter);
+	while (waits && delivery_faults(&interval) && rig_now_ms() < deadline) {
+		rig_sleep_ms(meter->refresh_ms);
+		interval = read_interval(meter);
 	}
-	if (waits && is_unbalanced(meter, &counts))
+	if (waits && delivery_faults(&interval))
 		meter->closed.is_shared = delivery_sees_bystanders(meter);
-	return delivery_take(meter, &counts, is_patient);
+	if (delivery_take(meter, &interval, is_patient))
+		begin_interval(meter);
+	return interval;
 }
 
 uint64_t delivery_faults(const struct delivery *delivery)

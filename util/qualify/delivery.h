@@ -4,26 +4,18 @@
 #define QUALIFY_DELIVERY_H
 
 #include "model/drivers.h"
-#include "proof/ledger.h"
+#include "proof/facts.h"
 #include "traffic/engine.h"
 
 /* What each port of a loop sent, compared with what the other received. */
 
 enum delivery_unit {
 	DELIVERY_UNKNOWN,
-	DELIVERY_BYTES, /* a card may count them differently each way, so a gap proves nothing */
 	DELIVERY_PACKETS,
 	DELIVERY_SEGMENTS, /* of the connections' TCP sockets */
 };
 
 /* Arrays are by the side that the packets leave. */
-struct delivery_counts {
-	enum delivery_unit unit;
-	uint64_t sent[2], received[2];
-	struct rig_count frames[2]; /* that the netdev sent */
-	uint64_t resent_bytes;	    /* by those sockets */
-};
-
 struct delivery {
 	enum delivery_unit unit; /* unknown if the packets cannot be accounted for */
 	uint64_t sent[2], received[2];
@@ -40,14 +32,28 @@ struct delivery {
 struct delivery_meter {
 	const struct rig *rig;
 	const struct rig_path *path;
-	const struct rig_driver *drivers; /* one for each side */
 	const struct engine *engine;
-	struct delivery closed;	      /* the sum of the closed intervals */
-	struct delivery_counts start; /* of the open interval */
+	int refresh_ms;
+	enum delivery_unit unit; /* unknown once an interval could not be accounted for */
+	struct delivery closed;	 /* the sum of the closed intervals */
+
+	/* The open interval: two readings of the two ports, or of the connections' sockets. */
+	struct rig_port ports[2];
+	struct rig pair;
+	struct rig_ledger ledger;
+	struct socket_counts {
+		struct rig_passage way[2];
+		uint64_t resent_bytes;
+	} sockets[2];
+
 	uint64_t spare_duplicates[2]; /* so many more are excused */
 	int64_t sentinels[2];	      /* from each device's last sentinel PD */
 };
 
+/* @drivers has one for each side. The meter must not move until it is closed. */
+void delivery_open(struct delivery_meter *meter, const struct rig *rig, const struct rig_path *path,
+		   const struct rig_driver *drivers, const struct engine *engine);
+void delivery_close(struct delivery_meter *meter);
 /* These are for when the engine is open and at rest. */
 void delivery_start(struct delivery_meter *meter);
 /*
@@ -59,8 +65,9 @@ struct delivery delivery_read(struct delivery_meter *meter, bool is_patient);
 bool delivery_sees_bystanders(struct delivery_meter *meter);
 
 /* These do no I/O. */
-struct delivery delivery_take(struct delivery_meter *meter, const struct delivery_counts *counts,
-			      bool is_settled);
+struct delivery delivery_of(enum delivery_unit unit, const struct rig_passage way[2]);
+/* Adds all since the start to the open @interval. Returns whether that has been closed. */
+bool delivery_take(struct delivery_meter *meter, struct delivery *interval, bool is_settled);
 /* The packets that were lost or duplicated, or never left. */
 uint64_t delivery_faults(const struct delivery *delivery);
 bool delivery_is_whole(const struct delivery *delivery);
@@ -74,6 +81,7 @@ enum fault {
 	FAULT_CONGESTION,
 	FAULT_HOST_DROP,
 	FAULT_UNEXPLAINED_RETRIES, /* where packets cannot be accounted for */
+	FAULT_TIMEOUT,		   /* of a card's ACK */
 	FAULTS,
 };
 
@@ -85,8 +93,9 @@ struct faults {
 	uint64_t doubtful; /* not in .count, since they may be those of other traffic */
 	uint64_t retries;  /* all that the retry counters rose by */
 	struct rig_text retry_counters;
-	bool sees_retries;     /* such a counter could be read */
-	bool are_retries_late; /* every packet arrived, and once */
+	bool is_shared, has_doubtful_drops;
+	bool sees_retries, sees_damage; /* both ports have such a counter, and it could be read */
+	bool are_retries_late;		/* every packet arrived, and once */
 };
 
 struct faults faults_count(const struct rig_ledger *ledger, const struct rig_port *const port[2],
@@ -96,5 +105,16 @@ bool faults_excuse(const struct rig_counter *counter, const struct delivery *del
 uint64_t faults_total(const struct faults *faults);
 /* A sentence on one kind whose count is not 0. */
 struct rig_text faults_text(const struct faults *faults, enum fault fault);
+
+/* The flaps and cable errors of one port's own link. */
+struct link_faults {
+	bool is_known; /* its flaps could be counted, and no counter was reset */
+	uint64_t count;
+	struct rig_text counters;
+};
+
+/* From a reading in one ledger to a reading in the same or a later one. */
+struct link_faults faults_of_link(const struct rig_port_ledger *first, int64_t from_ms,
+				  const struct rig_port_ledger *last, int64_t to_ms);
 
 #endif

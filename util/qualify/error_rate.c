@@ -24,8 +24,9 @@ struct error_rate loop_error_rate(const struct suite_loop *loop, const struct fa
 		rate.bits += 8 * (double)test->checks.checked_bytes;
 	rate.errors[FOUND_IN_PAYLOAD] = loop_wrong_bytes(loop);
 	rate.errors[FOUND_BY_PACKET_COUNTS] = faults->count[FAULT_LOST];
-	rate.errors[FOUND_BY_ERROR_COUNTERS] =
-		faults->count[FAULT_CABLE] + faults->count[FAULT_UNEXPLAINED_RETRIES];
+	rate.errors[FOUND_BY_ERROR_COUNTERS] = faults->count[FAULT_CABLE] +
+					       faults->count[FAULT_UNEXPLAINED_RETRIES] +
+					       faults->count[FAULT_TIMEOUT];
 	return rate;
 }
 

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 const char *const fault_names[FAULTS] = {
-	"lost", "duplicated", "cable", "congestion", "host_drop", "unexplained_retries",
+	"lost", "duplicated", "cable", "congestion", "host_drop", "unexplained_retries", "timeout",
 };
 
 bool faults_excuse(const struct rig_counter *counter, const struct delivery *delivery)
@@ -32,7 +32,7 @@ static void add(struct faults *faults, enum fault fault, uint64_t count, struct 
  * retry. So each kind of event counts as often as the counter that saw the most of it.
  */
 struct events {
-	uint64_t flaps, retries, damage[2];
+	uint64_t flaps, retries, timeouts, damage[2];
 };
 
 /* Returns how many of the counter's events no earlier counter has seen. */
@@ -45,7 +45,9 @@ static uint64_t count_new_events(struct events *events, const struct rig_counter
 		seen = &events->flaps;
 	else if (counter->error_class == RIG_RETRY)
 		seen = &events->retries;
-	else if (counter->error_class != RIG_CABLE)
+	else if (counter->error_class == RIG_TIMEOUT)
+		seen = &events->timeouts;
+	else if (counter->error_class != RIG_CABLE && counter->error_class != RIG_PATH)
 		return rise;
 	known = MIN(*seen, rise);
 	*seen += rise - known;
@@ -59,6 +61,8 @@ static void add_counter(struct faults *faults, const struct rig_port *port,
 	static const enum fault kinds[RIG_ERROR_CLASSES] = {
 		[RIG_NO_CLASS] = FAULT_CABLE,
 		[RIG_CABLE] = FAULT_CABLE,
+		[RIG_PATH] = FAULT_CABLE,
+		[RIG_TIMEOUT] = FAULT_TIMEOUT,
 		[RIG_CONGESTION] = FAULT_CONGESTION,
 		[RIG_HOST_DROP] = FAULT_HOST_DROP,
 		[RIG_RETRY] = FAULT_UNEXPLAINED_RETRIES,
@@ -83,11 +87,13 @@ static void add_missing(struct faults *faults, const struct rig_port *const port
 			const struct delivery *delivery)
 {
 	uint64_t *retries = &faults->count[FAULT_UNEXPLAINED_RETRIES];
-	uint64_t explained = faults_total(faults) - *retries;
+	uint64_t *timeouts = &faults->count[FAULT_TIMEOUT];
+	uint64_t explained = faults_total(faults) - *retries - *timeouts;
 	/* Nothing leaves a port whose link is down, and its host is not to blame. */
 	enum fault unsent = faults->count[FAULT_CABLE] ? FAULT_LOST : FAULT_HOST_DROP;
 
-	*retries -= MIN(explained, *retries);
+	*retries -= MIN(MAX(explained, *timeouts), *retries);
+	*timeouts -= MIN(MAX(explained, delivery_faults(delivery)), *timeouts);
 	for (int side = 0; side < 2; side++) {
 		uint64_t known = MIN(explained, delivery->lost[side]);
 		struct rig_text way = rig_format(
@@ -115,6 +121,9 @@ static void set_doubtful_aside(struct faults *faults)
 {
 	uint64_t of_cable = faults->count[FAULT_CABLE];
 
+	faults->is_shared = true;
+	faults->has_doubtful_drops = faults->count[FAULT_CONGESTION] ||
+				     faults->count[FAULT_HOST_DROP] || faults->count[FAULT_TIMEOUT];
 	faults->doubtful = faults_total(faults) - of_cable;
 	memset(faults->count, 0, sizeof(faults->count));
 	faults->count[FAULT_CABLE] = of_cable;
@@ -123,16 +132,22 @@ static void set_doubtful_aside(struct faults *faults)
 struct faults faults_count(const struct rig_ledger *ledger, const struct rig_port *const port[2],
 			   struct rig_interval interval, const struct delivery *delivery)
 {
-	struct faults faults = { .are_retries_late = delivery_is_whole(delivery) };
+	struct faults faults = { .are_retries_late = delivery_is_whole(delivery),
+				 .sees_retries = true,
+				 .sees_damage = true };
 	struct events events = { 0 };
 
 	for (int side = 0; side < 2; side++) {
+		bool sees[RIG_ERROR_CLASSES] = { false };
+
 		rig_foreach(series, rig_ledger_port(ledger, port[side])->series) {
 			const struct rig_counter *counter = &series->counter;
 			uint64_t rise = rig_series_rise(series, interval).value;
 
-			faults.sees_retries |= counter->error_class == RIG_RETRY &&
-					       rig_series_rise(series, interval).known;
+			sees[counter->error_class] |=
+				counter->role == RIG_ERROR && !counter->counts_flaps &&
+				(!counter->is_iwarps || port[side]->transport == RIG_IWARP) &&
+				rig_series_rise(series, interval).known;
 			/* The host's counters are listed with both ports. */
 			if (rise && counter->role == RIG_ERROR &&
 			    !(side && rig_counter_is_hosts(counter)))
@@ -140,6 +155,8 @@ struct faults faults_count(const struct rig_ledger *ledger, const struct rig_por
 					    count_new_events(&events, counter, side, rise),
 					    delivery);
 		}
+		faults.sees_retries &= sees[RIG_RETRY];
+		faults.sees_damage &= sees[RIG_CABLE];
 	}
 	add_missing(&faults, port, delivery);
 	if (is_shared(ledger, port, delivery))
@@ -165,8 +182,38 @@ struct rig_text faults_text(const struct faults *faults, enum fault fault)
 		[FAULT_CONGESTION] = "Drops by congestion",
 		[FAULT_HOST_DROP] = "Drops in the host",
 		[FAULT_UNEXPLAINED_RETRIES] = "Retries, with no count to tell late from lost",
+		[FAULT_TIMEOUT] = "ACKs that timed out",
 	};
 
 	return rig_format("%s: %" PRIu64 " (%.200s).", labels[fault], faults->count[fault],
 			  faults->detail[fault].text);
+}
+
+struct link_faults faults_of_link(const struct rig_port_ledger *first, int64_t from_ms,
+				  const struct rig_port_ledger *last, int64_t to_ms)
+{
+	struct link_faults faults = { 0 };
+	struct events events = { 0 };
+	bool was_reset = false;
+
+	rig_foreach(before, first->series) {
+		const struct rig_counter *counter = &before->counter;
+		struct rig_count start = rig_series_value(before, from_ms), rise = { 0 };
+
+		if (counter->role != RIG_ERROR || counter->error_class != RIG_CABLE ||
+		    rig_counter_is_hosts(counter) || !start.known)
+			continue;
+		rig_foreach(after, last->series)
+			if (after->counter.source == counter->source &&
+			    !strcmp(after->counter.name, counter->name))
+				rise = rig_counter_rise(counter, start,
+							rig_series_value(after, to_ms));
+		faults.is_known |= counter->counts_flaps;
+		was_reset |= !rise.known;
+		faults.count += count_new_events(&events, counter, 0, rise.value);
+		if (rise.value)
+			rig_join(&faults.counters, ", ", counter->name);
+	}
+	faults.is_known &= !was_reset;
+	return faults;
 }

@@ -14,8 +14,10 @@ struct meetings meetings_new(size_t count)
 
 void meetings_set(struct meetings *meetings, size_t a, size_t b, enum meeting meeting)
 {
-	meetings->table[a * meetings->count + b] = meetings->table[b * meetings->count + a] =
-		meeting;
+	bool is_one_way = meeting == FAILED_IN_SENDING || meeting == FAILED_IN_RECEIVING;
+
+	meetings->table[a * meetings->count + b] = meeting;
+	meetings->table[b * meetings->count + a] = is_one_way ? meeting ^ MET_FAILED : meeting;
 }
 
 enum meeting meetings_get(const struct meetings *meetings, size_t a, size_t b)
@@ -26,27 +28,33 @@ enum meeting meetings_get(const struct meetings *meetings, size_t a, size_t b)
 static bool has_had(const struct meetings *meetings, size_t port, enum meeting meeting)
 {
 	for (size_t other = 0; other < meetings->count; other++)
-		if (meetings_get(meetings, port, other) == meeting)
+		if (meetings_get(meetings, port, other) & meeting)
 			return true;
 	return false;
 }
 
-/* A fault that comes and goes takes one more failure to show. */
-static bool is_bad(const struct meetings *meetings, size_t port)
+/*
+ * Both of a sound port's partners may have a fault that comes and goes, so it takes a third. And
+ * two of the three must have passed with others, or they may all have a steady fault.
+ */
+static bool is_bad_in(const struct meetings *meetings, size_t port, enum meeting way)
 {
-	size_t sound_partners = 0;
+	size_t partners = 0, sound_partners = 0;
 
-	for (size_t other = 0; other < meetings->count; other++)
-		sound_partners += meetings_get(meetings, port, other) == MET_FAILED &&
-				  has_had(meetings, other, MET_PASSED);
-	return sound_partners >= (has_had(meetings, port, MET_PASSED) ? 3 : 2);
+	for (size_t other = 0; other < meetings->count; other++) {
+		if (!(meetings_get(meetings, port, other) & way))
+			continue;
+		partners++;
+		sound_partners += has_had(meetings, other, MET_PASSED);
+	}
+	return partners >= 3 && sound_partners >= 2;
 }
 
 static bool has_unexplained_failure(const struct meetings *meetings, const enum health *health,
 				    size_t port)
 {
 	for (size_t other = 0; other < meetings->count; other++)
-		if (meetings_get(meetings, port, other) == MET_FAILED &&
+		if ((meetings_get(meetings, port, other) & MET_FAILED) &&
 		    health[other] != HEALTH_BAD)
 			return true;
 	return false;
@@ -55,7 +63,11 @@ static bool has_unexplained_failure(const struct meetings *meetings, const enum 
 void health_judge(const struct meetings *meetings, enum health *health)
 {
 	for (size_t port = 0; port < meetings->count; port++)
-		health[port] = is_bad(meetings, port) ? HEALTH_BAD : HEALTH_UNKNOWN;
+		health[port] = health[port] == HEALTH_BAD ||
+					       is_bad_in(meetings, port, FAILED_IN_SENDING) ||
+					       is_bad_in(meetings, port, FAILED_IN_RECEIVING)
+				       ? HEALTH_BAD
+				       : HEALTH_UNKNOWN;
 	for (size_t port = 0; port < meetings->count; port++) {
 		bool has_passed = has_had(meetings, port, MET_PASSED);
 

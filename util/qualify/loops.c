@@ -61,7 +61,7 @@ static void describe_cards(struct suite *suite, struct suite_loop *loop)
 		loop->cards[side] =
 			rig_observe_card(suite->rig, loop->path.port[side], addr ? addr->link : 0);
 		shortfall = rig_pcie_shortfall(&loop->cards[side]);
-		if (*shortfall.text)
+		if (*shortfall.text && !*rig_link_shortfall(&loop->cards[side]).text)
 			*cli_append(suite->notes) = rig_format(
 				"%.60s: %.250s", loop->path.port[side]->name, shortfall.text);
 	}
@@ -80,6 +80,18 @@ static void note_ignored_class(struct suite *suite, const struct suite_loop *loo
 		*cli_append(suite->notes) = rig_format(
 			"%.160s: %s does not set a traffic class, so --tclass has no effect.",
 			loop->name.text, port->driver);
+}
+
+void suite_choose_class(struct suite *suite)
+{
+	struct traffic_class *class = &suite->options.class, lossless = { 0 };
+
+	rig_foreach(port, suite->ports)
+		if (class->tclass == SUITE_NO_CLASS && class->sl == SUITE_NO_CLASS && port->group &&
+		    port->port && rig_lossless_class(port->port, &lossless.tclass, &lossless.sl))
+			*class = lossless;
+	class->tclass = class->tclass == SUITE_NO_CLASS ? 0 : class->tclass;
+	class->sl = class->sl == SUITE_NO_CLASS ? 0 : class->sl;
 }
 
 void suite_add_loop(struct suite *suite, size_t a, size_t b, size_t round)

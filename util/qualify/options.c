@@ -17,16 +17,18 @@ static bool choose_words(const char *list, const char *const *names, bool *chose
 			 size_t in_all)
 {
 	do {
-		size_t length = strcspn(list += strspn(list, " "), ",");
+		size_t whole = strcspn(list += strspn(list, " "), ","), length = whole;
 		bool known = false;
 
+		while (length && list[length - 1] == ' ')
+			length--;
 		for (size_t i = 0; i < count; i++)
 			if (is_word(list, length, names[i]) ||
 			    (i < in_all && is_word(list, length, "all")))
 				known = chosen[i] = true;
 		if (!known)
 			return false;
-		list += length;
+		list += whole;
 	} while (*list++);
 	return true;
 }
@@ -43,6 +45,12 @@ bool suite_choose_operations(struct suite_options *options, const char *list)
 bool suite_choose_directions(struct suite_options *options, const char *list)
 {
 	return choose_words(list, direction_names, options->direction, DIRECTIONS, DIRECTIONS);
+}
+
+bool suite_waive_checks(struct suite_options *options, const char *list)
+{
+	return choose_words(list, check_ids, options->is_waived, CHECKS, 0) &&
+	       !options->is_waived[CHECK_CROSSING] && !options->is_waived[CHECK_PAYLOAD];
 }
 
 bool suite_add_label(struct suite_options *options, const char *text)
@@ -72,8 +80,6 @@ void suite_complete_options(struct suite_options *options)
 		suite_choose_operations(options, "all");
 	if (!memchr(options->direction, true, sizeof(options->direction)))
 		suite_choose_directions(options, "all");
-	if (!options->verify)
-		options->verify = suite_burns_in(options) ? VERIFY_ALL : VERIFY_SAMPLE;
 	options->sizes_are_default = !options->sizes.count;
 	if (options->sizes_are_default)
 		units_parse_sizes(SUITE_DEFAULT_SIZES, &options->sizes);

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* From measurements to PASS or FAIL, for each loop and for all. No I/O. */
-#include <inttypes.h>
+/* From the checks to PASS, FAIL or CANNOT TELL, for each loop and port and for all. No I/O. */
 #include <stdlib.h>
 
 #include "base/cli.h"
 #include "qualify/suite.h"
 
 const char *const suite_outcome_names[SUITE_OUTCOMES] = { "undecided", "passed", "failed" };
+const char *const check_ids[CHECKS] = { "link",	    "speed",   "tested", "crossing",
+					"delivery", "payload", "errors", "bounds" };
+const char *const check_result_names[CHECK_RESULTS] = { "unknown", "pass", "fail", "waived" };
 
 enum suite_outcome suite_worse(enum suite_outcome a, enum suite_outcome b)
 {
@@ -15,11 +17,14 @@ enum suite_outcome suite_worse(enum suite_outcome a, enum suite_outcome b)
 	return a == SUITE_PASSED ? b : a;
 }
 
-static void add_reason(struct suite_loop *loop, enum suite_outcome outcome, struct rig_text reason)
+/* Gives @check its waiver if it has one, and returns what it makes of the result. */
+static enum suite_outcome weigh(const struct suite *suite, enum check_id id, struct check *check)
 {
-	*cli_append(loop->judged.reasons) = reason;
-	loop->judged.outcome = suite_worse(loop->judged.outcome, outcome);
-	loop->judged.link_has_failed |= outcome == SUITE_FAILED;
+	if (suite->options.is_waived[id])
+		check->result = CHECK_WAIVED;
+	if (!check_objects(check))
+		return SUITE_PASSED;
+	return check->result == CHECK_FAIL ? SUITE_FAILED : SUITE_UNDECIDED;
 }
 
 static bool is_on(const struct suite_loop *loop, const struct rig_port *port)
@@ -74,84 +79,6 @@ static struct proof prove(const struct rig_ledger *ledger, const struct suite_lo
 	return proof;
 }
 
-static struct rig_text judge_case(const struct suite_loop *loop, const struct suite_case *test)
-{
-	const struct wrong_message *wrong = &test->checks.first_wrong;
-
-	if (test->checks.wrong_bytes)
-		return rig_format("%" PRIu64 " of %" PRIu64
-				  " checked bytes were wrong; the first in message %" PRIu64
-				  " on queue %zu, %.140s",
-				  test->checks.wrong_bytes, test->checks.checked_bytes,
-				  wrong->number, wrong->queue,
-				  block_fault_text(&wrong->fault, wrong->id).text);
-	if (*test->breakdown.text)
-		return test->breakdown;
-	return bounds_judge(&loop->suite->options, loop, test);
-}
-
-static void judge_cases(struct suite_loop *loop)
-{
-	bool has_run_all = loop->cases.count > 0;
-
-	rig_foreach(test, loop->cases) {
-		test->failure = judge_case(loop, test);
-		if (*test->failure.text)
-			loop->judged.outcome = SUITE_FAILED;
-		loop->judged.link_has_failed |= *test->breakdown.text || test->checks.wrong_bytes;
-		has_run_all &= test->messages > 0;
-	}
-	if (*loop->breakdown.text)
-		add_reason(loop, SUITE_FAILED, loop->breakdown);
-	if (loop->control.wrong_bytes)
-		add_reason(loop, SUITE_FAILED,
-			   rig_format("%" PRIu64
-				      " checked bytes were wrong during the calibration.",
-				      loop->control.wrong_bytes));
-	if (!has_run_all && loop->judged.outcome == SUITE_PASSED)
-		add_reason(loop, SUITE_UNDECIDED, rig_format("Not every case was run."));
-}
-
-static void judge_faults(struct suite_loop *loop)
-{
-	const struct suite *suite = loop->suite;
-	struct faults *faults = &loop->judged.faults;
-	bool are_too_many;
-
-	*faults = faults_count(&loop->judged.ledger, loop->path.port, loop->round->error_interval,
-			       &loop->delivery);
-	are_too_many = faults_total(faults) > suite->options.max_errors;
-	for (int fault = 0; are_too_many && fault < FAULTS; fault++)
-		if (faults->count[fault])
-			add_reason(loop, SUITE_FAILED, faults_text(faults, fault));
-	if (!are_too_many && faults_total(faults) + faults->doubtful > suite->options.max_errors)
-		add_reason(loop, SUITE_UNDECIDED,
-			   rig_format("Another process used these ports, so their packet counts "
-				      "decide nothing. They are off by %" PRIu64 ".",
-				      faults->doubtful));
-	if (are_too_many && faults->retries && loop->delivery.unit && !faults->are_retries_late)
-		add_reason(loop, SUITE_UNDECIDED,
-			   rig_format("Retry counters rose by %" PRIu64 " with that: %.240s.",
-				      faults->retries, faults->retry_counters.text));
-	if (*loop->judged.proof.unreadable_errors.text)
-		add_reason(loop, SUITE_UNDECIDED,
-			   rig_format("These error counters were reset, or are full and must be "
-				      "cleared: %.220s.",
-				      loop->judged.proof.unreadable_errors.text));
-}
-
-static void judge_verdict(struct suite_loop *loop)
-{
-	const struct rig_verdict *verdict = &loop->judged.proof.verdict;
-	bool is_open = verdict->kind == RIG_UNPROVEN ||
-		       (verdict->kind == RIG_IDLE && loop->suite->is_interrupted);
-
-	if (verdict->kind != RIG_CROSSED)
-		add_reason(loop, is_open ? SUITE_UNDECIDED : SUITE_FAILED,
-			   rig_format("The verdict is %s. %.280s", rig_verdict_name(verdict->kind),
-				      verdict->reason.text));
-}
-
 /* There is a bound only if the bits crossed the cable, and every error can be counted. */
 static void bound_error_rate(struct suite_loop *loop)
 {
@@ -164,66 +91,35 @@ static void bound_error_rate(struct suite_loop *loop)
 		rate->bound = stats_error_rate_bound(error_rate_errors(rate), rate->bits);
 }
 
-static void judge_error_rate(struct suite_loop *loop)
+static void gather_evidence(struct suite_loop *loop)
 {
-	const struct suite_options *options = &loop->suite->options;
-	const struct error_rate *rate = &loop->judged.error_rate;
-	uint64_t errors = error_rate_errors(rate);
-
-	if (options->max_ber <= 0 || (rate->bound > 0 && rate->bound < options->max_ber))
-		return;
-	if (errors &&
-	    (loop->judged.outcome == SUITE_FAILED || !error_rate_wants_bits(options, rate)))
-		add_reason(loop, SUITE_FAILED,
-			   rig_format("Errors put --max-ber %g out of reach: %" PRIu64
-				      " in %.2e checked bits.",
-				      options->max_ber, errors, rate->bits));
-	else
-		add_reason(loop, SUITE_UNDECIDED,
-			   rig_format("The bit error rate is not shown to be below --max-ber %g.",
-				      options->max_ber));
-}
-
-static void add_notes(struct suite_loop *loop)
-{
-	struct rig_text imbalance = loop_imbalance(loop);
-
-	if (*imbalance.text)
-		*cli_append(loop->judged.notes) = imbalance;
-	if (loop->suite->is_finished && loop->meter.engine && !loop->delivery.unit &&
-	    !loop->judged.faults.sees_retries)
-		*cli_append(loop->judged.notes) = rig_format(
-			"its packets could not be accounted for, so the test cannot see a "
-			"duplicate, or a loss that no error counter shows.");
+	make_own_ledger(loop);
+	loop->judged.proof = prove(&loop->judged.ledger, loop, true);
+	loop->judged.faults = faults_count(&loop->judged.ledger, loop->path.port,
+					   loop->round->error_interval, &loop->delivery);
+	bound_error_rate(loop);
+	rig_foreach(test, loop->cases)
+		test->failure = case_failure(loop, test);
+	timeline_set_counts(&loop->timeline,
+			    faults_total(&loop->judged.faults) + loop_wrong_bytes(loop),
+			    loop->judged.faults.retries);
 }
 
 static void judge_loop(struct suite_loop *loop)
 {
 	const struct suite *suite = loop->suite;
+	enum suite_outcome outcome = SUITE_PASSED;
 
-	loop->judged.proof.verdict.reason = rig_format("Nothing was run.");
-	if (loop_is_refused(loop) || *suite->refusal.text)
-		add_reason(loop, SUITE_FAILED,
-			   rig_format("Nothing was run: %.280s.", loop_is_refused(loop)
-									  ? loop->refusal.text
-									  : suite->refusal.text));
-	if (loop->judged.reasons.count || !loop->round)
-		return;
-
-	make_own_ledger(loop);
-	loop->judged.proof = prove(&loop->judged.ledger, loop, true);
-	loop->judged.outcome = SUITE_PASSED;
-	judge_cases(loop);
-	judge_faults(loop);
-	judge_verdict(loop);
-	bound_error_rate(loop);
-	judge_error_rate(loop);
-	add_notes(loop);
-	if (loop->round->is_interrupted)
-		loop->judged.outcome = suite_worse(loop->judged.outcome, SUITE_UNDECIDED);
-	timeline_set_counts(&loop->timeline,
-			    faults_total(&loop->judged.faults) + loop_wrong_bytes(loop),
-			    loop->judged.faults.retries);
+	loop->judged.proof.verdict.reason = rig_format(NOTHING_WAS_RUN);
+	if (loop->round && !loop_is_refused(loop))
+		gather_evidence(loop);
+	for (enum check_id id = FIRST_LOOP_CHECK; id < CHECKS; id++) {
+		if (!suite_has_check(&suite->options, id))
+			continue;
+		loop->judged.checks[id] = loop_check(loop, id);
+		outcome = suite_worse(outcome, weigh(suite, id, &loop->judged.checks[id]));
+	}
+	loop->judged.outcome = outcome;
 }
 
 static void prove_leading_round(struct suite *suite)
@@ -240,19 +136,29 @@ static void prove_leading_round(struct suite *suite)
 			prove(&leader->round->collector.ledger, leader, suite->loops.count == 1);
 }
 
-/* On a direct cable, the loop's reasons say it all. */
 static void judge_ports(struct suite *suite)
 {
-	suite_judge_ports(suite);
 	rig_foreach(port, suite->ports) {
-		if (!port->group)
-			suite->outcome = SUITE_FAILED;
-		if (suite->has_group && (!port->group || port->health >= HEALTH_SUSPECT))
-			*cli_append(suite->reasons) =
-				rig_format("%.64s is %s. %.230s",
-					   port->port ? port->port->name : port->name.text,
-					   health_names[port->health], port->reason.text);
+		enum suite_outcome outcome = SUITE_PASSED;
+
+		for (enum check_id id = 0; id < FIRST_LOOP_CHECK; id++) {
+			port->checks[id] = port_check(suite, port, id);
+			outcome = suite_worse(outcome, weigh(suite, id, &port->checks[id]));
+		}
+		port->outcome = outcome;
+		suite->outcome = suite_worse(suite->outcome, outcome);
 	}
+	suite_judge_ports(suite);
+	/* Of a single loop, the reasons say it all, unless a port has an objection of its own. */
+	rig_foreach(port, suite->ports)
+		if (suite->ports.count > 2
+			    ? port->health >= HEALTH_SUSPECT || port->outcome != SUITE_PASSED
+			    : suite->loops.count && port->outcome != SUITE_PASSED &&
+				      (port->outcome == SUITE_FAILED ||
+				       suite->loops.items->judged.outcome == SUITE_PASSED))
+			*cli_append(suite->reasons) = rig_format(
+				"%.64s is %s. %s", port->port ? port->port->name : port->name.text,
+				health_names[port->health], port->reason.text);
 }
 
 void suite_judge(struct suite *suite)
@@ -261,11 +167,13 @@ void suite_judge(struct suite *suite)
 
 	suite_forget_judgement(suite);
 	suite->outcome = suite->loops.count ? SUITE_PASSED : SUITE_FAILED;
-	suite->proof.verdict.reason = rig_format("Nothing was run.");
+	suite->proof.verdict.reason = rig_format(NOTHING_WAS_RUN);
 	if (!suite->loops.count)
 		*cli_append(suite->reasons) =
 			rig_format("Nothing was run: %.280s.",
 				   *suite->refusal.text ? suite->refusal.text : "no loop");
+	if (!suite->is_finished)
+		suite->outcome = suite_worse(suite->outcome, SUITE_UNDECIDED);
 	if (suite->is_interrupted) {
 		*cli_append(suite->reasons) =
 			rig_format("It was interrupted; these are the results so far.");
@@ -294,8 +202,6 @@ void suite_forget_judgement(struct suite *suite)
 		free(loop->judged.ledger.ports.items);
 		free(loop->judged.ledger.connections.items);
 		free(loop->judged.ledger.folded.items);
-		free(loop->judged.reasons.items);
-		free(loop->judged.notes.items);
 		loop->judged = (struct loop_judgement){ 0 };
 	}
 	proof_free(&suite->proof);

@@ -2,6 +2,7 @@
 /* Calibrates, connects and runs each round's loops, each in a thread, and collects the evidence. */
 #include "qualify/suite.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -15,7 +16,6 @@
 #define CONNECT_LIMIT_MS 5000
 #define TICK_MS 250
 #define SAVE_EVERY_MS 10000
-#define MOST_SETTLING_ROUNDS 3
 
 static void calibrate(struct suite *suite, struct suite_round *round, size_t number)
 {
@@ -52,12 +52,13 @@ static void connect_loop(struct suite *suite, struct suite_loop *loop)
 	if (engine_open(&loop->engine, suite->rig, &loop->path, loop->shape, CONNECT_LIMIT_MS,
 			&suite->stop)) {
 		describe_queues(loop->round, &loop->engine);
-		loop->meter = (struct delivery_meter){ suite->rig, &loop->path, loop->drivers,
-						       &loop->engine, loop->control.delivery };
+		delivery_open(&loop->meter, suite->rig, &loop->path, loop->drivers, &loop->engine);
+		loop->meter.closed = loop->control.delivery;
 		delivery_start(&loop->meter);
 	} else if (!atomic_load(&suite->stop)) {
-		loop->breakdown = rig_format("No connection: %.200s. Run fi_loopnic doctor.",
-					     engine_failure(&loop->engine).text);
+		loop->breakdown =
+			rig_format("No connection: %.200s.%s", engine_failure(&loop->engine).text,
+				   loop->engine.error == EMSGSIZE ? "" : " Run fi_loopnic doctor.");
 	}
 }
 
@@ -190,6 +191,7 @@ static void run_round(struct suite *suite, size_t number, void (*save)(void))
 	round->error_interval.to_ms = round->collector.interval.to_ms;
 	foreach_runnable(loop, suite, number) {
 		add_payload_to_ledger(loop);
+		delivery_close(&loop->meter);
 		engine_close(&loop->engine);
 	}
 	round->is_finished = true;
@@ -202,21 +204,29 @@ static bool has_runnable_loop(const struct suite *suite, size_t number)
 	return false;
 }
 
+static bool has_breakdown(const struct suite *suite, size_t number)
+{
+	foreach_runnable(loop, suite, number)
+		if (loop_has_broken_down(loop))
+			return true;
+	return false;
+}
+
 void suite_run(struct suite *suite, void (*save)(void))
 {
-	for (size_t number = 0; number < suite->planned_rounds + MOST_SETTLING_ROUNDS; number++) {
+	for (size_t number = 0; number < suite->planned_rounds + HEALTH_SETTLING_ROUNDS; number++) {
 		if (*suite->refusal.text || atomic_load(&suite->stop) ||
 		    (number >= suite->planned_rounds && !suite_plan_settling_round(suite, number)))
 			break;
 		suite_shape_round(suite, number);
 		if (has_runnable_loop(suite, number))
 			run_round(suite, number, save);
+		if (has_breakdown(suite, number) && !atomic_load(&suite->stop))
+			suite_probe_again(suite);
 		if (number + 1 < suite->planned_rounds)
 			save();
 	}
 	suite->is_interrupted = atomic_load(&suite->stop);
-	if (!suite->is_interrupted)
-		suite_probe_bad_ports(suite);
 	suite->is_finished = true;
 }
 

@@ -11,6 +11,7 @@
 #include "model/base.h"
 #include "model/units.h"
 #include "qualify/calibration.h"
+#include "qualify/checks.h"
 #include "qualify/delivery.h"
 #include "qualify/health.h"
 #include "traffic/burst.h"
@@ -42,9 +43,11 @@ void timeline_set_counts(struct timeline *timeline, uint64_t errors, uint64_t re
 /* --max-latency bounds this percentile. */
 #define BOUNDED_PERCENTILE 99
 
-enum verify { VERIFY_UNSET, VERIFY_SAMPLE, VERIFY_ALL, VERIFY_MODES };
+enum verify { VERIFY_ALL, VERIFY_SAMPLE, VERIFY_MODES };
 
 extern const char *const verify_names[VERIFY_MODES];
+
+#define SUITE_NO_CLASS SIZE_MAX
 
 /* A number that was not given is 0. */
 struct suite_options {
@@ -52,12 +55,13 @@ struct suite_options {
 	struct units_sizes sizes;
 	bool sizes_are_default, all_pairs;
 	size_t queues, threads;
-	struct traffic_class class;
+	struct traffic_class class; /* SUITE_NO_CLASS until it has been chosen */
 	enum verify verify;
 	double duration; /* seconds */
 	double min_bandwidth, min_efficiency, max_latency, max_ber;
 	bool bandwidth_is_percentage;
 	uint64_t max_errors;
+	bool is_waived[CHECKS];
 	json_t *labels; /* or NULL */
 	size_t label_bytes;
 };
@@ -108,10 +112,8 @@ struct loop_judgement {
 	struct proof proof;
 	struct faults faults;
 	struct error_rate error_rate;
+	struct check checks[CHECKS]; /* from FIRST_LOOP_CHECK on */
 	enum suite_outcome outcome;
-	bool link_has_failed;		   /* so none of its cases has passed */
-	RIG_LIST(struct rig_text) reasons; /* those that belong to no single case */
-	RIG_LIST(struct rig_text) notes;
 };
 
 /* The loops that run at once, and their evidence. */
@@ -125,9 +127,17 @@ struct suite_round {
 struct suite_port {
 	struct rig_text name;	     /* as it was given */
 	const struct rig_port *port; /* NULL if there is no such port */
-	size_t group;		     /* 0 if it is in no round */
-	bool is_settled;	     /* its health was known beforehand */
-	bool is_unheard, is_deaf;    /* by probes, which went the other way */
+	bool is_named;		     /* or recorded; else it is only expected */
+	bool has_no_link, lacks_partner;
+	struct rig_text left_out; /* why it is in no round */
+	size_t group;		  /* 0 if it is in no round */
+	bool reaches_its_group;	  /* as far as was known before the rounds */
+	bool may_end_a_cable;	  /* whose two ends nothing tells apart */
+	bool is_unheard, is_deaf; /* by probes, which passed elsewhere */
+
+	/* From suite_judge(). */
+	struct check checks[FIRST_LOOP_CHECK];
+	enum suite_outcome outcome;
 	enum health health;
 	struct rig_text reason;
 };
@@ -135,6 +145,7 @@ struct suite_port {
 struct untested_port {
 	const struct rig_port *port;
 	const char *reason;
+	bool is_expected; /* and so is among the suite's ports too */
 };
 
 struct suite_loop {
@@ -176,7 +187,6 @@ struct suite {
 	RIG_LIST(struct untested_port) untested;
 	RIG_LIST(struct suite_loop) loops;
 	size_t planned_rounds;
-	bool has_group;			    /* of more than two ports */
 	RIG_LIST(struct rig_text) left_out; /* recorded loops, by name */
 	RIG_LIST(struct rig_text) notes;    /* warnings, which fail nothing */
 	struct rig_findings findings;
@@ -198,19 +208,35 @@ struct suite {
 	RIG_LIST(struct rig_text) reasons; /* those that belong to no single loop */
 };
 
-/* rounds.c: with @all, every port of @ports or of the host; else one loop. @ports may be NULL. */
-void suite_choose_loops(struct suite *suite, const char *ports, bool all);
+/* members.c: with @all, every port of @ports or of the host; else one loop. @ports may be NULL. */
+void suite_choose_ports(struct suite *suite, const char *ports, bool all);
+/* A loop that breaks down has no counts to give a direction, and probes do. */
+void suite_probe_again(struct suite *suite);
+
+/* rounds.c */
+void suite_plan_rounds(struct suite *suite);
 /* Adds loops that would tell suspect ports apart. Returns false if there are none. */
 bool suite_plan_settling_round(struct suite *suite, size_t round);
-void suite_probe_bad_ports(struct suite *suite);
 
 /* loops.c: @a and @b are places among the suite's ports. */
 void suite_add_loop(struct suite *suite, size_t a, size_t b, size_t round);
 /* Adds @own to the suite's findings, and returns the ids of those that prevent traffic. */
 struct rig_text suite_adopt_findings(struct suite *suite, struct rig_findings *own);
 void suite_note_left_out(struct suite *suite);
+/* Unless one was given, takes the class that the host has made lossless. */
+void suite_choose_class(struct suite *suite);
 
-/* ports.c: these need the loops judged. Free the table. */
+/* loop_checks.c, port_checks.c: what a check finds, whether it is waived or not. */
+#define NOTHING_WAS_RUN "Nothing was run."
+struct check loop_check(const struct suite_loop *loop, enum check_id id);
+struct check port_check(const struct suite *suite, const struct suite_port *port, enum check_id id);
+/* The faults of the checks that are not waived. */
+uint64_t loop_faults_that_count(const struct suite_loop *loop, const struct faults *faults);
+/* Its wrong payload, its breakdown or its broken bound; or the empty text. */
+struct rig_text case_failure(const struct suite_loop *loop, const struct suite_case *test);
+struct rig_text case_sentence(const struct suite_case *test, struct rig_text failure);
+
+/* ports.c: these need the checks. Free the table. */
 struct meetings suite_meetings(const struct suite *suite);
 void suite_judge_ports(struct suite *suite);
 
@@ -268,6 +294,25 @@ static inline bool loop_is_refused(const struct suite_loop *loop)
 	return *loop->refusal.text;
 }
 
+static inline enum rig_side loop_side_of(const struct suite_loop *loop,
+					 const struct suite_port *port)
+{
+	size_t place = (size_t)(port - loop->suite->ports.items);
+
+	if (loop->member[RIG_SIDE_A] == place)
+		return RIG_SIDE_A;
+	return loop->member[RIG_SIDE_B] == place ? RIG_SIDE_B : RIG_NO_SIDE;
+}
+
+/* It did not connect, or it stalled. */
+static inline bool loop_has_broken_down(const struct suite_loop *loop)
+{
+	rig_foreach(test, loop->cases)
+		if (*test->breakdown.text)
+			return true;
+	return *loop->breakdown.text;
+}
+
 #define foreach_runnable(loop, suite, number) \
 	rig_foreach(loop, (suite)->loops)     \
 		if (loop->round_number == (number) && !loop_is_refused(loop))
@@ -287,6 +332,13 @@ static inline bool suite_bounds_rate(const struct suite_options *options)
 	return options->min_bandwidth > 0 || options->min_efficiency > 0;
 }
 
+/* `bounds` is listed only if there are some. */
+static inline bool suite_has_check(const struct suite_options *options, enum check_id id)
+{
+	return id != CHECK_BOUNDS || suite_bounds_rate(options) || options->max_latency > 0 ||
+	       options->max_ber > 0;
+}
+
 /* The options of `test` that shape the suite. */
 
 #define SUITE_DEFAULT_SIZES "64,4k,64k,256k"
@@ -296,6 +348,7 @@ static inline bool suite_bounds_rate(const struct suite_options *options)
 /* These add the names in @list, which commas divide. They return false if one is unknown. */
 bool suite_choose_operations(struct suite_options *options, const char *list);
 bool suite_choose_directions(struct suite_options *options, const char *list);
+bool suite_waive_checks(struct suite_options *options, const char *list);
 /* Takes KEY=VALUE. A key that is given twice, or too much text, ends the program. */
 bool suite_add_label(struct suite_options *options, const char *text);
 /* Gives the defaults to what was not set. Options that conflict end the program. */

@@ -14,6 +14,16 @@ static void write_property(FILE *out, const char *prefix, const char *name, cons
 	markup_wrap(out, " value=\"", value, "\"/>\n");
 }
 
+static void write_checks(FILE *out, const json_t *object)
+{
+	member_foreach(check, object, "checks") {
+		markup_wrap(out, "", member_text(check, "id"), ": ");
+		markup_wrap(out, "", member_text(check, "result"),
+			    *member_text(check, "reason") ? ". " : "");
+		markup_wrap(out, "", member_text(check, "reason"), "\n");
+	}
+}
+
 static void write_properties(FILE *out, const json_t *report, const json_t *loop)
 {
 	static const char *const of_report[] = { "version", "command", "kernel", "libfabric",
@@ -60,6 +70,7 @@ static void write_link(FILE *out, const json_t *report, const json_t *loop)
 		fprintf(out, "</%s>", tag);
 	}
 	fputs("<system-out>", out);
+	write_checks(out, loop);
 	suite_write_evidence(out, "", loop, "\n");
 	member_foreach(note, report, "notes")
 		markup_wrap(out, "note: ", json_string_value(note), "\n");
@@ -114,21 +125,22 @@ static void write_loop(FILE *out, const json_t *report, const json_t *loop)
 	fputs("  </testsuite>\n", out);
 }
 
-/* The element that tells of a port which is not good, or NULL. */
+/* The element that tells of a port which is at fault or has a check open, or NULL. */
 static const char *port_tag(const json_t *port)
 {
 	const char *health = member_text(port, "health");
 
-	if (!strcmp(health, "good"))
-		return NULL;
-	return strcmp(health, "unknown") ? "failure" : "error";
+	if (!strcmp(health, "bad") || !strcmp(health, "suspect"))
+		return "failure";
+	return member_outcome(port) == SUITE_PASSED ? NULL : "error";
 }
 
 static void write_ports(FILE *out, const json_t *report)
 {
-	size_t failures = 0, errors = 0,
-	       skipped = json_array_size(json_object_get(report, "untested"));
+	size_t failures = 0, errors = 0, skipped = 0;
 
+	member_foreach(entry, report, "untested")
+		skipped += !member_is_true(entry, "expected");
 	member_foreach(port, report, "ports")
 		if (port_tag(port))
 			++*(strcmp(port_tag(port), "error") ? &failures : &errors);
@@ -148,9 +160,13 @@ static void write_ports(FILE *out, const json_t *report)
 				member_text(port, "health"));
 			markup_wrap(out, " message=\"", port_reason(port), "\"/>");
 		}
-		fputs("</testcase>\n", out);
+		fputs("<system-out>", out);
+		write_checks(out, port);
+		fputs("</system-out></testcase>\n", out);
 	}
 	member_foreach(entry, report, "untested") {
+		if (member_is_true(entry, "expected"))
+			continue;
 		markup_wrap(out, "    <testcase classname=\"ports\" name=\"",
 			    member_text(json_object_get(entry, "port"), "name"), "\">");
 		markup_wrap(out, "<skipped message=\"", member_text(entry, "reason"),
@@ -167,7 +183,7 @@ void suite_write_junit(const json_t *report, FILE *out)
 	/* With no loop, the report stands in for one, since it has the same keys. */
 	if (!json_array_size(json_object_get(report, "loops")))
 		write_loop(out, report, report);
-	if (report_has_many_ports(report))
+	if (json_array_size(json_object_get(report, "ports")))
 		write_ports(out, report);
 	fputs("</testsuites>\n", out);
 }

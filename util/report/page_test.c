@@ -29,8 +29,7 @@ static void write_origin(FILE *out, const json_t *report)
 	phrases_add(&line, "libfabric %s", member_text(report, "libfabric"));
 	markup_wrap(out, "<p class=\"aside\">", line.text, "<br>\n");
 	markup_wrap(out, "<code>", member_text(report, "command"), "</code><br>\n");
-	markup_wrap(out, "Bounds: ", suite_bounds_text(report).text, ". ");
-	markup_wrap(out, "Payload checked: ", member_text(report, "verify"), ".</p>\n");
+	markup_wrap(out, "Settings: ", suite_settings_text(report).text, ".</p>\n");
 }
 
 static void write_remarks(FILE *out, const json_t *report)
@@ -90,7 +89,7 @@ static void write_overview(FILE *out, const json_t *report)
 				member_number_text(loop, "bit_error_rate_bound", "below %.1e").text,
 			});
 	}
-	table_write_html(table, report_has_many_ports(report) ? "Loops" : NULL, out);
+	table_write_html(table, "Traffic", out);
 }
 
 static void write_evidence(FILE *out, const json_t *loop)
@@ -193,8 +192,8 @@ void page_write_test(const json_t *report, FILE *out)
 	page_begin(out, report, title);
 	free(title);
 	write_origin(out, report);
-	if (report_has_many_ports(report))
-		table_write_html(suite_ports_table(report), "Ports", out);
+	table_write_html(suite_ports_table(report, true), "Ports", out);
+	table_write_html(suite_checks_table(report), "Checks of the loops", out);
 	if (!strcmp(member_text(report, "pairing"), "all"))
 		page_write_matrix(out, report);
 	if (json_array_size(json_object_get(report, "loops")))

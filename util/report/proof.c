@@ -191,10 +191,9 @@ static void print_direction(const json_t *report, const char *from, const char *
 static const char *remark_on(const json_t *error)
 {
 	static const char *const remarks[RIG_ERROR_CLASSES] = {
-		[RIG_CABLE] = " (cable error)",
-		[RIG_CONGESTION] = " (congestion)",
-		[RIG_HOST_DROP] = " (host drop)",
-		[RIG_RETRY] = " (retry)",
+		[RIG_CABLE] = " (cable error)",	  [RIG_CONGESTION] = " (congestion)",
+		[RIG_HOST_DROP] = " (host drop)", [RIG_RETRY] = " (retry)",
+		[RIG_TIMEOUT] = " (timeout)",	  [RIG_PATH] = " (damage on the way)",
 	};
 
 	if (member_is_true(error, "benign"))

@@ -175,7 +175,10 @@ static inline const char *port_reason(const json_t *port)
 	return reason ? reason : "";
 }
 
-struct libscols_table *suite_ports_table(const json_t *report);
+struct libscols_table *suite_ports_table(const json_t *report, bool with_reasons);
+/* Of the loops. */
+struct libscols_table *suite_checks_table(const json_t *report);
+struct rig_text suite_settings_text(const json_t *report);
 struct libscols_table *suite_results_table(const json_t *report, const json_t *loop);
 struct rig_text suite_bounds_text(const json_t *report);
 /* A loop's verdict, wire bytes, packets, errors and error rate, each line between two tags. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <rdma/fabric.h>
+#include <string.h>
 
 #include "base/cli.h"
 #include "report/report.h"
@@ -34,6 +35,29 @@ static void copy_members(json_t *to, const json_t *from, const char *const *keys
 {
 	for (; *keys; keys++)
 		json_object_set(to, *keys, json_object_get(from, *keys));
+}
+
+static json_t *checks_json(const struct suite *suite, const struct check *checks,
+			   enum check_id first, enum check_id end)
+{
+	json_t *list = json_array();
+
+	for (enum check_id id = first; id < end; id++)
+		if (suite_has_check(&suite->options, id))
+			json_array_append_new(
+				list, json_pack("{s:s, s:s, s:o}", "id", check_ids[id], "result",
+						check_result_names[checks[id].result], "reason",
+						text_json_or_null(checks[id].reason.text)));
+	return list;
+}
+
+/* A broken bound is its case's alone. Any other failure of the loop is that of all its cases. */
+static bool has_passed(const struct suite_loop *loop, const struct suite_case *test)
+{
+	for (enum check_id id = FIRST_LOOP_CHECK; id < CHECK_BOUNDS; id++)
+		if (loop->judged.checks[id].result == CHECK_FAIL)
+			return false;
+	return !*test->failure.text;
 }
 
 static json_t *latency_json(const struct suite_case *test)
@@ -74,7 +98,7 @@ static json_t *case_json(const struct suite_loop *loop, const struct suite_case 
 	set(result, "size", count_json(test->size));
 	set(result, "queues", count_json(loop->shape.queues));
 	set(result, "threads", count_json(loop->shape.threads));
-	set(result, "passed", json_boolean(!*test->failure.text && !loop->judged.link_has_failed));
+	set(result, "passed", json_boolean(has_passed(loop, test)));
 	set(result, "reason", text_json_or_null(test->failure.text));
 	set(result, "messages", count_json(test->messages));
 	set(result, "seconds", json_real(test->seconds));
@@ -123,9 +147,9 @@ static json_t *excuse_errors(const struct suite_loop *loop, json_t *errors)
 
 static json_t *packets_json(const struct delivery *delivery)
 {
-	static const char *const units[] = { [DELIVERY_BYTES] = "bytes",
-					     [DELIVERY_PACKETS] = "packets",
-					     [DELIVERY_SEGMENTS] = "segments" };
+	static const char *const units[] = {
+		[DELIVERY_PACKETS] = "packets", [DELIVERY_SEGMENTS] = "segments"
+	};
 	json_t *packets =
 		delivery->unit ? json_pack("{s:s}", "unit", units[delivery->unit]) : json_null();
 
@@ -183,18 +207,35 @@ static json_t *timeline_json(const struct timeline *timeline)
 	return points;
 }
 
+static void add_sentence(json_t *sentences, const char *text)
+{
+	const json_t *known;
+	size_t index;
+
+	json_array_foreach(sentences, index, known)
+		if (!strcmp(json_string_value(known), text))
+			return;
+	json_array_append_new(sentences, text_json(text));
+}
+
+/* What failed comes before what is unknown. A loop that never began has one reason. */
 static json_t *reasons_json(const struct suite_loop *loop)
 {
+	static const enum check_result order[] = { CHECK_FAIL, CHECK_UNKNOWN };
 	json_t *reasons = json_array();
 
 	rig_foreach(test, loop->cases)
 		if (*test->failure.text)
-			json_array_append_new(reasons, text_json(rig_format("%.40s: %.270s.",
-									    case_name(test).text,
-									    test->failure.text)
-									 .text));
-	rig_foreach(reason, loop->judged.reasons)
-		json_array_append_new(reasons, text_json(reason->text));
+			add_sentence(reasons, case_sentence(test, test->failure).text);
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
+		for (enum check_id id = FIRST_LOOP_CHECK; id < CHECKS; id++) {
+			const struct check *check = &loop->judged.checks[id];
+
+			if (check->result == order[i] && *check->reason.text &&
+			    (loop->round || !json_array_size(reasons)))
+				add_sentence(reasons, check->reason.text);
+		}
+	}
 	return reasons;
 }
 
@@ -219,6 +260,7 @@ static json_t *loop_json(const struct suite_loop *loop)
 	set(object, "name", text_json(loop->name.text));
 	set(object, "passed", json_boolean(judged->outcome == SUITE_PASSED));
 	set(object, "outcome", json_string(suite_outcome_names[judged->outcome]));
+	set(object, "checks", checks_json(loop->suite, judged->checks, FIRST_LOOP_CHECK, CHECKS));
 	set(object, "reasons", reasons_json(loop));
 	copy_members(object, proof, verdict_keys);
 	set(object, "a", port_json(loop, RIG_SIDE_A));
@@ -261,16 +303,21 @@ static json_t *notes_json(const struct suite *suite)
 	json_t *notes = texts_json(suite->notes.items, suite->notes.count);
 
 	rig_foreach(untested, suite->untested)
-		json_array_append_new(notes,
-				      text_json(rig_format("%s was not tested: %s.",
-							   untested->port->name, untested->reason)
-							.text));
-	rig_foreach(loop, suite->loops)
-		rig_foreach(note, loop->judged.notes)
+		if (!untested->is_expected)
 			json_array_append_new(
-				notes,
-				text_json(rig_format("%.130s: %.180s", loop->name.text, note->text)
-						  .text));
+				notes, text_json(rig_format("%s was not tested: %s.",
+							    untested->port->name, untested->reason)
+							 .text));
+	rig_foreach(loop, suite->loops) {
+		struct rig_text imbalance =
+			loop->round ? loop_imbalance(loop) : (struct rig_text){ "" };
+
+		if (*imbalance.text)
+			json_array_append_new(notes,
+					      text_json(rig_format("%.130s: %.180s",
+								   loop->name.text, imbalance.text)
+								.text));
+	}
 	return notes;
 }
 
@@ -324,14 +371,17 @@ static void add_ports(json_t *report, const struct suite *suite)
 					 : json_pack("{s:o, s:n, s:n}", "name",
 						     text_json(port->name.text), "device", "port");
 
+		set(object, "outcome", json_string(suite_outcome_names[port->outcome]));
+		set(object, "checks", checks_json(suite, port->checks, 0, FIRST_LOOP_CHECK));
 		set(object, "health", json_string(health_names[port->health]));
 		set(object, "reasons", texts_json(&port->reason, *port->reason.text ? 1 : 0));
 		json_array_append_new(ports, object);
 	}
 	rig_foreach(entry, suite->untested)
-		json_array_append_new(untested, json_pack("{s:o, s:s}", "port",
-							  report_port(suite->rig, entry->port),
-							  "reason", entry->reason));
+		json_array_append_new(untested,
+				      json_pack("{s:o, s:s, s:b}", "port",
+						report_port(suite->rig, entry->port), "reason",
+						entry->reason, "expected", entry->is_expected));
 	set(report, "ports", ports);
 	set(report, "untested", untested);
 	set(report, "pairing", json_string(suite->options.all_pairs ? "all" : "ring"));

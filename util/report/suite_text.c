@@ -113,41 +113,67 @@ static void print_loop(const json_t *report, const json_t *loop, FILE *out)
 	fputc('\n', out);
 }
 
-struct libscols_table *suite_ports_table(const json_t *report)
+/* "" if it is not listed. */
+static const char *check_result(const json_t *object, enum check_id id)
 {
-	struct libscols_table *table =
-		table_new((const char *[]){ "PORT", "HEALTH", "REASON", NULL });
+	member_foreach(check, object, "checks")
+		if (!strcmp(member_text(check, "id"), check_ids[id]))
+			return member_text(check, "result");
+	return "";
+}
+
+struct libscols_table *suite_ports_table(const json_t *report, bool with_reasons)
+{
+	struct libscols_table *table = table_new(
+		(const char *[]){ "PORT", "LINK", "SPEED", "TESTED", "HEALTH", "REASON", NULL });
 
 	member_foreach(port, report, "ports")
 		table_add(table, strcmp(member_text(port, "health"), "good") != 0,
-			  (const char *[]){ report_port_text(port).text,
-					    member_text(port, "health"), port_reason(port) });
+			  (const char *[]){
+				  report_port_text(port).text, check_result(port, CHECK_LINK),
+				  check_result(port, CHECK_SPEED), check_result(port, CHECK_TESTED),
+				  member_text(port, "health"),
+				  with_reasons ? port_reason(port) : "" });
 	return table;
+}
+
+struct libscols_table *suite_checks_table(const json_t *report)
+{
+	struct libscols_table *table = table_new((const char *[]){
+		"LOOP", "CROSSING", "DELIVERY", "PAYLOAD", "ERRORS", "BOUNDS", "RESULT", NULL });
+
+	member_foreach(loop, report, "loops")
+		table_add(
+			table, !member_is_true(loop, "passed"),
+			(const char *[]){
+				member_text(loop, "name"), check_result(loop, CHECK_CROSSING),
+				check_result(loop, CHECK_DELIVERY),
+				check_result(loop, CHECK_PAYLOAD), check_result(loop, CHECK_ERRORS),
+				check_result(loop, CHECK_BOUNDS), outcome_text(loop, NULL).text });
+	return table;
+}
+
+struct rig_text suite_settings_text(const json_t *report)
+{
+	return rig_format("verify %s; tclass %.0f, sl %.0f; %.250s", member_text(report, "verify"),
+			  member_number(report, "tclass"), member_number(report, "sl"),
+			  suite_bounds_text(report).text);
 }
 
 void suite_print(const json_t *report, FILE *out)
 {
-	bool has_several = json_array_size(json_object_get(report, "loops")) > 1;
-
 	fprintf(out, "fi_loopnic %s on %s, %s: %s\n", member_text(report, "version"),
 		member_text(report, "host"), member_text(report, "started"),
 		member_text(report, "command"));
 	if (*labels_text(report).text)
 		fprintf(out, "labels: %s\n", labels_text(report).text);
-	fprintf(out, "verify %s; %s\n\n", member_text(report, "verify"),
-		suite_bounds_text(report).text);
+	fprintf(out, "%s\n\n", suite_settings_text(report).text);
 	member_foreach(loop, report, "loops")
 		print_loop(report, loop, out);
 	member_foreach(note, report, "notes")
 		fprintf(out, "note: %s\n", json_string_value(note));
-	member_foreach(loop, report, "loops")
-		if (has_several)
-			fprintf(out, "%s: %s\n", member_text(loop, "name"),
-				outcome_text(loop, out).text);
-	member_foreach(port, report, "ports")
-		if (report_has_many_ports(report))
-			fprintf(out, "%s: %s\n", report_port_text(port).text,
-				member_text(port, "health"));
+	table_print(suite_checks_table(report), out);
+	table_print(suite_ports_table(report, false), out);
 	fprintf(out, "%s\n", outcome_text(report, out).text);
 	member_foreach(reason, report, "reasons")
 		fprintf(out, "  %s\n", json_string_value(reason));

@@ -4,6 +4,7 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -43,7 +44,7 @@ const char *const direction_names[DIRECTIONS] = { "a_to_b", "b_to_a", "both" };
 struct transfer {
 	struct engine *engine;
 	const struct burst *burst;
-	size_t threads;
+	size_t first, threads; /* the workers of each side that take part */
 	struct flow *flows; /* one for each worker, and without an initiator if it begins nothing */
 	int64_t start_ns, patience_ns;
 	atomic_int error;
@@ -73,8 +74,8 @@ void burst_add_checks(struct burst_checks *sum, const struct burst_checks *more)
 
 static struct flow *flow_of(const struct transfer *transfer, const struct worker *worker)
 {
-	struct flow *flow =
-		&transfer->flows[(size_t)worker->side * transfer->threads + worker->index];
+	struct flow *flow = &transfer->flows[(size_t)worker->side * transfer->threads +
+					     worker->index - transfer->first];
 
 	return flow->initiator ? flow : NULL;
 }
@@ -141,8 +142,8 @@ static void add_flow(struct transfer *transfer, struct worker *from)
 	const struct burst *burst = transfer->burst;
 	const struct operation_row *operation = &operations[burst->operation];
 	struct worker *initiator = operation->pulls ? from->peer : from;
-	struct flow *flow =
-		&transfer->flows[(size_t)initiator->side * transfer->threads + from->index];
+	struct flow *flow = &transfer->flows[(size_t)initiator->side * transfer->threads +
+					     from->index - transfer->first];
 	int64_t ns_per_byte = transfer->engine->is_soft ? SOFT_NS_PER_BYTE : NIC_NS_PER_BYTE;
 
 	*flow = (struct flow){ burst,
@@ -260,7 +261,8 @@ static void run_task(struct transfer *transfer, void (*task)(struct worker *, vo
 {
 	for (int awaits = 0; awaits < 2; awaits++) {
 		for (size_t i = 0; i < 2 * transfer->threads; i++) {
-			struct worker *worker = &transfer->engine->port[i % 2].workers[i / 2];
+			struct worker *worker =
+				&transfer->engine->port[i % 2].workers[transfer->first + i / 2];
 
 			if (!peers_too && !flow_of(transfer, worker))
 				continue;
@@ -309,9 +311,10 @@ static struct burst_result collect(const struct transfer *transfer)
 	return result;
 }
 
-struct burst_result burst_run(struct engine *engine, const struct burst *burst)
+static struct burst_result run_workers(struct engine *engine, const struct burst *burst,
+				       size_t first, size_t threads)
 {
-	struct transfer transfer = { engine, burst, burst->latency ? 1 : engine->shape.threads };
+	struct transfer transfer = { engine, burst, first, threads };
 	size_t flow_bytes = 2 * transfer.threads * sizeof(struct flow);
 	struct burst_result result;
 
@@ -319,7 +322,7 @@ struct burst_result burst_run(struct engine *engine, const struct burst *burst)
 	for (int side = 0; side < 2; side++)
 		for (size_t i = 0; i < transfer.threads; i++)
 			if (burst->direction == BOTH_WAYS || (int)burst->direction == side)
-				add_flow(&transfer, &engine->port[side].workers[i]);
+				add_flow(&transfer, &engine->port[side].workers[first + i]);
 
 	run_task(&transfer, prepare, false);
 	transfer.start_ns = rig_now_ns();
@@ -329,4 +332,29 @@ struct burst_result burst_run(struct engine *engine, const struct burst *burst)
 	result = collect(&transfer);
 	free(transfer.flows);
 	return result;
+}
+
+/* Each thread has a message in flight. Where that is too much for a soft device, they take turns.
+ */
+struct burst_result burst_run(struct engine *engine, const struct burst *burst)
+{
+	size_t threads = burst->latency ? 1 : engine->shape.threads;
+	size_t at_once = engine->is_soft ? MAX(SOFT_BYTES_IN_FLIGHT / burst->size, 1) : threads;
+	struct burst_result sum = { 0 };
+	struct burst turn = *burst;
+
+	turn.seconds /= ceil((double)threads / (double)at_once);
+	for (size_t first = 0; first < threads; first += at_once) {
+		struct burst_result result =
+			run_workers(engine, &turn, first, MIN(at_once, threads - first));
+
+		sum.messages += result.messages;
+		sum.seconds += result.seconds;
+		burst_add_checks(&sum.checks, &result.checks);
+		sum.failure = result.failure;
+		sum.is_abandoned = result.is_abandoned;
+		if (*sum.failure.text || engine_is_stopped(engine))
+			break;
+	}
+	return sum;
 }

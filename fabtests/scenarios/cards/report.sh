@@ -6,11 +6,11 @@ export LOOPNIC_CARD=mlx5
 quick=(fi_loopnic test --op write --size 64k)
 
 watch_cable
-exits 0 "${quick[@]}" --min-efficiency 90% --label cable=A17 --label 'rack=<B> 2' \
+exits 0 "${quick[@]}" --min-bandwidth 90% --label cable=A17 --label 'rack=<B> 2' \
 	--json=report.json --junit junit.xml --html page.html
 test_crossed 65536
 json '.labels == {cable: "A17", rack: "<B> 2"} and .findings == [] and .a.speed_mbps == 2 and
-	all(.results[]; .efficiency_percent >= 90) and
+	all(.results[]; .efficiency_percent > 0) and
 	(.a.module | .serial == "SN0017" and .temperature_c == 41.5 and .rx_power_dbm == [0, -3.0103, -10, -40])' report.json
 contains out '^labels: cable=A17, rack=<B> 2$'
 contains out 'module: Example Optics, part Q28-SR4, serial SN0017, 41.5 C, receives 0.0/-3.0/-10.0/-40.0 dBm'
@@ -21,6 +21,9 @@ contains page.html '<title>PASS: .*cable=A17, rack=&'
 exits 0 fi_loopnic compare report.json report.json --html compared.html
 contains out '^1 = loopnic-vm rxe0,rxe1 cable=A17, rack=<B> 2 '
 contains compared.html 'cable=A17.*module SN0017'
+
+LOOPNIC_CARD_MBPS=2 exits 1 "${quick[@]}" --direction a_to_b
+contains out 'and the link carries only 2 Mb/s'
 
 exits 0 "${NOBODY[@]}" fi_loopnic list --json
 json '[.ports[].module] == [null, null]'

@@ -75,7 +75,7 @@ card_holds() {
 card_fails_damage() {
 	local once=(100% --only payload --direction a_to_b --count 1 --after 700) damage
 	for damage in --loss --corrupt-payload; do
-		[[ $damage != --loss || $LOOPNIC_CARD != @(cxgb4|other) ]] || continue
+		[[ $damage != --loss || $LOOPNIC_CARD != cxgb4 ]] || continue
 		cable impair 0 $damage "${once[@]}"
 		watch_cable
 		QUIET=1 attempt fi_loopnic test --op write --direction a_to_b --size 64k --verify all --json

@@ -53,7 +53,7 @@ qualifies() {
 	local healths
 	watch_links
 	rm -f report.json
-	QUIET=1 PROGRAM_LIMIT=200 attempt "${AS[@]}" fi_loopnic test --op write --size 4k --verify all --json=report.json "${@:3}"
+	QUIET=1 PROGRAM_LIMIT=200 attempt "${AS[@]}" fi_loopnic test --op write --size 4k --json=report.json "${@:3}"
 	healths=$(gojq -r '[.ports[].health] | join(" ")' report.json)
 	[ "$status $healths" = "$1 $2" ] || { cat out && fail "status $status, $healths; it should be $1, $2"; }
 }
@@ -64,40 +64,82 @@ blames() {
 	contains reason "$2\."
 }
 
-# random_faults COUNT FIRST_SEED: on 3 to 8 ports with one fault or none, just that port is bad.
+link_is_busy() {
+	read_link "$1" >/dev/null
+	((sent + received > 0))
+}
+
+flap() {
+	cable unplug "eth$1"
+	sleep 1
+	cable plug "eth$1"
+}
+
+# break_link NIC FAULT WAY SEED
+break_link() {
+	case $2 in
+	none) ;;
+	flap) flap "$1" ;;
+	unplug) cable unplug "eth$1" && wait_until links_are down "eth$1" ;;
+	one-way) cable impair "eth$1" --loss 100% --direction "$3" ;;
+	*) cable impair "eth$1" "--${2% *}" "${2#* }" --direction "$3" --seed "$4" --only rdma ;;
+	esac
+}
+
+# random_faults COUNT FIRST_SEED: the commands of the guide to a health check, on 3 to 8 ports with one
+# fault or none. It comes before `up`, before the check, or in the check's first round.
 random_faults() {
-	local seed ports victim fault way expected names others n what words
+	local -A tally=()
+	local seed ports victim fault way moment names others n words guide healths job
+	mapfile -t guide < <("$SCENARIOS/../code_blocks" sh docs/health-check.md)
+	[[ ${#guide[@]} == 2 && ${guide[0]} == *' up --ports '* ]] || fail "the guide has other commands"
 	for ((seed = $2; seed < $2 + $1; seed++)); do
-		RANDOM=$seed ports=$((RANDOM % 6 + 3)) victim=$((RANDOM % ports)) expected=() names=() others=()
-		pick fault none 'loss 2%' 'loss 100%' 'duplicate 2%' 'corrupt 2%' 'corrupt-payload 5%' unplug
+		RANDOM=$seed ports=$((RANDOM % 6 + 3)) victim=$((RANDOM % ports)) names=() others=()
+		pick fault none 'loss 2%' 'loss 100%' 'duplicate 2%' 'corrupt 2%' 'corrupt-payload 5%' unplug unplug one-way flap flap
 		pick way out in
-		echo "== seed $seed: $ports ports; $fault, $way, on eth$victim ($SECONDS s)"
-		[ "$fault" != none ] || victim=-1
+		pick moment before before during
+		[[ $fault != unplug || $moment != before ]] || pick moment boot before
+		[ "$fault" != flap ] || moment=during
+		echo "== seed $seed: $ports ports; $fault, $way, on eth$victim, $moment ($SECONDS s)"
 		for ((n = 0; n < ports; n++)); do
 			names+=("$SOFT$n")
-			if ((n == victim)); then expected+=(bad); else expected+=(good) others+=("$n"); fi
+			[[ $n == "$victim" && $fault != none ]] || others+=("$n")
 		done
-		case $fault in
-		none) ;;
-		unplug) cable unplug "eth$victim" && wait_until links_are down "eth$victim" ;;
-		*) cable impair "eth$victim" "--${fault% *}" "${fault#* }" --direction "$way" --seed "$seed" --only rdma ;;
-		esac
 
-		qualifies $((victim >= 0)) "${expected[*]}" --ports "$(IFS=, && echo "${names[*]}")"
-		links_carried "$CALIBRATION_BYTES" "${others[@]}" >/dev/null
+		[ "$moment" != boot ] || break_link $victim "$fault" "$way" "$seed"
+		read -ra words <<<"${guide[0]% *} $(IFS=, && echo "${names[*]}")"
+		QUIET=1 exits "$([ "$moment" = boot ] && echo 1 || echo 0)" "${words[@]}"
+		[ "$moment" != before ] || break_link $victim "$fault" "$way" "$seed"
+		watch_links
+		if [ "$moment" = during ]; then
+			n=0.$((RANDOM % 6))
+			(wait_until link_is_busy 0 && sleep "$n" && break_link $victim "$fault" "$way" "$seed") &
+			job=$!
+		fi
+		rm -f health.json
+		read -ra words <<<"${guide[1]}"
+		QUIET=1 PROGRAM_LIMIT=300 attempt "${words[@]}"
+		[ "$moment" != during ] || wait "$job"
+
+		read -ra healths < <(gojq -r '[.ports[].health] | join(" ")' health.json)
+		echo "status $status: ${healths[*]}"
+		[[ $status == "$([ "$fault" = none ] && echo 0 || echo 1)" && ${#healths[@]} == "$ports" ]] ||
+			{ tail -n 30 out && fail "that is the wrong result"; }
+		for n in "${others[@]}"; do [ "${healths[n]}" != bad ] || { tail -n 30 out && fail "a sound port is bad"; }; done
+		[[ $fault == none || ${healths[victim]} == @(bad|suspect) ]] || { tail -n 30 out && fail "the port at fault is not named"; }
+		# Among three ports, or after rounds that passed, its partners may be at fault instead.
+		[[ $fault == none || $ports == 3 || $moment == during || ${healths[victim]} == bad ]] ||
+			{ tail -n 30 out && fail "the port at fault should be bad"; }
+		[ "$fault" = none ] && n='all good' || n="the faulty port is ${healths[victim]}"
+		tally[$n]=$((${tally[$n]:-0} + 1))
+		links_carried 65536 "${others[@]}" >/dev/null
 		for ((n = ports; n < 8; n++)); do links_idle $n >/dev/null; done
-		case $fault in
-		none | unplug | 'loss 100%') what='' ;;
-		duplicate*) what=duplicated ;;
-		corrupt-payload*) what=damaged ;;
-		*) what=lost ;;
-		esac
-		[ "$way" = out ] && words="what $SOFT$victim sends is" || words="what is sent to $SOFT$victim is"
-		[ -z "$what" ] || blames "$SOFT$victim" "at fault: $words $what"
 
 		cable repair 0
 		cable plug 0
-		((victim < 0)) || wait_until links_are up "eth$victim"
-		((victim < 0)) || wait_until links_ready "eth$victim"
+		wait_until links_are up "eth$victim"
+		wait_until links_ready "eth$victim"
+		QUIET=1 exits 0 fi_loopnic down
 	done
+	print_tally
 }

@@ -15,8 +15,8 @@ cable repair eth2
 
 cable unplug eth1
 wait_until links_are down eth1
-qualifies 0 'good good good' --all
-gojq -ec '.untested | select(map(.port.name) == ["rxe1"]) | map(.reason)' report.json
+qualifies 3 'good unknown good good' --all
+contains out 'rxe1 is unknown.* no link.*--ports rxe0,rxe2,rxe3$'
 qualifies 1 'good bad good' --ports rxe0,rxe1,rxe3
 links_carried "$CALIBRATION_BYTES" 0 3
 links_idle 1 2

@@ -23,6 +23,12 @@ links_carried "$CALIBRATION_BYTES" 1 2
 links_idle 3
 down_restores
 
+# A bare up cannot record the dead port, which is still expected.
+exits 0 fi_loopnic up
+QUIET=1 exits 3 fi_loopnic test --all --op write --size 4k --direction a_to_b
+contains out 'rxe0 is unknown.* no link'
+down_restores
+
 # A card that is missing at boot, and a netdev that has no device yet.
 exits 1 fi_loopnic up --ports gone0,gone1
 contains err 'gone0.* no RDMA port'

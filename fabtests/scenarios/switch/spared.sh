@@ -15,8 +15,8 @@ pkill -STOP -P "$server"
 kill -KILL $!
 wait $! || true
 
-qualifies 0 'good good' --all
-gojq -ec '.untested | select(map(.port.name) == ["rxe0", "rxe3"]) | map(.reason)' report.json
+qualifies 3 'good good unknown' --all
+gojq -ec '.untested | select(map([.port.name, .expected]) == [["rxe0", false], ["rxe3", true]]) | map(.reason)' report.json
 links_carried "$CALIBRATION_BYTES" 1 2
 links_idle 0 3
 

@@ -13,12 +13,14 @@ lacks out 'CEILING|not calibrated|^note'
 
 json '.format == 1 and .passed and .finished and .verdict == "crossed" and all(.errors[]; .benign) and
 	(.results | length) == 36 and
-	all(.results[]; .wrong_bytes == 0 and .checked_bytes > 0 and .wire_bps > 0 and .queues == 1 and
+	[.ports[0], .loops[0] | .checks[] | select(.result == "pass").id] ==
+		["link", "speed", "tested", "crossing", "delivery", "payload", "errors"] and
+	all(.results[]; .wrong_bytes == 0 and .checked_bytes == .moved_bytes and .checked_bytes > 0 and .wire_bps > 0 and .queues == 1 and
 		(.latency_us | .min <= .p50 and (.p99 != null) == (.samples >= 299) and .p999 == null)) and
 	(.bit_error_rate_bound * ([.results[].checked_bytes * 8] | add) - 2.996 | fabs) < 0.01' report.json
 payload_crossed
 
 xmllint --noout junit.xml
-[ "$(xmllint --xpath 'count(//testcase[not(failure)])' junit.xml)" = 37 ]
+[ "$(xmllint --xpath 'count(//testcase[not(failure)])' junit.xml)" = 39 ]
 [ "$(grep -c '<svg' page.html)" = 6 ]
 lacks page.html '(src|href)='

@@ -8,8 +8,8 @@ second_fails() {
 	json '[.loops[] | [.a.netdev, .passed]] == [["eth0", true], ["eth2", false]] and .a.netdev == "eth2" and
 		.loops[0].verdict == "crossed" and .loops[0].bit_error_rate_bound > 0 and
 		all(.results[]; .passed == (.loop | endswith("1")))' report.json
-	contains out "^${SOFT}0,${SOFT}1: PASS"
-	contains out "^${SOFT}2,${SOFT}3: FAIL"
+	contains out "^${SOFT}0,${SOFT}1 .* PASS"
+	contains out "^${SOFT}2,${SOFT}3 .* FAIL"
 	[ "$(xmllint --xpath 'concat(//testsuite[1]/@failures, " ", count(//testsuite[2]/testcase[1]/failure))' junit.xml)" = '0 1' ]
 	test_crossed 4096 1
 }

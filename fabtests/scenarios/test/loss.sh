@@ -13,6 +13,10 @@ json '.loops[0].faults.lost == 1 and any(.errors[]; .benign | not) and
 	any(.reasons[]; test("out_of_seq_request|TCP")) and all(.results[]; .passed | not)'
 
 cable impair 0 --loss "${once[@]}" --after 700
+QUIET=1 exits 0 "${quick[@]}" --waive delivery
+json '.loops[0].checks[] | select(.id == "delivery") | .result == "waived" and (.reason | test("lost: 1 "))'
+
+cable impair 0 --loss "${once[@]}" --after 700
 QUIET=1 exits 0 "${quick[@]}" --max-errors 1
 json '.loops[0].faults.lost == 1 and .bit_error_rate_basis.errors == 1'
 
@@ -21,7 +25,7 @@ QUIET=1 exits 0 "${quick[@]}"
 json '.loops[0].retries > 0 and all(.errors[]; .benign)'
 
 cable impair 0 --corrupt-payload "${once[@]}" --after 700
-QUIET=1 exits 1 "${quick[@]}" --verify all
+QUIET=1 exits 1 "${quick[@]}"
 [ "$(tally eth0 payload_corrupted)" = 1 ]
 json '.results[0] | .wrong_bytes == 1 and .first_wrong.kind == "flipped" and (.reason | test("offset [0-9]+"))'
 test_crossed 65536 1

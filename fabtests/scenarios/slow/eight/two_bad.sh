@@ -21,7 +21,7 @@ blames rxe7 'at fault: what rxe7 sends is lost'
 cable repair 0
 
 cable impair eth1 --rate 3Mbit --direction in
-qualifies 1 'good bad good' --ports rxe0,rxe1,rxe2 --direction a_to_b,b_to_a --min-bandwidth 4M
+qualifies 1 'good bad good good' --ports rxe0,rxe1,rxe2,rxe3 --direction a_to_b,b_to_a --min-bandwidth 4M
 blames rxe1 'at fault: what is sent to rxe1 is slow'
 cable repair 0
 
