@@ -29,8 +29,8 @@ for _ in 1 2 3; do
 		one_case "${arguments[@]}"
 	done
 	theirs=$(((${EPOCHREALTIME/[.,]/} - start) / 1000))
-	ratio "$ours" 1000 >>ours
-	ratio "$theirs" 1000 >>theirs
+	ratio "$ours" 1000 >>test.times
+	ratio "$theirs" 1000 >>perftest.times
 	ratio "$theirs" "$ours" >>ratios
 done
-echo "test: $(spread ours) s; perftest: $(spread theirs) s; perftest over test: $(spread ratios)"
+echo "test: $(spread test.times) s; perftest: $(spread perftest.times) s; perftest over test: $(spread ratios)"

@@ -250,8 +250,7 @@ WRAP(int, ioctl, int fd, unsigned long number, struct ifreq *request)
 	return 0;
 }
 
-/* The rig's NICs report a low speed, which keeps calibration short. The traffic is faster than
- * that. */
+/* The rig's NICs report a low speed, which keeps calibration short. Their traffic is faster. */
 WRAP(struct rig_card, rig_observe_card, const struct rig *rig, const struct rig_port *port,
      int link)
 {

@@ -24,8 +24,7 @@ static enum rig_effect read_ids(const struct rig *rig, void *resources, bool *is
 	return RIG_FINE;
 }
 
-/* An id that is only bound counts too: a twin has such an id, and so has a peer that is starting.
- */
+/* An id that is only bound counts too: a twin has one, and so has a peer that is starting. */
 static bool is_present(const struct rig_resources *resources, const struct loopnic_addr *peer)
 {
 	rig_foreach(id, resources->cm_ids)

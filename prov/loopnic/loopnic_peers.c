@@ -8,8 +8,7 @@
 
 #include "loopnic.h"
 
-/* The peer is checked against every endpoint, since those of one device can be on different ports.
- */
+/* Against every endpoint, since those of one device can be on different ports. */
 int loopnic_peers_check(const struct loopnic_peers *peers, const struct loopnic_addr *address,
 			struct loopnic_peer *peer, struct loopnic_placement *placement)
 {

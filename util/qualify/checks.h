@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The checks of `test`. One that nobody has settled is unknown, and so keeps the result from PASS.
- */
+/* The checks of `test`. One that nobody has settled is unknown, and so prevents a PASS. */
 #ifndef QUALIFY_CHECKS_H
 #define QUALIFY_CHECKS_H
 

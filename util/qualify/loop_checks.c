@@ -89,8 +89,7 @@ static struct check check_delivery(const struct suite_loop *loop)
 		return check_unknown("Another process used these ports, so their packet counts "
 				     "decide nothing. They are off by %" PRIu64 ".",
 				     faults->doubtful);
-	/* A packet that an error counter has counted is no fault of its own, but it did not arrive.
-	 */
+	/* One that an error counter has counted is no fault of its own, but did not arrive. */
 	if (!*found.text && !faults->is_shared && delivery_faults(&loop->delivery))
 		found = rig_format("Packets that did not arrive: %" PRIu64 ".",
 				   delivery_faults(&loop->delivery));

@@ -334,8 +334,7 @@ static struct burst_result run_workers(struct engine *engine, const struct burst
 	return result;
 }
 
-/* Each thread has a message in flight. Where that is too much for a soft device, they take turns.
- */
+/* Each thread has a message in flight. If that is too much for a soft device, they take turns. */
 struct burst_result burst_run(struct engine *engine, const struct burst *burst)
 {
 	size_t threads = burst->latency ? 1 : engine->shape.threads;

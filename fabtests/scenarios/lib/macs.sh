@@ -20,6 +20,7 @@ resolving() {
 	: >$TRACING/trace
 	"$@"
 	ip -json addr >addresses.json
+	# shellcheck disable=SC2016 # the variables are jq's
 	gojq -Rrn --slurpfile links addresses.json '
 		def bytes(name): capture(name + "=[{](?<list>[^}]*)").list / "," | map(ltrimstr("0x") | ("0" + .)[-2:]);
 		def hex: [(. / 16 | floor), . % 16] | map("0123456789abcdef"[.:. + 1]) | add;

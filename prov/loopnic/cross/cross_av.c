@@ -61,8 +61,7 @@ static int refuse_rival(const struct loopnic_cross_peer *known,
 {
 	loopnic_say(RIG_PORT_IN_USE, loopnic_fix_without_twins(),
 		    "The peers %s and %s both have port number %u. With " LOOPNIC_CROSS_MODE
-		    ", an endpoint "
-		    "takes its number on both sides, so give each its own.",
+		    ", an endpoint takes its number on both sides, so give each its own.",
 		    rig_ip_text(&known->ip).text, rig_ip_text(&new->ip).text,
 		    ntohs(new->sender.port));
 	return -FI_EADDRINUSE;

@@ -215,8 +215,7 @@ static int refuse_other_port(const struct loopnic_cross_domain *domain, const ch
 	loopnic_say(
 		RIG_SIDE_CONFLICT, loopnic_fix_without_twins(),
 		"This endpoint is on %s, and its domain was opened on %s. With " LOOPNIC_CROSS_MODE
-		", "
-		"each side needs a domain of its own.",
+		", each side needs a domain of its own.",
 		port, domain->own.port[RIG_OWN]);
 	return LOOPNIC_REFUSED;
 }
