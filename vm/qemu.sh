@@ -74,6 +74,8 @@ describe_machine() {
 	# norandmaps: with the same addresses each time, emulation reuses a program's translated code.
 	# Emulation is also quicker without byte-wise string moves, five-level paging and page wiping.
 	options+=' mitigations=off init_on_alloc=0 cryptomgr.notests norandmaps'
+	# On a busy host the watchdog drops the TSC, and emulation can trip over the code that is then patched.
+	options+=' tsc=nowatchdog'
 	# q35: the older board's ACPI code takes half a second to route each device's interrupt.
 	qemu+=(-machine q35 -cpu 'max,erms=off,fsrm=off,la57=off' -smp "$cpus" -m "$memory" -nodefaults -display none
 		-no-reboot -kernel "$image" -initrd "$job/initrd" -append "$options" -serial "file:$job/console"
