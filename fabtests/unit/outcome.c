@@ -43,10 +43,10 @@ static void begin(const char *driver)
 		loop->name = rig_format("loop%d", n / 2);
 		for (int side = 0; side < 2; side++) {
 			port_at(n + side)->speed_mbps = 100000;
-			loop->member[side] = (size_t)(n + side);
+			loop->member[side] = (size_t)n + (size_t)side;
 			loop->path.port[side] = port_at(n + side);
 			loop->path.addr[side] =
-				&rig.addrs.items[rig.addrs.count - 4 + (size_t)(n + side)];
+				&rig.addrs.items[rig.addrs.count - 4 + (size_t)n + (size_t)side];
 			loop->cards[side] = (struct rig_card){ .transport = RIG_ROCE,
 							       .link_bps = 100e9,
 							       .mtu = 1500,
