@@ -12,12 +12,13 @@
 	{ "hw_counters", "duplicate_request", DUPLICATES }
 #define MLX4_RETRIES \
 	{ "hw_counters", "rq_num_oos", GAPS_SEEN }, { "hw_counters", "sq_num_oos", GAPS_REPORTED }
-#define MLX5_VPORT \
+#define MLX5_PORT \
 	{ "ethtool", "tx_vport_rdma_unicast_bytes", RDMA_OUT }, \
 	{ "ethtool", "rx_vport_rdma_unicast_bytes", RDMA_IN }, \
 	{ "ethtool", "tx_vport_rdma_unicast_packets", RDMA_PACKETS_OUT }, \
 	{ "ethtool", "rx_vport_rdma_unicast_packets", RDMA_PACKETS_IN }, \
-	{ "ethtool", "tx_vport_broadcast_bytes", BROADCAST }, { "ethtool", "tx_vport_multicast_bytes" }
+	{ "ethtool", "tx_vport_broadcast_bytes", BROADCAST }, { "ethtool", "tx_vport_multicast_bytes" }, \
+	{ "ethtool", "rx_crc_errors_phy" }
 #define MLX_PHY { "ethtool", "tx_bytes_phy", WIRE_OUT, 4 }, { "ethtool", "rx_bytes_phy", WIRE_IN, 4 }
 #define MLX5_LOOPS { "ethtool", "vport_loopback_bytes", LOOPED }
 #define INFINIBAND_PORT \
@@ -27,8 +28,8 @@
 	{ "counters", "link_downed" }
 
 static const struct card cards[] = {
-	{ "mlx5", "mlx5_core", .counters = { MLX_PHY, MLX5_VPORT, MLX5_LOOPS, MLX5_RETRIES } },
-	{ "mlx5-old", "mlx5_core", .counters = { MLX_PHY, MLX5_VPORT, MLX5_RETRIES } },
+	{ "mlx5", "mlx5_core", .counters = { MLX_PHY, MLX5_PORT, MLX5_LOOPS, MLX5_RETRIES } },
+	{ "mlx5-old", "mlx5_core", .counters = { MLX_PHY, MLX5_PORT, MLX5_RETRIES } },
 	{ "mlx4", "mlx4_core", .counts_for_whole_device = true, .refresh_ms = 250,
 	  .counters = { MLX_PHY, MLX4_RETRIES } },
 	{ "irdma", "ice", .has_private_domain = true, .lacks_flow_control = true,
@@ -63,7 +64,7 @@ static const struct card cards[] = {
 	  } },
 	{ "blind", "ionic" },
 	{ "vf", "mlx5_core", .is_virtual_function = true,
-	  .counters = { MLX_PHY, MLX5_VPORT, MLX5_LOOPS, MLX5_RETRIES } },
+	  .counters = { MLX_PHY, MLX5_PORT, MLX5_LOOPS, MLX5_RETRIES } },
 };
 /* clang-format on */
 
