@@ -121,7 +121,7 @@ random_faults() {
 		QUIET=1 PROGRAM_LIMIT=300 attempt "${words[@]}"
 		[ "$moment" != during ] || wait "$job"
 
-		read -ra healths < <(gojq -r '[.ports[].health] | join(" ")' health.json)
+		read -ra healths < <(gojq -r '.ports | sort_by(.name) | map(.health) | join(" ")' health.json)
 		echo "status $status: ${healths[*]}"
 		[[ $status == "$([ "$fault" = none ] && echo 0 || echo 1)" && ${#healths[@]} == "$ports" ]] ||
 			{ tail -n 30 out && fail "that is the wrong result"; }
