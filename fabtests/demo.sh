@@ -5,6 +5,7 @@ set -eu
 exec 2>&1
 unset "${!FI_@}"
 capture=$LOOPNIC_VM_CAPTURES/cable0.pcap
+prefix=$(dirname "$(command -v fi_loopnic)")/..
 
 # Where upstream's program could not be built, ours stands in.
 program=(fi_rma_bw -S 65536 -I 16)
@@ -20,7 +21,8 @@ on_cable() {
 }
 
 with_the_variable() {
-	local -x FI_PROVIDER='verbs;ofi_loopnic'
+	# This build is not installed, so libfabric has to be told where it is.
+	local -x FI_PROVIDER='verbs;ofi_loopnic' FI_PROVIDER_PATH=$prefix/lib/libfabric
 	echo "\$ export FI_PROVIDER='$FI_PROVIDER'"
 	echo "\$ ${program[*]} & ${program[*]} localhost"
 	timeout 60 "${program[@]}" >/dev/null &
