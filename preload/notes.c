@@ -138,7 +138,8 @@ struct rig_note preload_note(enum rig_note_kind kind, const struct ibv_context *
 
 	_Static_assert(sizeof(note.device) == sizeof(context->device->name),
 		       "a device's name fits");
-	memcpy(note.device, context->device->name, sizeof(note.device));
+	if (context)
+		memcpy(note.device, context->device->name, sizeof(note.device));
 	return note;
 }
 

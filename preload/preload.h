@@ -3,6 +3,7 @@
 #ifndef PRELOAD_H
 #define PRELOAD_H
 
+#include <errno.h>
 #include <infiniband/verbs.h>
 
 #include "model/note.h"
@@ -27,6 +28,7 @@ bool preload_is_code_of(const void *address, const char *library);
 struct rig_note_ring *preload_ring(void);
 /* notes.c: none of these changes errno, or is a cancellation point. */
 const char *preload_notes_path(void);
+/* @context may be NULL. */
 struct rig_note preload_note(enum rig_note_kind kind, const struct ibv_context *context);
 void preload_send(const struct rig_note *note);
 /* Around a call that makes a PD or a QP. */
@@ -52,8 +54,21 @@ void preload_context_closing(const struct ibv_context *context);
 
 /* faults.c: these leave errno as it is. */
 void preload_check_path_mtu(const struct ibv_qp *qp, int port, enum ibv_mtu path_mtu);
-/* For a call that has just failed. */
-void preload_check_bind(const struct sockaddr *address, int protocol);
+/* A control call, and what it was about. Only the name is needed. */
+struct preload_call {
+	const char *name;
+	struct ibv_context *context;
+	int port;
+	const struct ibv_ah_attr *vector;
+	const struct sockaddr *local, *remote;
+	int protocol, rejection;
+};
+
+/* @error is 0 for a call that has succeeded. */
+void preload_call_ended(int error, struct preload_call call);
+/* The same, for a wrapper whose call has returned @object. */
+#define PRELOAD_MADE(object, ...) \
+	preload_call_ended((object) ? 0 : errno ?: EIO, (struct preload_call){ __func__, __VA_ARGS__ })
 
 /* cm.c: who made the wrapped call to librdmacm that this thread is in, or NULL if it is in none. */
 const void *preload_cm_caller(void);

@@ -71,6 +71,9 @@ START_TEST(next_steps_come_to_an_end)
 			proof.verdict = (struct rig_verdict){ random_below(RIG_IDLE + 1),
 							      .complete = one_in(2) };
 			attempt.status = one_in(2);
+			attempt.has_used_rdma = !one_in(4);
+			attempt.has_used_libfabric = one_in(2);
+			attempt.is_misaddressed = one_in(8);
 			ledger.sources.shared_memory = one_in(4);
 			rig_findings_free(&findings);
 			advice_check_windows(&proof, &attempt, &findings);
@@ -81,6 +84,7 @@ START_TEST(next_steps_come_to_an_end)
 			goes_on |= brings(step, "--kernel", &attempt.counts_kernel);
 			goes_on |= brings(step, "--steer", &attempt.is_steered);
 			goes_on |= brings(step, "SAME_PORT=cross", &attempt.crosses_all_pairs);
+			ck_assert(attempt.has_used_libfabric || !strstr(step, "SAME_PORT"));
 			goes_on |= brings(step, "osc=ucx", &attempt.has_windows_on_ucx);
 			ck_assert_msg(goes_on || !strstr(step, "fi_loopnic run"), "it repeats: %s",
 				      step);
@@ -182,8 +186,61 @@ START_TEST(a_survey_names_only_what_it_measured)
 }
 END_TEST
 
+START_TEST(a_port_that_cannot_be_opened_is_no_candidate)
+{
+	struct rig_loop loop;
+
+	add_ports("rxe", 3);
+	port_at(1)->access = RIG_ACCESS_DENIED;
+	ck_assert(rig_loop_implied(&rig, NULL, &loop, &findings));
+	ck_assert_ptr_eq(loop.end[RIG_SIDE_B].port, port_at(2));
+	port_at(2)->access = RIG_ACCESS_DENIED;
+	ck_assert(!rig_loop_implied(&rig, NULL, &loop, &findings));
+	ck_assert_str_eq(finding_names(), "device-permission device-permission");
+}
+END_TEST
+
+START_TEST(newer_kernels_and_libfabrics_lift_two_refusals)
+{
+	struct rig_paths trials = { 0 };
+
+	add_ports("rxe", 2);
+	rig.host.other_netns = true;
+	rig.host.rxe_listens = _i;
+	rig.host.rxm_universe = 1024;
+	rig.host.rxm_queue_entries = 256;
+	port_at(0)->max_cqe = 32767;
+	rig.environment = (struct rig_environment){ 2, _i ? 7 : 6 };
+	rig_diagnose(&rig, NULL, NULL, &trials, &findings);
+	ck_assert_str_eq(finding_names(), _i ? "" : "other-netns cq-limit");
+	free(trials.list.items);
+}
+END_TEST
+
+START_TEST(made_up_addresses_are_named_only_so_far)
+{
+	struct rig_paths trials = { 0 };
+
+	add_ports("rxe", 2);
+	for (int n = 0; n < 16000; n++) {
+		struct rig_neighbour *entry = cli_append(rig.neighbours);
+
+		*entry = (struct rig_neighbour){ LINK(0),
+						 { AF_INET, { 10, 1, n >> 8, n & 0xff } },
+						 .permanent = true };
+		rig_set(entry->mac, link_at(LINK(1))->mac);
+	}
+	rig_diagnose(&rig, NULL, NULL, &trials, &findings);
+	ck_assert_uint_eq(findings.list.count, 8);
+	free(trials.list.items);
+}
+END_TEST
+
 UNIT_GROUP(advice)
 {
+	tcase_add_test(tests, a_port_that_cannot_be_opened_is_no_candidate);
+	tcase_add_loop_test(tests, newer_kernels_and_libfabrics_lift_two_refusals, 0, 2);
+	tcase_add_test(tests, made_up_addresses_are_named_only_so_far);
 	tcase_add_test(tests, doctors_fixes_lead_onward_and_end_with_up);
 	tcase_add_test(tests, next_steps_come_to_an_end);
 	tcase_add_test(tests, a_fix_that_would_change_nothing_is_left_out);

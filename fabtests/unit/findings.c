@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Every finding, with its fix. One that has no case here fails the test. */
 #include <errno.h>
-#include <linux/capability.h>
 #include <linux/pkt_sched.h>
 #include <linux/rtnetlink.h>
 #include <sys/syscall.h>
@@ -16,7 +15,6 @@
 
 #define UP "sudo fi_loopnic up --ports rxe0,rxe1"
 #define UP_BY_NETDEVS "sudo fi_loopnic up --ports eth0,eth1"
-#define PROBE "env -u FI_OFI_LOOPNIC_PORTS fi_loopnic list --probe"
 
 /* Each of these breaks a healthy pair of rxe ports and returns the right fix, or returns NULL. */
 
@@ -51,7 +49,7 @@ static const char *break_host(enum rig_finding_id id)
 		return "sudo nsenter --target 1 --net --mount";
 	case RIG_PORT_IN_USE:
 		*cli_append(rig.listeners) = (struct rig_listener){ "rxe0", 7471, { 42, "rping" } };
-		return "sudo kill 42";
+		return "";
 	case RIG_MEMLOCK:
 		rig.host.memlock = 65536;
 		return "sudo prlimit --pid $$ --memlock=33554432";
@@ -99,7 +97,7 @@ static const char *break_ports(enum rig_finding_id id)
 	case RIG_SAME_PHYSICAL_PORT:
 		rig_set(a->physical_function, "0000:01:00.0");
 		rig_set(b->bus_device, "0000:01:00.0");
-		return PROBE;
+		return "";
 	case RIG_NO_ROCE:
 		a->raw_ethernet = a->switchdev = true;
 		rig_set(a->bus_device, "0000:01:00.0");
@@ -218,7 +216,11 @@ static const char *break_addresses(enum rig_finding_id id)
 	case RIG_LOCAL_ROUTE:
 		add_address(LINK(0), "fd00::1", 64);
 		add_address(LINK(1), "fd00::2", 64);
-		return UP;
+		return UP " --steer";
+	case RIG_ADDRESS_IN_USE:
+		add_neighbour(LINK(0), ADDRESS_B, "02:00:00:00:00:77");
+		rig.neighbours.items->permanent = false;
+		return "";
 	case RIG_NAT_ALIAS:
 		add_neighbour(LINK(0), "10.60.1.1", link_at(LINK(1))->mac);
 		return "sudo ip neigh del 10.60.1.1 dev eth0 && sudo fi_loopnic up";
@@ -260,7 +262,7 @@ static const char *connect_wrongly(enum rig_finding_id id)
 	case RIG_NOT_ON_LOOP:
 		request.destination.ip = ip_of("192.0.2.1");
 		rig_choose(&rig, &request, &choice, &findings);
-		return "fi_loopnic list";
+		return "";
 	case RIG_SIDE_CONFLICT:
 		request.side = RIG_SIDE_B;
 		request.device = "rxe0";
@@ -269,10 +271,10 @@ static const char *connect_wrongly(enum rig_finding_id id)
 	case RIG_LOOPBACK_SOURCE:
 		request.source.localhost = true;
 		rig_choose(&rig, &request, &choice, &findings);
-		return "export FI_OFI_LOOPNIC_SIDE=b";
+		return "";
 	case RIG_UNREADABLE_RIG:
 		rig_report_unreadable(-EIO, &findings);
-		return "rdma link show";
+		return "";
 	case RIG_LATE_PORT:
 		rig_report_late_port("rxe1", &findings);
 		return "";
@@ -329,7 +331,7 @@ static void undo_overtaken_setting(void)
 	struct work work = { .rig = rig, .dry_run = true };
 
 	*cli_append(work.journal.changes.list) = change;
-	ck_assert(work_undo(&work, 0));
+	ck_assert(work_undo(&work, 0, NULL, NULL));
 	findings = work.findings;
 	journal_close(&work.journal);
 }
@@ -355,7 +357,7 @@ static const char *change_host(enum rig_finding_id id)
 		ck_assert(plan_group(&plan, &(struct group){ "rxe0,rxe1", 2 }) &&
 			  !plan_finish(&plan));
 		free(plan.changes.list.items);
-		return "ip rule show pref 0";
+		return "";
 	default:
 		return NULL;
 	}
@@ -369,6 +371,7 @@ static const char *const shown_elsewhere[RIG_FINDING_COUNT] = {
 	[RIG_TOO_FEW_BYTES] = "scenarios/advice/bounds.sh",
 	[RIG_UNKNOWN_BYTES] = "scenarios/proof/company.sh",
 	[RIG_SHARED_MEMORY] = "scenarios/verdict/windows.sh",
+	[RIG_CALL_FAILED] = "scenarios/advice/calls.sh",
 	[RIG_CANNOT_PIN] = "scenarios/pin/next_step.sh",
 };
 

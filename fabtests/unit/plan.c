@@ -12,15 +12,15 @@ static bool make_plan(struct plan *plan, bool steer)
 	return plan_group(plan, &(struct group){ "eth0,eth1", 2 }) && plan_finish(plan);
 }
 
-static void assert_paths_cross(int seed)
+static void assert_paths_cross(int seed, bool steer)
 {
 	struct rig_paths paths = { 0 };
 	struct rig_loop loop;
 
 	ck_assert(rig_loop_from_text(&rig, "eth0,eth1", &loop, NULL));
-	rig_loop_paths(&rig, &loop, RIG_IPV4, &paths);
-	ck_assert_msg(paths.list.count, "seed %d: no IPv4 path", seed);
-	rig_loop_paths(&rig, &loop, RIG_IPV6, &paths);
+	plan_paths(&rig, &loop, steer, &paths);
+	ck_assert_msg(paths.list.count && paths.list.items->addr[0]->ip.family == AF_INET,
+		      "seed %d: no IPv4 path", seed);
 	rig_foreach(path, paths.list)
 		ck_assert_msg(!rig_check_path(&rig, path, &findings), "seed %d: %s", seed,
 			      finding_names());
@@ -57,7 +57,7 @@ START_TEST(up_cures_once_and_down_is_its_inverse)
 		before = snapshot_write(&rig);
 		if (make_plan(&plan, steer)) {
 			planned++;
-			assert_paths_cross(seed);
+			assert_paths_cross(seed, steer);
 			ck_assert_msg(make_plan(&second, steer) && !second.changes.list.count,
 				      "seed %d: a second up changes more", seed);
 		}
@@ -117,6 +117,8 @@ START_TEST(a_lost_route_rejects_until_any_up_mends_it)
 	add_ports("siw", 2);
 	add_address(LINK(0), a, 24);
 	add_address(LINK(1), b, 24);
+	/* Only --steer prepares IPv6. */
+	steer |= is_ipv6;
 	ck_assert(make_plan(&plan, steer));
 	free(plan.changes.list.items);
 
@@ -172,7 +174,7 @@ START_TEST(a_card_in_a_vrf_gets_its_routes_there)
 		rule->by_vrf = rule->priority;
 
 	ck_assert(make_plan(&plan, false));
-	assert_paths_cross(0);
+	assert_paths_cross(0, true);
 	ck_assert_uint_eq(plan.changes.list.count, 4);
 	rig_foreach(change, plan.changes.list)
 		ck_assert(change->kind == CHANGE_SYSCTL || change->table == 10 + change->link);
@@ -201,7 +203,7 @@ START_TEST(a_twin_from_a_move_that_was_cut_short_moves_too)
 	memmove(&rig.rules.items[1], &rig.rules.items[0],
 		(rig.rules.count - 1) * sizeof(struct rig_rule));
 	ck_assert(make_plan(&plan, false));
-	assert_paths_cross(0);
+	assert_paths_cross(0, true);
 	free(plan.changes.list.items);
 }
 END_TEST
@@ -220,7 +222,7 @@ START_TEST(what_each_release_stored_opens_whole)
 		      error.text);
 	ck_assert(length > 0 && journal_parse(text, (size_t)length, &changes, &error));
 	ck_assert_uint_eq(rig.recorded.count, 1);
-	assert_paths_cross(0);
+	assert_paths_cross(0, true);
 
 	/* The snapshot was taken just after the journal's changes. */
 	ck_assert_uint_ge(changes.list.count, 10);
@@ -241,8 +243,137 @@ START_TEST(what_each_release_stored_opens_whole)
 }
 END_TEST
 
+START_TEST(global_ipv6_alone_changes_nothing_for_the_whole_host)
+{
+	struct rig_paths trials = { 0 };
+	struct plan plan;
+
+	add_ports("rxe", 2);
+	add_address(LINK(0), "fd00::a", 64);
+	add_address(LINK(1), "fd00::b", 64);
+	ck_assert(make_plan(&plan, false));
+	rig_foreach(change, plan.changes.list)
+		ck_assert(change->kind == CHANGE_ADDRESS || change->kind == CHANGE_SYSCTL);
+	rig_diagnose(&rig, NULL, NULL, &trials, &findings);
+	ck_assert_str_eq(finding_names(), "local-route");
+	ck_assert_int_eq(rig_worst(&findings), RIG_WARNS);
+	free(plan.changes.list.items);
+	free(trials.list.items);
+}
+END_TEST
+
+static bool plan_ports(int count, bool steer)
+{
+	struct plan plan = { .rig = &rig, .steer = steer, .findings = &findings };
+	struct group group = { 0 };
+	bool planned;
+
+	for (int n = 0; n < count; n++)
+		group_append(&group, rig_link(&rig, LINK(n))->name);
+	planned = plan_group(&plan, &group) && plan_finish(&plan);
+	free(plan.changes.list.items);
+	free(group.ports);
+	return planned;
+}
+
+START_TEST(a_steered_group_sends_from_each_port_and_to_each_port)
+{
+	int count = 3 + _i / 2;
+
+	add_ports(_i % 2 ? "siw" : "rxe", count);
+	ck_assert(plan_ports(count, true));
+	rig_foreach(to, rig.ports) {
+		struct rig_path path = { { to }, { rig_port_addr(&rig, to, RIG_IPV4) } };
+		const struct rig_route *unbound =
+			rig_route_lookup(&rig, &(struct rig_flow){ .to = path.addr[0]->ip });
+
+		ck_assert(unbound->type == RIG_ROUTE_UNICAST && unbound->link != to->link);
+		for (path.port[1] = rig.ports.items; path.port[1] < to; path.port[1]++) {
+			path.addr[1] = rig_port_addr(&rig, path.port[1], RIG_IPV4);
+			ck_assert_msg(!rig_check_path(&rig, &path, &findings), "%s",
+				      finding_names());
+			ck_assert(rig_is_steered(&rig, path.addr[0], path.addr[1]));
+			ck_assert(rig_is_steered(&rig, path.addr[1], path.addr[0]));
+		}
+	}
+}
+END_TEST
+
+START_TEST(a_steered_pair_does_not_grow_into_a_group)
+{
+	add_ports("rxe", 3);
+	for (int n = 0; n < 3; n++)
+		add_address(LINK(n), rig_format("10.0.0.%d", n + 1).text, 24);
+	ck_assert(plan_ports(2, true));
+	ck_assert(!plan_ports(3, true));
+	ck_assert_str_eq(finding_names(), "change-failed");
+}
+END_TEST
+
+/* 200 hosts of 8 ports draw from 8,192 subnets, so about 2.4 pairs begin with the same one. */
+START_TEST(hosts_begin_with_different_subnets)
+{
+	struct rig_ip firsts[200], benchmarks = ip_of("198.18.0.0");
+	int clashes = 0;
+
+	add_ports("rxe", 1);
+	for (size_t host = 0; host < ARRAY_SIZE(firsts); host++) {
+		struct subnet_search search;
+
+		rig_set(link_at(LINK(0))->mac,
+			rig_format("b8:3f:d2:00:%02zx:%02zx", host / 32, 8 * (host % 32)).text);
+		search = subnets_begin(&rig, port_at(0), 8);
+		ck_assert(subnets_next(&rig, &search));
+		ck_assert(rig_ip_within(&search.subnet.ip, &benchmarks, 15));
+		ck_assert_int_eq(search.subnet.prefix, 28);
+		firsts[host] = search.subnet.ip;
+		for (size_t other = 0; other < host; other++)
+			clashes += rig_ip_equal(&firsts[other], &firsts[host]);
+	}
+	ck_assert_int_le(clashes, 10);
+}
+END_TEST
+
+static bool all_are_held(const struct rig *unused, struct address_claims *claims)
+{
+	return true;
+}
+
+START_TEST(no_address_is_taken_that_another_host_answers_for)
+{
+	struct plan plan = { .rig = &rig, .findings = &findings, .find_holders = all_are_held };
+
+	add_ports("rxe", 2);
+	ck_assert(!plan_group(&plan, &(struct group){ "eth0,eth1", 2 }));
+	ck_assert_str_eq(finding_names(), "address-in-use");
+	ck_assert_uint_eq(plan.changes.list.count, 0);
+}
+END_TEST
+
+START_TEST(only_cards_that_look_macs_up_themselves_get_static_arp)
+{
+	static const char *const drivers[] = { "mlx4_core", "vmxnet3", "mlx5_core", "rxe" };
+	struct plan plan;
+
+	add_ports(drivers[_i], 2);
+	add_prepared_ipv4();
+	ck_assert(make_plan(&plan, false));
+	ck_assert_uint_eq(rig.neighbours.count, _i < 2 ? 2 : 0);
+	assert_paths_cross(0, false);
+	undo_all(&plan.changes);
+	ck_assert_uint_eq(rig.neighbours.count, 0);
+	free(plan.changes.list.items);
+}
+END_TEST
+
 UNIT_GROUP(plan)
 {
+	tcase_add_test(tests, global_ipv6_alone_changes_nothing_for_the_whole_host);
+	tcase_add_loop_test(tests, a_steered_group_sends_from_each_port_and_to_each_port, 0, 8);
+	tcase_add_test(tests, a_steered_pair_does_not_grow_into_a_group);
+	tcase_add_test(tests, hosts_begin_with_different_subnets);
+	tcase_add_test(tests, no_address_is_taken_that_another_host_answers_for);
+	tcase_add_loop_test(tests, only_cards_that_look_macs_up_themselves_get_static_arp, 0, 4);
 	tcase_add_test(tests, a_twin_from_a_move_that_was_cut_short_moves_too);
 	tcase_add_test(tests, what_each_release_stored_opens_whole);
 	tcase_add_test(tests, up_cures_once_and_down_is_its_inverse);

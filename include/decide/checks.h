@@ -26,9 +26,9 @@ enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_po
 /* A warning for each listener on the device. */
 enum rig_effect rig_check_listeners(const struct rig *rig, const char *device,
 				    struct rig_findings *findings);
-/* For a program that cannot have @ip_port there. It @may_take_side_b if it named no side. */
-enum rig_effect rig_check_port_number(const struct rig *rig, const char *device, int ip_port,
-				      bool may_take_side_b, struct rig_findings *findings);
+/* For a program that cannot have the port number of @holder. */
+enum rig_effect rig_report_port_number(const struct rig_listener *holder, bool may_take_side_b,
+				       struct rig_findings *findings);
 /* For a device that has no fault, and that verbs does not offer. */
 void rig_report_late_port(const char *device, struct rig_findings *findings);
 

@@ -52,6 +52,7 @@ struct rig_choice {
 	struct rig_ip wildcard; /* the any-address to listen on, in place of the own address */
 	enum rig_side side;
 	const char *loop_reason, *side_reason;
+	bool takes_only_ports; /* nothing named the loop, and the host has just these two */
 	bool has_default_side; /* nothing named a side, or implied one */
 	bool tentative;	       /* it was refused over an address that should be ready soon */
 };
@@ -66,6 +67,7 @@ enum rig_effect rig_choose_for_verbs(const struct rig *rig, const struct rig_req
 /* The same for verbs' DGRAM endpoints. It needs the GID tables, and chooses only ports. */
 enum rig_effect rig_choose_for_datagrams(const struct rig *rig, const struct rig_request *request,
 					 struct rig_choice *choice, struct rig_findings *findings);
+/* Which side should move, or whether twins could serve, is for the provider to add as a fix. */
 enum rig_effect rig_report_same_port(const struct rig *rig, const struct rig_port *port,
 				     enum rig_same_port policy, struct rig_findings *findings);
 

@@ -7,8 +7,7 @@
 #include "model/finding.h"
 #include "model/snapshot.h"
 
-/* Without the setting, which would limit the probe to the ports that are in doubt. */
-#define rig_fix_probe() rig_fix_run("env -u FI_OFI_LOOPNIC_PORTS fi_loopnic list --probe")
+#define RIG_SEE_CABLING " \"fi_loopnic list --probe\" shows the cabling."
 
 /* One end of a loop. If it was named by a VLAN or an address, only that is used. */
 struct rig_end {
@@ -46,6 +45,10 @@ bool rig_loop_recorded(const struct rig *rig, size_t index, struct rig_loop *loo
 /* The loop for a request that sets no ports. @named is a port that it names, or NULL. */
 bool rig_loop_implied(const struct rig *rig, const struct rig_port *named, struct rig_loop *loop,
 		      struct rig_findings *findings);
+
+/* For the loop of the only two ports, of which @busy has a connection with another host. */
+enum rig_effect rig_report_in_service(const struct rig *rig, const struct rig_loop *loop,
+				      const struct rig_port *busy, struct rig_findings *findings);
 
 enum rig_side rig_loop_side(const struct rig_loop *loop, const struct rig_port *port);
 

@@ -51,6 +51,8 @@ const struct rig_ip *rig_gateway_to(const struct rig *rig, const struct rig_addr
 /* Whether some addresses of the two ports are. */
 bool rig_ports_are_routed(const struct rig *rig, const struct rig_port *a,
 			  const struct rig_port *b);
+/* Whether the addresses are link-local, and the ports are on either side of a router. */
+bool rig_stops_at_router(const struct rig *rig, const struct rig_path *path);
 /* rdma_cm rejects a request unless the netdev that it came by has a route back. */
 bool rig_has_route_back(const struct rig *rig, const struct rig_addr *own,
 			const struct rig_addr *peer);
@@ -97,6 +99,9 @@ bool rig_choose_addresses(const struct rig *rig, const struct rig_end *end, unsi
 
 /* The local port that a static neighbour entry gives for an address that is not local, or NULL. */
 const struct rig_port *rig_alias_target(const struct rig *rig, const struct rig_neighbour *entry);
+/* For an address of ours that another host, with the MAC @holder, has answered for. */
+enum rig_effect rig_report_clash(const struct rig *rig, const struct rig_addr *addr,
+				 const char *holder, struct rig_findings *findings);
 enum rig_effect rig_report_alias(const struct rig *rig, const struct rig_neighbour *entry,
 				 enum rig_effect effect, struct rig_findings *findings);
 
@@ -146,6 +151,18 @@ enum rig_effect rig_explain_no_answer(const struct rig *rig, const struct rig_pa
 				      enum rig_probe_result probes,
 				      const struct rig_firewall *firewall, const char *failure,
 				      struct rig_findings *findings);
+
+/*
+ * For a @path of the snapshot @then, on which traffic has failed: reports what has changed by @now.
+ * With @all_faults, it also reports the faults that were there from the start.
+ */
+enum rig_effect rig_check_changes(const struct rig *then, const struct rig *now,
+				  const struct rig_path *path, bool all_faults,
+				  struct rig_findings *findings);
+/* For a firewall whose rules have changed meanwhile. */
+enum rig_effect rig_check_new_firewall(const struct rig *rig, const struct rig_path *path,
+				       const struct rig_firewall *firewall,
+				       struct rig_findings *findings);
 
 /* For a netdev that hears no probe: the chains that could drop even bare frames. */
 enum rig_effect rig_check_netdev_chains(const struct rig *rig, const struct rig_firewall *firewall,

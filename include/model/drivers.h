@@ -92,6 +92,8 @@ struct rig_driver {
 			       */
 	bool dies_on_flap;    /* once its netdev has been down, rdma_cm may not work on it again */
 
+	/* Its library may look a peer's MAC up by itself, and then sends no ARP to an own port. */
+	bool needs_static_arp;
 	/* Set for a soft driver, whose devices `rdma link add` makes on a netdev. */
 	const char *module;
 	uint32_t uverbs_id;

@@ -50,6 +50,7 @@ enum rig_effect {
 	row(RIG_MIXED_TRANSPORT, "mixed-transport", RIG_FAILS) \
 	row(RIG_NO_ADDRESS, "no-address", RIG_REFUSES) \
 	row(RIG_DUPLICATE_ADDRESS, "duplicate-address", RIG_FAILS) \
+	row(RIG_ADDRESS_IN_USE, "address-in-use", RIG_FAILS) \
 	row(RIG_IWARP_LINK_LOCAL, "iwarp-link-local", RIG_FAILS) \
 	row(RIG_DEFAULT_GID, "default-gid", RIG_WARNS) \
 	row(RIG_ACCEPT_LOCAL, "accept-local", RIG_FAILS) \
@@ -82,6 +83,7 @@ enum rig_effect {
 	row(RIG_TOO_FEW_BYTES, "too-few-bytes", RIG_FAILS) \
 	row(RIG_UNKNOWN_BYTES, "unknown-bytes", RIG_FAILS) \
 	row(RIG_SHARED_MEMORY, "shared-memory", RIG_FAILS) \
+	row(RIG_CALL_FAILED, "call-failed", RIG_FAILS) \
 	row(RIG_CM_DEAD, "cm-dead", RIG_FAILS) \
 	row(RIG_NO_ANSWER, "no-answer", RIG_FAILS)
 /* clang-format on */

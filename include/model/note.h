@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "model/finding.h"
+#include "model/resource.h"
 
 /* Names the file that holds the ring. */
 #define RIG_NOTES_VARIABLE "LOOPNIC_NOTES"
@@ -19,20 +20,33 @@ enum rig_note_kind {
 	RIG_NOTE_DATAGRAM_QP, /* a UD QP is ready */
 	RIG_NOTE_CLOSED,      /* a QP of either kind has done its work */
 	RIG_NOTE_ADDRESS_HANDLE,
-	RIG_NOTE_CALLING,    /* rdma_cm has asked for a peer */
-	RIG_NOTE_REFUSED,    /* and that has said no */
-	RIG_NOTE_HIDDEN,     /* the process has QPs whose peers the recorder cannot see */
-	RIG_NOTE_ELSEWHERE,  /* from the pin library: the peer in .remote is not on this host */
-	RIG_NOTE_JOINED,     /* a UD QP has joined a multicast group */
-	RIG_NOTE_UNUSED_QP,  /* a QP ends that was never ready */
-	RIG_NOTE_OPENED,     /* a device was opened */
-	RIG_NOTE_LARGE_MTU,  /* a QP is given a path MTU above its port's */
-	RIG_NOTE_PORT_TAKEN, /* .local could not be bound, since it is in use */
+	RIG_NOTE_CALLING,   /* rdma_cm has asked for a peer */
+	RIG_NOTE_REFUSED,   /* and that has said no, or the call has failed */
+	RIG_NOTE_HIDDEN,    /* the process has QPs whose peers the recorder cannot see */
+	RIG_NOTE_ELSEWHERE, /* from the pin library: the peer in .remote is not on this host */
+	RIG_NOTE_JOINED,    /* a UD QP has joined a multicast group */
+	RIG_NOTE_UNUSED_QP, /* a QP ends that was never ready */
+	RIG_NOTE_OPENED,    /* a device was opened */
+	RIG_NOTE_LARGE_MTU, /* a QP is given a path MTU above its port's */
+	RIG_NOTE_FAILED,    /* a control call, as .failure says */
+	RIG_NOTE_RECOVERED, /* a later control call of that process has succeeded */
+	RIG_NOTE_FABRIC,    /* the process has opened a fabric of libfabric */
 	RIG_NOTE_QP_MADE,
 	RIG_NOTE_QP_KNOWN, /* of such a QP, once: it was seen to get ready, or known never to */
 };
 
 enum rig_cm_role { RIG_NO_CM_ROLE, RIG_CONNECTOR, RIG_ACCEPTOR };
+
+struct rig_call_failure {
+	char call[24], program[16];
+	uint16_t error;
+	uint16_t rejection; /* the reason that InfiniBand's CM gives */
+	uint16_t protocol;  /* of a socket's bind, else 0 */
+	uint8_t has_vector; /* the call gave an address vector, whose GIDs are the note's addresses
+			     */
+	uint8_t gid_index;
+	int64_t limit; /* the process's, that .error can stand for; or RIG_UNLIMITED */
+};
 
 /* The command wrote it, so a reader takes no field on trust. */
 struct rig_note {
@@ -46,12 +60,11 @@ struct rig_note {
 	uint8_t only_reads;	    /* an RC QP that has never allowed remote writes or atomics */
 	uint16_t remote_lid;
 	uint16_t path_mtu, port_mtu;
-	uint16_t protocol; /* of a socket; 0 for rdma_cm */
-	uint16_t error;
 	uint32_t qp_number, remote_qp_number;
 	uint32_t receive_psn;
 	uint32_t sent, received;	  /* packets, modulo 2^24 */
 	union rig_sockaddr local, remote; /* GIDs stand as IPv6 addresses */
+	struct rig_call_failure failure;
 };
 
 /* The first error that the provider or the pin library has printed. */

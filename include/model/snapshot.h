@@ -63,6 +63,7 @@ struct rig_port {
 	bool switchdev;			       /* and its ports are those of the card's switch */
 	/* rig_observe() names the soft drivers, and rig_observe_details() the others. */
 	char driver[RIG_NAME_SIZE];
+	enum rig_access access; /* only the details show a missing driver */
 
 	/* From rig_observe_details(). Numbers that are not known are 0, numa_node is -1. */
 	char firmware[RIG_NAME_SIZE];
@@ -71,7 +72,6 @@ struct rig_port {
 	int numa_node;
 	int speed_mbps;
 	int max_cqe;
-	enum rig_access access;
 	bool cm_dead;
 	struct rig_flow_control flow_control;
 };
@@ -200,7 +200,9 @@ struct rig_host {
 	struct rig_ipv4_conf all;
 	bool bind_v6_only;
 	bool record_unreadable;
-	bool other_netns; /* this is not the network namespace that the host booted with */
+	bool other_netns;   /* this is not the network namespace that the host booted with */
+	bool rxe_listens;   /* in that other namespace, as it can from Linux 7.3 on */
+	bool nodes_missing; /* from /dev/infiniband */
 
 	/* From rig_observe_missing_ports(). */
 	bool other_pidns;     /* so that process 1 is not the host's */
@@ -212,7 +214,8 @@ struct rig_host {
 
 	/* From rig_observe_details(). */
 	char kernel[RIG_NAME_SIZE + 16];
-	bool has_uverbs, has_rdma_cm, rdma_cm_denied, nodes_missing;
+	bool has_uverbs, has_rdma_cm, rdma_cm_denied;
+	uint32_t firewall_generation; /* of nftables' rules; 0 if it is not known */
 	bool iwpmd_running;
 	char distribution[RIG_NAME_SIZE]; /* ID and ID_LIKE of os-release */
 	bool lacks_soft_module[RIG_IWARP + 1], lacks_opensm;
@@ -252,6 +255,7 @@ const struct rig_link *rig_link(const struct rig *rig, int index);
 const struct rig_link *rig_link_named(const struct rig *rig, const char *name);
 /* The netdev at the bottom of a stack of VLANs and macvlans. */
 const struct rig_link *rig_link_root(const struct rig *rig, int index);
+bool rig_has_mac(const struct rig *rig, const char *mac);
 bool rig_link_is(const struct rig_link *link, const char *kind);
 bool rig_link_is_bond(const struct rig_link *link);
 /* The routing table of the VRF that the netdev is in, or 0. */

@@ -3,6 +3,7 @@
 #ifndef RIG_OBSERVE_H
 #define RIG_OBSERVE_H
 
+#include <linux/capability.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -34,6 +35,8 @@ int rig_read_lid(const struct rig_port *port);
 void rig_observe_managers(struct rig *rig);
 /* This reads every rule, so it is for after a connection has failed. Free the chains either way. */
 void rig_observe_firewall(struct rig_firewall *firewall);
+/* The part of the details that is a number which changes with those rules. */
+uint32_t rig_read_firewall_generation(void);
 
 /* A monitor is quiet until the network changes. One that is zeroed or closed never is. */
 struct rig_monitor {
@@ -47,7 +50,14 @@ bool rig_monitor_is_quiet(const struct rig_monitor *monitor);
 void rig_monitor_close(struct rig_monitor *monitor);
 
 /* Whether this process has a capability such as CAP_NET_ADMIN. */
-bool rig_is_capable(int capability);
+static inline bool rig_is_capable(int capability)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3] = { 0 };
+
+	return !syscall(SYS_capget, &header, data) &&
+	       (data[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability));
+}
 
 struct ibv_device;
 /* Opens the port's device, or returns NULL. @devices is libibverbs' list, or NULL to read it here.
@@ -79,6 +89,9 @@ struct rig_process rig_process_of(int pid);
 /* Whether the process has @file open, which is a name as under /proc/PID/fd. */
 bool rig_has_open(int pid, void *file);
 bool rig_is_running(const char *program);
+bool rig_is_own_thread(int thread);
+/* Whether the process was started with @word in FI_PROVIDER. */
+bool rig_names_provider(int pid, const char *word);
 /* Whether a socket of "tcp" or "udp" has the port; @holder is set if its process can be seen. */
 bool rig_find_port_holder(const char *protocol, int port, struct rig_process *holder);
 
@@ -130,6 +143,9 @@ int rig_observe_device(const struct rig *rig, const struct rig_port *device,
 /* The QPs and ids of each device that can be read. Free the result either way. */
 int rig_observe_resources(const struct rig *rig, struct rig_resources *resources);
 void rig_resources_free(struct rig_resources *resources);
+/* The one of two ports that has a connection with another host, or NULL. */
+const struct rig_port *rig_find_port_in_service(const struct rig *rig, const struct rig_port *a,
+						const struct rig_port *b);
 
 /* Monotonic time. */
 

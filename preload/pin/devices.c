@@ -149,7 +149,7 @@ void pin_warn_if_other_device(const struct rdma_cm_id *id)
 	if (!has_opened || has_opened_several || !id->verbs ||
 	    !strcmp(opened, id->verbs->device->name))
 		return;
-	rig_report_as(&findings, RIG_WARNS, RIG_SIDE_CONFLICT, rig_fix_run("fi_loopnic list"),
+	rig_report_as(&findings, RIG_WARNS, RIG_SIDE_CONFLICT, NULL,
 		      "The program opened %s, but its connection is on %s, opposite its peer. Name "
 		      "no device, or one on each side.",
 		      opened, id->verbs->device->name);

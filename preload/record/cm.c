@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <rdma/rdma_cma.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "../preload.h"
 
@@ -27,6 +28,25 @@ const void *preload_cm_caller(void)
 			result = real(__VA_ARGS__);                     \
 		depth--;                                                \
 		result;                                                 \
+	})
+
+/* @id may be NULL. Its own addresses stand in for those that @call lacks. */
+static void end_call(const struct rdma_cm_id *id, int error, struct preload_call call)
+{
+	if (id && error) {
+		call.context = id->verbs;
+		call.port = id->port_num;
+		call.local = call.local ?: &id->route.addr.src_addr;
+		call.remote = call.remote ?: &id->route.addr.dst_addr;
+	}
+	preload_call_ended(error, call);
+}
+
+#define ENDED(id, call, ...)                                                                       \
+	({                                                                                         \
+		int outcome = (call);                                                              \
+		end_call(id, outcome ? errno : 0, (struct preload_call){ __func__, __VA_ARGS__ }); \
+		outcome;                                                                           \
 	})
 
 static struct rig_note note_for(const struct rdma_cm_id *id, enum rig_note_kind kind)
@@ -77,11 +97,11 @@ PRELOAD_EXPORT int rdma_connect(struct rdma_cm_id *id, struct rdma_conn_param *c
 
 	note_call(id, RIG_NOTE_CALLING);
 	note_beginning(id, conn_param, RIG_CONNECTOR);
-	ret = CALL_INSIDE(rdma_connect, id, conn_param);
-	if (ret && errno == ECONNREFUSED)
+	ret = ENDED(id, CALL_INSIDE(rdma_connect, id, conn_param));
+	if (ret) {
 		note_call(id, RIG_NOTE_REFUSED);
-	if (ret)
 		note_failure(id);
+	}
 	return ret;
 }
 
@@ -90,10 +110,28 @@ PRELOAD_EXPORT int rdma_accept(struct rdma_cm_id *id, struct rdma_conn_param *co
 	int ret;
 
 	note_beginning(id, conn_param, RIG_ACCEPTOR);
-	ret = CALL_INSIDE(rdma_accept, id, conn_param);
+	ret = ENDED(id, CALL_INSIDE(rdma_accept, id, conn_param));
 	if (ret)
 		note_failure(id);
 	return ret;
+}
+
+/* A call on an id with a channel fails by an event. Its status is -errno, or the CM's own reason.
+ */
+static void end_call_by_event(const struct rdma_cm_event *event)
+{
+	static const char *const calls[] = {
+		[RDMA_CM_EVENT_ADDR_ERROR] = "rdma_resolve_addr",
+		[RDMA_CM_EVENT_ROUTE_ERROR] = "rdma_resolve_route",
+		[RDMA_CM_EVENT_CONNECT_ERROR] = "rdma_connect",
+		[RDMA_CM_EVENT_UNREACHABLE] = "rdma_connect",
+		[RDMA_CM_EVENT_REJECTED] = "rdma_connect",
+	};
+
+	if (event && event->event < ARRAY_SIZE(calls) && calls[event->event])
+		end_call(event->id, event->status < 0 ? -event->status : ECONNREFUSED,
+			 (struct preload_call){ calls[event->event],
+						.rejection = MAX(event->status, 0) });
 }
 
 PRELOAD_EXPORT int rdma_ack_cm_event(struct rdma_cm_event *event)
@@ -108,52 +146,50 @@ PRELOAD_EXPORT int rdma_ack_cm_event(struct rdma_cm_event *event)
 	if (type == RDMA_CM_EVENT_REJECTED || type == RDMA_CM_EVENT_UNREACHABLE ||
 	    type == RDMA_CM_EVENT_CONNECT_ERROR)
 		note_failure(event->id);
+	end_call_by_event(event);
 	return CALL_INSIDE(rdma_ack_cm_event, event);
 }
 
 PRELOAD_EXPORT int rdma_bind_addr(struct rdma_cm_id *id, struct sockaddr *addr)
 {
-	int ret = CALL_INSIDE(rdma_bind_addr, id, addr);
+	return ENDED(id, CALL_INSIDE(rdma_bind_addr, id, addr), .local = addr);
+}
 
-	if (ret)
-		preload_check_bind(addr, 0);
-	return ret;
+PRELOAD_EXPORT int rdma_resolve_addr(struct rdma_cm_id *id, struct sockaddr *src_addr,
+				     struct sockaddr *dst_addr, int timeout_ms)
+{
+	return ENDED(id, CALL_INSIDE(rdma_resolve_addr, id, src_addr, dst_addr, timeout_ms),
+		     .local = src_addr, .remote = dst_addr);
 }
 
 /* On siw, this is where the TCP port is taken. */
 PRELOAD_EXPORT int rdma_listen(struct rdma_cm_id *id, int backlog)
 {
-	int ret = CALL_INSIDE(rdma_listen, id, backlog);
-
-	if (ret && id)
-		preload_check_bind(&id->route.addr.src_addr, 0);
-	return ret;
+	return ENDED(id, CALL_INSIDE(rdma_listen, id, backlog));
 }
 
 /* Each of the rest can make a QP. */
 PRELOAD_EXPORT int rdma_create_qp(struct rdma_cm_id *id, struct ibv_pd *pd,
 				  struct ibv_qp_init_attr *qp_init_attr)
 {
-	return CALL_INSIDE(rdma_create_qp, id, pd, qp_init_attr);
+	return ENDED(id, CALL_INSIDE(rdma_create_qp, id, pd, qp_init_attr));
 }
 
 PRELOAD_EXPORT int rdma_create_qp_ex(struct rdma_cm_id *id,
 				     struct ibv_qp_init_attr_ex *qp_init_attr)
 {
-	return CALL_INSIDE(rdma_create_qp_ex, id, qp_init_attr);
+	return ENDED(id, CALL_INSIDE(rdma_create_qp_ex, id, qp_init_attr));
 }
 
 PRELOAD_EXPORT int rdma_create_ep(struct rdma_cm_id **id, struct rdma_addrinfo *res,
 				  struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init_attr)
 {
-	int ret = CALL_INSIDE(rdma_create_ep, id, res, pd, qp_init_attr);
-
-	if (ret && res)
-		preload_check_bind(res->ai_src_addr, 0);
-	return ret;
+	return ENDED(NULL, CALL_INSIDE(rdma_create_ep, id, res, pd, qp_init_attr),
+		     .local = res->ai_src_len ? res->ai_src_addr : NULL,
+		     .remote = res->ai_dst_len ? res->ai_dst_addr : NULL);
 }
 
 PRELOAD_EXPORT int rdma_get_request(struct rdma_cm_id *listen, struct rdma_cm_id **id)
 {
-	return CALL_INSIDE(rdma_get_request, listen, id);
+	return ENDED(listen, CALL_INSIDE(rdma_get_request, listen, id));
 }

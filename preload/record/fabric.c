@@ -133,5 +133,7 @@ int preload_fabric(struct fi_fabric_attr *attr, struct fid_fabric **fabric, void
 	depth++;
 	ret = real(attr, fabric, context);
 	depth--;
+	if (!ret && !depth)
+		preload_send(&(struct rig_note){ .kind = RIG_NOTE_FABRIC });
 	return ret;
 }

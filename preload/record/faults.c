@@ -3,9 +3,11 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include "../preload.h"
+#include "observe/observe.h"
 
 #undef ibv_query_port
 
@@ -27,32 +29,82 @@ void preload_check_path_mtu(const struct ibv_qp *qp, int port, enum ibv_mtu path
 	errno = error;
 }
 
-void preload_check_bind(const struct sockaddr *address, int protocol)
+static void copy_address(union rig_sockaddr *to, const struct sockaddr *from)
 {
-	struct rig_note note = { .kind = RIG_NOTE_PORT_TAKEN,
-				 .protocol = (uint16_t)protocol,
-				 .error = (uint16_t)errno };
+	if (from && from->sa_family == AF_INET)
+		memcpy(to, from, sizeof(to->in));
+	else if (from && from->sa_family == AF_INET6)
+		memcpy(to, from, sizeof(to->in6));
+}
 
-	/* The second is what rdma_cm says if the any-address is in the way. */
-	if ((errno != EADDRINUSE && errno != EADDRNOTAVAIL) || !address ||
-	    (address->sa_family != AF_INET && address->sa_family != AF_INET6))
-		return;
-	/* The port has the same place in both families. */
-	memcpy(&note.local, address, sizeof(note.local.in));
+static int64_t limit_behind(int error)
+{
+	bool is_memlock = (error == ENOMEM || error == EPERM) && !rig_is_capable(CAP_IPC_LOCK);
+	struct rlimit limit;
+
+	if ((!is_memlock && error != EMFILE) ||
+	    getrlimit(is_memlock ? RLIMIT_MEMLOCK : RLIMIT_NOFILE, &limit) ||
+	    limit.rlim_cur > INT64_MAX)
+		return RIG_UNLIMITED;
+	return (int64_t)limit.rlim_cur;
+}
+
+static void note_failure(int error, const struct preload_call *call)
+{
+	struct rig_note note = preload_note(RIG_NOTE_FAILED, call->context);
+	struct rig_call_failure *failure = &note.failure;
+
+	*failure = (struct rig_call_failure){ .error = (uint16_t)error,
+					      .rejection = (uint16_t)call->rejection,
+					      .protocol = (uint16_t)call->protocol,
+					      .has_vector = call->vector != NULL,
+					      .limit = limit_behind(error) };
+	memccpy(failure->call, call->name, '\0', sizeof(failure->call));
+	memccpy(failure->program, program_invocation_short_name, '\0', sizeof(failure->program));
+	note.port = (uint8_t)(call->vector ? call->vector->port_num : call->port) ?: 1;
+	copy_address(&note.local, call->local);
+	copy_address(&note.remote, call->remote);
+	if (call->vector) {
+		failure->gid_index = call->vector->grh.sgid_index;
+		preload_describe_path(&note, call->context, call->vector);
+	}
 	preload_send(&note);
+}
+
+/* Programs try sizes and port numbers until one works, so a later success cancels a failure. */
+void preload_call_ended(int error, struct preload_call call)
+{
+	static atomic_bool has_failed;
+	int saved = errno;
+
+	if (error && error != EAGAIN && error != EINTR) {
+		has_failed = true;
+		note_failure(error, &call);
+	} else if (!error && has_failed && atomic_exchange(&has_failed, false)) {
+		struct rig_note note = preload_note(RIG_NOTE_RECOVERED, NULL);
+
+		preload_send(&note);
+	}
+	errno = saved;
 }
 
 PRELOAD_EXPORT int bind(int fd, __CONST_SOCKADDR_ARG addr, socklen_t len)
 {
 	static _Atomic(__typeof__(bind) *) real;
-	int ret, protocol = 0;
+	struct preload_call call = { __func__, .local = addr.__sockaddr__ };
+	int ret;
 
 	if (!real)
 		real = dlsym(RTLD_NEXT, "bind");
 	ret = real(fd, addr, len);
-	if (ret && errno == EADDRINUSE &&
-	    !getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &protocol, &(socklen_t){ sizeof(protocol) }))
-		preload_check_bind(addr.__sockaddr__, protocol);
+	/* Only these two results say that the address could be read. */
+	if ((ret && errno != EADDRINUSE) || len < sizeof(struct sockaddr_in) ||
+	    (call.local->sa_family != AF_INET && call.local->sa_family != AF_INET6))
+		return ret;
+	if (ret)
+		getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &call.protocol,
+			   &(socklen_t){ sizeof(call.protocol) });
+	preload_call_ended(ret ? EADDRINUSE : 0, call);
 	return ret;
 }
 

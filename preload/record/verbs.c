@@ -46,6 +46,7 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 	struct ibv_qp *qp = find_context(context)->create_qp_ex(context, attr);
 
 	preload_tally_end(tally, RIG_TALLY_QPS, qp);
+	PRELOAD_MADE(qp, context);
 	if (qp)
 		preload_qp_made(qp, caller_or(__builtin_return_address(0)));
 	return qp;
@@ -78,6 +79,8 @@ PRELOAD_EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
 	__typeof__(ibv_open_device) *real = REAL_VERBS(ibv_open_device);
 	struct ibv_context *context = real ? real(device) : NULL;
 
+	/* No context can stand for a device that did not open. */
+	PRELOAD_MADE(context, &(struct ibv_context){ .device = device });
 	if (context) {
 		wrap_create_qp_ex(context);
 		note_made(RIG_NOTE_OPENED, context);
@@ -92,9 +95,41 @@ PRELOAD_EXPORT struct ibv_pd *ibv_alloc_pd(struct ibv_context *context)
 	struct ibv_pd *pd = real ? real(context) : NULL;
 
 	preload_tally_end(tally, RIG_TALLY_DOMAINS, pd);
+	PRELOAD_MADE(pd, context);
 	if (pd)
 		note_made(RIG_NOTE_DOMAIN, context);
 	return pd;
+}
+
+/* These three are wrapped only for their failures. */
+PRELOAD_EXPORT struct ibv_mr *(ibv_reg_mr)(struct ibv_pd *pd, void *addr, size_t length, int access)
+{
+	__typeof__(ibv_reg_mr) *real = REAL_VERBS(ibv_reg_mr);
+	struct ibv_mr *mr = real ? real(pd, addr, length, access) : NULL;
+
+	PRELOAD_MADE(mr, pd->context);
+	return mr;
+}
+
+PRELOAD_EXPORT struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length,
+					       uint64_t iova, unsigned int access)
+{
+	__typeof__(ibv_reg_mr_iova2) *real =
+		PRELOAD_REAL("libibverbs", ibv_reg_mr_iova2, "IBVERBS_1.8");
+	struct ibv_mr *mr = real ? real(pd, addr, length, iova, access) : NULL;
+
+	PRELOAD_MADE(mr, pd->context);
+	return mr;
+}
+
+PRELOAD_EXPORT struct ibv_cq *ibv_create_cq(struct ibv_context *context, int cqe, void *cq_context,
+					    struct ibv_comp_channel *channel, int comp_vector)
+{
+	__typeof__(ibv_create_cq) *real = REAL_VERBS(ibv_create_cq);
+	struct ibv_cq *cq = real ? real(context, cqe, cq_context, channel, comp_vector) : NULL;
+
+	PRELOAD_MADE(cq, context);
+	return cq;
 }
 
 PRELOAD_EXPORT struct ibv_qp *ibv_create_qp(struct ibv_pd *pd,
@@ -105,9 +140,23 @@ PRELOAD_EXPORT struct ibv_qp *ibv_create_qp(struct ibv_pd *pd,
 	struct ibv_qp *qp = real ? real(pd, qp_init_attr) : NULL;
 
 	preload_tally_end(tally, RIG_TALLY_QPS, qp);
+	PRELOAD_MADE(qp, pd->context);
 	if (qp)
 		preload_qp_made(qp, caller_or(__builtin_return_address(0)));
 	return qp;
+}
+
+/* Ending a QP is how a program tidies up after a failure, and cancels none. */
+static int end_modifying(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int mask, int error)
+{
+	if (!(mask & IBV_QP_STATE) ||
+	    (attr->qp_state != IBV_QPS_RESET && attr->qp_state != IBV_QPS_ERR))
+		preload_call_ended(
+			error < 0 ? errno : error,
+			(struct preload_call){ "ibv_modify_qp", qp->context,
+					       error ? preload_qp_port(qp) : 0,
+					       mask & IBV_QP_AV ? &attr->ah_attr : NULL });
+	return error;
 }
 
 PRELOAD_EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
@@ -123,7 +172,7 @@ PRELOAD_EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, in
 	if (preload_is_iwarp(qp->context)) {
 		if (state >= IBV_QPS_INIT && state <= IBV_QPS_RTS && !preload_cm_caller())
 			preload_note_hidden(qp->context);
-		return real(qp, attr, attr_mask);
+		return end_modifying(qp, attr, attr_mask, real(qp, attr, attr_mask));
 	}
 
 	if (state == IBV_QPS_RESET || state == IBV_QPS_ERR)
@@ -131,7 +180,7 @@ PRELOAD_EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, in
 	/* Before the call, which a card may refuse. rdma_cm takes the port's own MTU. */
 	if ((attr_mask & IBV_QP_PATH_MTU) && !preload_cm_caller())
 		preload_check_path_mtu(qp, preload_qp_port(qp), attr->path_mtu);
-	ret = real(qp, attr, attr_mask);
+	ret = end_modifying(qp, attr, attr_mask, real(qp, attr, attr_mask));
 	/* If librdmacm made the first call to be seen, the program got there by dlsym. */
 	if (!ret)
 		preload_qp_modified(qp, attr, attr_mask,
@@ -155,6 +204,7 @@ PRELOAD_EXPORT int ibv_attach_mcast(struct ibv_qp *qp, const union ibv_gid *gid,
 	__typeof__(ibv_attach_mcast) *real = REAL_VERBS(ibv_attach_mcast);
 	int ret = real ? real(qp, gid, lid) : ENOSYS;
 
+	preload_call_ended(ret, (struct preload_call){ __func__, qp->context });
 	if (!ret)
 		preload_qp_joined(qp);
 	return ret;
@@ -184,6 +234,7 @@ PRELOAD_EXPORT struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_att
 	__typeof__(ibv_create_ah) *real = REAL_VERBS(ibv_create_ah);
 	struct ibv_ah *ah = real ? real(pd, attr) : NULL;
 
+	PRELOAD_MADE(ah, pd->context, .vector = attr);
 	if (ah)
 		note_address_handle(pd->context, attr);
 	return ah;
@@ -199,6 +250,7 @@ PRELOAD_EXPORT struct ibv_ah *ibv_create_ah_from_wc(struct ibv_pd *pd, struct ib
 	struct ibv_ah_attr attr;
 	int error = errno;
 
+	PRELOAD_MADE(ah, pd->context, port_num);
 	if (ah && describe && !describe(pd->context, port_num, wc, grh, &attr))
 		note_address_handle(pd->context, &attr);
 	else if (ah)

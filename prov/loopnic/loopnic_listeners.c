@@ -5,7 +5,6 @@
  * inserted. While one is missing, the timer thread looks again.
  */
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "loopnic.h"
 #include "observe/observe.h"
@@ -35,11 +34,6 @@ static bool is_present(const struct rig_resources *resources, const struct loopn
 	return false;
 }
 
-static bool is_own_thread(int thread)
-{
-	return !access(rig_format("/proc/self/task/%d", thread).text, F_OK);
-}
-
 static void report(const struct rig_resources *resources, const struct loopnic_addr *peer)
 {
 	struct rig_text absent = rig_format("Nothing listens on port %u of %s", ntohs(peer->port),
@@ -48,7 +42,7 @@ static void report(const struct rig_resources *resources, const struct loopnic_a
 
 	rig_foreach(id, resources->cm_ids) {
 		if (!id->listening || id->source.port != ntohs(peer->port) ||
-		    is_own_thread(id->pid))
+		    rig_is_own_thread(id->pid))
 			continue;
 		loopnic_say(
 			RIG_NO_ANSWER, NULL,

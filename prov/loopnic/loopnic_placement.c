@@ -12,8 +12,11 @@
 struct question {
 	const struct rig_request *request;
 	struct loopnic_placement *placement;
-	bool is_for_datagrams;
+	bool is_for_datagrams, is_for_rxm;
 };
+
+/* Later calls name the domain that the default side gave. */
+static bool was_default;
 
 /* What was decided on the present snapshot, and under its lock. Only usable paths are kept. */
 static struct answer {
@@ -59,8 +62,6 @@ static void keep_placement(const struct rig *rig, const struct rig_choice *choic
 	const struct rig_path *path = &choice->path;
 	const struct rig_addr *own = path->addr[RIG_OWN] ?: &(struct rig_addr){ 0 };
 	const char *side = choice->side == RIG_SIDE_A ? "side a" : "side b";
-	/* Later calls name the domain that the default gave. */
-	static bool was_default;
 
 	was_default |= choice->has_default_side;
 	*placement = (struct loopnic_placement){
@@ -101,6 +102,57 @@ int loopnic_with_snapshot(struct rig_placing placing)
 	return effect < 0 || effect == RIG_REFUSES ? LOOPNIC_REFUSED : 0;
 }
 
+/* A process looks only once, and before it has made connections of its own. */
+static enum rig_effect check_service(const struct rig *rig, struct rig_findings *findings)
+{
+	static char busy[RIG_PORT_NAME_SIZE];
+	static bool has_looked;
+	struct rig_loop loop;
+
+	rig_loop_implied(rig, NULL, &loop, NULL);
+	if (!has_looked) {
+		const struct rig_port *port =
+			rig_find_port_in_service(rig, loop.end[0].port, loop.end[1].port);
+
+		rig_set(busy, port ? port->name : "");
+		has_looked = true;
+	}
+	for (int side = 0; side < 2; side++)
+		if (!strcmp(loop.end[side].port->name, busy))
+			return rig_report_in_service(rig, &loop, loop.end[side].port, findings);
+	return RIG_FINE;
+}
+
+/* A peer without the layer takes the port of this end's address, wherever that is. */
+static bool has_peer_with_layer(const struct rig *rig, const char *device)
+{
+	const struct rig_port *port = device ? rig_port_numbered(rig, device, 1) : NULL;
+	struct rig_resources resources = { 0 };
+	bool found = false;
+
+	if (port)
+		rig_observe_device(rig, port, RIG_DOMAINS, &resources);
+	rig_foreach(domain, resources.domains)
+		found = found || (domain->pid > 0 && !rig_is_own_thread(domain->pid) &&
+				  rig_names_provider(domain->pid, RIG_LAYER));
+	rig_resources_free(&resources);
+	return found;
+}
+
+static void offer_other_port(const struct rig *rig, const struct question *question,
+			     struct rig_findings *findings)
+{
+	rig_foreach(finding, findings->list) {
+		if (finding->id != RIG_SAME_PORT || finding->fix)
+			continue;
+		if (finding->effect == RIG_WARNS && question->is_for_rxm)
+			finding->fix = rig_fix_export("FI_OFI_LOOPNIC_SAME_PORT", "cross");
+		else if (finding->effect == RIG_REFUSES && was_default &&
+			 has_peer_with_layer(rig, question->request->device))
+			finding->fix = rig_fix_export("FI_OFI_LOOPNIC_SIDE", "b");
+	}
+}
+
 static enum rig_effect decide(const struct rig *rig, void *context, bool *is_tentative,
 			      struct rig_findings *findings)
 {
@@ -117,6 +169,9 @@ static enum rig_effect decide(const struct rig *rig, void *context, bool *is_ten
 	effect = (question->is_for_datagrams ? rig_choose_for_datagrams : rig_choose)(
 		rig, question->request, &choice, findings);
 	*is_tentative = choice.tentative;
+	offer_other_port(rig, question, findings);
+	if (effect != RIG_REFUSES && choice.takes_only_ports)
+		effect = rig_worse(effect, check_service(rig, findings));
 	if (effect == RIG_REFUSES)
 		return effect;
 	keep_placement(rig, &choice, question->placement);
@@ -129,13 +184,16 @@ static enum rig_effect decide(const struct rig *rig, void *context, bool *is_ten
 	return effect;
 }
 
+static int ask(struct question question)
+{
+	return loopnic_with_snapshot(
+		(struct rig_placing){ decide, &question, .needs_gids = question.is_for_datagrams });
+}
+
 int loopnic_place(const struct rig_request *request, bool is_for_datagrams,
 		  struct loopnic_placement *placement)
 {
-	struct question question = { request, placement, is_for_datagrams };
-
-	return loopnic_with_snapshot(
-		(struct rig_placing){ decide, &question, .needs_gids = is_for_datagrams });
+	return ask((struct question){ request, placement, is_for_datagrams });
 }
 
 int loopnic_place_ends(const struct loopnic_domain *domain, const struct rig_named *own,
@@ -161,5 +219,6 @@ int loopnic_place_ends(const struct loopnic_domain *domain, const struct rig_nam
 		 (request.same_port == RIG_SAME_PORT_REFUSE ||
 		  (is_datagram && request.same_port == RIG_SAME_PORT_RANKS)))
 		request.same_port = RIG_SAME_PORT_WARN;
-	return loopnic_place(&request, is_datagram, placement);
+	return ask((struct question){ &request, placement, is_datagram,
+				      domain && domain->rdm && !is_datagram });
 }

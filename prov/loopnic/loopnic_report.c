@@ -28,11 +28,19 @@ bool loopnic_report_port_holder(const struct loopnic_placement *placement, in_po
 {
 	struct rig_findings findings = { 0 };
 	struct rig rig = { 0 };
-	bool held = port && !rig_observe(&rig) && !rig_observe_cm(&rig) &&
-		    rig_check_port_number(&rig, placement->device, ntohs(port),
-					  placement->has_default_side && !placement->wildcard,
-					  &findings);
+	bool held = false;
 
+	if (!port || rig_observe(&rig))
+		return false;
+	rig_observe_cm(&rig);
+	rig_foreach(holder, rig.listeners)
+		if (!held && holder->ip_port == ntohs(port) &&
+		    !strcmp(holder->device, placement->device))
+			held = rig_report_port_number(
+				holder,
+				placement->has_default_side && !placement->wildcard &&
+					rig_names_provider(holder->process.pid, RIG_LAYER),
+				&findings);
 	rig_say(&findings);
 	rig_free(&rig);
 	return held;
@@ -73,9 +81,8 @@ void loopnic_report_no_answer(const struct loopnic_placement *placement, bool wa
 	/* The cause has been reported already, and a guess would only mislead. */
 	if (placement->expected_to_fail)
 		return;
-	loopnic_say(RIG_NO_ANSWER, doctor_command(placement),
-		    "%s does not answer %s. %s is lost on the way, as behind a firewall.",
-		    rig_ip_text(&placement->destination).text, placement->port[RIG_OWN],
-		    was_request ? "Either its listener is slow to accept, or the request to connect"
-				: "The query for its link address");
+	loopnic_say(RIG_NO_ANSWER, doctor_command(placement), "%s has not answered %s from %s.",
+		    rig_ip_text(&placement->destination).text,
+		    was_request ? "the request to connect" : "the query for its link address",
+		    placement->port[RIG_OWN]);
 }

@@ -6,9 +6,6 @@
 #include "decide/checks.h"
 #include "decide/environment.h"
 
-#define FIX_LIST rig_fix_run("fi_loopnic list")
-#define FIX_SIDE rig_fix_export("FI_OFI_LOOPNIC_SIDE", "b")
-
 /* The state of one choice. Each step returns false once it has refused. */
 struct decision {
 	const struct rig *rig;
@@ -41,7 +38,7 @@ static bool refuse_foreign_address(struct decision *d, const struct rig_ip *ip, 
 				       rig_report_alias(d->rig, entry, RIG_REFUSES, d->findings));
 
 	return goes_on(d,
-		       rig_report(d->findings, RIG_NOT_ON_LOOP, FIX_LIST,
+		       rig_report(d->findings, RIG_NOT_ON_LOOP, NULL,
 				  "The %s %s is not an address of an RDMA port of this host. Use "
 				  "an address of the loop, or localhost.",
 				  role, rig_ip_text(ip).text));
@@ -86,7 +83,7 @@ static bool locate_device(struct decision *d)
 		/* The members of a bond all carry its address. */
 		if (own && !rig_port_carries(d->rig, port, d->named.addr[RIG_OWN]->link))
 			return goes_on(d,
-				       rig_report(d->findings, RIG_SIDE_CONFLICT, FIX_LIST,
+				       rig_report(d->findings, RIG_SIDE_CONFLICT, NULL,
 						  "The source %s is on %s, but the domain is %s.",
 						  rig_ip_text(&d->request->source.ip).text,
 						  rig_port_text(d->rig, own).text, device));
@@ -94,7 +91,7 @@ static bool locate_device(struct decision *d)
 	}
 	/* A device with several ports selects none of them. check_side() checks it later. */
 	return matches ||
-	       goes_on(d, rig_report(d->findings, RIG_UNKNOWN_PORT, FIX_LIST,
+	       goes_on(d, rig_report(d->findings, RIG_UNKNOWN_PORT, NULL,
 				     "The domain \"%.100s\" is no RDMA device here.", device));
 }
 
@@ -115,10 +112,11 @@ static bool locate(struct decision *d)
 
 	/* Programs reuse their first result as a source, so a guess would put both ends on A. */
 	if (request->source.localhost && request->side == RIG_NO_SIDE && !d->named.port[RIG_OWN])
-		return goes_on(
-			d, rig_report(d->findings, RIG_LOOPBACK_SOURCE, FIX_SIDE,
-				      "A loopback source names neither port. Leave the source "
-				      "out, or set the side: a for the listener, b for its peer."));
+		return goes_on(d,
+			       rig_report(d->findings, RIG_LOOPBACK_SOURCE, NULL,
+					  "A loopback source names neither port. Leave the source "
+					  "out, or set FI_OFI_LOOPNIC_SIDE: a for the listener, b "
+					  "for its peer."));
 	return true;
 }
 
@@ -136,7 +134,7 @@ static bool holds_named_ports(const struct decision *d, struct rig_findings *fin
 
 		if (!port || rig_loop_side(&d->loop, port) != RIG_NO_SIDE)
 			continue;
-		rig_report(findings, RIG_NOT_ON_LOOP, FIX_LIST,
+		rig_report(findings, RIG_NOT_ON_LOOP, NULL,
 			   "%s is not on the loop %s,%s (%s). Use an address of that loop, or name "
 			   "another in FI_OFI_LOOPNIC_PORTS.",
 			   rig_port_text(d->rig, port).text, end[0].port->name, end[1].port->name,
@@ -160,6 +158,8 @@ static bool choose_loop(struct decision *d)
 		d->has_loop = rig_loop_implied(d->rig, own ? own : peer, &d->loop, findings);
 	d->has_loop = d->has_loop && holds_named_ports(d, findings);
 
+	d->choice->takes_only_ports =
+		d->has_loop && needed && !d->request->ports && !d->rig->recorded.count;
 	if (d->has_loop)
 		d->choice->loop_reason = d->loop.origin;
 	else
@@ -228,7 +228,7 @@ static bool check_side(struct decision *d, const struct rig_port *own)
 					  'a' + side));
 	}
 	if (request->device && strcmp(request->device, own->device) != 0)
-		return goes_on(d, rig_report(d->findings, RIG_SIDE_CONFLICT, FIX_LIST,
+		return goes_on(d, rig_report(d->findings, RIG_SIDE_CONFLICT, NULL,
 					     "The domain is %s, but this end belongs on %s.",
 					     request->device, rig_port_text(d->rig, own).text));
 	return true;
@@ -306,15 +306,12 @@ enum rig_effect rig_report_same_port(const struct rig *rig, const struct rig_por
 			"over "
 			"ofi_rxm can all cross. The fix lets that traffic stay.",
 			rig_port_text(rig, port).text);
-	return rig_report_as(
-		findings, warns ? RIG_WARNS : RIG_REFUSES, RIG_SAME_PORT,
-		warns ? rig_fix_export("FI_OFI_LOOPNIC_SAME_PORT", "cross") : FIX_SIDE,
-		"This end and a peer are both on %s, so their traffic %s inside "
-		"that device. %s",
-		rig_port_text(rig, port).text, warns ? "stays" : "would stay",
-		warns ? "For RDM over ofi_rxm, cross sends it over the cable. If it is "
-			"meant to stay, set allow instead."
-		      : "Put one of them on the other side.");
+	return rig_report_as(findings, warns ? RIG_WARNS : RIG_REFUSES, RIG_SAME_PORT, NULL,
+			     "This end and a peer are both on %s, so their traffic %s inside "
+			     "that device. %s",
+			     rig_port_text(rig, port).text, warns ? "stays" : "would stay",
+			     warns ? "If it is meant to stay, set FI_OFI_LOOPNIC_SAME_PORT=allow."
+				   : "Put one of them on the other side.");
 }
 
 static bool choose_on_same_port(struct decision *d, const struct rig_port *own)

@@ -9,6 +9,9 @@
 #include "decide/checks.h"
 #include "decide/environment.h"
 
+/* That are named for one loop. The recipe that makes them has two. */
+#define MOST_ALIASES 8
+
 static int add_path(struct rig_paths *paths, const struct rig_path *path)
 {
 	struct rig_path *slot = rig_append(paths->list);
@@ -63,6 +66,11 @@ enum rig_effect rig_default_path(const struct rig *rig, const char *ports, unsig
 	return effect;
 }
 
+static bool verbs_clamps_queues(const struct rig_environment *environment)
+{
+	return 100 * environment->libfabric_major + environment->libfabric_minor >= 207;
+}
+
 /* Returns the worst of the faults that keep any connection from being made. */
 static enum rig_effect check_devices(const struct rig *rig, const struct rig_port *const port[2],
 				     struct rig_findings *findings)
@@ -73,7 +81,8 @@ static enum rig_effect check_devices(const struct rig *rig, const struct rig_por
 		effect = rig_worse(effect, rig_check_device(rig, port[i], findings));
 		effect = rig_worse(effect, rig_check_port_environment(rig, port[i], findings));
 		rig_check_default_gid(rig, port[i], findings);
-		if (!rig_read_provider_list(rig->environment.provider).mentions_layer)
+		if (!rig_read_provider_list(rig->environment.provider).mentions_layer &&
+		    !verbs_clamps_queues(&rig->environment))
 			rig_check_cq_limit(&rig->host, port[i], findings);
 		rig_check_listeners(rig, port[i]->device, findings);
 		if (rig_port_bond(rig, port[i]) && !rig_check_cut_off(rig, port[i], NULL, NULL))
@@ -130,6 +139,19 @@ static void look_past_ports(const struct rig *rig, const struct rig_port *const 
 		rig_check_path(rig, &path, findings);
 }
 
+static void check_aliases(const struct rig *rig, const struct rig_loop *loop,
+			  struct rig_findings *findings)
+{
+	int count = 0;
+
+	rig_foreach(entry, rig->neighbours)
+		if (count < MOST_ALIASES &&
+		    rig_loop_side(loop, rig_alias_target(rig, entry)) != RIG_NO_SIDE) {
+			rig_report_alias(rig, entry, RIG_FAILS, findings);
+			count++;
+		}
+}
+
 static int diagnose_loop(const struct rig *rig, const struct rig_loop *loop,
 			 struct rig_paths *trials, struct rig_findings *findings)
 {
@@ -163,17 +185,23 @@ static int diagnose_loop(const struct rig *rig, const struct rig_loop *loop,
 	if (!ret)
 		ret = rig_loop_paths(rig, loop, RIG_IPV6, &paths);
 	first = findings->list.count;
-	rig_foreach(path, paths.list)
+	rig_foreach(path, paths.list) {
+		size_t own = findings->list.count;
+
 		rig_check_path(rig, path, findings);
+		/* Many hosts get global IPv6 addresses, and the cure changes the whole host. */
+		for (; works && path->addr[0]->ip.family == AF_INET6 && own < findings->list.count;
+		     own++)
+			if (findings->list.items[own].id == RIG_LOCAL_ROUTE)
+				findings->list.items[own].effect = RIG_WARNS;
+	}
 	if (works)
 		say_what_works(findings, first, rig_ip_family(&best.addr[0]->ip));
 	rig_foreach(path, paths.list)
 		rig_check_links(rig, path, findings);
 	free(paths.list.items);
 
-	rig_foreach(entry, rig->neighbours)
-		if (rig_loop_side(loop, rig_alias_target(rig, entry)) != RIG_NO_SIDE)
-			rig_report_alias(rig, entry, RIG_FAILS, findings);
+	check_aliases(rig, loop, findings);
 	return ret || !works ? ret : add_path(trials, &best);
 }
 

@@ -102,6 +102,12 @@ static enum rig_effect check_gids(const struct rig *rig, struct rig_path path,
 			"verbs sends datagrams from GID %d. On %s and %s, that does not give two "
 			"addresses of one family that their netdevs have.",
 			index, own->name, peer->name);
+	if (rig_stops_at_router(rig, &path))
+		return rig_report_as(
+			findings, RIG_FAILS, RIG_DEFAULT_GID, fix_index(rig, path, index),
+			"verbs sends datagrams from GID %d, which is link-local. %s and %s are "
+			"joined by a router, which does not pass such addresses on.",
+			index, own->name, peer->name);
 	effect = rig_check_links(rig, &path, findings);
 	return rig_worse(effect, rig_check_path(rig, &path, findings));
 }
@@ -122,19 +128,6 @@ static enum rig_effect check_datagram_port(const struct rig_port *port,
 	return RIG_FINE;
 }
 
-/* That fix is SAME_PORT=cross, which does not serve datagrams. */
-static void drop_fix_of_same_port_warning(struct rig_findings *findings)
-{
-	for (size_t i = 0; findings && i < findings->list.count; i++) {
-		struct rig_finding *finding = &findings->list.items[i];
-
-		if (finding->id == RIG_SAME_PORT && finding->effect == RIG_WARNS) {
-			rig_fix_free(finding->fix);
-			finding->fix = NULL;
-		}
-	}
-}
-
 enum rig_effect rig_choose_for_datagrams(const struct rig *rig, const struct rig_request *request,
 					 struct rig_choice *choice, struct rig_findings *findings)
 {
@@ -149,12 +142,11 @@ enum rig_effect rig_choose_for_datagrams(const struct rig *rig, const struct rig
 			rig, &request->peer_gid,
 			request->device ? rig_port_numbered(rig, request->device, 1) : NULL);
 		if (!ports_only.peer)
-			return rig_report(findings, RIG_NOT_ON_LOOP, rig_fix_run("fi_loopnic list"),
+			return rig_report(findings, RIG_NOT_ON_LOOP, NULL,
 					  "The peer's GID %s is on no RDMA port of this host.",
 					  rig_ip_text(&request->peer_gid).text);
 	}
 	effect = rig_choose(rig, &ports_only, choice, findings);
-	drop_fix_of_same_port_warning(findings);
 	for (int end = RIG_OWN; effect != RIG_REFUSES && end <= RIG_PEER && port[end]; end++)
 		effect = rig_worse(effect, check_datagram_port(port[end], findings));
 	if (effect == RIG_REFUSES || !port[RIG_OWN] || !port[RIG_PEER] ||

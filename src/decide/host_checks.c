@@ -166,32 +166,26 @@ enum rig_effect rig_check_listeners(const struct rig *rig, const char *device,
 		if (strcmp(listener->device, device) != 0)
 			continue;
 		effect = rig_report_as(
-			findings, RIG_WARNS, RIG_PORT_IN_USE,
-			rig_fix_sudo("kill %s", rig_format("%d", listener->process.pid).text),
-			"%s (pid %d) listens on port %d of rdma_cm. A new server cannot have that "
-			"port, and its clients would reach this one.",
+			findings, RIG_WARNS, RIG_PORT_IN_USE, NULL,
+			"%s (pid %d) listens on port %d of rdma_cm. Give a new server another port "
+			"number, or its clients would reach this one.",
 			listener->process.name, listener->process.pid, listener->ip_port);
 	}
 	return effect;
 }
 
-enum rig_effect rig_check_port_number(const struct rig *rig, const char *device, int ip_port,
-				      bool may_take_side_b, struct rig_findings *findings)
+enum rig_effect rig_report_port_number(const struct rig_listener *holder, bool may_take_side_b,
+				       struct rig_findings *findings)
 {
-	rig_foreach(listener, rig->listeners) {
-		if (strcmp(listener->device, device) != 0 || listener->ip_port != ip_port)
-			continue;
-		return rig_report_as(
-			findings, RIG_FAILS, RIG_PORT_IN_USE,
-			may_take_side_b ? rig_fix_export("FI_OFI_LOOPNIC_SIDE", "b") : NULL,
-			"%s (pid %d) listens on port %d of rdma_cm, on %s. %s this program another "
-			"port number.",
-			listener->process.name, listener->process.pid, ip_port, device,
-			may_take_side_b ? "If that is this program's peer, this end belongs on "
-					  "side b. If it is not, give"
-					: "Give");
-	}
-	return RIG_FINE;
+	return rig_report_as(
+		findings, RIG_FAILS, RIG_PORT_IN_USE,
+		may_take_side_b ? rig_fix_export("FI_OFI_LOOPNIC_SIDE", "b") : NULL,
+		"%s (pid %d) listens on port %d of rdma_cm, on %s. %s this program "
+		"another port number.",
+		holder->process.name, holder->process.pid, holder->ip_port, holder->device,
+		may_take_side_b ? "If that is this program's peer, this end belongs on "
+				  "side b. If it is not, give"
+				: "Give");
 }
 
 void rig_report_late_port(const char *device, struct rig_findings *findings)

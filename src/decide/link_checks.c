@@ -171,7 +171,7 @@ enum rig_effect rig_check_flow_control(const struct rig *rig, const struct rig_p
 	/* Which priorities are meant to be lossless is for the user to say. */
 	return rig_report(
 		findings, RIG_FLOW_CONTROL,
-		has_pfc ? rig_fix_run("dcb pfc show dev %s; dcb pfc show dev %s", name[0], name[1])
+		has_pfc ? NULL
 			: rig_fix_then(rig_fix_sudo("ethtool -A %s rx on tx on", name[0]),
 				       rig_fix_sudo("ethtool -A %s rx on tx on", name[1])),
 		"%s has %s, and %s has %s. Unless both ports have the same flow control, "

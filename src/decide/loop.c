@@ -49,7 +49,7 @@ static struct rig_text list_ports(const struct rig *rig,
 static void explain_unknown(const struct rig *rig, const struct rig_loop_names *names,
 			    const char *name, bool recorded, struct rig_findings *findings)
 {
-	struct rig_fix *fix;
+	struct rig_fix *fix = NULL;
 
 	if (!findings || rig_check_members(rig, names, NULL, findings) ||
 	    rig_explain_missing_ports(rig, recorded ? NULL : names, findings))
@@ -58,8 +58,6 @@ static void explain_unknown(const struct rig *rig, const struct rig_loop_names *
 		fix = FIX_RECORD;
 	else if (rig_link_named(rig, name)->index)
 		fix = rig_fix_up(rig_names_text(names).text, rig_default_soft_driver(rig));
-	else
-		fix = rig_fix_probe();
 	rig_report(findings, RIG_UNKNOWN_PORT, fix,
 		   "\"%s\" in the %s loop %s,%s is no RDMA port here. The ports are: %s.", name,
 		   recorded ? "recorded" : "named", names->name[RIG_SIDE_A],
@@ -83,7 +81,7 @@ static bool resolve(const struct rig *rig, const struct rig_loop_names *names, b
 		if (strcmp(a, b) != 0 && rig_port_bond(rig, port))
 			rig_report_bond(rig, port, RIG_REFUSES, findings);
 		else
-			rig_report(findings, RIG_SAME_PORT, recorded ? FIX_RECORD : rig_fix_probe(),
+			rig_report(findings, RIG_SAME_PORT, recorded ? FIX_RECORD : NULL,
 				   "%s,%s names %s twice, and a loop needs two ports.", a, b,
 				   rig_port_text(rig, port).text);
 		return false;
@@ -114,7 +112,7 @@ bool rig_loop_in_group(const struct rig *rig, const char *group,
 	struct rig_loop_names names;
 
 	if (!size) {
-		rig_report(findings, RIG_UNKNOWN_PORT, rig_fix_probe(),
+		rig_report(findings, RIG_UNKNOWN_PORT, NULL,
 			   "\"%.100s\" is not two ports or more. Write A,B, each an RDMA device, a "
 			   "netdev or an address. The ports are: %s.",
 			   group, list_ports(rig, NULL).text);
@@ -164,7 +162,8 @@ static bool is_candidate(const struct rig *rig, const struct rig_port *port)
 {
 	return port->state == RIG_PORT_ACTIVE &&
 	       (port->transport == RIG_INFINIBAND || rig_link(rig, port->link)->carrier) &&
-	       !port->raw_ethernet && !rig_port_is_uplink(rig, port);
+	       !port->raw_ethernet && port->access != RIG_ACCESS_DENIED &&
+	       !rig_port_is_uplink(rig, port);
 }
 
 /* Reports why the other ports cannot be the loop. */
@@ -181,6 +180,10 @@ static void explain_too_few(const struct rig *rig, const struct rig_port *candid
 			effect = rig_report_bond(rig, port, RIG_REFUSES, findings);
 		else
 			effect = rig_worse(effect, rig_check_port(rig, port, findings));
+		if (port != uplink && port->access == RIG_ACCESS_DENIED) {
+			rig_check_device(rig, port, findings);
+			effect = RIG_REFUSES;
+		}
 	}
 	if (effect == RIG_REFUSES ||
 	    (rig->ports.count == 1 && rig_explain_missing_ports(rig, NULL, findings)))
@@ -189,14 +192,15 @@ static void explain_too_few(const struct rig *rig, const struct rig_port *candid
 	if (uplink && rig->ports.count > 1) {
 		if (!candidate)
 			candidate = &rig->ports.items[uplink == rig->ports.items];
-		rig_report(
-			findings, RIG_UPLINK,
-			rig_fix_export("FI_OFI_LOOPNIC_PORTS",
-				       candidate < uplink ? rig_ports_text(candidate, uplink).text
-							  : rig_ports_text(uplink, candidate).text),
-			"%s carries a default route, so it is never chosen unasked, and no other "
-			"pair is left. Name it if it really is on the loop cable.",
-			rig_port_text(rig, uplink).text);
+		rig_report(findings, RIG_UPLINK,
+			   rig_fix_export("FI_OFI_LOOPNIC_PORTS",
+					  candidate < uplink
+						  ? rig_ports_text(candidate, uplink).text
+						  : rig_ports_text(uplink, candidate).text),
+			   "%s carries a default route, so it is used only if it is named, and no "
+			   "other "
+			   "pair is left. Name it if it really is on the loop cable.",
+			   rig_port_text(rig, uplink).text);
 	} else if (uplink && rig_port_bond(rig, uplink)) {
 		rig_report_bond(rig, uplink, RIG_REFUSES, findings);
 	} else if (!rig_check_members(rig, NULL, NULL, findings)) {
@@ -241,6 +245,18 @@ bool rig_loop_implied(const struct rig *rig, const struct rig_port *named, struc
 	if (rig->recorded.count)
 		return rig_loop_recorded(rig, record_holding(rig, named), loop, findings);
 	return only_two_active(rig, loop, findings);
+}
+
+enum rig_effect rig_report_in_service(const struct rig *rig, const struct rig_loop *loop,
+				      const struct rig_port *busy, struct rig_findings *findings)
+{
+	return rig_report(
+		findings, RIG_IN_SERVICE,
+		rig_fix_export("FI_OFI_LOOPNIC_PORTS",
+			       rig_ports_text(loop->end[0].port, loop->end[1].port).text),
+		"%s has an RDMA connection with another host, so it is used only if it is named. "
+		"Name it if test traffic may share it.",
+		rig_port_text(rig, busy).text);
 }
 
 enum rig_side rig_loop_side(const struct rig_loop *loop, const struct rig_port *port)

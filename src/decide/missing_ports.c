@@ -167,8 +167,7 @@ enum rig_effect rig_explain_missing_ports(const struct rig *rig, const struct ri
 			       ? report_from_inside(rig, findings)
 			       : RIG_FINE;
 	if (*host->hidden_devices)
-		return rig_report(findings, RIG_OTHER_NETNS,
-				  rig_fix_sudo("ip -all netns exec rdma link show"),
+		return rig_report(findings, RIG_OTHER_NETNS, NULL,
 				  "RDMA is in exclusive mode, and another network namespace has "
 				  "%s. Both ends of a loop have to be in one. A device comes back "
 				  "when its namespace is deleted.",
@@ -220,11 +219,12 @@ enum rig_effect rig_check_namespace(const struct rig *rig, const struct rig_port
 	const struct rig_link *link = rig_link(rig, port->link);
 	enum rig_effect effect;
 
-	if (link->index && rig->host.other_netns && rig_driver_of(port)->uses_host_udp)
-		return rig_report_as(findings, RIG_FAILS, RIG_OTHER_NETNS,
-				     rig_fix_namespace(&rig->host),
-				     "This is not the host's network namespace, and rxe sends and "
-				     "receives in that one only. Use netdevs that are there.");
+	if (link->index && rig->host.other_netns && rig_driver_of(port)->uses_host_udp &&
+	    !rig->host.rxe_listens)
+		return rig_report_as(
+			findings, RIG_FAILS, RIG_OTHER_NETNS, rig_fix_namespace(&rig->host),
+			"This is not the host's network namespace, and this kernel's rxe "
+			"sends and receives in that one only. Use netdevs that are there.");
 	if (link->index)
 		return RIG_FINE;
 	if (rig->host.other_netns)

@@ -133,6 +133,12 @@ enum rig_effect rig_check_neighbour(const struct rig *rig, const struct rig_addr
 		if (entry->link != own->link || !rig_ip_equal(&entry->ip, &peer->ip) ||
 		    !strcmp(entry->mac, far->mac))
 			continue;
+		if (!entry->permanent && !rig_has_mac(rig, entry->mac))
+			return rig_report(findings, RIG_ADDRESS_IN_USE, NULL,
+					  "%s is an address of %s, but %s has learnt it from %s, "
+					  "which is no MAC of this host.",
+					  rig_ip_text(&peer->ip).text, far->name, link->name,
+					  entry->mac);
 		/* A frame for the sender's own MAC is turned round inside the device. */
 		return rig_report_as(
 			findings, strcmp(entry->mac, link->mac) ? RIG_FAILS : RIG_REFUSES,
@@ -144,14 +150,31 @@ enum rig_effect rig_check_neighbour(const struct rig *rig, const struct rig_addr
 	return RIG_FINE;
 }
 
+enum rig_effect rig_report_clash(const struct rig *rig, const struct rig_addr *addr,
+				 const char *holder, struct rig_findings *findings)
+{
+	const char *netdev = rig_link(rig, addr->link)->name;
+	struct rig_text ip = rig_ip_text(&addr->ip);
+
+	return rig_report(
+		findings, RIG_ADDRESS_IN_USE,
+		rig_fix_then(rig_fix_sudo("ip addr del %s/%s dev %s", ip.text,
+					  rig_format("%d", addr->prefix).text, netdev),
+			     rig_fix_up(NULL, NULL)),
+		"%s is an address of %s, and another host with the MAC %s has it too. One of the "
+		"two must give it up.",
+		ip.text, netdev, holder);
+}
+
 const struct rig_port *rig_alias_target(const struct rig *rig, const struct rig_neighbour *entry)
 {
-	if (!entry->permanent || !rig_port_of_link(rig, entry->link) ||
-	    rig_find_addr(rig, &entry->ip, 0))
-		return NULL;
 	rig_foreach(port, rig->ports)
-		if (port->link && !strcmp(rig_link(rig, port->link)->mac, entry->mac))
-			return port;
+		if (entry->permanent && port->link &&
+		    !strcmp(rig_link(rig, port->link)->mac, entry->mac))
+			return rig_port_of_link(rig, entry->link) &&
+					       !rig_find_addr(rig, &entry->ip, 0)
+				       ? port
+				       : NULL;
 	return NULL;
 }
 

@@ -60,7 +60,7 @@ static struct rig_fix *open_firewall(const struct rig *rig, const struct rig_fir
 			if (rig_needs_quotes(chain->table) || rig_needs_quotes(chain->name) ||
 			    rig_needs_quotes(netdev)) {
 				rig_fix_free(fix);
-				return rig_fix_sudo("nft list ruleset");
+				return NULL;
 			}
 			if (!strcmp(chain->table, "firewalld"))
 				firewalld = true;
@@ -108,10 +108,10 @@ static const char *what_firewalls_see(const struct rig_port *port)
 	return rig_driver_of(port)->uses_host_tcp ? "their TCP connection" : "UDP port 4791";
 }
 
-/* Returns the cause in words, and sets @fix. */
-static struct rig_text likely_cause(const struct rig *rig, const struct rig_path *path,
-				    enum rig_probe_result probes,
-				    const struct rig_firewall *firewall, struct rig_fix **fix)
+/* Returns what is known in words, and sets @fix if there is one. */
+static struct rig_text describe_cause(const struct rig *rig, const struct rig_path *path,
+				      enum rig_probe_result probes,
+				      const struct rig_firewall *firewall, struct rig_fix **fix)
 {
 	const struct rig_link *a = rig_link(rig, path->addr[0]->link),
 			      *b = rig_link(rig, path->addr[1]->link);
@@ -125,30 +125,24 @@ static struct rig_text likely_cause(const struct rig *rig, const struct rig_path
 	const struct rig_ip *gateway = rig_gateway_to(rig, path->addr[0], path->addr[1]);
 	bool may_be_firewall = is_soft || path->addr[0]->ip.family == AF_INET6;
 
-	if (a->vlan != b->vlan && !gateway) {
-		*fix = rig_fix_run("ip -details link show type vlan");
+	if (a->vlan != b->vlan && !gateway)
 		return rig_format("%s%s and %s are on different VLANs.", cabled, a->name, b->name);
-	}
 	if (*chains.text && (may_be_firewall || probes == RIG_PROBES_LOST)) {
 		*fix = open_firewall(rig, firewall, &passage);
 		return rig_format("%sThe firewall can drop %s, at: %s. The fix opens it on these "
 				  "two netdevs.",
 				  cabled, traffic, chains.text);
 	}
-	if (gateway) {
-		*fix = rig_fix_run("ping -c 3 -I %s %s", a->name, rig_ip_text(gateway).text);
+	if (gateway)
 		return rig_format(
 			"The way leads through a router. Check both links, and that the gateways "
 			"%s and %s pass the traffic on.",
 			rig_ip_text(gateway).text,
 			rig_ip_text(rig_gateway_to(rig, path->addr[1], path->addr[0])).text);
-	}
-	if (probes == RIG_PROBES_LOST) {
-		*fix = rig_fix_probe();
+	if (probes == RIG_PROBES_LOST)
 		return rig_format(
 			"The ports do not hear each other, and nothing on this host is in "
-			"the way. Check the cable.");
-	}
+			"the way. Check the cable." RIG_SEE_CABLING);
 	if (!firewall->known && (may_be_firewall || !*cabled)) {
 		*fix = rig_fix_sudo("fi_loopnic doctor --ports %s",
 				    rig_ports_text(path->port[0], path->port[1]).text);
@@ -156,16 +150,26 @@ static struct rig_text likely_cause(const struct rig *rig, const struct rig_path
 				  cabled, traffic,
 				  *cabled ? "" : ", and probe the cabling past it");
 	}
-	if (is_soft) {
-		*fix = rig_fix_sudo("iptables-legacy-save; sudo ip xfrm policy");
-		return rig_format(
-			"%snftables drops nothing, but an older firewall or IPsec may drop %s.",
-			cabled, traffic);
-	}
-	*fix = rig_fix_sudo("dmesg | tail");
-	return rig_format("%sThe card's own traffic does not pass the host's firewall. Look at its "
-			  "driver's messages, and at its settings for flow control and priorities.",
-			  cabled);
+	if (is_soft)
+		return rig_format("%sNo chain of nftables is in the way. iptables-legacy and IPsec "
+				  "were not checked.",
+				  cabled);
+	return rig_format("%sThe card's own traffic does not pass the host's firewall.", cabled);
+}
+
+enum rig_effect rig_check_new_firewall(const struct rig *rig, const struct rig_path *path,
+				       const struct rig_firewall *firewall,
+				       struct rig_findings *findings)
+{
+	struct passage passage = passage_of(path, RIG_PROBES_UNKNOWN);
+	struct rig_text chains = chains_in_the_way(rig, firewall, &passage);
+
+	if (!*chains.text)
+		return RIG_FINE;
+	return rig_report(findings, RIG_TRAFFIC_FILTER, open_firewall(rig, firewall, &passage),
+			  "Since the start: the rules of nftables were changed. They can drop %s, "
+			  "at: %s.",
+			  what_firewalls_see(path->port[0]), chains.text);
 }
 
 enum rig_effect rig_explain_no_answer(const struct rig *rig, const struct rig_path *path,
@@ -176,16 +180,17 @@ enum rig_effect rig_explain_no_answer(const struct rig *rig, const struct rig_pa
 	enum rig_effect effect = RIG_FINE;
 	struct passage passage;
 	struct rig_text cause;
-	struct rig_fix *fix;
+	struct rig_fix *fix = NULL;
 
 	/* None of this traffic passes the host's network stack. */
 	if (!path->addr[0] || path->port[0]->transport == RIG_INFINIBAND)
-		return rig_report(findings, RIG_NO_ANSWER, rig_fix_probe(),
+		return rig_report(findings, RIG_NO_ANSWER, NULL,
 				  "A connection from %s to %s did not work: %s. %s",
 				  path->port[1]->name, path->port[0]->name, failure,
 				  probes == RIG_PROBES_ARRIVED
 					  ? "Small probes pass between the ports."
-					  : "Check that these two ports are cabled together.");
+					  : "Check that these two ports are cabled "
+					    "together." RIG_SEE_CABLING);
 	passage = passage_of(path, probes);
 	for (int i = 0; i < 2; i++)
 		effect = rig_worse(effect, rig_check_traffic_filters(rig, path->addr[i]->link,
@@ -194,7 +199,7 @@ enum rig_effect rig_explain_no_answer(const struct rig *rig, const struct rig_pa
 	if (effect && !*chains_in_the_way(rig, firewall, &passage).text)
 		return effect;
 
-	cause = likely_cause(rig, path, probes, firewall, &fix);
+	cause = describe_cause(rig, path, probes, firewall, &fix);
 	return rig_report(findings, RIG_NO_ANSWER, fix,
 			  "A connection from %s on %s to %s on %s did not work: %s. %s",
 			  rig_ip_text(&path->addr[1]->ip).text,

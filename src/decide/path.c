@@ -141,7 +141,9 @@ static enum rig_effect check_routes(const struct rig *rig, const struct rig_path
 				  rig_path_text(path).text);
 	if (would_stay_local(rig, path, 0) || would_stay_local(rig, path, 1))
 		return rig_report(
-			findings, RIG_LOCAL_ROUTE, rig_path_fix(path),
+			findings, RIG_LOCAL_ROUTE,
+			rig_fix_add_up_options(rig_path_fix(path), NULL,
+					       path->addr[0]->ip.family == AF_INET6),
 			"The kernel routes traffic between %s inside the host, since both "
 			"are its own. Policy rules must send it over the cable.",
 			rig_path_text(path).text);
@@ -171,6 +173,12 @@ static bool has_ipv6_routes(const struct rig *rig)
 		if (route->to.family == AF_INET6)
 			return true;
 	return false;
+}
+
+bool rig_stops_at_router(const struct rig *rig, const struct rig_path *path)
+{
+	return rig_ip_family(&path->addr[0]->ip) == RIG_LINK_LOCAL &&
+	       rig_ports_are_routed(rig, path->port[0], path->port[1]);
 }
 
 /* Such an address is tied to its netdev, so no route can take it elsewhere; but it needs one. */
@@ -311,6 +319,12 @@ enum rig_effect rig_check_path(const struct rig *rig, const struct rig_path *pat
 		return effect;
 	if (family != RIG_LINK_LOCAL)
 		return rig_worse(effect, check_routes(rig, path, findings));
+	if (rig_stops_at_router(rig, path))
+		return rig_worse(effect,
+				 rig_report(findings, RIG_NO_PEER_ROUTE, NULL,
+					    "%s are link-local, and the router between their ports "
+					    "does not pass such addresses on. Use the routed ones.",
+					    rig_path_text(path).text));
 	effect = rig_worse(effect, check_link_local(rig, path, 0, findings));
 	return rig_worse(effect, check_link_local(rig, path, 1, findings));
 }

@@ -101,9 +101,8 @@ static enum rig_effect replace_gids(const struct rig *rig, const struct rig_path
 			   rig_ip_text(&vector->destination).text);
 
 	if (!gid)
-		return rig_report(findings, RIG_NO_ADDRESS, rig_fix_run("fi_loopnic doctor"),
-				  "%s has no GID for %s.", vector->port->name,
-				  rig_ip_text(&path->addr[RIG_OWN]->ip).text);
+		return rig_report(findings, RIG_NO_ADDRESS, NULL, "%s has no GID for %s.",
+				  vector->port->name, rig_ip_text(&path->addr[RIG_OWN]->ip).text);
 	rig_report(findings, RIG_REPLACED, NULL, "%s, so %s sends from GID %d (%s) to %s.",
 		   vector->destination.family ? cause.text : "The program gives no GID",
 		   vector->port->name, gid->index, rig_ip_text(&gid->value).text,

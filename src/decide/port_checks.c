@@ -12,10 +12,10 @@
 enum rig_effect rig_report_unreadable(int error, struct rig_findings *findings)
 {
 	if (error == -E2BIG)
-		return rig_report(findings, RIG_UNREADABLE_RIG, rig_fix_run("rdma link show"),
+		return rig_report(findings, RIG_UNREADABLE_RIG, NULL,
 				  "This host has more than %d RDMA ports, which is the limit.",
 				  RIG_MAX_PORTS);
-	return rig_report(findings, RIG_UNREADABLE_RIG, rig_fix_run("rdma link show"),
+	return rig_report(findings, RIG_UNREADABLE_RIG, NULL,
 			  "The ports and routes cannot be read through netlink: %s.",
 			  strerror(-error));
 }
@@ -47,8 +47,8 @@ static enum rig_effect check_infiniband(const struct rig *rig, const struct rig_
 	if (port->state == RIG_PORT_ACTIVE)
 		return RIG_FINE;
 	if (port->state == RIG_PORT_DOWN)
-		return rig_report(findings, RIG_PORT_IS_DOWN, rig_fix_run("rdma link show"),
-				  NO_LINK, rig_port_text(rig, port).text);
+		return rig_report(findings, RIG_PORT_IS_DOWN, NULL, NO_LINK,
+				  rig_port_text(rig, port).text);
 	/* Left to itself, opensm takes the host's first port. */
 	return rig_report(findings, RIG_NO_SUBNET_MANAGER,
 			  rig_fix_then(rig_fix_opensm(&rig->host),
@@ -113,8 +113,7 @@ static enum rig_effect check_state(const struct rig *rig, const struct rig_port 
 				  "%s is switched off.", rig_port_text(rig, port).text);
 	/* Soft devices can go on showing an active port on a netdev that has lost its carrier. */
 	if (port->state != RIG_PORT_ACTIVE || !link->carrier)
-		return rig_report(findings, RIG_PORT_IS_DOWN,
-				  rig_fix_run("ip link show %s", link->name), NO_LINK,
+		return rig_report(findings, RIG_PORT_IS_DOWN, NULL, NO_LINK,
 				  rig_port_text(rig, port).text);
 	return RIG_FINE;
 }
@@ -136,9 +135,9 @@ enum rig_effect rig_check_distinct(const struct rig *rig, const struct rig_port 
 		return rig_report_bond(rig, a, RIG_REFUSES, findings);
 	if (rig_same_physical_port(rig, a, b))
 		return rig_report(
-			findings, RIG_SAME_PHYSICAL_PORT, rig_fix_probe(),
+			findings, RIG_SAME_PHYSICAL_PORT, NULL,
 			"%s and %s are one physical port, which turns their traffic round "
-			"inside the host. Choose ports at the two ends of a cable.",
+			"inside the host. Choose ports at the two ends of a cable." RIG_SEE_CABLING,
 			rig_port_text(rig, a).text, rig_port_text(rig, b).text);
 	return RIG_FINE;
 }
@@ -151,7 +150,7 @@ static struct rig_fix *fix_transport(const struct rig *rig, const struct rig_por
 	const struct rig_driver *wanted = rig_soft_driver(other->transport);
 
 	if (!rig_driver_of(soft)->module || !wanted)
-		return rig_fix_probe();
+		return NULL;
 	return rig_fix_then(rig_fix_sudo("rdma link delete %s", soft->device),
 			    rig_fix_up(rig_netdevs_text(rig, a, b).text, wanted));
 }

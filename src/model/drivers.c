@@ -18,7 +18,9 @@
 	.module = "siw", .uverbs_id = RDMA_DRIVER_SIW, .transport = RIG_IWARP
 #define CARD(driver) .name = (driver), .offloaded = true
 #define MLX5 CARD("mlx5_core"), .psns_move = true
-#define MLX4 CARD("mlx4_core"), .psns_move = true
+#define MLX4 CARD("mlx4_core"), .psns_move = true, .needs_static_arp = true
+/* hns and vmw_pvrdma are among these. */
+#define OTHER_CARD CARD(""), .needs_static_arp = true
 #define BNXT CARD("bnxt_en"), .psns_move = true
 
 #define WIRE_BYTES(source, sent, received) \
@@ -79,7 +81,7 @@
 	TCP_RETRIES("RetransSegs")
 
 static const struct rig_driver drivers[] = {
-	{ CARD(""),
+	{ OTHER_CARD,
 		.refresh_ms = SYSFS_REFRESH_MS,
 		.counters = {
 			NETDEV_ERRORS,
@@ -238,7 +240,7 @@ static const struct rig_driver drivers[] = {
 
 /* A virtual function, or a soft device on one, has its driver's traits and none of its counters. */
 static const struct rig_driver virtual_functions[] = {
-	{ CARD(""), .refresh_ms = SYSFS_REFRESH_MS },
+	{ OTHER_CARD, .refresh_ms = SYSFS_REFRESH_MS },
 	{ RXE, .refresh_ms = SYSFS_REFRESH_MS },
 	{ SIW, .refresh_ms = SYSFS_REFRESH_MS },
 	{ MLX5, .refresh_ms = SYSFS_REFRESH_MS },

@@ -106,6 +106,14 @@ const struct rig_link *rig_link_root(const struct rig *rig, int index)
 	return link;
 }
 
+bool rig_has_mac(const struct rig *rig, const char *mac)
+{
+	rig_foreach(link, rig->links)
+		if (!strcmp(link->mac, mac))
+			return true;
+	return false;
+}
+
 bool rig_link_is(const struct rig_link *link, const char *kind)
 {
 	return !strcmp(link->kind, kind);

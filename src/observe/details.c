@@ -3,16 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <infiniband/verbs.h>
-#include <linux/capability.h>
-#include <rdma/rdma_netlink.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "model/drivers.h"
-#include "observe/netlink.h"
 #include "observe/observe.h"
 
 #define RDMA_CM_NODE "/dev/infiniband/rdma_cm"
@@ -23,24 +19,13 @@
 #define RXM_QUEUE_SIZE 128
 #define RXM_BUFFER_SIZE 16384
 
-static int read_node(struct nlmsghdr *reply, void *node)
-{
-	char name[RIG_NAME_SIZE];
-
-	rig_nl_text(name, nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_CHARDEV_NAME));
-	*(struct rig_text *)node = rig_format("/dev/infiniband/%s", name);
-	return 0;
-}
-
 static bool is_denied(const char *node)
 {
 	return faccessat(AT_FDCWD, node, R_OK | W_OK, AT_EACCESS) != 0;
 }
 
-static void observe_driver(struct rig *rig, struct rig_port *port)
+static void observe_driver(const struct rig *rig, struct rig_port *port)
 {
-	struct rig_text node = { "" };
-
 	/* By the netdev's driver for hardware, since that one owns the port's counters. */
 	if (!rig_driver_of(port)->module && port->link)
 		rig_set(port->driver, rig_read_link("/sys/class/net/%s/device/driver",
@@ -49,11 +34,6 @@ static void observe_driver(struct rig *rig, struct rig_port *port)
 	if (!*port->driver)
 		rig_set(port->driver,
 			rig_read_link("/sys/class/infiniband/%s/device/driver", port->device).text);
-
-	rig_nl_ask(NETLINK_RDMA, rig_nl_chardev_request(port->device_index), read_node, &node);
-	port->access =
-		*node.text && is_denied(node.text) ? RIG_ACCESS_DENIED : RIG_ACCESS_NO_DRIVER;
-	rig->host.nodes_missing |= *node.text && access(node.text, F_OK) && errno == ENOENT;
 }
 
 /* A virtual machine does not see the physical function, so only the device's id tells. */
@@ -131,9 +111,10 @@ static void observe_verbs(struct rig_port *port, struct ibv_device **devices)
 	struct ibv_context *context = rig_open_device(port, devices);
 	struct ibv_device_attr attr;
 
+	if (!context && port->access == RIG_ACCESS_OK)
+		port->access = RIG_ACCESS_NO_DRIVER;
 	if (!context)
 		return;
-	port->access = RIG_ACCESS_OK;
 	if (!ibv_query_device(context, &attr))
 		port->max_cqe = attr.max_cqe;
 	ibv_close_device(context);
@@ -151,15 +132,6 @@ void rig_observe_managers(struct rig *rig)
 				      state, sizeof(state)) > 0 &&
 			strstr(state, "\nmanaged=true") && rig_is_running("NetworkManager");
 	}
-}
-
-bool rig_is_capable(int capability)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3] = { 0 };
-
-	return !syscall(SYS_capget, &header, data) &&
-	       (data[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability));
 }
 
 static int setting(const char *name, int otherwise)
@@ -199,6 +171,7 @@ static void observe_host(struct rig *rig)
 		if (port->transport == RIG_IWARP && rig_driver_of(port)->offloaded &&
 		    !host->iwpmd_running)
 			host->iwpmd_running = rig_is_running("iwpmd");
+	host->firewall_generation = rig_read_firewall_generation();
 	rig_observe_limits(host);
 }
 

@@ -9,7 +9,6 @@
 #include "observe/observe.h"
 
 /* After the C library's headers, which these would clash with. */
-#include <linux/capability.h>
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_tables.h>
 #include <linux/netfilter/nf_tables_compat.h>
@@ -147,14 +146,18 @@ static int add_chain(struct nlmsghdr *reply, void *context)
 	return 0;
 }
 
-static int read_all(int message, rig_nl_visit add, struct firewall_dump *dump)
+static struct nl_msg *request(int message, int flags)
 {
 	static const struct nfgenmsg any_family;
 
-	return rig_nl_ask(NETLINK_NETFILTER,
-			  rig_nl_request(NFNL_SUBSYS_NFTABLES << 8 | message, NLM_F_DUMP,
-					 &any_family, sizeof(any_family)),
-			  add, dump);
+	return rig_nl_request(NFNL_SUBSYS_NFTABLES << 8 | message, flags, &any_family,
+			      sizeof(any_family));
+}
+
+/* Asking would load the module. */
+static bool can_ask(void)
+{
+	return rig_is_capable(CAP_NET_ADMIN) && !access("/sys/module/nf_tables", F_OK);
 }
 
 void rig_observe_firewall(struct rig_firewall *firewall)
@@ -162,11 +165,26 @@ void rig_observe_firewall(struct rig_firewall *firewall)
 	struct firewall_dump dump = { .firewall = firewall };
 
 	*firewall = (struct rig_firewall){ .known = rig_is_capable(CAP_NET_ADMIN) };
-	/* Asking would load the module. */
-	if (!firewall->known || access("/sys/module/nf_tables", F_OK))
+	if (!can_ask())
 		return;
-	if (read_all(NFT_MSG_GETRULE, add_rule, &dump) ||
-	    read_all(NFT_MSG_GETCHAIN, add_chain, &dump))
+	if (rig_nl_ask(NETLINK_NETFILTER, request(NFT_MSG_GETRULE, NLM_F_DUMP), add_rule, &dump) ||
+	    rig_nl_ask(NETLINK_NETFILTER, request(NFT_MSG_GETCHAIN, NLM_F_DUMP), add_chain, &dump))
 		firewall->chains.count = 0;
 	free(dump.summaries.items);
+}
+
+static int read_generation(struct nlmsghdr *reply, void *generation)
+{
+	*(uint32_t *)generation = ntohl(rig_nl_u32(attribute(reply, NFTA_GEN_ID)));
+	return 0;
+}
+
+uint32_t rig_read_firewall_generation(void)
+{
+	uint32_t generation = 0;
+
+	if (can_ask())
+		rig_nl_ask(NETLINK_NETFILTER, request(NFT_MSG_GETGEN, 0), read_generation,
+			   &generation);
+	return generation;
 }

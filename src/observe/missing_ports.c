@@ -15,7 +15,6 @@
 #include "observe/observe.h"
 
 /* After the C library's headers, which these would clash with. */
-#include <linux/capability.h>
 #include <linux/net_namespace.h>
 #include <linux/rtnetlink.h>
 

@@ -52,6 +52,7 @@ static bool is_in_other_netns(void)
 static int observe_once(struct rig *rig)
 {
 	int ret = rig_observe_network(rig);
+	struct rig_process holder;
 
 	if (!ret)
 		ret = rig_observe_ports(rig);
@@ -67,6 +68,8 @@ static int observe_once(struct rig *rig)
 	rig->host.all.arp_filter = read_sysctl("ipv4/conf/all/arp_filter");
 	rig->host.all.arp_ignore = read_sysctl("ipv4/conf/all/arp_ignore");
 	rig->host.other_netns = is_in_other_netns();
+	rig->host.rxe_listens =
+		rig->host.other_netns && rig_find_port_holder("udp", RIG_ROCE_UDP_PORT, &holder);
 	rig->host.bind_v6_only = read_sysctl("ipv6/bindv6only");
 	rig_index(rig);
 	return lacks_ports(rig) ? rig_observe_missing_ports(rig) : 0;

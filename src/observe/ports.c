@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* RDMA ports, from RDMA netlink: this opens no device, and sees those that have no user driver. */
+/* RDMA ports, from RDMA netlink, which also shows those that have no user driver. */
 #include <errno.h>
+#include <fcntl.h>
 #include <infiniband/verbs.h>
 #include <limits.h>
 #include <rdma/rdma_netlink.h>
@@ -18,6 +19,7 @@ struct device {
 	int index;
 	bool iwarp, raw_ethernet, several_ports;
 	const char *soft_driver;
+	int open_error; /* of its node under /dev/infiniband */
 	char name[RIG_NAME_SIZE];
 };
 
@@ -48,13 +50,29 @@ static int add_device(struct nlmsghdr *reply, void *context)
 	return 0;
 }
 
-static int read_soft_driver(struct nlmsghdr *reply, void *context)
+/* A control group can forbid a node whose mode allows it, so only opening it tells. */
+static int try_node(const struct nlattr *attribute)
 {
+	char name[RIG_NAME_SIZE];
+	int fd;
+
+	rig_nl_text(name, attribute);
+	fd = open(rig_format("/dev/infiniband/%s", name).text, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0)
+		return errno == EACCES || errno == EPERM || errno == ENOENT ? errno : 0;
+	close(fd);
+	return 0;
+}
+
+static int read_node(struct nlmsghdr *reply, void *context)
+{
+	struct device *device = context;
 	uint32_t id = rig_nl_u32(nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_UVERBS_DRIVER_ID));
 
 	for (enum rig_transport i = RIG_ROCE; i <= RIG_IWARP; i++)
 		if (rig_soft_driver(i)->uverbs_id == id)
-			((struct device *)context)->soft_driver = rig_soft_driver(i)->name;
+			device->soft_driver = rig_soft_driver(i)->name;
+	device->open_error = try_node(nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_CHARDEV_NAME));
 	return 0;
 }
 
@@ -115,6 +133,8 @@ static int add_port(struct nlmsghdr *reply, void *context)
 	port->state = port_state(rig_nl_u8(at[RDMA_NLDEV_ATTR_PORT_STATE]));
 	port->link = (int)rig_nl_u32(at[RDMA_NLDEV_ATTR_NDEV_INDEX]);
 	port->numa_node = -1;
+	port->access = dump->device->open_error ? RIG_ACCESS_DENIED : RIG_ACCESS_OK;
+	dump->rig->host.nodes_missing |= dump->device->open_error == ENOENT;
 	port->raw_ethernet = dump->device->raw_ethernet;
 	port->switchdev = port->raw_ethernet && dump->device->several_ports;
 	if (dump->device->soft_driver)
@@ -164,8 +184,8 @@ int rig_observe_ports(struct rig *rig)
 	for (size_t i = 0; !ret && i < dump.devices.count; i++) {
 		dump.device = &dump.devices.items[i];
 		/* Any other failure means that no program can open it, which the details show. */
-		ret = rig_nl_talk(socket, rig_nl_chardev_request(dump.device->index),
-				  read_soft_driver, &dump.devices.items[i]);
+		ret = rig_nl_talk(socket, rig_nl_chardev_request(dump.device->index), read_node,
+				  &dump.devices.items[i]);
 		if (ret == -ENOMEM)
 			break;
 		ret = rig_nl_talk(socket,

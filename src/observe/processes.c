@@ -46,6 +46,27 @@ bool rig_is_running(const char *program)
 	return rig_find_process(has_name, (void *)program).pid;
 }
 
+bool rig_is_own_thread(int thread)
+{
+	return !access(rig_format("/proc/self/task/%d", thread).text, F_OK);
+}
+
+bool rig_names_provider(int pid, const char *word)
+{
+	FILE *variables = fopen(rig_format("/proc/%d/environ", pid).text, "re");
+	char *variable = NULL;
+	bool found = false;
+	size_t size = 0;
+
+	while (variables && !found && getdelim(&variable, &size, '\0', variables) > 0)
+		found = !strncmp(variable, "FI_PROVIDER=", strlen("FI_PROVIDER=")) &&
+			strcasestr(variable, word);
+	if (variables)
+		fclose(variables);
+	free(variable);
+	return found;
+}
+
 bool rig_has_open(int pid, void *file)
 {
 	DIR *descriptors = opendir(rig_format("/proc/%d/fd", pid).text);

@@ -64,7 +64,7 @@ static int doctor(char **arguments)
 	may_connect = !snapshot_path && settle_ports(&rig, &findings);
 	if (rig_diagnose(&rig, cli.ports, destination ? &to : NULL, &trials, &findings))
 		cli_need(NULL);
-	if (may_connect)
+	if (may_connect && !arp_check_paths(&rig, &trials, &findings))
 		trial_connect(&rig, &trials, TRIAL_LIMIT_MS, true, &findings);
 
 	if (!cli.json)

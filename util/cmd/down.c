@@ -39,8 +39,10 @@ static bool select_loop(struct work *work, struct selection *selection)
 	return true;
 }
 
-static bool is_selected(const struct selection *selection, const struct change *change)
+static bool is_selected(const struct change *change, const void *context)
 {
+	const struct selection *selection = context;
+
 	rig_foreach(link, selection->links)
 		if (*link == change->link)
 			return true;
@@ -63,9 +65,7 @@ static bool undo(struct work *work)
 	complete = dry_run || journal_record_loops(&work->rig, &work->findings);
 	if (!work->journal.changes.list.count)
 		work_remark("Nothing to undo.");
-	for (size_t entry = work->journal.changes.list.count; entry--;)
-		if (is_selected(&selection, &work->journal.changes.list.items[entry]))
-			complete &= work_undo(work, entry);
+	complete &= work_undo(work, 0, is_selected, &selection);
 	free(selection.links.items);
 	return complete;
 }

@@ -89,17 +89,30 @@ static int emit(const struct proof *proof, json_t *members, int status)
 	return report_emit(report, status);
 }
 
-/* Returns the first error that the command met, if it did not succeed. */
-static const struct rig_finding *find_cause(const struct proof *proof,
-					    const struct attempt *attempt, size_t first)
+/* The first error from @first on that has a fix, else the first error. */
+static const struct rig_finding *first_error(size_t first)
+{
+	const struct rig_finding *error = NULL;
+
+	for (size_t i = first; i < findings.list.count; i++)
+		if (findings.list.items[i].effect >= RIG_FAILS &&
+		    (!error || (!error->fix && findings.list.items[i].fix)))
+			error = &findings.list.items[i];
+	return error;
+}
+
+static void find_cause(const struct proof *proof, struct attempt *attempt, size_t first)
 {
 	int status = attempt->status;
 
 	report_faults();
+	attempt->has_used_rdma = collector.has_used_rdma || !proof->verdict.complete;
+	attempt->has_used_libfabric = collector.has_used_libfabric;
 	if (!status && !proof_status(proof, least_bytes))
-		return NULL;
+		return;
 	if (status && !collector.told.list.count)
-		faults_check_port_taken(&collector, &findings);
+		attempt->is_misaddressed =
+			failure_explain(&job, has_loop ? &loop : NULL, &findings);
 	if (!status || !collector.told.list.count)
 		advice_check_windows(proof, attempt, &findings);
 	proof_check_bytes(proof, least_bytes, &findings);
@@ -110,10 +123,7 @@ static const struct rig_finding *find_cause(const struct proof *proof,
 		rig_report_as(&findings, RIG_FAILS, told->id, told->fix, "%s", told->message);
 		told->fix = NULL;
 	}
-	for (size_t i = first; i < findings.list.count; i++)
-		if (findings.list.items[i].effect >= RIG_FAILS)
-			return &findings.list.items[i];
-	return NULL;
+	attempt->cause = first_error(first);
 }
 
 static int conclude(struct attempt *attempt, size_t earlier_findings)
@@ -133,7 +143,7 @@ static int conclude(struct attempt *attempt, size_t earlier_findings)
 	if (loop_is_named)
 		rig_question_name_group(&question, &rig, cli.ports);
 	proof = proof_judge(&collector.ledger, &question);
-	attempt->cause = find_cause(&proof, attempt, earlier_findings);
+	find_cause(&proof, attempt, earlier_findings);
 	json_object_set_new(members, "rdma_bytes", report_count(proof.verdict.rdma_bytes));
 
 	if (text) {

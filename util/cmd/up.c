@@ -14,21 +14,36 @@
 static bool dry_run, steer;
 static const struct rig_driver *soft;
 
+static bool observe_fully(struct work *work)
+{
+	int ret;
+
+	if (!work_refresh(work))
+		return false;
+	ret = rig_observe_details(&work->rig);
+	return !ret || !rig_report_unreadable(ret, &work->findings);
+}
+
 /* @cabling gets the loops that are verified and recorded: each group's ring. */
 static bool prepare(struct work *work, const struct groups *groups, struct loop_list *cabling)
 {
-	struct plan plan = { .rig = &work->rig, .steer = steer, .findings = &work->findings };
-	bool going = true;
+	struct plan plan = { .rig = &work->rig,
+			     .steer = steer,
+			     .findings = &work->findings,
+			     .find_holders = arp_find_holders };
+	bool going = dry_run || observe_fully(work);
 
-	rig_observe_managers(&work->rig);
+	/* A dry run has the details from the start, but not of the devices that it pretends to
+	 * make. */
+	if (dry_run)
+		rig_observe_managers(&work->rig);
 	rig_foreach(group, groups->list) {
 		going = going && plan_group(&plan, group);
 		for (size_t i = 0; i < group_ring_size(group); i++)
 			*cli_append(cabling->loops) = group_ring_names(group, i);
 	}
-	going = going && plan_finish(&plan);
-	rig_foreach(change, plan.changes.list)
-		going = going && work_make_planned(work, change);
+	going = going && plan_finish(&plan) &&
+		work_make_planned(work, plan.changes.list.items, plan.changes.list.count);
 	free(plan.changes.list.items);
 	return going;
 }
@@ -39,15 +54,9 @@ static bool verify(struct work *work, const struct loop_list *cabling)
 	struct rig_paths paths = { 0 };
 	const struct rig *rig = &work->rig;
 	struct rig_loop loop;
-	int ret;
 
-	if (!work_refresh(work))
+	if (!observe_fully(work))
 		return false;
-	ret = rig_observe_details(&work->rig);
-	if (ret) {
-		rig_report_unreadable(ret, findings);
-		return false;
-	}
 	provider_observe(&work->rig.host);
 	rig_check_modules(rig, findings);
 	rig_foreach(names, cabling->loops) {
@@ -59,9 +68,8 @@ static bool verify(struct work *work, const struct loop_list *cabling)
 					 findings))
 			*cli_append(paths.list) =
 				(struct rig_path){ { loop.end[0].port, loop.end[1].port } };
-		else if (rig_loop_paths(rig, &loop, RIG_IPV4, &paths) ||
-			 rig_loop_paths(rig, &loop, RIG_IPV6, &paths))
-			cli_need(NULL);
+		else
+			plan_paths(rig, &loop, steer, &paths);
 	}
 	rig_foreach(path, paths.list) {
 		if (!path->addr[0])
@@ -124,7 +132,7 @@ static int up(char **arguments)
 	}
 	if (!going && !dry_run && work.journal.changes.list.count > first) {
 		work_remark("That did not work. Undoing it:");
-		work_undo_from(&work, first);
+		work_undo(&work, first, NULL, NULL);
 	}
 	if (!going)
 		cabling.loops.count = 0;

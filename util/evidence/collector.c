@@ -95,13 +95,45 @@ void collector_start(struct collector *collector, enum collector_mode mode)
 		rig_observe_open_sockets(&collector->sockets);
 }
 
+static void keep_last_failure(struct collector *collector, const struct rig_note *note)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < collector->failure_count; i++)
+		if (collector->failures[i].pid != note->pid)
+			collector->failures[kept++] = collector->failures[i];
+	if (note->kind == RIG_NOTE_FAILED && kept < COLLECTOR_FAILURES)
+		collector->failures[kept++] = *note;
+	collector->failure_count = kept;
+}
+
+/* Returns whether the note is only for advice, and no evidence. */
+static bool keep_for_advice(struct collector *collector, const struct rig_note *note)
+{
+	switch (note->kind) {
+	case RIG_NOTE_LARGE_MTU:
+		collector->large_mtu = *note;
+		return true;
+	case RIG_NOTE_FAILED:
+	case RIG_NOTE_RECOVERED:
+		keep_last_failure(collector, note);
+		return true;
+	case RIG_NOTE_FABRIC:
+		collector->has_used_libfabric = true;
+		return true;
+	case RIG_NOTE_CALLING:
+		collector->last_request = *note;
+		return false;
+	default:
+		collector->has_used_rdma = true;
+		return false;
+	}
+}
+
 void collector_note(struct collector *collector, const struct rig_note *note)
 {
-	if (note->kind == RIG_NOTE_LARGE_MTU || note->kind == RIG_NOTE_PORT_TAKEN) {
-		*(note->kind == RIG_NOTE_LARGE_MTU ? &collector->large_mtu
-						   : &collector->port_taken) = *note;
+	if (keep_for_advice(collector, note))
 		return;
-	}
 	if (note->kind == RIG_NOTE_OPENED) {
 		struct rig_note domain = *note;
 

@@ -35,6 +35,8 @@ void rig_read_tcp_info(const void *data, size_t size, struct rig_socket *socket)
 /* Who, besides polling, knows of the connections. */
 enum collector_mode { COLLECT_POLLING, COLLECT_RECORDING, COLLECT_PINNING, COLLECT_ENGINE };
 
+#define COLLECTOR_FAILURES 4
+
 struct collector {
 	struct rig_ledger ledger;
 	struct rig_interval interval; /* from its start to its finish */
@@ -55,8 +57,11 @@ struct collector {
 	size_t notes_since_poll;
 	bool has_hidden_qps;
 
-	/* What the recorder has seen go wrong. The caller frees the findings. */
-	struct rig_note large_mtu, port_taken;
+	/* What the recorder has seen of the command, for advice. The caller frees the findings. */
+	bool has_used_rdma, has_used_libfabric;
+	struct rig_note large_mtu, last_request;
+	struct rig_note failures[COLLECTOR_FAILURES]; /* each process's last call, if it failed */
+	size_t failure_count;
 	struct rig_findings told;
 };
 

@@ -35,7 +35,7 @@ void routes_finish(struct route_watch *watch);
 
 /* Open MPI's windows in shared memory. */
 
-/* Sets the environment for all children. Returns a folder for windows_finish(), or NULL. */
+/* Sets the environment for all children. Returns a folder for windows_finish(). */
 char *windows_watch(void);
 /* Whether the command made such a window. */
 bool windows_finish(char *folder);

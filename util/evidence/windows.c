@@ -22,13 +22,12 @@ char *windows_watch(void)
 	const char *parent = getenv(variables[0]) ?: getenv(variables[1]) ?: "/dev/shm";
 	char *folder = cli_format("%s/loopnic-XXXXXX", parent);
 
-	if (!mkdtemp(folder)) {
-		free(folder);
-		return NULL;
+	/* Without the folder, Open MPI cannot make such a window at all. */
+	if (mkdtemp(folder)) {
+		/* The command may change its user. */
+		chmod(folder, S_ISVTX | 0733);
+		utimensat(AT_FDCWD, folder, long_ago, 0);
 	}
-	/* The command may change its user. */
-	chmod(folder, S_ISVTX | 0733);
-	utimensat(AT_FDCWD, folder, long_ago, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
 		setenv(variables[i], folder, 1);
 	return folder;

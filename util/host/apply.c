@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/ether.h>
 #include <rdma/rdma_netlink.h>
 #include <stdlib.h>
 #include <string.h>
@@ -138,6 +139,22 @@ static int set_rule(const struct change *change, bool add)
 	return tell_routing(request);
 }
 
+static int set_neighbour(const struct change *change, bool add)
+{
+	struct ndmsg header = { .ndm_family = (uint8_t)change->to.family,
+				.ndm_ifindex = change->link,
+				.ndm_state = NUD_PERMANENT };
+	struct nl_msg *request = cli_need(rig_nl_request(add ? RTM_NEWNEIGH : RTM_DELNEIGH,
+							 add ? NLM_F_CREATE | NLM_F_REPLACE : 0,
+							 &header, sizeof(header)));
+	struct ether_addr mac;
+
+	put_ip(request, NDA_DST, &change->to);
+	if (ether_aton_r(change->name, &mac))
+		nla_put(request, NDA_LLADDR, sizeof(mac), &mac);
+	return tell_routing(request);
+}
+
 static int set_sysctl(const char *netdev, const char *name, int value)
 {
 	int fd = open(rig_format("/proc/sys/net/ipv4/conf/%s/%s", netdev, name).text,
@@ -212,6 +229,8 @@ int apply_change(const struct change *change)
 		return set_route(change, true);
 	case CHANGE_RULE:
 		return set_rule(change, true);
+	case CHANGE_NEIGHBOUR:
+		return set_neighbour(change, true);
 	default:
 		/* Add a copy, then delete the older rule, so that there is always one. */
 		ret = set_rule(change, true);
@@ -231,6 +250,8 @@ int apply_undo(const struct rig *rig, const struct change *change)
 		return set_sysctl(rig_link(rig, change->link)->name, change->name, change->before);
 	case CHANGE_ROUTE:
 		return set_route(change, false);
+	case CHANGE_NEIGHBOUR:
+		return set_neighbour(change, false);
 	default:
 		return set_rule(change, false);
 	}

@@ -219,17 +219,22 @@ static void explain_unpaired(struct work *work, const struct probe *probe,
 	rig_foreach(finding, findings->list) {
 		struct rig_fix *export = finding->fix;
 
-		if (finding->id != RIG_UPLINK || export->kind != RIG_FIX_EXPORT)
+		if (finding->id != RIG_UPLINK || !export || export->kind != RIG_FIX_EXPORT)
 			continue;
 		finding->fix = rig_fix_up(export->word[1], NULL);
 		rig_fix_free(export);
 	}
 }
 
+static bool has_no_cable(const struct change *change, const void *probe)
+{
+	return !probe_find(probe, change->link)->group;
+}
+
 static bool run_probe(struct work *work, struct probe *probe, const struct rig_driver *soft)
 {
 	size_t first = work->journal.changes.list.count;
-	bool complete = true, was_down = false;
+	bool was_down = false;
 
 	/* A dry run probes before it pretends that the links are up. */
 	if (work->dry_run) {
@@ -252,10 +257,7 @@ static bool run_probe(struct work *work, struct probe *probe, const struct rig_d
 	if (work->dry_run)
 		return true;
 
-	for (size_t entry = work->journal.changes.list.count; entry-- > first;)
-		if (!probe_find(probe, work->journal.changes.list.items[entry].link)->group)
-			complete &= work_undo(work, entry);
-	return complete;
+	return work_undo(work, first, has_no_cable, probe);
 }
 
 static void report_one_way(struct work *work, const struct probe *probe)
@@ -266,7 +268,7 @@ static void report_one_way(struct work *work, const struct probe *probe)
 		if (link->heard.count && !link->group)
 			rig_join(&unheard, ", ", probe_name(&work->rig, link->link));
 	if (*unheard.text)
-		rig_report_as(&work->findings, RIG_WARNS, RIG_AMBIGUOUS_LOOP, rig_fix_probe(),
+		rig_report_as(&work->findings, RIG_WARNS, RIG_AMBIGUOUS_LOOP, NULL,
 			      "These hear other ports, but are not heard in return, and were left "
 			      "out: %s.",
 			      unheard.text);
@@ -332,8 +334,9 @@ static void explain_left_out(struct work *work, const struct group *group, size_
 	if (!port)
 		rig_loop_from_text(rig, rig_names_text(&names).text, &loop, &work->findings);
 	else if (!rig_check_port(rig, port, &work->findings))
-		rig_report(&work->findings, RIG_NO_LOOP, rig_fix_probe(),
-			   "%s reaches none of the other ports.", rig_port_text(rig, port).text);
+		rig_report(&work->findings, RIG_NO_LOOP, NULL,
+			   "%s reaches none of the other ports." RIG_SEE_CABLING,
+			   rig_port_text(rig, port).text);
 }
 
 bool cabling_is_whole(struct work *work, const char *ports, const struct groups *groups)

@@ -97,6 +97,9 @@ struct rig_fix *change_command(const struct change *change, bool undo)
 		return IP_COMMAND(change,
 				  "rule %s pref 0 iif lo from %s to %s lookup %s protocol kernel",
 				  verb, from, to.text, table.text);
+	case CHANGE_NEIGHBOUR:
+		return rig_fix_run("ip neigh %s %s lladdr %s dev %s", undo ? "del" : "replace",
+				   to.text, change->name, netdev);
 	default:
 		return local_rule_command(change, undo);
 	}
@@ -188,6 +191,15 @@ static struct rig_rule *find_local_rule(const struct rig *rig, int family, int c
 	return NULL;
 }
 
+static struct rig_neighbour *find_neighbour(const struct rig *rig, const struct change *change)
+{
+	rig_foreach(entry, rig->neighbours)
+		if (entry->permanent && entry->link == change->link &&
+		    rig_ip_equal(&entry->ip, &change->to))
+			return entry;
+	return NULL;
+}
+
 static int *find_setting(const struct rig *rig, const struct change *change)
 {
 	rig_foreach(link, rig->links) {
@@ -213,6 +225,7 @@ enum change_state change_state(const struct rig *rig, const struct change *chang
 	const struct rig_port *port = rig_port_numbered(rig, change->name, 1);
 	const int *setting = find_setting(rig, change);
 	struct rig_route route = route_of(change);
+	const struct rig_neighbour *entry;
 
 	switch (change->kind) {
 	case CHANGE_LINK_UP:
@@ -232,6 +245,10 @@ enum change_state change_state(const struct rig *rig, const struct change *chang
 		return present_if(find_route(rig, &route));
 	case CHANGE_RULE:
 		return present_if(find_rule(rig, change));
+	case CHANGE_NEIGHBOUR:
+		entry = find_neighbour(rig, change);
+		return entry && strcmp(entry->mac, change->name) != 0 ? CHANGE_OVERTAKEN
+								      : present_if(entry);
 	default:
 		/* A finished move leaves nothing to undo; an interrupted one leaves a copy. */
 		return present_if(find_local_rule(rig, change->to.family, 1));
@@ -333,6 +350,19 @@ static void simulate_rule(struct rig *rig, const struct change *change, bool und
 		REMOVE(rig->rules, found);
 }
 
+static void simulate_neighbour(struct rig *rig, const struct change *change, bool undo)
+{
+	struct rig_neighbour *entry = find_neighbour(rig, change);
+
+	if (!undo) {
+		entry = cli_append(rig->neighbours);
+		*entry = (struct rig_neighbour){ change->link, change->to, .permanent = true };
+		rig_set(entry->mac, change->name);
+	} else if (entry) {
+		REMOVE(rig->neighbours, entry);
+	}
+}
+
 void change_simulate(struct rig *rig, const struct change *change, bool undo)
 {
 	struct rig_addr addr = { change->link, change->to, change->prefix, false };
@@ -364,6 +394,9 @@ void change_simulate(struct rig *rig, const struct change *change, bool undo)
 		break;
 	case CHANGE_RULE:
 		simulate_rule(rig, change, undo);
+		break;
+	case CHANGE_NEIGHBOUR:
+		simulate_neighbour(rig, change, undo);
 		break;
 	default:
 		local = find_local_rule(rig, change->to.family, 0);

@@ -23,6 +23,7 @@ enum change_kind {
 	CHANGE_ROUTE,	    /* a host route to @to in @table, with the source @from if set */
 	CHANGE_RULE,	    /* to @to, look up @table: by oif, else by iif lo and @from if set */
 	CHANGE_LOCAL_RULE,  /* moves "lookup local" of @to's family behind those rules */
+	CHANGE_NEIGHBOUR,   /* a permanent entry for @to, with the MAC @name */
 };
 
 struct change {

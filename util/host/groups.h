@@ -55,6 +55,7 @@ void record_merge(struct rig *rig, const struct loop_list *found, bool is_verifi
 
 /* spared.c */
 
+#define PORT_IS_DENIED "this process cannot open its device"
 /* Why the port is not to be used, as in "it is not recorded"; or NULL. */
 const char *port_spared_because(const struct rig *rig, const struct groups *known,
 				const struct rig_port *port);

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/capability.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -22,7 +21,7 @@
 #define LOCK_WAIT_S 120
 
 static const char *const kinds[] = {
-	"link-up", "soft-device", "address", "sysctl", "route", "rule", "local-rule",
+	"link-up", "soft-device", "address", "sysctl", "route", "rule", "local-rule", "neighbour",
 };
 
 static const struct field change_fields[] = {
@@ -90,8 +89,7 @@ static bool report_file(const char *path, int error, struct rig_findings *findin
 {
 	if (error == EACCES || error == EPERM)
 		return refuse_unprivileged("root's access to " JOURNAL_FOLDER, findings);
-	rig_report(findings, RIG_CHANGE_FAILED, rig_fix_run("df /run"), "%s: %s.", path,
-		   strerror(error));
+	rig_report(findings, RIG_CHANGE_FAILED, NULL, "%s: %s.", path, strerror(error));
 	return false;
 }
 
@@ -161,8 +159,9 @@ bool journal_read(struct journal *journal, struct rig_findings *findings)
 		return length == -ENOENT ? claim_namespace(&journal->changes, findings)
 					 : report_file(JOURNAL_PATH, (int)-length, findings);
 	if (!valid)
-		rig_report(findings, RIG_BAD_RECORD, rig_fix_sudo("cat " JOURNAL_PATH),
-			   "The journal cannot be read, and has been left as it is: %s.",
+		rig_report(findings, RIG_BAD_RECORD, NULL,
+			   "The journal " JOURNAL_PATH
+			   " cannot be read, and has been left as it is: %s.",
 			   error.text);
 	return valid && claim_namespace(&journal->changes, findings);
 }
@@ -177,7 +176,7 @@ bool journal_open(struct journal *journal, struct rig_findings *findings)
 	while ((journal->lock = try_lock()) == -EAGAIN && rig_now_ms() < deadline)
 		rig_sleep_ms(50);
 	if (journal->lock == -EAGAIN) {
-		rig_report(findings, RIG_CHANGE_FAILED, rig_fix_run("pgrep -a fi_loopnic"),
+		rig_report(findings, RIG_CHANGE_FAILED, NULL,
 			   "Another fi_loopnic up or down has not finished in %d s.", LOCK_WAIT_S);
 		return false;
 	}

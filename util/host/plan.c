@@ -9,17 +9,14 @@
 #include "decide/choice.h"
 #include "decide/path.h"
 
-#define PAIR_PREFIX 30
-#define GROUP_PREFIX 24
 #define GROUP_MOST_PORTS 254
-/* A shorter prefix is a VPN's stand-in for the default route, and claims no range. */
-#define SHORTEST_CLAIM 8
+#define MOST_PROBED_SUBNETS 32
 
 /* Addresses by value, since simulated changes move the snapshot's own. */
 struct pair {
 	struct rig_addr addr[2];
 	struct rig_ip gateway[2];
-	bool iwarp, crosses;
+	bool iwarp, crosses, needs_static_arp[2];
 };
 
 static void add(struct plan *plan, const struct change *change)
@@ -32,48 +29,6 @@ static void add_if_absent(struct plan *plan, const struct change *change)
 {
 	if (change_state(plan->rig, change) == CHANGE_ABSENT)
 		add(plan, change);
-}
-
-static bool overlaps(const struct rig_addr *subnet, const struct rig_ip *network, int prefix)
-{
-	return network->family == AF_INET && prefix >= SHORTEST_CLAIM &&
-	       rig_ip_within(&subnet->ip, network,
-			     prefix < subnet->prefix ? prefix : subnet->prefix);
-}
-
-static bool is_unclaimed(const struct rig *rig, const struct rig_addr *subnet)
-{
-	rig_foreach(addr, rig->addrs)
-		if (overlaps(subnet, &addr->ip, addr->prefix))
-			return false;
-	rig_foreach(route, rig->routes)
-		if (overlaps(subnet, &route->to, route->prefix))
-			return false;
-	rig_foreach(rule, rig->rules)
-		if (overlaps(subnet, &rule->to, rule->to_prefix) ||
-		    overlaps(subnet, &rule->from, rule->from_prefix))
-			return false;
-	rig_foreach(entry, rig->neighbours)
-		if (overlaps(subnet, &entry->ip, subnet->prefix))
-			return false;
-	return true;
-}
-
-/* First the range that RFC 2544 sets aside for benchmarks, then two private ones. */
-static bool find_free_subnet(const struct rig *rig, struct rig_addr *found)
-{
-	static const uint8_t ranges[][2] = { { 198, 18 }, { 198, 19 }, { 172, 31 }, { 10, 251 } };
-
-	for (size_t range = 0; range < ARRAY_SIZE(ranges); range++) {
-		for (int subnet = 0; subnet <= UINT8_MAX; subnet++) {
-			found->ip = (struct rig_ip){
-				AF_INET, { ranges[range][0], ranges[range][1], (uint8_t)subnet }
-			};
-			if (is_unclaimed(rig, found))
-				return true;
-		}
-	}
-	return false;
 }
 
 /* The netdev that the name at @place gives addresses to; 0 for InfiniBand without IPoIB. */
@@ -132,28 +87,51 @@ static bool check_loop(struct plan *plan, const struct rig_loop_names *names, bo
 	return !rig_check_interception(plan->rig, path.port, link, RIG_IPV4, plan->findings);
 }
 
+/* Sets @claims to the group's addresses in @subnet, and returns whether no other host has one. */
+static bool try_subnet(const struct plan *plan, const struct group *group,
+		       const struct rig_addr *subnet, struct address_claims *claims)
+{
+	claims->list.count = 0;
+	for (size_t place = 0; place < group->size; place++) {
+		struct rig_addr addr = *subnet;
+
+		addr.link = link_at(plan->rig, group, place);
+		addr.ip.bytes[3] += 1 + place;
+		if (addr.link)
+			cli_append(claims->list)->addr = addr;
+	}
+	return !plan->find_holders || !plan->find_holders(plan->rig, claims);
+}
+
 static bool give_addresses(struct plan *plan, const struct group *group)
 {
-	struct rig_addr subnet = { .prefix = group->size > 2 ? GROUP_PREFIX : PAIR_PREFIX };
+	struct subnet_search search =
+		subnets_begin(plan->rig, group_port(plan->rig, group, 0), group->size);
+	struct address_claims claims = { 0 };
+	bool is_free = false;
+	int tries = 0;
 
-	if (group->size > GROUP_MOST_PORTS || !find_free_subnet(plan->rig, &subnet)) {
-		rig_report(plan->findings, RIG_NO_ADDRESS, rig_fix_run("ip route show table all"),
-			   "No free IPv4 range was found for %.200s. Give each an address.",
-			   group->ports);
-		return false;
-	}
-	warn_of_manager(plan, group);
-	for (size_t place = 0; place < group->size; place++) {
-		struct change change = change_on(
-			CHANGE_ADDRESS, rig_link(plan->rig, link_at(plan->rig, group, place)));
+	for (; !is_free && tries < MOST_PROBED_SUBNETS && group->size <= GROUP_MOST_PORTS &&
+	       subnets_next(plan->rig, &search);
+	     tries++)
+		is_free = try_subnet(plan, group, &search.subnet, &claims);
+	if (is_free)
+		warn_of_manager(plan, group);
+	else
+		rig_report(plan->findings, tries ? RIG_ADDRESS_IN_USE : RIG_NO_ADDRESS, NULL,
+			   "No free IPv4 range was found for %.200s%s. Give each an address.",
+			   group->ports,
+			   tries ? ": other hosts answer in all that were tried" : "");
+	for (size_t i = 0; is_free && i < claims.list.count; i++) {
+		const struct rig_addr *addr = &claims.list.items[i].addr;
+		struct change change = change_on(CHANGE_ADDRESS, rig_link(plan->rig, addr->link));
 
-		change.to = subnet.ip;
-		change.to.bytes[3] = (uint8_t)(1 + place);
-		change.prefix = subnet.prefix;
-		if (change.link)
-			add(plan, &change);
+		change.to = addr->ip;
+		change.prefix = addr->prefix;
+		add(plan, &change);
 	}
-	return true;
+	free(claims.list.items);
+	return is_free;
 }
 
 static void set_conf(struct plan *plan, int link, const char *name, int before, int after)
@@ -308,21 +286,36 @@ static bool steers_unpinned(const struct rig *rig, const struct pair *pair)
 	return true;
 }
 
-static void plan_pair(struct plan *plan, const struct pair *pair)
+static void add_static_arp(struct plan *plan, const struct pair *pair, int end)
+{
+	struct change entry =
+		change_on(CHANGE_NEIGHBOUR, rig_link(plan->rig, pair->addr[end].link));
+
+	entry.to = pair->addr[!end].ip;
+	rig_set(entry.name, rig_link(plan->rig, pair->addr[!end].link)->mac);
+	if (pair->needs_static_arp[end] && !pair->gateway[end].family)
+		add_if_absent(plan, &entry);
+}
+
+/* On a switch, a rule with no source would send every port's traffic by one of them. */
+static void plan_pair(struct plan *plan, const struct pair *pair, bool on_a_switch)
 {
 	bool needs_rules = plan->steer || pair->iwarp || pair->addr[0].ip.family == AF_INET6 ||
 			   plan->rig->host.all.arp_filter ||
 			   is_blocked(plan->rig, &pair->addr[0], &pair->addr[1]) ||
 			   is_blocked(plan->rig, &pair->addr[1], &pair->addr[0]);
 
-	for (int end = 0; end < 2; end++)
+	for (int end = 0; end < 2; end++) {
 		mend_steering(plan, pair, end);
+		if (!needs_rules)
+			add_static_arp(plan, pair, end);
+	}
 	if (pair->crosses && (!plan->steer || steers_unpinned(plan->rig, pair)))
 		return;
 	for (int end = 0; end < 2; end++) {
 		answer_arp(plan, &pair->addr[end], &pair->addr[!end]);
 		if (needs_rules)
-			add_steering(plan, pair, end, plan->steer);
+			add_steering(plan, pair, end, plan->steer && !on_a_switch);
 		else if (!rig_is_steered(plan->rig, &pair->addr[end], &pair->addr[!end]))
 			open_filters(plan, &pair->addr[end], &pair->addr[!end]);
 	}
@@ -342,30 +335,82 @@ static struct pair pair_of(const struct rig *rig, const struct rig_path *path)
 
 		if (gateway)
 			pair.gateway[end] = *gateway;
+		pair.needs_static_arp[end] = path->port[end]->transport == RIG_ROCE &&
+					     rig_driver_of(path->port[end])->needs_static_arp;
 	}
 	return pair;
 }
 
-static void plan_loop(struct plan *plan, struct rig_loop_names names, bool on_a_switch)
+static bool has_steering_rule(const struct rig *rig, const struct rig_ip *to)
 {
-	RIG_LIST(struct pair) pairs = { 0 };
+	rig_foreach(rule, rig->rules)
+		if (change_is_steering_rule(rule) && rig_ip_equal(&rule->to, to))
+			return true;
+	return false;
+}
+
+/* Global IPv6 needs a change to the whole host, and many hosts get such addresses by themselves. */
+void plan_paths(const struct rig *rig, const struct rig_loop *loop, bool steer,
+		struct rig_paths *paths)
+{
+	bool needs_ipv6 = rig_ports_are_routed(rig, loop->end[0].port, loop->end[1].port);
+	size_t first = paths->list.count;
+	struct rig_paths global = { 0 };
+
+	if (rig_loop_paths(rig, loop, RIG_IPV4, paths) ||
+	    rig_loop_paths(rig, loop, RIG_IPV6, &global))
+		cli_need(NULL);
+	for (size_t i = first; i < paths->list.count; i++)
+		if (rig_gateway_to(rig, paths->list.items[i].addr[0], paths->list.items[i].addr[1]))
+			needs_ipv6 = false;
+	rig_foreach(path, global.list)
+		if (steer || needs_ipv6 || has_steering_rule(rig, &path->addr[0]->ip))
+			*cli_append(paths->list) = *path;
+	free(global.list.items);
+}
+
+struct pairs {
+	RIG_LIST(struct pair) list;
+};
+
+static struct pairs pairs_of(const struct plan *plan, const struct group *group, size_t a, size_t b)
+{
+	struct rig_loop_names names = rig_group_pair(group->ports, a, b);
 	struct rig_paths paths = { 0 };
+	struct pairs pairs = { 0 };
 	struct rig_loop loop;
 
-	if (!rig_loop_from_text(plan->rig, rig_names_text(&names).text, &loop, NULL))
-		return;
-	if (rig_loop_paths(plan->rig, &loop, RIG_IPV4, &paths) ||
-	    rig_loop_paths(plan->rig, &loop, RIG_IPV6, &paths))
-		cli_need(NULL);
+	if (rig_loop_from_text(plan->rig, rig_names_text(&names).text, &loop, NULL))
+		plan_paths(plan->rig, &loop, plan->steer, &paths);
 	rig_foreach(path, paths.list)
-		*cli_append(pairs) = pair_of(plan->rig, path);
-	rig_foreach(pair, pairs) {
+		*cli_append(pairs.list) = pair_of(plan->rig, path);
+	free(paths.list.items);
+	return pairs;
+}
+
+static void plan_loop(struct plan *plan, const struct group *group, size_t a, size_t b)
+{
+	struct pairs pairs = pairs_of(plan, group, a, b);
+	bool on_a_switch = group->size > 2;
+
+	rig_foreach(pair, pairs.list) {
 		for (int end = 0; on_a_switch && end < 2; end++)
 			answer_only_own_arp(plan, &pair->addr[end], &pair->addr[!end]);
-		plan_pair(plan, pair);
+		plan_pair(plan, pair, on_a_switch);
 	}
-	free(paths.list.items);
-	free(pairs.items);
+	free(pairs.list.items);
+}
+
+/* After the rules for each source: a program that binds none gets the port's neighbour in the list.
+ */
+static void steer_to(struct plan *plan, const struct group *group, size_t place)
+{
+	struct pairs pairs =
+		pairs_of(plan, group, (place ^ 1) < group->size ? place ^ 1 : place - 1, place);
+
+	rig_foreach(pair, pairs.list)
+		add_steering(plan, pair, 0, true);
+	free(pairs.list.items);
 }
 
 bool plan_group(struct plan *plan, const struct group *group)
@@ -383,7 +428,9 @@ bool plan_group(struct plan *plan, const struct group *group)
 	/* Programs may join any two of the ports. */
 	for (size_t a = 0; a < group->size; a++)
 		for (size_t b = a + 1; b < group->size; b++)
-			plan_loop(plan, rig_group_pair(group->ports, a, b), group->size > 2);
+			plan_loop(plan, group, a, b);
+	for (size_t place = 0; plan->steer && group->size > 2 && place < group->size; place++)
+		steer_to(plan, group, place);
 	return true;
 }
 
@@ -408,9 +455,7 @@ static bool move_local_rule(struct plan *plan, int family)
 			foreign = true;
 	}
 	if (shadowing && foreign) {
-		rig_report(plan->findings, RIG_CHANGE_FAILED,
-			   rig_fix_run(family == AF_INET ? "ip rule show pref 0"
-							 : "ip -6 rule show pref 0"),
+		rig_report(plan->findings, RIG_CHANGE_FAILED, NULL,
 			   "Another rule has priority 0, and would come ahead of a moved \"lookup "
 			   "local\". Give it a later priority.");
 		return false;
@@ -421,7 +466,33 @@ static bool move_local_rule(struct plan *plan, int family)
 	return true;
 }
 
+/* A new rule comes behind the old ones, so one for any source would hide it. */
+static bool check_order(const struct plan *plan)
+{
+	rig_foreach(change, plan->changes.list) {
+		if (change->kind != CHANGE_RULE || change->rejects || !change->from.family)
+			continue;
+		rig_foreach(rule, plan->rig->rules) {
+			if (!change_is_steering_rule(rule) || *rule->oif ||
+			    !rig_ip_equal(&rule->to, &change->to))
+				continue;
+			if (rig_ip_equal(&rule->from, &change->from))
+				break;
+			if (rule->from_prefix || rule->target == change->table + CHANGE_TABLE_RANGE)
+				continue;
+			rig_report(
+				plan->findings, RIG_CHANGE_FAILED, NULL,
+				"An earlier up --steer sends all traffic for %s by one port. Run "
+				"down before you add ports to its group.",
+				rig_ip_text(&change->to).text);
+			return false;
+		}
+	}
+	return true;
+}
+
 bool plan_finish(struct plan *plan)
 {
-	return move_local_rule(plan, AF_INET) && move_local_rule(plan, AF_INET6);
+	return check_order(plan) && move_local_rule(plan, AF_INET) &&
+	       move_local_rule(plan, AF_INET6);
 }

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "base/cli.h"
-#include "decide/path.h"
+#include "decide/checks.h"
 #include "observe/observe.h"
 
 #define LOCAL_EXPERIMENTAL_ETHERTYPE 0x88b5
@@ -374,4 +374,30 @@ void probe_free(struct probe *probe)
 	}
 	free(probe->links.items);
 	*probe = (struct probe){ 0 };
+}
+
+/* A card can use the address of a bridge or bond, which then intercepts the probe frames. */
+static bool hears_frames(const struct rig *rig, const struct rig_port *port)
+{
+	return port->transport != RIG_INFINIBAND && !rig_interceptor(rig, port, port->link);
+}
+
+enum rig_probe_result probe_path(const struct rig *rig, const struct rig_path *path)
+{
+	struct probe probe = { .hurried = true };
+	enum rig_probe_result probes = RIG_PROBES_UNKNOWN;
+	bool sent;
+
+	if (rig_ports_are_routed(rig, path->port[0], path->port[1]))
+		return probes;
+	probe_add(&probe, probe_key(path->port[0]));
+	probe_add(&probe, probe_key(path->port[1]));
+	sent = probe_run(rig, &probe);
+	if (probe.links.count && probe.links.items->group)
+		probes = RIG_PROBES_ARRIVED;
+	else if (sent && probe.used_frames && hears_frames(rig, path->port[0]) &&
+		 hears_frames(rig, path->port[1]))
+		probes = RIG_PROBES_LOST;
+	probe_free(&probe);
+	return probes;
 }

@@ -3,8 +3,7 @@
 #ifndef HOST_PROBE_H
 #define HOST_PROBE_H
 
-#include "model/finding.h"
-#include "model/snapshot.h"
+#include "decide/choice.h"
 
 struct probe_arrival {
 	int vlan, sender;
@@ -49,5 +48,38 @@ enum rig_effect probe_check_filters(const struct rig *rig, const struct probe *p
 /* probe_infiniband.c: the part of probe_run() for InfiniBand ports. */
 void probe_infiniband(const struct rig *rig, struct probe *probe, uint64_t nonce);
 void probe_free(struct probe *probe);
+/* Probes the two ports of one path. */
+enum rig_probe_result probe_path(const struct rig *rig, const struct rig_path *path);
+
+/* arp.c: asking whether another host has an IPv4 address. Without CAP_NET_RAW, none has. */
+
+struct address_claim {
+	struct rig_addr addr;
+	struct rig_text holder; /* the other host's MAC, or empty */
+};
+
+struct address_claims {
+	RIG_LIST(struct address_claim) list;
+};
+
+/* Returns whether any has a holder. */
+bool arp_find_holders(const struct rig *rig, struct address_claims *claims);
+/* Reports such addresses on the ports of @paths. */
+enum rig_effect arp_check_paths(const struct rig *rig, const struct rig_paths *paths,
+				struct rig_findings *findings);
+
+/* recheck.c: looking at the host again, after traffic has failed. */
+
+struct recheck {
+	const struct rig *then;
+	struct rig now; /* empty if it cannot be read */
+	struct rig_firewall firewall;
+};
+
+struct recheck recheck_begin(const struct rig *then);
+/* Reports what has changed on the path. With @all_faults, also what was wrong from the start. */
+enum rig_effect recheck_path(const struct recheck *recheck, const struct rig_path *path,
+			     bool all_faults, struct rig_findings *findings);
+void recheck_end(struct recheck *recheck);
 
 #endif

@@ -2,6 +2,7 @@
 #include "host/work.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -61,7 +62,33 @@ static void show(struct work *work, const struct change *change, bool undo)
 	free(command);
 }
 
-static bool report_failure(struct work *work, const struct change *change, bool undo, int error)
+/* The kernel's log from now on, which only root can read; or -1. */
+static int open_kernel_log(void)
+{
+	int fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd >= 0)
+		lseek(fd, 0, SEEK_END);
+	return fd;
+}
+
+/* Each read gives one entry: its numbers, a semicolon, and its line. */
+static struct rig_text read_kernel_log(int fd)
+{
+	struct rig_text lines = { "" };
+	char entry[8192];
+
+	for (ssize_t length; (length = read(fd, entry, sizeof(entry) - 1)) > 0;) {
+		entry[length] = '\0';
+		entry[strcspn(entry, "\n")] = '\0';
+		if (strchr(entry, ';'))
+			rig_join(&lines, "; ", strchr(entry, ';') + 1);
+	}
+	return lines;
+}
+
+static bool report_failure(struct work *work, const struct change *change, bool undo, int error,
+			   const char *log)
 {
 	char *command = change_line(change, undo);
 
@@ -71,60 +98,88 @@ static bool report_failure(struct work *work, const struct change *change, bool 
 			   "resource show ctx), and try again.",
 			   change->name);
 	else
-		rig_report(&work->findings, RIG_CHANGE_FAILED, rig_fix_sudo("dmesg | tail"),
-			   "\"%s\" failed: %s.%s", command, strerror(-error),
-			   change->kind == CHANGE_SOFT_DEVICE && !undo
-				   ? " This kernel may lack that driver."
-				   : "");
+		rig_report(&work->findings, RIG_CHANGE_FAILED, NULL, "\"%s\" failed: %s.%s%s",
+			   command, strerror(-error), *log ? " The kernel said: " : "", log);
 	free(command);
 	return false;
 }
 
-bool work_make_planned(struct work *work, const struct change *change)
+static bool save(struct work *work)
 {
-	int ret;
+	return work->dry_run || journal_save(&work->journal, &work->findings);
+}
 
-	*cli_append(work->journal.changes.list) = *change;
-	if (!work->dry_run && !journal_save(&work->journal, &work->findings)) {
-		work->journal.changes.list.count--;
+static int make(struct work *work, const struct change *change)
+{
+	int log, ret;
+
+	show(work, change, false);
+	if (work->dry_run)
+		return 0;
+	log = open_kernel_log();
+	ret = apply_change(change);
+	if (ret)
+		report_failure(work, change, false, ret, read_kernel_log(log).text);
+	if (log >= 0)
+		close(log);
+	return ret;
+}
+
+/* All go into the journal at once. If a kill stops the work, down skips those that were not made.
+ */
+bool work_make_planned(struct work *work, const struct change *changes, size_t count)
+{
+	size_t *entries = &work->journal.changes.list.count, first = *entries;
+
+	for (size_t i = 0; i < count; i++)
+		*cli_append(work->journal.changes.list) = changes[i];
+	if (count && !save(work)) {
+		*entries = first;
 		return false;
 	}
-	show(work, change, false);
-	ret = work->dry_run ? 0 : apply_change(change);
-	if (ret == -EEXIST) {
-		/* It is someone else's, and must not be undone. */
-		work->journal.changes.list.count--;
-		journal_save(&work->journal, &work->findings);
+	for (size_t i = 0; i < count; i++) {
+		int ret = make(work, &changes[i]);
+
+		if (!ret)
+			continue;
+		/* What exists already is someone else's, and must not be undone. */
+		*entries = first + i + (ret != -EEXIST);
+		save(work);
+		return false;
 	}
-	return !ret || report_failure(work, change, false, ret);
+	return true;
 }
 
 bool work_make(struct work *work, const struct change *change)
 {
-	if (!work_make_planned(work, change))
+	if (!work_make_planned(work, change, 1))
 		return false;
 	if (work->dry_run)
 		change_simulate(&work->rig, change, false);
 	return work_refresh(work);
 }
 
-bool work_undo(struct work *work, size_t entry)
+/* Undoing these has effects that only the kernel knows. */
+static bool has_side_effects(const struct change *change)
+{
+	return change->kind == CHANGE_LINK_UP || change->kind == CHANGE_SOFT_DEVICE ||
+	       change->kind == CHANGE_ADDRESS;
+}
+
+static bool undo_entry(struct work *work, size_t entry)
 {
 	struct change *items = work->journal.changes.list.items, change = items[entry];
 	enum change_state state;
 	char *made;
 	int ret = 0;
 
-	if (!work_refresh(work))
-		return false;
 	state = change_state(&work->rig, &change);
 	made = change_line(&change, false);
 	if (state == CHANGE_IN_PLACE) {
 		show(work, &change, true);
-		if (work->dry_run)
+		ret = work->dry_run ? 0 : apply_undo(&work->rig, &change);
+		if (!ret)
 			change_simulate(&work->rig, &change, true);
-		else
-			ret = apply_undo(&work->rig, &change);
 	} else if (state == CHANGE_OVERTAKEN) {
 		struct rig_fix *fix = change_command(&change, true);
 
@@ -138,20 +193,28 @@ bool work_undo(struct work *work, size_t entry)
 	}
 	free(made);
 	if (ret)
-		return report_failure(work, &change, true, ret);
+		return report_failure(work, &change, true, ret, "");
 
 	memmove(&items[entry], &items[entry + 1],
 		(--work->journal.changes.list.count - entry) * sizeof(change));
-	return work->dry_run || journal_save(&work->journal, &work->findings);
+	return !has_side_effects(&change) || (save(work) && work_refresh(work));
 }
 
-bool work_undo_from(struct work *work, size_t first)
+bool work_undo(struct work *work, size_t first,
+	       bool (*is_chosen)(const struct change *change, const void *context),
+	       const void *context)
 {
+	const struct changes *changes = &work->journal.changes;
 	bool complete = true;
 
-	for (size_t entry = work->journal.changes.list.count; entry-- > first;)
-		complete &= work_undo(work, entry);
-	return complete;
+	if (changes->list.count <= first)
+		return true;
+	if (!work_refresh(work))
+		return false;
+	for (size_t entry = changes->list.count; entry-- > first;)
+		if (!is_chosen || is_chosen(&changes->list.items[entry], context))
+			complete &= undo_entry(work, entry);
+	return save(work) && complete;
 }
 
 void work_end(struct work *work)

@@ -53,13 +53,16 @@ struct work {
 bool work_begin(struct work *work, bool dry_run);
 /* Reads the rig again, unless this is a dry run. Pointers into it do not survive this. */
 bool work_refresh(struct work *work);
-/* For a change that @rig already shows, as a plan's do. */
-bool work_make_planned(struct work *work, const struct change *change);
+/* For changes that @rig already shows, as a plan's do. */
+bool work_make_planned(struct work *work, const struct change *changes, size_t count);
 bool work_make(struct work *work, const struct change *change);
-/* Undoes one entry of the journal, and drops it unless it is worth another try. */
-bool work_undo(struct work *work, size_t entry);
-/* Undoes the entries from @first on, newest first. */
-bool work_undo_from(struct work *work, size_t first);
+/*
+ * Undoes the journal's entries from @first on, newest first, and drops those that are not worth
+ * another try. If @is_chosen is not NULL, it selects among them.
+ */
+bool work_undo(struct work *work, size_t first,
+	       bool (*is_chosen)(const struct change *change, const void *context),
+	       const void *context);
 /* A remark among the commands, as a shell comment. */
 void work_remark(const char *format, ...) RIG_PRINTF(1);
 void work_end(struct work *work);
@@ -84,11 +87,29 @@ struct plan {
 	bool steer;
 	struct changes changes;
 	struct rig_findings *findings;
+	/* Asks other hosts for the addresses that are about to be given. It may be NULL. */
+	bool (*find_holders)(const struct rig *rig, struct address_claims *claims);
 };
 
 /* These return false, and report why, if there is no such change. */
 bool plan_group(struct plan *plan, const struct group *group);
 /* Once, after all groups. */
 bool plan_finish(struct plan *plan);
+/* Adds the loop's paths that up prepares. */
+void plan_paths(const struct rig *rig, const struct rig_loop *loop, bool steer,
+		struct rig_paths *paths);
+
+/* subnets.c: the subnets that this host does not use, in an order that differs between hosts. */
+
+struct subnet_search {
+	struct rig_addr subnet;
+	uint32_t start, tried;
+	size_t range;
+};
+
+struct subnet_search subnets_begin(const struct rig *rig, const struct rig_port *first,
+				   size_t hosts);
+/* Sets .subnet, or returns false if there are no more. */
+bool subnets_next(const struct rig *rig, struct subnet_search *search);
 
 #endif

@@ -74,6 +74,9 @@ void command_prepare_environment(const struct rig *rig, bool is_pinned)
 	if (!getenv("UCX_TLS"))
 		setenv("UCX_WARN_INVALID_CONFIG", "n", 0);
 	setenv("UCX_TLS", UCX_NETWORK "," UCX_GPU_MEMORY, 0);
+	/* Some releases take every datagram for IPv6 unless mlx5 received it, and so drop IPv4's.
+	 */
+	setenv("UCX_UD_VERBS_ETH_DGID_CHECK", "n", 0);
 	/* Open MPI takes UCX only with those transports. */
 	setenv("OMPI_MCA_opal_common_ucx_tls", "any", 0);
 	setenv("OMPI_MCA_opal_common_ucx_devices", "any", 0);

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The findings that come of what the recorder saw the command do. */
+/* The faults that are reported while the command runs. */
 #include "launch/launch.h"
-
-#include <errno.h>
 
 #include "observe/observe.h"
 
@@ -21,8 +19,7 @@ static void check_answer(const struct collector *collector, struct rig_findings 
 		return;
 	is_reported = true;
 	rig_report_as(findings, RIG_WARNS, RIG_NO_ANSWER, rig_fix_run("fi_loopnic doctor"),
-		      "A connection from %s has had no answer for %d s. Unless its peer is merely "
-		      "busy, its traffic is lost on the way.",
+		      "A connection from %s has had no answer for %d s.",
 		      rig_port_text(collector->ledger.rig, tracker->calling).text, ANSWER_LIMIT_S);
 }
 
@@ -55,50 +52,4 @@ void faults_check_running(const struct collector *collector, const struct rig_lo
 {
 	check_answer(collector, findings);
 	check_mtu(collector, loop, findings);
-}
-
-static struct rig_process find_cm_holder(const struct rig *rig, int port)
-{
-	struct rig_process holder = { 0 };
-	struct rig_resources resources;
-
-	rig_observe_resources(rig, &resources);
-	rig_foreach(id, resources.cm_ids)
-		if (id->source.port == port && id->pid > 0)
-			holder = rig_process_of(id->pid);
-	rig_resources_free(&resources);
-	return holder;
-}
-
-void faults_check_port_taken(const struct collector *collector, struct rig_findings *findings)
-{
-	const struct rig_note *note = &collector->port_taken;
-	const char *kind = note->protocol == IPPROTO_UDP ? "UDP" : "TCP";
-	struct rig_process holder = { 0 };
-	int port = ntohs(note->local.in.sin_port);
-
-	if (!note->kind || !port)
-		return;
-	/* On siw, rdma_cm and TCP have their ports in common. */
-	if (!note->protocol)
-		holder = find_cm_holder(collector->ledger.rig, port);
-	if (!holder.pid)
-		rig_find_port_holder(note->protocol == IPPROTO_UDP ? "udp" : "tcp", port, &holder);
-	if (!holder.pid && note->protocol == IPPROTO_TCP)
-		holder = find_cm_holder(collector->ledger.rig, port);
-	if (!note->protocol)
-		kind = "rdma_cm";
-
-	if (holder.pid)
-		rig_report(findings, RIG_PORT_IN_USE,
-			   rig_fix_sudo("kill %s", rig_format("%d", holder.pid).text),
-			   "The command could not have %s port %d, which %s (pid %d) holds.", kind,
-			   port, holder.name, holder.pid);
-	else if (note->error == EADDRINUSE)
-		rig_report(
-			findings, RIG_PORT_IN_USE,
-			rig_fix_sudo("ss -antup sport = %s", rig_format(":%d", port).text),
-			"The command could not have %s port %d. Its holder is another user's, or "
-			"the command's own, or closed it less than a minute ago.",
-			kind, port);
 }

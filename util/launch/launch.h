@@ -99,8 +99,12 @@ json_t *job_failures(const struct job *job);
 /* Adds each finding once. @loop may be NULL. */
 void faults_check_running(const struct collector *collector, const struct rig_loop *loop,
 			  struct rig_findings *findings);
-/* For a command that has failed. Programs also try ports until one is free. */
-void faults_check_port_taken(const struct collector *collector, struct rig_findings *findings);
+/*
+ * For a command that has failed: reports its failed calls, and checks the ports and addresses that
+ * it used. Returns whether a call failed on addresses that are not two good ends of a loop.
+ */
+bool failure_explain(const struct job *job, const struct rig_loop *loop,
+		     struct rig_findings *findings);
 
 /* Seeing that a server is ready. RDMA programs meet by rdma_cm, over TCP, or through files. */
 

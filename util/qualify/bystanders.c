@@ -2,15 +2,8 @@
 /* Whether other processes use a loop's ports, which would put their packets into its counts. */
 #include "qualify/delivery.h"
 
-#include <unistd.h>
-
 #include "evidence/sources.h"
 #include "observe/observe.h"
-
-static bool is_own_thread(int thread)
-{
-	return !access(rig_format("/proc/self/task/%d", thread).text, F_OK);
-}
 
 /* The kernel always has QPs of its own. The collector's polls find its connections. */
 static bool has_foreign_qp(const struct rig *rig, const struct rig_port *port)
@@ -20,7 +13,8 @@ static bool has_foreign_qp(const struct rig *rig, const struct rig_port *port)
 
 	rig_observe_device(rig, port, RIG_CONNECTIONS, &resources);
 	rig_foreach(qp, resources.qps)
-		found |= qp->port == port && qp->pid != RIG_KERNEL_PID && !is_own_thread(qp->pid);
+		found |= qp->port == port && qp->pid != RIG_KERNEL_PID &&
+			 !rig_is_own_thread(qp->pid);
 	rig_resources_free(&resources);
 	return found;
 }

@@ -169,6 +169,8 @@ static bool has_run_every_case(const struct suite_loop *loop)
 
 static struct check check_payload(const struct suite_loop *loop)
 {
+	if (*loop->host_change.text)
+		return check_failed("The traffic stopped. %s", loop->host_change.text);
 	if (*loop->breakdown.text)
 		return (struct check){ CHECK_FAIL, loop->breakdown };
 	if (loop->control.wrong_bytes)

@@ -165,6 +165,8 @@ static const char *why_not_expected(const struct rig *rig, const struct rig_port
 {
 	if (rig_port_is_uplink(rig, port))
 		return "it carries the host's default route";
+	if (port->access == RIG_ACCESS_DENIED)
+		return PORT_IS_DENIED;
 	if (link && link->skipped)
 		return "it shares its physical port with another";
 	if (link && link->group)

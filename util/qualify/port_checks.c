@@ -29,7 +29,8 @@ static struct check check_by_probes(const struct suite *suite, const struct suit
 {
 	bool has_broken_down = false;
 
-	foreach_loop_of(loop, suite, port) has_broken_down |= loop_has_broken_down(loop);
+	foreach_loop_of(loop, suite, port) has_broken_down |=
+		loop_has_broken_down(loop) && !*loop->host_change.text;
 	if (!has_broken_down || (!port->is_unheard && !port->is_deaf))
 		return check_passed();
 	if (port->is_unheard && port->is_deaf)

@@ -19,7 +19,7 @@ static bool is_hosts_fault(const struct suite_loop *loop)
 	const uint64_t *faults = loop->judged.faults.count;
 	enum rig_verdict_kind verdict = loop->judged.proof.verdict.kind;
 
-	return verdict == RIG_LOOPED || verdict == RIG_PARTIAL ||
+	return *loop->host_change.text || verdict == RIG_LOOPED || verdict == RIG_PARTIAL ||
 	       (faults[FAULT_HOST_DROP] && !faults[FAULT_CABLE] && !loop_wrong_bytes(loop));
 }
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/cli.h"
+#include "host/probe.h"
 #include "observe/observe.h"
 #include "qualify/calibration.h"
 
@@ -212,6 +213,25 @@ static bool has_breakdown(const struct suite *suite, size_t number)
 	return false;
 }
 
+static void look_for_changes(struct suite *suite, size_t number)
+{
+	struct recheck recheck = recheck_begin(suite->rig);
+
+	foreach_runnable(loop, suite, number) {
+		struct rig_findings changes = { 0 };
+
+		if (loop_has_broken_down(loop))
+			recheck_path(&recheck, &loop->path, false, &changes);
+		/* A link that is lost is the link's fault, and its own check says so. */
+		rig_foreach(change, changes.list)
+			if (change->id != RIG_PORT_IS_DOWN && change->id != RIG_CM_DEAD &&
+			    !*loop->host_change.text)
+				rig_set(loop->host_change.text, change->message);
+		suite_adopt_findings(suite, &changes);
+	}
+	recheck_end(&recheck);
+}
+
 void suite_run(struct suite *suite, void (*save)(void))
 {
 	for (size_t number = 0; number < suite->planned_rounds + HEALTH_SETTLING_ROUNDS; number++) {
@@ -221,8 +241,10 @@ void suite_run(struct suite *suite, void (*save)(void))
 		suite_shape_round(suite, number);
 		if (has_runnable_loop(suite, number))
 			run_round(suite, number, save);
-		if (has_breakdown(suite, number) && !atomic_load(&suite->stop))
+		if (has_breakdown(suite, number) && !atomic_load(&suite->stop)) {
+			look_for_changes(suite, number);
 			suite_probe_again(suite);
+		}
 		if (number + 1 < suite->planned_rounds)
 			save();
 	}

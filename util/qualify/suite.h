@@ -163,8 +163,9 @@ struct suite_loop {
 	struct engine engine;
 	struct delivery_meter meter;
 	struct control_traffic control;
-	struct delivery delivery;  /* including the calibration's */
-	struct rig_text breakdown; /* why it never began, though it was tried */
+	struct delivery delivery;    /* including the calibration's */
+	struct rig_text breakdown;   /* why it never began, though it was tried */
+	struct rig_text host_change; /* found after a breakdown, which it may explain */
 	RIG_LIST(struct suite_case) cases;
 	struct timeline timeline;
 	pthread_t thread;

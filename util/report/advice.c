@@ -11,7 +11,7 @@
 
 struct advice {
 	const char *why; /* NULL if there is no next step */
-	char *command;	 /* a line for a shell */
+	char *command;	 /* a line for a shell, or NULL if no command is known to help */
 };
 
 static void print_failure(const char *process, const json_t *ending, FILE *out)
@@ -124,14 +124,11 @@ static struct advice for_pinned(const struct proof *proof, const struct attempt 
 			"loses LD_PRELOAD or uses RTLD_DEEPBIND. Give it {dev} and {gid}, or "
 			"steer the host");
 	if (proof->verdict.kind != RIG_IDLE)
-		return other_command("fi_loopnic list", "Both ends were put on one port. Name "
-							"none, or one on each side of the loop");
-	return other_command(
-		"fi_loopnic doctor",
-		attempt->status
-			? "The command failed. If its messages name no cause, check the host"
-			: "See that the command uses RDMA, and starts both of its ends "
-			  "(--pair, --server). Then check the host");
+		return (struct advice){ "Both ends were put on one port. Name none, or one on each "
+					"side of the loop" };
+	return (struct advice){ attempt->status ? NULL
+						: "See that the command starts both of its "
+						  "ends (--pair, --server)" };
 }
 
 void advice_check_windows(const struct proof *proof, const struct attempt *attempt,
@@ -142,7 +139,8 @@ void advice_check_windows(const struct proof *proof, const struct attempt *attem
 	if (!proof->ledger->sources.shared_memory)
 		return;
 	/* UCX cannot make ranks on one port cross. With all pairs, run chooses the windows' way. */
-	if (!attempt->crosses_all_pairs && proof->verdict.kind == RIG_PARTIAL)
+	if (!attempt->crosses_all_pairs && proof->verdict.kind == RIG_PARTIAL &&
+	    attempt->has_used_libfabric)
 		advice = again(attempt, ALL_PAIRS, NULL, NULL);
 	else if (!attempt->crosses_all_pairs && !attempt->has_windows_on_ucx)
 		advice = again(attempt, "OMPI_MCA_osc=ucx", attempt->is_pinned ? NULL : "--pin",
@@ -168,6 +166,9 @@ static struct advice advice_for(const struct proof *proof, const struct attempt 
 {
 	enum rig_verdict_kind kind = proof->verdict.kind;
 
+	if (attempt->is_misaddressed && !attempt->is_pinned &&
+	    !(attempt->cause && attempt->cause->fix))
+		return again(attempt, NULL, "--pin", "Pin the command to the loop");
 	if (attempt->cause)
 		return for_cause(attempt->cause);
 	if (kind == RIG_UNPROVEN && !attempt->counts_kernel && kernel_had_connection(proof->ledger))
@@ -177,34 +178,41 @@ static struct advice advice_for(const struct proof *proof, const struct attempt 
 	if (kind == RIG_CROSSED || (kind == RIG_UNPROVEN && !attempt->cannot_be_pinned))
 		return (struct advice){ 0 };
 	if (kind == RIG_IDLE && attempt->status == STATUS_NOT_FOUND)
-		return (struct advice){ "A program was not found. Install it, or give its path",
-					text_command_line((char *[]){ "command", "-v",
-								      *attempt->command, NULL }) };
-	if (kind == RIG_PARTIAL && !attempt->crosses_all_pairs &&
+		return (struct advice){ "A program was not found. Install it, or give its path" };
+	if (kind == RIG_PARTIAL && !attempt->crosses_all_pairs && attempt->has_used_libfabric &&
 	    is_job_of_ranks(proof->ledger, attempt->command))
-		return again(
-			attempt, ALL_PAIRS, NULL,
-			"Ranks share a port. Over libfabric, this setting makes every pair cross");
+		return again(attempt, ALL_PAIRS, NULL,
+			     "Ranks share a port. This setting makes every pair cross");
 	if (attempt->counts_kernel && attempt->is_steered)
-		return other_command(
-			"fi_loopnic list",
-			"The host is steered. Connect again, to an IPv4 address of the loop");
+		return (struct advice){
+			"The host is steered. Connect again, to an IPv4 address of the loop"
+		};
 	if (attempt->counts_kernel)
 		return other_command("sudo fi_loopnic up --steer",
 				     "The kernel's connections cannot be pinned. Steer the host, "
 				     "and connect again");
 	if (attempt->is_pinned)
 		return for_pinned(proof, attempt);
+	if (kind == RIG_IDLE && !attempt->has_used_rdma)
+		return (struct advice){
+			"The command opened no RDMA device. See that it uses RDMA"
+		};
+	/* Pinning cures what stays inside the host, and no failure that it has not been seen to
+	 * cause. */
+	if (kind == RIG_IDLE && attempt->status)
+		return (struct advice){ 0 };
 	return again(attempt, NULL, "--pin", "Pin the command to the loop");
 }
 
 json_t *advice_give(const struct proof *proof, const struct attempt *attempt, FILE *out)
 {
 	struct advice advice = advice_for(proof, attempt);
-	json_t *command = advice.why ? text_json(advice.command) : json_null();
+	json_t *command = advice.why && advice.command ? text_json(advice.command) : json_null();
 
-	if (advice.why && out)
+	if (out && json_is_string(command))
 		fprintf(out, "next: %s:\n  %s\n", advice.why, json_string_value(command));
+	else if (out && advice.why)
+		fprintf(out, "next: %s.\n", advice.why);
 	free(advice.command);
 	return command;
 }

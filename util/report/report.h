@@ -143,6 +143,8 @@ struct attempt {
 	bool is_pinned, counts_kernel;
 	bool cannot_be_pinned;
 	bool is_steered, crosses_all_pairs, has_windows_on_ucx; /* these are in force already */
+	bool has_used_rdma, has_used_libfabric;
+	bool is_misaddressed; /* a call failed on addresses that pinning would replace */
 	int status;
 	const struct rig_finding *cause; /* an error that explains the outcome, or NULL */
 };

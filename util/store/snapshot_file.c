@@ -20,6 +20,7 @@ static const struct field host_fields[] = {
 	{ FIELD_AS("arp_filter", struct rig_host, all.arp_filter, FIELD_INT) },
 	{ FIELD_AS("arp_ignore", struct rig_host, all.arp_ignore, FIELD_INT) },
 	{ FIELD(struct rig_host, other_netns, FIELD_BOOL) },
+	{ FIELD(struct rig_host, rxe_listens, FIELD_BOOL) },
 	{ FIELD(struct rig_host, other_pidns, FIELD_BOOL) },
 	{ FIELD(struct rig_host, exclusive_netns, FIELD_BOOL) },
 	{ FIELD(struct rig_host, hidden_devices, FIELD_TEXT) },

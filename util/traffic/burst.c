@@ -299,9 +299,8 @@ static struct burst_result collect(const struct transfer *transfer)
 	if (result.messages)
 		result.seconds = (double)(finished_ns - started_ns) / 1e9;
 	if (error == -ETIMEDOUT)
-		result.failure = rig_format(
-			"nothing has completed for %.0f s; the cable may be pulled or cut",
-			(double)transfer->patience_ns / 1e9);
+		result.failure = rig_format("nothing has completed for %.0f s",
+					    (double)transfer->patience_ns / 1e9);
 	else if (error && !result.is_abandoned)
 		result.failure =
 			rig_format("an operation failed: %s",

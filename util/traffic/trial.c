@@ -79,32 +79,6 @@ static void *try_path(void *argument)
 	return NULL;
 }
 
-/* A card can use the address of a bridge or bond, which then intercepts the probe frames. */
-static bool hears_frames(const struct rig *rig, const struct rig_port *port)
-{
-	return port->transport != RIG_INFINIBAND && !rig_interceptor(rig, port, port->link);
-}
-
-static enum rig_probe_result probe_ports(const struct rig *rig, const struct rig_path *path)
-{
-	struct probe probe = { .hurried = true };
-	enum rig_probe_result probes = RIG_PROBES_UNKNOWN;
-	bool sent;
-
-	if (rig_ports_are_routed(rig, path->port[0], path->port[1]))
-		return probes;
-	probe_add(&probe, probe_key(path->port[0]));
-	probe_add(&probe, probe_key(path->port[1]));
-	sent = probe_run(rig, &probe);
-	if (probe.links.count && probe.links.items->group)
-		probes = RIG_PROBES_ARRIVED;
-	else if (sent && probe.used_frames && hears_frames(rig, path->port[0]) &&
-		 hears_frames(rig, path->port[1]))
-		probes = RIG_PROBES_LOST;
-	probe_free(&probe);
-	return probes;
-}
-
 static void report_verbs(const struct attempt *attempt, const char *failure,
 			 struct rig_findings *findings)
 {
@@ -123,7 +97,7 @@ static void report_verbs(const struct attempt *attempt, const char *failure,
 		return;
 	}
 	rig_observe_firewall(&firewall);
-	rig_explain_no_answer(rig, path, probe_ports(rig, path), &firewall, failure, findings);
+	rig_explain_no_answer(rig, path, probe_path(rig, path), &firewall, failure, findings);
 	free(firewall.chains.items);
 }
 
@@ -147,7 +121,7 @@ static void report(const struct attempt *attempt, struct rig_findings *findings)
 	else if (attempt->stage == TRIAL_VERBS)
 		report_verbs(attempt, failure.text, findings);
 	else if (attempt->stage == TRIAL_LIBFABRIC_START)
-		rig_report(findings, RIG_UNREADABLE_RIG, rig_fix_run("fi_info -p verbs"),
+		rig_report(findings, RIG_UNREADABLE_RIG, NULL,
 			   "Plain verbs works, but libfabric did not start in time.");
 	else if (attempt->stage != TRIAL_FINDING_DEVICE ||
 		 !rig_suspect_variables(&attempt->rig->environment, port[0]->device, false,
@@ -191,7 +165,7 @@ void trial_connect(const struct rig *rig, const struct rig_paths *paths, int lim
 		for (size_t i = 0; i < count; i++)
 			report(&attempts[i], findings);
 	} else {
-		rig_report(findings, RIG_UNREADABLE_RIG, rig_fix_run("ulimit -a"),
+		rig_report(findings, RIG_UNREADABLE_RIG, NULL,
 			   "No process could be started for a trial connection.");
 	}
 	child_unshare(attempts, count * sizeof(*attempts));

@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The probes of RFC 5227. Their sender's address is 0, so they change nobody's neighbour table. */
+#include <ifaddrs.h>
+#include <net/ethernet.h>
+#include <net/if_arp.h>
+#include <netpacket/packet.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/cli.h"
+#include "host/probe.h"
+#include "observe/observe.h"
+
+#define ROUNDS 3
+#define ROUND_MS 80
+#define MOST_AT_ONCE 1024
+#define IPV4_BYTES 4
+/* IPoIB's */
+#define LONGEST_MAC 20
+
+/* The addresses are the sender's MAC and IP address, and then the target's. */
+struct packet {
+	struct arphdr header;
+	uint8_t addresses[2 * (LONGEST_MAC + IPV4_BYTES)];
+};
+
+static size_t size_of(const struct packet *packet)
+{
+	return sizeof(packet->header) + 2 * ((size_t)packet->header.ar_hln + IPV4_BYTES);
+}
+
+static uint8_t *ip_in(struct packet *packet, bool of_target)
+{
+	size_t mac = packet->header.ar_hln;
+
+	return packet->addresses + mac + (of_target ? IPV4_BYTES + mac : 0);
+}
+
+static void send_probe(int fd, const struct ifaddrs *netdev, const struct rig_addr *addr)
+{
+	const struct sockaddr_ll *own = (const void *)netdev->ifa_addr;
+	size_t mac_at = offsetof(struct sockaddr_ll, sll_addr);
+	struct sockaddr_storage everyone = { 0 };
+	struct packet packet = { 0 };
+
+	if (!own || own->sll_family != AF_PACKET || own->sll_ifindex != addr->link ||
+	    own->sll_halen > LONGEST_MAC || !netdev->ifa_broadaddr)
+		return;
+	packet.header = (struct arphdr){ htons(own->sll_hatype), htons(ETHERTYPE_IP),
+					 own->sll_halen, IPV4_BYTES, htons(ARPOP_REQUEST) };
+	memcpy(packet.addresses, (const char *)own + mac_at, own->sll_halen);
+	memcpy(ip_in(&packet, true), addr->ip.bytes, IPV4_BYTES);
+	memcpy(&everyone, netdev->ifa_broadaddr, mac_at + own->sll_halen);
+	((struct sockaddr_ll *)&everyone)->sll_protocol = htons(ETHERTYPE_ARP);
+	sendto(fd, &packet, size_of(&packet), 0, (struct sockaddr *)&everyone, sizeof(everyone));
+}
+
+/* A host that probes for the same address is about to take it. */
+static void take_in(const struct rig *rig, struct packet *packet, int link,
+		    struct address_claims *claims)
+{
+	static const uint8_t none[IPV4_BYTES];
+	bool is_probe = !memcmp(ip_in(packet, false), none, IPV4_BYTES);
+
+	rig_foreach(claim, claims->list) {
+		struct rig_text mac = { "" };
+
+		if (claim->addr.link != link ||
+		    memcmp(ip_in(packet, is_probe), claim->addr.ip.bytes, IPV4_BYTES) != 0 ||
+		    (is_probe && rig_find_addr(rig, &claim->addr.ip, 0)))
+			continue;
+		for (int i = 0; i < packet->header.ar_hln; i++)
+			rig_join(&mac, ":", rig_format("%02x", packet->addresses[i]).text);
+		if (!rig_has_mac(rig, mac.text))
+			claim->holder = mac;
+	}
+}
+
+static void receive(int fd, const struct rig *rig, struct address_claims *claims)
+{
+	for (int i = 0; i < MOST_AT_ONCE; i++) {
+		struct sockaddr_storage from = { 0 };
+		struct packet packet = { 0 };
+		ssize_t length = recvfrom(fd, &packet, sizeof(packet), 0, (struct sockaddr *)&from,
+					  &(socklen_t){ sizeof(from) });
+
+		if (length < 0)
+			return;
+		if (packet.header.ar_pln == IPV4_BYTES && (size_t)length >= size_of(&packet))
+			take_in(rig, &packet, ((struct sockaddr_ll *)&from)->sll_ifindex, claims);
+	}
+}
+
+static bool has_holder(const struct address_claims *claims)
+{
+	rig_foreach(claim, claims->list)
+		if (*claim->holder.text)
+			return true;
+	return false;
+}
+
+static void run_round(int fd, const struct rig *rig, const struct ifaddrs *netdevs,
+		      struct address_claims *claims)
+{
+	int64_t deadline;
+
+	rig_foreach(claim, claims->list) {
+		for (const struct ifaddrs *netdev = netdevs; netdev; netdev = netdev->ifa_next)
+			send_probe(fd, netdev, &claim->addr);
+		/* On a switch, each probe arrives once for each of our ports. */
+		receive(fd, rig, claims);
+	}
+	deadline = rig_now_ms() + ROUND_MS;
+	for (int64_t left; (left = deadline - rig_now_ms()) > 0;) {
+		poll(&(struct pollfd){ fd, POLLIN }, 1, (int)left);
+		receive(fd, rig, claims);
+	}
+}
+
+bool arp_find_holders(const struct rig *rig, struct address_claims *claims)
+{
+	int fd = socket(AF_PACKET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, htons(ETHERTYPE_ARP));
+	struct ifaddrs *netdevs = NULL;
+
+	if (fd < 0)
+		return false;
+	if (claims->list.count && !getifaddrs(&netdevs))
+		for (int round = 0; round < ROUNDS && !has_holder(claims); round++)
+			run_round(fd, rig, netdevs, claims);
+	freeifaddrs(netdevs);
+	close(fd);
+	return has_holder(claims);
+}
+
+enum rig_effect arp_check_paths(const struct rig *rig, const struct rig_paths *paths,
+				struct rig_findings *findings)
+{
+	struct address_claims claims = { 0 };
+	enum rig_effect effect = RIG_FINE;
+
+	rig_foreach(addr, rig->addrs) {
+		const struct rig_port *port = rig_port_of_link(rig, addr->link);
+		bool is_used = false;
+
+		rig_foreach(path, paths->list)
+			is_used |= port == path->port[0] || port == path->port[1];
+		if (is_used && addr->ip.family == AF_INET)
+			cli_append(claims.list)->addr = *addr;
+	}
+	arp_find_holders(rig, &claims);
+	rig_foreach(claim, claims.list)
+		if (*claim->holder.text)
+			effect = rig_report_clash(rig, &claim->addr, claim->holder.text, findings);
+	free(claims.list.items);
+	return effect;
+}
