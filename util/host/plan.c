@@ -2,7 +2,9 @@
 #include "host/work.h"
 
 #include <linux/rtnetlink.h>
+#include <net/ethernet.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/cli.h"
 #include "decide/checks.h"
@@ -246,6 +248,17 @@ static void fail_closed(struct plan *plan, struct change rule, const struct rig_
 	add_if_absent(plan, &rule);
 }
 
+static void add_static_arp(struct plan *plan, const struct pair *pair, int end)
+{
+	struct change entry =
+		change_on(CHANGE_NEIGHBOUR, rig_link(plan->rig, pair->addr[end].link));
+
+	entry.to = pair->addr[!end].ip;
+	rig_set(entry.name, rig_link(plan->rig, pair->addr[!end].link)->mac);
+	if (!pair->gateway[end].family && strlen(entry.name) == 3 * ETH_ALEN - 1)
+		add_if_absent(plan, &entry);
+}
+
 static void add_steering(struct plan *plan, const struct pair *pair, int end, bool unpinned)
 {
 	const struct rig_addr *own = &pair->addr[end];
@@ -257,6 +270,9 @@ static void add_steering(struct plan *plan, const struct pair *pair, int end, bo
 	add_if_absent(plan, &route);
 	add_if_absent(plan, &rule);
 	fail_closed(plan, rule, &own->ip);
+	/* With the rule, any netdev of this host on the same switch would answer for the peer. */
+	if (own->ip.family == AF_INET)
+		add_static_arp(plan, pair, end);
 
 	rule.from = (struct rig_ip){ 0 };
 	rule.by_oif = true;
@@ -286,17 +302,6 @@ static bool steers_unpinned(const struct rig *rig, const struct pair *pair)
 	return true;
 }
 
-static void add_static_arp(struct plan *plan, const struct pair *pair, int end)
-{
-	struct change entry =
-		change_on(CHANGE_NEIGHBOUR, rig_link(plan->rig, pair->addr[end].link));
-
-	entry.to = pair->addr[!end].ip;
-	rig_set(entry.name, rig_link(plan->rig, pair->addr[!end].link)->mac);
-	if (pair->needs_static_arp[end] && !pair->gateway[end].family)
-		add_if_absent(plan, &entry);
-}
-
 /* On a switch, a rule with no source would send every port's traffic by one of them. */
 static void plan_pair(struct plan *plan, const struct pair *pair, bool on_a_switch)
 {
@@ -307,7 +312,7 @@ static void plan_pair(struct plan *plan, const struct pair *pair, bool on_a_swit
 
 	for (int end = 0; end < 2; end++) {
 		mend_steering(plan, pair, end);
-		if (!needs_rules)
+		if (pair->needs_static_arp[end])
 			add_static_arp(plan, pair, end);
 	}
 	if (pair->crosses && (!plan->steer || steers_unpinned(plan->rig, pair)))

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# run names a path MTU that is too large, and a leftover server; the next steps cross
+# run names a path MTU that is too large, and a leftover server; it advises no kill
 rig rxe
 pingpong=(--pin --pair -- ibv_rc_pingpong -m 4096 -s 8192 -n 30)
 
@@ -13,7 +13,7 @@ serve ibv_rc_pingpong -g 0
 holder=$(pgrep -x ibv_rc_pingpong)
 REPORT=".findings[0] | .id == \"port-in-use\" and (.message | contains(\"ibv_rc_pingpong (pid $holder)\"))" \
 	expect_verdict idle 1 "${pingpong[@]}"
-take_next_step
-wait "$server" || true
+json '.next_step == null and .findings[0].fix == ""' report.json
+stop_server
 expect_verdict crossed 0 "${pingpong[@]}"
 crossed $((30 * 8192))

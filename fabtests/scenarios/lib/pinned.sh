@@ -8,9 +8,11 @@ USER_ENV=(env HOME=/tmp/scenario OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mp
 # as_user VERDICT STATUS ARGUMENT...: expect_verdict, as an ordinary user.
 as_user() { RUN_AS="${NOBODY[*]} ${USER_ENV[*]}" expect_verdict "$@"; }
 
-# As payload_frames, for link-local addresses.
+# As payload_frames, for link-local addresses; after up, for IPv4 too.
 ipv6_payload() {
-	if [ "$SOFT" = rxe ]; then
+	if [ -n "${AFTER_UP:-}" ]; then
+		"$@"
+	elif [ "$SOFT" = rxe ]; then
 		CABLE_FILTER='ip6 and udp port 4791 and ip6[52:4] & 0xffffff != 1 and ip6[48] != 17' "$@"
 	else
 		CABLE_FILTER='ip6 and tcp and ip6[4:2] > ip6[52] >> 2 and ip6[40 + (ip6[52] >> 2):4] != 0x4d504120' "$@"
@@ -61,8 +63,8 @@ check_rows() {
 		(
 			if [ "$result" = cross ]; then
 				with_perftest pinned_crosses "${words[@]}"
-				does_not_cross "${words[@]}"
-			else
+				[ -n "${AFTER_UP:-}" ] || does_not_cross "${words[@]}"
+			elif [ -z "${AFTER_UP:-}" ]; then
 				does_not_cross --pin "${words[@]}"
 			fi
 		) &

@@ -14,6 +14,8 @@ use_layer() { export FI_PROVIDER=$LAYER; }
 
 ipv4() { ip -batch - <<<"addr add $A/24 dev eth0"$'\n'"addr add ${1:-$B}/24 dev eth1"; }
 
+ipv4_of() { ip -4 -o addr show dev "$1" | sed -n '$s/.* inet \([0-9.]*\).*/\1/p'; }
+
 # conf SETTING VALUE [NETDEV]...
 conf() {
 	local setting=$1 value=$2 netdev

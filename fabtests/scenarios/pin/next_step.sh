@@ -10,7 +10,7 @@ cable_idle
 exits 0 sh -c "$(tail -n 1 err)"
 crossed $((200 * 4096))
 
-REPORT='.next_step == "fi_loopnic doctor"' expect_verdict idle 1 --pin -- true
+REPORT='.next_step == null' expect_verdict idle 1 --pin -- true
 cp "$(command -v busybox)" true
 cp /bin/true setuid && chmod u+s setuid
 for program in ./true ./setuid; do

@@ -24,6 +24,8 @@ rdma link delete rxe1
 finds in-service
 watch_links
 exits 1 fi_loopnic test
-links_idle 2 3
+refused_on_switch() { provider_says in-service "$@" && links_idle 2 3; }
+refused_on_switch loopnic_listener localhost
+refused_on_switch fi_loopnic run -- loopnic_listener localhost
 apply_fix
 healthy

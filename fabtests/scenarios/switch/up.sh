@@ -12,8 +12,8 @@ now_crosses
 
 # Every port hears each ARP request, and only the right one may answer.
 watch_links
-expect_verdict crossed 0 -- loopnic_workload cm,198.18.0.1,198.18.0.3,65536 cm,198.18.0.3,198.18.0.4,65536 \
-	cm,198.18.0.4,198.18.0.1,65536
+a=$(ipv4_of eth0) c=$(ipv4_of eth2) d=$(ipv4_of eth3)
+expect_verdict crossed 0 -- loopnic_workload "cm,$a,$c,65536" "cm,$c,$d,65536" "cm,$d,$a,65536"
 links_carried 65536 0 2 3
 links_idle 1
 down_restores

@@ -20,4 +20,4 @@ lacks page.html '<i>|<b>&"'
 
 exits 0 fi_loopnic up --dry-run --steer
 sh -e out
-ip addr show dev "$netdev" | grep 198.18
+ip addr show dev "$netdev" | grep '198.1[89]'

@@ -13,6 +13,8 @@ rules >rules.before
 unreachable() { ! ping -qc 1 -W 1 "$@" || fail "the ping went through lo"; }
 
 exits 0 fi_loopnic up --ports siw0,siw1
+lacks out 'ip -6'
+exits 0 fi_loopnic up --steer
 use_layer
 watch_cable
 serve fi_pingpong -e msg -S 4096 -I 1000000

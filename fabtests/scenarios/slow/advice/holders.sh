@@ -5,7 +5,8 @@ rig
 names_holder() { # PID ARGUMENT...
 	attempt fi_loopnic run --json=report.json "${@:2}"
 	json ".findings[0] | .id == \"port-in-use\" and (.message | contains(\"(pid $1)\"))" report.json
-	take_next_step
+	json '.next_step == null' report.json
+	kill "$1"
 }
 rping=(--pin --server 'rping -s -C 5 -S 4096' -- rping -c -C 5 -S 4096 -a localhost)
 

@@ -19,8 +19,8 @@ provider_says port-in-use loopnic_listener
 provider_says port-in-use loopnic_listener -s "$LINK_LOCAL_A%eth0"
 finds port-in-use
 json '.findings | length == 1 and (.[0] | .severity == "warning" and (.message | test("^loopnic_listene .pid [0-9]+. listens on port [1-9]")))'
-apply_fix
-wait "$server" || true
+[ -z "$fix" ] || fail "the listener may be another test"
+stop_server
 now_crosses
 exits 0 fi_loopnic down
 

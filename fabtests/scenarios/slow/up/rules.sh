@@ -22,10 +22,11 @@ host_state | grep -v /run/loopnic >host.up
 ip -details rule show | grep 'lookup local proto kernel'
 
 use_layer
-for target in "$A" fd00::a; do
-	pair loopnic_rma_bw -I 4 -s "$target" -- loopnic_rma_bw -I 4 "$target"
+crosses_to() {
+	pair loopnic_rma_bw -I 4 -s "$1" -- loopnic_rma_bw -I 4 "$1"
 	crossed $((4 * 65536))
-done
+}
+crosses_to "$A"
 
 exits 0 fi_loopnic down
 host_unchanged
@@ -36,6 +37,7 @@ lacks ping.log 'ping: |error'
 
 exits 0 fi_loopnic up --steer
 cp out steering
+crosses_to fd00::a
 host_state | grep -v /run/loopnic >host.steered
 exits 0 fi_loopnic down --dry-run
 cp out undoing

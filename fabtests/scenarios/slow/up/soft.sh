@@ -4,7 +4,7 @@
 ip -batch - <<END
 link set eth0 down
 link set eth1 down
-addr add 198.18.0.9/23 dev eth2
+addr add 198.18.0.9/15 dev eth2
 route add default via 198.18.0.254
 link set eth3 down
 END
@@ -13,12 +13,12 @@ wait_until links_are down eth2
 remember_host
 
 exits 0 fi_loopnic up --soft siw --ports eth0,eth1
-contains out 'ip addr add 198.18.2.1/30 dev eth0'
+contains out 'ip addr add 172.31.[0-9.]*/30 dev eth0'
 contains out 'host-wide'
 lacks out 'eth[23]'
 SOFT=siw
 use_layer
-both 198.18.2.1 loopnic_rma_bw -I 4
+both "$(ipv4_of eth0)" loopnic_rma_bw -I 4
 CABLE_FILTER='ip and tcp' crossed $((4 * 65536))
 
 serve loopnic_listener
