@@ -10,9 +10,9 @@ static const char *const roce[] = { "rxe", "mlx5_core", "mlx4_core", "ice", "bnx
 
 static int status_with(uint64_t least_bytes)
 {
-	struct proof proof = { &ledger, question, judge_evidence() };
+	struct rig_verdict verdict = judge_evidence();
 
-	return proof_status(&proof, least_bytes);
+	return verdict_status(&verdict, least_bytes);
 }
 
 START_TEST(unlike_cards_cross_with_no_loss_and_a_loop_on_one_still_shows)

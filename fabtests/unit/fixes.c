@@ -80,8 +80,19 @@ START_TEST(no_fix_is_built_if_only_the_effect_is_wanted)
 }
 END_TEST
 
+START_TEST(a_text_that_is_too_long_keeps_its_end)
+{
+	struct rig_text text = rig_format("start %5000s, and the end.", "middle");
+
+	ck_assert_uint_eq(strlen(text.text), sizeof(text.text) - 1);
+	ck_assert(rig_begins_with(text.text, "start ") && strstr(text.text, " ... "));
+	ck_assert_str_eq(strstr(text.text, "middle"), "middle, and the end.");
+}
+END_TEST
+
 UNIT_GROUP(fixes)
 {
+	tcase_add_test(tests, a_text_that_is_too_long_keeps_its_end);
 	tcase_add_test(tests, a_fix_with_the_longest_names_is_whole);
 	tcase_add_test(tests, up_adds_its_options_to_steps_and_not_to_text_that_looks_like_them);
 	tcase_add_loop_test(tests, the_fix_for_an_old_libfabric_keeps_the_other_folders, 0, 5);

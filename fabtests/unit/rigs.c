@@ -18,6 +18,7 @@ void rig_setup(void)
 		.has_uverbs = true,
 		.has_rdma_cm = true,
 		.provider_found = true,
+		.distribution = "debian",
 		.memlock = RIG_UNLIMITED,
 	};
 	add_link("lo", "", 0);

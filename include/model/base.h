@@ -3,6 +3,7 @@
 #ifndef RIG_BASE_H
 #define RIG_BASE_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -30,9 +31,11 @@ void *rig_grow(void *items_pointer, size_t *count, size_t item_size);
 
 /* Short text that is returned by value, so that it can stand in a printf argument. */
 struct rig_text {
-	char text[320];
+	char text[1024];
 };
 
+/* A text that does not fit keeps its start and its end, with "..." in place of its middle. */
+void rig_vformat(char *to, size_t size, const char *format, va_list args);
 struct rig_text rig_format(const char *format, ...) RIG_PRINTF(1);
 /* Adds @word to a list that @separator divides; a list that overflows ends in "...". */
 void rig_join(struct rig_text *list, const char *separator, const char *word);
@@ -46,6 +49,8 @@ struct rig_word {
 /* Copies into a char array, cutting what does not fit. */
 #define rig_set(array, value) rig_copy(array, sizeof(array), value)
 void rig_copy(char *to, size_t size, const char *from);
+
+bool rig_begins_with(const char *text, const char *start);
 
 /* The decimal number that is all of @text, or @otherwise. */
 int64_t rig_number(const char *text, int64_t otherwise);

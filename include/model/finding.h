@@ -91,7 +91,7 @@ enum rig_effect {
 #define RIG_FINDING_SYMBOL(symbol, id, effect) symbol,
 enum rig_finding_id { RIG_FINDINGS(RIG_FINDING_SYMBOL) RIG_FINDING_COUNT };
 
-#define RIG_MESSAGE_SIZE 768
+#define RIG_MESSAGE_SIZE 2048
 
 struct rig_finding {
 	enum rig_finding_id id;

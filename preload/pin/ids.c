@@ -1,30 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* What the pin library knows of each rdma_cm id, and the addresses that the program sees in it. */
 #include <errno.h>
-#include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "pin.h"
+#include "place/lock.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+DEFINE_FORK_SAFE_LOCK(release_lock)
+
 static void *known;
-
-static void take_lock(void)
-{
-	pthread_mutex_lock(&lock);
-}
-
-static void release_lock(void)
-{
-	pthread_mutex_unlock(&lock);
-}
-
-__attribute__((constructor)) static void prepare_for_forks(void)
-{
-	pthread_atfork(take_lock, release_lock, release_lock);
-}
 
 static int compare(const void *left, const void *right)
 {

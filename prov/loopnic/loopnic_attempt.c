@@ -13,13 +13,14 @@
 
 #include "loopnic.h"
 #include "observe/observe.h"
+#include "place/lock.h"
 
 /* More than the 4.3 s after which rdma_cm repeats a lost request. */
 #define PATIENCE_MS 6000
 #define LOOK_AGAIN_MS 250
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static int holder_cancel_state;
+DEFINE_FORK_SAFE_LOCK(restart_in_child)
+
 static struct loopnic_attempt *attempts;
 
 static struct {
@@ -28,7 +29,7 @@ static struct {
 	bool is_joinable, has_finished;
 } timer;
 
-static void init_timer(void)
+__attribute__((constructor)) static void init_timer(void)
 {
 	pthread_condattr_t attr;
 
@@ -36,23 +37,6 @@ static void init_timer(void)
 	pthread_condattr_setclock(&attr, CLOCK_MONOTONIC);
 	pthread_cond_init(&timer.wake, &attr);
 	pthread_condattr_destroy(&attr);
-}
-
-static void lock_only(void)
-{
-	int state;
-
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
-	pthread_mutex_lock(&lock);
-	holder_cancel_state = state;
-}
-
-static void unlock(void)
-{
-	int state = holder_cancel_state;
-
-	pthread_mutex_unlock(&lock);
-	pthread_setcancelstate(state, NULL);
 }
 
 static void unlink_attempt(struct loopnic_attempt **link)
@@ -70,21 +54,7 @@ static void restart_in_child(void)
 		unlink_attempt(&attempts);
 	timer.is_joinable = false;
 	init_timer();
-	unlock();
-}
-
-static void prepare(void)
-{
-	init_timer();
-	pthread_atfork(lock_only, unlock, restart_in_child);
-}
-
-static void take_lock(void)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, prepare);
-	lock_only();
+	release_lock();
 }
 
 static void give_up(struct loopnic_attempt **link)
@@ -199,7 +169,7 @@ void loopnic_begin_attempt(struct loopnic_attempt *attempt)
 	attempt->queue->attempts++;
 	if (attempt->queue->readers)
 		start_clock(attempt, true);
-	unlock();
+	release_lock();
 }
 
 void loopnic_keep_looking(struct loopnic_attempt *attempt,
@@ -214,7 +184,7 @@ void loopnic_keep_looking(struct loopnic_attempt *attempt,
 		attempts = attempt;
 		start_timer();
 	}
-	unlock();
+	release_lock();
 }
 
 void loopnic_end_attempt(const struct loopnic_attempt *attempt)
@@ -240,7 +210,7 @@ int loopnic_begin_reading(struct loopnic_queue *queue)
 		if (attempt->deadline_ms < first)
 			first = attempt->deadline_ms;
 	}
-	unlock();
+	release_lock();
 	now = rig_now_ms();
 	if (first == INT64_MAX)
 		return -1;

@@ -38,11 +38,6 @@ static bool next_item(const char **rest, const char *separators, struct rig_text
 	return true;
 }
 
-static bool begins_with(const char *text, const char *start)
-{
-	return !strncasecmp(text, start, strlen(start));
-}
-
 static bool is_from_file(const struct rig_environment *environment, const char *name)
 {
 	struct rig_text item;
@@ -122,7 +117,8 @@ struct rig_provider_list rig_read_provider_list(const char *value)
 		else if (!strcasecmp(item.text, RIG_RXD_NAME))
 			list.over_rxd = true;
 		else if (*item.text && !strcasestr(item.text, RIG_PROJECT) &&
-			 !begins_with(item.text, "ofi_") && !begins_with(item.text, "off_"))
+			 strncasecmp(item.text, "ofi_", 4) != 0 &&
+			 strncasecmp(item.text, "off_", 4) != 0)
 			list.admits_others = true;
 	}
 	return list;
@@ -215,7 +211,7 @@ static bool iface_admits(const struct rig *rig, const char *item, const struct r
 	const struct rig_link *exact = rig_link_named(rig, item);
 
 	rig_foreach(link, rig->links) {
-		if (exact->index ? link != exact : strncmp(link->name, item, strlen(item)) != 0)
+		if (exact->index ? link != exact : !rig_begins_with(link->name, item))
 			continue;
 		/* verbs takes a device whole, by a netdev of any of its ports. */
 		rig_foreach(sibling, rig->ports)
@@ -229,7 +225,7 @@ static bool iface_admits(const struct rig *rig, const char *item, const struct r
 
 static bool device_name_admits(const struct rig *rig, const char *item, const struct rig_port *port)
 {
-	return begins_with(port->device, item);
+	return !strncasecmp(port->device, item, strlen(item));
 }
 
 static const struct filter {
@@ -340,8 +336,8 @@ enum rig_effect rig_suspect_variables(const struct rig_environment *environment,
 	struct rig_fix *fix = NULL;
 
 	for (const char *rest = environment->variables; next_item(&rest, " ", &item);) {
-		if (!begins_with(item.text, RIG_VERBS_PREFIX) &&
-		    !(rdm && begins_with(item.text, RIG_RXM_PREFIX)))
+		if (!rig_begins_with(item.text, RIG_VERBS_PREFIX) &&
+		    !(rdm && rig_begins_with(item.text, RIG_RXM_PREFIX)))
 			continue;
 		rig_join(&suspects, ", ", item.text);
 		item.text[strcspn(item.text, "=")] = '\0';

@@ -23,12 +23,10 @@ static const struct distribution {
 	{ "arch", "pacman -S %s", "pacman -S %s", "rdma-core", "linux" },
 };
 
-/* The snapshots of releases 0.1 and 0.2 name none, and those ran on Debian. */
 static const struct distribution *distribution_of(const struct rig_host *host)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(distributions); i++)
-		if (strstr(*host->distribution ? host->distribution : "debian",
-			   distributions[i].id))
+		if (strstr(host->distribution, distributions[i].id))
 			return &distributions[i];
 	return NULL;
 }

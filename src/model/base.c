@@ -2,12 +2,13 @@
 #include "model/base.h"
 
 #include <errno.h>
-#include <stdarg.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define FIRST_CAPACITY 8
+#define GAP "..."
 
 void *rig_grow(void *items_pointer, size_t *count, size_t item_size)
 {
@@ -26,13 +27,31 @@ void *rig_grow(void *items_pointer, size_t *count, size_t item_size)
 	return memset(items + used * item_size, 0, item_size);
 }
 
+void rig_vformat(char *to, size_t size, const char *format, va_list args)
+{
+	size_t tail = size / 2, length;
+	va_list again;
+	char *whole;
+
+	va_copy(again, args);
+	length = (size_t)vsnprintf(to, size, format, args);
+	whole = length >= size && length <= INT_MAX ? malloc(length + 1) : NULL;
+	if (whole) {
+		vsnprintf(whole, length + 1, format, again);
+		snprintf(to + size - tail - sizeof(GAP), tail + sizeof(GAP), GAP "%s",
+			 whole + length - tail);
+		free(whole);
+	}
+	va_end(again);
+}
+
 struct rig_text rig_format(const char *format, ...)
 {
 	struct rig_text out;
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(out.text, sizeof(out.text), format, args);
+	rig_vformat(out.text, sizeof(out.text), format, args);
 	va_end(args);
 	return out;
 }
@@ -42,15 +61,18 @@ void rig_join(struct rig_text *list, const char *separator, const char *word)
 	size_t used = strlen(list->text), room = sizeof(list->text) - used;
 
 	if ((size_t)snprintf(list->text + used, room, "%s%s", used ? separator : "", word) >= room)
-		memcpy(list->text + sizeof(list->text) - sizeof("..."), "...", sizeof("..."));
+		memcpy(list->text + sizeof(list->text) - sizeof(GAP), GAP, sizeof(GAP));
 }
 
 void rig_copy(char *to, size_t size, const char *from)
 {
-	size_t length = strnlen(from, size - 1);
+	if (!memccpy(to, from, '\0', size - 1))
+		to[size - 1] = '\0';
+}
 
-	memcpy(to, from, length);
-	to[length] = '\0';
+bool rig_begins_with(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
 }
 
 int64_t rig_number(const char *text, int64_t otherwise)

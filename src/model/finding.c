@@ -36,7 +36,7 @@ void rig_add_finding(struct rig_findings *findings, enum rig_effect effect, enum
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(finding.message, sizeof(finding.message), format, args);
+	rig_vformat(finding.message, sizeof(finding.message), format, args);
 	va_end(args);
 	blank_controls(finding.message);
 

@@ -31,11 +31,6 @@ static struct {
 	size_t length;
 } file;
 
-static bool begins_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
-
 static struct rig_text name_in(const char *assignment)
 {
 	return rig_format("%.*s", (int)strcspn(assignment, "="), assignment);
@@ -55,7 +50,7 @@ void rig_load_settings_file(const char *path)
 		if (!line)
 			break;
 		line[strcspn(line, "\n")] = '\0';
-		if (begins_with(line, "FI_") && strchr(line, '='))
+		if (rig_begins_with(line, "FI_") && strchr(line, '='))
 			file.length += strlen(line) + 1;
 	}
 	fclose(stream);
@@ -168,7 +163,8 @@ static void observe_assignment(struct rig_environment *environment, const char *
 		return;
 	if (!strcmp(name.text, "FI_PROVIDER"))
 		rig_set(environment->provider, value);
-	if (begins_with(name.text, RIG_VERBS_PREFIX) || begins_with(name.text, RIG_RXM_PREFIX))
+	if (rig_begins_with(name.text, RIG_VERBS_PREFIX) ||
+	    rig_begins_with(name.text, RIG_RXM_PREFIX))
 		add_word(environment->variables, sizeof(environment->variables), assignment);
 	/* By value, since fi_loopnic may have copied it from the file into the environment. */
 	if (in_file && !strcmp(in_file, value))
@@ -186,7 +182,7 @@ void rig_observe_environment(struct rig_environment *environment)
 	load_once();
 	rig_set(environment->file, file.path.text);
 	for (char **assignment = environ; assignment && *assignment; assignment++)
-		if (begins_with(*assignment, "FI_"))
+		if (rig_begins_with(*assignment, "FI_"))
 			observe_assignment(environment, *assignment);
 	for (const char *line = next_in_file(NULL); line; line = next_in_file(line))
 		observe_assignment(environment, line);

@@ -59,8 +59,7 @@ bool rig_names_provider(int pid, const char *word)
 	size_t size = 0;
 
 	while (variables && !found && getdelim(&variable, &size, '\0', variables) > 0)
-		found = !strncmp(variable, "FI_PROVIDER=", strlen("FI_PROVIDER=")) &&
-			strcasestr(variable, word);
+		found = rig_begins_with(variable, "FI_PROVIDER=") && strcasestr(variable, word);
 	if (variables)
 		fclose(variables);
 	free(variable);

@@ -4,9 +4,8 @@
  * kernel announces a change to links, addresses, routes, rules or neighbours, which is all that
  * can turn a crossing into a loop. What it does not announce is at most MAX_AGE_MS out of date.
  */
-#include <pthread.h>
-
 #include "observe/observe.h"
+#include "place/lock.h"
 #include "place/place.h"
 
 #define MAX_AGE_MS 1000
@@ -14,30 +13,12 @@
 #define TENTATIVE_WAIT_MS 3000
 #define TENTATIVE_POLL_MS 100
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+DEFINE_FORK_SAFE_LOCK(restart_in_child)
+
 static struct rig snapshot;
 static struct rig_monitor monitor;
 static int64_t taken_ms;
 static bool has_gids;
-static int holder_cancel_state;
-
-/* A thread that was cancelled with the lock would hang every later call, and every fork. */
-static void take_lock(void)
-{
-	int state;
-
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
-	pthread_mutex_lock(&lock);
-	holder_cancel_state = state;
-}
-
-static void release_lock(void)
-{
-	int state = holder_cancel_state;
-
-	pthread_mutex_unlock(&lock);
-	pthread_setcancelstate(state, NULL);
-}
 
 void rig_forget_snapshot(void)
 {
@@ -50,11 +31,6 @@ static void restart_in_child(void)
 {
 	rig_forget_snapshot();
 	release_lock();
-}
-
-static void prepare_for_forks(void)
-{
-	pthread_atfork(take_lock, release_lock, restart_in_child);
 }
 
 static int take_snapshot(const struct rig_placing *placing)
@@ -75,10 +51,8 @@ static int take_snapshot(const struct rig_placing *placing)
 /* Returns 0 with the lock taken, or -errno. */
 static int hold_snapshot(const struct rig_placing *placing, bool *is_fresh)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int ret;
 
-	pthread_once(&once, prepare_for_forks);
 	take_lock();
 	*is_fresh = !rig_monitor_is_quiet(&monitor) || rig_now_ms() - taken_ms > MAX_AGE_MS;
 	ret = *is_fresh ? take_snapshot(placing) : 0;

@@ -37,11 +37,12 @@ static int report_proof(const struct proof *proof, json_t *saved)
 	if (!cli.json) {
 		proof_print(report, stdout);
 		failures_print(report, stdout);
-		proof_check_bytes(proof, least_bytes, &findings);
+		verdict_check_bytes(&proof->verdict, least_bytes, &findings);
 		report_print_findings(stdout, &findings);
 		rig_findings_free(&findings);
 	}
-	return report_emit(report, status ? (int)status : proof_status(proof, least_bytes));
+	return report_emit(report,
+			   status ? (int)status : verdict_status(&proof->verdict, least_bytes));
 }
 
 static int judge(char **arguments)

@@ -108,14 +108,14 @@ static void find_cause(const struct proof *proof, struct attempt *attempt, size_
 	report_faults();
 	attempt->has_used_rdma = collector.has_used_rdma || !proof->verdict.complete;
 	attempt->has_used_libfabric = collector.has_used_libfabric;
-	if (!status && !proof_status(proof, least_bytes))
+	if (!status && !verdict_status(&proof->verdict, least_bytes))
 		return;
 	if (status && !collector.told.list.count)
 		attempt->is_misaddressed =
 			failure_explain(&job, has_loop ? &loop : NULL, &findings);
 	if (!status || !collector.told.list.count)
 		advice_check_windows(proof, attempt, &findings);
-	proof_check_bytes(proof, least_bytes, &findings);
+	verdict_check_bytes(&proof->verdict, least_bytes, &findings);
 	print_new_findings();
 
 	/* This one has been printed already. */
@@ -157,7 +157,8 @@ static int conclude(struct attempt *attempt, size_t earlier_findings)
 		json_object_set_new(members, "capture", capture_finish(job.capture, text));
 	json_object_set_new(members, "next_step", advice_give(&proof, attempt, text));
 	status = emit(&proof, members,
-		      attempt->status ? attempt->status : proof_status(&proof, least_bytes));
+		      attempt->status ? attempt->status
+				      : verdict_status(&proof.verdict, least_bytes));
 	proof_free(&proof);
 	return status;
 }

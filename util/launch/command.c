@@ -102,7 +102,7 @@ static char *expand(const char *argument, const struct placeholder *placeholders
 	while (*argument) {
 		const struct placeholder *found = placeholders;
 
-		while (found->name && strncmp(argument, found->name, strlen(found->name)) != 0)
+		while (found->name && !rig_begins_with(argument, found->name))
 			found++;
 		if (found->name) {
 			fputs(found->value.text, out);

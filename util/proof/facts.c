@@ -239,7 +239,7 @@ static double surely_inside(const struct port *p)
 	return unflushed(p, RIG_INSIDE).value - or_zero(p, RIG_BROADCASTS) - management_bytes(p);
 }
 
-/* Older ledgers lack some counters. One that is listed must have stood still. */
+/* A port need not have such a counter. One that it has must have stood still. */
 static bool may_have_risen(const struct port *p, enum rig_counter_role role)
 {
 	return rig_ledger_counter(p->ledger, p->port, role) && value(p, role) != 0;

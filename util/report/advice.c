@@ -1,17 +1,41 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* How the command ended, and its next step in words. */
 #include "report/report.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/cli.h"
-#include "launch/launch.h"
 
-#define ALL_PAIRS "FI_OFI_LOOPNIC_SAME_PORT=cross"
+#define STEER "sudo fi_loopnic up --steer"
 
-struct advice {
-	const char *why; /* NULL if there is no next step */
-	char *command;	 /* a line for a shell, or NULL if no command is known to help */
+/* A step is the same line with a setting or an option, or another command, or only words. */
+static const struct step_words {
+	const char *why, *setting, *option, *command;
+} steps[NEXT_STEPS] = {
+	[NEXT_CURE_CAUSE] = { "Cure the error above, and run the command again" },
+	[NEXT_PIN] = { "Pin the command to the loop", .option = "--pin" },
+	[NEXT_COUNT_KERNEL] = { "If the command works through the kernel, as on NVMe over Fabrics, "
+				"count its connections",
+				.option = "--kernel" },
+	[NEXT_CROSS_ALL_PAIRS] = { "Ranks share a port. This setting makes every pair cross",
+				   "FI_OFI_LOOPNIC_SAME_PORT=cross" },
+	[NEXT_WINDOWS_ON_UCX] = { NULL, "OMPI_MCA_osc=ucx", "--pin" },
+	[NEXT_STEER_PROGRAM] = { "A static or setuid program cannot be pinned, nor one that loses "
+				 "LD_PRELOAD or uses RTLD_DEEPBIND. Give it {dev} and {gid}, or "
+				 "steer the host",
+				 .command = STEER },
+	[NEXT_STEER_KERNEL] = { "The kernel's connections cannot be pinned. Steer the host, and "
+				"connect again",
+				.command = STEER },
+	[NEXT_CONNECT_AGAIN] = { "The host is steered. Connect again, to an IPv4 address of the "
+				 "loop" },
+	[NEXT_NAME_TWO_PORTS] = { "Both ends were put on one port. Name none, or one on each side "
+				  "of the loop" },
+	[NEXT_START_BOTH_ENDS] = { "See that the command starts both of its ends (--pair, "
+				   "--server)" },
+	[NEXT_INSTALL] = { "A program was not found. Install it, or give its path" },
+	[NEXT_USE_RDMA] = { "The command opened no RDMA device. See that it uses RDMA" },
 };
 
 static void print_failure(const char *process, const json_t *ending, FILE *out)
@@ -33,7 +57,7 @@ void failures_print(const json_t *report, FILE *out)
 	if (member_is_true(report, "timed_out"))
 		fprintf(out, "  The command %s, and was ended.\n",
 			cli_paint(out, CLI_RED, "timed out").text);
-	/* A server that never listened gives only a status, and so do older releases' ledgers. */
+	/* A server that never listened gives only a status. */
 	else if (!json_array_size(json_object_get(report, "failures")) &&
 		 member_number(report, "status") > 0)
 		print_failure("command", report, out);
@@ -41,18 +65,18 @@ void failures_print(const json_t *report, FILE *out)
 
 static bool is_no_record(const char *word)
 {
-	return strlen(word) > strlen("--") && !strncmp(word, "--no-record", strlen(word));
+	return strlen(word) > strlen("--") && rig_begins_with("--no-record", word);
 }
 
-/* The same line, with @setting before it or @option after the subcommand. */
-static struct advice again(const struct attempt *attempt, const char *setting, const char *option,
-			   const char *why)
+/* The same line, with @setting before it and @option after the subcommand. Either may be NULL. */
+static char *same_line_with(const struct attempt *attempt, const char *setting, const char *option)
 {
 	bool drops_no_record = option && !strcmp(option, "--pin");
 	RIG_LIST(const char *) words = { 0 };
-	struct advice advice = { why };
-	char *line;
+	char *line, *whole;
 
+	if (drops_no_record && attempt->is_pinned)
+		option = NULL;
 	for (char *const *word = origin_arguments(); *word; word++) {
 		drops_no_record &= *word != *attempt->command;
 		if (!drops_no_record || !is_no_record(*word))
@@ -64,155 +88,49 @@ static struct advice again(const struct attempt *attempt, const char *setting, c
 	}
 	cli_append(words);
 	line = text_command_line((char *const *)words.items);
-	advice.command = cli_format("%s%s%s", setting ? setting : "", setting ? " " : "", line);
+	whole = cli_format("%s%s%s", setting ? setting : "", setting ? " " : "", line);
 	free(line);
 	free(words.items);
-	return advice;
+	return whole;
 }
 
-static struct advice other_command(const char *command, const char *why)
+/* A line for a shell, or the empty text. The caller frees it. */
+static char *command_of(enum next_step step, const struct attempt *attempt)
 {
-	return (struct advice){ why, cli_need(strdup(command)) };
-}
+	const struct step_words *words = &steps[step];
 
-static bool kernel_had_connection(const struct rig_ledger *ledger)
-{
-	rig_foreach(port, ledger->ports)
-		if (port->has_foreign_connection && port->foreign_pid == RIG_KERNEL_PID)
-			return true;
-	return false;
-}
-
-static bool has_crossed(const struct rig_ledger *ledger, int pid)
-{
-	rig_foreach(connection, ledger->connections)
-		if ((connection->from.pid == pid || connection->to.pid == pid) &&
-		    rig_connection_course(ledger->rig, connection) == RIG_COURSE_ACROSS)
-			return true;
-	return false;
-}
-
-static bool has_launcher(char *const *command)
-{
-	for (; *command; command++)
-		if (strstr(*command, "mpirun") || strstr(*command, "mpiexec") ||
-		    !strcmp(basename(*command), "srun"))
-			return true;
-	return false;
-}
-
-/* Either a launcher is in the command, or two processes that looped have also crossed. */
-static bool is_job_of_ranks(const struct rig_ledger *ledger, char *const *command)
-{
-	if (has_launcher(command))
-		return true;
-	rig_foreach(connection, ledger->connections)
-		if (rig_connection_course(ledger->rig, connection) == RIG_COURSE_INSIDE &&
-		    !connection->is_datagram && connection->from.pid != connection->to.pid &&
-		    has_crossed(ledger, connection->from.pid) &&
-		    has_crossed(ledger, connection->to.pid))
-			return true;
-	return false;
-}
-
-static struct advice for_pinned(const struct proof *proof, const struct attempt *attempt)
-{
-	if ((attempt->cannot_be_pinned || !proof->verdict.complete) && !attempt->is_steered)
-		return other_command(
-			"sudo fi_loopnic up --steer",
-			"A static or setuid program cannot be pinned, nor one that "
-			"loses LD_PRELOAD or uses RTLD_DEEPBIND. Give it {dev} and {gid}, or "
-			"steer the host");
-	if (proof->verdict.kind != RIG_IDLE)
-		return (struct advice){ "Both ends were put on one port. Name none, or one on each "
-					"side of the loop" };
-	return (struct advice){ attempt->status ? NULL
-						: "See that the command starts both of its "
-						  "ends (--pair, --server)" };
+	if (step == NEXT_CURE_CAUSE)
+		return report_fix(attempt->cause);
+	if (words->setting || words->option)
+		return same_line_with(attempt, words->setting, words->option);
+	return cli_format("%s", words->command ? words->command : "");
 }
 
 void advice_check_windows(const struct proof *proof, const struct attempt *attempt,
 			  struct rig_findings *findings)
 {
-	struct advice advice = { 0 };
+	char *command;
 
 	if (!proof->ledger->sources.shared_memory)
 		return;
-	/* UCX cannot make ranks on one port cross. With all pairs, run chooses the windows' way. */
-	if (!attempt->crosses_all_pairs && proof->verdict.kind == RIG_PARTIAL &&
-	    attempt->has_used_libfabric)
-		advice = again(attempt, ALL_PAIRS, NULL, NULL);
-	else if (!attempt->crosses_all_pairs && !attempt->has_windows_on_ucx)
-		advice = again(attempt, "OMPI_MCA_osc=ucx", attempt->is_pinned ? NULL : "--pin",
-			       NULL);
+	command = command_of(next_step_for_windows(&proof->verdict, attempt), attempt);
 	rig_report(
-		findings, RIG_SHARED_MEMORY,
-		advice.command ? rig_fix_printed(advice.command) : NULL,
+		findings, RIG_SHARED_MEMORY, *command ? rig_fix_printed(command) : NULL,
 		"Open MPI made a window in shared memory, so MPI_Put and its like do not use the "
 		"cable. A window of MPI_Win_allocate_shared can be nowhere else.");
-	free(advice.command);
-}
-
-/* Pinning would only meet the same fault. */
-static struct advice for_cause(const struct rig_finding *cause)
-{
-	char *fix = report_fix(cause);
-
-	return (struct advice){ *fix ? "Cure the error above, and run the command again" : NULL,
-				fix };
-}
-
-static struct advice advice_for(const struct proof *proof, const struct attempt *attempt)
-{
-	enum rig_verdict_kind kind = proof->verdict.kind;
-
-	if (attempt->is_misaddressed && !attempt->is_pinned &&
-	    !(attempt->cause && attempt->cause->fix))
-		return again(attempt, NULL, "--pin", "Pin the command to the loop");
-	if (attempt->cause)
-		return for_cause(attempt->cause);
-	if (kind == RIG_UNPROVEN && !attempt->counts_kernel && kernel_had_connection(proof->ledger))
-		return again(attempt, NULL, "--kernel",
-			     "If the command works through the kernel, as on NVMe over Fabrics, "
-			     "count its connections");
-	if (kind == RIG_CROSSED || (kind == RIG_UNPROVEN && !attempt->cannot_be_pinned))
-		return (struct advice){ 0 };
-	if (kind == RIG_IDLE && attempt->status == STATUS_NOT_FOUND)
-		return (struct advice){ "A program was not found. Install it, or give its path" };
-	if (kind == RIG_PARTIAL && !attempt->crosses_all_pairs && attempt->has_used_libfabric &&
-	    is_job_of_ranks(proof->ledger, attempt->command))
-		return again(attempt, ALL_PAIRS, NULL,
-			     "Ranks share a port. This setting makes every pair cross");
-	if (attempt->counts_kernel && attempt->is_steered)
-		return (struct advice){
-			"The host is steered. Connect again, to an IPv4 address of the loop"
-		};
-	if (attempt->counts_kernel)
-		return other_command("sudo fi_loopnic up --steer",
-				     "The kernel's connections cannot be pinned. Steer the host, "
-				     "and connect again");
-	if (attempt->is_pinned)
-		return for_pinned(proof, attempt);
-	if (kind == RIG_IDLE && !attempt->has_used_rdma)
-		return (struct advice){
-			"The command opened no RDMA device. See that it uses RDMA"
-		};
-	/* Pinning cures what stays inside the host, and no failure that it has not been seen to
-	 * cause. */
-	if (kind == RIG_IDLE && attempt->status)
-		return (struct advice){ 0 };
-	return again(attempt, NULL, "--pin", "Pin the command to the loop");
+	free(command);
 }
 
 json_t *advice_give(const struct proof *proof, const struct attempt *attempt, FILE *out)
 {
-	struct advice advice = advice_for(proof, attempt);
-	json_t *command = advice.why && advice.command ? text_json(advice.command) : json_null();
+	enum next_step step = next_step_for(proof->ledger, &proof->verdict, attempt);
+	char *line = command_of(step, attempt);
+	json_t *command = text_json_or_null(line);
 
-	if (out && json_is_string(command))
-		fprintf(out, "next: %s:\n  %s\n", advice.why, json_string_value(command));
-	else if (out && advice.why)
-		fprintf(out, "next: %s.\n", advice.why);
-	free(advice.command);
+	if (out && *line)
+		fprintf(out, "next: %s:\n  %s\n", steps[step].why, json_string_value(command));
+	else if (out && step != NEXT_NONE && step != NEXT_CURE_CAUSE)
+		fprintf(out, "next: %s.\n", steps[step].why);
+	free(line);
 	return command;
 }

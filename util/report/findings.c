@@ -17,11 +17,11 @@ static bool repeats_command(const char *fix)
 
 	*cli_append(words) = "fi_loopnic";
 	while (word && *++word)
-		if (strncmp(*word, "--json", strlen("--json")) != 0)
+		if (!rig_begins_with(*word, "--json"))
 			*cli_append(words) = *word;
 	cli_append(words);
 	own = cli_need(rig_command_line((char *const *)words.items));
-	if (!geteuid() && !strncmp(fix, "sudo ", strlen("sudo ")))
+	if (!geteuid() && rig_begins_with(fix, "sudo "))
 		fix += strlen("sudo ");
 	repeats = !strcmp(fix, own);
 	free(own);

@@ -13,6 +13,7 @@
 #include "model/drivers.h"
 #include "model/finding.h"
 #include "proof/ledger.h"
+#include "proof/next_step.h"
 #include "qualify/calibration.h"
 #include "qualify/suite.h"
 
@@ -129,25 +130,11 @@ void proof_print(const json_t *report, FILE *out);
 /* group.c: null unless the connections joined several pairs of ports. */
 json_t *proof_group_json(const struct proof *proof);
 void proof_print_group(const json_t *group, FILE *out);
-void proof_check_bytes(const struct proof *proof, uint64_t least, struct rig_findings *findings);
-/* run's exit status, unless the command has failed. */
-int proof_status(const struct proof *proof, uint64_t least_bytes);
 
 /* How the command ended, and the next step for one that did not cross. */
 
 /* A line for each process that failed, from the members status and failures. */
 void failures_print(const json_t *report, FILE *out);
-
-struct attempt {
-	char *const *command;
-	bool is_pinned, counts_kernel;
-	bool cannot_be_pinned;
-	bool is_steered, crosses_all_pairs, has_windows_on_ucx; /* these are in force already */
-	bool has_used_rdma, has_used_libfabric;
-	bool is_misaddressed; /* a call failed on addresses that pinning would replace */
-	int status;
-	const struct rig_finding *cause; /* an error that explains the outcome, or NULL */
-};
 
 /* Reports an MPI window in shared memory, with the command that does without. */
 void advice_check_windows(const struct proof *proof, const struct attempt *attempt,

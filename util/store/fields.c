@@ -170,7 +170,7 @@ bool fields_read_items(const struct field *fields, const json_t *owner, const ch
 	return true;
 }
 
-static bool begins_with(const char *text, size_t length, const char *start)
+static bool has_mark(const char *text, size_t length, const char *start)
 {
 	return length >= strlen(start) && !memcmp(text, start, strlen(start));
 }
@@ -191,7 +191,7 @@ static uint64_t memory_to_parse(const char *text, size_t length)
 json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 		     struct rig_text *error)
 {
-	size_t mark = begins_with(text, length, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
+	size_t mark = has_mark(text, length, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
 	json_error_t problem;
 	json_t *document;
 	json_int_t found;
@@ -209,7 +209,7 @@ json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 		*error = rig_format("it is empty, so it is not JSON");
 		return NULL;
 	}
-	if (begins_with(text, length, "\xff\xfe") || begins_with(text, length, "\xfe\xff")) {
+	if (has_mark(text, length, "\xff\xfe") || has_mark(text, length, "\xfe\xff")) {
 		*error = rig_format("it is UTF-16; save it as UTF-8");
 		return NULL;
 	}

@@ -277,6 +277,9 @@ bool snapshot_read(const json_t *document, struct rig *rig, struct rig_text *err
 	for (size_t i = 0; valid && i < ARRAY_SIZE(sections); i++)
 		valid = read_section(&sections[i], document, rig, error);
 
+	/* Releases 0.1 and 0.2 named none, and ran on Debian. */
+	if (!*rig->host.distribution)
+		rig_set(rig->host.distribution, "debian");
 	if (valid)
 		rig_index(rig);
 	else

@@ -28,4 +28,4 @@ REPORT='.findings == []' expect_verdict idle 1 -- perl -MIO::Socket -e \
 stop_server
 
 REPORT='any(.findings[]; .message | test("rxe2.*rxe0.*do not hear each other|rxe0.*rxe2.*do not hear each other"))' \
-	expect_verdict idle 124 --pin --timeout 4 --ports rxe0,rxe2 --pair -- ibv_rc_pingpong -g 0 -n 5
+	expect_verdict idle 1 --pin --ports rxe0,rxe2 --pair -- ibv_rc_pingpong -g 0 -n 5

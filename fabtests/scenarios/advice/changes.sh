@@ -10,4 +10,4 @@ ip addr del "$B/24" dev eth1
 wait $! && fail "it should not pass"
 json "any(.findings[]; .message == \"Since the start: the address $B was removed from eth1.\") and
 	all(.ports[]; .health == \"unknown\")" report.json
-lacks test.log cable
+lacks test.log 'pulled|Check the cable'
