@@ -128,6 +128,8 @@ enum rig_effect rig_usual_effect(enum rig_finding_id id);
 
 const char *rig_finding_name(enum rig_finding_id id);
 enum rig_effect rig_worst(const struct rig_findings *findings);
+/* `up` fails while any other fault stands, so this is the order in which the fixes work. */
+void rig_findings_put_up_last(struct rig_findings *findings);
 void rig_findings_free(struct rig_findings *findings);
 
 static inline enum rig_effect rig_worse(enum rig_effect a, enum rig_effect b)

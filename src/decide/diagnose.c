@@ -239,28 +239,6 @@ static const struct rig_port *port_locking_most(const struct rig *rig)
 	return rig->ports.items;
 }
 
-static bool needs_up(const struct rig_finding *finding)
-{
-	for (const struct rig_fix *step = finding->fix; step; step = step->next)
-		if (step->kind == RIG_FIX_UP)
-			return true;
-	return false;
-}
-
-/* `up` fails while any other fault stands, so that is the order in which the fixes work. */
-static void put_up_last(struct rig_findings *findings)
-{
-	struct rig_finding *items = findings->list.items;
-
-	for (size_t i = 1; i < findings->list.count; i++)
-		for (size_t at = i; at && needs_up(&items[at - 1]) && !needs_up(&items[at]); at--) {
-			struct rig_finding earlier = items[at - 1];
-
-			items[at - 1] = items[at];
-			items[at] = earlier;
-		}
-}
-
 int rig_diagnose(const struct rig *rig, const char *ports, const struct rig_named *to,
 		 struct rig_paths *trials, struct rig_findings *findings)
 {
@@ -293,6 +271,6 @@ int rig_diagnose(const struct rig *rig, const char *ports, const struct rig_name
 		rig_check_port_memlock(&rig->host, port_locking_most(rig), RIG_WARNS, findings);
 	rig_check_environment(rig, findings);
 	rig_check_provider(&rig->host, findings);
-	put_up_last(findings);
+	rig_findings_put_up_last(findings);
 	return ret;
 }

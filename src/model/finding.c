@@ -78,3 +78,24 @@ void rig_findings_free(struct rig_findings *findings)
 	free(findings->list.items);
 	memset(findings, 0, sizeof(*findings));
 }
+
+static bool needs_up(const struct rig_finding *finding)
+{
+	for (const struct rig_fix *step = finding->fix; step; step = step->next)
+		if (step->kind == RIG_FIX_UP)
+			return true;
+	return false;
+}
+
+void rig_findings_put_up_last(struct rig_findings *findings)
+{
+	struct rig_finding *items = findings->list.items;
+
+	for (size_t i = 1; i < findings->list.count; i++)
+		for (size_t at = i; at && needs_up(&items[at - 1]) && !needs_up(&items[at]); at--) {
+			struct rig_finding earlier = items[at - 1];
+
+			items[at - 1] = items[at];
+			items[at] = earlier;
+		}
+}

@@ -66,6 +66,7 @@ static int doctor(char **arguments)
 		cli_need(NULL);
 	if (may_connect && !arp_check_paths(&rig, &trials, &findings))
 		trial_connect(&rig, &trials, TRIAL_LIMIT_MS, true, &findings);
+	rig_findings_put_up_last(&findings);
 
 	if (!cli.json)
 		print_summary(&rig, &trials, &findings);

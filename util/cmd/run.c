@@ -123,7 +123,8 @@ static void find_cause(const struct proof *proof, struct attempt *attempt, size_
 		rig_report_as(&findings, RIG_FAILS, told->id, told->fix, "%s", told->message);
 		told->fix = NULL;
 	}
-	attempt->cause = first_error(first);
+	/* An error from before the start explains a failure, but not a loop. */
+	attempt->cause = first_error(status ? 0 : first);
 }
 
 static int conclude(struct attempt *attempt, size_t earlier_findings)

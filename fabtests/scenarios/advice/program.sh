@@ -17,3 +17,8 @@ json '.next_step == null and .findings[0].fix == ""' report.json
 stop_server
 expect_verdict crossed 0 "${pingpong[@]}"
 crossed $((30 * 8192))
+
+# A fault that was named before the start is the next step, once the command has failed.
+tc qdisc add dev eth0 root netem loss 100%
+attempt fi_loopnic run --timeout 2 --json=report.json --pin --pair -- ibv_rc_pingpong -n 5
+json '.next_step == "sudo tc qdisc del dev eth0 root"' report.json

@@ -23,7 +23,9 @@ read_link() {
 	local mac counts rdma='udp port 4791'
 	[ "$SOFT" = rxe ] || rdma=tcp
 	rdma="($rdma or (vlan and $rdma))"
-	read -r mac <"/sys/class/net/eth$1/address"
+	# A NIC in another namespace has the address that it booted with.
+	printf -v mac 52:54:00:00:00:%02x $(($1 + 10))
+	[ ! -e "/sys/class/net/eth$1" ] || read -r mac <"/sys/class/net/eth$1/address"
 	counts=$(loopnic_cable "$LOOPNIC_VM_CAPTURES/eth$1.pcap" "${link_start[$1]}" "ether src $mac and $rdma" "ether dst $mac and $rdma") ||
 		fail "the capture of eth$1 cannot be read"
 	read -r sent received <<<"$counts"

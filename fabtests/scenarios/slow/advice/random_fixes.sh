@@ -73,12 +73,12 @@ follow() {
 			echo "a crossing after $steps steps" >ending
 			return
 		fi
-		fix=$(gojq -r '.next_step // first((select(has("next_step") | not).findings[].fix | select(. != "")), "")' report.json 2>/dev/null || true)
+		fix=$(gojq -r '.next_step // first((.findings[] | select(.severity == "error" and .fix != "").fix), "")' report.json 2>/dev/null || true)
 		[ -n "$fix" ] || { echo "no fix after $steps steps" >ending && grep -E '^(error|ofi_|next|verdict)' step.log || true; }
 		[ -n "$fix" ] || return 0
 		((++steps <= 3)) || { cat step.log && fail "the fixes do not end"; }
 		# A fix that is doctor leads to doctor's own.
-		[[ $fix != *'fi_loopnic doctor'* ]] || fix=$(eval "$fix --json" | gojq -r 'first((.findings[] | select(.severity == "error").fix), "")' || true)
+		[[ $fix != *'fi_loopnic doctor'* ]] || fix=$({ eval "$fix --json" || true; } | gojq -r 'first((.findings[] | select(.severity == "error").fix), "")')
 		echo "fix: $fix"
 		if [[ $fix == *'fi_loopnic run '* ]]; then
 			line=$fix
