@@ -9,7 +9,7 @@ noinst_LTLIBRARIES =
 noinst_PROGRAMS =
 preloaddir = $(pkglibdir)
 vmdir = $(pkglibexecdir)
-EXTRA_DIST = CONTRIBUTING.md autogen.sh contrib debian quickstart
+EXTRA_DIST = autogen.sh contrib debian quickstart
 
 include src/Makefile.include
 include prov/loopnic/Makefile.include
@@ -44,7 +44,7 @@ endif
 
 include fabtests/Makefile.include
 
-dist_doc_DATA = NEWS.md README.md
+dist_doc_DATA = CONTRIBUTING.md NEWS.md README.md
 guidedir = $(docdir)/docs
 dist_guide_DATA = $(wildcard $(srcdir)/docs/*.md) docs/report.png
 CLEANFILES = $(completion_DATA) $(systemdsystemunit_DATA) $(bin_SCRIPTS)

@@ -32,7 +32,7 @@ rm -r %{buildroot}%{_datadir}/doc/loopnic
 
 %files
 %license COPYING
-%doc NEWS.md README.md docs
+%doc CONTRIBUTING.md NEWS.md README.md docs
 %{_bindir}/fi_loopnic
 %{_bindir}/fi_loopnic_vm
 %{_libexecdir}/loopnic/
@@ -41,3 +41,7 @@ rm -r %{buildroot}%{_datadir}/doc/loopnic
 %{_unitdir}/loopnic.service
 %{_datadir}/bash-completion/completions/fi_loopnic
 %{_mandir}/man[157]/fi_*loopnic*
+
+%changelog
+* Sun Jan 03 2027 loopnic maintainers <maintainers@loopnic.invalid>
+- NEWS.md lists the changes of each release.

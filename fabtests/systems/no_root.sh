@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# the README's install from conda-forge needs no root, and works after its prefix is moved
+# the manual's install from conda-forge needs no root, and works after its prefix is moved
 mkdir -p home/bin
 cp "$conda" home/bin/micromamba
 clone home/loopnic

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash disable=SC2016
-# on Debian 13, the README's steps build from source and the Debian package, and the RPM builds
+# on Debian 13, the manual's steps build from source and the Debian package, and the RPM builds
 provide_debian from_source
-for heading in 'From source' 'As a Debian package'; do
+for heading in Install 'As a Debian package'; do
 	as_debian_root "cd /home/user/from_source; sudo() { \"\$@\"; }; apt-get() { command apt-get -qqy \"\$@\"; }; apt-get update
 		$(readme_block "$heading")
 		fi_loopnic --version"

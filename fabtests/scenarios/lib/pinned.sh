@@ -44,10 +44,16 @@ pinned_crosses() {
 }
 
 # table_rows PATTERN: "PROGRAM|ARGUMENTS AFTER --pin|RESULT" for this kind of device.
+# A row whose command says PROGRAM stands for each program that it lists.
 table_rows() {
-	awk -F ' [|] ' -v pattern="^[|] ($1)" -v column="$([ "$SOFT" = rxe ] && echo 3 || echo 4)" '
-		$2 ~ /^.fi_loopnic run --pin / && $1 ~ pattern {
-			print substr($1, 3) "|" substr($2, 23, length($2) - 23) "|" substr($column, 1, 5)
+	awk -F ' [|] ' -v pattern="^($1)" -v column="$([ "$SOFT" = rxe ] && echo 3 || echo 4)" '
+		$2 ~ /^.fi_loopnic run --pin / {
+			count = $2 ~ /PROGRAM/ ? split(substr($1, 3), programs, ", ") : split(substr($1, 3), programs, "|")
+			for (i = 1; i <= count; i++) {
+				arguments = substr($2, 23, length($2) - 23)
+				sub(/PROGRAM/, programs[i], arguments)
+				if (programs[i] ~ pattern) print programs[i] "|" arguments "|" substr($column, 1, 5)
+			}
 		}' "$SCENARIOS/../../docs/programs.md"
 }
 

@@ -8,7 +8,7 @@ ln -s "$PREFIX/bin/loopnic_mpi" my_mpi_program
 # run_commands NAME: standard input, in one shell. Long runs are cut short.
 run_commands() {
 	echo "== $1"
-	sed -E 's/--duration [0-9]+[mh]/--duration 5s/; s/ib_write_bw$/& -n 100/; s/mlx5_/rxe/g' >page.sh
+	sed -E 's/--duration [0-9]+[mh]/--duration 5s/; s/ib_write_bw( +#.*)?$/ib_write_bw -n 100/; s/mlx5_/rxe/g' >page.sh
 	PROGRAM_LIMIT=600 exits 0 "${USER_ENV[@]}" OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 bash -exo pipefail page.sh </dev/null
 }
 
@@ -29,7 +29,7 @@ run_examples() {
 }
 
 # The last one leaves addresses on the ports. fabtests/guide runs the commands that start rigs.
-for page in README.md docs/{hardware,programs,mpi,fleet,stock-tools}.md; do with_perftest run_page "$page"; done
+for page in README.md docs/{hardware,programs,fleet,stock-tools}.md; do with_perftest run_page "$page"; done
 with_perftest run_examples fi_loopnic.1 fi_loopnic-{list,up,doctor,snapshot,run,calibrate,test,down}.1
 run_examples fi_loopnic-judge.1
 run_examples fi_loopnic-compare.1

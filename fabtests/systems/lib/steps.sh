@@ -17,10 +17,10 @@ fail() { echo "FAILED: $*" >&2 && exit 1; }
 contains() { grep -qE -- "$2" "$1" || { tail "$1" && fail "$1 lacks: $2"; }; }
 clone() { git clone -q "file://$TOP" "$1"; }
 
-# readme_block HEADING: the commands of the first block under it.
+# readme_block HEADING: the commands of the first block under it, in the README or the page on installs.
 readme_block() {
 	awk -v heading="$1" '/^#+ / && !open { here = $0 ~ "^#+ " heading "$" }
-		/^```/ { open = !open; if (here && !open) exit; next } here && open { sub(/^\$ /, ""); print }' "$TOP/README.md"
+		/^```/ { open = !open; if (here && !open) exit; next } here && open { sub(/^\$ /, ""); print }' "$TOP/README.md" "$TOP/docs/install.md"
 }
 
 # crosses_from PREFIX [VM_OPTION]...: a transfer by that installation is on the rig's cable.
