@@ -12,7 +12,7 @@ anchors() { without_code "$1" | sed -n 's/^#\+ //p' | tr '[:upper:] ' '[:lower:]
 broken_links() {
 	local page link file name
 	for page in "$1"/*.md "$1"/docs/*.md; do
-		for link in $(without_code "$page" | grep -oP '\]\(\K(?!https?:)[^)]+'); do
+		for link in $(without_code "$page" | grep -oP '\]\(\K(?!https?:)[^)]+' || true); do
 			file=${page%/*}/${link%%#*}
 			[[ $link != \#* ]] || file=$page
 			if [ ! -f "$file" ]; then
@@ -31,7 +31,7 @@ broken_links() {
 
 # The stage is inside the build's folder, and has no documents.
 make -s -C "$PREFIX/../.." install-dist_docDATA install-dist_guideDATA install-man \
-	DESTDIR="$PWD" docdir=/installed mandir=/man
+	DESTDIR="$PWD" docdir=/installed mandir=/man >install.log
 
 { broken_links "$TOP" "$TOP/man" && broken_links installed man; } >broken
 [ ! -s broken ] || fail "$(<broken)"
