@@ -1,20 +1,27 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/cli.h"
 #include "base/system.h"
 #include "cmd/commands.h"
+#include "observe/observe.h"
 #include "qualify/suite.h"
+#include "qualify/watch.h"
 #include "report/page.h"
 #include "report/report.h"
 #include "store/fields.h"
 #include "store/files.h"
 
 #define LAST_WAIT_S 10
+/* How long it waits for another test, without --timeout. */
+#define TURN_WAIT_MS (10 * 60 * 1000L)
+#define OUT_OF_TIME "It ran out of time, at --timeout %g s."
 
 struct report_file {
 	const char *option;
@@ -23,17 +30,23 @@ struct report_file {
 	struct output *output;
 };
 
-enum { JSON_FILE, JUNIT_FILE, HTML_FILE, REPORT_FILES };
+enum { JSON_FILE, JUNIT_FILE, HTML_FILE, PROMETHEUS_FILE, REPORT_FILES };
 
 static struct report_file files[REPORT_FILES] = {
 	[JSON_FILE] = { "--json", report_write },
 	[JUNIT_FILE] = { "--junit", suite_write_junit },
 	[HTML_FILE] = { "--html", page_write_test },
+	[PROMETHEUS_FILE] = { "--prometheus", suite_write_prometheus },
 };
 static struct suite suite = { .options.class = { SUITE_NO_CLASS, SUITE_NO_CLASS },
 			      .lock = PTHREAD_MUTEX_INITIALIZER };
 static atomic_bool files_are_safe;
-static bool all_loops;
+/* Held while reports are written, and for good by the thread that writes the last ones. */
+static pthread_mutex_t reporting = PTHREAD_MUTEX_INITIALIZER;
+static json_t *latest_report;
+static volatile sig_atomic_t has_failed;
+static bool all_loops, is_quiet, has_answered;
+static double timeout;
 static const char *ledger_path;
 
 static void on_signal(int signal)
@@ -44,7 +57,7 @@ static void on_signal(int signal)
 
 static void give_up(int signal)
 {
-	_exit(suite.outcome == SUITE_FAILED ? CLI_FAULT : CLI_CANNOT_TELL);
+	_exit(has_failed ? CLI_FAULT : CLI_CANNOT_TELL);
 }
 
 /* A write to a pipe can block for ever, so from here on a signal also starts a deadline. */
@@ -70,39 +83,72 @@ static void catch_signals(void)
 	signal(SIGXFSZ, SIG_IGN);
 }
 
-static json_t *make_report(void)
+static json_t *make_report(struct suite *of)
 {
 	json_t *report = json_pack("{s:i}", "format", DOCUMENT_FORMAT);
 
-	pthread_mutex_lock(&suite.lock);
-	suite_judge(&suite);
-	json_object_update_new(report, suite_json(&suite));
-	pthread_mutex_unlock(&suite.lock);
+	pthread_mutex_lock(&of->lock);
+	suite_judge(of);
+	json_object_update_new(report, suite_json(of));
+	pthread_mutex_unlock(&of->lock);
 	return report;
 }
 
-static bool write_files(const json_t *report, bool replaceable)
+/* For a test that ends before it knows its ports. */
+static json_t *make_empty_report(struct rig_text reason)
+{
+	static const struct rig no_host;
+	struct suite empty = { &no_host,
+			       suite.options,
+			       .why_stopped = reason,
+			       .lock = PTHREAD_MUTEX_INITIALIZER,
+			       .is_interrupted = true,
+			       .is_finished = true };
+	json_t *report;
+
+	suite_choose_class(&empty);
+	report = make_report(&empty);
+	suite_forget_judgement(&empty);
+	return report;
+}
+
+static bool write_file(const struct report_file *file, bool replaceable)
+{
+	FILE *out;
+
+	if (!file->output || output_is_replaceable(file->output) != replaceable)
+		return true;
+	out = output_begin(file->output);
+	file->write(latest_report, out);
+	return cli_close(out, output_path(file->output));
+}
+
+static bool write_files(bool replaceable)
 {
 	bool written = true;
 
-	for (const struct report_file *file = files; file < files + REPORT_FILES; file++) {
-		FILE *out;
-
-		if (!file->output || output_is_replaceable(file->output) != replaceable)
-			continue;
-		out = output_begin(file->output);
-		file->write(report, out);
-		written &= cli_close(out, output_path(file->output));
-	}
+	for (const struct report_file *file = files; file < files + REPORT_FILES; file++)
+		written &= write_file(file, replaceable);
 	return written;
+}
+
+/* Takes the lock for reporting, which the caller may release. */
+static void set_latest(json_t *report)
+{
+	pthread_mutex_lock(&reporting);
+	json_decref(latest_report);
+	latest_report = report;
+	has_failed = member_outcome(report) == SUITE_FAILED;
 }
 
 static void save_so_far(void)
 {
-	json_t *report = make_report();
-
-	write_files(report, true);
-	json_decref(report);
+	set_latest(make_report(&suite));
+	/* The metrics keep the last result until there is a new one, or each run would raise
+	 * alerts. */
+	for (const struct report_file *file = files; file < files + PROMETHEUS_FILE; file++)
+		write_file(file, true);
+	pthread_mutex_unlock(&reporting);
 }
 
 static bool save_ledger(struct output *output, const json_t *report)
@@ -118,23 +164,52 @@ static bool save_ledger(struct output *output, const json_t *report)
 	return written;
 }
 
+static void print_cannot_tell(const char *reason)
+{
+	json_t *report = json_pack("{s:[o]}", "reasons", text_json(reason));
+
+	suite_print_line(report, stdout);
+	json_decref(report);
+}
+
+static void explain_early_exit(const char *messages)
+{
+	if (!has_answered)
+		print_cannot_tell(messages);
+}
+
+/* Writes the latest report in every form, and returns the exit status. */
 static int conclude(struct output *ledger)
 {
-	json_t *report = make_report();
-	bool written = write_files(report, true);
+	bool has_passed = member_outcome(latest_report) == SUITE_PASSED;
+	bool written = write_files(true);
 
-	written &= save_ledger(ledger, report);
+	if (ledger)
+		written &= save_ledger(ledger, latest_report);
 	limit_last_wait();
-	written &= write_files(report, false);
-	if (cli_json_takes_stdout())
-		report_write(report, stdout);
+	written &= write_files(false);
+	if (is_quiet && has_passed && !written)
+		print_cannot_tell("The ports passed, but a report file could not be written.");
+	else if (is_quiet)
+		suite_print_line(latest_report, stdout);
+	else if (cli_json_takes_stdout())
+		report_write(latest_report, stdout);
 	else
-		suite_print(report, stdout);
+		suite_print(latest_report, stdout);
 	fflush(stdout);
-	json_decref(report);
-	if (suite.outcome == SUITE_FAILED)
+	has_answered = true;
+	if (has_failed)
 		return CLI_FAULT;
-	return suite.outcome == SUITE_PASSED && written ? CLI_HOLDS : CLI_CANNOT_TELL;
+	return has_passed && written ? CLI_HOLDS : CLI_CANNOT_TELL;
+}
+
+/* The test has not stopped when it was told to, so its last saved report is the answer. */
+static int answer_at_deadline(void)
+{
+	pthread_mutex_lock(&reporting);
+	json_array_insert_new(json_object_get(latest_report, "reasons"), 0,
+			      json_sprintf(OUT_OF_TIME, timeout));
+	return conclude(NULL);
 }
 
 static void plan(void)
@@ -170,23 +245,10 @@ static void plan(void)
 	}
 }
 
-static int test(char **arguments)
+static void measure(void)
 {
-	struct output *ledger;
-	static struct rig rig;
 	size_t printed;
-	int status;
 
-	suite_complete_options(&suite.options);
-	files[JSON_FILE].output = cli.json_output;
-	for (struct report_file *file = files; file < files + REPORT_FILES; file++)
-		if (file->path)
-			file->output = output_prepare(file->option, file->path);
-	ledger = ledger_path ? output_prepare("--ledger", ledger_path) : NULL;
-	catch_signals();
-
-	rig = observe_or_exit();
-	suite.rig = &rig;
 	plan();
 	report_print_findings(stderr, &suite.findings);
 	printed = suite.findings.list.count;
@@ -197,6 +259,60 @@ static int test(char **arguments)
 
 	suite_run(&suite, save_so_far);
 	report_print_findings_from(stderr, &suite.findings, printed);
+	if (suite.is_interrupted && watch_has_timed_out())
+		suite.why_stopped = rig_format(OUT_OF_TIME, timeout);
+}
+
+static void prepare_files(void)
+{
+	mode_t mask = umask(0);
+
+	files[JSON_FILE].output = cli.json_output;
+	for (struct report_file *file = files; file < files + REPORT_FILES; file++) {
+		/* node_exporter runs as a user of its own. */
+		umask(file == &files[PROMETHEUS_FILE] ? mask & ~(S_IRGRP | S_IROTH) : mask);
+		if (file->path)
+			file->output = output_prepare(file->option, file->path);
+	}
+	umask(mask);
+}
+
+static void start_timeout(void)
+{
+	latest_report = make_empty_report(rig_format("There are no results yet."));
+	watch_deadline(timeout, &suite.stop, answer_at_deadline);
+	/* The answer itself can block, on a pipe or on a file system that hangs. */
+	signal(SIGALRM, give_up);
+	alarm((unsigned int)MIN(timeout + LAST_WAIT_S, INT_MAX));
+}
+
+static int test(char **arguments)
+{
+	struct output *ledger;
+	static struct rig rig;
+	int status;
+
+	suite_complete_options(&suite.options);
+	if (is_quiet && cli_json_takes_stdout())
+		cli_usage_error("--quiet and --json both take standard output; use --json=FILE");
+	prepare_files();
+	ledger = ledger_path ? output_prepare("--ledger", ledger_path) : NULL;
+	catch_signals();
+	if (is_quiet)
+		watch_hold_messages(explain_early_exit);
+	if (timeout > 0)
+		start_timeout();
+
+	suite_wait_for_turn(&suite, cli.ports,
+			    timeout > 0 ? INT64_MAX : rig_now_ms() + TURN_WAIT_MS);
+	if (*suite.why_stopped.text) {
+		set_latest(make_empty_report(suite.why_stopped));
+		return conclude(NULL);
+	}
+	rig = observe_or_exit();
+	suite.rig = &rig;
+	measure();
+	set_latest(make_report(&suite));
 	status = conclude(ledger);
 	suite_free(&suite);
 	rig_free(&rig);
@@ -313,8 +429,12 @@ static const struct cli_option options[] = {
 	{ "all", NULL, "every port, and name those at fault", .flag = &all_loops },
 	{ "pairs", "ring|all", "on a switch: two partners for each port, or all (ring)",
 	  .parse = parse_pairs, .takes = "ring or all", .choices = "ring all" },
+	{ "timeout", "TIME", "end by then, with the results so far", .seconds = &timeout },
+	{ "quiet", NULL, "print one line: the result, and the ports at fault", .flag = &is_quiet },
 	{ "junit", "FILE", "also write JUnit XML", .text = &files[JUNIT_FILE].path },
 	{ "html", "FILE", "also write a page with curves", .text = &files[HTML_FILE].path },
+	{ "prometheus", "FILE", "also write metrics, for node_exporter's textfile collector",
+	  .text = &files[PROMETHEUS_FILE].path },
 	{ "ledger", "FILE", "also save the evidence, for fi_loopnic judge", .text = &ledger_path },
 	{ 0 },
 };

@@ -136,6 +136,16 @@ static void prove_leading_round(struct suite *suite)
 			prove(&leader->round->collector.ledger, leader, suite->loops.count == 1);
 }
 
+/* Of a single loop, the loop's reasons say it all, unless a port's objection adds something. */
+static bool needs_own_reason(const struct suite *suite, const struct suite_port *port)
+{
+	if (suite->ports.count > 2)
+		return port->health >= HEALTH_SUSPECT || port->outcome != SUITE_PASSED;
+	if (!suite->loops.count || port->outcome == SUITE_PASSED)
+		return false;
+	return port->outcome == SUITE_FAILED || suite->loops.items->judged.outcome == SUITE_PASSED;
+}
+
 static void judge_ports(struct suite *suite)
 {
 	rig_foreach(port, suite->ports) {
@@ -149,34 +159,37 @@ static void judge_ports(struct suite *suite)
 		suite->outcome = suite_worse(suite->outcome, outcome);
 	}
 	suite_judge_ports(suite);
-	/* Of a single loop, the reasons say it all, unless a port has an objection of its own. */
 	rig_foreach(port, suite->ports)
-		if (suite->ports.count > 2
-			    ? port->health >= HEALTH_SUSPECT || port->outcome != SUITE_PASSED
-			    : suite->loops.count && port->outcome != SUITE_PASSED &&
-				      (port->outcome == SUITE_FAILED ||
-				       suite->loops.items->judged.outcome == SUITE_PASSED))
+		if (needs_own_reason(suite, port))
 			*cli_append(suite->reasons) = rig_format(
-				"%.64s is %s. %s", port->port ? port->port->name : port->name.text,
+				"%s is %s. %s", port->port ? port->port->name : port->name.text,
 				health_names[port->health], port->reason.text);
+}
+
+static struct rig_text why_stopped(const struct suite *suite)
+{
+	if (*suite->why_stopped.text)
+		return suite->why_stopped;
+	return rig_format("It was interrupted; these are the results so far.");
 }
 
 void suite_judge(struct suite *suite)
 {
 	bool is_bounded = suite->loops.count > 0;
+	bool is_refused =
+		!suite->loops.count && (*suite->refusal.text || !*suite->why_stopped.text);
 
 	suite_forget_judgement(suite);
-	suite->outcome = suite->loops.count ? SUITE_PASSED : SUITE_FAILED;
+	suite->outcome = is_refused ? SUITE_FAILED : SUITE_PASSED;
 	suite->proof.verdict.reason = rig_format(NOTHING_WAS_RUN);
-	if (!suite->loops.count)
+	if (is_refused)
 		*cli_append(suite->reasons) =
-			rig_format("Nothing was run: %.280s.",
+			rig_format("Nothing was run: %s.",
 				   *suite->refusal.text ? suite->refusal.text : "no loop");
 	if (!suite->is_finished)
 		suite->outcome = suite_worse(suite->outcome, SUITE_UNDECIDED);
-	if (suite->is_interrupted) {
-		*cli_append(suite->reasons) =
-			rig_format("It was interrupted; these are the results so far.");
+	if (suite->is_interrupted || *suite->why_stopped.text) {
+		*cli_append(suite->reasons) = why_stopped(suite);
 		suite->outcome = suite_worse(suite->outcome, SUITE_UNDECIDED);
 	}
 

@@ -166,11 +166,26 @@ static void add_payload_to_ledger(const struct suite_loop *loop)
 				->engine_bytes += (int64_t)test->moved_bytes;
 }
 
+static void announce_round(const struct suite *suite, size_t number)
+{
+	size_t loops = 0;
+
+	foreach_runnable(loop, suite, number)
+		loops++;
+	if (number < suite->planned_rounds)
+		fprintf(stderr, "round %zu of %zu", number + 1, suite->planned_rounds);
+	else
+		fprintf(stderr, "round %zu, to find the port at fault", number + 1);
+	fprintf(stderr, ": %zu loop%s\n", loops, loops == 1 ? "" : "s");
+}
+
 static void run_round(struct suite *suite, size_t number, void (*save)(void))
 {
 	struct suite_round *round = cli_need(calloc(1, sizeof(*round)));
 
 	*cli_append(suite->rounds) = round;
+	if (suite->ports.count > 2)
+		announce_round(suite, number);
 	/* A packet that the cable loses during the control is an error of the cable too. */
 	collector_init(&round->collector, suite->rig);
 	round->error_interval.from_ms = collector_read_counters(&round->collector);

@@ -194,7 +194,8 @@ struct suite {
 	struct rig_text refusal; /* why nothing is run on any loop */
 
 	atomic_bool stop;
-	pthread_mutex_t lock; /* of the ledger and the results, while the loops run */
+	struct rig_text why_stopped; /* a sentence, unless a signal did it */
+	pthread_mutex_t lock;	     /* of the ledger and the results, while the loops run */
 	RIG_LIST(struct suite_round *) rounds;
 	struct load load;
 	atomic_size_t cases_done;
@@ -208,6 +209,9 @@ struct suite {
 	enum suite_outcome outcome;
 	RIG_LIST(struct rig_text) reasons; /* those that belong to no single loop */
 };
+
+/* turn.c: locks the @named ports, or all if that is NULL. Sets .why_stopped if it gives up. */
+void suite_wait_for_turn(struct suite *suite, const char *named, int64_t deadline_ms);
 
 /* members.c: with @all, every port of @ports or of the host; else one loop. @ports may be NULL. */
 void suite_choose_ports(struct suite *suite, const char *ports, bool all);

@@ -10,7 +10,7 @@ static const char head[] =
 	"<style>\n"
 	":root{color-scheme:light dark}\n"
 	"body{font:15px/1.45 system-ui,sans-serif;max-width:1080px;margin:1.5em auto;padding:0 1em}\n"
-	"h2{margin-top:1.6em}h3{margin:1.2em 0 .3em}p,ul{margin:.5em 0;overflow-wrap:anywhere}\n"
+	"h2,details{margin-top:1.6em}h3{margin:1.2em 0 .3em}p,ul{margin:.5em 0;overflow-wrap:anywhere}\n"
 	".badge{color:#fff;font-weight:600;padding:.1em .5em;border-radius:.2em;print-color-adjust:exact}\n"
 	".badge.passed{background:#1a7f37}.badge.failed{background:#c62828}.undecided{background:#9a6700}.aside{opacity:.75}\n"
 	"table{border-collapse:collapse;display:block;overflow-x:auto;font-size:14px;font-variant-numeric:tabular-nums}\n"

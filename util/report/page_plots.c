@@ -156,6 +156,10 @@ void page_plot_sizes(FILE *out, const json_t *report, const json_t *loop)
 	struct curves curves = { report, loop, rate_of, { out, NARROW, HEIGHT } };
 	double least, most;
 
+	/* A curve needs two sizes, and the table of results has the figures. */
+	find_range(&curves, NULL, log_size_of, &least, &most);
+	if (least == most)
+		return;
 	find_range(&curves, NULL, rate_of, &least, &most);
 	if (most > 0) {
 		curves.has_ceiling = ceiling_to_draw(loop, most) > 0;

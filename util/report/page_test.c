@@ -32,6 +32,13 @@ static void write_origin(FILE *out, const json_t *report)
 	markup_wrap(out, "Settings: ", suite_settings_text(report).text, ".</p>\n");
 }
 
+/* On many ports, a warning with no fix is left to the JSON. */
+static bool is_worth_showing(const json_t *report, const json_t *finding)
+{
+	return !report_has_many_ports(report) || *member_text(finding, "fix") ||
+	       strcmp(member_text(finding, "severity"), "warning") != 0;
+}
+
 static void write_remarks(FILE *out, const json_t *report)
 {
 	fputs("<ul>\n", out);
@@ -41,6 +48,8 @@ static void write_remarks(FILE *out, const json_t *report)
 		      out);
 	write_sentences(out, report, "reasons", "<li>");
 	member_foreach(finding, report, "findings") {
+		if (!is_worth_showing(report, finding))
+			continue;
 		markup_wrap(out, "<li><b>", member_text(finding, "id"), "</b>: ");
 		markup_text(out, member_text(finding, "message"));
 		if (*member_text(finding, "fix"))
@@ -184,6 +193,27 @@ static void write_ports(FILE *out, const json_t *loop)
 	fputs("</table>\n", out);
 }
 
+static void write_loop(FILE *out, const json_t *report, const json_t *loop)
+{
+	fputs("<h2>", out);
+	page_badge(out, loop);
+	markup_wrap(out, " Loop ", member_text(loop, "name"), "</h2>\n");
+	write_evidence(out, loop);
+	page_plot_timeline(out, loop);
+	page_plot_sizes(out, report, loop);
+	write_ports(out, loop);
+	table_write_html(suite_results_table(report, loop), "Results", out);
+}
+
+/* The traffic of all loops, and the details of those that passed. */
+static void write_rest(FILE *out, const json_t *report)
+{
+	write_overview(out, report);
+	member_foreach(loop, report, "loops")
+		if (member_outcome(loop) == SUITE_PASSED)
+			write_loop(out, report, loop);
+}
+
 void page_write_test(const json_t *report, FILE *out)
 {
 	char *title = cli_format("RDMA loop test on %s%s%s", member_text(report, "host"),
@@ -196,18 +226,16 @@ void page_write_test(const json_t *report, FILE *out)
 	table_write_html(suite_checks_table(report), "Checks of the loops", out);
 	if (!strcmp(member_text(report, "pairing"), "all"))
 		page_write_matrix(out, report);
-	if (json_array_size(json_object_get(report, "loops")))
-		write_overview(out, report);
 	write_remarks(out, report);
-	member_foreach(loop, report, "loops") {
-		fputs("<h2>", out);
-		page_badge(out, loop);
-		markup_wrap(out, " Loop ", member_text(loop, "name"), "</h2>\n");
-		write_evidence(out, loop);
-		page_plot_timeline(out, loop);
-		page_plot_sizes(out, report, loop);
-		write_ports(out, loop);
-		table_write_html(suite_results_table(report, loop), "Results", out);
+	member_foreach(loop, report, "loops")
+		if (member_outcome(loop) != SUITE_PASSED)
+			write_loop(out, report, loop);
+	if (report_has_many_ports(report)) {
+		fputs("<details><summary>The traffic, and the loops that passed</summary>\n", out);
+		write_rest(out, report);
+		fputs("</details>\n", out);
+	} else {
+		write_rest(out, report);
 	}
 	page_end(out);
 }

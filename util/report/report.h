@@ -148,7 +148,11 @@ json_t *advice_give(const struct proof *proof, const struct attempt *attempt, FI
 json_t *suite_json(const struct suite *suite);
 
 void suite_print(const json_t *report, FILE *out);
+/* The result and the ports at fault, in a line of at most SUITE_LINE_BYTES. */
+#define SUITE_LINE_BYTES 200
+void suite_print_line(const json_t *report, FILE *out);
 void suite_write_junit(const json_t *report, FILE *out);
+void suite_write_prometheus(const json_t *report, FILE *out);
 
 /* suite_text.c: parts that all forms share. */
 static inline bool report_has_many_ports(const json_t *report)

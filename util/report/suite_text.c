@@ -137,27 +137,57 @@ struct libscols_table *suite_ports_table(const json_t *report, bool with_reasons
 	return table;
 }
 
+/* The best payload rate of one direction, by the loop's name. */
+static json_t *best_rates(const json_t *report)
+{
+	json_t *rates = json_object();
+
+	member_foreach(result, report, "results") {
+		const char *loop = member_text(result, "loop");
+		double ways = strcmp(member_text(result, "direction"), "both") ? 1 : 2;
+		double rate = member_number(result, "payload_bps") / ways;
+
+		if (rate > member_number(rates, loop))
+			json_object_set_new(rates, loop, json_real(rate));
+	}
+	return rates;
+}
+
 struct libscols_table *suite_checks_table(const json_t *report)
 {
-	struct libscols_table *table = table_new((const char *[]){
-		"LOOP", "CROSSING", "DELIVERY", "PAYLOAD", "ERRORS", "BOUNDS", "RESULT", NULL });
+	json_t *rates = best_rates(report);
+	struct libscols_table *table =
+		table_new((const char *[]){ "LOOP", "CROSSING", "DELIVERY", "PAYLOAD", "ERRORS",
+					    "BOUNDS", ">BEST RATE", "RESULT", NULL });
 
 	member_foreach(loop, report, "loops")
-		table_add(
-			table, !member_is_true(loop, "passed"),
-			(const char *[]){
-				member_text(loop, "name"), check_result(loop, CHECK_CROSSING),
-				check_result(loop, CHECK_DELIVERY),
-				check_result(loop, CHECK_PAYLOAD), check_result(loop, CHECK_ERRORS),
-				check_result(loop, CHECK_BOUNDS), outcome_text(loop, NULL).text });
+		table_add(table, !member_is_true(loop, "passed"),
+			  (const char *[]){ member_text(loop, "name"),
+					    check_result(loop, CHECK_CROSSING),
+					    check_result(loop, CHECK_DELIVERY),
+					    check_result(loop, CHECK_PAYLOAD),
+					    check_result(loop, CHECK_ERRORS),
+					    check_result(loop, CHECK_BOUNDS),
+					    member_rate_text(rates, member_text(loop, "name")).text,
+					    outcome_text(loop, NULL).text });
+	json_decref(rates);
 	return table;
 }
 
 struct rig_text suite_settings_text(const json_t *report)
 {
-	return rig_format("verify %s; tclass %.0f, sl %.0f; %.250s", member_text(report, "verify"),
+	return rig_format("verify %s; tclass %.0f, sl %.0f; %s", member_text(report, "verify"),
 			  member_number(report, "tclass"), member_number(report, "sl"),
 			  suite_bounds_text(report).text);
+}
+
+static void print_tables(const json_t *report, FILE *out)
+{
+	table_print(suite_ports_table(report, false), out);
+	fputc('\n', out);
+	table_print(suite_checks_table(report), out);
+	if (json_array_size(json_object_get(report, "loops")))
+		fputc('\n', out);
 }
 
 void suite_print(const json_t *report, FILE *out)
@@ -168,12 +198,12 @@ void suite_print(const json_t *report, FILE *out)
 	if (*labels_text(report).text)
 		fprintf(out, "labels: %s\n", labels_text(report).text);
 	fprintf(out, "%s\n\n", suite_settings_text(report).text);
+	print_tables(report, out);
 	member_foreach(loop, report, "loops")
-		print_loop(report, loop, out);
+		if (!report_has_many_ports(report) || member_outcome(loop) != SUITE_PASSED)
+			print_loop(report, loop, out);
 	member_foreach(note, report, "notes")
 		fprintf(out, "note: %s\n", json_string_value(note));
-	table_print(suite_checks_table(report), out);
-	table_print(suite_ports_table(report, false), out);
 	fprintf(out, "%s\n", outcome_text(report, out).text);
 	member_foreach(reason, report, "reasons")
 		fprintf(out, "  %s\n", json_string_value(reason));
