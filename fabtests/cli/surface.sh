@@ -20,6 +20,7 @@ listed=$TOP/fabtests/scenarios/doctor/surface.txt
 # A line may be added to this list, and never taken away.
 diff <(grep -vE '^(#|key )' "$listed") surface || fail "the surface has changed"
 
-sed 's/\\-/-/g' "$TOP"/man/*.[157] | grep -E '^\.(B|BI|BR|SS) ' | tr -s ' ",' '\n' | sort -u >documented
+sed 's/\\-/-/g' "$TOP"/man/*.[157] | grep -oE '^\.(B|BI|BR|SS) .*|\\fB[a-z0-9_]+' | sed 's/^\\fB//' |
+	tr -s ' ",' '\n' | sort -u >documented
 missing=$(sed '/^#/d; s/.*[ .]//' "$listed" | sort -u | comm -23 - documented)
 [ -z "$missing" ] || fail "the man pages lack: $missing"

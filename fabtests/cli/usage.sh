@@ -34,6 +34,8 @@ misused '--tclass takes a whole number from 0 to 255, not "256"' test --tclass 2
 misused '--sl takes a whole number from 0 to 15, not "-1"' test --sl -1
 for rate in 0 1 nan 1e-12x; do misused "--max-ber takes .* not \"$rate\"" test --max-ber $rate; done
 misused '--max-ber .* needs --verify all' test --max-ber 1e-9 --verify sample
+misused '--quiet and --json both take standard output' test --quiet --json
+misused '--timeout takes a time' test --quiet --timeout soon
 misused '--label takes a key, = and a value, .* not "A17"' test --label A17
 misused '--label: the key "cable" is given twice' test --label cable=1 --label cable=2
 misused '--label: all labels together may have 300 bytes' test --label "cable=$(printf %0400d 1)"

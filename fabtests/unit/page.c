@@ -51,11 +51,12 @@ static bool has(const char *text, const char *part)
 START_TEST(each_loop_has_its_own_result_and_plots)
 {
 	const char *page = page_of(burn_in), *lossy = strstr(page, "FAIL</span> Loop lossy");
+	const char *good = strstr(page, "PASS</span> Loop good");
 
-	ck_assert(has(page, "PASS</span> Loop good") && lossy);
+	ck_assert(good && lossy && lossy < good);
 	ck_assert(has(page, "<td>lost 3, host drop 1</td>"));
-	ck_assert(has(page, "<td>ok</td>") && !has(lossy, "<td>ok</td>"));
-	ck_assert(has(lossy, "<td>loop failed</td>"));
+	ck_assert(strstr(page, "<td>ok</td>") > good);
+	ck_assert(has(lossy, "<td>loop failed</td>") && !has(good, "<td>loop failed</td>"));
 	/* From the bottom left, to 3 of 4 at the right. */
 	ck_assert(has(lossy, "\"errors\"><polyline points=\"72.0,104.0 1036.0,47.0 \""));
 	ck_assert(has(lossy, "<title>mean, 0:01:00: 0 b/s</title>"));
@@ -78,9 +79,39 @@ START_TEST(a_report_with_nothing_in_it_has_not_passed)
 }
 END_TEST
 
+START_TEST(many_ports_show_only_what_needs_attention)
+{
+	const char *page = page_of(
+		"{'ports': [{}, {}, {}], 'findings': ["
+		"  {'id': 'no-fix', 'severity': 'warning'}, {'id': 'fatal', 'severity': 'error'},"
+		"  {'id': 'fixable', 'severity': 'warning', 'fix': 'true'}],"
+		" 'loops': [{'name': 'good', 'outcome': 'passed'}, {'name': 'unclear'}]}");
+	const char *folded = strstr(page, "<details>");
+
+	ck_assert(folded && has(folded, "Loop good"));
+	ck_assert(has(page, "Loop unclear") && !has(folded, "Loop unclear"));
+	ck_assert(has(page, "fatal") && has(page, "fixable") && !has(page, "no-fix"));
+}
+END_TEST
+
+START_TEST(a_chart_needs_two_sizes)
+{
+	const char *page = page_of(
+		rig_format("{'loops': [{'name': 'l'}], 'results': ["
+			   " {'loop': 'l', 'op': 'write', 'size': 64, 'payload_bps': 1e9},"
+			   " {'loop': 'l', 'op': 'write', 'size': %d, 'payload_bps': 1e9}]}",
+			   64 << _i)
+			.text);
+
+	ck_assert(has(page, "<svg") == _i);
+}
+END_TEST
+
 UNIT_GROUP(page)
 {
 	tcase_add_test(tests, each_loop_has_its_own_result_and_plots);
 	tcase_add_test(tests, users_text_stays_text_and_nothing_is_fetched);
+	tcase_add_test(tests, many_ports_show_only_what_needs_attention);
+	tcase_add_loop_test(tests, a_chart_needs_two_sizes, 0, 2);
 	tcase_add_test(tests, a_report_with_nothing_in_it_has_not_passed);
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # the metrics name the bad port, and promtool accepts them with any label
-need promtool "Debian's prometheus, which make check-slow unpacks"
+need promtool "Prometheus; fabtests/scenarios/get_promtool unpacks it"
 rig rxe 4
 cable impair eth2 --loss 2% --only rdma --direction out
 qualifies 1 'good good bad good' --all --direction a_to_b --quiet --prometheus health.prom \
