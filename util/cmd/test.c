@@ -20,7 +20,7 @@
 
 #define LAST_WAIT_S 10
 /* How long it waits for another test, without --timeout. */
-#define TURN_WAIT_MS (10 * 60 * 1000L)
+#define TURN_WAIT_MS (10L * 60 * 1000)
 #define OUT_OF_TIME "It ran out of time, at --timeout %g s."
 
 struct report_file {

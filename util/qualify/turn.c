@@ -36,29 +36,28 @@ static bool lock_port(const struct rig_port *port, const atomic_bool *stop, int6
 
 static int by_name(const void *a, const void *b)
 {
-	return strcmp((*(const struct rig_port *const *)a)->name,
-		      (*(const struct rig_port *const *)b)->name);
+	return strcmp(((const struct rig_port *)a)->name, ((const struct rig_port *)b)->name);
 }
 
 void suite_wait_for_turn(struct suite *suite, const char *named, int64_t deadline_ms)
 {
-	RIG_LIST(const struct rig_port *) ports = { 0 };
 	struct rig rig;
 
 	/* The caller reads the host again, and reports a failure. */
 	if (rig_observe(&rig))
 		return;
-	rig_foreach(port, rig.ports)
-		if (!named || rig_group_place(&rig, named, port) >= 0)
-			*cli_append(ports) = port;
 	/* All tests lock in the same order, so that no two wait for each other. */
-	if (ports.count)
-		qsort(ports.items, ports.count, sizeof(*ports.items), by_name);
-	rig_foreach(port, ports)
-		if (!*suite->why_stopped.text && !lock_port(*port, &suite->stop, deadline_ms))
+	if (rig.ports.count)
+		qsort(rig.ports.items, rig.ports.count, sizeof(*rig.ports.items), by_name);
+	rig_foreach(port, rig.ports) {
+		if (named && rig_group_place(&rig, named, port) < 0)
+			continue;
+		if (!lock_port(port, &suite->stop, deadline_ms)) {
 			suite->why_stopped = rig_format(
 				"Nothing was run, since another test was still using %s.",
-				(*port)->name);
-	free(ports.items);
+				port->name);
+			break;
+		}
+	}
 	rig_free(&rig);
 }
