@@ -81,16 +81,16 @@ END_TEST
 
 START_TEST(many_ports_show_only_what_needs_attention)
 {
-	const char *page = page_of(
-		"{'ports': [{}, {}, {}], 'findings': ["
-		"  {'id': 'no-fix', 'severity': 'warning'}, {'id': 'fatal', 'severity': 'error'},"
-		"  {'id': 'fixable', 'severity': 'warning', 'fix': 'true'}],"
-		" 'loops': [{'name': 'good', 'outcome': 'passed'}, {'name': 'unclear'}]}");
+	const char *page =
+		page_of("{'ports': [{}, {}, {}], 'findings': ["
+			"  {'id': 'not-calibrated', 'message': 'no-fix'}, {'id': 'flow-control'},"
+			"  {'id': 'not-calibrated', 'fix': 'fixable'}],"
+			" 'loops': [{'name': 'good', 'outcome': 'passed'}, {'name': 'unclear'}]}");
 	const char *folded = strstr(page, "<details>");
 
 	ck_assert(folded && has(folded, "Loop good"));
 	ck_assert(has(page, "Loop unclear") && !has(folded, "Loop unclear"));
-	ck_assert(has(page, "fatal") && has(page, "fixable") && !has(page, "no-fix"));
+	ck_assert(has(page, "flow-control") && has(page, "fixable") && !has(page, "no-fix"));
 }
 END_TEST
 

@@ -32,11 +32,11 @@ static void write_origin(FILE *out, const json_t *report)
 	markup_wrap(out, "Settings: ", suite_settings_text(report).text, ".</p>\n");
 }
 
-/* On many ports, a warning with no fix is left to the JSON. */
+/* A lossy link spoils the calibration of each partner, and nobody can act on those warnings. */
 static bool is_worth_showing(const json_t *report, const json_t *finding)
 {
 	return !report_has_many_ports(report) || *member_text(finding, "fix") ||
-	       strcmp(member_text(finding, "severity"), "warning") != 0;
+	       strcmp(member_text(finding, "id"), rig_finding_name(RIG_NOT_CALIBRATED)) != 0;
 }
 
 static void write_remarks(FILE *out, const json_t *report)
