@@ -264,6 +264,15 @@ static void listen_until(struct prober *prober, int64_t deadline)
 	}
 }
 
+/* More rounds only make up for lost probes, so they could add nothing to this. */
+static bool all_hear_each_other(const struct probe *probe)
+{
+	rig_foreach(link, probe->links)
+		if (link->heard.count + 1 < probe->links.count)
+			return false;
+	return probe->links.count > 1;
+}
+
 bool probe_run(const struct rig *rig, struct probe *probe)
 {
 	struct prober prober = { .rig = rig, .probe = probe, .nonce = (uint64_t)rig_now_ns() };
@@ -296,6 +305,8 @@ bool probe_run(const struct rig *rig, struct probe *probe)
 		}
 		listen_until(&prober, rig_now_ms() + ROUND_MS);
 		good_rounds += !waiting;
+		if (all_hear_each_other(probe))
+			break;
 	}
 
 	for (int kind = UDP; kind <= FRAMES; kind++)

@@ -14,7 +14,8 @@
 #define LONGEST_TURN_S 1.25
 #define LATENCY_SHARE 0.2
 /* Up to this size a case takes enough samples for a median, however short its turn. */
-#define MEDIAN_UP_TO_BYTES ((size_t)1 << 20)
+#define CARD_MEDIAN_UP_TO_BYTES ((size_t)1 << 20)
+#define SOFT_MEDIAN_UP_TO_BYTES ((size_t)256 << 10)
 
 /* Counters that lag by more than this cannot be attributed to one burst. */
 #define FRESH_COUNTER_MS 50
@@ -174,11 +175,12 @@ static bool run_burst(struct turn *turn, struct burst burst, bool gives_rate)
 	return true;
 }
 
-static uint64_t samples_to_take(const struct suite_options *options, const struct suite_case *test)
+static uint64_t samples_to_take(const struct suite_loop *loop, const struct suite_case *test)
 {
-	uint64_t needed = test->size <= MEDIAN_UP_TO_BYTES ? stats_samples_for(50) : 1;
+	size_t limit = loop->engine.is_soft ? SOFT_MEDIAN_UP_TO_BYTES : CARD_MEDIAN_UP_TO_BYTES;
+	uint64_t needed = test->size <= limit ? stats_samples_for(50) : 1;
 
-	if (test->shows_latency && options->max_latency > 0)
+	if (test->shows_latency && loop->suite->options.max_latency > 0)
 		needed = stats_samples_for(BOUNDED_PERCENTILE);
 	needed = needed > test->latency.count ? needed - test->latency.count : 0;
 	return test->direction == BOTH_WAYS ? (needed + 1) / 2 : needed;
@@ -205,7 +207,7 @@ static bool take_turn(struct turn *turn, double seconds)
 		return false;
 	burst.seconds = seconds * LATENCY_SHARE;
 	burst.latency = &(struct histogram){ 0 };
-	burst.least_messages = samples_to_take(options, test);
+	burst.least_messages = samples_to_take(turn->loop, test);
 	return run_burst(turn, burst, false);
 }
 

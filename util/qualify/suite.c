@@ -18,6 +18,39 @@
 #define TICK_MS 250
 #define SAVE_EVERY_MS 10000
 
+/*
+ * The row that an earlier round calibrated for that end of @path, or NULL. Other traffic can
+ * mislead a calibration, and a driver can have a counter for each family of addresses.
+ */
+static const struct rig_driver *calibrated_driver(const struct suite *suite,
+						  const struct rig_path *path, int end)
+{
+	rig_foreach(loop, suite->loops)
+		for (int side = 0; side < 2; side++)
+			if (loop->drivers[side].calibrated && !loop->control.delivery.is_shared &&
+			    loop->path.port[side] == path->port[end] &&
+			    loop->path.addr[side] == path->addr[end])
+				return &loop->drivers[side];
+	return NULL;
+}
+
+/* A port's counters mean the same with every partner. False if a port is not calibrated yet. */
+static bool reuse_calibration(struct suite *suite, struct suite_round *round, size_t number)
+{
+	foreach_runnable(loop, suite, number)
+		if (!calibrated_driver(suite, &loop->path, 0) ||
+		    !calibrated_driver(suite, &loop->path, 1))
+			return false;
+	foreach_runnable(loop, suite, number) {
+		for (int side = 0; side < 2; side++) {
+			loop->drivers[side] = *calibrated_driver(suite, &loop->path, side);
+			collector_use_driver(&round->collector, loop->path.port[side],
+					     &loop->drivers[side]);
+		}
+	}
+	return true;
+}
+
 static void calibrate(struct suite *suite, struct suite_round *round, size_t number)
 {
 	struct rig_paths paths = { 0 };
@@ -174,7 +207,8 @@ static void run_round(struct suite *suite, size_t number, void (*save)(void))
 	/* A packet that the cable loses during the control is an error of the cable too. */
 	collector_init(&round->collector, suite->rig);
 	round->error_interval.from_ms = collector_read_counters(&round->collector);
-	calibrate(suite, round, number);
+	if (!reuse_calibration(suite, round, number))
+		calibrate(suite, round, number);
 	if (!number)
 		forecast(suite);
 	collector_start(&round->collector, COLLECT_ENGINE);

@@ -36,6 +36,8 @@
 #define ROUNDS_PER_CLOCK 16
 /* A worker that waits sleeps for this part of the time that its window lasts, if that is long. */
 #define NAPS_PER_WINDOW 8
+/* A timed message on a soft device is seen late by at most about this part of its time. */
+#define NAPS_PER_TIMED_MESSAGE 32
 #define SHORTEST_NAP_NS 100000
 #define LONGEST_NAP_NS 2000000
 
@@ -163,15 +165,25 @@ static void add_flow(struct transfer *transfer, struct worker *from)
 						   ns_per_byte;
 }
 
-/* A soft device runs on the same CPUs, so polling without need takes from it. */
-static void rest(const struct transfer *transfer, const struct shift *shift, int64_t now)
+static int64_t nap_length(const struct transfer *transfer, const struct shift *shift, int64_t now)
 {
 	const struct flow *flow = shift->initiates ? shift->initiates : shift->receives;
 	uint64_t retired = shift->initiates ? flow->posts.retired : flow->receives.retired;
-	int64_t nap_ns = (now - transfer->start_ns) / (int64_t)(retired / flow->posts.window + 1) /
-			 NAPS_PER_WINDOW;
 
-	if (!transfer->burst->latency && nap_ns >= SHORTEST_NAP_NS)
+	if (!transfer->burst->latency)
+		return (now - transfer->start_ns) / (int64_t)(retired / flow->posts.window + 1) /
+		       NAPS_PER_WINDOW;
+	if (transfer->engine->is_soft && shift->initiates && retired < flow->posts.begun)
+		return (now - flow->posted_ns) / NAPS_PER_TIMED_MESSAGE;
+	return 0;
+}
+
+/* A soft device runs on the same CPUs, so polling without need takes from it. */
+static void rest(const struct transfer *transfer, const struct shift *shift, int64_t now)
+{
+	int64_t nap_ns = nap_length(transfer, shift, now);
+
+	if (nap_ns >= SHORTEST_NAP_NS)
 		nanosleep(&(struct timespec){ .tv_nsec = MIN(nap_ns, LONGEST_NAP_NS) }, NULL);
 	else if (transfer->engine->is_soft)
 		sched_yield();
