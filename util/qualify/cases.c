@@ -186,6 +186,11 @@ static uint64_t samples_to_take(const struct suite_loop *loop, const struct suit
 	return test->direction == BOTH_WAYS ? (needed + 1) / 2 : needed;
 }
 
+static uint64_t count_unchecked(const struct suite_case *test)
+{
+	return test->moved_bytes - test->checks.checked_bytes;
+}
+
 static bool take_turn(struct turn *turn, double seconds)
 {
 	const struct suite_options *options = &turn->loop->suite->options;
@@ -195,6 +200,7 @@ static bool take_turn(struct turn *turn, double seconds)
 			       options->verify == VERIFY_ALL ||
 				       operations[test->operation].is_atomic };
 	bool is_timed_apart = burst.checks_all && test->shows_rate && suite_bounds_rate(options);
+	uint64_t unchecked = count_unchecked(test);
 
 	if (is_timed_apart) {
 		burst.seconds /= 2;
@@ -203,7 +209,9 @@ static bool take_turn(struct turn *turn, double seconds)
 			return false;
 		burst.checks_all = true;
 	}
-	if (!run_burst(turn, burst, !is_timed_apart))
+	/* On a slow device the timed burst can be so short that its sample was all of it. */
+	if ((!is_timed_apart || count_unchecked(test) > unchecked) &&
+	    !run_burst(turn, burst, !is_timed_apart))
 		return false;
 	burst.seconds = seconds * LATENCY_SHARE;
 	burst.latency = &(struct histogram){ 0 };

@@ -19,3 +19,5 @@ links_idle 2 3
 
 qualifies 0 'good good good good' --all
 links_carried $((2 * CALIBRATION_BYTES)) 0 1 2 3
+# The second round takes its calibration from the first.
+json '[.loops[].calibrated] == [true, true, true, true]' report.json
