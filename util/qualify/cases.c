@@ -14,7 +14,8 @@
 #define LONGEST_TURN_S 1.25
 #define LATENCY_SHARE 0.2
 /* Up to this size a case takes enough samples for a median, however short its turn. */
-#define MEDIAN_UP_TO_BYTES ((size_t)1 << 20)
+#define CARD_MEDIAN_UP_TO_BYTES ((size_t)1 << 20)
+#define SOFT_MEDIAN_UP_TO_BYTES ((size_t)256 << 10)
 
 /* Counters that lag by more than this cannot be attributed to one burst. */
 #define FRESH_COUNTER_MS 50
@@ -174,14 +175,20 @@ static bool run_burst(struct turn *turn, struct burst burst, bool gives_rate)
 	return true;
 }
 
-static uint64_t samples_to_take(const struct suite_options *options, const struct suite_case *test)
+static uint64_t samples_to_take(const struct suite_loop *loop, const struct suite_case *test)
 {
-	uint64_t needed = test->size <= MEDIAN_UP_TO_BYTES ? stats_samples_for(50) : 1;
+	size_t limit = loop->engine.is_soft ? SOFT_MEDIAN_UP_TO_BYTES : CARD_MEDIAN_UP_TO_BYTES;
+	uint64_t needed = test->size <= limit ? stats_samples_for(50) : 1;
 
-	if (test->shows_latency && options->max_latency > 0)
+	if (test->shows_latency && loop->suite->options.max_latency > 0)
 		needed = stats_samples_for(BOUNDED_PERCENTILE);
 	needed = needed > test->latency.count ? needed - test->latency.count : 0;
 	return test->direction == BOTH_WAYS ? (needed + 1) / 2 : needed;
+}
+
+static uint64_t count_unchecked(const struct suite_case *test)
+{
+	return test->moved_bytes - test->checks.checked_bytes;
 }
 
 static bool take_turn(struct turn *turn, double seconds)
@@ -193,6 +200,7 @@ static bool take_turn(struct turn *turn, double seconds)
 			       options->verify == VERIFY_ALL ||
 				       operations[test->operation].is_atomic };
 	bool is_timed_apart = burst.checks_all && test->shows_rate && suite_bounds_rate(options);
+	uint64_t unchecked = count_unchecked(test);
 
 	if (is_timed_apart) {
 		burst.seconds /= 2;
@@ -201,11 +209,13 @@ static bool take_turn(struct turn *turn, double seconds)
 			return false;
 		burst.checks_all = true;
 	}
-	if (!run_burst(turn, burst, !is_timed_apart))
+	/* On a slow device the timed burst can be so short that its sample was all of it. */
+	if ((!is_timed_apart || count_unchecked(test) > unchecked) &&
+	    !run_burst(turn, burst, !is_timed_apart))
 		return false;
 	burst.seconds = seconds * LATENCY_SHARE;
 	burst.latency = &(struct histogram){ 0 };
-	burst.least_messages = samples_to_take(options, test);
+	burst.least_messages = samples_to_take(turn->loop, test);
 	return run_burst(turn, burst, false);
 }
 
