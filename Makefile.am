@@ -40,6 +40,7 @@ completiondir = $(datadir)/bash-completion/completions
 completion_DATA = generated/completion/fi_loopnic
 systemdsystemunit_DATA = generated/loopnic.service
 bin_SCRIPTS = generated/fi_loopnic_vm
+pkglibexec_SCRIPTS = generated/slurm_health_check
 endif
 
 include fabtests/Makefile.include
@@ -47,7 +48,7 @@ include fabtests/Makefile.include
 dist_doc_DATA = NEWS.md README.md
 guidedir = $(docdir)/docs
 dist_guide_DATA = $(wildcard $(srcdir)/docs/*.md) docs/report.png
-CLEANFILES = $(completion_DATA) $(systemdsystemunit_DATA) $(bin_SCRIPTS)
+CLEANFILES = $(completion_DATA) $(systemdsystemunit_DATA) $(bin_SCRIPTS) $(pkglibexec_SCRIPTS)
 
 fill_in = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
 	$(SED) -e 's|[@]bindir@|$(bindir)|' -e 's|[@]vmdir@|$(vmdir)|' \
@@ -58,6 +59,9 @@ generated/completion/fi_loopnic: contrib/fi_loopnic.bash
 
 generated/loopnic.service: contrib/loopnic.service.in Makefile
 	$(fill_in)
+
+generated/slurm_health_check: contrib/slurm_health_check.in Makefile
+	$(fill_in) && chmod +x $@
 
 generated/fi_loopnic_vm: vm/fi_loopnic_vm Makefile
 	$(fill_in) && chmod +x $@

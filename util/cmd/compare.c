@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/cli.h"
+#include "base/system.h"
 #include "cmd/commands.h"
 #include "compare/compare.h"
 #include "model/snapshot.h"
@@ -11,9 +14,25 @@
 #include "store/fields.h"
 
 #define DEFAULT_TOLERANCE_PERCENT 10
+/* The most that fields_load() takes for each byte of its limit. */
+#define MEMORY_PER_BYTE 12
 
 static struct comparison comparison = { .tolerance_percent = DEFAULT_TOLERANCE_PERCENT };
 static const char *baseline_path, *page_path;
+
+/* All pairs of 256 ports make a report of nearly 1 GiB, so only the memory limits its size. */
+static json_t *load_report(const char *path, struct rig_text *error)
+{
+	static size_t limit;
+
+	if (!limit) {
+		size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize();
+		size_t room = (size_t)memory_room().bytes;
+
+		limit = MAX(REPORT_MAX_SIZE, MIN(installed, room) / MEMORY_PER_BYTE);
+	}
+	return fields_load(path, limit, error);
+}
 
 static bool is_same_file(const struct stat *file, const char *path)
 {
@@ -33,7 +52,7 @@ static void protect_reports(const char *option, const char *path, char **paths)
 
 	if (stat(path, &file) || !S_ISREG(file.st_mode))
 		return;
-	document = fields_load(path, REPORT_MAX_SIZE, &error);
+	document = load_report(path, &error);
 	is_report = json_object_get(document, "results") || is_same_file(&file, baseline_path);
 	json_decref(document);
 	for (; *paths && !is_report; paths++)
@@ -46,7 +65,7 @@ static void protect_reports(const char *option, const char *path, char **paths)
 static bool add_report(const char *path, bool is_baseline)
 {
 	struct rig_text error;
-	json_t *document = fields_load(path, REPORT_MAX_SIZE, &error);
+	json_t *document = load_report(path, &error);
 	bool added = document && comparison_add(&comparison, document, path, is_baseline, &error);
 
 	json_decref(document);
@@ -138,7 +157,7 @@ static bool parse_tolerance(const char *text)
 }
 
 static const struct cli_option options[] = {
-	{ "baseline", "FILE", "hold them against this report, not against their median",
+	{ "baseline", "FILE", "compare them with this report, not with their median",
 	  .parse = parse_baseline },
 	{ "tolerance", "PERCENT", "how far a rate or a latency may fall short (10)",
 	  .parse = parse_tolerance, .takes = "a percentage from 0 to 100, such as 5 or 2.5%" },
@@ -148,7 +167,7 @@ static const struct cli_option options[] = {
 
 const struct cli_command compare_command = {
 	.name = "compare",
-	.summary = "Set reports of test side by side, and name the loops that fall short",
+	.summary = "Compare reports of test, and name the hosts to drain",
 	.arguments = "FILE...",
 	.options = options,
 	.notes = "Each FILE is what test wrote with --json; - is standard input.\n"

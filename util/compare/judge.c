@@ -112,20 +112,18 @@ static bool is_expected(const struct comparison *comparison, const json_t *compa
 	return 2 * member_number(compared, "loops") > (double)json_array_size(comparison->loops);
 }
 
-/* A host's loops may be of different kinds, so each is held against the loop of its own name. */
+/* A host's loops may be of different kinds, so each is compared with the loop of its own name. */
 static double reference_for(const struct comparison *comparison, const json_t *loop,
 			    size_t case_index, enum metric metric)
 {
-	const json_t *compared = json_array_get(comparison->cases, case_index), *other;
+	const json_t *compared = json_array_get(comparison->cases, case_index);
+	const json_t *other =
+		json_object_get(comparison->baseline_by_name, member_text(loop, "loop"));
 	const json_t *result = compared_result(loop, case_index);
-	size_t index;
 
-	json_array_foreach(comparison->baseline_loops, index, other)
-		if (!*member_text(other, "failure") && compared_result(other, case_index) &&
-		    compared_are_timed_alike(compared_result(other, case_index), result) &&
-		    !strcmp(member_text(other, "loop"), member_text(loop, "loop")))
-			return number_or_unknown(compared_measure(other, case_index, metric),
-						 "value");
+	if (!*member_text(other, "failure") && compared_result(other, case_index) &&
+	    compared_are_timed_alike(compared_result(other, case_index), result))
+		return number_or_unknown(compared_measure(other, case_index, metric), "value");
 	if (!compared_are_timed_alike(compared, result))
 		return UNKNOWN;
 	return number_or_unknown(json_object_get(compared, metric_keys[metric]), "reference");
@@ -160,11 +158,13 @@ static double percent_of(double value, double reference, enum metric metric)
 	return value >= 0 && reference > 0 && isfinite(percent) ? percent : UNKNOWN;
 }
 
-/* Returns whether it falls short. */
-static bool judge_measure(struct comparison *comparison, const json_t *loop, size_t case_index,
-			  enum metric metric)
+/* Gives the measure its percentage. Returns how it falls short, or "". */
+static struct rig_text judge_measure(struct comparison *comparison, const json_t *loop,
+				     size_t case_index, enum metric metric, bool can_fall_short)
 {
-	json_t *measure = compared_measure(loop, case_index, metric), *shortfall, *reason;
+	json_t *measure = compared_measure(loop, case_index, metric), *shortfall;
+	json_t *compared = json_array_get(comparison->cases, case_index);
+	struct rig_text reason = { "" };
 	double value = number_or_unknown(measure, "value");
 	double reference = reference_for(comparison, loop, case_index, metric);
 	double percent = percent_of(value, reference, metric);
@@ -172,24 +172,25 @@ static bool judge_measure(struct comparison *comparison, const json_t *loop, siz
 	json_object_set_new(measure, "percent", known_or_null(percent));
 	json_object_set_new(measure, "shortfall", json_null());
 	if (percent < 0 || percent + ROUNDING >= 100 - comparison->tolerance_percent)
-		return false;
+		return reason;
 	/* The reference is taken to be as uncertain as the value. */
 	if (fabs(value - reference) <= 2 * member_number(measure, "margin"))
-		return false;
+		return reason;
 
-	shortfall = add_shortfall(comparison, loop, json_array_get(comparison->cases, case_index));
-	json_object_update_new(shortfall, json_pack("{s:s, s:f, s:f, s:f}", "metric",
-						    metric_keys[metric], "value", value,
-						    "reference", reference, "percent", percent));
-	reason = json_sprintf("%s %s against the %s's %s, %.1f%% short",
-			      metric == METRIC_RATE ? "rate" : "latency",
-			      compared_value_text(shortfall, "value", metric).text,
-			      comparison_standard(comparison->report),
-			      compared_value_text(shortfall, "reference", metric).text,
-			      100 - percent);
-	json_object_set(shortfall, "reason", reason);
-	json_object_set_new(measure, "shortfall", reason);
-	return true;
+	reason =
+		rig_format("%s %s against the %s's %s, %.1f%% short",
+			   metric == METRIC_RATE ? "rate" : "latency",
+			   metric_text(value, metric).text, comparison_standard(comparison->report),
+			   metric_text(reference, metric).text, 100 - percent);
+	if (can_fall_short) {
+		shortfall = add_shortfall(comparison, loop, compared);
+		json_object_update_new(shortfall, json_pack("{s:s, s:f, s:f, s:f, s:s}", "metric",
+							    metric_keys[metric], "value", value,
+							    "reference", reference, "percent",
+							    percent, "reason", reason.text));
+		json_object_set(measure, "shortfall", json_object_get(shortfall, "reason"));
+	}
+	return rig_format("%s: %s", result_case_text(compared).text, reason.text);
 }
 
 /* Without a baseline, a case that only this loop has is its own median, which shows nothing. */
@@ -199,14 +200,17 @@ static bool has_other_reference(const struct comparison *comparison, const json_
 	       member_number(compared, "loops") > 1 || json_array_size(comparison->loops) == 1;
 }
 
-static enum suite_outcome judge_loop(struct comparison *comparison, json_t *loop)
+/* Where a test could not tell, as on a busy host, a low rate shows no fault either. */
+static void judge_loop(struct comparison *comparison, json_t *loop, bool is_host_in_doubt)
 {
-	bool falls_short = *member_text(loop, "failure"), was_compared = false;
-	json_int_t cases_missing = 0, cases_unlike = 0;
+	const char *others = comparison_others(comparison->report);
+	enum suite_outcome outcome = member_outcome(loop);
+	bool can_fall_short = outcome != SUITE_UNDECIDED && !is_host_in_doubt, was_compared = false;
+	struct rig_text reason = { "" };
+	size_t cases_missing = 0, cases_unlike = 0, index;
 	const json_t *compared;
-	size_t index;
 
-	if (falls_short)
+	if (outcome == SUITE_FAILED)
 		add_shortfall(comparison, loop, NULL);
 	json_array_foreach(comparison->cases, index, compared) {
 		json_t *loops_short = json_object_get(compared, "loops_short");
@@ -216,46 +220,71 @@ static enum suite_outcome judge_loop(struct comparison *comparison, json_t *loop
 			cases_missing += is_expected(comparison, compared);
 			continue;
 		}
-		for (enum metric metric = 0; metric < METRICS; metric++)
-			is_short |= judge_measure(comparison, loop, index, metric);
+		for (enum metric metric = 0; metric < METRICS; metric++) {
+			struct rig_text how =
+				judge_measure(comparison, loop, index, metric, can_fall_short);
+
+			is_short |= *how.text && can_fall_short;
+			if (!*reason.text)
+				reason = how;
+		}
 		cases_unlike += !compared_are_timed_alike(compared_result(loop, index), compared) &&
 				reference_for(comparison, loop, index, METRIC_RATE) < 0;
 		was_compared |=
 			has_other_reference(comparison, compared) &&
 			member_is_number(compared_measure(loop, index, METRIC_RATE), "percent");
 		json_integer_set(loops_short, json_integer_value(loops_short) + is_short);
-		falls_short |= is_short;
 	}
-	json_object_set_new(loop, "cases_missing", json_integer(cases_missing));
-	json_object_set_new(loop, "cases_timed_otherwise", json_integer(cases_unlike));
-	if (falls_short)
-		return SUITE_FAILED;
-	return was_compared && !cases_unlike ? SUITE_PASSED : SUITE_UNDECIDED;
+	json_object_set_new(loop, "cases_missing", json_integer((json_int_t)cases_missing));
+	json_object_set_new(loop, "cases_timed_otherwise", json_integer((json_int_t)cases_unlike));
+
+	if (outcome != SUITE_PASSED)
+		return;
+	outcome = *reason.text && can_fall_short ? SUITE_FAILED : SUITE_UNDECIDED;
+	if (!*reason.text && cases_unlike)
+		reason = rig_format(
+			"it was not compared in %zu case%s: it and %s differ in checking "
+			"while timed. Run test with the same --verify and bounds.",
+			cases_unlike, plural(cases_unlike), others);
+	else if (!*reason.text && !was_compared)
+		reason = rig_format("it was not compared: it shares no case with %s.", others);
+	if (!*reason.text)
+		return;
+	compared_set_outcome(loop, outcome);
+	host_conclude_by_loop(compared_host(comparison->report, loop), loop, outcome, reason.text);
 }
 
-static void set_outcome(json_t *object, enum suite_outcome outcome)
+/* The loops from @first on that have its host. Returns the index after them. */
+static size_t judge_host(struct comparison *comparison, size_t first)
 {
-	json_object_set_new(object, "passed", json_boolean(outcome == SUITE_PASSED));
-	json_object_set_new(object, "outcome", json_string(suite_outcome_names[outcome]));
+	json_t *host = compared_host(comparison->report, json_array_get(comparison->loops, first));
+	bool is_in_doubt = *member_text(host, "outcome") && member_outcome(host) == SUITE_UNDECIDED;
+	size_t end = first;
+
+	for (json_t *loop; (loop = json_array_get(comparison->loops, end)) &&
+			   compared_host(comparison->report, loop) == host;
+	     end++)
+		judge_loop(comparison, loop, is_in_doubt);
+	host_conclude(host, SUITE_PASSED, "",
+		      rig_format("%zu loop%s passed, within the tolerance.", end - first,
+				 plural(end - first)));
+	return end;
 }
 
 enum suite_outcome comparison_judge(struct comparison *comparison)
 {
-	bool is_whole = json_array_size(comparison->loops) &&
-			!json_array_size(json_object_get(comparison->report, "unread"));
-	enum suite_outcome outcome = is_whole ? SUITE_PASSED : SUITE_UNDECIDED;
-	size_t lacking = comparison_find_missing_ports(comparison), index;
-	json_t *compared, *loop;
+	size_t loops = json_array_size(comparison->loops), index;
+	size_t lacking = comparison_find_missing_ports(comparison);
+	enum suite_outcome outcome = loops ? SUITE_PASSED : SUITE_UNDECIDED;
+	json_t *compared;
 
 	json_array_foreach(comparison->cases, index, compared)
 		describe_case(comparison, compared, index);
-	json_array_foreach(comparison->loops, index, loop) {
-		set_outcome(loop, judge_loop(comparison, loop));
-		outcome = suite_worse(outcome, member_outcome(loop));
-	}
-	if (lacking)
-		outcome = SUITE_FAILED;
-	set_outcome(comparison->report, outcome);
+	for (index = 0; index < loops;)
+		index = judge_host(comparison, index);
+	member_foreach(host, comparison->report, "hosts")
+		outcome = suite_worse(outcome, member_outcome(host));
+	compared_set_outcome(comparison->report, outcome);
 	comparison_add_notes(comparison, lacking);
 	return outcome;
 }

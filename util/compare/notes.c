@@ -8,11 +8,6 @@
 	json_array_append_new(json_object_get(report, "notes"), \
 			      text_json(rig_format(__VA_ARGS__).text))
 
-static const char *plural(size_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 /* Whether the loops ran the case with different queues. */
 static bool is_mixed(const struct comparison *comparison, size_t case_index)
 {
@@ -73,23 +68,39 @@ static void note_cases(const struct comparison *comparison)
 		     plural(mixed));
 }
 
-static void note_loop(const json_t *report, const json_t *loop)
+/* One note for each host, since its loops run the same cases. */
+static void note_missing_cases(const json_t *report)
 {
-	const char *others = comparison_has_baseline(report) ? "the baseline" : "the others";
-	size_t missing = (size_t)member_number(loop, "cases_missing");
-	size_t unlike = (size_t)member_number(loop, "cases_timed_otherwise");
+	const json_t *noted = NULL;
 
-	if (unlike)
-		note(report,
-		     "%.150s was not compared in %zu case%s: it and %s differ in checking while "
-		     "timed. Run test with the same --verify and bounds.",
-		     compared_loop_text(loop).text, unlike, plural(unlike), others);
-	else if (member_outcome(loop) == SUITE_UNDECIDED)
-		note(report, "%.240s was not compared: it shares no case with %s.",
-		     compared_loop_text(loop).text, others);
-	else if (missing && json_array_size(json_object_get(loop, "results")))
-		note(report, "%.240s lacks %zu case%s of %s.", compared_loop_text(loop).text,
-		     missing, plural(missing), others);
+	member_foreach(loop, report, "loops") {
+		size_t missing = (size_t)member_number(loop, "cases_missing");
+
+		if (!missing || *member_text(loop, "failure") ||
+		    compared_host(report, loop) == noted)
+			continue;
+		noted = compared_host(report, loop);
+		note(report, "%s lacks %zu case%s of %s.", compared_loop_text(loop).text, missing,
+		     plural(missing), comparison_others(report));
+	}
+}
+
+/* "1 drain, 199 pass" */
+static struct rig_text count_hosts(const json_t *report)
+{
+	struct rig_text text = { "" };
+
+	for (int i = 0; i < SUITE_OUTCOMES; i++) {
+		size_t count = 0;
+
+		member_foreach(host, report, "hosts")
+			count += member_outcome(host) == worst_first[i];
+		if (count)
+			rig_join(&text, ", ",
+				 rig_format("%zu %s", count, host_outcome_word(worst_first[i]))
+					 .text);
+	}
+	return text;
 }
 
 void comparison_add_notes(struct comparison *comparison, size_t lacking)
@@ -105,20 +116,20 @@ void comparison_add_notes(struct comparison *comparison, size_t lacking)
 				   lacking == 1 ? "s" : "");
 	json_array_foreach(comparison->baseline_loops, index, loop)
 		if (*member_text(loop, "failure"))
-			note(report, "The baseline's loop %.80s is no good standard: %.180s",
+			note(report, "The baseline's loop %s is no good standard: %s",
 			     member_text(loop, "loop"), member_text(loop, "failure"));
 	note_cases(comparison);
 	if (!comparison_has_baseline(report) && loops == 1)
 		note(report, "One loop is its own median. Give more reports, or a --baseline.");
-	json_array_foreach(comparison->loops, index, loop) {
-		note_loop(report, loop);
+	note_missing_cases(report);
+	json_array_foreach(comparison->loops, index, loop)
 		loops_short += member_outcome(loop) == SUITE_FAILED;
-	}
 	json_object_set_new(
 		report, "summary",
 		json_sprintf("%s%zu of %zu loop%s, in %zu report%s, fall%s short of the "
-			     "%s, with a tolerance of %g%%.",
+			     "%s, with a tolerance of %g%%. Hosts: %s.",
 			     ports.text, loops_short, loops, plural(loops), reports,
 			     plural(reports), loops_short == 1 ? "s" : "",
-			     comparison_standard(report), comparison->tolerance_percent));
+			     comparison_standard(report), comparison->tolerance_percent,
+			     count_hosts(report).text));
 }

@@ -31,7 +31,7 @@ struct reader {
 	const json_t *document;
 	const char *path;
 	char host[256], started[RIG_NAME_SIZE]; /* the first release has neither */
-	json_t *labels, *loops;
+	json_t *labels, *loops;			/* the second by name */
 	struct rig_text error;
 };
 
@@ -90,36 +90,44 @@ static json_t *of_both_ports(const json_t *source, const char *part, const char 
 	return text_json_or_null(a.text);
 }
 
-/* Keeps the first failure. @source is one of "loops", or the whole report. */
-static void fail_loop(json_t *loop, const json_t *source)
+static const char *first_reason(const json_t *source)
 {
-	const char *reason =
-		json_string_value(json_array_get(json_object_get(source, "reasons"), 0));
-	struct rig_text failure = rig_format("its test did not pass");
-
-	if (reason && *reason)
-		rig_join(&failure, ": ", rig_format("%.280s", reason).text);
-	if (!*member_text(loop, "failure"))
-		json_object_set_new(loop, "failure", text_json(failure.text));
+	return json_string_value(json_array_get(json_object_get(source, "reasons"), 0)) ?: "";
 }
 
-/* Adds the loop if it is new. NULL if there are too many. */
+static struct rig_text failure_text(const json_t *source, enum suite_outcome outcome)
+{
+	struct rig_text text = rig_format(outcome == SUITE_FAILED ? "its test did not pass"
+								  : "its test could not tell");
+
+	if (*first_reason(source))
+		rig_join(&text, ": ", first_reason(source));
+	return text;
+}
+
+/* Keeps the first failure. Until it is judged, a loop has the outcome of its own test. */
+static void fail_loop(json_t *loop, enum suite_outcome outcome, struct rig_text failure)
+{
+	if (*member_text(loop, "failure"))
+		return;
+	compared_set_outcome(loop, outcome);
+	json_object_set_new(loop, "failure", text_json(failure.text));
+}
+
+/* Adds the loop if it is new. @source is one of "loops", or the whole report. */
 static json_t *loop_named(struct reader *reader, char *name, const json_t *source)
 {
+	enum suite_outcome outcome = tested_outcome(source);
 	json_t *loop;
-	size_t index;
 
 	text_clean(name);
-	json_array_foreach(reader->loops, index, loop)
-		if (!strcmp(member_text(loop, "loop"), name))
-			return loop;
-	if (index == RIG_MAX_PORTS) {
-		refuse(reader, "there are more than %d loops", RIG_MAX_PORTS);
-		return NULL;
-	}
+	loop = json_object_get(reader->loops, name);
+	if (loop)
+		return loop;
 	/* clang-format off */
-	loop = json_pack("{s:o, s:o, s:o, s:O, s:o, s:o, s:o, s:o, s:n, s:[]}",
+	loop = json_pack("{s:o, s:I, s:o, s:o, s:O, s:o, s:o, s:o, s:o, s:n, s:n, s:[]}",
 			 "host", text_json_or_null(reader->host),
+			 "host_index", (json_int_t)json_array_size(reader->comparison->hosts),
 			 "loop", text_json_or_null(name),
 			 "file", text_json(reader->path),
 			 "labels", reader->labels,
@@ -127,11 +135,12 @@ static json_t *loop_named(struct reader *reader, char *name, const json_t *sourc
 			 "serial", of_both_ports(source, NULL, "serial"),
 			 "module_serial", of_both_ports(source, "module", "serial"),
 			 "firmware", of_both_ports(source, NULL, "firmware"),
-			 "failure", "results");
+			 "failure", "bad_port", "results");
 	/* clang-format on */
-	json_array_append_new(reader->loops, loop);
-	if (!member_is_true(source, "passed"))
-		fail_loop(loop, source);
+	json_object_set_new_nocheck(reader->loops, name, loop);
+	compared_set_outcome(loop, outcome);
+	if (outcome != SUITE_PASSED)
+		fail_loop(loop, outcome, failure_text(source, outcome));
 	return loop;
 }
 
@@ -193,7 +202,7 @@ static bool add_result(struct reader *reader, json_t *loop, const struct stored_
 			      COMPARISON_MAX_CASES);
 	if (compared_result(loop, index))
 		return refuse(
-			reader, "loop %s has the case %.100s twice", stored->loop,
+			reader, "loop %s has the case %s twice", stored->loop,
 			result_case_text(json_array_get(reader->comparison->cases, index)).text);
 	while (json_array_size(results) <= index)
 		json_array_append_new(results, json_null());
@@ -217,15 +226,16 @@ static bool read_result(struct reader *reader, const json_t *object)
 		return false;
 	if (latency && !json_is_null(latency) &&
 	    !fields_read(latency_fields, latency, &stored, &reader->error))
-		return refuse(reader, "latency_us: %.200s", reader->error.text);
+		return refuse(reader, "latency_us: %s", reader->error.text);
 	if (stored.size < 1)
 		return refuse(reader, "\"size\" must be 1 or more");
 
 	/* The first release names its loops in the results only. */
 	loop = loop_named(reader, stored.loop, reader->document);
-	if (loop && !stored.passed)
-		fail_loop(loop, reader->document);
-	return loop && (!is_chosen(reader->comparison, loop) || add_result(reader, loop, &stored));
+	/* Later releases weigh the cases themselves, since a check may be waived. */
+	if (!stored.passed && !json_object_get(reader->document, "outcome"))
+		fail_loop(loop, SUITE_FAILED, failure_text(reader->document, SUITE_FAILED));
+	return !is_chosen(reader->comparison, loop) || add_result(reader, loop, &stored);
 }
 
 static bool read_loop(struct reader *reader, const json_t *object)
@@ -246,7 +256,7 @@ static bool read_list(struct reader *reader, const char *key,
 		return refuse(reader, "\"%s\" must be a list", key);
 	json_array_foreach(list, index, object)
 		if (!read_item(reader, object))
-			return refuse(reader, "%s[%zu]: %.250s", key, index, reader->error.text);
+			return refuse(reader, "%s[%zu]: %s", key, index, reader->error.text);
 	return true;
 }
 
@@ -274,52 +284,73 @@ static bool read_report(struct reader *reader)
 	    !read_list(reader, "results", read_result))
 		return false;
 	/* A report in which nothing was run stands as one loop with no name. */
-	return json_array_size(reader->loops) ||
+	return json_object_size(reader->loops) ||
 	       loop_named(reader, (char[]){ "" }, reader->document);
 }
 
 static bool keep_chosen_loops(struct reader *reader, json_t *kept)
 {
 	const struct rig_loop_names *only = &reader->comparison->only_loop;
-	bool is_explained = member_is_true(reader->document, "passed");
-	size_t before = json_array_size(kept), index;
+	const char *name;
 	json_t *loop;
+	void *next;
 
-	json_array_foreach(reader->loops, index, loop)
-		is_explained |= *member_text(loop, "failure") != 0;
-	json_array_foreach(reader->loops, index, loop) {
-		/* If a report did not pass and blames no loop, as after Ctrl-C, none passed. */
-		if (!is_explained)
-			fail_loop(loop, reader->document);
-		if (!*member_text(loop, "failure") &&
-		    !json_array_size(json_object_get(loop, "results")))
-			json_object_set_new(loop, "failure", json_string("it has no results"));
+	json_object_foreach_safe(reader->loops, next, name, loop)
+	{
+		if (!json_array_size(json_object_get(loop, "results")))
+			fail_loop(loop, SUITE_FAILED, rig_format("it has no results"));
 		if (is_chosen(reader->comparison, loop))
 			json_array_append(kept, loop);
+		else
+			json_object_del(reader->loops, name);
 	}
-	return json_array_size(kept) > before ||
+	return json_object_size(reader->loops) ||
 	       refuse(reader, "it has no loop of the RDMA devices %s and %s", only->name[0],
 		      only->name[1]);
+}
+
+/* What its own test says. A port makes the best reason, then a loop, then the report. */
+static void add_host(struct reader *reader)
+{
+	struct comparison *comparison = reader->comparison;
+	json_t *host = comparison_add_host(comparison, reader->host, reader->path, reader->labels);
+	enum suite_outcome outcome = tested_outcome(reader->document);
+	const char *name;
+	json_t *loop;
+
+	comparison_add_ports(comparison, reader->document, host, reader->loops);
+	json_object_foreach(reader->loops, name, loop)
+		if (*member_text(loop, "failure"))
+			host_conclude_by_loop(host, loop, member_outcome(loop),
+					      member_text(loop, "failure"));
+	/* With --ports, other loops may be why the report did not pass. */
+	if (*comparison->only_loop.name[0])
+		outcome = member_is_true(reader->document, "interrupted") ? SUITE_UNDECIDED
+									  : SUITE_PASSED;
+	if (outcome != SUITE_PASSED)
+		host_conclude(host, outcome, "", failure_text(reader->document, outcome));
 }
 
 bool comparison_add(struct comparison *comparison, const json_t *document, const char *path,
 		    bool is_baseline, struct rig_text *error)
 {
 	struct reader reader = { comparison, document, path, .labels = json_object(),
-				 .loops = json_array() };
+				 .loops = json_object() };
 	json_t *kept = is_baseline ? comparison->baseline_loops : comparison->loops;
 	json_t *reports = json_object_get(comparison->report, "reports");
 	size_t known_cases = json_array_size(comparison->cases);
 	bool is_added = read_report(&reader) && keep_chosen_loops(&reader, kept);
 
-	if (!is_added)
+	if (!is_added) {
 		forget_cases_from(comparison, known_cases);
-	else if (is_baseline)
+	} else if (is_baseline) {
 		json_object_set_new(comparison->report, "baseline", text_json(path));
-	else
+		comparison->baseline_by_name = json_incref(reader.loops);
+		comparison_add_ports(comparison, document, NULL, reader.loops);
+	} else {
 		json_integer_set(reports, json_integer_value(reports) + 1);
-	if (is_added)
-		comparison_add_ports(comparison, document, path, is_baseline);
+		add_host(&reader);
+	}
 	json_decref(reader.labels);
 	json_decref(reader.loops);
 	*error = reader.error;
@@ -327,26 +358,21 @@ bool comparison_add(struct comparison *comparison, const json_t *document, const
 	return is_added;
 }
 
-void comparison_add_unread(struct comparison *comparison, const char *path, struct rig_text reason)
-{
-	json_array_append_new(
-		json_object_get(comparison->report, "unread"),
-		json_pack("{s:o, s:o}", "file", text_json(path), "reason", text_json(reason.text)));
-}
-
 void comparison_begin(struct comparison *comparison)
 {
+	comparison->hosts = json_array();
 	comparison->loops = json_array();
 	comparison->cases = json_array();
 	comparison->baseline_loops = json_array();
 	comparison->case_indexes = json_object();
 	comparison->inventories = json_array();
 	/* clang-format off */
-	comparison->report = json_pack("{s:b, s:n, s:n, s:n, s:f, s:i, s:[], s:[], s:[], s:[], s:o, s:o, s:[]}",
+	comparison->report = json_pack("{s:b, s:n, s:n, s:n, s:f, s:i, s:o, s:[], s:[], s:[], s:[], s:o, s:o, s:[]}",
 				       "passed", false,
 				       "outcome", "summary", "baseline",
 				       "tolerance_percent", comparison->tolerance_percent,
 				       "reports", 0,
+				       "hosts", comparison->hosts,
 				       "shortfalls", "ports", "unread", "notes",
 				       "loops", comparison->loops,
 				       "cases", comparison->cases,
@@ -358,6 +384,7 @@ void comparison_free(struct comparison *comparison)
 {
 	json_decref(comparison->report);
 	json_decref(comparison->baseline_loops);
+	json_decref(comparison->baseline_by_name);
 	json_decref(comparison->case_indexes);
 	json_decref(comparison->inventories);
 }

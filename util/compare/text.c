@@ -62,10 +62,37 @@ static void print_side_by_side(const json_t *report, FILE *out)
 	table_print(table, out);
 }
 
+static void print_hosts(const json_t *report, FILE *out)
+{
+	for (int i = 0; i < SUITE_OUTCOMES; i++)
+		member_foreach(host, report, "hosts")
+			if (member_outcome(host) == worst_first[i])
+				fprintf(out, "%-11s  %s: %s\n", host_outcome_word(worst_first[i]),
+					compared_loop_text(host).text, member_text(host, "reason"));
+	fputc('\n', out);
+}
+
+static void print_shortfalls(const json_t *report, const json_t *loop, FILE *out)
+{
+	struct rig_text name = compared_loop_text(loop);
+
+	if (*member_text(loop, "failure"))
+		fprintf(out, "%s: %s\n", name.text, member_text(loop, "failure"));
+	member_foreach(compared, report, "cases") {
+		for (enum metric metric = 0; metric < METRICS; metric++) {
+			const char *why =
+				compared_shortfall(compared_result(loop, compared_index), metric);
+
+			if (*why)
+				fprintf(out, "%s: %s: %s\n", name.text,
+					result_case_text(compared).text, why);
+		}
+	}
+}
+
 void comparison_print(const json_t *report, FILE *out)
 {
-	size_t unread = json_array_size(json_object_get(report, "unread"));
-
+	print_hosts(report, out);
 	if (comparison_has_baseline(report))
 		fprintf(out, "baseline = %s\n", member_text(report, "baseline"));
 	if (json_array_size(json_object_get(report, "cases"))) {
@@ -75,17 +102,12 @@ void comparison_print(const json_t *report, FILE *out)
 			print_spread(report, out);
 		fputc('\n', out);
 	}
-	member_foreach(shortfall, report, "shortfalls") {
-		fprintf(out, "%s: ", compared_loop_text(shortfall).text);
-		if (member_is_number(shortfall, "size"))
-			fprintf(out, "%s: ", result_case_text(shortfall).text);
-		fprintf(out, "%s\n", member_text(shortfall, "reason"));
-	}
+	member_foreach(loop, report, "loops")
+		if (compared_needs_details(loop))
+			print_shortfalls(report, loop, out);
 	member_foreach(port, report, "ports")
-		fprintf(out, "port: %s\n", compared_port_text(port).text);
+		fprintf(out, "port: %s\n", compared_port_text(report, port).text);
 	member_foreach(note, report, "notes")
 		fprintf(out, "note: %s\n", json_string_value(note));
-	if (unread)
-		fprintf(out, "%zu of the files could not be read.\n", unread);
 	fprintf(out, "%s: %s\n", outcome_text(report, out).text, member_text(report, "summary"));
 }

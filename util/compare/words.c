@@ -9,6 +9,23 @@ const char *comparison_standard(const json_t *report)
 	return comparison_has_baseline(report) ? "baseline" : "median";
 }
 
+const char *comparison_others(const json_t *report)
+{
+	return comparison_has_baseline(report) ? "the baseline" : "the others";
+}
+
+const enum suite_outcome worst_first[SUITE_OUTCOMES] = { SUITE_FAILED, SUITE_UNDECIDED,
+							 SUITE_PASSED };
+
+const char *host_outcome_word(enum suite_outcome outcome)
+{
+	static const char *const words[SUITE_OUTCOMES] = {
+		[SUITE_FAILED] = "drain", [SUITE_UNDECIDED] = "cannot tell", [SUITE_PASSED] = "pass"
+	};
+
+	return words[outcome];
+}
+
 /* The end of a long path tells more than its start. */
 static struct rig_text short_path(const char *path)
 {
@@ -33,10 +50,15 @@ struct rig_text compared_loop_text(const json_t *loop)
 	return text;
 }
 
+struct rig_text metric_text(double value, enum metric metric)
+{
+	return metric == METRIC_RATE ? units_rate_text(value) : units_time_text(value / 1e6);
+}
+
 struct rig_text compared_value_text(const json_t *object, const char *key, enum metric metric)
 {
-	return metric == METRIC_RATE ? member_rate_text(object, key)
-				     : member_microseconds_text(object, key);
+	return member_is_number(object, key) ? metric_text(member_number(object, key), metric)
+					     : (struct rig_text){ "" };
 }
 
 struct libscols_table *comparison_cases_table(const json_t *report)
@@ -65,10 +87,14 @@ struct libscols_table *comparison_cases_table(const json_t *report)
 	return table;
 }
 
-struct rig_text compared_port_text(const json_t *port)
+struct rig_text compared_port_text(const json_t *report, const json_t *port)
 {
-	return rig_format("%.64s %.64s is %s. %.180s",
-			  member_text(port, *member_text(port, "host") ? "host" : "file"),
-			  member_text(port, "name"), member_text(port, "health"),
-			  member_text(port, "reason"));
+	struct rig_text text = rig_format(
+		"%s %s is %s.", member_text(port, *member_text(port, "host") ? "host" : "file"),
+		member_text(port, "name"), member_text(port, "health"));
+
+	if (strcmp(member_text(compared_host(report, port), "port"), member_text(port, "name")) !=
+	    0)
+		rig_join(&text, " ", member_text(port, "reason"));
+	return text;
 }

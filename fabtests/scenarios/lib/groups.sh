@@ -90,9 +90,9 @@ break_link() {
 # fault or none. It comes before `up`, before the check, or in the check's first round.
 random_faults() {
 	local -A tally=()
-	local seed ports victim fault way moment names others n words guide healths job
+	local seed ports victim fault way moment names list others n words guide healths job
 	mapfile -t guide < <("$SCENARIOS/../code_blocks" sh docs/health-check.md)
-	[[ ${#guide[@]} == 2 && ${guide[0]} == *' up --ports '* ]] || fail "the guide has other commands"
+	[[ ${guide[0]} == *' up --ports '* && ${guide[1]} == *' test --ports '* ]] || fail "the guide has other commands"
 	for ((seed = $2; seed < $2 + $1; seed++)); do
 		RANDOM=$seed ports=$((RANDOM % 6 + 3)) victim=$((RANDOM % ports)) names=() others=()
 		pick fault none 'loss 2%' 'loss 100%' 'duplicate 2%' 'corrupt 2%' 'corrupt-payload 5%' unplug unplug one-way flap flap
@@ -105,9 +105,10 @@ random_faults() {
 			names+=("$SOFT$n")
 			[[ $n == "$victim" && $fault != none ]] || others+=("$n")
 		done
+		list=$(IFS=, && echo "${names[*]}")
 
 		[ "$moment" != boot ] || break_link $victim "$fault" "$way" "$seed"
-		read -ra words <<<"${guide[0]% *} $(IFS=, && echo "${names[*]}")"
+		read -ra words <<<"${guide[0]/mlx5_*,mlx5_3/$list}"
 		QUIET=1 exits "$([ "$moment" = boot ] && echo 1 || echo 0)" "${words[@]}"
 		[ "$moment" != before ] || break_link $victim "$fault" "$way" "$seed"
 		watch_links
@@ -117,7 +118,7 @@ random_faults() {
 			job=$!
 		fi
 		rm -f health.json
-		read -ra words <<<"${guide[1]}"
+		read -ra words <<<"${guide[1]/mlx5_*,mlx5_3/$list}"
 		QUIET=1 PROGRAM_LIMIT=300 attempt "${words[@]}"
 		[ "$moment" != during ] || wait "$job"
 

@@ -29,7 +29,7 @@ run_examples() {
 }
 
 # The last one leaves addresses on the ports. fabtests/guide runs the commands that start rigs.
-for page in README.md docs/{hardware,programs,mpi,fleet,stock-tools}.md; do with_perftest run_page "$page"; done
+for page in README.md docs/{hardware,programs,mpi,stock-tools}.md; do with_perftest run_page "$page"; done
 with_perftest run_examples fi_loopnic.1 fi_loopnic-{list,up,doctor,snapshot,run,calibrate,test,down}.1
 run_examples fi_loopnic-judge.1
 run_examples fi_loopnic-compare.1
