@@ -13,7 +13,7 @@ contains out "0 of 2 loops"
 exits 1 fi_loopnic compare --baseline old.json fine.json slow.json --json=result --html page.html
 contains out '^slow rxe0,rxe1 .slow.json.: write a_to_b 64 B: rate .* 50.0% short'
 json '.passed == false and [.shortfalls[] | .host, .loop, .op, .size] == ["slow", "rxe0,rxe1", "write", 64]' result
-[[ $(xmllint --html --xpath 'string(//table)' page.html 2>/dev/null) == *slow*rxe0,rxe1*'write a_to_b 64 B'* ]]
+[[ $(xmllint --html --xpath 'string(//table)' page.html 2>/dev/null) == *drain*slow*rxe0,rxe1*'write a_to_b 64 B'* ]]
 
 gojq '.ports = [{name: "rxe\(range(4))"}]' fine.json >four.json
 gojq 'del(.ports[3])' four.json >three.json
@@ -32,6 +32,11 @@ contains err 'result: .* not what fi_loopnic test'
 contains out '^slow rxe0,rxe1'
 exits 2 fi_loopnic compare --baseline old.json dead.json fine.json
 contains out '^CANNOT TELL: 0 of 2 loops'
+contains out '^cannot tell  dead.json: .*it is empty'
+
+gojq '.results = [.results[0] + { loop: "a\(range(40)),b\(range(25))" }]' fine.json >many.json
+exits 0 fi_loopnic compare many.json --json
+json '[.hosts[] | .host, .outcome] == ["fine", "passed"] and (.loops | length) == 1000' out
 
 gojq '.host = "a\u009b\u202eb"' old.json >odd.json
 exits 0 fi_loopnic compare --baseline old.json odd.json

@@ -71,7 +71,7 @@ static void add(json_t *report, bool is_baseline)
 
 static char *written(void (*write)(const json_t *report, FILE *out))
 {
-	static char text[1 << 16];
+	static char text[1 << 18];
 	FILE *out = fmemopen(text, sizeof(text), "w");
 
 	write(comparison.report, out);
@@ -221,7 +221,7 @@ START_TEST(an_interrupted_or_empty_report_never_holds)
 	}
 	add(report, false);
 	add(report_of("other", 90), false);
-	assert_outcome(100, SUITE_FAILED, 1, words[_i]);
+	assert_outcome(100, SUITE_FAILED, _i > 0, words[_i]);
 }
 END_TEST
 
@@ -236,7 +236,7 @@ START_TEST(missing_cases_are_said_and_none_in_common_is_no_pass)
 	if (_i >= 2)
 		add(report_of("third", 90), false);
 	assert_outcome(10, _i % 2 ? SUITE_UNDECIDED : SUITE_PASSED, 0,
-		       _i % 2 ? "node nic0,nic1 (r.json) was not compared"
+		       _i % 2 ? "cannot tell  node (r.json): nic0,nic1: it was not compared"
 			      : "node nic0,nic1 (r.json) lacks 1 case");
 }
 END_TEST
@@ -265,8 +265,8 @@ START_TEST(a_rate_with_checking_is_never_set_against_one_without)
 	add(_i ? checked_report_of("golden", 40) : report_of("golden", 90), true);
 	add(_i ? report_of("node", 45) : checked_report_of("node", 40), false);
 	assert_outcome(10, SUITE_UNDECIDED, 0,
-		       "node nic0,nic1 (r.json) was not compared in 1 case: it and the baseline "
-		       "differ in checking");
+		       "node (r.json): nic0,nic1: it was not compared in 1 case: it and the "
+		       "baseline differ in checking");
 }
 END_TEST
 
@@ -410,8 +410,125 @@ START_TEST(names_stay_text_on_the_page_and_the_terminal)
 }
 END_TEST
 
+static void set_outcome(json_t *object, enum suite_outcome outcome, const char *reason)
+{
+	compared_set_outcome(object, outcome);
+	json_object_set_new(object, "reasons", json_pack("[s]", reason));
+}
+
+static json_t *part_at(const json_t *report, const char *list, size_t index)
+{
+	return json_array_get(json_object_get(report, list), index);
+}
+
+/* All pairs of so many good ports. */
+static json_t *switch_report_of(const char *host, int ports)
+{
+	json_t *report = json_pack("{s:s, s:b, s:s, s:[], s:[], s:[]}", "host", host, "passed",
+				   true, "outcome", "passed", "ports", "loops", "results");
+
+	for (int a = 0; a < ports; a++) {
+		json_array_append_new(json_object_get(report, "ports"),
+				      json_pack("{s:o, s:s}", "name", json_sprintf("nic%d", a),
+						"health", "good"));
+		for (int b = a + 1; b < ports; b++)
+			add_loop(report, rig_format("nic%d,nic%d", a, b).text, true, 90);
+	}
+	return report;
+}
+
+static size_t count_in(const char *text, const char *words)
+{
+	size_t count = 0;
+
+	for (; (text = strstr(text, words)); text++)
+		count++;
+	return count;
+}
+
+START_TEST(the_hosts_come_first_and_the_worst_of_them_first)
+{
+	json_t *busy = report_of("busy", 90);
+	const char *page;
+
+	set_outcome(busy, SUITE_UNDECIDED, "Another process used nic0.");
+	add(report_of("fine", 90), false);
+	add(busy, false);
+	add(report_of("slow", 45), false);
+	comparison.tolerance_percent = 10;
+	ck_assert_int_eq(comparison_judge(&comparison), SUITE_FAILED);
+	ck_assert_str_eq(
+		strtok(written(comparison_print), "\n"),
+		"drain        slow (r.json): nic0,nic1: write a_to_b 64 KiB: rate 45 Gb/s against "
+		"the median's 90 Gb/s, 50.0% short");
+	ck_assert_str_eq(
+		strtok(NULL, "\n"),
+		"cannot tell  busy (r.json): its test could not tell: Another process used nic0.");
+	ck_assert_str_eq(strtok(NULL, "\n"),
+			 "pass         fine (r.json): 1 loop passed, within the tolerance.");
+	page = strstr(written(comparison_write_page), "<h2>");
+	ck_assert_ptr_eq(page, strstr(page, "<h2>Hosts"));
+	for (const char *const *words = (const char *[]){ ">drain<", "slow", ">cannot tell<",
+							  "busy", ">pass<", "fine", "<h2>", NULL };
+	     *words; words++)
+		ck_assert_ptr_nonnull(page = strstr(page, *words));
+	end();
+}
+END_TEST
+
+/* The port either sat out, or failed with each of its seven partners. */
+START_TEST(a_dead_port_is_said_once_and_spares_the_other_loops)
+{
+	static const char reason[] = "It has no link.";
+	json_t *report = switch_report_of("node", 8);
+
+	set_outcome(report, SUITE_FAILED, reason);
+	set_outcome(part_at(report, "ports", 0), SUITE_FAILED, reason);
+	json_object_set_new(part_at(report, "ports", 0), "health", json_string("bad"));
+	for (size_t i = 0; _i && i < 7; i++)
+		set_outcome(part_at(report, "loops", i), SUITE_FAILED, reason);
+	add(report, false);
+	comparison_judge(&comparison);
+	ck_assert_uint_eq(count_loops_short(), _i ? 7 : 0);
+	ck_assert_str_eq(member_text(part_at(comparison.report, "hosts", 0), "port"), "nic0");
+	ck_assert_uint_eq(count_in(written(comparison_print), reason), 1);
+	ck_assert_uint_eq(count_in(written(comparison_write_page), reason), 1);
+	ck_assert_ptr_nonnull(strstr(written(comparison_print),
+				     "drain        node (r.json): nic0 is bad. It has no link.\n"));
+	end();
+}
+END_TEST
+
+START_TEST(a_vanished_device_is_the_hosts_reason)
+{
+	add(switch_report_of("one", 4), false);
+	add(switch_report_of("two", 4), false);
+	add(switch_report_of("node", 3), false);
+	assert_outcome(10, SUITE_FAILED, 0, "drain        node (r.json): nic3 is missing.");
+}
+END_TEST
+
+/* Its rate is low, a loop is in doubt as well, or nothing was run at all. */
+START_TEST(a_test_that_could_not_tell_drains_no_host)
+{
+	json_t *report = _i < 2 ? report_of("busy", 10) : switch_report_of("busy", 0);
+
+	set_outcome(report, SUITE_UNDECIDED, "Another process used nic0.");
+	if (_i == 1)
+		set_outcome(part_at(report, "loops", 0), SUITE_UNDECIDED,
+			    "Another process used nic0.");
+	add(report_of("golden", 90), true);
+	add(report, false);
+	assert_outcome(10, SUITE_UNDECIDED, 0, "could not tell: Another process used nic0.");
+}
+END_TEST
+
 UNIT_GROUP(comparison)
 {
+	tcase_add_test(tests, the_hosts_come_first_and_the_worst_of_them_first);
+	tcase_add_loop_test(tests, a_dead_port_is_said_once_and_spares_the_other_loops, 0, 2);
+	tcase_add_test(tests, a_vanished_device_is_the_hosts_reason);
+	tcase_add_loop_test(tests, a_test_that_could_not_tell_drains_no_host, 0, 3);
 	tcase_add_test(tests, a_fleets_slow_loops_are_named_and_no_others);
 	tcase_add_test(tests, the_tolerance_is_the_most_that_holds);
 	tcase_add_loop_test(tests, a_latency_falls_short_unless_it_is_not_known, 0, 2);

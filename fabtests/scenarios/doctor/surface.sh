@@ -28,7 +28,7 @@ report() { fi_loopnic "$@" >report.json 2>/dev/null || true; }
 diff <(grep '^key ' "$SCENARIOS/doctor/surface.txt") surface || fail "the surface has changed"
 
 # A key's type follows it in brackets, or follows the list of keys that it is in.
-sed -E 's/\\f[BP]|^\.BR |"//g' "$top/man/fi_loopnic-files.5" | grep -oE '[a-z0-9_]+(( *, *| and )[a-z0-9_]+)* +\([a-z]+\)' |
+sed -E 's/\\f[BP]|^\.BR |"//g' "$top"/man/fi_loopnic-{files.5,compare.1} | grep -oE '[a-z0-9_]+(( *, *| and )[a-z0-9_]+)* +\([a-z]+\)' |
 	tr -d ',()' | awk '{ for (i = 1; i < NF; i++) print $i, $NF }' | LC_ALL=C sort -u >documented
 wrong=$(LC_ALL=C sort -u types | LC_ALL=C comm -23 - documented)
 [ -z "$wrong" ] || fail "the manual lacks these keys, or gives another type: $wrong"

@@ -11,7 +11,7 @@ rig rxe 4
 # The guide's blocks, for this node, its devices and this installation. Long runs are cut short.
 guide() {
 	"$SCENARIOS/../code_blocks" "$1" docs/health-check.md |
-		sed "s/mlx5_/rxe/g; s/\[01-64\]/01/; s/--duration 10m/--duration 2s/; s|=/usr/|=$PREFIX/|"
+		sed "s/mlx5_/rxe/g; s/\[01-64\]/01/; s/--duration 10m/--duration 2s/; s|=/usr/libexec/loopnic/|=$PWD/|"
 }
 node_is() { [ "$(sinfo --noheader --format %T)" = "$1" ]; }
 no_jobs() { [ -z "$(squeue --noheader)" ]; }
@@ -31,6 +31,8 @@ stop_slurm() {
 mkdir -p /run/munge
 for folder in /etc/slurm /etc/default /run/munge; do mount -t tmpfs -o mode=755 none $folder; done
 trap stop_slurm EXIT
+sed "s|@bindir@|$PREFIX/bin|" "$SCENARIOS/../../contrib/slurm_health_check.in" >slurm_health_check
+chmod +x slurm_health_check
 guide cfg >/etc/default/loopnic-slurm
 mkdir state spool
 cat >/etc/slurm/slurm.conf <<-END
