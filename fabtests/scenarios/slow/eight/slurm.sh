@@ -25,7 +25,8 @@ drained_for() {
 
 daemons=()
 stop_slurm() {
-	kill "${daemons[@]}"
+	(($? == 0)) || tail -n 20 ./*.log || true
+	kill "${daemons[@]}" || true
 	umount --lazy /etc/slurm /etc/default /run/munge
 }
 mkdir -p /run/munge
@@ -34,6 +35,8 @@ trap stop_slurm EXIT
 sed "s|@bindir@|$PREFIX/bin|" "$SCENARIOS/../../contrib/slurm_health_check.in" >slurm_health_check
 chmod +x slurm_health_check
 guide cfg >/etc/default/loopnic-slurm
+# Slurm resolves names with AI_ADDRCONFIG, which needs an IPv4 address besides 127.0.0.1.
+ip addr add 192.0.2.1/32 dev lo
 mkdir state spool
 cat >/etc/slurm/slurm.conf <<-END
 	ClusterName=rig
