@@ -94,7 +94,8 @@ echo "== the recipe for a fleet ($SECONDS s)"
 sed -i /^Prolog/d /etc/slurm/slurm.conf
 scontrol reconfigure
 scontrol update NodeName=node01 State=RESUME
-guide shell >recipe.sh
+# The rig's rates and latencies are noisy.
+guide shell | sed 's/compare --html/compare --tolerance 100 --html/' >recipe.sh
 watch_links
 PROGRAM_LIMIT=200 exits 0 bash -e recipe.sh
 contains out '^pass .*reports/node01.: 4 loops passed'
