@@ -45,6 +45,7 @@ cat >/etc/slurm/slurm.conf <<-END
 	SlurmdSpoolDir=$PWD/spool
 	ProctrackType=proctrack/linuxproc
 	SelectType=select/cons_tres
+	SelectTypeParameters=CR_CPU
 	SchedulerParameters=batch_sched_delay=0
 	SlurmdParameters=config_overrides
 	MessageTimeout=60
@@ -53,6 +54,8 @@ cat >/etc/slurm/slurm.conf <<-END
 	PartitionName=all Nodes=node01 Default=yes
 END
 guide ini | grep ^Prolog >>/etc/slurm/slurm.conf
+# The guest mounts no control groups, and this plugin starts without them.
+echo CgroupPlugin=cgroup/v1 >/etc/slurm/cgroup.conf
 
 mungekey --create --keyfile munge.key
 munged --foreground --force --key-file munge.key --seed-file munge.seed &>munged.log &
