@@ -7,11 +7,12 @@ need slurmctld slurmctld
 need slurmd slurmd
 need srun slurm-client
 rig rxe 4
+node=$(hostname -s)
 
 # The guide's blocks, for this node, its devices and this installation. Long runs are cut short.
 guide() {
 	"$SCENARIOS/../code_blocks" "$1" docs/health-check.md |
-		sed "s/mlx5_/rxe/g; s/\[01-64\]/01/; s/--duration 10m/--duration 2s/; s|=/usr/libexec/loopnic/|=$PWD/|"
+		sed "s/mlx5_/rxe/g; s/node\[01-64\]\|node01/$node/; s/--duration 10m/--duration 2s/; s|=/usr/libexec/loopnic/|=$PWD/|"
 }
 node_is() { [ "$(sinfo --noheader --format %T)" = "$1" ]; }
 no_jobs() { [ -z "$(squeue --noheader)" ]; }
@@ -40,7 +41,7 @@ ip addr add 192.0.2.1/32 dev lo
 mkdir state spool
 cat >/etc/slurm/slurm.conf <<-END
 	ClusterName=rig
-	SlurmctldHost=$(hostname -s)(127.0.0.1)
+	SlurmctldHost=$node(127.0.0.1)
 	StateSaveLocation=$PWD/state
 	SlurmdSpoolDir=$PWD/spool
 	ProctrackType=proctrack/linuxproc
@@ -50,8 +51,8 @@ cat >/etc/slurm/slurm.conf <<-END
 	SlurmdParameters=config_overrides
 	MessageTimeout=60
 	MailProg=/bin/true
-	NodeName=node01 NodeAddr=127.0.0.1 CPUs=2
-	PartitionName=all Nodes=node01 Default=yes
+	NodeName=$node NodeAddr=127.0.0.1 CPUs=2
+	PartitionName=all Nodes=$node Default=yes
 END
 guide ini | grep ^Prolog >>/etc/slurm/slurm.conf
 # The guest mounts no control groups, and this plugin starts without them.
@@ -63,7 +64,7 @@ daemons+=($!)
 wait_until test -S /run/munge/munge.socket.2
 slurmctld -D &>slurmctld.log &
 daemons+=($!)
-slurmd -D -N node01 &>slurmd.log &
+slurmd -D &>slurmd.log &
 daemons+=($!)
 wait_until node_is idle
 
@@ -73,6 +74,8 @@ first=$(submit 'touch started; sleep 600')
 wait_until test -e started
 links_carried $((2 * MIB)) 0 1 2 3
 node_is mixed
+# With lost packets, large messages would take the emulated guest up to the script's timeout.
+sed -i s/1MiB/4k/ /etc/default/loopnic-slurm
 
 echo "== a busy node is left alone, even with a bad port ($SECONDS s)"
 cable impair eth2 --loss 2% --only rdma --direction out
@@ -96,12 +99,12 @@ cable repair eth2
 echo "== the recipe for a fleet ($SECONDS s)"
 sed -i /^Prolog/d /etc/slurm/slurm.conf
 scontrol reconfigure
-scontrol update NodeName=node01 State=RESUME
+scontrol update NodeName="$node" State=RESUME
 # The rig's rates and latencies are noisy.
 guide shell | sed 's/compare --html/compare --tolerance 100 --html/' >recipe.sh
 watch_links
 PROGRAM_LIMIT=200 exits 0 bash -e recipe.sh
-contains out '^pass .*reports/node01.: 4 loops passed'
+contains out "^pass .*reports/$node.: 4 loops passed"
 contains fleet.html '1 host passed'
 links_carried $((2 * MIB)) 0 1 2 3
 wait_until no_jobs
@@ -113,7 +116,7 @@ guide ini | grep ^HealthCheck >>/etc/slurm/slurm.conf
 # slurmd runs the check when it starts.
 kill "${daemons[2]}"
 wait "${daemons[2]}"
-slurmd -D -N node01 &>>slurmd.log &
+slurmd -D &>>slurmd.log &
 daemons[2]=$!
 drained_for rxe1
 links_carried 65536 0 2 3
