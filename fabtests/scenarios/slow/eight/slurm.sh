@@ -74,8 +74,8 @@ first=$(submit 'touch started; sleep 600')
 wait_until test -e started
 links_carried $((2 * MIB)) 0 1 2 3
 node_is mixed
-# With lost packets, large messages would take the emulated guest up to the script's timeout.
-sed -i s/1MiB/4k/ /etc/default/loopnic-slurm
+# With lost packets, the guide's sizes and bound take the emulated guest to the script's timeout.
+sed -i 's/1MiB --min-efficiency 90%/4k --direction a_to_b/' /etc/default/loopnic-slurm
 
 echo "== a busy node is left alone, even with a bad port ($SECONDS s)"
 cable impair eth2 --loss 2% --only rdma --direction out
