@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <infiniband/verbs.h>
 
-#include "model/note.h"
+#include "model/record.h"
 #include "model/tally.h"
 
 #define PRELOAD_EXPORT __attribute__((visibility("default")))
@@ -25,28 +25,28 @@ bool preload_is_code_of(const void *address, const char *library);
 #define REAL_CM(name) PRELOAD_REAL("librdmacm", name, "RDMACM_1.0")
 
 /* NULL if it cannot be mapped. Call it with cancellation off. */
-struct rig_note_ring *preload_ring(void);
-/* notes.c: none of these changes errno, or is a cancellation point. */
-const char *preload_notes_path(void);
+struct record_ring *preload_ring(void);
+/* records.c: none of these changes errno, or is a cancellation point. */
+const char *preload_records_path(void);
 /* @context may be NULL. */
-struct rig_note preload_note(enum rig_note_kind kind, const struct ibv_context *context);
-void preload_send(const struct rig_note *note);
+struct record preload_record(enum record_kind kind, const struct ibv_context *context);
+void preload_send(const struct record *record);
 /* Around a call that makes a PD or a QP. */
-struct rig_device_tally *preload_tally_begin(const struct ibv_context *context);
-void preload_tally_end(struct rig_device_tally *device, enum rig_tallied kind, bool is_made);
-/* Something could not be noted, so the record is not complete. */
+struct device_tally *preload_tally_begin(const struct ibv_context *context);
+void preload_tally_end(struct device_tally *device, enum tally_kind kind, bool is_made);
+/* Something could not be recorded, so the record is not complete. */
 void preload_lose(void);
-void preload_note_hidden(const struct ibv_context *context);
+void preload_record_hidden(const struct ibv_context *context);
 /* Fills in the two GIDs and the LID that @attr gives. */
-void preload_describe_path(struct rig_note *note, struct ibv_context *context,
+void preload_describe_path(struct record *record, struct ibv_context *context,
 			   const struct ibv_ah_attr *attr);
 
 /* qps.c: the process's QPs. Each of these leaves errno as it is. */
 void preload_qp_made(struct ibv_qp *qp, const void *caller);
-void preload_qp_set_role(struct ibv_qp *qp, enum rig_cm_role role);
+void preload_qp_set_role(struct ibv_qp *qp, enum cm_role role);
 void preload_qp_modified(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int mask,
 			 bool may_vanish);
-/* Notes what the QP has moved, while its sequence numbers can still be read. */
+/* Records what the QP has moved, while its sequence numbers can still be read. */
 void preload_qp_closing(struct ibv_qp *qp, bool for_good);
 int preload_qp_port(const struct ibv_qp *qp);
 void preload_qp_joined(struct ibv_qp *qp);

@@ -6,7 +6,7 @@ made=0
 for ports in 2 8 32 64; do
 	veth_ports "$made" "$ports"
 	made=$ports
-	callgrind rig_place
+	callgrind place_endpoint
 	FI_PROVIDER=$LAYER FI_OFI_LOOPNIC_PORTS=rxe0,rxe1 "${counted[@]}" fi_info -t FI_EP_MSG >/dev/null
 	count=$(instructions counts)
 	echo "$ports ports: $count instructions, $((count / ports)) a port"

@@ -18,7 +18,7 @@ measure() {
 	echo "first $(instructions counts.1)"
 	for n in {2..8}; do
 		kind=unchanged
-		if ((n == 8)) || grep -q rig_observe_network "counts.$n"; then kind=again; fi
+		if ((n == 8)) || grep -q observe_network "counts.$n"; then kind=again; fi
 		echo "$kind $(instructions "counts.$n")"
 	done
 	echo "write $(($(instructions counts) / operations))"

@@ -17,22 +17,22 @@ int main(int argc, char **argv)
 	struct engine_shape shape = { .threads = 1 };
 	struct burst_result result = { 0 };
 	struct engine engine;
-	struct rig_path path;
-	struct rig rig;
+	struct path path;
+	struct snapshot snap;
 
-	if (argc != 5 || rig_observe(&rig) ||
-	    rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, NULL) == RIG_REFUSES)
+	if (argc != 5 || observe_snapshot(&snap) ||
+	    default_path(&snap, NULL, FAMILY_ANY, &path, NULL) == EFFECT_REFUSES)
 		return 2;
 	while (burst.operation < OP_SEND && strcmp(argv[1], operations[burst.operation].name) != 0)
 		burst.operation++;
-	burst.size = (size_t)rig_number(argv[2], 1);
-	shape.queues = (size_t)rig_number(argv[3], 1);
-	burst.least_messages = (uint64_t)rig_number(argv[4], 1);
+	burst.size = (size_t)text_to_number(argv[2], 1);
+	shape.queues = (size_t)text_to_number(argv[3], 1);
+	burst.least_messages = (uint64_t)text_to_number(argv[4], 1);
 	shape.region = burst_ample_region(true, burst.size);
 
-	if (engine_open(&engine, &rig, &path, shape, LIMIT_MS, NULL))
+	if (engine_open(&engine, &snap, &path, shape, LIMIT_MS, NULL))
 		result = burst_run(&engine, &burst);
 	engine_close(&engine);
-	rig_free(&rig);
+	snapshot_free(&snap);
 	return result.messages < burst.least_messages || result.checks.wrong_bytes;
 }

@@ -28,7 +28,7 @@
 
 #define MOST_PORTS 4
 /* rxe counts only packets, so each one that looped is taken to be full, or of this size. */
-#define LOOPED_PACKET_BYTES rig_number(getenv("LOOPNIC_CARD_LOOPED_BYTES"), 1082)
+#define LOOPED_PACKET_BYTES text_to_number(getenv("LOOPNIC_CARD_LOOPED_BYTES"), 1082)
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 #define WRAP(type, name, ...)            \
@@ -40,7 +40,7 @@ int __real_open(const char *path, int flags, ...);
 
 static int64_t read_real(const char *format, int port, const char *name)
 {
-	int fd = __real_open(rig_format(format, port, name).text, O_RDONLY);
+	int fd = __real_open(text_format(format, port, name).text, O_RDONLY);
 	char text[32] = "";
 
 	if (fd >= 0) {
@@ -48,7 +48,7 @@ static int64_t read_real(const char *format, int port, const char *name)
 			text[strcspn(text, "\n")] = '\0';
 		close(fd);
 	}
-	return rig_number(text, 0);
+	return text_to_number(text, 0);
 }
 
 #define NETDEV "/sys/class/net/eth%d/statistics/%s"
@@ -60,8 +60,8 @@ static int64_t read_real(const char *format, int port, const char *name)
 
 static int64_t bytes_of(const char *format, int port, const char *way, int header_bytes)
 {
-	return read_real(format, port, rig_format("%s_bytes", way).text) +
-	       read_real(format, port, rig_format("%s_packets", way).text) * header_bytes;
+	return read_real(format, port, text_format("%s_bytes", way).text) +
+	       read_real(format, port, text_format("%s_packets", way).text) * header_bytes;
 }
 
 static int64_t measure(const struct card_counter *counter, int port)
@@ -109,18 +109,18 @@ static int64_t value_of(const struct card_counter *counter, int port)
 	__typeof__(kept[0][0]) *own = &kept[port][counter - card_of(port)->counters];
 	int period = card_of(port)->refresh_ms;
 
-	if (!period || own->tick != rig_now_ms() / period)
+	if (!period || own->tick != clock_now_ms() / period)
 		own->value = measure(counter, port) / MAX(counter->unit, 1);
-	own->tick = period ? rig_now_ms() / period : 0;
+	own->tick = period ? clock_now_ms() / period : 0;
 	return own->value;
 }
 
-#define foreach_counter(counter, in)                                                        \
+#define foreach_card_counter(counter, in)                                                   \
 	for (const struct card_counter *counter = card_of(port)->counters; (counter)->name; \
 	     (counter)++)                                                                   \
 		if (!strcmp((counter)->folder, in))
 
-static int file_with(struct rig_text text)
+static int file_with(struct text text)
 {
 	int fd = memfd_create("counter", MFD_CLOEXEC);
 
@@ -155,9 +155,9 @@ static int open_statistic(const char *path)
 	const char *name = strrchr(path, '/') + 1;
 	int port = path[strlen("/sys/class/net/eth")] - '0';
 	int64_t rdma = read_real(*name == 't' ? COPIES_OUT : COPIES_IN, port,
-				 rig_format("t%s", name + 1).text);
+				 text_format("t%s", name + 1).text);
 
-	return file_with(rig_format("%" PRId64, MAX(read_real(NETDEV, port, name) - rdma, 0)));
+	return file_with(text_format("%" PRId64, MAX(read_real(NETDEV, port, name) - rdma, 0)));
 }
 
 int __wrap_open(const char *path, int flags, ...);
@@ -172,15 +172,16 @@ int __wrap_open(const char *path, int flags, ...)
 	    (strstr(path, "x_bytes") || strstr(path, "x_packets")))
 		return open_statistic(path);
 	if (file && !strcmp(file, "lid"))
-		return file_with(rig_format("0x%x", port + 1));
+		return file_with(text_format("0x%x", port + 1));
 	if (file && !strcmp(file, "rate"))
-		return file_with(rig_format("0.0025 Gb/sec (4X SDR)"));
+		return file_with(text_format("0.0025 Gb/sec (4X SDR)"));
 	if (file && strstr(file, "counters/")) {
 		for (const struct card_counter *counter = card_of(port)->counters; counter->name;
 		     counter++)
 			if (!is_missing(path) &&
-			    !strcmp(file, rig_format("%s/%s", counter->folder, counter->name).text))
-				return file_with(rig_format("%" PRId64, value_of(counter, port)));
+			    !strcmp(file,
+				    text_format("%s/%s", counter->folder, counter->name).text))
+				return file_with(text_format("%" PRId64, value_of(counter, port)));
 		errno = ENOENT;
 		return -1;
 	}
@@ -200,14 +201,14 @@ WRAP(DIR *, opendir, const char *path)
 {
 	int port;
 	const char *folder = within_device(path, &port);
-	struct rig_text listing;
+	struct text listing;
 
 	if (!folder || !strstr(folder, "counters"))
 		return __real_opendir(path);
-	listing = rig_format("/tmp/%s-%s", card_of(port)->name, folder);
+	listing = text_format("/tmp/%s-%s", card_of(port)->name, folder);
 	mkdir(listing.text, 0777);
-	foreach_counter(counter, folder)
-		close(creat(rig_format("%s/%s", listing.text, counter->name).text, 0666));
+	foreach_card_counter(counter, folder)
+		close(creat(text_format("%s/%s", listing.text, counter->name).text, 0666));
 	return __real_opendir(listing.text);
 }
 
@@ -227,11 +228,10 @@ static void answer_ethtool(int port, void *command)
 	struct ethtool_stats *values = command;
 	uint32_t count = 0;
 
-	foreach_counter(counter, "ethtool")
-	{
+	foreach_card_counter(counter, "ethtool") {
 		if (info->cmd == ETHTOOL_GSTRINGS)
-			rig_copy((char *)names->data + (size_t)count * ETH_GSTRING_LEN,
-				 ETH_GSTRING_LEN, counter->name);
+			text_copy((char *)names->data + (size_t)count * ETH_GSTRING_LEN,
+				  ETH_GSTRING_LEN, counter->name);
 		if (info->cmd == ETHTOOL_GSTATS)
 			values->data[count] = (uint64_t)value_of(counter, port);
 		count++;
@@ -251,29 +251,28 @@ WRAP(int, ioctl, int fd, unsigned long number, struct ifreq *request)
 }
 
 /* The rig's NICs report a low speed, which keeps calibration short. Their traffic is faster. */
-WRAP(struct rig_card, rig_observe_card, const struct rig *rig, const struct rig_port *port,
-     int link)
+WRAP(struct card_info, observe_card, const struct snapshot *snap, const struct port *port, int link)
 {
-	struct rig_card card = __real_rig_observe_card(rig, port, link);
+	struct card_info card = __real_observe_card(snap, port, link);
 
-	card.link_bps = 1e6 * (double)rig_number(getenv("LOOPNIC_CARD_MBPS"), 100000);
+	card.link_bps = 1e6 * (double)text_to_number(getenv("LOOPNIC_CARD_MBPS"), 100000);
 	return card;
 }
 
-WRAP(int, rig_observe_ports, struct rig *rig)
+WRAP(int, observe_ports, struct snapshot *snap)
 {
-	int ret = __real_rig_observe_ports(rig);
+	int ret = __real_observe_ports(snap);
 
-	rig_foreach(port, rig->ports) {
+	list_foreach(port, snap->ports) {
 		const struct card *card = card_of(port->device[strlen("rxe")] - '0');
 
-		rig_set(port->driver, card->driver);
+		text_set(port->driver, card->driver);
 		if (card->is_infiniband)
-			port->transport = RIG_INFINIBAND;
+			port->transport = TRANSPORT_INFINIBAND;
 		if (card->lacks_netdev)
 			port->link = 0;
 		if (card->is_virtual_function)
-			rig_set(port->physical_function, port->device);
+			text_set(port->physical_function, port->device);
 	}
 	return ret;
 }

@@ -22,7 +22,7 @@ for command in $(subcommands); do
 	contains "$TOP/Makefile.am" "man/$page"
 done
 
-sed -n 's/.*row(RIG_[A-Z_]*, "\([a-z-]*\)".*/\1/p' "$TOP/include/model/finding.h" | LC_ALL=C sort >ids
+sed -n 's/.*row(FINDING_[A-Z_]*, "\([a-z-]*\)".*/\1/p' "$TOP/include/model/finding.h" | LC_ALL=C sort >ids
 diff ids <(terms fi_loopnic-findings.7 FINDINGS) || fail "the page of findings differs"
 
 fi_loopnic judge --json "$TOP/fabtests/unit/released/ledger-1.json" >report.json || true

@@ -14,7 +14,7 @@ listed=$TOP/fabtests/scenarios/doctor/surface.txt
 	done
 	"$TOP/vm/fi_loopnic_vm" --help >help
 	options_in help | sed 's/^/option fi_loopnic_vm /'
-	sed -n 's/.*row(RIG_[A-Z_]*, "\([a-z-]*\)".*/finding \1/p' "$TOP/include/model/finding.h"
+	sed -n 's/.*row(FINDING_[A-Z_]*, "\([a-z-]*\)".*/finding \1/p' "$TOP/include/model/finding.h"
 	fi_loopnic --help | sed -n 's/^Exit status: //p' | grep -o '[0-9]' | sed 's/^/status /'
 } | LC_ALL=C sort -u >surface
 # A line may be added to this list, and never taken away.

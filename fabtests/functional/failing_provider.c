@@ -11,11 +11,11 @@
 __attribute__((visibility("default"))) long loopnic_allocations_until_failure;
 __attribute__((visibility("default"))) bool failing_was_in_search;
 
-__attribute__((visibility("default"))) void failing_forget_rig(void);
+__attribute__((visibility("default"))) void failing_drop_snapshot(void);
 
-void failing_forget_rig(void)
+void failing_drop_snapshot(void)
 {
-	rig_forget_snapshot();
+	forget_snapshot();
 	failing_was_in_search = false;
 }
 

@@ -28,7 +28,7 @@ static int attempt(void)
 static int fail_each(const char *library_path)
 {
 	long *countdown, nth;
-	void (*forget_rig)(void);
+	void (*drop_snapshot)(void);
 	const bool *was_in_search;
 	void *library;
 
@@ -36,15 +36,15 @@ static int fail_each(const char *library_path)
 	library = dlopen(library_path, RTLD_LAZY | RTLD_NOLOAD);
 	FT_EXPECT(library);
 	countdown = dlsym(library, "loopnic_allocations_until_failure");
-	forget_rig = dlsym(library, "failing_forget_rig");
+	drop_snapshot = dlsym(library, "failing_forget_rig");
 	was_in_search = dlsym(library, "failing_was_in_search");
-	FT_EXPECT(countdown && forget_rig && was_in_search);
+	FT_EXPECT(countdown && drop_snapshot && was_in_search);
 
 	for (nth = 1;; nth++) {
 		int ret;
 
 		/* With no snapshot kept, each attempt makes the same allocations. */
-		forget_rig();
+		drop_snapshot();
 		*countdown = nth;
 		ret = attempt();
 		if (*countdown > 0) {

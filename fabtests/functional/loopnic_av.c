@@ -17,13 +17,13 @@ static int open_link(const char *domain, struct ft_link *link, struct sockaddr_i
 
 static int insert(struct ft_link links[3], const char *near, const char *far)
 {
-	struct sockaddr_in6 self, neighbour, peer, pair[2] = { 0 };
+	struct sockaddr_in6 self, on_own_port, peer, pair[2] = { 0 };
 	struct fid_av *av;
 	fi_addr_t slots[2];
 	int error = 0;
 
 	FT_TRY(open_link(near, &links[0], &self));
-	FT_TRY(open_link(near, &links[1], &neighbour));
+	FT_TRY(open_link(near, &links[1], &on_own_port));
 	FT_TRY(open_link(far, &links[2], &peer));
 	av = links[0].av;
 
@@ -34,7 +34,8 @@ static int insert(struct ft_link links[3], const char *near, const char *far)
 	FT_EXPECT(fi_av_insertsvc(av, "localhost", "4000", slots, 0, NULL) == 1);
 	FT_EXPECT(fi_av_insertsym(av, "localhost", 1, "4001", 2, slots, 0, NULL) == 2);
 
-	FT_EXPECT(fi_av_insert(av, &neighbour, 1, slots, FI_SYNC_ERR, &error) == -FI_EHOSTUNREACH);
+	FT_EXPECT(fi_av_insert(av, &on_own_port, 1, slots, FI_SYNC_ERR, &error) ==
+		  -FI_EHOSTUNREACH);
 	FT_EXPECT(slots[0] == FI_ADDR_NOTAVAIL && error == FI_EHOSTUNREACH);
 	FT_EXPECT(fi_av_insertsvc(av, "192.0.2.1", "4000", slots, 0, NULL) == -FI_EHOSTUNREACH);
 	return 0;

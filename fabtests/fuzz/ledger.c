@@ -7,21 +7,21 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct rig_question question;
-	struct rig_ledger ledger;
-	struct rig_text error;
-	struct rig rig;
+	struct question question;
+	struct ledger ledger;
+	struct text error;
+	struct snapshot snap;
 	json_t *document =
 		fields_parse((const char *)data, size, LEDGER_MAX_SIZE, DOCUMENT_FORMAT, &error);
 
-	if (document && ledger_read(document, &rig, &ledger, &question, &error)) {
+	if (document && ledger_read(document, &snap, &ledger, &question, &error)) {
 		struct proof proof = proof_judge(&ledger, &question);
 
 		json_decref(proof_json(&proof));
 		json_decref(ledger_write(&ledger, &question));
 		proof_free(&proof);
-		rig_ledger_free(&ledger);
-		rig_free(&rig);
+		ledger_free(&ledger);
+		snapshot_free(&snap);
 	}
 	json_decref(document);
 	return 0;

@@ -9,24 +9,24 @@ struct input {
 };
 
 static bool read_next(void *context, uint8_t address, uint8_t page, uint32_t offset,
-		      uint8_t data[RIG_MODULE_HALF_PAGE])
+		      uint8_t data[MODULE_HALF_PAGE])
 {
 	struct input *input = context;
 
-	if (input->size < RIG_MODULE_HALF_PAGE)
+	if (input->size < MODULE_HALF_PAGE)
 		return false;
-	memcpy(data, input->data, RIG_MODULE_HALF_PAGE);
-	input->data += RIG_MODULE_HALF_PAGE;
-	input->size -= RIG_MODULE_HALF_PAGE;
+	memcpy(data, input->data, MODULE_HALF_PAGE);
+	input->data += MODULE_HALF_PAGE;
+	input->size -= MODULE_HALF_PAGE;
 	return true;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct rig_module module = rig_decode_module(read_next, &(struct input){ data, size });
+	struct module module = decode_module(read_next, &(struct input){ data, size });
 	json_t *json = module_json(module);
 
-	if (json_object_size(json) != (module.is_known ? 5 : 0) || module.lanes > RIG_MAX_LANES)
+	if (json_object_size(json) != (module.is_known ? 5 : 0) || module.lanes > MAX_LANES)
 		abort();
 	for (size_t lane = 0; lane < module.lanes; lane++)
 		if (!(module.received_dbm[lane] >= -40.001 && module.received_dbm[lane] < 8.2))

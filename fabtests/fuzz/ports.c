@@ -5,8 +5,8 @@
 static void check_group(const uint8_t *data, size_t size)
 {
 	char *group = strndup((const char *)data, size);
-	size_t count = rig_group_size(group);
-	struct rig_loop_names names = rig_group_pair(group, 0, count - 1);
+	size_t count = group_name_count(group);
+	struct loop_names names = group_pair(group, 0, count - 1);
 
 	if (count && (!*names.name[0] || !*names.name[1]))
 		abort();
@@ -15,16 +15,16 @@ static void check_group(const uint8_t *data, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct rig_loop_names names, again;
-	struct rig_text text;
+	struct loop_names names, again;
+	struct text text;
 
 	check_group(data, size);
-	if (!rig_parse_ports((const char *)data, size, &names))
+	if (!parse_loop_names((const char *)data, size, &names))
 		return 0;
-	text = rig_format("%s,%s", names.name[0], names.name[1]);
-	if (!rig_parse_ports(text.text, strlen(text.text), &again) ||
+	text = text_format("%s,%s", names.name[0], names.name[1]);
+	if (!parse_loop_names(text.text, strlen(text.text), &again) ||
 	    strcmp(names.name[0], again.name[0]) != 0 || strcmp(names.name[1], again.name[1]) != 0)
 		abort();
-	free(rig_command_line((char *[]){ text.text, NULL }));
+	free(command_line((char *[]){ text.text, NULL }));
 	return 0;
 }

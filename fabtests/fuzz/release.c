@@ -6,9 +6,9 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	FILE *file = fmemopen((void *)data, size, "r");
-	struct rig_host host = { 0 };
+	struct host host = { 0 };
 
-	rig_read_os_release(file, &host);
+	read_os_release(file, &host);
 	if (!*host.distribution || strchr(host.distribution, '\n'))
 		abort();
 	if (file)

@@ -7,7 +7,7 @@
 static void compare(const json_t *document, bool has_baseline, FILE *out)
 {
 	struct comparison comparison = { 0 };
-	struct rig_text error;
+	struct text error;
 
 	comparison_begin(&comparison);
 	if (comparison_add(&comparison, document, "first", has_baseline, &error)) {
@@ -25,7 +25,7 @@ static void compare(const json_t *document, bool has_baseline, FILE *out)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	FILE *out = fopen("/dev/null", "we");
-	struct rig_text error;
+	struct text error;
 	json_t *document =
 		fields_parse((const char *)data, size, REPORT_MAX_SIZE, DOCUMENT_FORMAT, &error);
 

@@ -6,23 +6,23 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct rig_findings findings = { 0 };
-	struct rig_named to = { .localhost = true };
-	struct rig_paths trials = { 0 };
-	struct rig_text error;
-	struct rig rig;
+	struct findings findings = { 0 };
+	struct named_addr to = { .localhost = true };
+	struct paths trials = { 0 };
+	struct text error;
+	struct snapshot snap;
 
-	if (!snapshot_parse((const char *)data, size, &rig, &error))
+	if (!snapshot_parse((const char *)data, size, &snap, &error))
 		return 0;
-	rig_diagnose(&rig, NULL, NULL, &trials, &findings);
-	rig_diagnose(&rig, NULL, &to, &trials, &findings);
-	rig_foreach(addr, rig.addrs) {
-		to = (struct rig_named){ .ip = addr->ip };
-		rig_diagnose(&rig, NULL, &to, &trials, &findings);
+	diagnose_host(&snap, NULL, NULL, &trials, &findings);
+	diagnose_host(&snap, NULL, &to, &trials, &findings);
+	list_foreach(addr, snap.addrs) {
+		to = (struct named_addr){ .ip = addr->ip };
+		diagnose_host(&snap, NULL, &to, &trials, &findings);
 	}
-	json_decref(snapshot_write(&rig));
+	json_decref(snapshot_write(&snap));
 	free(trials.list.items);
-	rig_findings_free(&findings);
-	rig_free(&rig);
+	findings_free(&findings);
+	snapshot_free(&snap);
 	return 0;
 }

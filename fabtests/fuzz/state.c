@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The two files under /run: the record of loops, and the journal. */
+/* The two files under /run: the list of saved loops of loops, and the journal. */
 #include "fuzz.h"
 #include "decide/loop.h"
 #include "host/work.h"
@@ -7,18 +7,18 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct changes changes = { 0 };
-	struct rig_text error;
-	struct rig rig = { 0 };
+	struct text error;
+	struct snapshot snap = { 0 };
 
-	rig_parse_record((const char *)data, size, &rig);
+	parse_saved_loops((const char *)data, size, &snap);
 	if (journal_parse((const char *)data, size, &changes, &error)) {
-		rig_foreach(change, changes.list) {
+		list_foreach(change, changes.list) {
 			free(change_line(change, true));
-			change_state(&rig, change);
+			change_state(&snap, change);
 		}
 		free(journal_format(&changes));
 	}
 	free(changes.list.items);
-	rig_free(&rig);
+	snapshot_free(&snap);
 	return 0;
 }

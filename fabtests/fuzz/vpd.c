@@ -5,7 +5,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct rig_text value = rig_vpd_value(data, size, "SN");
+	struct text value = vpd_value(data, size, "SN");
 
 	if (*value.text && !memmem(data, size, value.text, strlen(value.text)))
 		abort();

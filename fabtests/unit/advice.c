@@ -7,7 +7,7 @@
 
 /* run, test and calibrate may lead to doctor, and doctor to up and list. Nothing leads the other
  * way. */
-void assert_leads_onward(const struct rig_finding *finding)
+void assert_leads_onward(const struct finding *finding)
 {
 	static const char *const earlier[] = { "fi_loopnic run", "fi_loopnic test",
 					       "fi_loopnic calibrate" };
@@ -22,14 +22,14 @@ void assert_leads_onward(const struct rig_finding *finding)
 START_TEST(doctors_fixes_lead_onward_and_end_with_up)
 {
 	for (int seed = 0; seed < SEEDS; seed++) {
-		struct rig_paths trials = { 0 };
+		struct paths trials = { 0 };
 		bool has_had_up = false;
 
 		random_seed(seed);
 		add_random_ports();
-		ck_assert_int_eq(rig_diagnose(&rig, NULL, NULL, &trials, &findings), 0);
+		ck_assert_int_eq(diagnose_host(&snap, NULL, NULL, &trials, &findings), 0);
 		free(trials.list.items);
-		rig_foreach(finding, findings.list) {
+		list_foreach(finding, findings.list) {
 			bool has_up = strstr(fix_of(finding), "fi_loopnic up");
 
 			assert_leads_onward(finding);
@@ -63,19 +63,19 @@ START_TEST(next_steps_come_to_an_end)
 		bool goes_on = true;
 
 		ledger.ports.items[0].has_foreign_connection = seed & 64;
-		ledger.ports.items[0].foreign_pid = RIG_KERNEL_PID;
+		ledger.ports.items[0].foreign_pid = KERNEL_PID;
 		while (goes_on) {
 			const char *step;
 			json_t *next;
 
-			proof.verdict = (struct rig_verdict){ random_below(RIG_IDLE + 1),
-							      .complete = one_in(2) };
+			proof.verdict = (struct verdict){ random_below(VERDICT_IDLE + 1),
+							  .complete = one_in(2) };
 			attempt.status = one_in(2);
 			attempt.has_used_rdma = !one_in(4);
 			attempt.has_used_libfabric = one_in(2);
 			attempt.is_misaddressed = one_in(8);
 			ledger.sources.shared_memory = one_in(4);
-			rig_findings_free(&findings);
+			findings_free(&findings);
 			advice_check_windows(&proof, &attempt, &findings);
 			attempt.cause = findings.list.count ? findings.list.items : NULL;
 			next = advice_give(&proof, &attempt, NULL);
@@ -91,17 +91,17 @@ START_TEST(next_steps_come_to_an_end)
 			json_decref(next);
 		}
 	}
-	rig_ledger_free(&ledger);
+	ledger_free(&ledger);
 }
 END_TEST
 
-static bool is_printed(struct rig_fix *fix)
+static bool is_printed(struct fix *fix)
 {
-	char *line = report_fix(&(struct rig_finding){ .fix = fix });
+	char *line = report_fix(&(struct finding){ .fix = fix });
 	bool has_text = *line;
 
 	free(line);
-	rig_fix_free(fix);
+	fix_free(fix);
 	return has_text;
 }
 
@@ -111,24 +111,24 @@ START_TEST(a_fix_that_would_change_nothing_is_left_out)
 
 	origin_set(arguments);
 	setenv("FI_OFI_LOOPNIC_SIDE", "b", 1);
-	ck_assert(!is_printed(rig_fix_run("fi_loopnic calibrate")));
-	ck_assert(is_printed(rig_fix_run("fi_loopnic calibrate --ports a,b")));
-	ck_assert(!is_printed(rig_fix_export("FI_OFI_LOOPNIC_SIDE", "b")));
-	ck_assert(is_printed(rig_fix_export("FI_OFI_LOOPNIC_SIDE", "a")));
+	ck_assert(!is_printed(fix_run("fi_loopnic calibrate")));
+	ck_assert(is_printed(fix_run("fi_loopnic calibrate --ports a,b")));
+	ck_assert(!is_printed(fix_export("FI_OFI_LOOPNIC_SIDE", "b")));
+	ck_assert(is_printed(fix_export("FI_OFI_LOOPNIC_SIDE", "a")));
 }
 END_TEST
 
 START_TEST(a_harmless_line_has_no_fix)
 {
-	struct rig_request request = { .destination.ip = ip_of("192.0.2.1") };
-	struct rig_ip named = ip_of(ADDRESS_A), used = ip_of("fe80::1");
-	struct rig_pin pin;
+	struct path_request request = { .destination.ip = ip_of("192.0.2.1") };
+	struct ip_addr named = ip_of(ADDRESS_A), used = ip_of("fe80::1");
+	struct pin_choice pin;
 
 	add_ports("rxe", 2);
-	rig_pin_call(&rig, &request, false, &pin, &findings);
-	rig_report_replaced(&named, &used, &findings);
+	pin_call(&snap, &request, false, &pin, &findings);
+	report_replaced(&named, &used, &findings);
 	ck_assert_str_eq(finding_names(), "not-on-loop address-replaced");
-	rig_foreach(finding, findings.list)
+	list_foreach(finding, findings.list)
 		ck_assert_ptr_null(finding->fix);
 }
 END_TEST
@@ -150,37 +150,37 @@ START_TEST(a_missing_module_is_named_in_the_distributions_words)
 {
 	const char *expected = packages[_i][2];
 
-	rig_set(rig.host.distribution, packages[_i][0]);
-	rig_set(rig.host.kernel, packages[_i][1]);
-	rig.host.lacks_soft_module[RIG_ROCE] = true;
-	rig_check_any_port(&rig, &findings);
+	text_set(snap.host.distribution, packages[_i][0]);
+	text_set(snap.host.kernel, packages[_i][1]);
+	snap.host.lacks_soft_module[TRANSPORT_ROCE] = true;
+	check_any_port(&snap, &findings);
 	ck_assert_str_eq(finding_names(), "module-missing no-rdma-device");
 	ck_assert_str_eq(fix_of(findings.list.items),
-			 *expected ? rig_format("%s sudo fi_loopnic up --soft rxe", expected).text
+			 *expected ? text_format("%s sudo fi_loopnic up --soft rxe", expected).text
 				   : "");
 }
 END_TEST
 
 static const struct {
-	struct rig_survey survey;
-	enum rig_effect effect;
+	struct path_survey survey;
+	enum effect effect;
 	const char *names;
 } surveys[] = {
-	{ { 1096, 1096, { 100, 100 } }, RIG_FINE, "" },
-	{ { 0 }, RIG_FINE, "" },
-	{ { 1096, 1096, { 100, 100 }, { 1, 0 } }, RIG_WARNS, "packet-loss" },
-	{ { 1096, 1096, { 100, 100 }, { 0, 2 } }, RIG_FAILS, "packet-loss" },
-	{ { 4168, 1500, { 100, 100 } }, RIG_FAILS, "path-mtu" },
-	{ { 1096, 600, { 100, 100 }, { 90, 90 } }, RIG_FAILS, "packet-loss" },
+	{ { 1096, 1096, { 100, 100 } }, EFFECT_FINE, "" },
+	{ { 0 }, EFFECT_FINE, "" },
+	{ { 1096, 1096, { 100, 100 }, { 1, 0 } }, EFFECT_WARNS, "packet-loss" },
+	{ { 1096, 1096, { 100, 100 }, { 0, 2 } }, EFFECT_FAILS, "packet-loss" },
+	{ { 4168, 1500, { 100, 100 } }, EFFECT_FAILS, "path-mtu" },
+	{ { 1096, 600, { 100, 100 }, { 90, 90 } }, EFFECT_FAILS, "packet-loss" },
 };
 
 START_TEST(a_survey_names_only_what_it_measured)
 {
-	struct rig_path path;
+	struct path path;
 
 	add_ports("rxe", 2);
-	rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, NULL);
-	ck_assert_int_eq(rig_check_survey(&rig, &path, &surveys[_i].survey, &findings),
+	default_path(&snap, NULL, FAMILY_ANY, &path, NULL);
+	ck_assert_int_eq(check_survey(&snap, &path, &surveys[_i].survey, &findings),
 			 surveys[_i].effect);
 	ck_assert_str_eq(finding_names(), surveys[_i].names);
 }
@@ -188,30 +188,30 @@ END_TEST
 
 START_TEST(a_port_that_cannot_be_opened_is_no_candidate)
 {
-	struct rig_loop loop;
+	struct loop loop;
 
 	add_ports("rxe", 3);
-	port_at(1)->access = RIG_ACCESS_DENIED;
-	ck_assert(rig_loop_implied(&rig, NULL, &loop, &findings));
-	ck_assert_ptr_eq(loop.end[RIG_SIDE_B].port, port_at(2));
-	port_at(2)->access = RIG_ACCESS_DENIED;
-	ck_assert(!rig_loop_implied(&rig, NULL, &loop, &findings));
+	port_at(1)->access = ACCESS_DENIED;
+	ck_assert(loop_implied(&snap, NULL, &loop, &findings));
+	ck_assert_ptr_eq(loop.end[SIDE_B].port, port_at(2));
+	port_at(2)->access = ACCESS_DENIED;
+	ck_assert(!loop_implied(&snap, NULL, &loop, &findings));
 	ck_assert_str_eq(finding_names(), "device-permission device-permission");
 }
 END_TEST
 
 START_TEST(newer_kernels_and_libfabrics_lift_two_refusals)
 {
-	struct rig_paths trials = { 0 };
+	struct paths trials = { 0 };
 
 	add_ports("rxe", 2);
-	rig.host.other_netns = true;
-	rig.host.rxe_listens = _i;
-	rig.host.rxm_universe = 1024;
-	rig.host.rxm_queue_entries = 256;
+	snap.host.other_netns = true;
+	snap.host.rxe_listens = _i;
+	snap.host.rxm_universe = 1024;
+	snap.host.rxm_queue_entries = 256;
 	port_at(0)->max_cqe = 32767;
-	rig.environment = (struct rig_environment){ 2, _i ? 7 : 6 };
-	rig_diagnose(&rig, NULL, NULL, &trials, &findings);
+	snap.environment = (struct environment){ 2, _i ? 7 : 6 };
+	diagnose_host(&snap, NULL, NULL, &trials, &findings);
 	ck_assert_str_eq(finding_names(), _i ? "" : "other-netns cq-limit");
 	free(trials.list.items);
 }
@@ -219,18 +219,18 @@ END_TEST
 
 START_TEST(made_up_addresses_are_named_only_so_far)
 {
-	struct rig_paths trials = { 0 };
+	struct paths trials = { 0 };
 
 	add_ports("rxe", 2);
 	for (int n = 0; n < 16000; n++) {
-		struct rig_neighbour *entry = cli_append(rig.neighbours);
+		struct neighbour *entry = cli_append(snap.neighbours);
 
-		*entry = (struct rig_neighbour){ LINK(0),
-						 { AF_INET, { 10, 1, n >> 8, n & 0xff } },
-						 .permanent = true };
-		rig_set(entry->mac, link_at(LINK(1))->mac);
+		*entry = (struct neighbour){ LINK(0),
+					     { AF_INET, { 10, 1, n >> 8, n & 0xff } },
+					     .permanent = true };
+		text_set(entry->mac, link_at(LINK(1))->mac);
 	}
-	rig_diagnose(&rig, NULL, NULL, &trials, &findings);
+	diagnose_host(&snap, NULL, NULL, &trials, &findings);
 	ck_assert_uint_eq(findings.list.count, 8);
 	free(trials.list.items);
 }

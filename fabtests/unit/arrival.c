@@ -5,38 +5,38 @@
 #define UNICAST "fe80::2"
 #define MULTICAST "ff0e::1"
 
-static void note(enum rig_note_kind kind, int port, uint32_t qp, uint32_t sent)
+static void record(enum record_kind kind, int port, uint32_t qp, uint32_t sent)
 {
-	struct rig_note made = note_at(kind, port);
+	struct record made = record_at(kind, port);
 
 	made.qp_number = qp;
 	made.has_counts = true;
 	made.sent = sent;
-	rig_tracker_note(&tracker, &made);
+	tracker_record(&tracker, &made);
 }
 
 static void make_address_handle(int port, const char *destination)
 {
-	struct rig_note made = note_at(RIG_NOTE_ADDRESS_HANDLE, port);
-	struct rig_ip ip = ip_of(destination);
+	struct record made = record_at(RECORD_ADDRESS_HANDLE, port);
+	struct ip_addr ip = ip_of(destination);
 
-	rig_ip_to_sockaddr(&ip, 0, 0, &made.remote);
-	rig_tracker_note(&tracker, &made);
+	ip_to_sockaddr(&ip, 0, 0, &made.remote);
+	tracker_record(&tracker, &made);
 }
 
 static void send_datagrams(int port, const char *destination, uint32_t count)
 {
-	note(RIG_NOTE_DATAGRAM_QP, port, 30, 0);
+	record(RECORD_DATAGRAM_QP, port, 30, 0);
 	make_address_handle(port, destination);
-	note(RIG_NOTE_CLOSED, port, 30, count);
+	record(RECORD_CLOSED, port, 30, count);
 	count_packets(port, !port, count, true);
 }
 
 static void lose(int receiver, int packets)
 {
-	*last_reading(receiver, RIG_TAKEN_IN) -= packets;
+	*last_reading(receiver, ROLE_TAKEN_IN) -= packets;
 	for (int port = 0; port < 2; port++)
-		*last_reading(port, RIG_ARRIVALS) -= packets;
+		*last_reading(port, ROLE_ARRIVALS) -= packets;
 }
 
 static void add_chatter(void)
@@ -74,7 +74,7 @@ START_TEST(a_handle_to_the_own_port_is_a_loop_unless_counters_rule_that_out)
 	EXPECT("crossed");
 	ck_assert_uint_eq(judge_evidence().connection_count, 1);
 	/* One arrives after its QP has gone. */
-	--*last_reading(1, RIG_TAKEN_IN);
+	--*last_reading(1, ROLE_TAKEN_IN);
 	EXPECT("crossed");
 	if (_i)
 		lose(1, 1);
@@ -98,9 +98,9 @@ START_TEST(other_datagrams_cannot_stand_in_for_looped_ones)
 		count_packets(port, !port, 1, false);
 	}
 	for (int port = 0; port < 3 && _i != COUNTED; port++)
-		*last_reading(port, RIG_LOOKALIKES) = _i == SOCKETS_UNREAD ? -1 : 0;
+		*last_reading(port, ROLE_OTHER_UDP) = _i == SOCKETS_UNREAD ? -1 : 0;
 	if (_i == THIRD_PORT_UNREAD)
-		*last_reading(2, RIG_ACTIVITY) = -1;
+		*last_reading(2, ROLE_ACTIVITY) = -1;
 	EXPECT("partial");
 	free_evidence();
 }
@@ -122,11 +122,11 @@ START_TEST(multicast_leads_to_the_ports_that_joined)
 	enum { ACROSS, OWN_PORT_TOO, NOBODY, BOTH_SEND };
 
 	begin_evidence("rxe", 2);
-	note(RIG_NOTE_JOINED, 0, 30, 0);
+	record(RECORD_JOINED, 0, 30, 0);
 	if (_i == OWN_PORT_TOO)
-		note(RIG_NOTE_DATAGRAM_QP, 0, 31, 0);
+		record(RECORD_DATAGRAM_QP, 0, 31, 0);
 	if (_i != NOBODY)
-		note(RIG_NOTE_JOINED, 1, 30, 0);
+		record(RECORD_JOINED, 1, 30, 0);
 	send_datagrams(0, MULTICAST, 5);
 	if (_i == BOTH_SEND)
 		send_datagrams(1, MULTICAST, 5);
@@ -172,7 +172,7 @@ START_TEST(loss_and_duplicates_cost_a_recorded_run_nothing)
 	add_connection(RECORDED, OWN, 0, 1, 1000);
 	count_packets(0, 1, 100, true);
 	lose(1, _i ? 100 : -100);
-	*last_reading(1, RIG_WIRE_RECEIVED) -= (int64_t)(_i ? 100 : -100) * PACKET_BYTES;
+	*last_reading(1, ROLE_WIRE_RECEIVED) -= (int64_t)(_i ? 100 : -100) * PACKET_BYTES;
 	EXPECT("crossed");
 	ck_assert_uint_eq(judge_evidence().loss[0].count.value, _i ? 100 : 0);
 	ck_assert(judge_evidence().loss[1].count.known && !judge_evidence().loss[1].count.value);

@@ -72,7 +72,7 @@ START_TEST(no_byte_is_that_of_the_lap_before)
 }
 END_TEST
 
-START_TEST(one_byte_tells_neighbouring_buffers_apart)
+START_TEST(one_byte_tells_adjacent_buffers_apart)
 {
 	block_fill(block, 1, (struct block_id){ 0, 7 });
 	for (uint32_t place = 1; place < 256; place++)
@@ -146,7 +146,7 @@ END_TEST
 static void assert_text(struct block_id id, const char *text)
 {
 	struct block_fault fault = explain(4096, id);
-	struct rig_text found = block_fault_text(&fault, id);
+	struct text found = block_fault_text(&fault, id);
 
 	ck_assert_str_eq(found.text, text);
 	block_fill(block, 4096, id);
@@ -175,7 +175,7 @@ UNIT_GROUP(block)
 {
 	tcase_add_test(tests, every_code_fills_alike_within_bounds_and_sees_a_flip_in_any_byte);
 	tcase_add_test(tests, no_byte_is_that_of_the_lap_before);
-	tcase_add_test(tests, one_byte_tells_neighbouring_buffers_apart);
+	tcase_add_test(tests, one_byte_tells_adjacent_buffers_apart);
 	tcase_add_test(tests, flipped_bits_are_counted_and_placed);
 	tcase_add_test(tests, stray_bytes_name_their_origin_at_any_alignment);
 	tcase_add_test(tests, faults_read_as_sentences);

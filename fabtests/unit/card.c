@@ -16,7 +16,7 @@
 #define ROCE(gbps, bytes) .link_bps = (gbps)*1e9, .rdma_mtu = (bytes)
 
 static const struct {
-	struct rig_card card;
+	struct card_info card;
 	bool one_slot, both_ways;
 	int family;
 	size_t size;
@@ -35,14 +35,14 @@ static const struct {
 	{ { ROCE(100, 4096), .pcie = { 8, 16 } }, true, true, AF_INET, LARGE, 105.0, "pcie" },
 	{ { ROCE(100, 4096), .pcie = { 8, 16 } }, false, true, AF_INET, LARGE, 196.1, "link" },
 	{ { ROCE(40, 4096), .pcie = { 5, 8 } }, false, false, AF_INET, LARGE, 26.7, "pcie" },
-	{ { ROCE(100, 4096), .transport = RIG_INFINIBAND },
+	{ { ROCE(100, 4096), .transport = TRANSPORT_INFINIBAND },
 	  false,
 	  false,
 	  AF_INET,
 	  LARGE,
 	  99.4,
 	  "link" },
-	{ { .link_bps = 100e9, .transport = RIG_IWARP, .mtu = 1500 },
+	{ { .link_bps = 100e9, .transport = TRANSPORT_IWARP, .mtu = 1500 },
 	  false,
 	  false,
 	  AF_INET,
@@ -55,13 +55,13 @@ static const struct {
 
 START_TEST(the_ceiling_follows_link_mtu_and_pcie)
 {
-	struct rig_card cards[2] = { ceilings[_i].card, ceilings[_i].card };
-	struct rig_ceiling ceiling;
+	struct card_info cards[2] = { ceilings[_i].card, ceilings[_i].card };
+	struct ceiling ceiling;
 
-	rig_set(cards[0].slot, "0000:3b:00");
-	rig_set(cards[1].slot, ceilings[_i].one_slot ? "0000:3b:00" : "0000:af:00");
+	text_set(cards[0].slot, "0000:3b:00");
+	text_set(cards[1].slot, ceilings[_i].one_slot ? "0000:3b:00" : "0000:af:00");
 	ceiling =
-		rig_ceiling(cards, ceilings[_i].family, ceilings[_i].size, ceilings[_i].both_ways);
+		rate_ceiling(cards, ceilings[_i].family, ceilings[_i].size, ceilings[_i].both_ways);
 	ck_assert_double_eq_tol(ceiling.payload_bps / 1e9, ceilings[_i].gbps, 0.051);
 	ck_assert_pstr_eq(ceiling.limited_by, ceilings[_i].limited_by);
 }
@@ -73,9 +73,9 @@ END_TEST
  */
 START_TEST(a_real_card_that_pcie_limits_meets_the_advised_bound)
 {
-	struct rig_card card = { ROCE(32, 4096), .transport = RIG_INFINIBAND, .slot = "0000:03:00",
-				 .pcie = { 5, 8 } };
-	struct rig_ceiling ceiling = rig_ceiling((struct rig_card[]){ card, card }, 0, LARGE, true);
+	struct card_info card = { ROCE(32, 4096), .transport = TRANSPORT_INFINIBAND,
+				  .slot = "0000:03:00", .pcie = { 5, 8 } };
+	struct ceiling ceiling = rate_ceiling((struct card_info[]){ card, card }, 0, LARGE, true);
 
 	ck_assert_double_eq_tol(2 * 8 * 1673.1e6 / ceiling.payload_bps, 1, 0.01);
 }
@@ -84,22 +84,22 @@ END_TEST
 START_TEST(the_weaker_card_sets_the_ceiling_from_either_side)
 {
 	for (int seed = 0; seed < SEEDS; seed++) {
-		struct rig_card cards[3];
+		struct card_info cards[3];
 		size_t size;
 		double bps;
 
 		random_seed(seed);
 		size = 1 + random_below(LARGE);
 		for (int side = 0; side < 2; side++)
-			cards[side] = (struct rig_card){
+			cards[side] = (struct card_info){
 				ROCE(1 + random_below(400), 256 << random_below(5)),
 				.pcie = { 8 << random_below(4), 1 << random_below(5) },
 			};
 		cards[2] = cards[0];
-		bps = rig_ceiling(cards, AF_INET, size, false).payload_bps;
+		bps = rate_ceiling(cards, AF_INET, size, false).payload_bps;
 		ck_assert_msg(
-			bps > 0 && bps < cards[0].link_bps && bps <= rig_pcie_bps(cards[0].pcie) &&
-				bps == rig_ceiling(cards + 1, AF_INET, size, false).payload_bps,
+			bps > 0 && bps < cards[0].link_bps && bps <= pcie_bps(cards[0].pcie) &&
+				bps == rate_ceiling(cards + 1, AF_INET, size, false).payload_bps,
 			"seed %d", seed);
 	}
 }
@@ -107,12 +107,12 @@ END_TEST
 
 START_TEST(infiniband_rates_are_those_of_data)
 {
-	ck_assert_double_eq_tol(rig_infiniband_bps("2.5 Gb/sec (1X SDR)"), 2e9, 1);
-	ck_assert_double_eq_tol(rig_infiniband_bps("40 Gb/sec (4X QDR)"), 32e9, 1);
-	ck_assert_double_eq_tol(rig_infiniband_bps("40 Gb/sec (4X FDR10)"), 40e9, 1);
-	ck_assert_double_eq_tol(rig_infiniband_bps("56 Gb/sec (4X FDR)"), 54.545e9, 1e6);
-	ck_assert_double_eq_tol(rig_infiniband_bps("400 Gb/sec (4X NDR)"), 400e9, 1);
-	ck_assert_double_eq(rig_infiniband_bps(""), 0);
+	ck_assert_double_eq_tol(infiniband_bps("2.5 Gb/sec (1X SDR)"), 2e9, 1);
+	ck_assert_double_eq_tol(infiniband_bps("40 Gb/sec (4X QDR)"), 32e9, 1);
+	ck_assert_double_eq_tol(infiniband_bps("40 Gb/sec (4X FDR10)"), 40e9, 1);
+	ck_assert_double_eq_tol(infiniband_bps("56 Gb/sec (4X FDR)"), 54.545e9, 1e6);
+	ck_assert_double_eq_tol(infiniband_bps("400 Gb/sec (4X NDR)"), 400e9, 1);
+	ck_assert_double_eq(infiniband_bps(""), 0);
 }
 END_TEST
 
@@ -123,16 +123,15 @@ static const char vpd[] = "\x82\x04\0Card"
 
 static void put_file(const char *folder, const char *name, const char *data, size_t size)
 {
-	FILE *file = cli_need(fopen(rig_format("%s/%s", folder, name).text, "w"));
+	FILE *file = cli_need(fopen(text_format("%s/%s", folder, name).text, "w"));
 
 	fwrite(data, 1, size, file);
 	fclose(file);
 }
 
-static void add_function(struct rig_text *path, const char *name, const char *speed,
-			 const char *width)
+static void add_function(struct text *path, const char *name, const char *speed, const char *width)
 {
-	rig_join(path, "/", name);
+	text_join(path, "/", name);
 	ck_assert_int_eq(mkdir(path->text, 0700), 0);
 	put_file(path->text, "current_link_speed", speed, strlen(speed));
 	put_file(path->text, "current_link_width", width, strlen(width));
@@ -146,26 +145,26 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 START_TEST(a_narrow_link_above_the_card_is_found_and_named)
 {
 	char top[] = "/tmp/loopnic-unit-XXXXXX";
-	struct rig_text path = rig_format("%s", (char *)cli_need(mkdtemp(top))), shortfall;
-	struct rig_card card = { .link_bps = 100e9 };
+	struct text path = text_format("%s", (char *)cli_need(mkdtemp(top))), shortfall;
+	struct card_info card = { .link_bps = 100e9 };
 
 	add_function(&path, "0000:3a:00.0", "8.0 GT/s PCIe\n", "8\n");
 	add_function(&path, "0000:3b:00.1", "16.0 GT/s PCIe\n", "16\n");
 	put_file(path.text, "max_link_speed", "16.0 GT/s PCIe\n", 15);
 	put_file(path.text, "max_link_width", "16\n", 3);
 	put_file(path.text, "vpd", vpd, sizeof(vpd) - 1);
-	rig_observe_pci(path.text, &card);
+	observe_pci(path.text, &card);
 	nftw(top, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 
 	ck_assert_str_eq(card.slot, "0000:3b:00");
 	ck_assert_str_eq(card.serial, "MT2011X0042");
 	ck_assert_str_eq(card.board, "P-17");
-	shortfall = rig_pcie_shortfall(&card);
+	shortfall = pcie_shortfall(&card);
 	ck_assert_str_eq(shortfall.text,
 			 "its PCIe link, 8GT/s x8, carries 63 Gb/s, and the port needs 100; the "
 			 "card can do 16GT/s x16, so try another slot");
 	card.link_bps = 50e9;
-	ck_assert(!*rig_pcie_shortfall(&card).text);
+	ck_assert(!*pcie_shortfall(&card).text);
 }
 END_TEST
 
@@ -202,11 +201,11 @@ START_TEST(a_pcie_link_is_degraded_only_below_what_both_its_ends_support)
 	static const char *const files[] = { "current_link_speed", "current_link_width",
 					     "max_link_speed", "max_link_width" };
 	char top[] = "/tmp/loopnic-unit-XXXXXX";
-	struct rig_text path = rig_format("%s", (char *)cli_need(mkdtemp(top))), shortfall;
-	struct rig_card cards[2] = { { ROCE(100, 4096) }, { ROCE(100, 4096) } };
+	struct text path = text_format("%s", (char *)cli_need(mkdtemp(top))), shortfall;
+	struct card_info cards[2] = { { ROCE(100, 4096) }, { ROCE(100, 4096) } };
 
 	for (size_t level = 0; level < 4 && buses[_i].functions[level]; level++) {
-		struct rig_text values = rig_format("%s", buses[_i].functions[level]);
+		struct text values = text_format("%s", buses[_i].functions[level]);
 		char *rest = values.text;
 
 		add_function(&path, "0000:3b:00.0", "", "");
@@ -216,15 +215,15 @@ START_TEST(a_pcie_link_is_degraded_only_below_what_both_its_ends_support)
 			put_file(path.text, files[i], value, strlen(value));
 		}
 	}
-	rig_observe_pci(path.text, cards);
+	observe_pci(path.text, cards);
 	nftw(top, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 
-	shortfall = rig_link_shortfall(cards);
+	shortfall = link_shortfall(cards);
 	ck_assert_msg(strstr(shortfall.text, buses[_i].shortfall) &&
 			      !*shortfall.text == !*buses[_i].shortfall,
 		      "%s", shortfall.text);
-	ck_assert(!*rig_pcie_shortfall(cards).text == !buses[_i].is_noted);
-	ck_assert_double_eq_tol(rig_ceiling(cards, AF_INET, LARGE, false).payload_bps / 1e9,
+	ck_assert(!*pcie_shortfall(cards).text == !buses[_i].is_noted);
+	ck_assert_double_eq_tol(rate_ceiling(cards, AF_INET, LARGE, false).payload_bps / 1e9,
 				buses[_i].ceiling_gbps, 0.051);
 }
 END_TEST
@@ -248,27 +247,27 @@ static const struct {
 
 START_TEST(an_infiniband_link_that_lost_lanes_keeps_its_ceiling)
 {
-	struct rig_card card = { .transport = RIG_INFINIBAND, .rdma_mtu = 4096 };
-	struct rig_text shortfall;
+	struct card_info card = { .transport = TRANSPORT_INFINIBAND, .rdma_mtu = 4096 };
+	struct text shortfall;
 
-	rig_take_infiniband_rate(widths[_i].rate, &card);
-	shortfall = rig_link_shortfall(&card);
+	take_infiniband_rate(widths[_i].rate, &card);
+	shortfall = link_shortfall(&card);
 	ck_assert_str_eq(shortfall.text, widths[_i].shortfall);
 	ck_assert_double_eq_tol(
-		rig_ceiling((struct rig_card[]){ card, card }, 0, LARGE, false).payload_bps / 1e9,
+		rate_ceiling((struct card_info[]){ card, card }, 0, LARGE, false).payload_bps / 1e9,
 		widths[_i].ceiling_gbps, 0.051);
 }
 END_TEST
 
 START_TEST(loops_that_run_at_once_share_a_slot)
 {
-	const struct rig_card card = { ROCE(100, 4096), .slot = "0000:3b:00", .pcie = { 8, 16 } };
+	const struct card_info card = { ROCE(100, 4096), .slot = "0000:3b:00", .pcie = { 8, 16 } };
 	struct suite_loop loops[2];
 	struct suite suite = { .loops = { loops, 2 } };
 
 	for (int i = 0; i < 2; i++) {
 		loops[i] = (struct suite_loop){ &suite, .cards = { card, card } };
-		rig_set(loops[i].cards[i].slot, i ? "0000:af:00" : "0000:5e:00");
+		text_set(loops[i].cards[i].slot, i ? "0000:af:00" : "0000:5e:00");
 	}
 	for (int i = 0; i < 2; i++) {
 		ck_assert_double_eq_tol(loop_ceiling(&loops[i], LARGE, A_TO_B), 52.5e9, 1e8);
@@ -277,9 +276,9 @@ START_TEST(loops_that_run_at_once_share_a_slot)
 	if (_i == 0)
 		loops[1].round_number = 1;
 	else if (_i == 1)
-		loops[1].refusal = rig_format("no link");
+		loops[1].refusal = text_format("no link");
 	else
-		rig_set(loops[1].cards[0].slot, "0000:d8:00");
+		text_set(loops[1].cards[0].slot, "0000:d8:00");
 	ck_assert_double_eq_tol(loop_ceiling(loops, LARGE, A_TO_B), 97.6e9, 1e8);
 }
 END_TEST
@@ -289,7 +288,7 @@ START_TEST(product_data_that_is_cut_short_gives_no_part_of_a_serial)
 	size_t whole = (size_t)((char *)memmem(vpd, sizeof(vpd), "RV", 2) - vpd);
 
 	for (size_t size = 0; size < sizeof(vpd); size++) {
-		struct rig_text serial = rig_vpd_value((const uint8_t *)vpd, size, "SN");
+		struct text serial = vpd_value((const uint8_t *)vpd, size, "SN");
 
 		ck_assert_str_eq(serial.text, size < whole ? "" : "MT2011X0042");
 	}
@@ -297,13 +296,12 @@ START_TEST(product_data_that_is_cut_short_gives_no_part_of_a_serial)
 END_TEST
 
 /* The replies of a card in BASE-R mode with two lanes, which does not count bits. */
-static struct rig_link_counts take_replies(uint64_t corrected, uint32_t bad)
+static struct link_counts take_replies(uint64_t corrected, uint32_t bad)
 {
 	const uint64_t blocks[] = { 3 * corrected, corrected, 2 * corrected }, uncorrected = bad;
-	struct nl_msg *fec = rig_genl_request(&(struct rig_genl){ 0 }, ETHTOOL_MSG_FEC_GET_REPLY);
-	struct nl_msg *state =
-		rig_genl_request(&(struct rig_genl){ 0 }, ETHTOOL_MSG_LINKSTATE_GET_REPLY);
-	struct rig_link_counts counts = { 0 };
+	struct nl_msg *fec = genl_request(&(struct genl){ 0 }, ETHTOOL_MSG_FEC_GET_REPLY);
+	struct nl_msg *state = genl_request(&(struct genl){ 0 }, ETHTOOL_MSG_LINKSTATE_GET_REPLY);
+	struct link_counts counts = { 0 };
 	struct nlattr *nest;
 
 	nla_put_u32(fec, ETHTOOL_A_FEC_ACTIVE, ETHTOOL_LINK_MODE_FEC_BASER_BIT);
@@ -312,43 +310,42 @@ static struct rig_link_counts take_replies(uint64_t corrected, uint32_t bad)
 	nla_put(fec, ETHTOOL_A_FEC_STAT_UNCORR, sizeof(uncorrected), &uncorrected);
 	nla_put(fec, ETHTOOL_A_FEC_STAT_CORR_BITS, 0, NULL);
 	nla_nest_end(fec, nest);
-	rig_take_fec_reply(nlmsg_hdr(fec), &counts);
+	take_fec_reply(nlmsg_hdr(fec), &counts);
 	nla_put_u8(state, ETHTOOL_A_LINKSTATE_LINK, 1);
 	nla_put_u32(state, 7, bad / 2);
-	rig_take_link_state_reply(nlmsg_hdr(state), &counts);
+	take_link_state_reply(nlmsg_hdr(state), &counts);
 	nlmsg_free(fec);
 	nlmsg_free(state);
 	return counts;
 }
 
-static void add_readings(struct rig_port_ledger *entry, int64_t ms, struct rig_link_counts counts)
+static void add_readings(struct port_ledger *entry, int64_t ms, struct link_counts counts)
 {
-	rig_foreach(series, entry->series) {
-		struct rig_count count = rig_link_count(&counts, series->counter.name);
+	list_foreach(series, entry->series) {
+		struct count count = link_count(&counts, series->counter.name);
 
 		*cli_append(series->readings) =
-			(struct rig_reading){ ms,
-					      count.known ? (int64_t)count.value : RIG_UNKNOWN };
+			(struct reading){ ms, count.known ? (int64_t)count.value : VALUE_UNKNOWN };
 	}
 }
 
 START_TEST(a_links_counts_go_from_the_kernels_replies_to_the_report)
 {
-	struct rig_card card = { "0x0c42a10300d4e5f6", "MT2011X0042", ROCE(100, 4096),
-				 .pcie = { 8, 8 }, .pcie_capable = { 16, 16 } };
-	struct rig_ledger ledger;
+	struct card_info card = { "0x0c42a10300d4e5f6", "MT2011X0042", ROCE(100, 4096),
+				  .pcie = { 8, 8 }, .pcie_capable = { 16, 16 } };
+	struct ledger ledger;
 	char text[1024] = "";
 	FILE *out = fmemopen(text, sizeof(text), "w");
 	json_t *port;
 
 	add_ports(_i ? "mlx5_core" : "a driver with no row", 1);
-	rig_ledger_init(&ledger, &rig);
-	rig_set(card.fec, take_replies(0, 0).fec);
+	ledger_init(&ledger, &snap);
+	text_set(card.fec, take_replies(0, 0).fec);
 	add_readings(ledger.ports.items, 0, take_replies(100, 2));
 	add_readings(ledger.ports.items, 9, take_replies(110, 6));
 	port = json_pack("{s:s}", "device", "nic0");
 	json_object_update_new(port,
-			       card_json(&card, ledger.ports.items, (struct rig_interval){ 0, 9 }));
+			       card_json(&card, ledger.ports.items, (struct interval){ 0, 9 }));
 	card_print(port, out);
 	fclose(out);
 	ck_assert_str_eq(text, "  nic0: GUID 0x0c42a10300d4e5f6, serial MT2011X0042\n"
@@ -359,7 +356,7 @@ START_TEST(a_links_counts_go_from_the_kernels_replies_to_the_report)
 	ck_assert(
 		json_is_null(json_object_get(json_object_get(port, "link"), "fec_corrected_bits")));
 	json_decref(port);
-	rig_ledger_free(&ledger);
+	ledger_free(&ledger);
 }
 END_TEST
 
@@ -370,20 +367,24 @@ START_TEST(every_error_counter_has_a_class)
 {
 	static const struct {
 		const char *name;
-		enum rig_error_class error_class;
+		enum error_class error_class;
 	} known[] = {
-		{ "rx_crc_errors_phy", RIG_CABLE },	  { "fec_uncorrected", RIG_CABLE },
-		{ "rx_discards_phy", RIG_CONGESTION },	  { "rx_dropped.nic", RIG_CONGESTION },
-		{ "port_xmit_discards", RIG_CONGESTION }, { "send_err", RIG_HOST_DROP },
-		{ "completer_retry_err", RIG_RETRY },	  { "local_ack_timeout_err", RIG_TIMEOUT },
+		{ "rx_crc_errors_phy", CLASS_CABLE },
+		{ "fec_uncorrected", CLASS_CABLE },
+		{ "rx_discards_phy", CLASS_CONGESTION },
+		{ "rx_dropped.nic", CLASS_CONGESTION },
+		{ "port_xmit_discards", CLASS_CONGESTION },
+		{ "send_err", CLASS_HOST_DROP },
+		{ "completer_retry_err", CLASS_RETRY },
+		{ "local_ack_timeout_err", CLASS_TIMEOUT },
 	};
-	struct rig_port port = { .transport = _i == 8 ? RIG_INFINIBAND : RIG_ROCE };
+	struct port port = { .transport = _i == 8 ? TRANSPORT_INFINIBAND : TRANSPORT_ROCE };
 
-	rig_set(port.driver, drivers[_i]);
-	ck_assert_ptr_nonnull(rig_driver_counter(rig_driver_of(&port), RIG_WIRE_SENT));
-	rig_foreach_counter(counter, rig_driver_of(&port)) {
-		ck_assert_msg((counter->role == RIG_ERROR || counter->role == RIG_BENIGN) ==
-				      (counter->error_class != RIG_NO_CLASS),
+	text_set(port.driver, drivers[_i]);
+	ck_assert_ptr_nonnull(driver_counter(driver_of(&port), ROLE_WIRE_SENT));
+	foreach_counter(counter, driver_of(&port)) {
+		ck_assert_msg((counter->role == ROLE_ERROR || counter->role == ROLE_BENIGN) ==
+				      (counter->error_class != CLASS_NONE),
 			      "%s", counter->name);
 		for (size_t i = 0; i < ARRAY_SIZE(known); i++)
 			ck_assert(strcmp(known[i].name, counter->name) != 0 ||

@@ -9,29 +9,29 @@ struct example {
 	char side, rank;
 	unsigned int families;
 	bool listens, has_twin;
-	enum rig_same_port same_port;
+	enum same_port_policy same_port;
 	const char *outcome;
 };
 
-static struct rig_named named(const char *text)
+static struct named_addr named(const char *text)
 {
 	if (!text)
-		return (struct rig_named){ 0 };
-	return strcmp(text, LOCALHOST) ? (struct rig_named){ .ip = ip_of(text) }
-				       : (struct rig_named){ .localhost = true };
+		return (struct named_addr){ 0 };
+	return strcmp(text, LOCALHOST) ? (struct named_addr){ .ip = ip_of(text) }
+				       : (struct named_addr){ .localhost = true };
 }
 
-static struct rig_request request_of(const struct example *example)
+static struct path_request request_of(const struct example *example)
 {
-	return (struct rig_request){
+	return (struct path_request){
 		.source = named(example->source),
 		.destination = named(example->destination),
 		.device = example->device,
 		.ports = example->ports,
-		.side = example->side ? example->side - 'a' : RIG_NO_SIDE,
-		.rank_side = example->rank ? example->rank - 'a' : RIG_NO_SIDE,
-		.families = example->families ? example->families : RIG_ANY_FAMILY,
-		.format_families = RIG_ANY_FAMILY,
+		.side = example->side ? example->side - 'a' : NO_SIDE,
+		.rank_side = example->rank ? example->rank - 'a' : NO_SIDE,
+		.families = example->families ? example->families : FAMILY_ANY,
+		.format_families = FAMILY_ANY,
 		.may_be_wildcard = example->listens,
 		.has_twin = example->has_twin,
 		.same_port = example->same_port,
@@ -40,21 +40,21 @@ static struct rig_request request_of(const struct example *example)
 
 static void expect(struct example example)
 {
-	struct rig_request request = request_of(&example);
-	struct rig_choice choice;
-	struct rig_text outcome;
+	struct path_request request = request_of(&example);
+	struct path_choice choice;
+	struct text outcome;
 
-	rig_findings_free(&findings);
-	if (rig_choose(&rig, &request, &choice, &findings) == RIG_REFUSES) {
+	findings_free(&findings);
+	if (choose_path(&snap, &request, &choice, &findings) == EFFECT_REFUSES) {
 		ck_assert_str_eq(finding_names(), example.outcome);
 		return;
 	}
-	outcome = rig_format("%s %s", choice.path.port[RIG_OWN]->name,
-			     rig_ip_text(choice.wildcard.family ? &choice.wildcard
-								: &choice.path.addr[RIG_OWN]->ip)
-				     .text);
+	outcome = text_format(
+		"%s %s", choice.path.port[END_OWN]->name,
+		ip_text(choice.wildcard.family ? &choice.wildcard : &choice.path.addr[END_OWN]->ip)
+			.text);
 	if (example.destination)
-		rig_join(&outcome, " ", rig_ip_text(&choice.path.addr[RIG_PEER]->ip).text);
+		text_join(&outcome, " ", ip_text(&choice.path.addr[END_PEER]->ip).text);
 	ck_assert_str_eq(outcome.text, example.outcome);
 }
 
@@ -88,12 +88,11 @@ START_TEST(only_an_end_with_a_twin_joins_its_destination)
 	add_prepared_ipv4();
 
 	EXPECT(A_ALONE " " ADDRESS_A, .destination = ADDRESS_A, .side = 'a', .has_twin = true,
-	       .same_port = RIG_SAME_PORT_ALLOW);
+	       .same_port = SAME_PORT_ALLOW);
 	EXPECT(B_TO_A, .destination = ADDRESS_A, .rank = 'a', .has_twin = true);
-	EXPECT("same-port", .destination = ADDRESS_A, .side = 'a',
-	       .same_port = RIG_SAME_PORT_ALLOW);
+	EXPECT("same-port", .destination = ADDRESS_A, .side = 'a', .same_port = SAME_PORT_ALLOW);
 	EXPECT("same-port", .source = ADDRESS_A, .destination = ADDRESS_A,
-	       .same_port = RIG_SAME_PORT_CROSS);
+	       .same_port = SAME_PORT_CROSS);
 }
 END_TEST
 
@@ -117,10 +116,10 @@ START_TEST(only_an_unnamed_listener_is_a_wildcard)
 	add_prepared_ipv4();
 
 	EXPECT("rxe0 ::", .listens = true);
-	EXPECT("rxe0 0.0.0.0", .listens = true, .families = RIG_IPV4);
+	EXPECT("rxe0 0.0.0.0", .listens = true, .families = FAMILY_IPV4);
 	EXPECT(B_ALONE, .listens = true, .side = 'b');
 	EXPECT(A_ALONE, .listens = true, .device = "rxe0");
-	rig.host.bind_v6_only = true;
+	snap.host.bind_v6_only = true;
 	EXPECT(A_ALONE, .listens = true);
 }
 END_TEST
@@ -143,9 +142,9 @@ START_TEST(loop_follows_the_order_of_the_manual)
 
 	EXPECT("rxe2 fe80::3", .ports = " eth2 ,\t" ADDRESS_B);
 	EXPECT("not-on-loop", .ports = "rxe2,rxe3", .source = ADDRESS_B, .destination = ADDRESS_A);
-	rig_set(rig.recorded.items[0].name[1], "rxe9");
+	text_set(snap.saved_loops.items[0].name[1], "rxe9");
 	EXPECT("unknown-port");
-	rig.host.record_unreadable = true;
+	snap.host.saved_loops_unreadable = true;
 	EXPECT("bad-record");
 }
 END_TEST
@@ -172,12 +171,12 @@ START_TEST(uplinks_and_dead_ports_are_passed_over)
 	EXPECT("rxe1 fe80::2");
 	EXPECT("rxe0 fe80::1", .ports = "rxe0,rxe1");
 
-	port_at(2)->state = RIG_PORT_DOWN;
+	port_at(2)->state = STATE_DOWN;
 	EXPECT("port-down");
 
-	port_at(2)->state = RIG_PORT_ACTIVE;
+	port_at(2)->state = STATE_ACTIVE;
 	add_default_route(add_link("bond0", "bond", 0)->index);
-	link_at(LINK(2))->master = (int)rig.links.count;
+	link_at(LINK(2))->master = (int)snap.links.count;
 	EXPECT("uplink");
 }
 END_TEST
@@ -201,7 +200,7 @@ START_TEST(a_domain_of_two_ports_names_its_end_of_the_loop)
 	add_port("second", "mlx4_core");
 	add_port("second", "mlx4_core");
 	port_at(2)->number = 2;
-	rig_index(&rig);
+	snapshot_index(&snap);
 
 	EXPECT("second:2 fe80::3", .ports = "first,second:2", .device = "second");
 	EXPECT("side-conflict", .ports = "first,second:2", .device = "second", .side = 'a');
@@ -217,22 +216,22 @@ START_TEST(a_named_address_is_never_swapped)
 
 	EXPECT("rxe1 fe80::2 fe80::1", .destination = LOCALHOST);
 	ck_assert_str_eq(finding_names(), "");
-	EXPECT(B_TO_A, .destination = ADDRESS_A, .families = RIG_LINK_LOCAL);
+	EXPECT(B_TO_A, .destination = ADDRESS_A, .families = FAMILY_LINK_LOCAL);
 	ck_assert_str_eq(finding_names(), "accept-local");
-	EXPECT("no-address", .families = RIG_IPV6);
+	EXPECT("no-address", .families = FAMILY_IPV6);
 	EXPECT("accept-local", .source = "fe80::2", .destination = ADDRESS_A);
-	rig.host.all.accept_local = 1;
+	snap.host.all.accept_local = 1;
 	EXPECT("no-address", .source = "fe80::2", .destination = ADDRESS_A);
 	ck_assert_str_eq(fix_of(&findings.list.items[0]), "export FI_OFI_LOOPNIC_FAMILY=ipv4");
 }
 END_TEST
 
-static struct rig_named random_name(void)
+static struct named_addr random_name(void)
 {
 	if (one_in(2))
-		return (struct rig_named){ .localhost = one_in(3) };
-	return (struct rig_named){
-		.ip = rig.addrs.items[random_below((unsigned int)rig.addrs.count)].ip
+		return (struct named_addr){ .localhost = one_in(3) };
+	return (struct named_addr){
+		.ip = snap.addrs.items[random_below((unsigned int)snap.addrs.count)].ip
 	};
 }
 
@@ -241,34 +240,35 @@ START_TEST(any_choice_is_repeatable_and_spans_two_physical_ports)
 	int crossings = 0;
 
 	for (int seed = 0; seed < 5 * SEEDS; seed++) {
-		struct rig_request request = request_of(&(struct example){ 0 });
-		struct rig_choice first, again;
-		const struct rig_port *const *port = first.path.port;
-		enum rig_effect effect;
+		struct path_request request = request_of(&(struct example){ 0 });
+		struct path_choice first, again;
+		const struct port *const *port = first.path.port;
+		enum effect effect;
 
 		random_seed(seed);
 		add_random_ports();
 		request.source = random_name();
 		request.destination = random_name();
-		request.side = one_in(3) ? (int)random_below(2) : RIG_NO_SIDE;
+		request.side = one_in(3) ? (int)random_below(2) : NO_SIDE;
 		request.ports = one_in(3) ? "eth1,eth0" : NULL;
 
-		effect = rig_choose(&rig, &request, &first, &findings);
-		ck_assert_msg(effect == rig_choose(&rig, &request, &again, NULL), "seed %d", seed);
-		ck_assert_msg(effect == rig_worst(&findings), "seed %d: an effect with no finding",
+		effect = choose_path(&snap, &request, &first, &findings);
+		ck_assert_msg(effect == choose_path(&snap, &request, &again, NULL), "seed %d",
 			      seed);
-		if (effect == RIG_REFUSES)
+		ck_assert_msg(effect == findings_worst(&findings),
+			      "seed %d: an effect with no finding", seed);
+		if (effect == EFFECT_REFUSES)
 			continue;
 		ck_assert_msg(!memcmp(&first.path, &again.path, sizeof(first.path)), "seed %d",
 			      seed);
 		if (!request.destination.localhost && !request.destination.ip.family)
 			continue;
 		crossings++;
-		ck_assert_msg(port[RIG_OWN] != port[RIG_PEER] &&
-				      !(*port[RIG_OWN]->physical_function &&
-					*port[RIG_PEER]->physical_function) &&
-				      first.path.addr[RIG_OWN]->link == port[RIG_OWN]->link &&
-				      first.path.addr[RIG_PEER]->link == port[RIG_PEER]->link,
+		ck_assert_msg(port[END_OWN] != port[END_PEER] &&
+				      !(*port[END_OWN]->physical_function &&
+					*port[END_PEER]->physical_function) &&
+				      first.path.addr[END_OWN]->link == port[END_OWN]->link &&
+				      first.path.addr[END_PEER]->link == port[END_PEER]->link,
 			      "seed %d: both ends are on one port", seed);
 	}
 	ck_assert_int_gt(crossings, SEEDS / 4);
@@ -278,17 +278,17 @@ END_TEST
 START_TEST(both_sides_agree_on_the_addresses)
 {
 	for (int seed = 0; seed < SEEDS; seed++) {
-		struct rig_request server = request_of(&(struct example){ .ports = "eth1,eth0" });
-		struct rig_request client = server;
-		struct rig_choice a, b;
+		struct path_request server = request_of(&(struct example){ .ports = "eth1,eth0" });
+		struct path_request client = server;
+		struct path_choice a, b;
 
 		random_seed(seed);
 		add_random_ports();
 		client.destination.localhost = true;
-		if (rig_choose(&rig, &server, &a, NULL) == RIG_REFUSES)
+		if (choose_path(&snap, &server, &a, NULL) == EFFECT_REFUSES)
 			continue;
-		ck_assert_msg(rig_choose(&rig, &client, &b, NULL) != RIG_REFUSES &&
-				      b.path.addr[RIG_PEER] == a.path.addr[RIG_OWN],
+		ck_assert_msg(choose_path(&snap, &client, &b, NULL) != EFFECT_REFUSES &&
+				      b.path.addr[END_PEER] == a.path.addr[END_OWN],
 			      "seed %d", seed);
 	}
 }

@@ -39,7 +39,7 @@ static json_t *result_at(const json_t *report, size_t index)
 	return json_array_get(json_object_get(report, "results"), index);
 }
 
-static bool try_to_add(const json_t *report, bool is_baseline, struct rig_text *error)
+static bool try_to_add(const json_t *report, bool is_baseline, struct text *error)
 {
 	if (!comparison.report)
 		comparison_begin(&comparison);
@@ -63,7 +63,7 @@ static size_t count_loops_short(void)
 
 static void add(json_t *report, bool is_baseline)
 {
-	struct rig_text error;
+	struct text error;
 
 	ck_assert_msg(try_to_add(report, is_baseline, &error), "%s", error.text);
 	json_decref(report);
@@ -105,14 +105,14 @@ START_TEST(a_fleets_slow_loops_are_named_and_no_others)
 		for (unsigned int slow = random_below(FLEET / 2 + 1); slow; slow--)
 			is_slow[random_below(FLEET)] = true;
 		for (int n = 0; n < FLEET; n++)
-			add(report_of(rig_format("%d", n).text,
+			add(report_of(text_format("%d", n).text,
 				      is_slow[n] ? random_below(80) : 90 + random_below(8)),
 			    false);
 		comparison.tolerance_percent = 10;
 		comparison_judge(&comparison);
 		json = comparison.report;
 		member_foreach(shortfall, json, "shortfalls") {
-			bool *slow = &is_slow[rig_number(member_text(shortfall, "host"), 0)];
+			bool *slow = &is_slow[text_to_number(member_text(shortfall, "host"), 0)];
 
 			ck_assert_msg(*slow && member_number(shortfall, "size") == 65536, "seed %d",
 				      seed);
@@ -200,7 +200,7 @@ START_TEST(failed_loops_fall_short_and_set_no_standard)
 
 	json_object_set_new(report, "passed", json_false());
 	for (int n = 0; n < 3; n++)
-		add_loop(report, rig_format("bad%d", n).text, false, 10);
+		add_loop(report, text_format("bad%d", n).text, false, 10);
 	add(report, false);
 	add(report_of("slow", 10), false);
 	add(report_of("fine", 90), false);
@@ -297,14 +297,14 @@ static const struct {
 
 START_TEST(a_host_with_fewer_ports_fails_and_they_are_named)
 {
-	struct rig_text hosts = rig_format("%s", fleets[_i].hosts);
+	struct text hosts = text_format("%s", fleets[_i].hosts);
 
 	for (char *rest = hosts.text; rest;) {
 		const char *word = strsep(&rest, " "), *host = word + (*word == '*');
 		json_t *report = report_of(host, 90);
 
 		for (int n = 1; n < host[1] - '0'; n++)
-			add_loop(report, rig_format("nic%d,nic%d", 2 * n, 2 * n + 1).text, true,
+			add_loop(report, text_format("nic%d,nic%d", 2 * n, 2 * n + 1).text, true,
 				 90);
 		json_object_set_new(json_array_get(json_object_get(report, "loops"), 0), "a",
 				    json_pack("{s:s#}", "board", host, 1));
@@ -317,7 +317,7 @@ END_TEST
 
 START_TEST(a_report_of_the_first_release_opens_and_is_named_by_its_file)
 {
-	struct rig_text error;
+	struct text error;
 	json_t *report = fields_load(UNIT_DATA "/released/test-1.json", REPORT_MAX_SIZE, &error);
 	json_t *last = result_at(report, 7);
 
@@ -333,7 +333,7 @@ END_TEST
 
 START_TEST(a_report_of_release_0_2_opens_and_is_named_by_its_host)
 {
-	struct rig_text error;
+	struct text error;
 	json_t *report = fields_load(UNIT_DATA "/released/test-0.2.json", REPORT_MAX_SIZE, &error);
 	json_t *first = result_at(report, 0);
 
@@ -363,7 +363,7 @@ static const struct {
 START_TEST(a_damaged_report_is_refused_whole_with_the_place)
 {
 	json_t *report = report_of("node", 90);
-	struct rig_text error;
+	struct text error;
 
 	json_object_set_new(result_at(report, 1), damages[_i].key,
 			    json_loads(damages[_i].value, JSON_DECODE_ANY, NULL));
@@ -378,7 +378,7 @@ END_TEST
 START_TEST(too_many_cases_are_refused)
 {
 	json_t *report = report_of("node", 90);
-	struct rig_text error;
+	struct text error;
 
 	for (int size = 1; size < COMPARISON_MAX_CASES; size++)
 		json_array_append_new(json_object_get(report, "results"),
@@ -398,7 +398,7 @@ START_TEST(names_stay_text_on_the_page_and_the_terminal)
 	json_object_set_new(result_at(report, 0), "op", json_string("<u>"));
 	add(report, false);
 	add(report_of("fine", 90), false);
-	comparison_add_unread(&comparison, "<q>.json", rig_format("near '<s>'"));
+	comparison_add_unread(&comparison, "<q>.json", text_format("near '<s>'"));
 	comparison_judge(&comparison);
 	ck_assert_ptr_null(strchr(written(comparison_print), '\033'));
 	ck_assert_ptr_nonnull(strstr(written(comparison_write_page), "&#60;script&#62;?[2J"));
@@ -432,7 +432,7 @@ static json_t *switch_report_of(const char *host, int ports)
 				      json_pack("{s:o, s:s}", "name", json_sprintf("nic%d", a),
 						"health", "good"));
 		for (int b = a + 1; b < ports; b++)
-			add_loop(report, rig_format("nic%d,nic%d", a, b).text, true, 90);
+			add_loop(report, text_format("nic%d,nic%d", a, b).text, true, 90);
 	}
 	return report;
 }

@@ -3,9 +3,9 @@
 #include "evidence.h"
 #include "qualify/delivery.h"
 
-static void count(int port, enum rig_counter_role role, int64_t rise)
+static void count(int port, enum counter_role role, int64_t rise)
 {
-	rig_foreach(series, entry_at(port)->series) {
+	list_foreach(series, entry_at(port)->series) {
 		if (series->counter.role == role) {
 			series->readings.items[1].value = rise;
 			return;
@@ -16,16 +16,16 @@ static void count(int port, enum rig_counter_role role, int64_t rise)
 /* Port 0 has sent 1,000 packets. */
 static struct delivery deliver(int64_t frames, int64_t received)
 {
-	struct rig_passage way[2];
+	struct packet_count way[2];
 
 	for (int in_packets = 0; in_packets < 2; in_packets++) {
-		count(0, in_packets ? RIG_ACTIVITY_PACKETS : RIG_ACTIVITY, 1000);
-		count(1, in_packets ? RIG_TAKEN_IN_PACKETS : RIG_TAKEN_IN, received);
+		count(0, in_packets ? ROLE_ACTIVITY_PACKETS : ROLE_ACTIVITY, 1000);
+		count(1, in_packets ? ROLE_TAKEN_IN_PACKETS : ROLE_TAKEN_IN, received);
 	}
-	count(0, RIG_WIRE_PACKETS, frames);
+	count(0, ROLE_WIRE_PACKETS, frames);
 	for (int side = 0; side < 2; side++)
-		way[side] =
-			rig_find_passage(&ledger, question.interval, port_at(side), port_at(!side));
+		way[side] = count_wire_packets(&ledger, question.interval, port_at(side),
+					       port_at(!side));
 	return delivery_of(DELIVERY_PACKETS, way);
 }
 
@@ -41,7 +41,7 @@ START_TEST(packets_are_accounted_for)
 	ck_assert_uint_eq(deliver(982, 980).never_left[0], 20);
 	ck_assert_uint_eq(deliver(982, 980).lost[0], 0);
 	ck_assert_uint_eq(deliver(980, 900).lost[0], 80);
-	ck_assert_int_eq(deliver(1000, RIG_UNKNOWN).unit, DELIVERY_UNKNOWN);
+	ck_assert_int_eq(deliver(1000, VALUE_UNKNOWN).unit, DELIVERY_UNKNOWN);
 	free_evidence();
 }
 END_TEST
@@ -69,7 +69,7 @@ static struct delivery take(struct delivery_meter *meter, uint64_t sent, uint64_
 			    bool is_settled)
 {
 	struct delivery interval = delivery_of(
-		meter->unit, (struct rig_passage[]){ { true, sent, received }, { true } });
+		meter->unit, (struct packet_count[]){ { true, sent, received }, { true } });
 
 	delivery_take(meter, &interval, is_settled);
 	return interval;
@@ -110,7 +110,7 @@ END_TEST
 START_TEST(an_interval_that_was_not_counted_spoils_the_whole)
 {
 	struct delivery_meter meter = { .unit = DELIVERY_PACKETS };
-	struct delivery uncounted = delivery_of(meter.unit, (struct rig_passage[2]){ 0 });
+	struct delivery uncounted = delivery_of(meter.unit, (struct packet_count[2]){ 0 });
 
 	delivery_take(&meter, &uncounted, true);
 	ck_assert_int_eq(take(&meter, 1000, 1000, true).unit, DELIVERY_UNKNOWN);
@@ -122,8 +122,8 @@ START_TEST(the_counts_show_a_loop_inside_one_port)
 	struct delivery_meter meter = { .unit = DELIVERY_PACKETS };
 	/* a looped 7 packets; or the cable lost 7 of a's, and duplicated 7 of b's. */
 	struct delivery interval =
-		delivery_of(meter.unit, (struct rig_passage[]){ { true, 1007, 1000, _i ? 7 : 0 },
-								{ true, 100, 107 } });
+		delivery_of(meter.unit, (struct packet_count[]){ { true, 1007, 1000, _i ? 7 : 0 },
+								 { true, 100, 107 } });
 
 	delivery_take(&meter, &interval, true);
 	ck_assert(interval.is_shared == _i);

@@ -14,7 +14,7 @@ static uint32_t inline_limit;
 	type __wrap_##name(__VA_ARGS__)
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
-WRAP(struct ibv_context *, rig_open_device, const struct rig_port *port, enum rig_access *access)
+WRAP(struct ibv_context *, open_device, const struct port *port, enum device_access *access)
 {
 	static struct ibv_context context;
 
@@ -73,13 +73,13 @@ END_TEST
 START_TEST(a_size_above_the_ports_limit_is_refused_with_the_limit)
 {
 	struct engine_shape shape = { 1, 1, .largest_message = MOST_MESSAGE_BYTES + (_i > 0) };
-	struct rig_text failure;
+	struct text failure;
 	struct engine engine;
 
 	add_ports(_i == 2 ? "rxe" : "mlx5_core", 2);
-	ck_assert(!engine_open(&engine, &rig,
-			       &(struct rig_path){ { port_at(0), port_at(1) },
-						   { &rig.addrs.items[0], &rig.addrs.items[1] } },
+	ck_assert(!engine_open(&engine, &snap,
+			       &(struct path){ { port_at(0), port_at(1) },
+					       { &snap.addrs.items[0], &snap.addrs.items[1] } },
 			       shape, 1, NULL));
 	failure = engine_failure(&engine);
 	ck_assert((engine.error == EMSGSIZE) == (_i == 1));

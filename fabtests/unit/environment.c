@@ -28,7 +28,7 @@ static const struct {
 	{ "tcp;ofi_loopnic", "no provider" },
 };
 
-static const struct rig_finding *only_finding(const char *name)
+static const struct finding *only_finding(const char *name)
 {
 	ck_assert_str_eq(finding_names(), name);
 	return findings.list.items;
@@ -39,8 +39,9 @@ START_TEST(a_provider_list_is_a_bad_setting_if_it_names_the_layer_and_can_miss_i
 	const char *complaint = provider_lists[_i].complaint;
 
 	add_ports("rxe", 2);
-	rig_set(rig.environment.provider, provider_lists[_i].value);
-	ck_assert_int_eq(rig_check_environment(&rig, &findings), complaint ? RIG_FAILS : RIG_FINE);
+	text_set(snap.environment.provider, provider_lists[_i].value);
+	ck_assert_int_eq(check_environment(&snap, &findings),
+			 complaint ? EFFECT_FAILS : EFFECT_FINE);
 	if (complaint) {
 		ck_assert_ptr_nonnull(strstr(only_finding("bad-setting")->message, complaint));
 		ck_assert_str_eq(fix_of(findings.list.items),
@@ -76,24 +77,24 @@ START_TEST(variables_hide_the_ports_that_verbs_would_drop)
 
 	add_ports("rxe", 11);
 	add_link("lab", "vlan", LINK(0));
-	rig_set(rig.environment.variables, filter_cases[_i].variables);
-	rig.environment.libfabric_major = filter_cases[_i].major;
-	rig.environment.libfabric_minor = filter_cases[_i].minor;
+	text_set(snap.environment.variables, filter_cases[_i].variables);
+	snap.environment.libfabric_major = filter_cases[_i].major;
+	snap.environment.libfabric_minor = filter_cases[_i].minor;
 	for (size_t n = 0; n < ARRAY_SIZE(ports); n++)
-		ck_assert_int_eq(rig_check_port_environment(&rig, port_at(ports[n]), NULL),
-				 filter_cases[_i].visible[n] == 'y' ? RIG_FINE : RIG_FAILS);
+		ck_assert_int_eq(check_port_environment(&snap, port_at(ports[n]), NULL),
+				 filter_cases[_i].visible[n] == 'y' ? EFFECT_FINE : EFFECT_FAILS);
 }
 END_TEST
 
 START_TEST(a_filter_that_leaves_a_pair_is_a_fault_of_the_other_ports_alone)
 {
 	add_ports("rxe", 11);
-	rig_set(rig.environment.variables, "FI_VERBS_DEVICE_NAME=rxe1");
-	ck_assert_int_eq(rig_check_environment(&rig, &findings), RIG_FINE);
+	text_set(snap.environment.variables, "FI_VERBS_DEVICE_NAME=rxe1");
+	ck_assert_int_eq(check_environment(&snap, &findings), EFFECT_FINE);
 
-	rig_set(rig.environment.variables, "FI_VERBS_DEVICE_NAME=rxe10");
-	ck_assert_int_eq(rig_check_environment(&rig, &findings), RIG_FAILS);
-	ck_assert_int_eq(rig_check_port_environment(&rig, port_at(0), &findings), RIG_FAILS);
+	text_set(snap.environment.variables, "FI_VERBS_DEVICE_NAME=rxe10");
+	ck_assert_int_eq(check_environment(&snap, &findings), EFFECT_FAILS);
+	ck_assert_int_eq(check_port_environment(&snap, port_at(0), &findings), EFFECT_FAILS);
 	ck_assert_str_eq(fix_of(only_finding("verbs-filter")), "unset FI_VERBS_DEVICE_NAME");
 }
 END_TEST
@@ -101,11 +102,11 @@ END_TEST
 START_TEST(a_setting_from_the_file_is_fixed_in_the_file)
 {
 	add_ports("rxe", 2);
-	rig.environment = (struct rig_environment){ .provider = "ofi_loopnic",
-						    .variables = "FI_VERBS_IFACE=ib0",
-						    .file = "/my lab/libfabric.conf",
-						    .from_file = "FI_VERBS_IFACE FI_PROVIDER" };
-	rig_check_environment(&rig, &findings);
+	snap.environment = (struct environment){ .provider = "ofi_loopnic",
+						 .variables = "FI_VERBS_IFACE=ib0",
+						 .file = "/my lab/libfabric.conf",
+						 .from_file = "FI_VERBS_IFACE FI_PROVIDER" };
+	check_environment(&snap, &findings);
 	ck_assert_uint_eq(findings.list.count, 2);
 	ck_assert_str_eq(fix_of(&findings.list.items[0]),
 			 "sudo sed -i 's/^FI_PROVIDER=.*/FI_PROVIDER=verbs;ofi_loopnic/' "
@@ -117,21 +118,21 @@ END_TEST
 
 START_TEST(rxm_queue_sizes_are_a_fault_only_below_what_the_program_asks)
 {
-	rig_set(rig.environment.variables, "FI_OFI_RXM_TX_SIZE=0 FI_OFI_RXM_RX_SIZE=16");
-	ck_assert_int_eq(rig_check_rxm_queues(&rig.environment, 99, 16, &findings), RIG_FINE);
-	ck_assert_int_eq(rig_check_rxm_queues(&rig.environment, 99, 17, &findings), RIG_FAILS);
+	text_set(snap.environment.variables, "FI_OFI_RXM_TX_SIZE=0 FI_OFI_RXM_RX_SIZE=16");
+	ck_assert_int_eq(check_rxm_queues(&snap.environment, 99, 16, &findings), EFFECT_FINE);
+	ck_assert_int_eq(check_rxm_queues(&snap.environment, 99, 17, &findings), EFFECT_FAILS);
 	ck_assert_str_eq(fix_of(only_finding("verbs-filter")), "unset FI_OFI_RXM_RX_SIZE");
 }
 END_TEST
 
 START_TEST(only_the_variables_of_the_providers_in_use_are_suspected)
 {
-	ck_assert_int_eq(rig_suspect_variables(&rig.environment, "rxe0", true, NULL), RIG_FINE);
-	rig_set(rig.environment.variables, "FI_OFI_RXM_USE_SRX=1");
-	ck_assert_int_eq(rig_suspect_variables(&rig.environment, "rxe0", false, NULL), RIG_FINE);
+	ck_assert_int_eq(suspect_variables(&snap.environment, "rxe0", true, NULL), EFFECT_FINE);
+	text_set(snap.environment.variables, "FI_OFI_RXM_USE_SRX=1");
+	ck_assert_int_eq(suspect_variables(&snap.environment, "rxe0", false, NULL), EFFECT_FINE);
 
-	rig_set(rig.environment.variables, "FI_OFI_RXM_USE_SRX=1 FI_VERBS_GID_IDX=9");
-	rig_suspect_variables(&rig.environment, "rxe0", true, &findings);
+	text_set(snap.environment.variables, "FI_OFI_RXM_USE_SRX=1 FI_VERBS_GID_IDX=9");
+	suspect_variables(&snap.environment, "rxe0", true, &findings);
 	ck_assert_str_eq(fix_of(only_finding("verbs-filter")),
 			 "unset FI_OFI_RXM_USE_SRX; unset FI_VERBS_GID_IDX");
 }
@@ -139,7 +140,7 @@ END_TEST
 
 START_TEST(observing_keeps_whole_variables_of_verbs_and_rxm)
 {
-	char long_value[sizeof(rig.environment.variables)] = "";
+	char long_value[sizeof(snap.environment.variables)] = "";
 
 	memset(long_value, 'x', sizeof(long_value) - 1);
 	clearenv();
@@ -148,10 +149,10 @@ START_TEST(observing_keeps_whole_variables_of_verbs_and_rxm)
 	setenv("FI_PROVIDER_PATH", "/opt", 1);
 	setenv("FI_PROVIDER", "verbs", 1);
 	setenv("FI_OFI_RXM_TX_SIZE", "4", 1);
-	rig_observe_environment(&rig.environment);
-	ck_assert_str_eq(rig.environment.provider, "verbs");
-	ck_assert_ptr_nonnull(
-		strstr(rig.environment.variables, "FI_VERBS_IFACE=eth0?eth1 FI_OFI_RXM_TX_SIZE=4"));
+	observe_environment(&snap.environment);
+	ck_assert_str_eq(snap.environment.provider, "verbs");
+	ck_assert_ptr_nonnull(strstr(snap.environment.variables,
+				     "FI_VERBS_IFACE=eth0?eth1 FI_OFI_RXM_TX_SIZE=4"));
 }
 END_TEST
 
@@ -161,10 +162,10 @@ static void use_file(const char *text)
 
 	clearenv();
 	/* So that the installed libfabric's file is not loaded later. */
-	rig_get_setting("FI_PROVIDER");
+	get_setting("FI_PROVIDER");
 	fputs(text, file);
 	fflush(file);
-	rig_load_settings_file(rig_format("/proc/self/fd/%d", fileno(file)).text);
+	load_settings_file(text_format("/proc/self/fd/%d", fileno(file)).text);
 	fclose(file);
 }
 
@@ -174,10 +175,10 @@ START_TEST(the_environment_comes_before_the_first_line_of_the_file)
 		 "FI_A=comment\nFI_A\nFI_AB=longer\nFI_A=first=1\nFI_A=second\nFI_B=file\nFI_C="
 		 "last");
 	setenv("FI_B", "", 1);
-	ck_assert_str_eq(rig_get_setting("FI_A"), "first=1");
-	ck_assert_str_eq(rig_get_setting("FI_B"), "");
-	ck_assert_str_eq(rig_get_setting("FI_C"), "last");
-	ck_assert_ptr_null(rig_get_setting("FI_D"));
+	ck_assert_str_eq(get_setting("FI_A"), "first=1");
+	ck_assert_str_eq(get_setting("FI_B"), "");
+	ck_assert_str_eq(get_setting("FI_C"), "last");
+	ck_assert_ptr_null(get_setting("FI_D"));
 }
 END_TEST
 
@@ -186,28 +187,28 @@ START_TEST(a_preferred_file_yields_only_to_what_the_tool_sets)
 	use_file("FI_PREFER_SYSCONFIG=yes\nFI_VERBS_IFACE=file\nFI_VERBS_IFACE=later\nFI_B=file\n");
 	setenv("FI_VERBS_IFACE", "environment", 1);
 	setenv("FI_B", "environment", 1);
-	ck_assert_str_eq(rig_get_setting("FI_B"), "file");
+	ck_assert_str_eq(get_setting("FI_B"), "file");
 
-	rig_put_setting("FI_B", "tool");
-	ck_assert_str_eq(rig_get_setting("FI_B"), "tool");
-	rig_observe_environment(&rig.environment);
-	ck_assert_str_eq(rig.environment.variables, "FI_VERBS_IFACE=file");
-	ck_assert_str_eq(rig.environment.from_file, "FI_VERBS_IFACE");
+	put_setting("FI_B", "tool");
+	ck_assert_str_eq(get_setting("FI_B"), "tool");
+	observe_environment(&snap.environment);
+	ck_assert_str_eq(snap.environment.variables, "FI_VERBS_IFACE=file");
+	ck_assert_str_eq(snap.environment.from_file, "FI_VERBS_IFACE");
 }
 END_TEST
 
 START_TEST(the_loop_and_the_sizes_of_rxm_are_read_from_the_file)
 {
-	struct rig_request request;
+	struct path_request request;
 
 	use_file("FI_OFI_LOOPNIC_PORTS=eth2,eth3\nFI_OFI_LOOPNIC_SIDE=b\n"
 		 "FI_OFI_RXM_BUFFER_SIZE=0x100\nFI_UNIVERSE_SIZE=8\n");
-	ck_assert(rig_read_settings(&request));
+	ck_assert(read_settings(&request));
 	ck_assert_str_eq(request.ports, "eth2,eth3");
-	ck_assert_int_eq(request.side, RIG_SIDE_B);
-	rig_observe_limits(&rig.host);
-	ck_assert_int_eq(rig.host.rxm_buffer_size, 256);
-	ck_assert_int_eq(rig.host.rxm_universe, 8);
+	ck_assert_int_eq(request.side, SIDE_B);
+	observe_limits(&snap.host);
+	ck_assert_int_eq(snap.host.rxm_buffer_size, 256);
+	ck_assert_int_eq(snap.host.rxm_universe, 8);
 }
 END_TEST
 

@@ -13,18 +13,18 @@ enum way { RECORDED, POLLED, POLLED_WITHOUT_ADDRESSES };
 /* Each packet carries so many bytes. */
 #define PACKET_BYTES 1000
 
-extern struct rig_ledger ledger;
-extern struct rig_tracker tracker;
-extern struct rig_question question;
+extern struct ledger ledger;
+extern struct tracker tracker;
+extern struct question question;
 
 /* "infiniband" is a driver too. The recorder is on, and nobody has made a protection domain. */
 void begin_evidence(const char *driver, int ports);
 /* The same, with a driver for each port. */
 void begin_mixed_evidence(const char *const *drivers, int ports);
 void free_evidence(void);
-struct rig_port_ledger *entry_at(int port);
-struct rig_note note_at(enum rig_note_kind kind, int port);
-void poll_once(struct rig_resources *resources);
+struct port_ledger *entry_at(int port);
+struct record record_at(enum record_kind kind, int port);
+void poll_once(struct resources *resources);
 
 /* A whole connection, of which @from's end sends @packets. The counters follow. */
 void add_connection(enum way way, int pid, int from, int to, uint32_t packets);
@@ -33,15 +33,15 @@ void add_own_qp(int port, bool only_reads, uint32_t count, uint32_t bytes);
 /* With @from and @to the same, the packets stay inside the device. */
 void count_packets(int from, int to, uint64_t packets, bool is_rdma);
 /* The last reading of the port's counter in that role, or a scratch value if it has none. */
-int64_t *last_reading(int port, enum rig_counter_role role);
+int64_t *last_reading(int port, enum counter_role role);
 
 /* Closes the ledger, the first time. */
-struct rig_verdict judge_evidence(void);
-#define EXPECT(word)                                                                    \
-	ck_assert_msg(!strcmp(rig_verdict_name(judge_evidence().kind), word), "%s: %s", \
-		      rig_verdict_name(judge_evidence().kind), judge_evidence().reason.text)
+struct verdict judge_evidence(void);
+#define EXPECT(word)                                                                \
+	ck_assert_msg(!strcmp(verdict_name(judge_evidence().kind), word), "%s: %s", \
+		      verdict_name(judge_evidence().kind), judge_evidence().reason.text)
 #define EXPECT_UNPROVEN(why)                                             \
-	ck_assert_msg(judge_evidence().kind == RIG_UNPROVEN &&           \
+	ck_assert_msg(judge_evidence().kind == VERDICT_UNPROVEN &&       \
 			      strstr(judge_evidence().reason.text, why), \
 		      "%s", judge_evidence().reason.text)
 

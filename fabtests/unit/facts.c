@@ -10,7 +10,7 @@ static const char *const roce[] = { "rxe", "mlx5_core", "mlx4_core", "ice", "bnx
 
 static int status_with(uint64_t least_bytes)
 {
-	struct rig_verdict verdict = judge_evidence();
+	struct verdict verdict = judge_evidence();
 
 	return verdict_status(&verdict, least_bytes);
 }
@@ -28,8 +28,8 @@ START_TEST(unlike_cards_cross_with_no_loss_and_a_loop_on_one_still_shows)
 
 	/* Under as much chatter. mlx4 has no count of RDMA to compare with. */
 	count_packets(0, 0, 1, true);
-	*last_reading(0, RIG_WIRE_PACKETS) += 1;
-	*last_reading(0, RIG_WIRE_SENT) += PACKET_BYTES;
+	*last_reading(0, ROLE_WIRE_PACKETS) += 1;
+	*last_reading(0, ROLE_WIRE_SENT) += PACKET_BYTES;
 	if (strcmp(pair[0], "mlx4_core") != 0 && strcmp(pair[1], "mlx4_core") != 0)
 		EXPECT_UNPROVEN("show a loop");
 	free_evidence();
@@ -42,8 +42,8 @@ START_TEST(unlike_counts_are_not_compared)
 	begin_mixed_evidence((const char *[]){ "mlx5_core", roce[_i] }, 2);
 	add_connection(RECORDED, OWN, 1, 0, 5000);
 	for (int port = 0; port < 2; port++) {
-		*last_reading(port, RIG_ACTIVITY_PACKETS) = RIG_UNKNOWN;
-		*last_reading(port, RIG_TAKEN_IN_PACKETS) = RIG_UNKNOWN;
+		*last_reading(port, ROLE_ACTIVITY_PACKETS) = VALUE_UNKNOWN;
+		*last_reading(port, ROLE_TAKEN_IN_PACKETS) = VALUE_UNKNOWN;
 	}
 	EXPECT("crossed");
 	ck_assert_int_eq(judge_evidence().loss[1].count.known, !strcmp(roce[_i], "mlx5_core"));
@@ -74,7 +74,7 @@ START_TEST(a_qp_connected_to_itself_is_a_flush_only_if_the_counters_show_small_r
 	EXPECT(own_qps[_i].verdict);
 	/* An unrecorded QP could make up the difference. */
 	entry_at(0)->qps_unseen = 1;
-	ck_assert_int_ne(judge_evidence().kind, RIG_CROSSED);
+	ck_assert_int_ne(judge_evidence().kind, VERDICT_CROSSED);
 	free_evidence();
 }
 END_TEST
@@ -97,8 +97,8 @@ START_TEST(a_flush_is_no_payload)
 	begin_evidence(roce[_i], 2);
 	add_connection(RECORDED, OWN, 1, 0, 0);
 	add_own_qp(0, true, _i ? 500 : 0, 1);
-	ck_assert_int_ne(judge_evidence().kind, RIG_CROSSED);
-	ck_assert_int_ne(judge_evidence().kind, RIG_PARTIAL);
+	ck_assert_int_ne(judge_evidence().kind, VERDICT_CROSSED);
+	ck_assert_int_ne(judge_evidence().kind, VERDICT_PARTIAL);
 	free_evidence();
 }
 END_TEST
@@ -107,11 +107,11 @@ START_TEST(broadcasts_that_mlx5_loops_are_no_loop_and_rule_none_out)
 {
 	begin_evidence("mlx5_core", 2);
 	add_connection(RECORDED, OWN, 1, 0, 100);
-	*last_reading(0, RIG_INSIDE) = *last_reading(0, RIG_BROADCASTS) = 60;
+	*last_reading(0, ROLE_INSIDE) = *last_reading(0, ROLE_BROADCASTS) = 60;
 	EXPECT("crossed");
-	++*last_reading(0, RIG_INSIDE);
+	++*last_reading(0, ROLE_INSIDE);
 	EXPECT_UNPROVEN("show a loop");
-	--*last_reading(0, RIG_INSIDE);
+	--*last_reading(0, ROLE_INSIDE);
 	entry_at(0)->has_hidden_qps = true;
 	EXPECT_UNPROVEN("an unseen loop is not ruled out");
 	free_evidence();
@@ -123,7 +123,7 @@ START_TEST(another_process_spoils_only_what_needs_it_to_be_absent)
 	bool has_sequence_numbers;
 
 	begin_evidence(roce[_i], 2);
-	has_sequence_numbers = rig_driver_of(port_at(0))->psns_move;
+	has_sequence_numbers = driver_of(port_at(0))->psns_move;
 	add_connection(RECORDED, OWN, 1, 0, 100);
 	add_connection(POLLED, FOREIGN, 1, 0, 5000);
 	EXPECT(has_sequence_numbers ? "crossed" : "unproven");
@@ -154,13 +154,13 @@ START_TEST(counters_that_moved_as_they_were_read_neither_show_a_loop_nor_rule_on
 {
 	begin_evidence("rxe", 2);
 	add_connection(RECORDED, OWN, 1, 0, 100);
-	rig_foreach(series, entry_at(0)->series)
-		if (series->counter.role == RIG_ACTIVITY)
+	list_foreach(series, entry_at(0)->series)
+		if (series->counter.role == ROLE_ACTIVITY)
 			series->readings.items[1].drift = 500;
 	entry_at(0)->has_hidden_qps = true;
 	EXPECT_UNPROVEN("never stood still");
 	entry_at(0)->has_hidden_qps = false;
-	*last_reading(0, RIG_ACTIVITY) += 500;
+	*last_reading(0, ROLE_ACTIVITY) += 500;
 	EXPECT("crossed");
 	ck_assert(!judge_evidence().loss[0].count.known);
 	free_evidence();
@@ -176,13 +176,13 @@ START_TEST(datagrams_of_another_host_cannot_stand_in_for_looped_packets)
 	add_connection(POLLED, OWN, 1, 0, 100);
 	for (int port = 0; port < 2; port++) {
 		count_packets(port, port, 1, true);
-		*last_reading(port, RIG_WIRE_PACKETS) += 1;
+		*last_reading(port, ROLE_WIRE_PACKETS) += 1;
 	}
 	for (int port = 0; port < 3; port++) {
-		*last_reading(port, RIG_ARRIVALS) += 2;
-		*last_reading(port, RIG_OTHER_NETDEVS) += _i == BY_AN_UPLINK ? 2 : 0;
+		*last_reading(port, ROLE_ARRIVALS) += 2;
+		*last_reading(port, ROLE_OTHER_NETDEVS) += _i == BY_AN_UPLINK ? 2 : 0;
 	}
-	*last_reading(_i == BY_A_THIRD_PORT ? 2 : 0, RIG_WIRE_RECEIVED) +=
+	*last_reading(_i == BY_A_THIRD_PORT ? 2 : 0, ROLE_WIRE_RECEIVED) +=
 		_i == BY_AN_UPLINK ? 0 : 120;
 	EXPECT_UNPROVEN("frames came from elsewhere");
 	free_evidence();
@@ -191,15 +191,15 @@ END_TEST
 
 START_TEST(a_qp_whose_fate_nobody_learnt_makes_the_record_sampled)
 {
-	struct rig_note note;
+	struct record record;
 
 	begin_evidence("mlx4_core", 2);
 	add_connection(RECORDED, OWN, 1, 0, 100);
-	note = note_at(RIG_NOTE_QP_MADE, 0);
-	rig_tracker_note(&tracker, &note);
-	note.kind = RIG_NOTE_QP_KNOWN;
+	record = record_at(RECORD_QP_MADE, 0);
+	tracker_record(&tracker, &record);
+	record.kind = RECORD_QP_KNOWN;
 	if (_i)
-		rig_tracker_note(&tracker, &note);
+		tracker_record(&tracker, &record);
 	EXPECT(_i ? "crossed" : "unproven");
 	free_evidence();
 }
@@ -208,7 +208,7 @@ END_TEST
 START_TEST(only_a_change_that_can_reach_a_connection_reroutes_it)
 {
 	const struct {
-		struct rig_route_change change;
+		struct route_change change;
 		bool of_ipv4, of_link_local;
 	} changes[] = {
 		{ { 0 }, true, true },
@@ -221,16 +221,16 @@ START_TEST(only_a_change_that_can_reach_a_connection_reroutes_it)
 		{ { 0, AF_INET6, 64, ip_of("fe80::") } },
 		{ { 0, AF_INET6, 128, ip_of("fe80::1") }, false, true },
 	};
-	struct rig_open_end end = { .key.port = 1, .remote = ip_of(_i ? "fe80::1" : ADDRESS_A) };
+	struct open_end end = { .key.port = 1, .remote = ip_of(_i ? "fe80::1" : ADDRESS_A) };
 
 	begin_evidence("siw", 2);
 	for (size_t i = 0; i < ARRAY_SIZE(changes); i++)
-		ck_assert_msg(rig_change_reroutes(tracker.view, &changes[i].change, &end) ==
+		ck_assert_msg(change_reroutes(tracker.view, &changes[i].change, &end) ==
 				      (_i ? changes[i].of_link_local : changes[i].of_ipv4),
 			      "change %zu", i);
 	/* Its socket has closed by then. */
 	add_connection(RECORDED, OWN, 1, 0, 1);
-	rig_tracker_route_change(&tracker, &changes[0].change);
+	tracker_route_change(&tracker, &changes[0].change);
 	EXPECT("crossed");
 	free_evidence();
 }

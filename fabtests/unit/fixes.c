@@ -17,13 +17,13 @@ START_TEST(a_fix_with_the_longest_names_is_whole)
 	add_ports("rxe", MEMBERS);
 	bond = add_link("bond0", "bond", 0)->index;
 	for (int n = 0; n < MEMBERS; n++) {
-		rig_set(link_at(LINK(n))->name,
-			rig_format("%.*s%d", NETDEV_LENGTH - 1, quotes, n).text);
-		rig_set(port_at(n)->device,
-			rig_format("%.*s%d", DEVICE_LENGTH - 1, quotes, n).text);
+		text_set(link_at(LINK(n))->name,
+			 text_format("%.*s%d", NETDEV_LENGTH - 1, quotes, n).text);
+		text_set(port_at(n)->device,
+			 text_format("%.*s%d", DEVICE_LENGTH - 1, quotes, n).text);
 		link_at(LINK(n))->master = bond;
 	}
-	rig_report_bond(&rig, port_at(0), RIG_REFUSES, &findings);
+	report_bond(&snap, port_at(0), EFFECT_REFUSES, &findings);
 	fix = fix_of(findings.list.items);
 	for (const char *at = fix; (at = strstr(at, "'\\''")); at += 4)
 		escaped++;
@@ -35,15 +35,14 @@ END_TEST
 
 START_TEST(up_adds_its_options_to_steps_and_not_to_text_that_looks_like_them)
 {
-	struct rig_finding finding = { .fix = rig_fix_then(
-					       rig_fix_up("--soft,b", NULL),
-					       rig_fix_run("ls %s", "fi_loopnic up\n")) };
+	struct finding finding = { .fix = fix_then(fix_up("--soft,b", NULL),
+						   fix_run("ls %s", "fi_loopnic up\n")) };
 
-	rig_fix_add_up_options(finding.fix, rig_soft_driver_named("siw"), true);
+	fix_add_up_options(finding.fix, soft_driver_named("siw"), true);
 	ck_assert_str_eq(fix_of(&finding),
 			 "sudo fi_loopnic up --ports --soft,b --soft siw --steer && "
 			 "ls 'fi_loopnic up'$'\\012'''");
-	rig_fix_free(finding.fix);
+	fix_free(finding.fix);
 }
 END_TEST
 
@@ -59,13 +58,13 @@ START_TEST(the_fix_for_an_old_libfabric_keeps_the_other_folders)
 		{ "/new:/old", "" },
 	};
 
-	rig_report_old_libfabric(1 << 16 | 22, 2 << 16, "/new", cases[_i].path, &findings);
+	report_old_libfabric(1 << 16 | 22, 2 << 16, "/new", cases[_i].path, &findings);
 	ck_assert_str_eq(fix_of(&findings.list.items[0]), cases[_i].fix);
-	rig_findings_free(&findings);
+	findings_free(&findings);
 }
 END_TEST
 
-static struct rig_fix *fix_that_must_not_be_built(void)
+static struct fix *fix_that_must_not_be_built(void)
 {
 	ck_abort_msg("a fix was built for nobody");
 	return NULL;
@@ -73,19 +72,19 @@ static struct rig_fix *fix_that_must_not_be_built(void)
 
 START_TEST(no_fix_is_built_if_only_the_effect_is_wanted)
 {
-	enum rig_effect effect =
-		rig_report(NULL, RIG_RP_FILTER, fix_that_must_not_be_built(), "unused");
+	enum effect effect =
+		add_finding(NULL, FINDING_RP_FILTER, fix_that_must_not_be_built(), "unused");
 
-	ck_assert_int_eq(effect, RIG_FAILS);
+	ck_assert_int_eq(effect, EFFECT_FAILS);
 }
 END_TEST
 
 START_TEST(a_text_that_is_too_long_keeps_its_end)
 {
-	struct rig_text text = rig_format("start %5000s, and the end.", "middle");
+	struct text text = text_format("start %5000s, and the end.", "middle");
 
 	ck_assert_uint_eq(strlen(text.text), sizeof(text.text) - 1);
-	ck_assert(rig_begins_with(text.text, "start ") && strstr(text.text, " ... "));
+	ck_assert(text_begins_with(text.text, "start ") && strstr(text.text, " ... "));
 	ck_assert_str_eq(strstr(text.text, "middle"), "middle, and the end.");
 }
 END_TEST

@@ -12,7 +12,7 @@
 START_TEST(a_ring_gives_each_port_two_partners_in_few_rounds)
 {
 	size_t size = (size_t)_i;
-	unsigned int rounds[RIG_MAX_PORTS] = { 0 };
+	unsigned int rounds[MAX_PORTS] = { 0 };
 
 	for (size_t i = 0; i < size; i++) {
 		struct ring_loop loop = group_ring_loop(size, i);
@@ -29,15 +29,15 @@ START_TEST(a_ring_gives_each_port_two_partners_in_few_rounds)
 }
 END_TEST
 
-START_TEST(the_record_gives_back_the_groups_that_it_was_made_of)
+START_TEST(the_saved_loops_give_back_the_groups_that_they_were_made_of)
 {
 	const struct group made[] = { { "e,b,c,a,d", 5 }, { "y,x", 2 } };
 	struct groups groups;
 
 	for (size_t n = 0; n < ARRAY_SIZE(made); n++)
 		for (size_t i = 0; i < group_ring_size(&made[n]); i++)
-			*cli_append(rig.recorded) = group_ring_names(&made[n], i);
-	groups = groups_known(&rig, NULL);
+			*cli_append(snap.saved_loops) = group_ring_names(&made[n], i);
+	groups = groups_known(&snap, NULL);
 	ck_assert_uint_eq(groups.list.count, ARRAY_SIZE(made));
 	for (size_t n = 0; n < ARRAY_SIZE(made); n++)
 		ck_assert_str_eq(groups.list.items[n].ports, made[n].ports);
@@ -163,7 +163,7 @@ END_TEST
 UNIT_GROUP(groups)
 {
 	tcase_add_loop_test(tests, a_ring_gives_each_port_two_partners_in_few_rounds, 3, 10);
-	tcase_add_test(tests, the_record_gives_back_the_groups_that_it_was_made_of);
+	tcase_add_test(tests, the_saved_loops_give_back_the_groups_that_they_were_made_of);
 	tcase_add_loop_test(tests, steady_faults_are_named_and_no_good_port_is_ever_bad, 3, 11);
 	tcase_add_test(tests, two_fitful_faults_never_make_a_sound_port_bad);
 	tcase_add_loop_test(tests, losses_that_lie_in_different_ways_blame_nobody, 0, 2);

@@ -21,8 +21,8 @@ static const struct {
 static uint32_t least_packets(void)
 {
 	for (int port = 0; port < 2; port++)
-		if (!rig_driver_of(port_at(port))->psns_move &&
-		    !rig_driver_of(port_at(port))->uses_host_tcp)
+		if (!driver_of(port_at(port))->psns_move &&
+		    !driver_of(port_at(port))->uses_host_tcp)
 			return 50;
 	return 1;
 }
@@ -60,7 +60,7 @@ START_TEST(one_looped_connection_of_any_size_is_named)
 	add_connection(RECORDED, OWN, 1, 1, 0);
 	EXPECT("partial");
 	ck_assert_ptr_nonnull(strstr(judge_evidence().reason.text,
-				     rig_format("pid %d on %s", OWN, port_at(1)->name).text));
+				     text_format("pid %d on %s", OWN, port_at(1)->name).text));
 	free_evidence();
 }
 END_TEST
@@ -78,8 +78,8 @@ START_TEST(polling_proves_a_crossing_only_where_a_counter_rules_loops_out)
 	/* One unseen packet on each port, under as much chatter. */
 	for (int port = 0; port < 2; port++) {
 		count_packets(port, port, 1, true);
-		*last_reading(port, RIG_WIRE_PACKETS) += 1;
-		*last_reading(port, RIG_WIRE_SENT) += PACKET_BYTES;
+		*last_reading(port, ROLE_WIRE_PACKETS) += 1;
+		*last_reading(port, ROLE_WIRE_SENT) += PACKET_BYTES;
 	}
 	EXPECT_UNPROVEN("an unseen loop is not ruled out");
 	free_evidence();
@@ -101,13 +101,13 @@ START_TEST(missing_or_surplus_evidence_is_unproven)
 		"on another host",
 		"RDMA counters of rxe0 are missing",
 	};
-	struct rig_note note;
+	struct record record;
 
 	begin_evidence("rxe", 3);
 	add_connection(RECORDED, OWN, 0, 1, 5000);
 	switch (_i) {
 	case 0:
-		add_connection(POLLED, RIG_KERNEL_PID, 0, 1, 0);
+		add_connection(POLLED, KERNEL_PID, 0, 1, 0);
 		count_packets(0, 1, 1, false);
 		break;
 	case 1:
@@ -115,61 +115,59 @@ START_TEST(missing_or_surplus_evidence_is_unproven)
 		break;
 	case 2:
 		count_packets(0, 0, 1, true);
-		*last_reading(0, RIG_WIRE_PACKETS) += 500;
+		*last_reading(0, ROLE_WIRE_PACKETS) += 500;
 		break;
 	case 3:
-		*last_reading(1, RIG_WIRE_RECEIVED) = 3000;
+		*last_reading(1, ROLE_WIRE_RECEIVED) = 3000;
 		break;
 	case 4:
-		*last_reading(0, RIG_WIRE_SENT) = RIG_UNKNOWN;
+		*last_reading(0, ROLE_WIRE_SENT) = VALUE_UNKNOWN;
 		break;
 	case 5:
 		ledger.left_running.pid = OWN;
 		break;
 	case 6:
-		note = (struct rig_note){ RIG_NOTE_DOMAIN, .device = "new0" };
-		rig_tracker_note(&tracker, &note);
+		record = (struct record){ RECORD_PD, .device = "new0" };
+		tracker_record(&tracker, &record);
 		break;
 	case 7:
-		question = (struct rig_question){ { port_at(0), port_at(2) },
-						  true,
-						  question.interval };
+		question = (struct question){ { port_at(0), port_at(2) }, true, question.interval };
 		break;
 	case 8:
-		entry_at(2)->domains_made = 1;
+		entry_at(2)->pds_made = 1;
 		count_packets(2, 2, 1, true);
 		break;
 	case 9:
-		note = note_at(RIG_NOTE_CONNECTED, 0);
-		note.remote.in6 =
+		record = record_at(RECORD_CONNECTED, 0);
+		record.remote.in6 =
 			(struct sockaddr_in6){ AF_INET6, .sin6_addr.s6_addr = { 0x20, 0x01 } };
-		rig_tracker_note(&tracker, &note);
+		tracker_record(&tracker, &record);
 		break;
 	default:
-		*last_reading(0, RIG_ACTIVITY) = RIG_UNKNOWN;
+		*last_reading(0, ROLE_ACTIVITY) = VALUE_UNKNOWN;
 	}
 	EXPECT_UNPROVEN(reasons[_i]);
 	free_evidence();
 }
 END_TEST
 
-START_TEST(hidden_qps_and_lost_notes_leave_the_proof_to_the_counters)
+START_TEST(hidden_qps_and_lost_records_leave_the_proof_to_the_counters)
 {
-	struct rig_note hidden;
+	struct record hidden;
 
 	begin_evidence("mlx5_core", 2);
 	add_connection(RECORDED, OWN, 0, 1, 5000);
-	hidden = note_at(RIG_NOTE_HIDDEN, 0);
+	hidden = record_at(RECORD_HIDDEN, 0);
 	if (_i == 0)
-		rig_tracker_note(&tracker, &hidden);
-	ledger.sources.notes_lost = _i == 1;
-	entry_at(0)->domains_made += _i == 2 ? 1 : _i == 3 ? -1 : 0;
+		tracker_record(&tracker, &hidden);
+	ledger.sources.records_lost = _i == 1;
+	entry_at(0)->pds_made += _i == 2 ? 1 : _i == 3 ? -1 : 0;
 
 	EXPECT("crossed");
 	ck_assert(!judge_evidence().complete);
-	*last_reading(0, RIG_INSIDE) = 1;
+	*last_reading(0, ROLE_INSIDE) = 1;
 	EXPECT_UNPROVEN("vport_loopback_bytes rose by 1");
-	*last_reading(0, RIG_INSIDE) = RIG_UNKNOWN;
+	*last_reading(0, ROLE_INSIDE) = VALUE_UNKNOWN;
 	EXPECT_UNPROVEN("no counter of that port shows loops");
 	free_evidence();
 }
@@ -178,12 +176,11 @@ END_TEST
 /* A poll can fall after one QP of a loop has connected, and before the other has. */
 START_TEST(a_connection_with_one_polled_end_is_unproven_and_says_so)
 {
-	struct rig_resources resources = { 0 };
+	struct resources resources = { 0 };
 
 	begin_evidence(_i ? "mlx5_core" : "rxe", 2);
 	add_connection(RECORDED, OWN, 1, 0, 5000);
-	*cli_append(resources.qps) =
-		(struct rig_qp){ port_at(0), RIG_QP_CONNECTED, 30, 31, 1, OWN };
+	*cli_append(resources.qps) = (struct qp){ port_at(0), QP_ROLE_CONNECTED, 30, 31, 1, OWN };
 	poll_once(&resources);
 	EXPECT_UNPROVEN("was not seen");
 	free(resources.qps.items);
@@ -194,7 +191,7 @@ END_TEST
 START_TEST(an_unseen_brief_connection_is_not_idle)
 {
 	begin_evidence(drivers[_i].name, 2);
-	entry_at(0)->domains_made = entry_at(1)->domains_made = 1;
+	entry_at(0)->pds_made = entry_at(1)->pds_made = 1;
 	count_packets(1, 0, 1, true);
 	count_packets(0, 1, 1, true);
 	EXPECT_UNPROVEN("too brief to see");
@@ -218,18 +215,17 @@ END_TEST
 
 START_TEST(ipoib_and_management_packets_are_no_other_traffic)
 {
-	struct rig_resources resources = { 0 };
+	struct resources resources = { 0 };
 
 	begin_evidence("infiniband", 2);
 	for (int port = 0; port < 2; port++)
-		*cli_append(resources.qps) = (struct rig_qp){
-			port_at(port), RIG_QP_CONNECTED, 7, 7, 1, RIG_KERNEL_PID, !_i
-		};
+		*cli_append(resources.qps) =
+			(struct qp){ port_at(port), QP_ROLE_CONNECTED, 7, 7, 1, KERNEL_PID, !_i };
 	poll_once(&resources);
 	add_connection(RECORDED, OWN, 0, 1, 1);
 	count_packets(0, 1, 300, false);
 	count_packets(1, 0, 300, false);
-	*last_reading(0, RIG_INSIDE) = RIG_UNKNOWN;
+	*last_reading(0, ROLE_INSIDE) = VALUE_UNKNOWN;
 	if (_i)
 		EXPECT_UNPROVEN("The kernel had a connection");
 	else
@@ -246,10 +242,10 @@ START_TEST(on_infiniband_a_loop_shows_beyond_the_managers_queries)
 
 	begin_evidence("infiniband", 2);
 	add_connection(RECORDED, OWN, 0, 1, 100);
-	for (enum rig_counter_role role = RIG_WIRE_SENT; role <= RIG_WIRE_RECEIVED; role++)
+	for (enum counter_role role = ROLE_WIRE_SENT; role <= ROLE_WIRE_RECEIVED; role++)
 		*last_reading(0, role) += (is_large ? 100 : 2) * PACKET_BYTES / 4;
-	*last_reading(0, RIG_INSIDE) =
-		has_loop_counter ? (is_large ? 100 : 2) * PACKET_BYTES : RIG_UNKNOWN;
+	*last_reading(0, ROLE_INSIDE) =
+		has_loop_counter ? (is_large ? 100 : 2) * PACKET_BYTES : VALUE_UNKNOWN;
 	if (is_large)
 		EXPECT_UNPROVEN("show a loop that was not recorded");
 	else
@@ -264,12 +260,12 @@ START_TEST(two_ports_with_one_lid_are_one_port)
 	begin_evidence("infiniband", 2);
 	tracker.view.lids = (const int[]){ 7, 7 };
 	for (int port = 0; port < 2; port++) {
-		struct rig_note note = note_at(RIG_NOTE_CONNECTED, port);
+		struct record record = record_at(RECORD_CONNECTED, port);
 
-		note.remote_lid = 7;
-		note.qp_number = 20 + (uint32_t)port;
-		note.remote_qp_number = 21 - (uint32_t)port;
-		rig_tracker_note(&tracker, &note);
+		record.remote_lid = 7;
+		record.qp_number = 20 + (uint32_t)port;
+		record.remote_qp_number = 21 - (uint32_t)port;
+		tracker_record(&tracker, &record);
 	}
 	count_packets(0, 1, 100, true);
 	EXPECT("looped");
@@ -284,9 +280,9 @@ START_TEST(pause_frames_are_not_other_traffic)
 	count_packets(1, 0, 64, false);
 	EXPECT("crossed");
 	/* Without a counter of loops, other traffic could hide one. */
-	*last_reading(1, RIG_INSIDE) = RIG_UNKNOWN;
+	*last_reading(1, ROLE_INSIDE) = VALUE_UNKNOWN;
 	EXPECT_UNPROVEN("Other traffic");
-	*last_reading(1, RIG_WIRE_PAUSES) = 1000;
+	*last_reading(1, ROLE_WIRE_PAUSES) = 1000;
 	EXPECT("crossed");
 	free_evidence();
 }
@@ -297,10 +293,10 @@ START_TEST(a_function_is_never_physical_and_two_of_one_port_are_never_a_loop)
 	begin_evidence("mlx5_core", 2);
 	add_connection(RECORDED, OWN, 0, 1, 100);
 	entry_at(0)->calibrated = entry_at(1)->calibrated = true;
-	rig_set(port_at(0)->physical_function, "0000:01:00.0");
+	text_set(port_at(0)->physical_function, "0000:01:00.0");
 	EXPECT("crossed");
 	ck_assert(judge_evidence().calibrated && !judge_evidence().physical);
-	rig_set(port_at(1)->physical_function, "0000:01:00.0");
+	text_set(port_at(1)->physical_function, "0000:01:00.0");
 	EXPECT("looped");
 	free_evidence();
 }
@@ -312,28 +308,27 @@ START_TEST(a_verdict_is_of_its_interval_and_zero_is_unproven)
 	add_connection(RECORDED, OWN, 0, 1, 100);
 	tracker.now_ms = 2000;
 	add_connection(RECORDED, OWN, 0, 0, 0);
-	*last_reading(0, RIG_ACTIVITY) -= 2;
-	*last_reading(0, RIG_TAKEN_IN) -= 2;
+	*last_reading(0, ROLE_ACTIVITY) -= 2;
+	*last_reading(0, ROLE_TAKEN_IN) -= 2;
 	EXPECT("crossed");
 	question.interval.to_ms = 2000;
 	EXPECT("partial");
-	ck_assert_str_eq(rig_verdict_name((struct rig_verdict){ 0 }.kind), "unproven");
+	ck_assert_str_eq(verdict_name((struct verdict){ 0 }.kind), "unproven");
 	free_evidence();
 }
 END_TEST
 
 START_TEST(counters_have_units_and_can_be_reset_or_saturated)
 {
-	const struct rig_port port = { .transport = RIG_INFINIBAND, .driver = "mlx5_core" };
-	const struct rig_counter *words = rig_driver_counter(rig_driver_of(&port), RIG_WIRE_SENT);
-	struct rig_count before = { true, 100 };
+	const struct port port = { .transport = TRANSPORT_INFINIBAND, .driver = "mlx5_core" };
+	const struct counter *words = driver_counter(driver_of(&port), ROLE_WIRE_SENT);
+	struct count before = { true, 100 };
 
-	ck_assert(!rig_driver_of(&port)->physical);
-	ck_assert_uint_eq(rig_counter_rise(words, before, (struct rig_count){ true, 150 }).value,
-			  200);
-	ck_assert(!rig_counter_rise(words, before, (struct rig_count){ true, UINT32_MAX }).known);
-	ck_assert(!rig_counter_rise(words, before, (struct rig_count){ true, 2 }).known);
-	ck_assert(!rig_counter_rise(words, before, (struct rig_count){ false, 150 }).known);
+	ck_assert(!driver_of(&port)->physical);
+	ck_assert_uint_eq(counter_rise(words, before, (struct count){ true, 150 }).value, 200);
+	ck_assert(!counter_rise(words, before, (struct count){ true, UINT32_MAX }).known);
+	ck_assert(!counter_rise(words, before, (struct count){ true, 2 }).known);
+	ck_assert(!counter_rise(words, before, (struct count){ false, 150 }).known);
 }
 END_TEST
 
@@ -365,11 +360,11 @@ static bool add_random_traffic(bool *is_honest, bool *has_recorded_loop)
 
 		if (one_in(10)) {
 			count_packets(from, to, packets, false);
-			*is_honest &= rig_ledger_counter(&ledger, port_at(from), RIG_ARRIVALS) ||
-				      rig_driver_of(port_at(0))->uses_host_tcp;
+			*is_honest &= ledger_counter(&ledger, port_at(from), ROLE_ARRIVALS) ||
+				      driver_of(port_at(0))->uses_host_tcp;
 			continue;
 		}
-		if (one_in(12) && port_at(0)->transport != RIG_IWARP) {
+		if (one_in(12) && port_at(0)->transport != TRANSPORT_IWARP) {
 			uint32_t bytes =
 				one_in(2) ? 1 + random_below(64) : 1025 + random_below(9000);
 			bool only_reads = one_in(2);
@@ -381,8 +376,8 @@ static bool add_random_traffic(bool *is_honest, bool *has_recorded_loop)
 		}
 		if (way != RECORDED && one_in(2)) {
 			/* Too brief for polling. */
-			entry_at(from)->domains_made++;
-			entry_at(to)->domains_made++;
+			entry_at(from)->pds_made++;
+			entry_at(to)->pds_made++;
 			count_packets(from, to, packets + 1, true);
 			count_packets(to, from, 1, true);
 		} else {
@@ -402,19 +397,19 @@ START_TEST(no_random_run_is_falsely_crossed_and_each_honest_one_is_crossed)
 
 	for (int seed = 0; seed < 5 * SEEDS; seed++) {
 		bool is_honest = true, has_recorded_loop = false, may_cross;
-		struct rig_verdict verdict;
+		struct verdict verdict;
 
 		random_seed(seed);
 		begin_random_drivers();
 		may_cross = add_random_traffic(&is_honest, &has_recorded_loop);
 		verdict = judge_evidence();
-		if ((verdict.kind == RIG_CROSSED ? !may_cross : may_cross && is_honest) ||
-		    (has_recorded_loop && verdict.kind != RIG_LOOPED &&
-		     verdict.kind != RIG_PARTIAL))
+		if ((verdict.kind == VERDICT_CROSSED ? !may_cross : may_cross && is_honest) ||
+		    (has_recorded_loop && verdict.kind != VERDICT_LOOPED &&
+		     verdict.kind != VERDICT_PARTIAL))
 			ck_abort_msg("seed %d, %s and %s: %s", seed, port_at(0)->name,
 				     port_at(1)->name, verdict.reason.text);
-		crossings += verdict.kind == RIG_CROSSED;
-		sampled_crossings += verdict.kind == RIG_CROSSED && !verdict.complete;
+		crossings += verdict.kind == VERDICT_CROSSED;
+		sampled_crossings += verdict.kind == VERDICT_CROSSED && !verdict.complete;
 		free_evidence();
 	}
 	ck_assert_int_gt(crossings, SEEDS);
@@ -433,7 +428,8 @@ UNIT_GROUP(judge)
 	tcase_add_loop_test(tests, polling_proves_a_crossing_only_where_a_counter_rules_loops_out,
 			    0, ARRAY_SIZE(drivers));
 	tcase_add_loop_test(tests, missing_or_surplus_evidence_is_unproven, 0, 11);
-	tcase_add_loop_test(tests, hidden_qps_and_lost_notes_leave_the_proof_to_the_counters, 0, 4);
+	tcase_add_loop_test(tests, hidden_qps_and_lost_records_leave_the_proof_to_the_counters, 0,
+			    4);
 	tcase_add_loop_test(tests, a_connection_with_one_polled_end_is_unproven_and_says_so, 0, 2);
 	tcase_add_loop_test(tests, an_unseen_brief_connection_is_not_idle, 0, ARRAY_SIZE(drivers));
 	tcase_add_test(tests, offloaded_iwarp_needs_a_count_of_its_payload);

@@ -26,13 +26,12 @@ START_TEST(connections_are_counted_exactly_in_flat_memory_and_looped_ones_listed
 	}
 	EXPECT("partial");
 	ck_assert_uint_eq(judge_evidence().connection_count, 10000);
-	ck_assert_uint_eq(ledger.connections.count + ledger.folded.count,
-			  RIG_LISTED_CONNECTIONS + 2);
+	ck_assert_uint_eq(ledger.connections.count + ledger.folded.count, LISTED_CONNECTIONS + 2);
 
 	proof = proof_judge(&ledger, &question);
 	report = proof_json(&proof);
 	listed = json_object_get(report, "connections");
-	ck_assert_uint_eq(json_array_size(listed), RIG_LISTED_CONNECTIONS);
+	ck_assert_uint_eq(json_array_size(listed), LISTED_CONNECTIONS);
 	ck_assert(json_is_false(json_object_get(json_array_get(listed, 0), "crossed")));
 	ck_assert_str_eq(json_string_value(json_object_get(json_array_get(listed, 1), "from")),
 			 port_at(1)->device);
@@ -42,16 +41,15 @@ START_TEST(connections_are_counted_exactly_in_flat_memory_and_looped_ones_listed
 }
 END_TEST
 
-static void add_qp(struct rig_resources *resources, int port, uint32_t number,
-		   uint32_t remote_number)
+static void add_qp(struct resources *resources, int port, uint32_t number, uint32_t remote_number)
 {
 	*cli_append(resources->qps) =
-		(struct rig_qp){ port_at(port), RIG_QP_CONNECTED, number, remote_number, 1, OWN };
+		(struct qp){ port_at(port), QP_ROLE_CONNECTED, number, remote_number, 1, OWN };
 }
 
 START_TEST(a_qp_that_both_sources_see_is_one_end_whichever_is_first)
 {
-	struct rig_resources resources = { 0 };
+	struct resources resources = { 0 };
 
 	begin_evidence("rxe", 2);
 	add_qp(&resources, 1, 16, 17);
@@ -59,21 +57,21 @@ START_TEST(a_qp_that_both_sources_see_is_one_end_whichever_is_first)
 	if (_i)
 		poll_once(&resources);
 	add_connection(RECORDED, OWN, 1, 0, 5);
-	/* A dump can be older than the notes of the closing, and the next can skip an entry. */
+	/* A dump can be older than the records of the closing, and the next can skip an entry. */
 	poll_once(&resources);
 	poll_once(NULL);
 	poll_once(&resources);
 	EXPECT("crossed");
 	ck_assert(judge_evidence().complete);
 	ck_assert_uint_eq(judge_evidence().connection_count, 1);
-	rig_resources_free(&resources);
+	resources_free(&resources);
 	free_evidence();
 }
 END_TEST
 
 START_TEST(numbers_alone_make_a_loop_only_when_no_other_port_fits)
 {
-	struct rig_resources resources = { 0 };
+	struct resources resources = { 0 };
 
 	begin_evidence("rxe", 2);
 	add_qp(&resources, 0, 17, 18);
@@ -91,24 +89,24 @@ START_TEST(numbers_alone_make_a_loop_only_when_no_other_port_fits)
 		EXPECT_UNPROVEN("whether they carried payload");
 	else
 		EXPECT("looped");
-	rig_resources_free(&resources);
+	resources_free(&resources);
 	free_evidence();
 }
 END_TEST
 
-static void note_iwarp_end(enum rig_note_kind kind, int port, const char *local, const char *remote)
+static void record_iwarp_end(enum record_kind kind, int port, const char *local, const char *remote)
 {
-	struct rig_note note = note_at(kind, port);
-	struct rig_ip own = ip_of(local), peer = ip_of(remote);
+	struct record record = record_at(kind, port);
+	struct ip_addr own = ip_of(local), peer = ip_of(remote);
 
-	rig_ip_to_sockaddr(&own, 1, 0, &note.local);
-	rig_ip_to_sockaddr(&peer, 1, 0, &note.remote);
-	rig_tracker_note(&tracker, &note);
+	ip_to_sockaddr(&own, 1, 0, &record.local);
+	ip_to_sockaddr(&peer, 1, 0, &record.remote);
+	tracker_record(&tracker, &record);
 }
 
 START_TEST(siw_on_two_devices_is_looped_if_its_socket_or_else_its_route_says_lo)
 {
-	struct rig_socket socket = { { ip_of(ADDRESS_B), ntohs(1) },
+	struct tcp_socket socket = { { ip_of(ADDRESS_B), ntohs(1) },
 				     { ip_of(ADDRESS_A), ntohs(1) },
 				     true,
 				     _i == 1 ? 65535 : 1500,
@@ -116,10 +114,10 @@ START_TEST(siw_on_two_devices_is_looped_if_its_socket_or_else_its_route_says_lo)
 
 	begin_evidence("siw", 2);
 	add_prepared_ipv4();
-	note_iwarp_end(RIG_NOTE_CONNECTED, 1, ADDRESS_B, ADDRESS_A);
-	note_iwarp_end(RIG_NOTE_CONNECTED, 0, ADDRESS_A, ADDRESS_B);
+	record_iwarp_end(RECORD_CONNECTED, 1, ADDRESS_B, ADDRESS_A);
+	record_iwarp_end(RECORD_CONNECTED, 0, ADDRESS_A, ADDRESS_B);
 	for (int side = 0; _i && side < 2; side++) {
-		rig_tracker_socket(&tracker, &socket);
+		tracker_socket(&tracker, &socket);
 		socket.source.ip = ip_of(ADDRESS_A);
 		socket.destination.ip = ip_of(ADDRESS_B);
 	}
@@ -143,18 +141,18 @@ START_TEST(a_twin_socket_or_repeated_fin_hides_no_payload_and_a_repeated_mpa_fra
 	for (int port = 0; port < 2; port++) {
 		const char *own = port ? "fe80::2" : "fe80::1",
 			   *peer = port ? "fe80::1" : "fe80::2";
-		struct rig_socket socket = { { ip_of(own), ntohs(1) },
+		struct tcp_socket socket = { { ip_of(own), ntohs(1) },
 					     { ip_of(peer), ntohs(1) },
 					     true };
 
-		note_iwarp_end(RIG_NOTE_CONNECTED, port, own, peer);
+		record_iwarp_end(RECORD_CONNECTED, port, own, peer);
 		/* The twin that lost the race for the handshake comes first, and the real one stays
 		 * open. */
-		rig_tracker_socket(&tracker, &socket);
+		tracker_socket(&tracker, &socket);
 		socket.closed = false;
-		rig_read_tcp_info(&info, sizeof(info), &socket);
+		read_tcp_info(&info, sizeof(info), &socket);
 		ck_assert_uint_eq(socket.new_data_segments, _i ? 1 : 2);
-		rig_tracker_socket(&tracker, &socket);
+		tracker_socket(&tracker, &socket);
 		count_packets(port, !port, 1, true);
 	}
 	EXPECT(_i ? "idle" : "crossed");
@@ -169,23 +167,23 @@ START_TEST(connections_between_the_same_tcp_ports_each_get_their_own_socket)
 
 	begin_evidence("siw", 2);
 	for (int i = 0; i < 4; i++)
-		note_iwarp_end(RIG_NOTE_CONNECTED, i % 2, address[i % 2], address[!(i % 2)]);
+		record_iwarp_end(RECORD_CONNECTED, i % 2, address[i % 2], address[!(i % 2)]);
 	if (_i)
-		rig_tracker_end_poll(&tracker);
+		tracker_end_poll(&tracker);
 	for (int i = 0; i < 4; i++)
-		rig_tracker_socket(&tracker,
-				   &(struct rig_socket){ { ip_of(address[i % 2]), ntohs(1) },
-							 { ip_of(address[!(i % 2)]), ntohs(1) },
-							 .closed = true,
-							 .path_mtu = i < 2 ? 65535 : 1500,
-							 .bytes = 124,
-							 .new_bytes = 124,
-							 .bytes_received = 125,
-							 .data_segments_received = 2 });
+		tracker_socket(&tracker,
+			       &(struct tcp_socket){ { ip_of(address[i % 2]), ntohs(1) },
+						     { ip_of(address[!(i % 2)]), ntohs(1) },
+						     .closed = true,
+						     .path_mtu = i < 2 ? 65535 : 1500,
+						     .bytes = 124,
+						     .new_bytes = 124,
+						     .bytes_received = 125,
+						     .data_segments_received = 2 });
 	judge_evidence();
 	ck_assert_uint_eq(ledger.connections.count, 2);
 	for (int i = 0; i < 2; i++) {
-		ck_assert_int_eq(ledger.connections.items[i].payload, RIG_PAYLOAD_ARRIVED);
+		ck_assert_int_eq(ledger.connections.items[i].payload, PAYLOAD_ARRIVED);
 		ck_assert_int_eq(ledger.connections.items[i].through_lo, !i);
 	}
 	free_evidence();
@@ -195,11 +193,11 @@ END_TEST
 START_TEST(a_refused_iwarp_connection_is_none)
 {
 	begin_evidence("siw", 2);
-	note_iwarp_end(RIG_NOTE_CALLING, 0, "fe80::1", "fe80::1");
-	note_iwarp_end(RIG_NOTE_CONNECTED, 0, "fe80::1", "fe80::2");
+	record_iwarp_end(RECORD_CALLING, 0, "fe80::1", "fe80::1");
+	record_iwarp_end(RECORD_CONNECTED, 0, "fe80::1", "fe80::2");
 	ck_assert_ptr_eq(tracker.calling, port_at(0));
-	note_iwarp_end(RIG_NOTE_REFUSED, 0, "fe80::1", "fe80::2");
-	note_iwarp_end(RIG_NOTE_WITHDRAWN, 0, "fe80::1", "fe80::2");
+	record_iwarp_end(RECORD_REFUSED, 0, "fe80::1", "fe80::2");
+	record_iwarp_end(RECORD_WITHDRAWN, 0, "fe80::1", "fe80::2");
 	ck_assert_ptr_null(tracker.calling);
 	EXPECT("idle");
 	ck_assert_uint_eq(judge_evidence().connection_count, 0);
@@ -210,43 +208,44 @@ END_TEST
 START_TEST(an_abandoned_iwarp_request_is_no_connection_unless_it_looped_or_moved_data)
 {
 	enum { ABANDONED, TO_ITSELF, THROUGH_LO, SENT_DATA, RECEIVED_DATA, STILL_OPEN };
-	struct rig_ip own = ip_of("fe80::1"), peer = ip_of(_i == TO_ITSELF ? "fe80::1" : "fe80::2");
-	struct rig_socket socket = { { own, ntohs(1) },
+	struct ip_addr own = ip_of("fe80::1"),
+		       peer = ip_of(_i == TO_ITSELF ? "fe80::1" : "fe80::2");
+	struct tcp_socket socket = { { own, ntohs(1) },
 				     { peer, ntohs(2) },
 				     _i != STILL_OPEN,
 				     _i == THROUGH_LO ? 65535 : 1500,
 				     .bytes = 24,
 				     .new_bytes = _i == SENT_DATA ? 25 : 24,
 				     .data_segments_received = _i == RECEIVED_DATA ? 2 : 1 };
-	struct rig_note note;
+	struct record record;
 
 	begin_evidence("siw", 2);
-	note = note_at(RIG_NOTE_CONNECTED, 0);
-	note.cm_role = RIG_CONNECTOR;
-	rig_ip_to_sockaddr(&own, 1, 0, &note.local);
-	rig_ip_to_sockaddr(&peer, 2, 0, &note.remote);
-	rig_tracker_note(&tracker, &note);
-	rig_tracker_socket(&tracker, &socket);
+	record = record_at(RECORD_CONNECTED, 0);
+	record.cm_role = CM_ROLE_CONNECTOR;
+	ip_to_sockaddr(&own, 1, 0, &record.local);
+	ip_to_sockaddr(&peer, 2, 0, &record.remote);
+	tracker_record(&tracker, &record);
+	tracker_socket(&tracker, &socket);
 	ck_assert_uint_eq(judge_evidence().connection_count, _i != ABANDONED);
 	free_evidence();
 }
 END_TEST
 
-static json_t *judge_document(const json_t *document, struct rig_text *error)
+static json_t *judge_document(const json_t *document, struct text *error)
 {
-	struct rig_question read_question;
-	struct rig_ledger read_ledger;
-	struct rig read_rig;
+	struct question read_question;
+	struct ledger read_ledger;
+	struct snapshot read_snapshot;
 	struct proof proof;
 	json_t *report;
 
-	if (!ledger_read(document, &read_rig, &read_ledger, &read_question, error))
+	if (!ledger_read(document, &read_snapshot, &read_ledger, &read_question, error))
 		return NULL;
 	proof = proof_judge(&read_ledger, &read_question);
 	report = proof_json(&proof);
 	proof_free(&proof);
-	rig_ledger_free(&read_ledger);
-	rig_free(&read_rig);
+	ledger_free(&read_ledger);
+	snapshot_free(&read_snapshot);
 	return report;
 }
 
@@ -254,7 +253,7 @@ START_TEST(a_saved_ledger_gives_the_same_report)
 {
 	for (int seed = 0; seed < SEEDS / 10; seed++) {
 		json_t *document, *before, *after;
-		struct rig_text error;
+		struct text error;
 		struct proof proof;
 
 		random_seed(seed);
@@ -266,8 +265,8 @@ START_TEST(a_saved_ledger_gives_the_same_report)
 			add_connection(way, way && one_in(4) ? FOREIGN : OWN, from, to,
 				       random_below(3));
 		}
-		*last_reading(0, RIG_ERROR) = one_in(3);
-		ledger.sources.notes_lost = one_in(8);
+		*last_reading(0, ROLE_ERROR) = one_in(3);
+		ledger.sources.records_lost = one_in(8);
 		judge_evidence();
 		proof = proof_judge(&ledger, &question);
 		before = proof_json(&proof);
@@ -285,7 +284,7 @@ END_TEST
 
 START_TEST(the_first_ledger_opens_and_a_damaged_one_is_refused)
 {
-	struct rig_text error;
+	struct text error;
 	json_t *document =
 		fields_load(UNIT_DATA "/released/ledger-1.json", LEDGER_MAX_SIZE, &error);
 	json_t *report = judge_document(document, &error);

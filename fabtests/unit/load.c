@@ -19,8 +19,8 @@ static const struct engine_shape *fit(const char *driver, int speed_mbps, size_t
 
 	add_ports(driver, 2);
 	port_at(0)->speed_mbps = port_at(1)->speed_mbps = speed_mbps;
-	loop->path = (struct rig_path){ .port = { port_at(0), port_at(1) } };
-	suite.rig = &rig;
+	loop->path = (struct path){ .port = { port_at(0), port_at(1) } };
+	suite.snap = &snap;
 	suite_complete_options(&suite.options);
 	suite_fit_load(&suite, cpus, (struct memory_room){ room, "ulimit -v" });
 	return &loop->shape;
@@ -45,7 +45,7 @@ START_TEST(the_default_load_follows_the_port_and_the_cpus)
 	};
 	const struct engine_shape *shape;
 
-	rig.host.memlock = RIG_UNLIMITED;
+	snap.host.memlock = UNLIMITED;
 	shape = fit(cases[_i].driver, cases[_i].speed_mbps, cases[_i].cpus, 4096 * MIB);
 	ck_assert_uint_eq(shape->threads, cases[_i].threads);
 	ck_assert_uint_eq(shape->queues, cases[_i].queues);
@@ -56,7 +56,7 @@ END_TEST
 
 START_TEST(a_size_that_memory_cannot_hold_is_refused)
 {
-	rig.host.memlock = RIG_UNLIMITED;
+	snap.host.memlock = UNLIMITED;
 	units_parse_sizes("4k,1G", &suite.options.sizes);
 	fit("rxe", 0, 2, 3000 * MIB);
 	ck_assert_str_eq(
@@ -78,7 +78,7 @@ START_TEST(what_was_asked_for_is_run_within_the_limits_or_refused)
 		one_in(2) ? 0 : 1 + random_below(queues ? queues : 256) % 256;
 	size = one_in(2) ? 0 : (size_t)1 << random_below(31);
 	suite.options.sizes = (struct units_sizes){ { size }, size > 0 };
-	rig.host.memlock = one_in(3) ? RIG_UNLIMITED : (int64_t)65536 << random_below(16);
+	snap.host.memlock = one_in(3) ? UNLIMITED : (int64_t)65536 << random_below(16);
 	room = 16 * MIB << random_below(12);
 	shape = fit(one_in(2) ? "rxe" : "mlx5_core", 400000, 1 + random_below(64), room);
 
@@ -89,10 +89,10 @@ START_TEST(what_was_asked_for_is_run_within_the_limits_or_refused)
 	ck_assert_uint_ge(shape->region, suite_largest_size(&suite.options));
 	if (!*suite.refusal.text) {
 		ck_assert_int_lt(engine_buffer_bytes(shape) + engine_other_bytes(shape), room);
-		ck_assert(rig.host.memlock == RIG_UNLIMITED ||
+		ck_assert(snap.host.memlock == UNLIMITED ||
 			  engine_buffer_bytes(shape) + 2 * (int64_t)shape->queues *
-							       rig_endpoint_memlock(port_at(0)) <=
-				  rig.host.memlock);
+							       endpoint_memlock(port_at(0)) <=
+				  snap.host.memlock);
 	}
 	end();
 }
@@ -111,19 +111,19 @@ START_TEST(a_control_groups_limit_is_found_above_the_process)
 	int64_t room;
 
 	ck_assert_ptr_nonnull(mkdtemp(mount));
-	mkdir(rig_format("%s/job", mount).text, 0700);
-	mkdir(rig_format("%s/job/step", mount).text, 0700);
+	mkdir(text_format("%s/job", mount).text, 0700);
+	mkdir(text_format("%s/job/step", mount).text, 0700);
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		FILE *file = fopen(rig_format("%s/%s", mount, files[i][0]).text, "w");
+		FILE *file = fopen(text_format("%s/%s", mount, files[i][0]).text, "w");
 
 		ck_assert(file && fputs(files[i][1], file) >= 0 && !fclose(file));
 	}
 	room = memory_room_in_cgroups(mount, member);
 	ck_assert_int_eq(memory_room_in_cgroups(mount, outsider), INT64_MAX);
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
-		unlink(rig_format("%s/%s", mount, files[i][0]).text);
-	rmdir(rig_format("%s/job/step", mount).text);
-	rmdir(rig_format("%s/job", mount).text);
+		unlink(text_format("%s/%s", mount, files[i][0]).text);
+	rmdir(text_format("%s/job/step", mount).text);
+	rmdir(text_format("%s/job", mount).text);
 	rmdir(mount);
 	ck_assert_int_eq(room, 500);
 }

@@ -9,7 +9,7 @@ TCase *unit_group(const char *name)
 
 	if (!suite)
 		suite = suite_create("loopnic");
-	tcase_add_checked_fixture(tests, rig_setup, rig_teardown);
+	tcase_add_checked_fixture(tests, snapshot_setup, snapshot_teardown);
 	tcase_set_timeout(tests, 120);
 	suite_add_tcase(suite, tests);
 	return tests;

@@ -9,15 +9,15 @@ static uint8_t memory[PARTS][256];
 static bool lacks[PARTS];
 
 static bool read_memory(void *context, uint8_t address, uint8_t page, uint32_t offset,
-			uint8_t data[RIG_MODULE_HALF_PAGE])
+			uint8_t data[MODULE_HALF_PAGE])
 {
 	int part = address == 0x51 ? SFP_MONITORS : LOWER_AND_FIRST;
 
 	/* The kernel refuses the lower half of any page but the first. */
-	ck_assert(!page || offset == RIG_MODULE_HALF_PAGE);
+	ck_assert(!page || offset == MODULE_HALF_PAGE);
 	if (page)
 		part = page == 0x11 ? CMIS_LANES : CMIS_ADVERTISING;
-	memcpy(data, memory[part] + offset, RIG_MODULE_HALF_PAGE);
+	memcpy(data, memory[part] + offset, MODULE_HALF_PAGE);
 	return !lacks[part];
 }
 
@@ -38,12 +38,11 @@ static void begin(uint8_t identifier, size_t vendor, size_t part, size_t serial)
 
 static void expect(const char *readings)
 {
-	json_t *port =
-		json_pack("{s:o}", "module", module_json(rig_decode_module(read_memory, NULL)));
-	struct rig_text found = card_module_text(port), right = { "" };
+	json_t *port = json_pack("{s:o}", "module", module_json(decode_module(read_memory, NULL)));
+	struct text found = card_module_text(port), right = { "" };
 
 	if (readings)
-		right = rig_format("Acme Optics, part 0123456789ABCDEF, serial S17%s", readings);
+		right = text_format("Acme Optics, part 0123456789ABCDEF, serial S17%s", readings);
 	ck_assert_str_eq(found.text, right.text);
 	ck_assert(json_is_null(json_object_get(port, "module")) == !readings);
 	json_decref(port);

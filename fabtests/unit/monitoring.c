@@ -25,7 +25,7 @@ static json_t *parse(const char *text)
 {
 	static char json[sizeof(failed)];
 
-	rig_set(json, text);
+	text_set(json, text);
 	for (char *quote = json; (quote = strchr(quote, '\''));)
 		*quote = '"';
 	return json_loads(json, 0, NULL);

@@ -22,7 +22,7 @@ static void begin(const char *driver)
 {
 	begin_evidence(driver, 4);
 	ledger.sources.engine = true;
-	suite = (struct suite){ &rig,
+	suite = (struct suite){ &snap,
 				{ .sizes = { { MESSAGE_BYTES }, 1 }, .verify = VERIFY_SAMPLE },
 				.is_finished = true };
 	suite.options.direction[BOTH_WAYS] = suite.options.operation[OP_WRITE] = true;
@@ -40,17 +40,17 @@ static void begin(const char *driver)
 
 		loop->suite = &suite;
 		loop->round = evidence;
-		loop->name = rig_format("loop%d", n / 2);
+		loop->name = text_format("loop%d", n / 2);
 		for (int side = 0; side < 2; side++) {
 			port_at(n + side)->speed_mbps = 100000;
 			loop->member[side] = (size_t)n + (size_t)side;
 			loop->path.port[side] = port_at(n + side);
 			loop->path.addr[side] =
-				&rig.addrs.items[rig.addrs.count - 4 + (size_t)n + (size_t)side];
-			loop->cards[side] = (struct rig_card){ .transport = RIG_ROCE,
-							       .link_bps = 100e9,
-							       .mtu = 1500,
-							       .rdma_mtu = 1024 };
+				&snap.addrs.items[snap.addrs.count - 4 + (size_t)n + (size_t)side];
+			loop->cards[side] = (struct card_info){ .transport = TRANSPORT_ROCE,
+								.link_bps = 100e9,
+								.mtu = 1500,
+								.rdma_mtu = 1024 };
 		}
 		add_connection(RECORDED, OWN, n, n + 1, PACKETS);
 		loop->delivery = (struct delivery){ DELIVERY_PACKETS, { PACKETS }, { PACKETS } };
@@ -64,7 +64,7 @@ static void begin(const char *driver)
 
 static void raise_counter(int port, const char *name, int64_t rise)
 {
-	rig_foreach(series, entry_at(port)->series) {
+	list_foreach(series, entry_at(port)->series) {
 		if (!strcmp(series->counter.name, name)) {
 			series->readings.items[1].value += rise;
 			return;
@@ -94,16 +94,16 @@ static const char *checked_by(void)
 }
 
 /* The first loop is sound in every test. Returns the reasons of the second. */
-static struct rig_text expect(enum suite_outcome outcome)
+static struct text expect(enum suite_outcome outcome)
 {
-	struct rig_text reasons = { "" };
+	struct text reasons = { "" };
 
 	judge_evidence();
 	evidence->collector.ledger = ledger;
 	suite_judge(&suite);
 	report = suite_json(&suite);
 	member_foreach(reason, item("loops", 1), "reasons")
-		rig_join(&reasons, " ", json_string_value(reason));
+		text_join(&reasons, " ", json_string_value(reason));
 	ck_assert_msg(suite.outcome == outcome, "outcome %d: %s", suite.outcome, reasons.text);
 	ck_assert(form_says(suite_print, "FAIL") == (outcome == SUITE_FAILED));
 	ck_assert(form_says(suite_print, "CROSSING") && form_says(page_write_test, "CROSSING") &&
@@ -131,12 +131,12 @@ static void end(void)
 {
 	json_decref(report);
 	report = NULL;
-	evidence->collector.ledger = (struct rig_ledger){ 0 };
+	evidence->collector.ledger = (struct ledger){ 0 };
 	suite_free(&suite);
 	free_evidence();
 }
 
-static void assert_says(struct rig_text reasons, const char *words)
+static void assert_says(struct text reasons, const char *words)
 {
 	ck_assert_msg(strstr(reasons.text, words), "%s", reasons.text);
 }
@@ -157,7 +157,7 @@ END_TEST
 
 START_TEST(one_lost_packet_fails_its_own_loop)
 {
-	struct rig_text reasons;
+	struct text reasons;
 
 	begin("rxe");
 	raise_counter(3, "out_of_seq_request", 7);
@@ -184,17 +184,17 @@ START_TEST(each_counter_fails_under_its_own_name)
 		bool is_of_bits;
 	} cases[] = {
 		{ "rx_crc_errors_phy", "Cable errors: 2 (mlx5_core2 rx_crc_errors_phy).", true },
-		{ RIG_FEC_UNCORRECTED, "Cable errors: 2 ", true },
-		{ RIG_FLAPS, "Cable errors: 2 ", true },
+		{ COUNTER_FEC_UNCORRECTED, "Cable errors: 2 ", true },
+		{ COUNTER_FLAPS, "Cable errors: 2 ", true },
 		{ "rx_discards_phy", "Drops by congestion: 2 " },
 		{ "outbound_pci_buffer_overflow", "Drops in the host: 2 " },
 		{ "packet_seq_err", "Retries, with no count to tell late from lost: 2 ", true },
 		{ "rx_icrc_encapsulated", "Cable errors: 2 ", true },
 		{ "local_ack_timeout_err", "ACKs that timed out: 2 ", true },
-		{ RIG_FEC_CORRECTED },
+		{ COUNTER_FEC_CORRECTED },
 		{ "rx_pause_ctrl_phy" },
 	};
-	struct rig_text reasons;
+	struct text reasons;
 
 	begin("mlx5_core");
 	loop_at(1)->delivery = (struct delivery){ 0 };
@@ -215,14 +215,14 @@ END_TEST
 static const struct {
 	const char *driver, *on_both[3], *on_receiver[6], *on_sender[3];
 } events[] = {
-	{ "rxe", { RIG_FLAPS, "link_downed" } },
-	{ "siw", { RIG_FLAPS } },
-	{ "mlx5_core", { RIG_FLAPS, "link_down_events_phy" } },
+	{ "rxe", { COUNTER_FLAPS, "link_downed" } },
+	{ "siw", { COUNTER_FLAPS } },
+	{ "mlx5_core", { COUNTER_FLAPS, "link_down_events_phy" } },
 	{ "infiniband", { "link_error_recovery", "link_downed" } },
 	{ "mlx5_core",
 	  { 0 },
-	  { "rx_crc_errors_phy", "rx_symbol_err_phy", "rx_pcs_symbol_err_phy", RIG_FEC_UNCORRECTED,
-	    "out_of_sequence" },
+	  { "rx_crc_errors_phy", "rx_symbol_err_phy", "rx_pcs_symbol_err_phy",
+	    COUNTER_FEC_UNCORRECTED, "out_of_sequence" },
 	  { "packet_seq_err", "roce_adp_retrans" } },
 	{ "mlx5_core", { 0 }, { "out_of_sequence" }, { "packet_seq_err" } },
 	{ "mlx4_core", { 0 }, { "rx_errors", "rx_crc_errors", "rq_num_oos" }, { "sq_num_oos" } },
@@ -268,7 +268,7 @@ START_TEST(a_flap_and_the_damage_at_each_port_add_up)
 	begin("ice");
 	raise_counter(2, "rx_errors", 2);
 	raise_counter(3, "rx_crc_errors", 3);
-	raise_counter(3, RIG_FLAPS, 1);
+	raise_counter(3, COUNTER_FLAPS, 1);
 	ck_assert_uint_eq(faults_of(1).count[FAULT_CABLE], 6);
 	end();
 }
@@ -281,7 +281,7 @@ START_TEST(beside_other_traffic_only_the_cables_own_faults_fail)
 	loop_at(1)->delivery.lost[0] = loop_at(1)->delivery.duplicated[1] = 20;
 	raise_counter(2, "rx_errors", _i == 1);
 	loop_at(1)->cases.items->checks.wrong_bytes = _i == 2;
-	rig_set(loop_at(1)->cases.items->breakdown.text, _i == 3 ? "a stall" : "");
+	text_set(loop_at(1)->cases.items->breakdown.text, _i == 3 ? "a stall" : "");
 	assert_says(expect(_i ? SUITE_FAILED : SUITE_UNDECIDED),
 		    (const char *[]){ "decide nothing", "Cable errors: 1 ", "were wrong",
 				      "a stall" }[_i]);
@@ -295,7 +295,7 @@ START_TEST(packets_that_never_left_are_the_hosts_unless_the_link_fell)
 {
 	begin("rxe");
 	loop_at(1)->delivery.never_left[1] = 9;
-	raise_counter(3, RIG_FLAPS, _i);
+	raise_counter(3, COUNTER_FLAPS, _i);
 	expect(SUITE_FAILED);
 	ck_assert_uint_eq(loop_at(1)->judged.faults.count[_i ? FAULT_LOST : FAULT_HOST_DROP], 9);
 	end();
@@ -326,18 +326,18 @@ START_TEST(what_was_not_shown_never_passes)
 						       SUITE_FAILED,   SUITE_FAILED,
 						       SUITE_FAILED,   SUITE_UNDECIDED,
 						       SUITE_UNDECIDED };
-	struct rig_text reasons;
+	struct text reasons;
 	struct suite_case *test;
 
 	begin("rxe");
 	test = loop_at(1)->cases.items;
-	rig_set(loop_at(1)->refusal.text, _i == 0 ? "port-down" : "");
+	text_set(loop_at(1)->refusal.text, _i == 0 ? "port-down" : "");
 	test->messages *= _i != 1;
-	rig_set(test->breakdown.text, _i == 2 ? "the cable may be pulled" : "");
+	text_set(test->breakdown.text, _i == 2 ? "the cable may be pulled" : "");
 	test->checks.wrong_bytes = _i == 3;
 	loop_at(1)->control.wrong_bytes = _i == 4;
 	entry_at(2)->has_foreign_connection = _i == 5;
-	raise_counter(2, "rx_errors", _i == 6 ? RIG_UNKNOWN : 0);
+	raise_counter(2, "rx_errors", _i == 6 ? VALUE_UNKNOWN : 0);
 	reasons = expect(outcomes[_i]);
 	assert_says(reasons, words[_i]);
 	end();
@@ -348,9 +348,9 @@ static void take_evidence_away(enum check_id id)
 {
 	switch (id) {
 	case CHECK_LINK:
-		rig_foreach(series, entry_at(2)->series)
+		list_foreach(series, entry_at(2)->series)
 			if (series->counter.counts_flaps)
-				series->readings.items[0].value = RIG_UNKNOWN;
+				series->readings.items[0].value = VALUE_UNKNOWN;
 		break;
 	case CHECK_SPEED:
 		suite.ports.items[2].has_no_link = true;
@@ -358,7 +358,7 @@ static void take_evidence_away(enum check_id id)
 		suite.options.is_waived[CHECK_LINK] = true;
 		break;
 	case CHECK_TESTED:
-		suite.ports.items[2].left_out = rig_format("It was busy.");
+		suite.ports.items[2].left_out = text_format("It was busy.");
 		suite.ports.items[2].is_named = false;
 		break;
 	case CHECK_CROSSING:
@@ -366,15 +366,15 @@ static void take_evidence_away(enum check_id id)
 		break;
 	case CHECK_DELIVERY:
 		loop_at(1)->delivery = (struct delivery){ 0 };
-		rig_foreach(series, entry_at(3)->series)
-			if (series->counter.error_class == RIG_RETRY)
-				series->readings.items[0].value = RIG_UNKNOWN;
+		list_foreach(series, entry_at(3)->series)
+			if (series->counter.error_class == CLASS_RETRY)
+				series->readings.items[0].value = VALUE_UNKNOWN;
 		break;
 	case CHECK_PAYLOAD:
 		loop_at(1)->cases.items->checks.checked_bytes = 0;
 		break;
 	case CHECK_ERRORS:
-		raise_counter(2, "rx_discards_phy", RIG_UNKNOWN);
+		raise_counter(2, "rx_discards_phy", VALUE_UNKNOWN);
 		break;
 	default:
 		suite.options.max_latency = 1;
@@ -386,16 +386,16 @@ static void break_check(enum check_id id)
 {
 	switch (id) {
 	case CHECK_LINK:
-		raise_counter(2, RIG_FLAPS, 1);
+		raise_counter(2, COUNTER_FLAPS, 1);
 		suite.options.is_waived[CHECK_ERRORS] = true;
 		break;
 	case CHECK_SPEED:
-		rig_foreach(port, suite.ports)
+		list_foreach(port, suite.ports)
 			port->group = 1;
 		loop_at(1)->cards[0].link_bps = 99e9;
 		break;
 	case CHECK_TESTED:
-		suite.ports.items[2].left_out = rig_format("It cannot be used.");
+		suite.ports.items[2].left_out = text_format("It cannot be used.");
 		break;
 	case CHECK_CROSSING:
 		loop_at(1)->cases.items->seconds /= 2;
@@ -484,7 +484,7 @@ END_TEST
 
 START_TEST(a_suite_without_loops_fails)
 {
-	suite = (struct suite){ &rig };
+	suite = (struct suite){ &snap };
 	suite_judge(&suite);
 	ck_assert_int_eq(suite.outcome, SUITE_FAILED);
 	suite_free(&suite);

@@ -20,7 +20,7 @@ static void put(struct output *output, const char *text)
 START_TEST(a_file_is_replaced_whole_or_not_at_all)
 {
 	char folder[] = "/tmp/loopnic-output-XXXXXX";
-	struct rig_text link, file;
+	struct text link, file;
 	struct rlimit before, tiny;
 	struct output *output;
 	struct stat status;
@@ -28,8 +28,8 @@ START_TEST(a_file_is_replaced_whole_or_not_at_all)
 	int closed;
 
 	ck_assert_ptr_nonnull(mkdtemp(folder));
-	link = rig_format("%s/latest", folder);
-	file = rig_format("%s/report", folder);
+	link = text_format("%s/latest", folder);
+	file = text_format("%s/report", folder);
 	ck_assert_int_eq(symlink("report", link.text), 0);
 	output = output_prepare("--json", link.text);
 	ck_assert_int_ne(stat(file.text, &status), 0);
@@ -38,9 +38,9 @@ START_TEST(a_file_is_replaced_whole_or_not_at_all)
 	out = output_begin(output);
 	fputs("new\n", out);
 	fflush(out);
-	ck_assert_str_eq(rig_read_line("%s", file.text).text, "old");
+	ck_assert_str_eq(read_line("%s", file.text).text, "old");
 	ck_assert_int_eq(fclose(out), 0);
-	ck_assert_str_eq(rig_read_line("%s", file.text).text, "new");
+	ck_assert_str_eq(read_line("%s", file.text).text, "new");
 
 	/* As on a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
@@ -52,7 +52,7 @@ START_TEST(a_file_is_replaced_whole_or_not_at_all)
 	closed = fclose(out);
 	setrlimit(RLIMIT_FSIZE, &before);
 	ck_assert_int_eq(closed, EOF);
-	ck_assert_str_eq(rig_read_line("%s", file.text).text, "new");
+	ck_assert_str_eq(read_line("%s", file.text).text, "new");
 
 	ck_assert(!lstat(link.text, &status) && S_ISLNK(status.st_mode));
 	ck_assert(!unlink(link.text) && !unlink(file.text) && !rmdir(folder));
@@ -66,7 +66,7 @@ START_TEST(a_pipe_is_written_as_it_is)
 	int ends[2];
 
 	ck_assert_int_eq(pipe(ends), 0);
-	output = output_prepare("--junit", rig_format("/dev/fd/%d", ends[1]).text);
+	output = output_prepare("--junit", text_format("/dev/fd/%d", ends[1]).text);
 	ck_assert(!output_is_replaceable(output));
 	put(output, "whole");
 	ck_assert_int_eq(read(ends[0], text, sizeof(text) - 1), 5);

@@ -32,7 +32,7 @@ static const char *page_of(const char *text)
 	FILE *out = fmemopen(page, sizeof(page), "w");
 	json_t *report;
 
-	rig_set(json, text);
+	text_set(json, text);
 	for (char *quote = json; (quote = strchr(quote, '\''));)
 		*quote = '"';
 	report = json_loads(json, 0, NULL);
@@ -97,10 +97,10 @@ END_TEST
 START_TEST(a_chart_needs_two_sizes)
 {
 	const char *page = page_of(
-		rig_format("{'loops': [{'name': 'l'}], 'results': ["
-			   " {'loop': 'l', 'op': 'write', 'size': 64, 'payload_bps': 1e9},"
-			   " {'loop': 'l', 'op': 'write', 'size': %d, 'payload_bps': 1e9}]}",
-			   64 << _i)
+		text_format("{'loops': [{'name': 'l'}], 'results': ["
+			    " {'loop': 'l', 'op': 'write', 'size': 64, 'payload_bps': 1e9},"
+			    " {'loop': 'l', 'op': 'write', 'size': %d, 'payload_bps': 1e9}]}",
+			    64 << _i)
 			.text);
 
 	ck_assert(has(page, "<svg") == _i);

@@ -54,14 +54,14 @@ END_TEST
 
 static int parse_record(const char *text)
 {
-	return rig_parse_record(text, strlen(text), &rig);
+	return parse_saved_loops(text, strlen(text), &snap);
 }
 
-START_TEST(the_record_is_read_whole_or_refused)
+START_TEST(the_saved_loops_are_read_whole_or_refused)
 {
 	ck_assert_int_eq(parse_record("loopnic-loops 1\nmlx5_0,mlx5_1\ncxgb4_0:1,cxgb4_0:2\n"), 0);
-	ck_assert_uint_eq(rig.recorded.count, 2);
-	ck_assert_str_eq(rig.recorded.items[1].name[1], "cxgb4_0:2");
+	ck_assert_uint_eq(snap.saved_loops.count, 2);
+	ck_assert_str_eq(snap.saved_loops.items[1].name[1], "cxgb4_0:2");
 
 	ck_assert_int_eq(parse_record(""), -EINVAL);
 	ck_assert_int_eq(parse_record("loopnic-loops 12\na,b\n"), -EINVAL);
@@ -84,11 +84,11 @@ START_TEST(a_file_brings_no_control_characters)
 	static const char text[] = "{\"format\": 1, \"\\u009b\": 1, \"list\": [{\"host\": "
 				   "\"a\\u009b\\u202e\\u2066\\udb40\\udc41\\u00e9\\u4e2d\"}]}";
 	int fd = memfd_create("report", 0);
-	struct rig_text error;
+	struct text error;
 	json_t *document;
 
 	ck_assert_int_eq(write(fd, text, strlen(text)), strlen(text));
-	document = fields_load(rig_format("/dev/fd/%d", fd).text, LEDGER_MAX_SIZE, &error);
+	document = fields_load(text_format("/dev/fd/%d", fd).text, LEDGER_MAX_SIZE, &error);
 	ck_assert_uint_eq(json_object_size(document), 2);
 	ck_assert_str_eq(member_text(json_array_get(json_object_get(document, "list"), 0), "host"),
 			 "a????????????\u00e9\u4e2d");
@@ -102,7 +102,7 @@ START_TEST(a_file_of_countless_small_values_is_refused_unparsed)
 	static const char *const values[] = { "{},", "[],", "\"\",", "0,0" };
 	size_t length = (size_t)31 << 20;
 	char *text = cli_need(malloc(length));
-	struct rig_text error;
+	struct text error;
 
 	for (size_t i = 0; i < length; i++)
 		text[i] = values[_i][i % 3];
@@ -116,16 +116,16 @@ END_TEST
 /* With its own length as the limit, a snapshot stands for the largest one of its kind. */
 START_TEST(a_snapshot_that_fills_its_limit_opens)
 {
-	struct rig_text error;
+	struct text error;
 	json_t *document;
 	char *text;
 
 	add_ports("rxe", 2);
 	for (int i = 0; i < 2000; i++) {
 		add_default_route(LINK(0));
-		cli_append(rig.listeners);
+		cli_append(snap.listeners);
 	}
-	document = snapshot_write(&rig);
+	document = snapshot_write(&snap);
 	json_object_set_new(document, "format", json_integer(1));
 	text = json_dumps(document, JSON_INDENT(2));
 	json_decref(document);
@@ -143,6 +143,6 @@ UNIT_GROUP(parser)
 	tcase_add_test(tests, a_snapshot_that_fills_its_limit_opens);
 	tcase_add_test(tests, sizes_are_read_as_people_write_them);
 	tcase_add_test(tests, rates_and_times_need_a_clear_unit);
-	tcase_add_test(tests, the_record_is_read_whole_or_refused);
+	tcase_add_test(tests, the_saved_loops_are_read_whole_or_refused);
 	tcase_add_test(tests, names_that_are_not_text_are_made_so);
 }

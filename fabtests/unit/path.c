@@ -7,10 +7,10 @@
 
 static const char *diagnosis(void)
 {
-	struct rig_paths trials = { 0 };
+	struct paths trials = { 0 };
 
-	rig_findings_free(&findings);
-	ck_assert_int_eq(rig_diagnose(&rig, NULL, NULL, &trials, &findings), 0);
+	findings_free(&findings);
+	ck_assert_int_eq(diagnose_host(&snap, NULL, NULL, &trials, &findings), 0);
 	free(trials.list.items);
 	return finding_names();
 }
@@ -21,35 +21,35 @@ START_TEST(settings_combine_with_all_as_in_the_kernel)
 	add_address(LINK(0), ADDRESS_A, 24);
 	add_address(LINK(1), ADDRESS_B, 24);
 	ck_assert_str_eq(diagnosis(), "accept-local");
-	rig.host.all.accept_local = 1;
+	snap.host.all.accept_local = 1;
 	ck_assert_str_eq(diagnosis(), "");
 
-	rig.host.all.rp_filter = 1;
+	snap.host.all.rp_filter = 1;
 	link_at(LINK(0))->conf.rp_filter = 2;
 	ck_assert_str_eq(diagnosis(), "rp-filter");
 	link_at(LINK(1))->conf.rp_filter = 2;
-	rig.host.all.arp_filter = 1;
+	snap.host.all.arp_filter = 1;
 	ck_assert_str_eq(diagnosis(), "arp-filter");
 }
 END_TEST
 
 START_TEST(what_would_loop_is_refused_and_what_would_fail_is_tried)
 {
-	struct rig_neighbour *entry;
+	struct neighbour *entry;
 
 	add_ports("rxe", 2);
 	add_prepared_ipv4();
-	entry = cli_append(rig.neighbours);
-	*entry = (struct rig_neighbour){ LINK(1), ip_of(ADDRESS_A), "02:00:00:00:00:77", true };
+	entry = cli_append(snap.neighbours);
+	*entry = (struct neighbour){ LINK(1), ip_of(ADDRESS_A), "02:00:00:00:00:77", true };
 	ck_assert_str_eq(diagnosis(), "wrong-neighbour");
-	ck_assert_int_eq(rig_worst(&findings), RIG_FAILS);
+	ck_assert_int_eq(findings_worst(&findings), EFFECT_FAILS);
 
-	rig_set(entry->mac, link_at(LINK(1))->mac);
+	text_set(entry->mac, link_at(LINK(1))->mac);
 	ck_assert_str_eq(diagnosis(), "wrong-neighbour");
-	ck_assert_int_eq(rig_worst(&findings), RIG_REFUSES);
+	ck_assert_int_eq(findings_worst(&findings), EFFECT_REFUSES);
 
-	rig.neighbours.count = 0;
-	rig_set(link_at(LINK(0))->mac, link_at(LINK(1))->mac);
+	snap.neighbours.count = 0;
+	text_set(link_at(LINK(0))->mac, link_at(LINK(1))->mac);
 	ck_assert_str_eq(diagnosis(), "same-mac");
 }
 END_TEST
@@ -76,31 +76,31 @@ END_TEST
 
 START_TEST(rules_are_followed_in_order)
 {
-	struct rig_flow flow = { .from = ip_of(ADDRESS_B), .to = ip_of(ADDRESS_A) };
-	struct rig_rule *first = &rig.rules.items[0];
+	struct route_flow flow = { .from = ip_of(ADDRESS_B), .to = ip_of(ADDRESS_A) };
+	struct rule *first = &snap.rules.items[0];
 
 	add_ports("siw", 2);
 	add_prepared_ipv4();
-	ck_assert_int_eq(rig_route_lookup(&rig, &flow)->type, RIG_ROUTE_LOCAL);
+	ck_assert_int_eq(route_lookup(&snap, &flow)->type, ROUTE_LOCAL);
 	flow.out_link = LINK(1);
-	ck_assert(rig_flow_leaves_by(&rig, &flow, LINK(1)));
+	ck_assert(route_flow_leaves_by(&snap, &flow, LINK(1)));
 
 	/* A selector that cannot be modelled must not hide a way through lo. */
 	flow.out_link = 0;
 	first->other_selectors = true;
-	ck_assert_int_eq(rig_route_lookup(&rig, &flow)->type, RIG_ROUTE_LOCAL);
+	ck_assert_int_eq(route_lookup(&snap, &flow)->type, ROUTE_LOCAL);
 
-	*first = (struct rig_rule){ AF_INET, 0, RIG_RULE_REJECT, .iif = "lo" };
-	ck_assert_ptr_null(rig_route_lookup(&rig, &flow));
+	*first = (struct rule){ AF_INET, 0, RULE_REJECT, .iif = "lo" };
+	ck_assert_ptr_null(route_lookup(&snap, &flow));
 	flow.incoming = true;
-	ck_assert_int_eq(rig_route_lookup(&rig, &flow)->table, RT_TABLE_MAIN);
+	ck_assert_int_eq(route_lookup(&snap, &flow)->table, RT_TABLE_MAIN);
 }
 END_TEST
 
 START_TEST(fixes_quote_names_for_the_shell)
 {
 	add_ports("rxe", 2);
-	rig_set(link_at(LINK(1))->name, "a';b");
+	text_set(link_at(LINK(1))->name, "a';b");
 	link_at(LINK(1))->up = false;
 	ck_assert_str_eq(diagnosis(), "port-down");
 	ck_assert_str_eq(fix_of(&findings.list.items[0]), "sudo ip link set 'a'\\'';b' up");
@@ -136,10 +136,10 @@ START_TEST(a_vlan_gets_past_the_bridge_of_its_parent)
 	bridge = add_link("br0", "bridge", 0)->index;
 	link_at(LINK(0))->master = bridge;
 	for (int n = 0; n < 2; n++) {
-		struct rig_link *vlan = add_link(rig_format("eth%d.7", n).text, "vlan", LINK(n));
+		struct link *vlan = add_link(text_format("eth%d.7", n).text, "vlan", LINK(n));
 
 		vlan->vlan = 7;
-		add_address(vlan->index, rig_format("fe80::7%d", n).text, 64);
+		add_address(vlan->index, text_format("fe80::7%d", n).text, 64);
 	}
 	ck_assert_str_eq(diagnosis(), "");
 }
@@ -148,13 +148,13 @@ END_TEST
 START_TEST(a_filter_warns_only_where_the_traffic_passes_it)
 {
 	add_ports(_i ? "mlx5_core" : "rxe", 2);
-	*cli_append(rig.qdiscs) = (struct rig_qdisc){ LINK(0), "netem", 0x10002 };
+	*cli_append(snap.qdiscs) = (struct qdisc){ LINK(0), "netem", 0x10002 };
 	ck_assert_str_eq(diagnosis(), _i ? "" : "traffic-filter");
-	ck_assert_int_le(rig_worst(&findings), RIG_WARNS);
+	ck_assert_int_le(findings_worst(&findings), EFFECT_WARNS);
 
-	rig.qdiscs.items->drops_all = true;
+	snap.qdiscs.items->drops_all = true;
 	ck_assert_str_eq(diagnosis(), "traffic-filter");
-	ck_assert_int_eq(rig_worst(&findings), RIG_FAILS);
+	ck_assert_int_eq(findings_worst(&findings), EFFECT_FAILS);
 	ck_assert_str_eq(fix_of(&findings.list.items[0]), "sudo tc qdisc del dev eth0 parent 1:2");
 }
 END_TEST
@@ -162,9 +162,9 @@ END_TEST
 START_TEST(an_address_that_failed_detection_is_not_waited_for)
 {
 	add_ports("rxe", 2);
-	rig.addrs.items->tentative = true;
+	snap.addrs.items->tentative = true;
 	ck_assert_str_eq(diagnosis(), "no-address");
-	rig.addrs.items->duplicate = true;
+	snap.addrs.items->duplicate = true;
 	ck_assert_str_eq(diagnosis(), "duplicate-address");
 }
 END_TEST

@@ -3,13 +3,13 @@
 
 #include "unit.h"
 
-static struct rig_request plain_request(void)
+static struct path_request plain_request(void)
 {
-	return (struct rig_request){
-		.side = RIG_NO_SIDE,
-		.rank_side = RIG_NO_SIDE,
-		.families = RIG_ANY_FAMILY,
-		.format_families = RIG_ANY_FAMILY,
+	return (struct path_request){
+		.side = NO_SIDE,
+		.rank_side = NO_SIDE,
+		.families = FAMILY_ANY,
+		.format_families = FAMILY_ANY,
 	};
 }
 
@@ -17,22 +17,21 @@ static struct rig_request plain_request(void)
 static void expect_call(const char *source, const char *destination, bool is_bound,
 			const char *outcome)
 {
-	struct rig_request request = plain_request();
-	struct rig_pin pin;
+	struct path_request request = plain_request();
+	struct pin_choice pin;
 
-	request.side = RIG_SIDE_B;
-	request.source.ip = source ? ip_of(source) : (struct rig_ip){ 0 };
-	request.destination = destination ? (struct rig_named){ ip_of(destination) }
-					  : (struct rig_named){ .localhost = true };
-	rig_findings_free(&findings);
-	if (rig_pin_call(&rig, &request, is_bound, &pin, &findings) > RIG_WARNS ||
+	request.side = SIDE_B;
+	request.source.ip = source ? ip_of(source) : (struct ip_addr){ 0 };
+	request.destination = destination ? (struct named_addr){ ip_of(destination) }
+					  : (struct named_addr){ .localhost = true };
+	findings_free(&findings);
+	if (pin_call(&snap, &request, is_bound, &pin, &findings) > EFFECT_WARNS ||
 	    pin.is_elsewhere) {
 		ck_assert_str_eq(finding_names(), outcome);
 		return;
 	}
-	struct rig_text chosen =
-		rig_format("%s %s", rig_ip_text(&pin.choice.path.addr[RIG_OWN]->ip).text,
-			   rig_ip_text(&pin.choice.path.addr[RIG_PEER]->ip).text);
+	struct text chosen = text_format("%s %s", ip_text(&pin.choice.path.addr[END_OWN]->ip).text,
+					 ip_text(&pin.choice.path.addr[END_PEER]->ip).text);
 
 	ck_assert_str_eq(chosen.text, outcome);
 }
@@ -77,50 +76,50 @@ START_TEST(a_loop_is_refused_and_another_host_is_left_alone)
 }
 END_TEST
 
-static void add_gid(const struct rig_port *port, const struct rig_ip *value, int link, bool roce_v2)
+static void add_gid(const struct port *port, const struct ip_addr *value, int link, bool roce_v2)
 {
-	struct rig_gid gid = { .value = *value, .link = link, .roce_v2 = roce_v2 };
+	struct gid gid = { .value = *value, .link = link, .roce_v2 = roce_v2 };
 
-	rig_set(gid.port, port->name);
-	rig_foreach(other, rig.gids)
+	text_set(gid.port, port->name);
+	list_foreach(other, snap.gids)
 		gid.index += !strcmp(other->port, port->name);
-	*rig_append(rig.gids) = gid;
+	*list_append(snap.gids) = gid;
 }
 
 /* As the kernel fills them: one from the MAC, which here is no address, and then the addresses. */
 static void fill_gid_tables(bool has_roce_v1)
 {
-	rig.gids.count = 0;
-	rig_foreach(port, rig.ports) {
-		struct rig_ip first =
-			ip_of(rig_format("fe80::ff:%d", (int)(port - rig.ports.items)).text);
+	snap.gids.count = 0;
+	list_foreach(port, snap.ports) {
+		struct ip_addr first =
+			ip_of(text_format("fe80::ff:%d", (int)(port - snap.ports.items)).text);
 
 		add_gid(port, &first, port->link, !has_roce_v1);
-		rig_foreach(addr, rig.addrs)
-			if (rig_port_carries(&rig, port, addr->link))
+		list_foreach(addr, snap.addrs)
+			if (port_carries(&snap, port, addr->link))
 				add_gid(port, &addr->ip, addr->link, true);
 	}
 }
 
-static enum rig_effect pin_vector(struct rig_vector *vector, struct rig_pin *pin)
+static enum effect pin_one_vector(struct address_vector *vector, struct pin_choice *pin)
 {
-	struct rig_request settings = plain_request();
+	struct path_request settings = plain_request();
 
-	rig_findings_free(&findings);
-	return rig_pin_vector(&rig, &settings, vector, pin, &findings);
+	findings_free(&findings);
+	return pin_vector(&snap, &settings, vector, pin, &findings);
 }
 
 /* From port 1. @outcome is "INDEX DESTINATION FINDINGS". */
 static void expect_vector(int index, const char *destination, const char *outcome)
 {
-	struct rig_vector vector = { port_at(1), index,
-				     destination ? ip_of(destination) : (struct rig_ip){ 0 } };
-	struct rig_text chosen;
-	struct rig_pin pin;
+	struct address_vector vector = { port_at(1), index,
+					 destination ? ip_of(destination) : (struct ip_addr){ 0 } };
+	struct text chosen;
+	struct pin_choice pin;
 
-	pin_vector(&vector, &pin);
-	chosen = rig_format("%d %s %s", vector.source_index, rig_ip_text(&vector.destination).text,
-			    finding_names());
+	pin_one_vector(&vector, &pin);
+	chosen = text_format("%d %s %s", vector.source_index, ip_text(&vector.destination).text,
+			     finding_names());
 	ck_assert_str_eq(chosen.text, outcome);
 }
 
@@ -146,14 +145,14 @@ START_TEST(the_default_gid_of_roce_v1_needs_no_address)
 }
 END_TEST
 
-static const struct rig_gid *random_gid(void)
+static const struct gid *random_gid(void)
 {
-	return &rig.gids.items[random_below((unsigned int)rig.gids.count)];
+	return &snap.gids.items[random_below((unsigned int)snap.gids.count)];
 }
 
-static const struct rig_port *port_of_gid(const struct rig_gid *gid)
+static const struct port *port_of_gid(const struct gid *gid)
 {
-	rig_foreach(port, rig.ports)
+	list_foreach(port, snap.ports)
 		if (!strcmp(port->name, gid->port))
 			return port;
 	ck_abort();
@@ -162,27 +161,27 @@ static const struct rig_port *port_of_gid(const struct rig_gid *gid)
 /* Returns whether it was let through. */
 static bool check_random_vector(int seed)
 {
-	const struct rig_gid *own, *peer;
-	const struct rig_path *path;
-	struct rig_vector vector;
-	struct rig_pin pin;
+	const struct gid *own, *peer;
+	const struct path *path;
+	struct address_vector vector;
+	struct pin_choice pin;
 
 	random_seed(seed);
 	add_random_ports();
 	fill_gid_tables(false);
-	if (!rig.gids.count)
+	if (!snap.gids.count)
 		return false;
 	own = random_gid();
 	peer = random_gid();
-	vector = (struct rig_vector){ port_of_gid(own), own->index, peer->value };
-	if (pin_vector(&vector, &pin) == RIG_REFUSES)
+	vector = (struct address_vector){ port_of_gid(own), own->index, peer->value };
+	if (pin_one_vector(&vector, &pin) == EFFECT_REFUSES)
 		return false;
 	path = &pin.choice.path;
-	ck_assert_msg(!pin.is_elsewhere && path->port[RIG_OWN] == port_of_gid(own) &&
-			      rig_ip_equal(&vector.destination, &path->addr[RIG_PEER]->ip),
+	ck_assert_msg(!pin.is_elsewhere && path->port[END_OWN] == port_of_gid(own) &&
+			      ip_equal(&vector.destination, &path->addr[END_PEER]->ip),
 		      "seed %d: it is not the vector's path", seed);
-	ck_assert_msg(!rig_same_physical_port(&rig, path->port[RIG_OWN], path->port[RIG_PEER]) &&
-			      rig_check_path(&rig, path, NULL) < RIG_REFUSES,
+	ck_assert_msg(!same_physical_port(&snap, path->port[END_OWN], path->port[END_PEER]) &&
+			      check_path(&snap, path, NULL) < EFFECT_REFUSES,
 		      "seed %d: it would loop", seed);
 	return true;
 }

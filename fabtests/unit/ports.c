@@ -12,33 +12,33 @@
 static void add_infiniband(bool has_ipoib)
 {
 	add_ports("mlx5_core", 2);
-	rig_foreach(port, rig.ports) {
-		port->transport = RIG_INFINIBAND;
+	list_foreach(port, snap.ports) {
+		port->transport = TRANSPORT_INFINIBAND;
 		link_at(port->link)->up = link_at(port->link)->carrier = false;
 		port->link = has_ipoib ? port->link : 0;
 	}
-	rig.addrs.count = 0;
+	snap.addrs.count = 0;
 }
 
 START_TEST(only_the_provider_needs_ipoib)
 {
-	struct rig_request request = { .side = RIG_NO_SIDE,
-				       .rank_side = RIG_SIDE_B,
-				       .families = RIG_ANY_FAMILY,
-				       .format_families = RIG_ANY_FAMILY };
-	struct rig_paths trials = { 0 };
-	struct rig_choice choice;
+	struct path_request request = { .side = NO_SIDE,
+					.rank_side = SIDE_B,
+					.families = FAMILY_ANY,
+					.format_families = FAMILY_ANY };
+	struct paths trials = { 0 };
+	struct path_choice choice;
 
 	add_infiniband(_i);
-	ck_assert_int_eq(rig_choose_for_verbs(&rig, &request, &choice, &findings), RIG_FINE);
-	ck_assert(choice.path.port[RIG_OWN] == &rig.ports.items[1] && !choice.path.addr[RIG_OWN]);
+	ck_assert_int_eq(choose_for_verbs(&snap, &request, &choice, &findings), EFFECT_FINE);
+	ck_assert(choice.path.port[END_OWN] == &snap.ports.items[1] && !choice.path.addr[END_OWN]);
 	ck_assert_str_eq(finding_names(), "");
 
-	ck_assert(!rig_diagnose(&rig, NULL, NULL, &trials, &findings) && trials.list.count == 1);
-	ck_assert_int_eq(rig_worst(&findings), RIG_WARNS);
+	ck_assert(!diagnose_host(&snap, NULL, NULL, &trials, &findings) && trials.list.count == 1);
+	ck_assert_int_eq(findings_worst(&findings), EFFECT_WARNS);
 	free(trials.list.items);
 
-	ck_assert_int_eq(rig_choose(&rig, &request, &choice, &findings), RIG_REFUSES);
+	ck_assert_int_eq(choose_path(&snap, &request, &choice, &findings), EFFECT_REFUSES);
 	ck_assert_str_eq(finding_names(), _i ? "port-down port-down" : "no-address no-address");
 	ck_assert_str_eq(fix_of(findings.list.items),
 			 _i ? "sudo ip link set eth0 up" : "sudo modprobe ib_ipoib");
@@ -47,27 +47,27 @@ END_TEST
 
 START_TEST(roce_v1_serves_for_want_of_an_address)
 {
-	struct rig_vector vector = { .destination = ip_of("fe80::b") };
-	struct rig_path path;
-	struct rig_pin pin;
+	struct address_vector vector = { .destination = ip_of("fe80::b") };
+	struct path path;
+	struct pin_choice pin;
 
 	add_ports("mlx5_core", 2);
 	for (int n = 0; n < 2; n++) {
-		struct rig_gid *gid = cli_append(rig.gids);
+		struct gid *gid = cli_append(snap.gids);
 
-		*gid = (struct rig_gid){ "", 0, ip_of(n ? "fe80::b" : "fe80::a"), LINK(n), _i };
-		rig_set(gid->port, port_at(n)->name);
+		*gid = (struct gid){ "", 0, ip_of(n ? "fe80::b" : "fe80::a"), LINK(n), _i };
+		text_set(gid->port, port_at(n)->name);
 	}
-	ck_assert(!rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, NULL));
+	ck_assert(!default_path(&snap, NULL, FAMILY_ANY, &path, NULL));
 	ck_assert(!path.addr[0] == !_i);
 
-	rig.addrs.count = 0;
+	snap.addrs.count = 0;
 	vector.port = port_at(0);
-	ck_assert_int_eq(rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, NULL),
-			 _i ? RIG_REFUSES : RIG_FINE);
-	ck_assert_int_eq(rig_pin_vector(&rig, &(struct rig_request){ .families = RIG_ANY_FAMILY },
-					&vector, &pin, NULL),
-			 _i ? RIG_REFUSES : RIG_FINE);
+	ck_assert_int_eq(default_path(&snap, NULL, FAMILY_ANY, &path, NULL),
+			 _i ? EFFECT_REFUSES : EFFECT_FINE);
+	ck_assert_int_eq(pin_vector(&snap, &(struct path_request){ .families = FAMILY_ANY },
+				    &vector, &pin, NULL),
+			 _i ? EFFECT_REFUSES : EFFECT_FINE);
 }
 END_TEST
 
@@ -76,59 +76,58 @@ static const char *const made_from_mac[] = { "fe80::ff:fe00:2", "fe80::ff:fe00:3
 
 START_TEST(roce_v1_gets_no_link_local_address_that_lacks_its_mac)
 {
-	struct rig_request request = { .side = RIG_NO_SIDE,
-				       .rank_side = RIG_NO_SIDE,
-				       .families = RIG_LINK_LOCAL,
-				       .format_families = RIG_ANY_FAMILY };
-	struct rig_paths trials = { 0 };
-	struct rig_choice choice;
-	struct rig_path path;
+	struct path_request request = { .side = NO_SIDE,
+					.rank_side = NO_SIDE,
+					.families = FAMILY_LINK_LOCAL,
+					.format_families = FAMILY_ANY };
+	struct paths trials = { 0 };
+	struct path_choice choice;
+	struct path path;
 
 	add_ports("vmw_pvrdma", 2);
 	for (int n = 0; n < 4; n++) {
-		struct rig_ip value = n < 2 ? ip_of(made_from_mac[n]) : rig.addrs.items[n - 2].ip;
-		struct rig_gid *gid = cli_append(rig.gids);
+		struct ip_addr value = n < 2 ? ip_of(made_from_mac[n]) : snap.addrs.items[n - 2].ip;
+		struct gid *gid = cli_append(snap.gids);
 
-		*gid = (struct rig_gid){ "", n / 2, value, LINK(n % 2) };
-		rig_set(gid->port, port_at(n % 2)->name);
+		*gid = (struct gid){ "", n / 2, value, LINK(n % 2) };
+		text_set(gid->port, port_at(n % 2)->name);
 	}
 
 	/* test and doctor take the default GIDs. */
-	ck_assert(!rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, NULL) && !path.addr[0]);
-	ck_assert(!rig_diagnose(&rig, NULL, NULL, &trials, &findings));
+	ck_assert(!default_path(&snap, NULL, FAMILY_ANY, &path, NULL) && !path.addr[0]);
+	ck_assert(!diagnose_host(&snap, NULL, NULL, &trials, &findings));
 	ck_assert(trials.list.count == 1 && !trials.list.items->addr[0]);
 	free(trials.list.items);
-	rig_findings_free(&findings);
+	findings_free(&findings);
 
 	/* The provider needs an address, and says which. */
-	ck_assert_int_eq(rig_choose(&rig, &request, &choice, &findings), RIG_REFUSES);
+	ck_assert_int_eq(choose_path(&snap, &request, &choice, &findings), EFFECT_REFUSES);
 	ck_assert_str_eq(fix_of(findings.list.items),
 			 "sudo ip addr add fe80::ff:fe00:2/64 dev eth0 nodad && "
 			 "sudo ip addr add fe80::ff:fe00:3/64 dev eth1 nodad");
 	for (int n = 0; n < 2; n++)
 		add_address(LINK(n), made_from_mac[n], 64);
-	ck_assert_int_eq(rig_choose(&rig, &request, &choice, NULL), RIG_FINE);
+	ck_assert_int_eq(choose_path(&snap, &request, &choice, NULL), EFFECT_FINE);
 	for (int n = 0; n < 2; n++)
-		ck_assert_str_eq(rig_ip_text(&choice.path.addr[n]->ip).text, made_from_mac[n]);
+		ck_assert_str_eq(ip_text(&choice.path.addr[n]->ip).text, made_from_mac[n]);
 
-	request.destination = (struct rig_named){ ip_of("fe80::1") };
-	ck_assert_int_eq(rig_choose(&rig, &request, &choice, NULL), RIG_REFUSES);
+	request.destination = (struct named_addr){ ip_of("fe80::1") };
+	ck_assert_int_eq(choose_path(&snap, &request, &choice, NULL), EFFECT_REFUSES);
 }
 END_TEST
 
 START_TEST(a_program_on_the_wrong_port_of_one_device_is_told_the_option)
 {
-	struct rig_vector vector = { .program = "ib_write_bw" };
+	struct address_vector vector = { .program = "ib_write_bw" };
 
 	add_port("mlx4_0", "mlx4_core");
 	add_port("mlx4_1", "mlx4_core");
-	rig_set(port_at(1)->device, "mlx4_0");
+	text_set(port_at(1)->device, "mlx4_0");
 	port_at(1)->number = 2;
-	rig_index(&rig);
+	snapshot_index(&snap);
 	vector.port = port_at(0);
-	ck_assert_int_eq(rig_report_own_port(&rig, &vector, RIG_SAME_PORT_ALLOW, &findings),
-			 RIG_FINE);
-	rig_report_own_port(&rig, &vector, RIG_SAME_PORT_REFUSE, &findings);
+	ck_assert_int_eq(report_own_port(&snap, &vector, SAME_PORT_ALLOW, &findings), EFFECT_FINE);
+	report_own_port(&snap, &vector, SAME_PORT_REFUSE, &findings);
 	ck_assert_str_eq(finding_names(), "same-port");
 	ck_assert_str_eq(fix_of(findings.list.items),
 			 "fi_loopnic run --pin --pair -- ib_write_bw -i {port}");
@@ -136,7 +135,7 @@ START_TEST(a_program_on_the_wrong_port_of_one_device_is_told_the_option)
 END_TEST
 
 static const struct {
-	struct rig_flow_control a, b;
+	struct flow_control a, b;
 	const char *words;
 } controls[] = {
 	{ { true, true, true }, { true, true, true } },
@@ -154,8 +153,7 @@ START_TEST(flow_control_must_be_on_and_alike)
 	add_ports("ice", 2);
 	port_at(0)->flow_control = controls[_i].a;
 	port_at(1)->flow_control = controls[_i].b;
-	rig_check_flow_control(&rig, (const struct rig_port *[]){ port_at(0), port_at(1) },
-			       &findings);
+	check_flow_control(&snap, (const struct port *[]){ port_at(0), port_at(1) }, &findings);
 	ck_assert_str_eq(finding_names(), controls[_i].words ? "flow-control" : "");
 	if (controls[_i].words)
 		ck_assert_ptr_nonnull(strstr(findings.list.items->message, controls[_i].words));
@@ -192,15 +190,15 @@ static const struct {
 START_TEST(the_lossless_class_follows_pfc_and_the_trust_state)
 {
 	struct nl_msg *reply =
-		rig_nl_request(RTM_GETDCB, 0, &(struct dcbmsg){ 0 }, sizeof(struct dcbmsg));
+		netlink_request(RTM_GETDCB, 0, &(struct dcbmsg){ 0 }, sizeof(struct dcbmsg));
 	struct nlattr *ieee = nla_nest_start(reply, DCB_ATTR_IEEE), *table;
 	struct ieee_pfc pfc = { .pfc_en = classes[_i].pfc };
-	struct rig_port port = { 0 };
+	struct port port = { 0 };
 	size_t tclass = 0, sl = 0;
 
 	nla_put(reply, DCB_ATTR_IEEE_PFC, sizeof(pfc), &pfc);
 	table = nla_nest_start(reply, DCB_ATTR_IEEE_APP_TABLE);
-	for (uint8_t dscp = 0; classes[_i].lists_all && dscp < RIG_DSCPS; dscp++) {
+	for (uint8_t dscp = 0; classes[_i].lists_all && dscp < DSCP_VALUES; dscp++) {
 		struct dcb_app app = DSCP(dscp, dscp / 8);
 
 		nla_put(reply, DCB_ATTR_IEEE_APP, sizeof(app), &app);
@@ -208,11 +206,10 @@ START_TEST(the_lossless_class_follows_pfc_and_the_trust_state)
 	nla_put(reply, DCB_ATTR_IEEE_APP, sizeof(struct dcb_app), &classes[_i].app);
 	nla_nest_end(reply, table);
 	nla_nest_end(reply, ieee);
-	rig_take_dcb_reply(nlmsg_hdr(reply), &port.flow_control);
+	take_dcb_reply(nlmsg_hdr(reply), &port.flow_control);
 	nlmsg_free(reply);
 
-	ck_assert(rig_lossless_class(&port, &tclass, &sl) ==
-		  (classes[_i].tclass || classes[_i].sl));
+	ck_assert(lossless_class(&port, &tclass, &sl) == (classes[_i].tclass || classes[_i].sl));
 	ck_assert_uint_eq(tclass, classes[_i].tclass);
 	ck_assert_uint_eq(sl, classes[_i].sl);
 }
@@ -240,25 +237,25 @@ static const struct {
 
 static struct loop_list loops_of(const char *text)
 {
-	struct rig_text copy = rig_format("%s", text);
+	struct text copy = text_format("%s", text);
 	struct loop_list list = { 0 };
 
 	for (char *rest = copy.text; rest && *rest;)
-		*cli_append(list.loops) = rig_group_pair(strsep(&rest, " "), 0, 1);
+		*cli_append(list.loops) = group_pair(strsep(&rest, " "), 0, 1);
 	return list;
 }
 
-START_TEST(the_record_keeps_every_port_and_begins_with_a_loop_that_works)
+START_TEST(the_saved_loops_keep_every_port_and_begin_with_a_loop_that_works)
 {
 	struct loop_list old = loops_of(records[_i].old), found = loops_of(records[_i].found);
-	struct rig_text record = { "" };
+	struct text record = { "" };
 
 	add_ports("nic", 6);
-	rig_foreach(names, old.loops)
+	list_foreach(names, old.loops)
 		record_loop(names->name[0], names->name[1]);
-	record_merge(&rig, &found, records[_i].is_verified, records[_i].named);
-	rig_foreach(names, rig.recorded)
-		rig_join(&record, " ", rig_names_text(names).text);
+	saved_loops_merge(&snap, &found, records[_i].is_verified, records[_i].named);
+	list_foreach(names, snap.saved_loops)
+		text_join(&record, " ", names_text(names).text);
 	ck_assert_str_eq(record.text, records[_i].record);
 	free(old.loops.items);
 	free(found.loops.items);
@@ -270,13 +267,13 @@ START_TEST(a_driver_keeps_its_traits_on_a_virtual_function)
 	static const char *const names[] = {
 		"rxe", "siw", "mlx5_core", "mlx4_core", "bnxt_en", ""
 	};
-	struct rig_port port = { 0 };
-	const struct rig_driver *whole, *part;
+	struct port port = { 0 };
+	const struct driver *whole, *part;
 
-	rig_set(port.driver, names[_i]);
-	whole = rig_driver_of(&port);
-	rig_set(port.physical_function, "0000:01:00.0");
-	part = rig_driver_of(&port);
+	text_set(port.driver, names[_i]);
+	whole = driver_of(&port);
+	text_set(port.physical_function, "0000:01:00.0");
+	part = driver_of(&port);
 	ck_assert_str_eq(part->name, names[_i]);
 	ck_assert(part->offloaded == (_i >= 2) && whole->offloaded == part->offloaded);
 	ck_assert(part->psns_move == whole->psns_move && part->uses_host_tcp == (_i == 1));
@@ -293,7 +290,7 @@ UNIT_GROUP(ports)
 	tcase_add_loop_test(tests, flow_control_must_be_on_and_alike, 0, ARRAY_SIZE(controls));
 	tcase_add_loop_test(tests, the_lossless_class_follows_pfc_and_the_trust_state, 0,
 			    ARRAY_SIZE(classes));
-	tcase_add_loop_test(tests, the_record_keeps_every_port_and_begins_with_a_loop_that_works, 0,
-			    ARRAY_SIZE(records));
+	tcase_add_loop_test(tests, the_saved_loops_keep_every_port_and_begin_with_a_loop_that_works,
+			    0, ARRAY_SIZE(records));
 	tcase_add_loop_test(tests, a_driver_keeps_its_traits_on_a_virtual_function, 0, 6);
 }

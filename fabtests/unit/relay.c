@@ -276,7 +276,7 @@ END_TEST
 static struct request parsed(const char *words)
 {
 	static const struct request_wiring wiring = { { { 0x09, 0x08 }, { 0x16, 0x02, true } }, 2 };
-	struct rig_text copy = rig_format("%s", words);
+	struct text copy = text_format("%s", words);
 
 	for (char *space; (space = strchr(copy.text, ' '));)
 		*space = '\t';

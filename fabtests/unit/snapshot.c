@@ -7,12 +7,12 @@
 
 static void load(const char *name)
 {
-	struct rig_text error;
+	struct text error;
 
-	rig_free(&rig);
-	ck_assert_msg(
-		snapshot_load(rig_format(UNIT_DATA "/snapshots/%s.json", name).text, &rig, &error),
-		"%s", error.text);
+	snapshot_free(&snap);
+	ck_assert_msg(snapshot_load(text_format(UNIT_DATA "/snapshots/%s.json", name).text, &snap,
+				    &error),
+		      "%s", error.text);
 }
 
 static const struct {
@@ -43,10 +43,10 @@ static const struct {
 
 START_TEST(absent_hardware_is_diagnosed_from_its_snapshot)
 {
-	struct rig_paths trials = { 0 };
+	struct paths trials = { 0 };
 
 	load(hardware[_i].file);
-	ck_assert_int_eq(rig_diagnose(&rig, NULL, NULL, &trials, &findings), 0);
+	ck_assert_int_eq(diagnose_host(&snap, NULL, NULL, &trials, &findings), 0);
 	ck_assert_str_eq(finding_names(), hardware[_i].findings);
 	if (hardware[_i].words)
 		ck_assert_ptr_nonnull(strstr(findings.list.items[0].message, hardware[_i].words));
@@ -65,16 +65,16 @@ START_TEST(the_functions_of_a_port_are_no_switch)
 	struct probe probe = { 0 };
 
 	load(shared_ports[_i]);
-	rig_foreach(port, rig.ports)
+	list_foreach(port, snap.ports)
 		probe_add(&probe, port->link);
-	probe_choose_senders(&rig, &probe);
+	probe_choose_senders(&snap, &probe);
 	/* Each hears all others: by the cable, or inside the card. */
-	rig_foreach(receiver, probe.links)
-		rig_foreach(sender, probe.links)
+	list_foreach(receiver, probe.links)
+		list_foreach(sender, probe.links)
 			probe_add_arrival(&probe, receiver->link, sender->link);
 
-	probe_form_groups(&rig, &probe);
-	rig_foreach(link, probe.links) {
+	probe_form_groups(&snap, &probe);
+	list_foreach(link, probe.links) {
 		ck_assert_uint_eq(link->heard.count, link->link <= 3);
 		ck_assert_int_eq(!!link->group, link->link <= 3);
 	}
@@ -96,58 +96,56 @@ static const struct {
 START_TEST(a_probe_that_pairs_nothing_is_explained)
 {
 	load(unpaired[_i].file);
-	rig_explain_unpaired(&rig, NULL, &findings);
+	explain_unpaired(&snap, NULL, &findings);
 	ck_assert_str_eq(finding_names(), unpaired[_i].findings);
 }
 END_TEST
 
 static const struct {
-	enum rig_probe_result probes;
+	enum probe_result probes;
 	bool is_root;
 	const char *words;
 } unanswered[] = {
-	{ RIG_PROBES_ARRIVED, true, "does not pass the host's firewall" },
-	{ RIG_PROBES_ARRIVED, false, "may drop neighbour discovery" },
-	{ RIG_PROBES_UNKNOWN, false, "As root, doctor can" },
-	{ RIG_PROBES_LOST, true, "Check the cable" },
+	{ PROBES_ARRIVED, true, "does not pass the host's firewall" },
+	{ PROBES_ARRIVED, false, "may drop neighbour discovery" },
+	{ PROBES_UNKNOWN, false, "As root, doctor can" },
+	{ PROBES_LOST, true, "Check the cable" },
 };
 
 START_TEST(a_silent_card_is_not_put_down_to_udp_port_4791)
 {
-	struct rig_firewall firewall = { .known = unanswered[_i].is_root };
-	struct rig_path path;
+	struct firewall firewall = { .known = unanswered[_i].is_root };
+	struct path path;
 	const char *message;
 
 	load("mlx5-two-ports");
-	ck_assert(!rig_default_path(&rig, NULL, RIG_ANY_FAMILY, &path, &findings));
-	rig_explain_no_answer(&rig, &path, unanswered[_i].probes, &firewall, "no answer",
-			      &findings);
+	ck_assert(!default_path(&snap, NULL, FAMILY_ANY, &path, &findings));
+	explain_no_answer(&snap, &path, unanswered[_i].probes, &firewall, "no answer", &findings);
 	ck_assert_str_eq(finding_names(), "no-answer");
 	message = findings.list.items[0].message;
 	ck_assert_msg(strstr(message, unanswered[_i].words) && !strstr(message, "4791"), "%s",
 		      message);
-	ck_assert(!strstr(message, "Check the cable") ==
-		  (unanswered[_i].probes != RIG_PROBES_LOST));
+	ck_assert(!strstr(message, "Check the cable") == (unanswered[_i].probes != PROBES_LOST));
 }
 END_TEST
 
 START_TEST(up_warns_of_network_manager_only_where_it_adds_an_address)
 {
-	struct plan plan = { .rig = &rig, .findings = &findings };
+	struct plan plan = { .snap = &snap, .findings = &findings };
 
 	load("mlx5-network-manager");
 	ck_assert(plan_group(&plan, &(struct group){ "mlx5_0,mlx5_1", 2 }));
 	ck_assert_str_eq(finding_names(), "network-manager");
-	ck_assert_int_eq(rig_worst(&findings), RIG_WARNS);
+	ck_assert_int_eq(findings_worst(&findings), EFFECT_WARNS);
 
-	rig_findings_free(&findings);
+	findings_free(&findings);
 	ck_assert(plan_group(&plan, &(struct group){ "mlx5_0,mlx5_1", 2 }));
 	ck_assert_str_eq(finding_names(), "");
 	free(plan.changes.list.items);
 }
 END_TEST
 
-static char *text_of(const struct rig *source)
+static char *text_of(const struct snapshot *source)
 {
 	json_t *document = snapshot_write(source);
 	char *text;
@@ -158,15 +156,15 @@ static char *text_of(const struct rig *source)
 	return text;
 }
 
-static struct rig_text messages_of(const struct rig *source)
+static struct text messages_of(const struct snapshot *source)
 {
-	struct rig_paths trials = { 0 };
-	struct rig_text all = { "" };
+	struct paths trials = { 0 };
+	struct text all = { "" };
 
-	rig_findings_free(&findings);
-	rig_diagnose(source, NULL, NULL, &trials, &findings);
-	rig_foreach(finding, findings.list)
-		rig_join(&all, " ", rig_format("%.60s", finding->message).text);
+	findings_free(&findings);
+	diagnose_host(source, NULL, NULL, &trials, &findings);
+	list_foreach(finding, findings.list)
+		text_join(&all, " ", text_format("%.60s", finding->message).text);
 	free(trials.list.items);
 	return all;
 }
@@ -174,23 +172,23 @@ static struct rig_text messages_of(const struct rig *source)
 START_TEST(a_snapshot_reads_back_as_it_was_written)
 {
 	for (int seed = 0; seed < SEEDS / 10; seed++) {
-		struct rig_text error, before, after;
+		struct text error, before, after;
 		char *written, *again;
-		struct rig copy;
+		struct snapshot copy;
 
 		random_seed(seed);
 		add_random_ports();
-		written = text_of(&rig);
+		written = text_of(&snap);
 		ck_assert_msg(snapshot_parse(written, strlen(written), &copy, &error), "%s",
 			      error.text);
 		again = text_of(&copy);
-		before = messages_of(&rig);
+		before = messages_of(&snap);
 		after = messages_of(&copy);
 		ck_assert_msg(!strcmp(written, again) && !strcmp(before.text, after.text),
 			      "seed %d", seed);
 		free(written);
 		free(again);
-		rig_free(&copy);
+		snapshot_free(&copy);
 	}
 }
 END_TEST
@@ -217,8 +215,8 @@ static const struct {
 
 START_TEST(a_broken_snapshot_gets_a_clear_error)
 {
-	struct rig_text error;
-	struct rig parsed;
+	struct text error;
+	struct snapshot parsed;
 
 	ck_assert(!snapshot_parse(broken[_i].text, strlen(broken[_i].text), &parsed, &error));
 	ck_assert_msg(strstr(error.text, broken[_i].words), "%s", error.text);
@@ -227,8 +225,8 @@ END_TEST
 
 START_TEST(an_endless_file_is_refused_at_the_limit)
 {
-	struct rig_text error;
-	struct rig parsed;
+	struct text error;
+	struct snapshot parsed;
 
 	ck_assert(!snapshot_load("/dev/zero", &parsed, &error));
 	ck_assert_str_eq(error.text, "it is larger than the limit of 16 MiB");

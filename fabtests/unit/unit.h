@@ -26,29 +26,29 @@
 TCase *unit_group(const char *name);
 
 /* Each test has this to itself. It begins as a healthy host with no port. */
-extern struct rig rig;
-extern struct rig_findings findings;
-void rig_setup(void);
-void rig_teardown(void);
+extern struct snapshot snap;
+extern struct findings findings;
+void snapshot_setup(void);
+void snapshot_teardown(void);
 
 /* Port n of the test has the netdev ethN, whose index is LINK(n), and fe80::N+1. */
 #define LINK(n) ((n) + 2)
 void add_ports(const char *driver, int count);
 void add_port(const char *device, const char *driver);
-struct rig_link *add_link(const char *name, const char *kind, int parent);
-struct rig_link *link_at(int index);
-struct rig_port *port_at(int n);
+struct link *add_link(const char *name, const char *kind, int parent);
+struct link *link_at(int index);
+struct port *port_at(int n);
 void add_address(int link, const char *ip, int prefix);
 void add_default_route(int link);
 void record_loop(const char *a, const char *b);
 /* ADDRESS_A and ADDRESS_B on the first two ports, with accept_local. */
 void add_prepared_ipv4(void);
-struct rig_ip ip_of(const char *text);
+struct ip_addr ip_of(const char *text);
 const char *finding_names(void);
 /* It lasts until the next call. */
-const char *fix_of(const struct rig_finding *finding);
+const char *fix_of(const struct finding *finding);
 /* advice.c: the finding's fix leads to no command that could have led to doctor. */
-void assert_leads_onward(const struct rig_finding *finding);
+void assert_leads_onward(const struct finding *finding);
 
 void random_seed(int seed);
 unsigned int random_below(unsigned int bound);

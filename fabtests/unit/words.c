@@ -19,10 +19,10 @@ static const struct {
 START_TEST(a_line_is_split_as_by_a_shell_and_nothing_is_expanded)
 {
 	char **words = words_split(examples[_i].line);
-	struct rig_text joined = rig_format("%s", words ? "" : "unclosed");
+	struct text joined = text_format("%s", words ? "" : "unclosed");
 
 	for (char **word = words; word && *word; word++)
-		joined = rig_format("%s[%s]", joined.text, *word);
+		joined = text_format("%s[%s]", joined.text, *word);
 	words_free(words);
 	ck_assert_str_eq(joined.text, examples[_i].words);
 }

@@ -1,87 +1,88 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* What a driver does, and what its counters mean. Code asks for a trait, never for a name. */
-#ifndef RIG_DRIVERS_H
-#define RIG_DRIVERS_H
+#ifndef MODEL_DRIVERS_H
+#define MODEL_DRIVERS_H
 
 #include "model/snapshot.h"
 
-#define RIG_MAX_DRIVER_COUNTERS 56
+#define MAX_DRIVER_COUNTERS 56
 /* The unit of a counter that counts no bytes. */
-#define RIG_PACKETS 0
+#define UNIT_PACKETS 0
 
-/* The counters of the source RIG_LINK. */
-#define RIG_FLAPS "flaps"
-#define RIG_FEC_CORRECTED "fec_corrected"
-#define RIG_FEC_CORRECTED_BITS "fec_corrected_bits"
-#define RIG_FEC_UNCORRECTED "fec_uncorrected"
-#define RIG_FEC_LANE "fec_corrected_lane_" /* and its number */
+/* The counters of the source SOURCE_LINK. */
+#define COUNTER_FLAPS "flaps"
+#define COUNTER_FEC_CORRECTED "fec_corrected"
+#define COUNTER_FEC_CORRECTED_BITS "fec_corrected_bits"
+#define COUNTER_FEC_UNCORRECTED "fec_uncorrected"
+#define COUNTER_FEC_LANE "fec_corrected_lane_" /* and its number */
 
-enum rig_counter_source {
-	RIG_NETDEV = 1,	   /* /sys/class/net/NETDEV/statistics */
-	RIG_ETHTOOL,	   /* ethtool -S */
-	RIG_HW_COUNTERS,   /* /sys/class/infiniband/DEVICE/ports/N/hw_counters, else the device's */
-	RIG_PORT_COUNTERS, /* /sys/class/infiniband/DEVICE/ports/N/counters */
-	RIG_LINK,	   /* ethtool's netlink, by the names above */
+enum counter_source {
+	SOURCE_NETDEV = 1,    /* /sys/class/net/NETDEV/statistics */
+	SOURCE_ETHTOOL,	      /* ethtool -S */
+	SOURCE_HW_COUNTERS,   /* /sys/class/infiniband/DEVICE/ports/N/hw_counters, else the device's
+			       */
+	SOURCE_PORT_COUNTERS, /* /sys/class/infiniband/DEVICE/ports/N/counters */
+	SOURCE_LINK,	      /* ethtool's netlink, by the names above */
 	/* These count for the whole host. */
-	RIG_LO,		 /* /sys/class/net/lo/statistics */
-	RIG_TCP,	 /* TcpExt in /proc/net/netstat */
-	RIG_TCP_MIB,	 /* Tcp in /proc/net/snmp */
-	RIG_UDP,	 /* Udp in /proc/net/snmp */
-	RIG_UDP6,	 /* /proc/net/snmp6 */
-	RIG_OTHER_LINKS, /* the statistics of all netdevs but lo and those of soft RoCE */
-	RIG_COUNTER_SOURCES,
+	SOURCE_LO,	    /* /sys/class/net/lo/statistics */
+	SOURCE_TCP,	    /* TcpExt in /proc/net/netstat */
+	SOURCE_TCP_MIB,	    /* Tcp in /proc/net/snmp */
+	SOURCE_UDP,	    /* Udp in /proc/net/snmp */
+	SOURCE_UDP6,	    /* /proc/net/snmp6 */
+	SOURCE_OTHER_LINKS, /* the statistics of all netdevs but lo and those of soft RoCE */
+	COUNTER_SOURCES,
 };
 
 /* Where a port has several counters in one role, their sum counts. */
-enum rig_counter_role {
-	RIG_NO_ROLE,
-	RIG_WIRE_SENT,
-	RIG_WIRE_RECEIVED,
-	RIG_WIRE_PACKETS,  /* sent; needed where RIG_ACTIVITY is in packets */
-	RIG_WIRE_PAUSES,   /* pause frames, which RIG_WIRE_SENT includes */
-	RIG_ACTIVITY,	   /* all RDMA traffic that was sent, looped traffic too */
-	RIG_INSIDE,	   /* it moves whenever traffic loops */
-	RIG_ARRIVALS,	   /* it counts each packet of RIG_ACTIVITY but the looped ones */
-	RIG_TAKEN_IN,	   /* all RDMA traffic that was received, looped traffic too */
-	RIG_LOOKALIKES,	   /* packets that the host sent, which are no RDMA and count as arrivals */
-	RIG_OTHER_NETDEVS, /* frames from elsewhere, which may count as arrivals too */
-	RIG_BROADCASTS,	   /* bytes that the port sent, which are no RDMA and can count as inside */
-	RIG_ACTIVITY_PACKETS, /* where RIG_ACTIVITY and RIG_TAKEN_IN are in bytes */
-	RIG_TAKEN_IN_PACKETS,
-	RIG_ERROR,
-	RIG_BENIGN, /* an error counter that rises on healthy links too */
-	RIG_COUNTER_ROLES,
+enum counter_role {
+	ROLE_NONE,
+	ROLE_WIRE_SENT,
+	ROLE_WIRE_RECEIVED,
+	ROLE_WIRE_PACKETS, /* sent; needed where ROLE_ACTIVITY is in packets */
+	ROLE_WIRE_PAUSES,  /* pause frames, which ROLE_WIRE_SENT includes */
+	ROLE_ACTIVITY,	   /* all RDMA traffic that was sent, looped traffic too */
+	ROLE_INSIDE,	   /* it moves whenever traffic loops */
+	ROLE_ARRIVALS,	   /* it counts each packet of ROLE_ACTIVITY but the looped ones */
+	ROLE_TAKEN_IN,	   /* all RDMA traffic that was received, looped traffic too */
+	ROLE_OTHER_UDP,	   /* packets that the host sent, which are no RDMA and count as arrivals */
+	ROLE_OTHER_NETDEVS, /* frames from elsewhere, which may count as arrivals too */
+	ROLE_BROADCASTS, /* bytes that the port sent, which are no RDMA and can count as inside */
+	ROLE_ACTIVITY_PACKETS, /* where ROLE_ACTIVITY and ROLE_TAKEN_IN are in bytes */
+	ROLE_TAKEN_IN_PACKETS,
+	ROLE_ERROR,
+	ROLE_BENIGN, /* an error counter that rises on healthy links too */
+	COUNTER_ROLES,
 };
 
 /* Who is to blame when an error counter rises. */
-enum rig_error_class {
-	RIG_NO_CLASS,
-	RIG_CABLE,	/* bits were damaged, or the link went down */
-	RIG_CONGESTION, /* a port's buffers were full */
-	RIG_HOST_DROP,	/* the host did not take a packet in time, or could not send one */
-	RIG_RETRY,	/* the transport saw a gap or sent again; a packet was lost, or only late */
-	RIG_TIMEOUT,	/* a card waited for an ACK in vain */
-	RIG_PATH,	/* a packet was damaged before it reached this link, as in a switch */
-	RIG_ERROR_CLASSES,
+enum error_class {
+	CLASS_NONE,
+	CLASS_CABLE,	  /* bits were damaged, or the link went down */
+	CLASS_CONGESTION, /* a port's buffers were full */
+	CLASS_HOST_DROP,  /* the host did not take a packet in time, or could not send one */
+	CLASS_RETRY,   /* the transport saw a gap or sent again; a packet was lost, or only late */
+	CLASS_TIMEOUT, /* a card waited for an ACK in vain */
+	CLASS_PATH,    /* a packet was damaged before it reached this link, as in a switch */
+	ERROR_CLASSES,
 };
 
-extern const char *const rig_error_class_names[RIG_ERROR_CLASSES];
-extern const char *const rig_counter_source_names[RIG_COUNTER_SOURCES];
-extern const char *const rig_counter_role_names[RIG_COUNTER_ROLES];
+extern const char *const error_class_names[ERROR_CLASSES];
+extern const char *const counter_source_names[COUNTER_SOURCES];
+extern const char *const counter_role_names[COUNTER_ROLES];
 
-struct rig_counter {
-	enum rig_counter_role role;
-	enum rig_counter_source source;
-	char name[RIG_NAME_SIZE];
-	int unit; /* bytes to a count, or RIG_PACKETS */
+struct counter {
+	enum counter_role role;
+	enum counter_source source;
+	char name[NAME_SIZE];
+	int unit; /* bytes to a count, or UNIT_PACKETS */
 	int bits; /* set if it stops at the greatest value of so many bits */
-	enum rig_error_class error_class;
+	enum error_class error_class;
 	bool counts_flaps; /* and not damaged packets */
 	bool is_iwarps;	   /* it stands still on RoCE */
 };
 
 /* A row of the table, or what calibration has made of one. */
-struct rig_driver {
+struct driver {
 	const char *name; /* empty in the row for drivers that are not known */
 	bool offloaded;	  /* a card does the work, past the host's stack and its filters */
 	bool psns_move;	  /* a query of a QP gives its present sequence numbers, not the first */
@@ -97,47 +98,45 @@ struct rig_driver {
 	/* Set for a soft driver, whose devices `rdma link add` makes on a netdev. */
 	const char *module;
 	uint32_t uverbs_id;
-	enum rig_transport transport;
+	enum transport transport;
 
 	/* Its counters. */
 	bool physical;	     /* the wire counters are known to be the port's own */
 	bool calibrated;     /* and passed the control on this host */
 	int refresh_ms;	     /* how stale a reading can be */
 	int surplus_percent; /* how far headers may lift the wire count above the RDMA count */
-	struct rig_counter counters[RIG_MAX_DRIVER_COUNTERS + 1];
+	struct counter counters[MAX_DRIVER_COUNTERS + 1];
 };
 
-#define rig_foreach_counter(counter, driver) \
-	for (const struct rig_counter *counter = (driver)->counters; (counter)->role; (counter)++)
+#define foreach_counter(item, of) \
+	for (const struct counter *item = (of)->counters; (item)->role; (item)++)
 
 /*
  * Never NULL. A driver that is not known has only error counters, a virtual function none.
  * In a snapshot without details, every card's driver is one that is not known.
  */
-const struct rig_driver *rig_driver_of(const struct rig_port *port);
+const struct driver *driver_of(const struct port *port);
 /* The soft driver of that transport or that name, or NULL. */
-const struct rig_driver *rig_soft_driver(enum rig_transport transport);
-const struct rig_driver *rig_soft_driver_named(const char *name);
+const struct driver *soft_driver_for(enum transport transport);
+const struct driver *soft_driver_named(const char *name);
 /* The first in that role, or NULL. */
-const struct rig_counter *rig_driver_counter(const struct rig_driver *driver,
-					     enum rig_counter_role role);
+const struct counter *driver_counter(const struct driver *driver, enum counter_role role);
 
 /* The counters of a veth or a virtual function may be right, but what they count is no wire. */
-bool rig_port_has_wire(const struct rig *rig, const struct rig_port *port);
+bool port_has_wire(const struct snapshot *snap, const struct port *port);
 
-static inline bool rig_counter_is_hosts(const struct rig_counter *counter)
+static inline bool counter_is_hosts(const struct counter *counter)
 {
-	return counter->source >= RIG_LO;
+	return counter->source >= SOURCE_LO;
 }
 
 /* Absent is not zero. */
-struct rig_count {
+struct count {
 	bool known;
 	uint64_t value;
 };
 
 /* In bytes, unless it counts packets. A counter that was reset or is full gives no rise. */
-struct rig_count rig_counter_rise(const struct rig_counter *counter, struct rig_count before,
-				  struct rig_count after);
+struct count counter_rise(const struct counter *counter, struct count before, struct count after);
 
 #endif

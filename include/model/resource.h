@@ -1,71 +1,70 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The kernel's RDMA objects and TCP sockets at one moment, and whose they are. */
-#ifndef RIG_RESOURCE_H
-#define RIG_RESOURCE_H
+#ifndef MODEL_RESOURCE_H
+#define MODEL_RESOURCE_H
 
 #include "model/snapshot.h"
 
 /* The owner of an object is a thread. It is 0 where it has ended, or is in another namespace. */
-#define RIG_KERNEL_PID (-1)
+#define KERNEL_PID (-1)
 
-enum rig_qp_role {
-	RIG_QP_OTHER,
-	RIG_QP_UNCONNECTED, /* not yet */
-	RIG_QP_CONNECTED,
-	RIG_QP_DATAGRAM,	/* UD, or a driver's own kind such as mlx5's DC */
-	RIG_QP_DEAD_MANAGEMENT, /* the QP that carries rdma_cm's messages, in error */
+enum qp_role {
+	QP_ROLE_OTHER,
+	QP_ROLE_UNCONNECTED, /* not yet */
+	QP_ROLE_CONNECTED,
+	QP_ROLE_DATAGRAM,	 /* UD, or a driver's own kind such as mlx5's DC */
+	QP_ROLE_DEAD_MANAGEMENT, /* the QP that carries rdma_cm's messages, in error */
 };
 
-struct rig_qp {
-	const struct rig_port *port;
-	enum rig_qp_role role;
+struct qp {
+	const struct port *port;
+	enum qp_role role;
 	uint32_t number, remote_number;
 	uint32_t receive_psn;
 	int pid;
 	bool is_ipoib;
 };
 
-struct rig_endpoint {
-	struct rig_ip ip;
+struct ip_endpoint {
+	struct ip_addr ip;
 	uint16_t port;
 };
 
-static inline struct rig_endpoint rig_endpoint_of(const union rig_sockaddr *address)
+static inline struct ip_endpoint ip_endpoint_of(const union ip_sockaddr *address)
 {
-	return (struct rig_endpoint){ rig_ip_from_sockaddr(&address->any),
-				      ntohs(address->in.sin_port) };
+	return (struct ip_endpoint){ ip_from_sockaddr(&address->any), ntohs(address->in.sin_port) };
 }
 
-struct rig_cm_id {
-	const struct rig_port *port;
+struct cm_id {
+	const struct port *port;
 	bool listening, connected;
 	uint32_t qp_number;
-	struct rig_endpoint source, destination;
+	struct ip_endpoint source, destination;
 	int pid;
 };
 
 /* A protection domain. A device numbers them in the order in which they are made. */
-struct rig_domain {
-	const struct rig_port *port;
+struct pd {
+	const struct port *port;
 	uint32_t serial;
 	int pid;
 };
 
-struct rig_resources {
-	RIG_LIST(struct rig_qp) qps;
-	RIG_LIST(struct rig_cm_id) cm_ids;
-	RIG_LIST(struct rig_domain) domains;
+struct resources {
+	LIST_OF(struct qp) qps;
+	LIST_OF(struct cm_id) cm_ids;
+	LIST_OF(struct pd) pds;
 };
 
 /* A link that went down; else a route or rule for a network; else, if zeroed, anything. */
-struct rig_route_change {
+struct route_change {
 	int link;
 	int family, prefix;
-	struct rig_ip to;
+	struct ip_addr to;
 };
 
-struct rig_socket {
-	struct rig_endpoint source, destination;
+struct tcp_socket {
+	struct ip_endpoint source, destination;
 	bool closed;
 	uint32_t path_mtu;
 	/* What it sent. Those that were sent again count in .bytes and .segments only. */

@@ -3,8 +3,8 @@
  * How many PDs and QPs all of a user's runs have made, in memory that they share. So a run can
  * tell another run's objects from those that its own recorder missed, however brief they were.
  */
-#ifndef RIG_TALLY_H
-#define RIG_TALLY_H
+#ifndef MODEL_TALLY_H
+#define MODEL_TALLY_H
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -12,26 +12,26 @@
 
 #include "model/snapshot.h"
 
-enum rig_tallied { RIG_TALLY_DOMAINS, RIG_TALLY_QPS, RIG_TALLIED };
+enum tally_kind { TALLY_PDS, TALLY_QPS, TALLY_KINDS };
 
 /* .made is exact while .begun equals .ended. Nobody waits for that but a sentinel. */
-struct rig_device_tally {
+struct device_tally {
 	_Atomic uint64_t begun, ended;
-	_Atomic uint64_t made[RIG_TALLIED];
+	_Atomic uint64_t made[TALLY_KINDS];
 };
 
-struct rig_tally {
-	struct rig_device_tally devices[RIG_MAX_PORTS];
+struct tally {
+	struct device_tally devices[MAX_PORTS];
 };
 
 /* @node is the device's name under /dev/infiniband. NULL if it has no place, or @tally is NULL. */
-static inline struct rig_device_tally *rig_tally_of(struct rig_tally *tally, const char *node)
+static inline struct device_tally *tally_of(struct tally *tally, const char *node)
 {
 	size_t prefix = strlen("uverbs");
 	unsigned long number =
-		strncmp(node, "uverbs", prefix) ? RIG_MAX_PORTS : strtoul(node + prefix, NULL, 10);
+		strncmp(node, "uverbs", prefix) ? MAX_PORTS : strtoul(node + prefix, NULL, 10);
 
-	return tally && number < RIG_MAX_PORTS ? &tally->devices[number] : NULL;
+	return tally && number < MAX_PORTS ? &tally->devices[number] : NULL;
 }
 
 #endif

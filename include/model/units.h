@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Sizes, rates and times, as people write them. */
-#ifndef RIG_UNITS_H
-#define RIG_UNITS_H
+#ifndef MODEL_UNITS_H
+#define MODEL_UNITS_H
 
 #include "model/base.h"
 
@@ -26,8 +26,8 @@ bool units_parse_rate(const char *text, double *value, bool *is_percentage);
 /* 95 or 95%, up to 100. */
 bool units_parse_percentage(const char *text, double *percent);
 
-struct rig_text units_size_text(uint64_t bytes);
-struct rig_text units_rate_text(double bits_per_second);
-struct rig_text units_time_text(double seconds);
+struct text units_size_text(uint64_t bytes);
+struct text units_rate_text(double bits_per_second);
+struct text units_time_text(double seconds);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reading the rig from the running host. Nothing here changes it; root sees a little more. */
-#ifndef RIG_OBSERVE_H
-#define RIG_OBSERVE_H
+/* Reading the snapshot from the running host. Nothing here changes it; root sees a little more. */
+#ifndef OBSERVE_OBSERVE_H
+#define OBSERVE_OBSERVE_H
 
 #include <linux/capability.h>
 #include <stdbool.h>
@@ -15,42 +15,42 @@
 #include "model/resource.h"
 #include "model/snapshot.h"
 
-/* All that choosing and checking a path needs. Returns 0, or -errno and an empty rig. */
-int rig_observe(struct rig *rig);
+/* All that choosing and checking a path needs. Returns 0, or -errno and an empty snapshot. */
+int observe_snapshot(struct snapshot *snap);
 /* Adds what a diagnosis needs. This opens every device, so it is slower. */
-int rig_observe_details(struct rig *rig);
+int observe_details(struct snapshot *snap);
 /* The part of the details that is about this process: memlock and ofi_rxm's settings. */
-void rig_observe_limits(struct rig_host *host);
+void observe_limits(struct host *host);
 /* The part of the details that is the ports' GID tables. */
-int rig_observe_gids(struct rig *rig);
+int observe_gids(struct snapshot *snap);
 /* Only as much of them as tells a card's versions of RoCE. */
-int rig_observe_default_gids(struct rig *rig);
+int observe_default_gids(struct snapshot *snap);
 /* The part of the details that is a port's pause and PFC settings. */
-void rig_observe_flow_control(const struct rig *rig, struct rig_port *port);
+void observe_flow_control(const struct snapshot *snap, struct port *port);
 /* Gives one of ethtool's commands to a netdev, and returns whether it succeeded. */
-bool rig_ask_ethtool(const char *netdev, void *command);
+bool ask_ethtool(const char *netdev, void *command);
 /* Of an InfiniBand port, or 0. */
-int rig_read_lid(const struct rig_port *port);
+int read_lid(const struct port *port);
 /* The part of the details that says which netdevs NetworkManager manages. */
-void rig_observe_managers(struct rig *rig);
+void observe_managers(struct snapshot *snap);
 /* This reads every rule, so it is for after a connection has failed. Free the chains either way. */
-void rig_observe_firewall(struct rig_firewall *firewall);
+void observe_firewall(struct firewall *firewall);
 /* The part of the details that is a number which changes with those rules. */
-uint32_t rig_read_firewall_generation(void);
+uint32_t read_firewall_generation(void);
 
 /* A monitor is quiet until the network changes. One that is zeroed or closed never is. */
-struct rig_monitor {
+struct netlink_monitor {
 	int fd;
 	dev_t device;
 	ino_t inode;
 };
 
-void rig_monitor_open(struct rig_monitor *monitor);
-bool rig_monitor_is_quiet(const struct rig_monitor *monitor);
-void rig_monitor_close(struct rig_monitor *monitor);
+void monitor_open(struct netlink_monitor *monitor);
+bool monitor_is_quiet(const struct netlink_monitor *monitor);
+void monitor_close(struct netlink_monitor *monitor);
 
 /* Whether this process has a capability such as CAP_NET_ADMIN. */
-static inline bool rig_is_capable(int capability)
+static inline bool is_capable(int capability)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3] = { 0 };
@@ -62,95 +62,95 @@ static inline bool rig_is_capable(int capability)
 struct ibv_device;
 /* Opens the port's device, or returns NULL. @devices is libibverbs' list, or NULL to read it here.
  */
-struct ibv_context *rig_open_device(const struct rig_port *port, struct ibv_device **devices);
+struct ibv_context *open_device(const struct port *port, struct ibv_device **devices);
 
-/* The parts of rig_observe(). */
-int rig_observe_network(struct rig *rig);
-int rig_observe_ports(struct rig *rig);
-int rig_observe_qdiscs(struct rig *rig);
-/* Why ports may be missing. rig_observe() looks only if they are, the details always. */
-int rig_observe_missing_ports(struct rig *rig);
+/* The parts of observe_snapshot(). */
+int observe_network(struct snapshot *snap);
+int observe_ports(struct snapshot *snap);
+int observe_qdiscs(struct snapshot *snap);
+/* Why ports may be missing. observe_snapshot() looks only if they are, the details always. */
+int observe_missing_ports(struct snapshot *snap);
 /* The part of the details that says what is not installed, and on which distribution. */
-void rig_observe_packages(struct rig_host *host);
+void observe_packages(struct host *host);
 /* @file may be NULL. */
-void rig_read_os_release(FILE *file, struct rig_host *host);
+void read_os_release(FILE *file, struct host *host);
 /* The part of the details that is about rdma_cm: its listeners, and its own QP. */
-int rig_observe_cm(struct rig *rig);
+int observe_cm(struct snapshot *snap);
 
 /* gettid() came with glibc 2.30. */
-static inline pid_t rig_thread_id(void)
+static inline pid_t current_thread_id(void)
 {
 	return (pid_t)syscall(SYS_gettid);
 }
 
 /* The first process that @matches, or none. */
-struct rig_process rig_find_process(bool (*matches)(int pid, void *context), void *context);
-struct rig_process rig_process_of(int pid);
+struct process find_process(bool (*matches)(int pid, void *context), void *context);
+struct process process_of(int pid);
 /* Whether the process has @file open, which is a name as under /proc/PID/fd. */
-bool rig_has_open(int pid, void *file);
-bool rig_is_running(const char *program);
-bool rig_is_own_thread(int thread);
+bool has_open(int pid, void *file);
+bool program_is_running(const char *program);
+bool is_own_thread(int thread);
 /* Whether the process was started with @word in FI_PROVIDER. */
-bool rig_names_provider(int pid, const char *word);
+bool names_provider(int pid, const char *word);
 /* Whether a socket of "tcp" or "udp" has the port; @holder is set if its process can be seen. */
-bool rig_find_port_holder(const char *protocol, int port, struct rig_process *holder);
+bool find_port_holder(const char *protocol, int port, struct process *holder);
 
 /* Returns the length read, or -errno; -EFBIG if the file does not fit. */
-ssize_t rig_read_file(const char *path, char *buffer, size_t size);
+ssize_t read_file(const char *path, char *buffer, size_t size);
 /* The first line of a small file, or "" if it cannot be read. */
-struct rig_text rig_read_line(const char *path_format, ...) RIG_PRINTF(1);
+struct text read_line(const char *path_format, ...) PRINTF_LIKE(1);
 /* The last part of a symbolic link's target, or "". */
-struct rig_text rig_read_link(const char *path_format, ...) RIG_PRINTF(1);
+struct text read_link(const char *path_format, ...) PRINTF_LIKE(1);
 
 /* Reading libfabric's settings, from the environment and from libfabric.conf. */
 
 /* The value of the variable @name as libfabric would read it, or NULL. */
-const char *rig_get_setting(const char *name);
+const char *get_setting(const char *name);
 /* Whether @fix would only set variables to the values that they have. So it is for NULL too. */
-bool rig_fix_is_in_force(const struct rig_fix *fix);
+bool fix_is_in_force(const struct fix *fix);
 /* Sets it for this process and its children, whatever the file says. */
-void rig_put_setting(const char *name, const char *value);
+void put_setting(const char *name, const char *value);
 /* Replaces the file, which is otherwise that of the loaded libfabric. */
-void rig_load_settings_file(const char *path);
-void rig_observe_environment(struct rig_environment *environment);
+void load_settings_file(const char *path);
+void observe_environment(struct environment *environment);
 /* Whether @value, which may be NULL, is one of libfabric's words for true. */
-bool rig_is_true(const char *value);
+bool is_true(const char *value);
 
 /* Reading the devices' objects through RDMA netlink. A device is given by any of its ports. */
 
-enum rig_resource_kinds {
-	RIG_QPS = 1 << 0,
-	RIG_CM_IDS = 1 << 1,
-	RIG_DOMAINS = 1 << 2,
-	RIG_CONNECTIONS = RIG_QPS | RIG_CM_IDS,
+enum resource_kinds {
+	RESOURCE_QPS = 1 << 0,
+	RESOURCE_CM_IDS = 1 << 1,
+	RESOURCE_PDS = 1 << 2,
+	RESOURCE_CONNECTIONS = RESOURCE_QPS | RESOURCE_CM_IDS,
 };
 
 /* How many objects a device has; one request gives it for all devices. */
-struct rig_resource_total {
+struct resource_total {
 	int device_index;
-	uint64_t qps, cm_ids, domains, contexts;
+	uint64_t qps, cm_ids, pds, contexts;
 };
 
-struct rig_resource_totals {
-	RIG_LIST(struct rig_resource_total) list;
+struct resource_totals {
+	LIST_OF(struct resource_total) list;
 };
 
 /* These return 0 or -errno. */
-int rig_observe_totals(struct rig_resource_totals *totals);
+int observe_totals(struct resource_totals *totals);
 /* Adds to @resources, or after a failure leaves them as they were. */
-int rig_observe_device(const struct rig *rig, const struct rig_port *device,
-		       enum rig_resource_kinds kinds, struct rig_resources *resources);
+int observe_device(const struct snapshot *snap, const struct port *device,
+		   enum resource_kinds kinds, struct resources *resources);
 /* The QPs and ids of each device that can be read. Free the result either way. */
-int rig_observe_resources(const struct rig *rig, struct rig_resources *resources);
-void rig_resources_free(struct rig_resources *resources);
+int observe_resources(const struct snapshot *snap, struct resources *resources);
+void resources_free(struct resources *resources);
 /* The one of two ports that has a connection with another host, or NULL. */
-const struct rig_port *rig_find_port_in_service(const struct rig *rig, const struct rig_port *a,
-						const struct rig_port *b);
+const struct port *find_port_in_service(const struct snapshot *snap, const struct port *a,
+					const struct port *b);
 
 /* Monotonic time. */
 
-int64_t rig_now_ns(void);
-int64_t rig_now_ms(void);
-void rig_sleep_ms(int ms);
+int64_t clock_now_ns(void);
+int64_t clock_now_ms(void);
+void clock_sleep_ms(int ms);
 
 #endif

@@ -1,43 +1,43 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Deciding inside another's program: what the provider and the pin library of `run --pin` share. */
-#ifndef RIG_PLACE_H
-#define RIG_PLACE_H
+#ifndef PLACE_PLACE_H
+#define PLACE_PLACE_H
 
 #include "decide/choice.h"
 
 /* settings.c */
-struct rig_setting {
+struct provider_setting {
 	const char *name, *variable, *help;
-	const struct rig_word *words; /* NULL if it takes any text */
+	const struct setting_word *words; /* NULL if it takes any text */
 };
 
-#define RIG_SETTING_COUNT 4
-extern const struct rig_setting *const rig_settings[RIG_SETTING_COUNT];
+#define SETTING_COUNT 4
+extern const struct provider_setting *const provider_settings[SETTING_COUNT];
 
 /* A request that holds the settings alone. Returns false, having said why, if one is wrong. */
-bool rig_read_settings(struct rig_request *request);
+bool read_settings(struct path_request *request);
 /* Whether a launcher such as mpirun has started this process. */
-bool rig_is_rank(void);
+bool is_rank(void);
 
 /* cache.c */
-struct rig_placing {
+struct placement {
 	/* It may be called again with a newer snapshot, and must copy what it keeps. */
-	enum rig_effect (*decide)(const struct rig *rig, void *context, bool *is_tentative,
-				  struct rig_findings *findings);
+	enum effect (*decide)(const struct snapshot *snap, void *context, bool *is_tentative,
+			      struct findings *findings);
 	void *context;
 	/* If set, this gets each new snapshot first. */
-	void (*complete)(struct rig *rig);
+	void (*complete)(struct snapshot *snap);
 	bool needs_gids; /* the whole tables, which take as long to read as all the rest */
 };
 
 /* Looks at the host, decides, and says the findings. Returns the worst effect, or -errno. */
-int rig_place(const struct rig_placing *placing);
+int place_endpoint(const struct placement *placing);
 /* Only with no other thread left. */
-void rig_forget_snapshot(void);
+void forget_snapshot(void);
 
 /* say.c */
 /* Prints each cause once, and frees @findings. */
-void rig_say(struct rig_findings *findings);
-void rig_forget_said(void);
+void say_findings(struct findings *findings);
+void forget_said(void);
 
 #endif

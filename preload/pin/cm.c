@@ -59,13 +59,13 @@ static bool defer_bind(struct pin_id *state)
 
 static bool place_listener(struct pin_id *state, struct pin_ends *ends)
 {
-	struct rig_ip asked = rig_ip_from_sockaddr(&state->bound.any), placed;
+	struct ip_addr asked = ip_from_sockaddr(&state->bound.any), placed;
 
 	if (!pin_place_listener((struct pin_ends){ { state->bound } }, ends))
 		return false;
-	placed = rig_ip_from_sockaddr(&ends->address[RIG_OWN].any);
-	state->shown[RIG_OWN] = ends->shown[RIG_OWN];
-	if (pin_names_port(&state->bound) && !rig_ip_equal(&asked, &placed))
+	placed = ip_from_sockaddr(&ends->address[END_OWN].any);
+	state->shown[END_OWN] = ends->shown[END_OWN];
+	if (pin_names_port(&state->bound) && !ip_equal(&asked, &placed))
 		state->replacement = placed;
 	return true;
 }
@@ -79,7 +79,7 @@ static int bind_now(struct pin_id *state)
 	release_port(state);
 	if (!pin_keep_id(state))
 		return -1;
-	return CALL_UNMASKED(state->id, rdma_bind_addr, state->id, &ends.address[RIG_OWN].any);
+	return CALL_UNMASKED(state->id, rdma_bind_addr, state->id, &ends.address[END_OWN].any);
 }
 
 static int defer_or_bind(struct pin_id *state)
@@ -95,12 +95,12 @@ static int defer_or_bind(struct pin_id *state)
 /* A bind alone gives no warning, since programs bind each address in turn to learn its device. */
 static void warn_if_replaced(const struct pin_id *state)
 {
-	struct rig_ip asked = rig_ip_from_sockaddr(&state->bound.any);
-	struct rig_findings findings = { 0 };
+	struct ip_addr asked = ip_from_sockaddr(&state->bound.any);
+	struct findings findings = { 0 };
 
 	if (state->replacement.family)
-		rig_report_replaced(&asked, &state->replacement, &findings);
-	rig_say(&findings);
+		report_replaced(&asked, &state->replacement, &findings);
+	say_findings(&findings);
 }
 
 PRELOAD_EXPORT int rdma_bind_addr(struct rdma_cm_id *id, struct sockaddr *addr)
@@ -135,13 +135,13 @@ static bool place_connector(struct pin_id *state, struct pin_ends *ends)
 	if (!pin_place_connector(*ends, ends))
 		return false;
 	if (!ends->is_bound)
-		state->shown[RIG_OWN] = ends->shown[RIG_OWN];
-	state->shown[RIG_PEER] = ends->shown[RIG_PEER];
+		state->shown[END_OWN] = ends->shown[END_OWN];
+	state->shown[END_PEER] = ends->shown[END_PEER];
 	warn_if_replaced(state);
 	return true;
 }
 
-static struct sockaddr *or_null(union rig_sockaddr *address)
+static struct sockaddr *or_null(union ip_sockaddr *address)
 {
 	return address->any.sa_family ? &address->any : NULL;
 }
@@ -150,14 +150,14 @@ PRELOAD_EXPORT int rdma_resolve_addr(struct rdma_cm_id *id, struct sockaddr *src
 				     struct sockaddr *dst_addr, int timeout_ms)
 {
 	struct pin_ends ends = { .is_bound = id->verbs };
-	union rig_sockaddr *own = &ends.address[RIG_OWN], *peer = &ends.address[RIG_PEER];
+	union ip_sockaddr *own = &ends.address[END_OWN], *peer = &ends.address[END_PEER];
 	struct pin_id state = pin_id_of(id);
 
 	/* Copy the destination first: rsockets passes a pointer into the id itself. */
 	if (depth || !pin_copy_address(dst_addr, peer))
 		return CALL_BELOW(rdma_resolve_addr, id, src_addr, dst_addr, timeout_ms);
-	if (ends.is_bound && state.actual[RIG_OWN].any.sa_family)
-		*own = state.actual[RIG_OWN];
+	if (ends.is_bound && state.actual[END_OWN].any.sa_family)
+		*own = state.actual[END_OWN];
 	else
 		pin_copy_address(ends.is_bound || state.port_holder ? rdma_get_local_addr(id)
 								    : src_addr,
@@ -170,7 +170,7 @@ PRELOAD_EXPORT int rdma_resolve_addr(struct rdma_cm_id *id, struct sockaddr *src
 	return CALL_UNMASKED(id, rdma_resolve_addr, id, or_null(own), &peer->any, timeout_ms);
 }
 
-static socklen_t length_of(const union rig_sockaddr *address)
+static socklen_t length_of(const union ip_sockaddr *address)
 {
 	if (!address->any.sa_family)
 		return 0;
@@ -182,7 +182,7 @@ PRELOAD_EXPORT int rdma_create_ep(struct rdma_cm_id **id, struct rdma_addrinfo *
 				  struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init_attr)
 {
 	struct pin_ends ends = { 0 };
-	union rig_sockaddr *own = &ends.address[RIG_OWN], *peer = &ends.address[RIG_PEER];
+	union ip_sockaddr *own = &ends.address[END_OWN], *peer = &ends.address[END_PEER];
 	bool is_passive = res->ai_flags & RAI_PASSIVE;
 	struct rdma_addrinfo placed = *res;
 	struct pin_id state = { 0 };
@@ -213,12 +213,12 @@ static void mask_request(const struct rdma_cm_event *event)
 {
 	struct pin_id listener = pin_id_of(event->listen_id), state = { event->id };
 
-	if (!listener.shown[RIG_OWN].family ||
+	if (!listener.shown[END_OWN].family ||
 	    rdma_get_local_addr(event->id)->sa_family != AF_INET6)
 		return;
 	pin_mask_request(event->id, state.shown);
-	if (!rig_ip_is_any(&listener.shown[RIG_OWN]))
-		state.shown[RIG_OWN] = listener.shown[RIG_OWN];
+	if (!ip_is_any(&listener.shown[END_OWN]))
+		state.shown[END_OWN] = listener.shown[END_OWN];
 	pin_keep_id(&state);
 }
 

@@ -14,14 +14,14 @@
 static _Atomic(struct ibv_device *) put_first;
 
 /* The first device that the program opened by itself. */
-static char opened[RIG_NAME_SIZE];
+static char opened[NAME_SIZE];
 static atomic_flag is_opened_claimed = ATOMIC_FLAG_INIT;
 static atomic_bool has_opened, has_opened_several, has_named;
 
 /* UCX connects each rank to itself too. With rendezvous rails, that loops inside the device. */
 __attribute__((constructor)) static void keep_ucx_from_itself(void)
 {
-	if (rig_is_rank())
+	if (is_rank())
 		setenv("UCX_MAX_RNDV_RAILS", "0", 0);
 }
 
@@ -32,7 +32,7 @@ __attribute__((constructor)) static void keep_ucx_from_itself(void)
  */
 static int take_turn(void)
 {
-	int fd = open(preload_notes_path(), O_RDWR | O_CLOEXEC);
+	int fd = open(preload_records_path(), O_RDWR | O_CLOEXEC);
 	struct flock lock = { .l_type = F_WRLCK, .l_len = 1 };
 	void *mapping;
 
@@ -48,7 +48,7 @@ static int take_turn(void)
 }
 
 /* Processes that nothing else tells apart take the sides in turn. Decisions run one at a time. */
-static enum rig_side side_by_turn(void)
+static enum side side_by_turn(void)
 {
 	static pid_t owner;
 	static int turn;
@@ -56,20 +56,20 @@ static enum rig_side side_by_turn(void)
 	if (owner != getpid())
 		turn = take_turn();
 	owner = getpid();
-	return turn % 2 ? RIG_SIDE_B : RIG_SIDE_A;
+	return turn % 2 ? SIDE_B : SIDE_A;
 }
 
-static enum rig_effect choose_device(struct pin_query *query, const void *unused, void *device)
+static enum effect choose_device(struct pin_query *query, const void *unused, void *device)
 {
-	struct rig_request *request = &query->request;
-	enum rig_effect effect;
+	struct path_request *request = &query->request;
+	enum effect effect;
 
-	if (request->side == RIG_NO_SIDE && request->rank_side == RIG_NO_SIDE)
+	if (request->side == NO_SIDE && request->rank_side == NO_SIDE)
 		request->rank_side = side_by_turn();
-	effect = rig_choose_for_verbs(query->rig, request, &query->pin.choice, query->findings);
-	if (effect != RIG_REFUSES)
-		*(struct rig_text *)device =
-			rig_format("%s", query->pin.choice.path.port[RIG_OWN]->device);
+	effect = choose_for_verbs(query->snap, request, &query->pin.choice, query->findings);
+	if (effect != EFFECT_REFUSES)
+		*(struct text *)device =
+			text_format("%s", query->pin.choice.path.port[END_OWN]->device);
 	return effect;
 }
 
@@ -85,7 +85,7 @@ PRELOAD_EXPORT struct ibv_device **(ibv_get_device_list)(int *num_devices)
 	__typeof__(ibv_get_device_list) *real = REAL_VERBS(ibv_get_device_list);
 	struct ibv_device **list = real ? real(num_devices) : NULL;
 	const void *caller = __builtin_return_address(0);
-	struct rig_text own;
+	struct text own;
 
 	if (!list || preload_is_code_of(caller, "librdmacm") ||
 	    !pin_decide(choose_device, NULL, &own))
@@ -110,7 +110,7 @@ PRELOAD_EXPORT struct ibv_context **rdma_get_devices(int *num_devices)
 {
 	__typeof__(rdma_get_devices) *real = REAL_CM(rdma_get_devices);
 	struct ibv_context **list = real ? real(num_devices) : NULL;
-	struct rig_text own;
+	struct text own;
 
 	if (!list || !pin_decide(choose_device, NULL, &own))
 		return list;
@@ -128,7 +128,7 @@ PRELOAD_EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
 	if (!context || preload_is_code_of(__builtin_return_address(0), "librdmacm"))
 		return context;
 	if (!atomic_flag_test_and_set(&is_opened_claimed)) {
-		rig_set(opened, device->name);
+		text_set(opened, device->name);
 		has_named = device != put_first;
 		has_opened = true;
 	} else if (!has_opened || strcmp(opened, device->name) != 0) {
@@ -144,14 +144,15 @@ const char *pin_named_device(void)
 
 void pin_warn_if_other_device(const struct rdma_cm_id *id)
 {
-	struct rig_findings findings = { 0 };
+	struct findings findings = { 0 };
 
 	if (!has_opened || has_opened_several || !id->verbs ||
 	    !strcmp(opened, id->verbs->device->name))
 		return;
-	rig_report_as(&findings, RIG_WARNS, RIG_SIDE_CONFLICT, NULL,
-		      "The program opened %s, but its connection is on %s, opposite its peer. Name "
-		      "no device, or one on each side.",
-		      opened, id->verbs->device->name);
-	rig_say(&findings);
+	add_finding_as(
+		&findings, EFFECT_WARNS, FINDING_SIDE_CONFLICT, NULL,
+		"The program opened %s, but its connection is on %s, opposite its peer. Name "
+		"no device, or one on each side.",
+		opened, id->verbs->device->name);
+	say_findings(&findings);
 }

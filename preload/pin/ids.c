@@ -77,16 +77,16 @@ void pin_set_masked(struct rdma_cm_id *id, bool is_masked)
 
 	take_lock();
 	state = find(id);
-	for (int end = RIG_OWN; state && end <= RIG_PEER; end++) {
-		void *field = end == RIG_OWN ? rdma_get_local_addr(id) : rdma_get_peer_addr(id);
-		union rig_sockaddr address;
+	for (int end = END_OWN; state && end <= END_PEER; end++) {
+		void *field = end == END_OWN ? rdma_get_local_addr(id) : rdma_get_peer_addr(id);
+		union ip_sockaddr address;
 
 		memcpy(&address, field, sizeof(address));
 		if (!state->shown[end].family || !address.any.sa_family)
 			continue;
 		if (is_masked && address.any.sa_family != state->shown[end].family) {
 			state->actual[end] = address;
-			rig_ip_to_sockaddr(&state->shown[end], address.in.sin_port, 0, &address);
+			ip_to_sockaddr(&state->shown[end], address.in.sin_port, 0, &address);
 			memcpy(field, &address, sizeof(address));
 		} else if (!is_masked && state->actual[end].any.sa_family &&
 			   address.any.sa_family == state->shown[end].family) {

@@ -87,7 +87,7 @@ bool pin_load_libnl(void)
 		is_loaded = true;
 	else
 		fprintf(stderr,
-			RIG_LAYER ": cannot-pin: " LIBNL
-				  " is missing or too old. Fix: install libnl 3.5 or later\n");
+			LAYER_NAME ": cannot-pin: " LIBNL
+				   " is missing or too old. Fix: install libnl 3.5 or later\n");
 	return is_loaded;
 }

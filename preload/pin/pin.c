@@ -13,26 +13,26 @@ struct call {
 	pin_decision *decide;
 	const void *asked;
 	void *placed;
-	struct rig_request settings;
-	struct rig_ip elsewhere;
+	struct path_request settings;
+	struct ip_addr elsewhere;
 };
 
 /* Before main(), while there is one thread, and before libfabric reads it. */
 __attribute__((constructor)) static void add_layer_to_provider_list(void)
 {
-	const char *list = rig_get_setting("FI_PROVIDER");
+	const char *list = get_setting("FI_PROVIDER");
 
 	if (list && (!strcasecmp(list, "verbs") || !strcasecmp(list, "verbs;ofi_rxm") ||
 		     !strcasecmp(list, "verbs;ofi_rxd")))
-		rig_put_setting("FI_PROVIDER", rig_format("%s;" RIG_LAYER, list).text);
+		put_setting("FI_PROVIDER", text_format("%s;" LAYER_NAME, list).text);
 }
 
-static enum rig_effect ask(const struct rig *rig, void *context, bool *is_tentative,
-			   struct rig_findings *findings)
+static enum effect ask(const struct snapshot *snap, void *context, bool *is_tentative,
+		       struct findings *findings)
 {
 	struct call *call = context;
-	struct pin_query query = { rig, call->settings, findings };
-	enum rig_effect effect = call->decide(&query, call->asked, call->placed);
+	struct pin_query query = { snap, call->settings, findings };
+	enum effect effect = call->decide(&query, call->asked, call->placed);
 
 	*is_tentative = query.pin.choice.tentative;
 	call->elsewhere = query.elsewhere;
@@ -41,19 +41,19 @@ static enum rig_effect ask(const struct rig *rig, void *context, bool *is_tentat
 
 bool pin_decide(pin_decision *decide, const void *asked, void *placed)
 {
-	struct rig_note note = { .kind = RIG_NOTE_ELSEWHERE };
+	struct record record = { .kind = RECORD_ELSEWHERE };
 	struct call call = { decide, asked, placed };
-	int error = errno, effect = RIG_REFUSES;
+	int error = errno, effect = EFFECT_REFUSES;
 
-	if (pin_load_libnl() && rig_read_settings(&call.settings))
-		effect = rig_place(&(struct rig_placing){ ask, &call, .needs_gids = true });
-	if (effect < 0 || effect == RIG_REFUSES) {
+	if (pin_load_libnl() && read_settings(&call.settings))
+		effect = place_endpoint(&(struct placement){ ask, &call, .needs_gids = true });
+	if (effect < 0 || effect == EFFECT_REFUSES) {
 		errno = PIN_REFUSED;
 		return false;
 	}
 	if (call.elsewhere.family) {
-		rig_ip_to_sockaddr(&call.elsewhere, 0, 0, &note.remote);
-		preload_send(&note);
+		ip_to_sockaddr(&call.elsewhere, 0, 0, &record.remote);
+		preload_send(&record);
 	}
 	errno = error;
 	return true;

@@ -17,15 +17,15 @@
 
 /* pin.c */
 struct pin_query {
-	const struct rig *rig;
-	struct rig_request request; /* begins as the settings alone */
-	struct rig_findings *findings;
-	struct rig_pin pin;
-	struct rig_ip elsewhere; /* a peer on another host, of which `run` is told */
+	const struct snapshot *snap;
+	struct path_request request; /* begins as the settings alone */
+	struct findings *findings;
+	struct pin_choice pin;
+	struct ip_addr elsewhere; /* a peer on another host, of which `run` is told */
 };
 
 /* It may be called again with a newer snapshot, and must then write all of @placed again. */
-typedef enum rig_effect pin_decision(struct pin_query *query, const void *asked, void *placed);
+typedef enum effect pin_decision(struct pin_query *query, const void *asked, void *placed);
 /* Calls @decide and prints its findings. Returns false, with errno set, if it refuses. */
 bool pin_decide(pin_decision *decide, const void *asked, void *placed);
 
@@ -37,14 +37,14 @@ bool pin_load_libnl(void);
 const char *pin_named_device(void);
 void pin_warn_if_other_device(const struct rdma_cm_id *id);
 
-/* ids.c. Arrays of two are indexed by RIG_OWN and RIG_PEER. */
+/* ids.c. Arrays of two are indexed by END_OWN and END_PEER. */
 struct pin_id {
 	struct rdma_cm_id *id;
-	union rig_sockaddr bound;	/* as the program asked for it, with the port that it got */
+	union ip_sockaddr bound;	/* as the program asked for it, with the port that it got */
 	struct rdma_cm_id *port_holder; /* keeps that port until the id listens or resolves */
-	struct rig_ip replacement;	/* of the bound address */
-	struct rig_ip shown[2];		/* masks an address of a family that was not asked for */
-	union rig_sockaddr actual[2];	/* the address under that mask */
+	struct ip_addr replacement;	/* of the bound address */
+	struct ip_addr shown[2];	/* masks an address of a family that was not asked for */
+	union ip_sockaddr actual[2];	/* the address under that mask */
 };
 
 /* A copy of what is known of @id, which is blank at first. */
@@ -57,19 +57,19 @@ void pin_set_masked(struct rdma_cm_id *id, bool is_masked);
 
 /* addresses.c: the addresses that rdma_cm gets. */
 struct pin_ends {
-	union rig_sockaddr address[2];
+	union ip_sockaddr address[2];
 	bool is_bound, is_elsewhere;
-	struct rig_ip shown[2];
+	struct ip_addr shown[2];
 };
 
 /* False for NULL, and for other than IP. */
-bool pin_copy_address(const struct sockaddr *address, union rig_sockaddr *copy);
+bool pin_copy_address(const struct sockaddr *address, union ip_sockaddr *copy);
 /* Whether it is neither the any-address nor a loopback address. */
-bool pin_names_port(const union rig_sockaddr *address);
+bool pin_names_port(const union ip_sockaddr *address);
 /* These return false if they refuse. */
 bool pin_place_listener(struct pin_ends asked, struct pin_ends *placed);
 bool pin_place_connector(struct pin_ends asked, struct pin_ends *placed);
 /* The IPv4 addresses to show for a connection request that came by IPv6. */
-void pin_mask_request(const struct rdma_cm_id *id, struct rig_ip shown[2]);
+void pin_mask_request(const struct rdma_cm_id *id, struct ip_addr shown[2]);
 
 #endif

@@ -19,63 +19,62 @@ struct vector_use {
 };
 
 /* A peer that gave no GID has made its QP by now, so RDMA netlink can show which port it is on. */
-static bool has_user_qp(const struct rig *rig, const struct rig_port *port)
+static bool has_user_qp(const struct snapshot *snap, const struct port *port)
 {
-	struct rig_resources resources = { 0 };
-	bool found = rig_observe_device(rig, port, RIG_CONNECTIONS, &resources);
+	struct resources resources = { 0 };
+	bool found = observe_device(snap, port, RESOURCE_CONNECTIONS, &resources);
 
-	rig_foreach(qp, resources.qps)
-		found |= qp->pid != RIG_KERNEL_PID;
-	rig_resources_free(&resources);
+	list_foreach(qp, resources.qps)
+		found |= qp->pid != KERNEL_PID;
+	resources_free(&resources);
 	return found;
 }
 
-static enum rig_effect place_vector(struct pin_query *query, const void *from, void *to)
+static enum effect place_vector(struct pin_query *query, const void *from, void *to)
 {
 	const struct vector_use *use = from;
 	const struct ibv_ah_attr *asked = use->attr;
 	struct ibv_ah_attr *placed = to;
-	const struct rig *rig = query->rig;
-	struct rig_findings *findings = query->findings;
-	struct rig_vector vector = { rig_port_numbered(rig, use->device, asked->port_num),
-				     asked->grh.sgid_index, rig_ip_from_gid(asked->grh.dgid.raw),
-				     program_invocation_name };
-	bool has_gid = asked->is_global && !rig_ip_is_any(&vector.destination);
-	enum rig_effect effect;
+	const struct snapshot *snap = query->snap;
+	struct findings *findings = query->findings;
+	struct address_vector vector = { port_numbered(snap, use->device, asked->port_num),
+					 asked->grh.sgid_index, ip_from_gid(asked->grh.dgid.raw),
+					 program_invocation_name };
+	bool has_gid = asked->is_global && !ip_is_any(&vector.destination);
+	enum effect effect;
 
 	*placed = *asked;
-	if (!vector.port || vector.port->transport == RIG_IWARP)
-		return RIG_FINE;
+	if (!vector.port || vector.port->transport == TRANSPORT_IWARP)
+		return EFFECT_FINE;
 	/* NCCL connects a QP to itself to flush GPU memory. The verdict tells that from a loop. */
 	if (use->is_own_qp &&
-	    (vector.port->transport == RIG_INFINIBAND ||
-	     (has_gid && rig_port_with_gid(rig, &vector.destination, vector.port) == vector.port)))
-		return RIG_FINE;
-	if (vector.port->transport == RIG_INFINIBAND)
-		return asked->dlid == rig_read_lid(vector.port)
-			       ? rig_report_own_port(rig, &vector, query->request.same_port,
-						     findings)
-			       : RIG_FINE;
+	    (vector.port->transport == TRANSPORT_INFINIBAND ||
+	     (has_gid && port_with_gid(snap, &vector.destination, vector.port) == vector.port)))
+		return EFFECT_FINE;
+	if (vector.port->transport == TRANSPORT_INFINIBAND)
+		return asked->dlid == read_lid(vector.port)
+			       ? report_own_port(snap, &vector, query->request.same_port, findings)
+			       : EFFECT_FINE;
 
 	if (!has_gid || use->is_probe)
-		vector.destination = (struct rig_ip){ 0 };
-	effect = rig_pin_vector(rig, &query->request, &vector, &query->pin, findings);
+		vector.destination = (struct ip_addr){ 0 };
+	effect = pin_vector(snap, &query->request, &vector, &query->pin, findings);
 	if (query->pin.is_elsewhere)
 		query->elsewhere = vector.destination;
-	if (effect == RIG_REFUSES || !query->pin.is_replaced)
+	if (effect == EFFECT_REFUSES || !query->pin.is_replaced)
 		return effect;
-	if (!has_gid && !has_user_qp(rig, query->pin.choice.path.port[RIG_PEER])) {
-		rig_findings_free(findings);
-		return rig_report_own_port(rig, &vector, RIG_SAME_PORT_REFUSE, findings);
+	if (!has_gid && !has_user_qp(snap, query->pin.choice.path.port[END_PEER])) {
+		findings_free(findings);
+		return report_own_port(snap, &vector, SAME_PORT_REFUSE, findings);
 	}
 	if (use->is_probe)
-		rig_findings_free(findings);
+		findings_free(findings);
 
 	if (!has_gid)
 		placed->grh = (struct ibv_global_route){ .hop_limit = HOP_LIMIT };
 	placed->is_global = 1;
 	placed->grh.sgid_index = (uint8_t)vector.source_index;
-	rig_ip_to_gid(&vector.destination, placed->grh.dgid.raw);
+	ip_to_gid(&vector.destination, placed->grh.dgid.raw);
 	return effect;
 }
 

@@ -49,58 +49,58 @@ static void end_call(const struct rdma_cm_id *id, int error, struct preload_call
 		outcome;                                                                           \
 	})
 
-static struct rig_note note_for(const struct rdma_cm_id *id, enum rig_note_kind kind)
+static struct record record_for(const struct rdma_cm_id *id, enum record_kind kind)
 {
-	struct rig_note note = preload_note(kind, id->verbs);
+	struct record record = preload_record(kind, id->verbs);
 
-	note.port = id->port_num;
-	memcpy(&note.local, &id->route.addr.src_storage, sizeof(note.local));
-	memcpy(&note.remote, &id->route.addr.dst_storage, sizeof(note.remote));
-	return note;
+	record.port = id->port_num;
+	memcpy(&record.local, &id->route.addr.src_storage, sizeof(record.local));
+	memcpy(&record.remote, &id->route.addr.dst_storage, sizeof(record.remote));
+	return record;
 }
 
-static void note_call(const struct rdma_cm_id *id, enum rig_note_kind kind)
+static void record_call(const struct rdma_cm_id *id, enum record_kind kind)
 {
 	if (id && id->verbs) {
-		struct rig_note note = note_for(id, kind);
+		struct record record = record_for(id, kind);
 
-		preload_send(&note);
+		preload_send(&record);
 	}
 }
 
 /* Before the call, which can block until data has moved. */
-static void note_beginning(struct rdma_cm_id *id, const struct rdma_conn_param *param,
-			   enum rig_cm_role role)
+static void record_beginning(struct rdma_cm_id *id, const struct rdma_conn_param *param,
+			     enum cm_role role)
 {
 	if (preload_is_iwarp(id->verbs)) {
-		struct rig_note note = note_for(id, RIG_NOTE_CONNECTED);
+		struct record record = record_for(id, RECORD_CONNECTED);
 
-		note.cm_role = role;
-		note.private_data_bytes = param ? param->private_data_len : 0;
+		record.cm_role = role;
+		record.private_data_bytes = param ? param->private_data_len : 0;
 		if (id->qp || param)
-			note.qp_number = id->qp ? id->qp->qp_num : param->qp_num;
-		preload_send(&note);
+			record.qp_number = id->qp ? id->qp->qp_num : param->qp_num;
+		preload_send(&record);
 	}
 	if (id->qp)
 		preload_qp_set_role(id->qp, role);
 }
 
-static void note_failure(const struct rdma_cm_id *id)
+static void record_failure(const struct rdma_cm_id *id)
 {
 	if (id && preload_is_iwarp(id->verbs))
-		note_call(id, RIG_NOTE_WITHDRAWN);
+		record_call(id, RECORD_WITHDRAWN);
 }
 
 PRELOAD_EXPORT int rdma_connect(struct rdma_cm_id *id, struct rdma_conn_param *conn_param)
 {
 	int ret;
 
-	note_call(id, RIG_NOTE_CALLING);
-	note_beginning(id, conn_param, RIG_CONNECTOR);
+	record_call(id, RECORD_CALLING);
+	record_beginning(id, conn_param, CM_ROLE_CONNECTOR);
 	ret = ENDED(id, CALL_INSIDE(rdma_connect, id, conn_param));
 	if (ret) {
-		note_call(id, RIG_NOTE_REFUSED);
-		note_failure(id);
+		record_call(id, RECORD_REFUSED);
+		record_failure(id);
 	}
 	return ret;
 }
@@ -109,10 +109,10 @@ PRELOAD_EXPORT int rdma_accept(struct rdma_cm_id *id, struct rdma_conn_param *co
 {
 	int ret;
 
-	note_beginning(id, conn_param, RIG_ACCEPTOR);
+	record_beginning(id, conn_param, CM_ROLE_ACCEPTOR);
 	ret = ENDED(id, CALL_INSIDE(rdma_accept, id, conn_param));
 	if (ret)
-		note_failure(id);
+		record_failure(id);
 	return ret;
 }
 
@@ -140,12 +140,12 @@ PRELOAD_EXPORT int rdma_ack_cm_event(struct rdma_cm_event *event)
 
 	/* A peer that does not even answer for its address is never asked to connect. */
 	if (type == RDMA_CM_EVENT_ADDR_ERROR)
-		note_call(event->id, RIG_NOTE_CALLING);
+		record_call(event->id, RECORD_CALLING);
 	if (type == RDMA_CM_EVENT_REJECTED)
-		note_call(event->id, RIG_NOTE_REFUSED);
+		record_call(event->id, RECORD_REFUSED);
 	if (type == RDMA_CM_EVENT_REJECTED || type == RDMA_CM_EVENT_UNREACHABLE ||
 	    type == RDMA_CM_EVENT_CONNECT_ERROR)
-		note_failure(event->id);
+		record_failure(event->id);
 	end_call_by_event(event);
 	return CALL_INSIDE(rdma_ack_cm_event, event);
 }

@@ -19,11 +19,11 @@ struct redirection {
 
 static const struct redirection *redirection_of(const struct fi_fabric_attr *attr)
 {
-	static const struct redirection table[] = { { "verbs;ofi_rxm", RIG_THREE_PART_NAME },
-						    { "verbs;ofi_rxd", RIG_RXD_NAME } };
+	static const struct redirection table[] = { { "verbs;ofi_rxm", THREE_PART_NAME },
+						    { "verbs;ofi_rxd", RXD_NAME } };
 	const char *list = getenv("FI_PROVIDER");
 
-	if (depth || !attr || !attr->prov_name || !list || !strcasestr(list, RIG_LAYER))
+	if (depth || !attr || !attr->prov_name || !list || !strcasestr(list, LAYER_NAME))
 		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(table); i++)
 		if (!strcasecmp(attr->prov_name, table[i].name))
@@ -134,6 +134,6 @@ int preload_fabric(struct fi_fabric_attr *attr, struct fid_fabric **fabric, void
 	ret = real(attr, fabric, context);
 	depth--;
 	if (!ret && !depth)
-		preload_send(&(struct rig_note){ .kind = RIG_NOTE_FABRIC });
+		preload_send(&(struct record){ .kind = RECORD_FABRIC });
 	return ret;
 }

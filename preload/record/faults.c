@@ -19,17 +19,17 @@ void preload_check_path_mtu(const struct ibv_qp *qp, int port, enum ibv_mtu path
 
 	if (query_port && !query_port(qp->context, (uint8_t)port, (void *)&attr) &&
 	    path_mtu > attr.active_mtu && path_mtu <= IBV_MTU_4096) {
-		struct rig_note note = preload_note(RIG_NOTE_LARGE_MTU, qp->context);
+		struct record record = preload_record(RECORD_LARGE_MTU, qp->context);
 
-		note.port = (uint8_t)port;
-		note.path_mtu = (uint16_t)(128 << path_mtu);
-		note.port_mtu = (uint16_t)(128 << attr.active_mtu);
-		preload_send(&note);
+		record.port = (uint8_t)port;
+		record.path_mtu = (uint16_t)(128 << path_mtu);
+		record.port_mtu = (uint16_t)(128 << attr.active_mtu);
+		preload_send(&record);
 	}
 	errno = error;
 }
 
-static void copy_address(union rig_sockaddr *to, const struct sockaddr *from)
+static void copy_address(union ip_sockaddr *to, const struct sockaddr *from)
 {
 	if (from && from->sa_family == AF_INET)
 		memcpy(to, from, sizeof(to->in));
@@ -39,36 +39,36 @@ static void copy_address(union rig_sockaddr *to, const struct sockaddr *from)
 
 static int64_t limit_behind(int error)
 {
-	bool is_memlock = (error == ENOMEM || error == EPERM) && !rig_is_capable(CAP_IPC_LOCK);
+	bool is_memlock = (error == ENOMEM || error == EPERM) && !is_capable(CAP_IPC_LOCK);
 	struct rlimit limit;
 
 	if ((!is_memlock && error != EMFILE) ||
 	    getrlimit(is_memlock ? RLIMIT_MEMLOCK : RLIMIT_NOFILE, &limit) ||
 	    limit.rlim_cur > INT64_MAX)
-		return RIG_UNLIMITED;
+		return UNLIMITED;
 	return (int64_t)limit.rlim_cur;
 }
 
-static void note_failure(int error, const struct preload_call *call)
+static void record_failure(int error, const struct preload_call *call)
 {
-	struct rig_note note = preload_note(RIG_NOTE_FAILED, call->context);
-	struct rig_call_failure *failure = &note.failure;
+	struct record record = preload_record(RECORD_FAILED, call->context);
+	struct call_failure *failure = &record.failure;
 
-	*failure = (struct rig_call_failure){ .error = (uint16_t)error,
-					      .rejection = (uint16_t)call->rejection,
-					      .protocol = (uint16_t)call->protocol,
-					      .has_vector = call->vector != NULL,
-					      .limit = limit_behind(error) };
+	*failure = (struct call_failure){ .error = (uint16_t)error,
+					  .rejection = (uint16_t)call->rejection,
+					  .protocol = (uint16_t)call->protocol,
+					  .has_vector = call->vector != NULL,
+					  .limit = limit_behind(error) };
 	memccpy(failure->call, call->name, '\0', sizeof(failure->call));
 	memccpy(failure->program, program_invocation_short_name, '\0', sizeof(failure->program));
-	note.port = (uint8_t)(call->vector ? call->vector->port_num : call->port) ?: 1;
-	copy_address(&note.local, call->local);
-	copy_address(&note.remote, call->remote);
+	record.port = (uint8_t)(call->vector ? call->vector->port_num : call->port) ?: 1;
+	copy_address(&record.local, call->local);
+	copy_address(&record.remote, call->remote);
 	if (call->vector) {
 		failure->gid_index = call->vector->grh.sgid_index;
-		preload_describe_path(&note, call->context, call->vector);
+		preload_describe_path(&record, call->context, call->vector);
 	}
-	preload_send(&note);
+	preload_send(&record);
 }
 
 /* Programs try sizes and port numbers until one works, so a later success cancels a failure. */
@@ -79,11 +79,11 @@ void preload_call_ended(int error, struct preload_call call)
 
 	if (error && error != EAGAIN && error != EINTR) {
 		has_failed = true;
-		note_failure(error, &call);
+		record_failure(error, &call);
 	} else if (!error && has_failed && atomic_exchange(&has_failed, false)) {
-		struct rig_note note = preload_note(RIG_NOTE_RECOVERED, NULL);
+		struct record record = preload_record(RECORD_RECOVERED, NULL);
 
-		preload_send(&note);
+		preload_send(&record);
 	}
 	errno = saved;
 }
@@ -108,9 +108,9 @@ PRELOAD_EXPORT int bind(int fd, __CONST_SOCKADDR_ARG addr, socklen_t len)
 	return ret;
 }
 
-void loopnic_tell_run(enum rig_finding_id id, const char *message, const char *fix)
+void loopnic_tell_run(enum finding_id id, const char *message, const char *fix)
 {
-	struct rig_note_ring *ring = preload_ring();
+	struct record_ring *ring = preload_ring();
 
 	if (!ring || atomic_exchange(&ring->error.is_taken, true))
 		return;

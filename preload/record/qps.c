@@ -18,7 +18,7 @@ struct followed_qp {
 	bool may_vanish; /* its program goes round the wrappers, and may destroy it unseen */
 	bool is_owed;	 /* `run` knows that it was made, and not yet what became of it */
 	bool is_of_libfabric, allows_writes;
-	enum rig_cm_role role;
+	enum cm_role role;
 	uint8_t port;
 	bool was_initialised, was_ready, is_open, may_send;
 	uint32_t peer, first_send_psn, first_receive_psn;
@@ -103,48 +103,48 @@ static struct followed_qp *follow(struct ibv_qp *qp)
 	return followed;
 }
 
-static struct rig_note note_for(const struct followed_qp *followed, enum rig_note_kind kind)
+static struct record record_for(const struct followed_qp *followed, enum record_kind kind)
 {
-	struct rig_note note = preload_note(kind, followed->qp->context);
+	struct record record = preload_record(kind, followed->qp->context);
 
-	note.port = followed->port;
-	note.cm_role = followed->role;
-	note.qp_number = followed->qp->qp_num;
-	note.only_reads = followed->qp->qp_type == IBV_QPT_RC && !followed->allows_writes;
-	return note;
+	record.port = followed->port;
+	record.cm_role = followed->role;
+	record.qp_number = followed->qp->qp_num;
+	record.only_reads = followed->qp->qp_type == IBV_QPT_RC && !followed->allows_writes;
+	return record;
 }
 
 /* A QP for which this is never sent may have connected unseen, so the record is not complete. */
-static void note_known(struct followed_qp *followed)
+static void record_known(struct followed_qp *followed)
 {
-	struct rig_note note = note_for(followed, RIG_NOTE_QP_KNOWN);
+	struct record record = record_for(followed, RECORD_QP_KNOWN);
 
 	if (followed->is_owed)
-		preload_send(&note);
+		preload_send(&record);
 	followed->is_owed = false;
 }
 
-static void note_ready(struct followed_qp *followed, const struct ibv_qp_attr *attr, int mask)
+static void record_ready(struct followed_qp *followed, const struct ibv_qp_attr *attr, int mask)
 {
 	enum ibv_qp_type type = followed->qp->qp_type;
-	struct rig_note note =
-		note_for(followed, type == IBV_QPT_UD ? RIG_NOTE_DATAGRAM_QP : RIG_NOTE_CONNECTED);
+	struct record record =
+		record_for(followed, type == IBV_QPT_UD ? RECORD_DATAGRAM_QP : RECORD_CONNECTED);
 
 	if (type != IBV_QPT_UD) {
 		/* DC names its peer in each post, and a raw packet QP writes its own headers. */
 		if (type == IBV_QPT_DRIVER || !(mask & IBV_QP_AV) || !(mask & IBV_QP_DEST_QPN)) {
-			preload_note_hidden(followed->qp->context);
+			preload_record_hidden(followed->qp->context);
 			return;
 		}
-		note.remote_qp_number = followed->peer = attr->dest_qp_num;
-		preload_describe_path(&note, followed->qp->context, &attr->ah_attr);
+		record.remote_qp_number = followed->peer = attr->dest_qp_num;
+		preload_describe_path(&record, followed->qp->context, &attr->ah_attr);
 	}
 	followed->is_open = followed->was_ready = true;
 	followed->may_send = false;
-	followed->first_receive_psn = mask & IBV_QP_RQ_PSN ? attr->rq_psn & RIG_PSN_MASK : 0;
-	note.receive_psn = followed->first_receive_psn;
-	preload_send(&note);
-	note_known(followed);
+	followed->first_receive_psn = mask & IBV_QP_RQ_PSN ? attr->rq_psn & PSN_MASK : 0;
+	record.receive_psn = followed->first_receive_psn;
+	preload_send(&record);
+	record_known(followed);
 }
 
 static bool query(struct ibv_qp *qp, struct ibv_qp_attr *attr)
@@ -163,48 +163,48 @@ static bool is_ready(enum ibv_qp_state state)
 }
 
 /* For a QP that the recorder never saw become ready. The kernel knows whether it did. */
-static bool note_if_unused(struct ibv_qp *qp)
+static bool record_if_unused(struct ibv_qp *qp)
 {
-	struct rig_note note = preload_note(RIG_NOTE_UNUSED_QP, qp->context);
+	struct record record = preload_record(RECORD_UNUSED_QP, qp->context);
 	struct ibv_qp_attr attr = { .qp_state = qp->state };
 	bool is_unused = query(qp, &attr) && !attr.dest_qp_num && !attr.sq_psn;
 
 	/* iWARP has no such numbers, and older siw gives RESET for every state. */
 	if (preload_is_iwarp(qp->context))
 		return is_unused && attr.qp_state == IBV_QPS_INIT;
-	note.qp_number = qp->qp_num;
+	record.qp_number = qp->qp_num;
 	if (is_ready(attr.qp_state))
-		preload_note_hidden(qp->context);
+		preload_record_hidden(qp->context);
 	else if (is_unused)
-		preload_send(&note);
+		preload_send(&record);
 	return is_unused;
 }
 
-static void note_closed(struct followed_qp *followed)
+static void record_closed(struct followed_qp *followed)
 {
-	struct rig_note note = note_for(followed, RIG_NOTE_CLOSED);
+	struct record record = record_for(followed, RECORD_CLOSED);
 	bool is_datagram = followed->qp->qp_type == IBV_QPT_UD;
 	struct ibv_qp_attr attr = { 0 };
 
 	/* libfabric makes QPs only to learn the device's limits, and connects none unseen. */
-	if (!followed->was_ready && (note_if_unused(followed->qp) || followed->is_of_libfabric))
-		note_known(followed);
+	if (!followed->was_ready && (record_if_unused(followed->qp) || followed->is_of_libfabric))
+		record_known(followed);
 	if (!followed->is_open)
 		return;
 	followed->is_open = false;
-	note.has_counts = query(followed->qp, &attr);
+	record.has_counts = query(followed->qp, &attr);
 	if (!is_datagram && attr.dest_qp_num && attr.dest_qp_num != followed->peer)
-		preload_note_hidden(followed->qp->context); /* it was given another peer unseen */
+		preload_record_hidden(followed->qp->context); /* it was given another peer unseen */
 	if (followed->may_send)
-		note.sent = (attr.sq_psn - followed->first_send_psn) & RIG_PSN_MASK;
+		record.sent = (attr.sq_psn - followed->first_send_psn) & PSN_MASK;
 	if (!is_datagram)
-		note.received = (attr.rq_psn - followed->first_receive_psn) & RIG_PSN_MASK;
-	preload_send(&note);
+		record.received = (attr.rq_psn - followed->first_receive_psn) & PSN_MASK;
+	preload_send(&record);
 }
 
 void preload_qp_made(struct ibv_qp *qp, const void *caller)
 {
-	struct rig_note note = preload_note(RIG_NOTE_QP_MADE, qp->context);
+	struct record record = preload_record(RECORD_QP_MADE, qp->context);
 	/* If librdmacm seems to be the caller, the program got there by dlsym. */
 	bool may_vanish = preload_is_code_of(caller, "librdmacm");
 	bool is_of_libfabric = preload_is_code_of(caller, "libfabric") ||
@@ -220,7 +220,7 @@ void preload_qp_made(struct ibv_qp *qp, const void *caller)
 		followed->is_owed = true;
 		followed->may_vanish = may_vanish;
 		followed->is_of_libfabric = is_of_libfabric;
-		preload_send(&note);
+		preload_send(&record);
 	}
 	leave(state);
 }
@@ -231,9 +231,9 @@ void preload_qp_joined(struct ibv_qp *qp)
 	struct followed_qp *followed = follow(qp);
 
 	if (followed) {
-		struct rig_note note = note_for(followed, RIG_NOTE_JOINED);
+		struct record record = record_for(followed, RECORD_JOINED);
 
-		preload_send(&note);
+		preload_send(&record);
 	}
 	leave(state);
 }
@@ -248,17 +248,17 @@ int preload_qp_port(const struct ibv_qp *qp)
 	return port;
 }
 
-void preload_qp_set_role(struct ibv_qp *qp, enum rig_cm_role role)
+void preload_qp_set_role(struct ibv_qp *qp, enum cm_role role)
 {
 	struct entry_state state = enter();
 	struct followed_qp *followed = follow(qp);
 
 	if (followed)
 		followed->role = role;
-	/* There the wrapper of librdmacm has noted the connection. */
+	/* There the wrapper of librdmacm has recorded the connection. */
 	if (followed && preload_is_iwarp(qp->context)) {
 		followed->was_ready = true;
-		note_known(followed);
+		record_known(followed);
 	}
 	leave(state);
 }
@@ -280,12 +280,12 @@ void preload_qp_modified(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int 
 		if ((mask & IBV_QP_PORT) && !followed->is_open)
 			followed->port = attr->port_num;
 		if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_RTR)
-			note_ready(followed, attr, mask);
+			record_ready(followed, attr, mask);
 		else if (followed->is_open && (mask & (IBV_QP_AV | IBV_QP_ALT_PATH)))
-			preload_note_hidden(qp->context); /* its path can now be another */
+			preload_record_hidden(qp->context); /* its path can now be another */
 		if (mask & IBV_QP_SQ_PSN) {
 			followed->may_send = true;
-			followed->first_send_psn = attr->sq_psn & RIG_PSN_MASK;
+			followed->first_send_psn = attr->sq_psn & PSN_MASK;
 		}
 	}
 	leave(state);
@@ -297,9 +297,9 @@ void preload_qp_closing(struct ibv_qp *qp, bool for_good)
 	struct followed_qp *followed = find(qp);
 
 	if (followed && followed->qp)
-		note_closed(followed);
+		record_closed(followed);
 	else
-		note_if_unused(qp);
+		record_if_unused(qp);
 	if (followed && for_good) {
 		tdelete(followed, &tree, compare);
 		free(followed);
@@ -315,7 +315,7 @@ static void close_if_of(const void *node, VISIT visit, int depth)
 	if ((visit != postorder && visit != leaf) || !followed->qp || followed->may_vanish ||
 	    (closing && followed->qp->context != closing))
 		return;
-	note_closed(followed);
+	record_closed(followed);
 	if (closing)
 		followed->qp = NULL;
 }

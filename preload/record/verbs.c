@@ -16,11 +16,11 @@ struct opened_context {
 	struct opened_context *next;
 };
 
-static void note_made(enum rig_note_kind kind, const struct ibv_context *context)
+static void record_made(enum record_kind kind, const struct ibv_context *context)
 {
-	struct rig_note note = preload_note(kind, context);
+	struct record record = preload_record(kind, context);
 
-	preload_send(&note);
+	preload_send(&record);
 }
 
 static const void *caller_or(const void *return_address)
@@ -42,10 +42,10 @@ static struct opened_context *find_context(const struct ibv_context *context)
 
 static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr)
 {
-	struct rig_device_tally *tally = preload_tally_begin(context);
+	struct device_tally *tally = preload_tally_begin(context);
 	struct ibv_qp *qp = find_context(context)->create_qp_ex(context, attr);
 
-	preload_tally_end(tally, RIG_TALLY_QPS, qp);
+	preload_tally_end(tally, TALLY_QPS, qp);
 	PRELOAD_MADE(qp, context);
 	if (qp)
 		preload_qp_made(qp, caller_or(__builtin_return_address(0)));
@@ -83,7 +83,7 @@ PRELOAD_EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
 	PRELOAD_MADE(context, &(struct ibv_context){ .device = device });
 	if (context) {
 		wrap_create_qp_ex(context);
-		note_made(RIG_NOTE_OPENED, context);
+		record_made(RECORD_OPENED, context);
 	}
 	return context;
 }
@@ -91,13 +91,13 @@ PRELOAD_EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
 PRELOAD_EXPORT struct ibv_pd *ibv_alloc_pd(struct ibv_context *context)
 {
 	__typeof__(ibv_alloc_pd) *real = REAL_VERBS(ibv_alloc_pd);
-	struct rig_device_tally *tally = preload_tally_begin(context);
+	struct device_tally *tally = preload_tally_begin(context);
 	struct ibv_pd *pd = real ? real(context) : NULL;
 
-	preload_tally_end(tally, RIG_TALLY_DOMAINS, pd);
+	preload_tally_end(tally, TALLY_PDS, pd);
 	PRELOAD_MADE(pd, context);
 	if (pd)
-		note_made(RIG_NOTE_DOMAIN, context);
+		record_made(RECORD_PD, context);
 	return pd;
 }
 
@@ -136,10 +136,10 @@ PRELOAD_EXPORT struct ibv_qp *ibv_create_qp(struct ibv_pd *pd,
 					    struct ibv_qp_init_attr *qp_init_attr)
 {
 	__typeof__(ibv_create_qp) *real = REAL_VERBS(ibv_create_qp);
-	struct rig_device_tally *tally = preload_tally_begin(pd->context);
+	struct device_tally *tally = preload_tally_begin(pd->context);
 	struct ibv_qp *qp = real ? real(pd, qp_init_attr) : NULL;
 
-	preload_tally_end(tally, RIG_TALLY_QPS, qp);
+	preload_tally_end(tally, TALLY_QPS, qp);
 	PRELOAD_MADE(qp, pd->context);
 	if (qp)
 		preload_qp_made(qp, caller_or(__builtin_return_address(0)));
@@ -171,7 +171,7 @@ PRELOAD_EXPORT int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, in
 	/* iWARP's peer shows in librdmacm alone, and dlsym is a way round its wrappers. */
 	if (preload_is_iwarp(qp->context)) {
 		if (state >= IBV_QPS_INIT && state <= IBV_QPS_RTS && !preload_cm_caller())
-			preload_note_hidden(qp->context);
+			preload_record_hidden(qp->context);
 		return end_modifying(qp, attr, attr_mask, real(qp, attr, attr_mask));
 	}
 
@@ -220,13 +220,13 @@ PRELOAD_EXPORT int ibv_close_device(struct ibv_context *context)
 	return real(context);
 }
 
-static void note_address_handle(struct ibv_context *context, const struct ibv_ah_attr *attr)
+static void record_address_handle(struct ibv_context *context, const struct ibv_ah_attr *attr)
 {
-	struct rig_note note = preload_note(RIG_NOTE_ADDRESS_HANDLE, context);
+	struct record record = preload_record(RECORD_ADDRESS_HANDLE, context);
 
-	note.port = attr->port_num;
-	preload_describe_path(&note, context, attr);
-	preload_send(&note);
+	record.port = attr->port_num;
+	preload_describe_path(&record, context, attr);
+	preload_send(&record);
 }
 
 PRELOAD_EXPORT struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
@@ -236,11 +236,11 @@ PRELOAD_EXPORT struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_att
 
 	PRELOAD_MADE(ah, pd->context, .vector = attr);
 	if (ah)
-		note_address_handle(pd->context, attr);
+		record_address_handle(pd->context, attr);
 	return ah;
 }
 
-/* Some builds of libibverbs bind their inner calls directly. A second note does no harm. */
+/* Some builds of libibverbs bind their inner calls directly. A second record does no harm. */
 PRELOAD_EXPORT struct ibv_ah *ibv_create_ah_from_wc(struct ibv_pd *pd, struct ibv_wc *wc,
 						    struct ibv_grh *grh, uint8_t port_num)
 {
@@ -252,9 +252,9 @@ PRELOAD_EXPORT struct ibv_ah *ibv_create_ah_from_wc(struct ibv_pd *pd, struct ib
 
 	PRELOAD_MADE(ah, pd->context, port_num);
 	if (ah && describe && !describe(pd->context, port_num, wc, grh, &attr))
-		note_address_handle(pd->context, &attr);
+		record_address_handle(pd->context, &attr);
 	else if (ah)
-		preload_note_hidden(pd->context);
+		preload_record_hidden(pd->context);
 	errno = error;
 	return ah;
 }
@@ -272,6 +272,6 @@ void *mlx5dv_devx_obj_create(struct ibv_context *context, const void *in, size_t
 	int opcode = command && inlen >= 2 ? command[0] << 8 | command[1] : 0;
 
 	if (opcode == MLX5_CREATE_QP || opcode == MLX5_CREATE_DCT || opcode == MLX5_CREATE_SQ)
-		preload_note_hidden(context);
+		preload_record_hidden(context);
 	return real ? real(context, in, inlen, out, outlen) : NULL;
 }

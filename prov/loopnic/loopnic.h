@@ -30,7 +30,7 @@
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #endif
 
-#define LOOPNIC_NAME RIG_LAYER
+#define LOOPNIC_NAME LAYER_NAME
 #define LOOPNIC_DGRAM_SUFFIX "-dgram" /* of verbs' domains */
 
 /* A provider that the layer can lie on. */
@@ -53,7 +53,7 @@ extern const struct loopnic_below loopnic_verbs, loopnic_rxm, loopnic_rxd;
 extern struct fi_provider loopnic_prov;
 
 /* loopnic_environment.c */
-const struct rig_environment *loopnic_environment(void);
+const struct environment *loopnic_environment(void);
 /* As the library starts. Says at once if FI_PROVIDER names the layer and can miss it. */
 void loopnic_read_provider_list(void);
 void loopnic_report_if_never_asked(void);
@@ -69,12 +69,12 @@ struct loopnic_naming {
 struct loopnic_naming loopnic_how_named(const struct fi_info *hints);
 
 /* loopnic_report.c */
-/* Prints one finding. It takes an id, a fix and a message, as rig_report() does. */
-#define loopnic_say(...)                         \
-	do {                                     \
-		struct rig_findings one = { 0 }; \
-		rig_report(&one, __VA_ARGS__);   \
-		rig_say(&one);                   \
+/* Prints one finding. It takes an id, a fix and a message, as add_finding() does. */
+#define loopnic_say(...)                        \
+	do {                                    \
+		struct findings one = { 0 };    \
+		add_finding(&one, __VA_ARGS__); \
+		say_findings(&one);             \
 	} while (0)
 
 /* Reports the host's faults that make verbs fail on @device, and says whether there are any. */
@@ -91,7 +91,7 @@ void loopnic_report_no_answer(const struct loopnic_placement *placement, bool wa
 
 /* loopnic_addr.c */
 struct loopnic_addr {
-	struct rig_named named;
+	struct named_addr named;
 	in_port_t port;
 	uint32_t qp; /* of a datagram endpoint, whose GID stands as its address */
 };
@@ -113,20 +113,20 @@ unsigned int loopnic_format_families(uint32_t format);
 /* Reads the IP address that an endpoint, active or passive, is bound to. */
 int loopnic_get_name(struct fid *fid, struct loopnic_addr *name);
 /* Replaces an address of an fi_info; with @ip NULL, by none. Returns false if memory ran out. */
-bool loopnic_replace_address(void **address, size_t *length, const struct rig_ip *ip,
+bool loopnic_replace_address(void **address, size_t *length, const struct ip_addr *ip,
 			     in_port_t port, int scope);
 bool loopnic_ends_with(const char *name, const char *suffix);
 void loopnic_cut_suffix(char *name, const char *suffix);
-struct rig_text loopnic_device_of(const char *domain_name);
+struct text loopnic_device_of(const char *domain_name);
 
 /* loopnic_placement.c */
 /* A choice, copied out of the snapshot that it was made on. */
 struct loopnic_placement {
-	char device[RIG_NAME_SIZE];
-	char port[2][RIG_PORT_NAME_SIZE];  /* by RIG_OWN and RIG_PEER, which may be empty */
-	struct rig_ip source, destination; /* the destination is none if no peer is known */
+	char device[NAME_SIZE];
+	char port[2][PORT_NAME_SIZE];	    /* by END_OWN and END_PEER, which may be empty */
+	struct ip_addr source, destination; /* the destination is none if no peer is known */
 	int link;
-	enum rig_transport transport;
+	enum transport transport;
 	bool uses_host_tcp;
 	bool wildcard;
 	bool has_default_side;
@@ -142,14 +142,14 @@ enum loopnic_peer_kind {
 
 struct loopnic_domain;
 
-/* As rig_place(). Returns 0 unless it is refused, and then a libfabric error. */
-int loopnic_with_snapshot(struct rig_placing placing);
+/* As place_endpoint(). Returns 0 unless it is refused, and then a libfabric error. */
+int loopnic_with_snapshot(struct placement placing);
 /* Returns 0, or a libfabric error having said why. A placement for datagrams has no addresses. */
-int loopnic_place(const struct rig_request *request, bool is_for_datagrams,
+int loopnic_place(const struct path_request *request, bool is_for_datagrams,
 		  struct loopnic_placement *placement);
 /* The same within a domain, which fixes the side. With no @domain it is for RDM, on either side. */
-int loopnic_place_ends(const struct loopnic_domain *domain, const struct rig_named *own,
-		       const struct rig_named *peer, enum loopnic_peer_kind kind,
+int loopnic_place_ends(const struct loopnic_domain *domain, const struct named_addr *own,
+		       const struct named_addr *peer, enum loopnic_peer_kind kind,
 		       struct loopnic_placement *placement);
 
 /* loopnic_getinfo.c */
@@ -183,8 +183,8 @@ int loopnic_close(struct fid *fid);
 struct loopnic_core_info {
 	struct fi_info info;
 	struct fi_fabric_attr fabric_attr;
-	struct rig_text fabric_name;
-	union rig_sockaddr source, destination;
+	struct text fabric_name;
+	union ip_sockaddr source, destination;
 };
 
 void loopnic_core_info(const struct fi_info *info, const struct loopnic_below *below,
@@ -206,7 +206,7 @@ int loopnic_fabric(struct fi_fabric_attr *attr, struct fid_fabric **out, void *c
 int loopnic_pep_open(struct fid_fabric *fid, struct fi_info *info, struct fid_pep **out,
 		     void *context);
 /* @info is that of an FI_CONNREQ event which the program has not seen yet. */
-void loopnic_record_request(const struct fi_info *info);
+void loopnic_remember_request(const struct fi_info *info);
 /* Returns 0, or a libfabric error having said why. */
 int loopnic_request_ends(struct fid *handle, struct loopnic_addr *own, struct loopnic_addr *peer);
 /* Does nothing unless @handle, which may be NULL, is that of a recorded request. */
@@ -260,7 +260,7 @@ struct loopnic_domain {
 	const struct loopnic_below *below;
 	bool rdm;	/* over ofi_rxm */
 	bool datagrams; /* verbs' own, or under ofi_rxd */
-	struct rig_text device;
+	struct text device;
 	struct loopnic_addr source; /* the address that it was opened with, if any */
 
 	pthread_mutex_t lock;
@@ -302,7 +302,7 @@ enum loopnic_peer_kind loopnic_peer_kind(struct loopnic_domain *domain, const st
 					 const struct loopnic_addr *address);
 /* The address that user number @index of @av sends from. Returns whether there are more users. */
 bool loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av, size_t index,
-		       struct rig_named *source);
+		       struct named_addr *source);
 
 /* loopnic_rxm_cq.c */
 /* For an endpoint of ofi_rxm whose FI_ENABLE has failed with -FI_EINVAL. */
@@ -322,7 +322,7 @@ struct loopnic_peer {
 /* The search for the peers' listeners. */
 struct loopnic_search {
 	struct loopnic_attempt attempt;
-	struct rig_resources ids; /* as last read; their ports are no longer valid */
+	struct resources ids; /* as last read; their ports are no longer valid */
 };
 
 /* What changes in this is under the domain's lock. */
@@ -340,7 +340,7 @@ int loopnic_peers_check(const struct loopnic_peers *peers, const struct loopnic_
 /* Returns false if memory ran out. */
 bool loopnic_peers_remember(struct loopnic_peers *peers, const struct loopnic_peer *checked);
 /* Checks them all against an endpoint that joins the vector, and is to send from @source. */
-int loopnic_peers_recheck(const struct loopnic_peers *peers, const struct rig_named *source);
+int loopnic_peers_recheck(const struct loopnic_peers *peers, const struct named_addr *source);
 void loopnic_peers_forget(struct loopnic_peers *peers, fi_addr_t fi_addr);
 void loopnic_peers_free(struct loopnic_peers *peers);
 

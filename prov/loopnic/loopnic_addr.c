@@ -14,11 +14,11 @@ unsigned int loopnic_format_families(uint32_t format)
 	switch (format) {
 	case FI_FORMAT_UNSPEC:
 	case FI_SOCKADDR:
-		return RIG_ANY_FAMILY;
+		return FAMILY_ANY;
 	case FI_SOCKADDR_IN:
-		return RIG_IPV4;
+		return FAMILY_IPV4;
 	case FI_SOCKADDR_IN6:
-		return RIG_LINK_LOCAL | RIG_IPV6;
+		return FAMILY_LINK_LOCAL | FAMILY_IPV6;
 	default:
 		return 0;
 	}
@@ -27,8 +27,8 @@ unsigned int loopnic_format_families(uint32_t format)
 bool loopnic_read_sockaddr(const void *address, size_t length, bool is_source,
 			   struct loopnic_addr *out)
 {
-	union rig_sockaddr copy;
-	struct rig_ip ip;
+	union ip_sockaddr copy;
+	struct ip_addr ip;
 
 	*out = (struct loopnic_addr){ 0 };
 	if (!address)
@@ -44,11 +44,11 @@ bool loopnic_read_sockaddr(const void *address, size_t length, bool is_source,
 	}
 
 	out->port = copy.in.sin_port;
-	ip = rig_ip_from_sockaddr(&copy.any);
+	ip = ip_from_sockaddr(&copy.any);
 	/* As a destination, the any-address is what a wildcard listener published. */
-	if (rig_ip_is_any(&ip))
+	if (ip_is_any(&ip))
 		out->named.localhost = !is_source;
-	else if (rig_ip_is_loopback(&ip))
+	else if (ip_is_loopback(&ip))
 		out->named.localhost = true;
 	else
 		out->named.ip = ip;
@@ -60,24 +60,24 @@ struct loopnic_addr loopnic_read_ud_name(const void *name)
 	struct loopnic_ud_name copy;
 
 	memcpy(&copy, name, sizeof(copy));
-	return (struct loopnic_addr){ { rig_ip_from_gid(copy.gid) }, .qp = copy.qp };
+	return (struct loopnic_addr){ { ip_from_gid(copy.gid) }, .qp = copy.qp };
 }
 
 int loopnic_get_name(struct fid *fid, struct loopnic_addr *name)
 {
-	union rig_sockaddr bound;
+	union ip_sockaddr bound;
 	size_t length = sizeof(bound);
 	int ret = fi_getname(fid, &bound, &length);
 
 	return ret || loopnic_read_sockaddr(&bound, length, true, name) ? ret : -FI_EINVAL;
 }
 
-bool loopnic_replace_address(void **address, size_t *length, const struct rig_ip *ip,
+bool loopnic_replace_address(void **address, size_t *length, const struct ip_addr *ip,
 			     in_port_t port, int scope)
 {
 	free(*address);
-	*address = ip ? malloc(sizeof(union rig_sockaddr)) : NULL;
-	*length = *address ? rig_ip_to_sockaddr(ip, port, scope, *address) : 0;
+	*address = ip ? malloc(sizeof(union ip_sockaddr)) : NULL;
+	*length = *address ? ip_to_sockaddr(ip, port, scope, *address) : 0;
 	return *address || !ip;
 }
 
@@ -102,7 +102,7 @@ bool loopnic_resolve(const char *node, const char *service, uint64_t flags, uint
 	int ret;
 
 	if (node && !numeric && is_this_host(node)) {
-		out->named = (struct rig_named){ .localhost = true };
+		out->named = (struct named_addr){ .localhost = true };
 		node = NULL;
 	}
 	if (!node && !service)
@@ -144,11 +144,11 @@ void loopnic_cut_suffix(char *name, const char *suffix)
 		name[strlen(name) - strlen(suffix)] = '\0';
 }
 
-struct rig_text loopnic_device_of(const char *domain_name)
+struct text loopnic_device_of(const char *domain_name)
 {
-	struct rig_text device;
+	struct text device;
 
-	rig_set(device.text, domain_name);
+	text_set(device.text, domain_name);
 	loopnic_cut_suffix(device.text, "-xrc");
 	loopnic_cut_suffix(device.text, LOOPNIC_DGRAM_SUFFIX);
 	return device;

@@ -74,7 +74,7 @@ static bool is_known_to_wait(const struct loopnic_queue *queue)
 /* Returns the next deadline, or 0 if nothing is left to time. */
 static int64_t expire_timed(void)
 {
-	int64_t next = 0, now = rig_now_ms();
+	int64_t next = 0, now = clock_now_ms();
 
 	for (struct loopnic_attempt **link = &attempts; *link;) {
 		struct loopnic_attempt *attempt = *link;
@@ -84,7 +84,7 @@ static int64_t expire_timed(void)
 				unlink_attempt(link);
 				continue;
 			}
-			attempt->deadline_ms = rig_now_ms() + LOOK_AGAIN_MS;
+			attempt->deadline_ms = clock_now_ms() + LOOK_AGAIN_MS;
 		} else if (attempt->is_timed && attempt->deadline_ms <= now) {
 			attempt->is_timed = false;
 			if (is_known_to_wait(attempt->queue)) {
@@ -152,7 +152,7 @@ static void unlock_and_reap_timer(void)
 
 static void start_clock(struct loopnic_attempt *attempt, bool needs_timer)
 {
-	attempt->deadline_ms = rig_now_ms() + PATIENCE_MS;
+	attempt->deadline_ms = clock_now_ms() + PATIENCE_MS;
 	attempt->is_timed = needs_timer;
 	if (needs_timer)
 		start_timer();
@@ -178,7 +178,7 @@ void loopnic_keep_looking(struct loopnic_attempt *attempt,
 	take_lock();
 	if (!attempt->look && look(attempt)) {
 		attempt->look = look;
-		attempt->deadline_ms = rig_now_ms() + LOOK_AGAIN_MS;
+		attempt->deadline_ms = clock_now_ms() + LOOK_AGAIN_MS;
 		attempt->is_timed = true;
 		attempt->next = attempts;
 		attempts = attempt;
@@ -211,7 +211,7 @@ int loopnic_begin_reading(struct loopnic_queue *queue)
 			first = attempt->deadline_ms;
 	}
 	release_lock();
-	now = rig_now_ms();
+	now = clock_now_ms();
 	if (first == INT64_MAX)
 		return -1;
 	return first > now ? (int)(first - now) : 0;
@@ -226,7 +226,7 @@ void loopnic_end_reading(struct loopnic_queue *queue, bool was_empty)
 	for (struct loopnic_attempt **link = &attempts; *link;) {
 		int64_t deadline = (*link)->deadline_ms;
 
-		if ((*link)->queue == queue && deadline && deadline <= rig_now_ms())
+		if ((*link)->queue == queue && deadline && deadline <= clock_now_ms())
 			give_up(link);
 		else
 			link = &(*link)->next;

@@ -76,10 +76,10 @@ static int remember(struct loopnic_av *av, struct loopnic_peer *checked, fi_addr
  */
 static void pack(const struct loopnic_placement *placement, in_port_t port, void *packed, size_t at)
 {
-	union rig_sockaddr address;
-	size_t length = rig_ip_to_sockaddr(&placement->destination, port,
-					   placement->transport == RIG_IWARP ? placement->link : 0,
-					   &address);
+	union ip_sockaddr address;
+	size_t length = ip_to_sockaddr(
+		&placement->destination, port,
+		placement->transport == TRANSPORT_IWARP ? placement->link : 0, &address);
 
 	memcpy((char *)packed + at * length, &address, length);
 }
@@ -94,7 +94,7 @@ int loopnic_av_insert_checked(struct fid_av *fid, const struct loopnic_addr *pee
 {
 	struct loopnic_av *av = loopnic_guard_of(&fid->fid);
 	struct loopnic_peer *checked = calloc(count, sizeof(*checked));
-	union rig_sockaddr *packed = names ? NULL : calloc(count, sizeof(*packed));
+	union ip_sockaddr *packed = names ? NULL : calloc(count, sizeof(*packed));
 	fi_addr_t *numbers = fi_addr ? fi_addr : calloc(count, sizeof(*numbers));
 	int ret = checked && (names || packed) && numbers ? 0 : -FI_ENOMEM, inserted = 0;
 
@@ -174,9 +174,9 @@ static int loopnic_av_insert(struct fid_av *fid, const void *addresses, size_t c
 	return ret;
 }
 
-static void increment(struct rig_ip *ip)
+static void increment(struct ip_addr *ip)
 {
-	for (size_t i = rig_ip_size(ip); i-- && !++ip->bytes[i];)
+	for (size_t i = ip_size(ip); i-- && !++ip->bytes[i];)
 		continue;
 }
 

@@ -29,7 +29,7 @@ static int refuse_collectives(void)
 
 	loopnic_report_provider_list(
 		"which leaves out off_coll, and FI_COLLECTIVE needs that",
-		rig_format("%s,off_coll", *list && *list != '^' ? list : RIG_TWO_PART_NAME).text);
+		text_format("%s,off_coll", *list && *list != '^' ? list : TWO_PART_NAME).text);
 	return -FI_EOPNOTSUPP;
 }
 

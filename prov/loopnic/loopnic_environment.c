@@ -10,8 +10,8 @@
 #include "loopnic.h"
 #include "observe/observe.h"
 
-static struct rig_environment environment;
-static struct rig_provider_list provider_list;
+static struct environment environment;
+static struct provider_list provider_list;
 static atomic_bool awaits_request;
 
 /* From libfabric itself: this is read in every process that loads the layer, and needs no I/O. */
@@ -25,11 +25,11 @@ static const char *provider_setting(void)
 
 static void observe(void)
 {
-	rig_observe_environment(&environment);
-	rig_set(environment.provider, provider_setting());
+	observe_environment(&environment);
+	text_set(environment.provider, provider_setting());
 }
 
-const struct rig_environment *loopnic_environment(void)
+const struct environment *loopnic_environment(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -40,13 +40,13 @@ const struct rig_environment *loopnic_environment(void)
 /* The core reads it once, at this time, and ignores later changes. */
 void loopnic_read_provider_list(void)
 {
-	struct rig_findings findings = { 0 };
+	struct findings findings = { 0 };
 
-	provider_list = rig_read_provider_list(provider_setting());
+	provider_list = read_provider_list(provider_setting());
 	if (!provider_list.mentions_layer)
 		return;
-	awaits_request = rig_check_provider_list(loopnic_environment(), &findings) == RIG_FINE;
-	rig_say(&findings);
+	awaits_request = check_provider_list(loopnic_environment(), &findings) == EFFECT_FINE;
+	say_findings(&findings);
 }
 
 /* The core drops answers whose name FI_PROVIDER does not list, so its form wins. */
@@ -64,19 +64,19 @@ static struct loopnic_naming read_naming(const struct fi_info *hints)
 
 	naming.rdm = strcasestr(hinted, "ofi_rxd") ? &loopnic_rxd : &loopnic_rxm;
 	naming.three_part =
-		!strcasecmp(hinted, rig_format("%s;" LOOPNIC_NAME, naming.rdm->name).text);
+		!strcasecmp(hinted, text_format("%s;" LOOPNIC_NAME, naming.rdm->name).text);
 	naming.two_part =
-		!strcasecmp(hinted, RIG_TWO_PART_NAME) || !strcasecmp(hinted, LOOPNIC_NAME) ||
+		!strcasecmp(hinted, TWO_PART_NAME) || !strcasecmp(hinted, LOOPNIC_NAME) ||
 		!strcasecmp(hinted, LOOPNIC_NAME ";verbs") ||
-		!strcasecmp(hinted, rig_format("%s;" LOOPNIC_NAME, naming.rdm->stem).text);
+		!strcasecmp(hinted, text_format("%s;" LOOPNIC_NAME, naming.rdm->stem).text);
 	if ((naming.two_part || naming.three_part) && filter.two_part != filter.three_part) {
 		filter.rdm = naming.two_part && filter.three_part ? filter.rdm : naming.rdm;
 		return filter;
 	}
-	if (!naming.two_part && !naming.three_part && strcasestr(hinted, RIG_PROJECT))
-		loopnic_say(RIG_BAD_SETTING, NULL,
-			    "This program asks for the provider \"%.100s\". The layer's names "
-			    "are " RIG_TWO_PART_NAME " and " RIG_THREE_PART_NAME ".",
+	if (!naming.two_part && !naming.three_part && strcasestr(hinted, PROJECT_NAME))
+		loopnic_say(FINDING_BAD_SETTING, NULL,
+			    "This program asks for the provider \"%s\". The layer's names "
+			    "are " TWO_PART_NAME " and " THREE_PART_NAME ".",
 			    hinted);
 	return naming;
 }
@@ -94,7 +94,7 @@ struct loopnic_naming loopnic_how_named(const struct fi_info *hints)
 			type == FI_EP_MSG
 				? "which serves RDM alone, and this program asks for MSG"
 				: "which serves RDM alone, and this program asks for DGRAM",
-			RIG_TWO_PART_NAME);
+			TWO_PART_NAME);
 	return naming;
 }
 
@@ -104,8 +104,8 @@ void loopnic_report_if_never_asked(void)
 	/* fi_info starts the library to list providers or variables, and then asks for nothing. */
 	if (!awaits_request || !strcmp(program_invocation_short_name, "fi_info"))
 		return;
-	loopnic_say(RIG_BAD_SETTING,
-		    rig_fix_then(rig_fix_variable(&environment, "FI_PROVIDER"), rig_fix_steer()),
+	loopnic_say(FINDING_BAD_SETTING,
+		    fix_then(fix_variable(&environment, "FI_PROVIDER"), fix_steer()),
 		    "FI_PROVIDER names the layer, but this program never asked for it. Hints "
 		    "that name another provider, such as verbs;ofi_rxm, then match nothing. "
 		    "Take that name out of them, start it with fi_loopnic run, or steer the host "
@@ -114,6 +114,6 @@ void loopnic_report_if_never_asked(void)
 
 void loopnic_report_provider_list(const char *cause, const char *better)
 {
-	loopnic_say(RIG_BAD_SETTING, rig_fix_provider_list(loopnic_environment(), better),
-		    "FI_PROVIDER is \"%.100s\", %s.", environment.provider, cause);
+	loopnic_say(FINDING_BAD_SETTING, fix_provider_list(loopnic_environment(), better),
+		    "FI_PROVIDER is \"%s\", %s.", environment.provider, cause);
 }

@@ -17,7 +17,7 @@ static int loopnic_setname(fid_t fid, void *address, size_t length)
 	struct loopnic_ep *ep = loopnic_guard_of(fid);
 	struct loopnic_placement placement;
 	struct loopnic_addr own;
-	union rig_sockaddr source;
+	union ip_sockaddr source;
 	int ret;
 
 	if (!address || !loopnic_read_sockaddr(address, length, true, &own))
@@ -27,13 +27,13 @@ static int loopnic_setname(fid_t fid, void *address, size_t length)
 	if (ret)
 		return ret;
 
-	length = rig_ip_to_sockaddr(&placement.source, own.port, placement.link, &source);
+	length = ip_to_sockaddr(&placement.source, own.port, placement.link, &source);
 	ret = ep->core->setname(fid, &source, length);
 	if (!ret && ep->domain->rdm)
 		loopnic_rdm_refresh_name(ep, fid);
 	else if (!ret)
 		ep->name.named =
-			(struct rig_named){ .ip = placement.source, .scope = placement.link };
+			(struct named_addr){ .ip = placement.source, .scope = placement.link };
 	return ret;
 }
 
@@ -47,7 +47,7 @@ static int read_passive_source(struct fid *pep, struct loopnic_addr *own)
 {
 	if (!loopnic_get_name(pep, own) && own->named.ip.family)
 		return 0;
-	loopnic_say(RIG_LOOPBACK_SOURCE, rig_fix_export("FI_OFI_LOOPNIC_SIDE", "b"),
+	loopnic_say(FINDING_LOOPBACK_SOURCE, fix_export("FI_OFI_LOOPNIC_SIDE", "b"),
 		    "An endpoint made from a passive one that is bound to no port would send "
 		    "from its destination's port. Bind it to an address of the loop.");
 	return LOOPNIC_REFUSED;
@@ -71,8 +71,8 @@ static int read_ends(const struct loopnic_domain *domain, const struct fi_info *
 		own->named = domain->source.named;
 	/* The source may be the layer's own choice, so the family of a named peer comes first. */
 	if (peer->named.ip.family && own->named.ip.family &&
-	    rig_ip_family(&peer->named.ip) != rig_ip_family(&own->named.ip))
-		own->named = (struct rig_named){ 0 };
+	    ip_family(&peer->named.ip) != ip_family(&own->named.ip))
+		own->named = (struct named_addr){ 0 };
 	return 0;
 }
 
@@ -84,11 +84,11 @@ static void set_ends(struct loopnic_core_info *core, const struct loopnic_placem
 	info->addr_format = placement->source.family == AF_INET ? FI_SOCKADDR_IN : FI_SOCKADDR_IN6;
 	info->src_addr = &core->source;
 	info->src_addrlen =
-		rig_ip_to_sockaddr(&placement->source, own->port, placement->link, &core->source);
+		ip_to_sockaddr(&placement->source, own->port, placement->link, &core->source);
 	if (loopnic_is_named(peer)) {
 		info->dest_addr = &core->destination;
-		info->dest_addrlen = rig_ip_to_sockaddr(&placement->destination, peer->port,
-							placement->link, &core->destination);
+		info->dest_addrlen = ip_to_sockaddr(&placement->destination, peer->port,
+						    placement->link, &core->destination);
 	}
 }
 
@@ -101,7 +101,7 @@ static void explain_failure(const struct loopnic_domain *domain,
 		for (int waited = 0; waited < HOLDER_WAIT_MS; waited += HOLDER_POLL_MS) {
 			if (loopnic_report_port_holder(placement, port))
 				return;
-			rig_sleep_ms(HOLDER_POLL_MS);
+			clock_sleep_ms(HOLDER_POLL_MS);
 		}
 	}
 	if (error == -FI_ENODATA)
@@ -144,7 +144,7 @@ int loopnic_ep_open(struct fid_domain *fid, struct fi_info *info, struct fid_ep 
 
 	loopnic_forget_request(info->handle);
 	ep->domain = domain;
-	ep->name.named = (struct rig_named){ .ip = placement.source, .scope = placement.link };
+	ep->name.named = (struct named_addr){ .ip = placement.source, .scope = placement.link };
 	ep->destination = peer;
 	loopnic_attach(&ep->guard, &(*out)->fid);
 	ep->core = (*out)->cm;

@@ -16,7 +16,7 @@ static ssize_t end_read(struct loopnic_eq *eq, ssize_t ret, const uint32_t *even
 {
 	loopnic_end_reading(&eq->queue, ret == -FI_EAGAIN);
 	if (ret >= (ssize_t)sizeof(*entry) && *event == FI_CONNREQ)
-		loopnic_record_request(entry->info);
+		loopnic_remember_request(entry->info);
 	else if (ret >= (ssize_t)sizeof(*entry) &&
 		 (*event == FI_CONNECTED || *event == FI_SHUTDOWN))
 		loopnic_note_answer(&eq->queue, entry->fid, false);

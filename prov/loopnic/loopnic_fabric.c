@@ -5,8 +5,8 @@
 #include "cross/cross.h"
 
 const struct loopnic_below loopnic_verbs = { "verbs", "" },
-			   loopnic_rxm = { "verbs;ofi_rxm", "-rxm", RIG_TWO_PART_NAME ";ofi_rxm" },
-			   loopnic_rxd = { "verbs;ofi_rxd", "-rxd", RIG_TWO_PART_NAME ";ofi_rxd" };
+			   loopnic_rxm = { "verbs;ofi_rxm", "-rxm", TWO_PART_NAME ";ofi_rxm" },
+			   loopnic_rxd = { "verbs;ofi_rxd", "-rxd", TWO_PART_NAME ";ofi_rxd" };
 
 const struct loopnic_below *loopnic_below_fabric(const char *name)
 {

@@ -21,7 +21,7 @@ struct query {
 	const struct fi_info *hints;
 	struct loopnic_naming naming;
 	struct loopnic_addr source, destination;
-	struct rig_text device;
+	struct text device;
 	const char *fabric; /* its name in the hints, or "" */
 	bool listens;	    /* FI_SOURCE with a service */
 };
@@ -140,13 +140,13 @@ static int ask_below(const struct query *query, enum fi_ep_type type,
 {
 	uint64_t flags = query->flags & ~(FI_SOURCE | FI_NUMERICHOST);
 	struct fi_info *hints = hints_for(query, type, &flags);
-	struct rig_text service = { "" };
+	struct text service = { "" };
 	int ret = -FI_ENOMEM;
 
 	if (!hints)
 		return ret;
 	if (placement->wildcard)
-		service = rig_format("%u", ntohs(query->source.port));
+		service = text_format("%u", ntohs(query->source.port));
 	hints->addr_format = placement->source.family == AF_INET ? FI_SOCKADDR_IN : FI_SOCKADDR_IN6;
 
 	/* A link-local destination carries the sender's scope, whatever its owner published. */
@@ -196,7 +196,7 @@ static bool rename_rdm(const struct query *query, struct fi_info *list)
 		    !replace_text(&attr->prov_name, has_suffix ? loopnic_verbs.name : below->stem))
 			return false;
 		if (has_suffix &&
-		    !replace_text(&attr->name, rig_format("%s%s", attr->name, below->suffix).text))
+		    !replace_text(&attr->name, text_format("%s%s", attr->name, below->suffix).text))
 			return false;
 	}
 	return true;
@@ -206,16 +206,16 @@ static bool rename_rdm(const struct query *query, struct fi_info *list)
 static bool has_faults(const char *device)
 {
 	static _Thread_local struct {
-		char device[RIG_NAME_SIZE];
+		char device[NAME_SIZE];
 		int64_t until_ms;
 	} healthy;
 
-	if (!strcmp(device, healthy.device) && rig_now_ms() < healthy.until_ms)
+	if (!strcmp(device, healthy.device) && clock_now_ms() < healthy.until_ms)
 		return false;
 	if (loopnic_explain_failure(device))
 		return true;
-	rig_set(healthy.device, device);
-	healthy.until_ms = rig_now_ms() + HEALTHY_FOR_MS;
+	text_set(healthy.device, device);
+	healthy.until_ms = clock_now_ms() + HEALTHY_FOR_MS;
 	return false;
 }
 
@@ -241,13 +241,13 @@ static bool is_offered_at_all(const struct query *query, enum fi_ep_type type,
 
 static bool blame_rxm_queues(const struct fi_info *hints)
 {
-	struct rig_findings findings = { 0 };
+	struct findings findings = { 0 };
 	bool are_short =
-		hints && rig_check_rxm_queues(loopnic_environment(),
-					      hints->tx_attr ? hints->tx_attr->size : 0,
-					      hints->rx_attr ? hints->rx_attr->size : 0, &findings);
+		hints &&
+		check_rxm_queues(loopnic_environment(), hints->tx_attr ? hints->tx_attr->size : 0,
+				 hints->rx_attr ? hints->rx_attr->size : 0, &findings);
 
-	rig_say(&findings);
+	say_findings(&findings);
 	return are_short;
 }
 
@@ -295,20 +295,20 @@ static int check_twin(const struct query *query, const struct loopnic_placement 
 
 static int answer(const struct query *query, enum fi_ep_type type, struct fi_info **info)
 {
-	struct rig_request request;
+	struct path_request request;
 	struct loopnic_placement placement;
 	int ret;
 
-	if (!rig_read_settings(&request))
+	if (!read_settings(&request))
 		return LOOPNIC_REFUSED;
 	request.source = query->source.named;
 	request.destination = query->destination.named;
 	request.device = *query->device.text ? query->device.text : NULL;
 	request.may_be_wildcard = type == FI_EP_MSG && query->listens;
-	request.has_twin = type == FI_EP_RDM && rig_has_twins(request.same_port);
+	request.has_twin = type == FI_EP_RDM && has_twins(request.same_port);
 	/* An RDM peer is checked when it is inserted; here, programs also name themselves. */
 	if (type == FI_EP_RDM)
-		request.same_port = RIG_SAME_PORT_ALLOW;
+		request.same_port = SAME_PORT_ALLOW;
 	if (query->hints)
 		request.format_families = loopnic_format_families(query->hints->addr_format);
 
@@ -340,7 +340,7 @@ static int answer(const struct query *query, enum fi_ep_type type, struct fi_inf
 }
 
 /* verbs takes its peer from a node, whose name server it asks, or from a datagram address. */
-static bool read_datagram_ends(const struct query *query, struct rig_request *request)
+static bool read_datagram_ends(const struct query *query, struct path_request *request)
 {
 	const struct fi_info *hints = query->hints;
 	bool is_source = query->flags & FI_SOURCE;
@@ -353,7 +353,7 @@ static bool read_datagram_ends(const struct query *query, struct rig_request *re
 		return false;
 	*(is_source ? &request->source : &request->destination) = named.named;
 	/* A peer is checked when it is inserted; here, programs also name themselves. */
-	request->same_port = RIG_SAME_PORT_ALLOW;
+	request->same_port = SAME_PORT_ALLOW;
 	request->device = *query->device.text ? query->device.text : NULL;
 	return true;
 }
@@ -391,12 +391,12 @@ static int answer_with_datagrams(const struct query *query, enum fi_ep_type type
 				 const char *device, struct fi_info **info)
 {
 	struct loopnic_placement placement = { .expected_to_fail = true };
-	struct rig_request request;
+	struct path_request request;
 	int ret = 0;
 
 	if (device)
-		rig_set(placement.device, device);
-	else if (rig_read_settings(&request) && read_datagram_ends(query, &request))
+		text_set(placement.device, device);
+	else if (read_settings(&request) && read_datagram_ends(query, &request))
 		ret = loopnic_place(&request, true, &placement);
 	else
 		ret = LOOPNIC_REFUSED;
@@ -446,14 +446,14 @@ static int answer_each_type(struct query *query, enum fi_ep_type type, struct fi
 static bool suits_library(void)
 {
 	const uint32_t built = FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION);
-	struct rig_findings findings = { 0 };
+	struct findings findings = { 0 };
 	const char *folder;
 
-	if (rig_libfabric_serves(fi_version(), built))
+	if (libfabric_serves(fi_version(), built))
 		return loopnic_abi() != NULL;
 	folder = access(FABRIC_FOLDER "/libfabric.so.1", R_OK) ? NULL : FABRIC_FOLDER;
-	rig_report_old_libfabric(fi_version(), built, folder, getenv("LD_LIBRARY_PATH"), &findings);
-	rig_say(&findings);
+	report_old_libfabric(fi_version(), built, folder, getenv("LD_LIBRARY_PATH"), &findings);
+	say_findings(&findings);
 	return false;
 }
 

@@ -51,7 +51,7 @@ void loopnic_core_info(const struct fi_info *info, const struct loopnic_below *b
 	/* verbs spins for ever on a version above its own. */
 	core->fabric_attr.prov_version = 0;
 	if (core->fabric_attr.name) {
-		rig_set(core->fabric_name.text, core->fabric_attr.name);
+		text_set(core->fabric_name.text, core->fabric_attr.name);
 		loopnic_cut_suffix(core->fabric_name.text, below->suffix);
 		core->fabric_attr.name = core->fabric_name.text;
 	}

@@ -7,8 +7,8 @@ static void cleanup(void)
 {
 	loopnic_report_if_never_asked();
 	loopnic_forget_attempts();
-	rig_forget_snapshot();
-	rig_forget_said();
+	forget_snapshot();
+	forget_said();
 }
 
 struct fi_provider loopnic_prov = {
@@ -29,10 +29,10 @@ struct fi_provider *fi_prov_ini(void)
 {
 	/* The layer adds no call of its own, so it serves whichever API the library does. */
 	loopnic_prov.fi_version = fi_version();
-	/* So that fi_info -e lists them. They are read with rig_get_setting(). */
-	for (size_t i = 0; i < RIG_SETTING_COUNT; i++)
-		fi_param_define(&loopnic_prov, rig_settings[i]->name, FI_PARAM_STRING, "%s",
-				rig_settings[i]->help);
+	/* So that fi_info -e lists them. They are read with get_setting(). */
+	for (size_t i = 0; i < SETTING_COUNT; i++)
+		fi_param_define(&loopnic_prov, provider_settings[i]->name, FI_PARAM_STRING, "%s",
+				provider_settings[i]->help);
 	loopnic_read_provider_list();
 	return &loopnic_prov;
 }

@@ -13,54 +13,52 @@
 #define PATIENCE_MS 3000
 #define GIVE_UP_MS 60000
 
-static enum rig_effect read_ids(const struct rig *rig, void *resources, bool *is_tentative,
-				struct rig_findings *findings)
+static enum effect read_ids(const struct snapshot *snap, void *resources, bool *is_tentative,
+			    struct findings *findings)
 {
-	rig_foreach(port, rig->ports)
-		if (rig_port_leads_device(rig, port) &&
-		    rig_observe_device(rig, port, RIG_CM_IDS, resources))
-			return RIG_REFUSES;
-	return RIG_FINE;
+	list_foreach(port, snap->ports)
+		if (port_leads_device(snap, port) &&
+		    observe_device(snap, port, RESOURCE_CM_IDS, resources))
+			return EFFECT_REFUSES;
+	return EFFECT_FINE;
 }
 
 /* An id that is only bound counts too: a twin has one, and so has a peer that is starting. */
-static bool is_present(const struct rig_resources *resources, const struct loopnic_addr *peer)
+static bool is_present(const struct resources *resources, const struct loopnic_addr *peer)
 {
-	rig_foreach(id, resources->cm_ids)
+	list_foreach(id, resources->cm_ids)
 		if (id->source.port == ntohs(peer->port) &&
-		    (rig_ip_equal(&id->source.ip, &peer->named.ip) ||
-		     rig_ip_is_any(&id->source.ip)))
+		    (ip_equal(&id->source.ip, &peer->named.ip) || ip_is_any(&id->source.ip)))
 			return true;
 	return false;
 }
 
-static void report(const struct rig_resources *resources, const struct loopnic_addr *peer)
+static void report(const struct resources *resources, const struct loopnic_addr *peer)
 {
-	struct rig_text absent = rig_format("Nothing listens on port %u of %s", ntohs(peer->port),
-					    rig_ip_text(&peer->named.ip).text);
-	struct rig_findings findings = { 0 };
+	struct text absent = text_format("Nothing listens on port %u of %s", ntohs(peer->port),
+					 ip_text(&peer->named.ip).text);
+	struct findings findings = { 0 };
 
-	rig_foreach(id, resources->cm_ids) {
+	list_foreach(id, resources->cm_ids) {
 		if (!id->listening || id->source.port != ntohs(peer->port) ||
-		    rig_is_own_thread(id->pid))
+		    is_own_thread(id->pid))
 			continue;
 		loopnic_say(
-			RIG_NO_ANSWER, NULL,
+			FINDING_NO_ANSWER, NULL,
 			"%s. %s listens on that port of %s. If it is the peer, give this program "
 			"that address.",
 			absent.text,
 			id->pid > 0
-				? rig_format("%s (pid %d)", rig_process_of(id->pid).name, id->pid)
-					  .text
+				? text_format("%s (pid %d)", process_of(id->pid).name, id->pid).text
 				: "Another program",
-			rig_ip_text(&id->source.ip).text);
+			ip_text(&id->source.ip).text);
 		return;
 	}
-	rig_report_as(&findings, RIG_WARNS, RIG_NO_ANSWER, NULL,
-		      "%s, or on that port of any other address. Transfers to it wait until "
-		      "something does.",
-		      absent.text);
-	rig_say(&findings);
+	add_finding_as(&findings, EFFECT_WARNS, FINDING_NO_ANSWER, NULL,
+		       "%s, or on that port of any other address. Transfers to it wait until "
+		       "something does.",
+		       absent.text);
+	say_findings(&findings);
 }
 
 /* Returns whether a peer is still missing from the ids that were last read, and gives the first. */
@@ -72,7 +70,7 @@ static bool find_missing(struct loopnic_peers *peers, struct loopnic_peer *first
 	LIST_FOREACH(peer, &peers->list, in_vector) {
 		peer->is_present =
 			peer->is_present || is_present(&peers->search.ids, &peer->address);
-		if (!peer->is_present && rig_now_ms() < peer->inserted_ms + GIVE_UP_MS) {
+		if (!peer->is_present && clock_now_ms() < peer->inserted_ms + GIVE_UP_MS) {
 			*first = *peer;
 			any = true;
 		}
@@ -84,15 +82,15 @@ static bool find_missing(struct loopnic_peers *peers, struct loopnic_peer *first
 static bool look(struct loopnic_attempt *attempt)
 {
 	struct loopnic_peers *peers = container_of(attempt, struct loopnic_peers, search.attempt);
-	struct rig_resources ids = { 0 };
-	bool is_missing = !loopnic_with_snapshot((struct rig_placing){ read_ids, &ids });
+	struct resources ids = { 0 };
+	bool is_missing = !loopnic_with_snapshot((struct placement){ read_ids, &ids });
 	struct loopnic_peer peer;
 
 	pthread_mutex_lock(&peers->domain->lock);
-	rig_resources_free(&peers->search.ids);
+	resources_free(&peers->search.ids);
 	peers->search.ids = ids;
 	is_missing = is_missing && find_missing(peers, &peer);
-	if (is_missing && rig_now_ms() >= peer.inserted_ms + PATIENCE_MS)
+	if (is_missing && clock_now_ms() >= peer.inserted_ms + PATIENCE_MS)
 		report(&ids, &peer.address);
 	pthread_mutex_unlock(&peers->domain->lock);
 	return is_missing;
@@ -103,7 +101,7 @@ void loopnic_expect_listener(struct loopnic_peers *peers, struct loopnic_peer *p
 	pthread_mutex_lock(&peers->domain->lock);
 	peer->is_present = peer->is_own || is_present(&peers->search.ids, &peer->address);
 	pthread_mutex_unlock(&peers->domain->lock);
-	peer->inserted_ms = rig_now_ms();
+	peer->inserted_ms = clock_now_ms();
 }
 
 void loopnic_begin_search(struct loopnic_search *search)
@@ -114,5 +112,5 @@ void loopnic_begin_search(struct loopnic_search *search)
 void loopnic_end_search(struct loopnic_search *search)
 {
 	loopnic_end_attempt(&search->attempt);
-	rig_resources_free(&search->ids);
+	resources_free(&search->ids);
 }

@@ -30,7 +30,7 @@ static int loopnic_connect(struct fid_ep *fid, const void *address, const void *
 {
 	struct loopnic_ep *ep = loopnic_guard_of(&fid->fid);
 	struct loopnic_addr peer = ep->destination;
-	union rig_sockaddr destination;
+	union ip_sockaddr destination;
 	struct loopnic_placement placement;
 	int ret;
 
@@ -42,7 +42,7 @@ static int loopnic_connect(struct fid_ep *fid, const void *address, const void *
 	if (ret)
 		return ret;
 
-	rig_ip_to_sockaddr(&placement.destination, peer.port, placement.link, &destination);
+	ip_to_sockaddr(&placement.destination, peer.port, placement.link, &destination);
 	/* Before the call, since another thread may read the answer before it returns. */
 	loopnic_end_attempt(&ep->attempt);
 	ep->attempt.placement = placement;

@@ -14,7 +14,7 @@ int loopnic_peers_check(const struct loopnic_peers *peers, const struct loopnic_
 {
 	struct loopnic_domain *domain = peers->domain;
 	enum loopnic_peer_kind kind = loopnic_peer_kind(domain, peers->av, address);
-	struct rig_named source = { 0 };
+	struct named_addr source = { 0 };
 	size_t user = 0;
 	bool has_more;
 	int ret;
@@ -26,7 +26,7 @@ int loopnic_peers_check(const struct loopnic_peers *peers, const struct loopnic_
 
 	*peer = (struct loopnic_peer){ *address, .is_own = kind != LOOPNIC_PEER_OTHER };
 	if (!ret && domain->rdm)
-		peer->address.named = (struct rig_named){ .ip = placement->destination };
+		peer->address.named = (struct named_addr){ .ip = placement->destination };
 	return ret;
 }
 
@@ -87,7 +87,7 @@ void loopnic_peers_forget(struct loopnic_peers *peers, fi_addr_t fi_addr)
 }
 
 struct peer_copies {
-	RIG_LIST(struct loopnic_peer) list;
+	LIST_OF(struct loopnic_peer) list;
 };
 
 /* Peers that differ only by their port or QP number have one path. */
@@ -95,17 +95,17 @@ static bool copy_if_new(struct peer_copies *copies, const struct loopnic_peer *p
 {
 	struct loopnic_peer *slot;
 
-	rig_foreach(copy, copies->list)
+	list_foreach(copy, copies->list)
 		if (copy->is_own == peer->is_own &&
-		    rig_ip_equal(&copy->address.named.ip, &peer->address.named.ip))
+		    ip_equal(&copy->address.named.ip, &peer->address.named.ip))
 			return true;
-	slot = rig_append(copies->list);
+	slot = list_append(copies->list);
 	if (slot)
 		*slot = *peer;
 	return slot;
 }
 
-int loopnic_peers_recheck(const struct loopnic_peers *peers, const struct rig_named *source)
+int loopnic_peers_recheck(const struct loopnic_peers *peers, const struct named_addr *source)
 {
 	struct peer_copies copies = { 0 };
 	struct loopnic_placement placement;

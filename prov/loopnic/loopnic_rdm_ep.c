@@ -75,19 +75,19 @@ static int loopnic_rdm_control(struct fid *fid, int command, void *argument)
 /* rxm registers its pools at the first transfer, and retries for ever if it cannot. */
 bool loopnic_rdm_pools_fit(void)
 {
-	struct rig_findings findings = { 0 };
-	struct rig_host host = { 0 };
+	struct findings findings = { 0 };
+	struct host host = { 0 };
 	/* Memory that is paged on demand is not locked. */
-	bool is_on_demand = rig_is_true(rig_get_setting("FI_VERBS_USE_ODP"));
+	bool is_on_demand = is_true(get_setting("FI_VERBS_USE_ODP"));
 	bool refused;
 
-	rig_observe_limits(&host);
+	observe_limits(&host);
 	/* The twin has pools of the same size. */
 	if (loopnic_is_crossing() && host.rxm_buffer_size < INT_MAX / 4)
 		host.rxm_buffer_size += host.rxm_buffer_size + LOOPNIC_RXM_BUFFER_HEADER;
-	refused = rig_check_memlock(&host, is_on_demand ? RIG_WARNS : RIG_REFUSES, &findings) ==
-		  RIG_REFUSES;
-	rig_say(&findings);
+	refused = check_memlock(&host, is_on_demand ? EFFECT_WARNS : EFFECT_REFUSES, &findings) ==
+		  EFFECT_REFUSES;
+	say_findings(&findings);
 	return !refused;
 }
 
@@ -112,7 +112,7 @@ static bool may_use(const struct loopnic_ep *ep, const struct fid_av *av)
 static bool is_same(const struct loopnic_addr *a, const struct loopnic_addr *b)
 {
 	return (a->port || a->qp) && a->port == b->port && a->qp == b->qp &&
-	       rig_ip_equal(&a->named.ip, &b->named.ip);
+	       ip_equal(&a->named.ip, &b->named.ip);
 }
 
 enum loopnic_peer_kind loopnic_peer_kind(struct loopnic_domain *domain, const struct fid_av *av,
@@ -138,7 +138,7 @@ enum loopnic_peer_kind loopnic_peer_kind(struct loopnic_domain *domain, const st
 }
 
 bool loopnic_av_source(struct loopnic_domain *domain, const struct fid_av *av, size_t index,
-		       struct rig_named *source)
+		       struct named_addr *source)
 {
 	size_t users = 0;
 

@@ -8,72 +8,71 @@
 
 bool loopnic_explain_failure(const char *device)
 {
-	struct rig_findings findings = { 0 };
-	struct rig rig;
+	struct findings findings = { 0 };
+	struct snapshot snap;
 	bool explained;
 
-	if (!rig_observe(&rig) && !rig_observe_details(&rig)) {
-		rig_check_modules(&rig, &findings);
-		rig_foreach(port, rig.ports)
+	if (!observe_snapshot(&snap) && !observe_details(&snap)) {
+		check_modules(&snap, &findings);
+		list_foreach(port, snap.ports)
 			if (!strcmp(port->device, device))
-				rig_check_device(&rig, port, &findings);
+				check_device(&snap, port, &findings);
 	}
-	explained = rig_worst(&findings) >= RIG_FAILS;
-	rig_say(&findings);
-	rig_free(&rig);
+	explained = findings_worst(&findings) >= EFFECT_FAILS;
+	say_findings(&findings);
+	snapshot_free(&snap);
 	return explained;
 }
 
 bool loopnic_report_port_holder(const struct loopnic_placement *placement, in_port_t port)
 {
-	struct rig_findings findings = { 0 };
-	struct rig rig = { 0 };
+	struct findings findings = { 0 };
+	struct snapshot snap = { 0 };
 	bool held = false;
 
-	if (!port || rig_observe(&rig))
+	if (!port || observe_snapshot(&snap))
 		return false;
-	rig_observe_cm(&rig);
-	rig_foreach(holder, rig.listeners)
+	observe_cm(&snap);
+	list_foreach(holder, snap.listeners)
 		if (!held && holder->ip_port == ntohs(port) &&
 		    !strcmp(holder->device, placement->device))
-			held = rig_report_port_number(
+			held = report_port_number(
 				holder,
 				placement->has_default_side && !placement->wildcard &&
-					rig_names_provider(holder->process.pid, RIG_LAYER),
+					names_provider(holder->process.pid, LAYER_NAME),
 				&findings);
-	rig_say(&findings);
-	rig_free(&rig);
+	say_findings(&findings);
+	snapshot_free(&snap);
 	return held;
 }
 
 bool loopnic_suspect_variables(const char *device, bool rdm)
 {
-	struct rig_findings findings = { 0 };
-	bool any = rig_suspect_variables(loopnic_environment(), device, rdm, &findings);
+	struct findings findings = { 0 };
+	bool any = suspect_variables(loopnic_environment(), device, rdm, &findings);
 
-	rig_say(&findings);
+	say_findings(&findings);
 	return any;
 }
 
 void loopnic_report_hidden_port(const char *device, bool rdm)
 {
-	struct rig_findings findings = { 0 };
+	struct findings findings = { 0 };
 
 	if (!loopnic_suspect_variables(device, rdm))
-		rig_report_late_port(device, &findings);
-	rig_say(&findings);
+		report_late_port(device, &findings);
+	say_findings(&findings);
 }
 
 /* With the ports and the address, since the settings that chose them may be this process's. */
-static struct rig_fix *doctor_command(const struct loopnic_placement *placement)
+static struct fix *doctor_command(const struct loopnic_placement *placement)
 {
-	const char *own = placement->port[RIG_OWN], *peer = placement->port[RIG_PEER];
+	const char *own = placement->port[END_OWN], *peer = placement->port[END_PEER];
 
 	if (!*peer || !strcmp(own, peer))
-		return rig_fix_run("fi_loopnic doctor");
-	return rig_fix_run("fi_loopnic doctor --ports %s --to %s",
-			   rig_format("%s,%s", peer, own).text,
-			   rig_ip_text(&placement->destination).text);
+		return fix_run("fi_loopnic doctor");
+	return fix_run("fi_loopnic doctor --ports %s --to %s", text_format("%s,%s", peer, own).text,
+		       ip_text(&placement->destination).text);
 }
 
 void loopnic_report_no_answer(const struct loopnic_placement *placement, bool was_request)
@@ -81,8 +80,8 @@ void loopnic_report_no_answer(const struct loopnic_placement *placement, bool wa
 	/* The cause has been reported already, and a guess would only mislead. */
 	if (placement->expected_to_fail)
 		return;
-	loopnic_say(RIG_NO_ANSWER, doctor_command(placement), "%s has not answered %s from %s.",
-		    rig_ip_text(&placement->destination).text,
+	loopnic_say(FINDING_NO_ANSWER, doctor_command(placement), "%s has not answered %s from %s.",
+		    ip_text(&placement->destination).text,
 		    was_request ? "the request to connect" : "the query for its link address",
-		    placement->port[RIG_OWN]);
+		    placement->port[END_OWN]);
 }

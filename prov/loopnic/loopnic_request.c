@@ -31,7 +31,7 @@ static struct loopnic_request *request_of(struct fid *handle)
 	return loopnic_guard_of(handle);
 }
 
-void loopnic_record_request(const struct fi_info *info)
+void loopnic_remember_request(const struct fi_info *info)
 {
 	struct loopnic_request *request;
 
@@ -48,7 +48,7 @@ void loopnic_record_request(const struct fi_info *info)
 	/* This is where the request came from, so loopback does not stand for the opposite port. */
 	if (request->peer.named.localhost)
 		request->peer.named =
-			(struct rig_named){ .ip = rig_ip_from_sockaddr(info->dest_addr) };
+			(struct named_addr){ .ip = ip_from_sockaddr(info->dest_addr) };
 
 	request->guard.core = info->handle->ops;
 	request->guard.fid.ops = (struct fi_ops){
@@ -66,8 +66,7 @@ int loopnic_request_ends(struct fid *handle, struct loopnic_addr *own, struct lo
 		*peer = request->peer;
 		return 0;
 	}
-	loopnic_say(RIG_BAD_SETTING,
-		    rig_fix_provider_list(loopnic_environment(), RIG_TWO_PART_NAME),
+	loopnic_say(FINDING_BAD_SETTING, fix_provider_list(loopnic_environment(), TWO_PART_NAME),
 		    "The layer has no record of this connection request, so it cannot tell which "
 		    "port that came from. Open the listener and its event queue on the layer too.");
 	return LOOPNIC_REFUSED;

@@ -14,159 +14,161 @@
 #define OFFLOADED_ENDPOINT_MEMORY MIB
 #define SOFT_ENDPOINT_MEMORY (16 * 1024LL)
 
-#define FIX_PERMISSION rig_fix_sudo("chmod a+rw /dev/infiniband/uverbs* /dev/infiniband/rdma_cm")
+#define FIX_PERMISSION fix_sudo("chmod a+rw /dev/infiniband/uverbs* /dev/infiniband/rdma_cm")
 #define MAKE_NODES                                                                  \
 	"mkdir -p /dev/infiniband && for d in /sys/class/infiniband_verbs/uverbs* " \
 	"/sys/class/misc/rdma_cm; do n=/dev/infiniband/${d##*/}; "                  \
 	"[ -e $n ] || sudo mknod -m 666 $n c $(tr : ' ' <$d/dev); done"
 
-static enum rig_effect report_missing_nodes(struct rig_findings *findings)
+static enum effect report_missing_nodes(struct findings *findings)
 {
-	return rig_report(findings, RIG_DEVICE_PERMISSION, rig_fix_sudo(MAKE_NODES),
-			  "Nodes are missing from /dev/infiniband. A container that may not make "
-			  "them needs them passed in: --device /dev/infiniband.");
+	return add_finding(findings, FINDING_DEVICE_PERMISSION, fix_sudo(MAKE_NODES),
+			   "Nodes are missing from /dev/infiniband. A container that may not make "
+			   "them needs them passed in: --device /dev/infiniband.");
 }
 
-enum rig_effect rig_check_modules(const struct rig *rig, struct rig_findings *findings)
+enum effect check_modules(const struct snapshot *snap, struct findings *findings)
 {
-	enum rig_effect effect = RIG_FINE;
+	enum effect effect = EFFECT_FINE;
 
-	if (!rig->host.has_uverbs)
+	if (!snap->host.has_uverbs)
+		effect = add_finding(
+			findings, FINDING_MODULE_MISSING, fix_sudo("modprobe ib_uverbs"),
+			"The ib_uverbs module is not loaded, so no program can open an "
+			"RDMA device.");
+	if (!snap->host.has_rdma_cm)
 		effect =
-			rig_report(findings, RIG_MODULE_MISSING, rig_fix_sudo("modprobe ib_uverbs"),
-				   "The ib_uverbs module is not loaded, so no program can open an "
-				   "RDMA device.");
-	if (!rig->host.has_rdma_cm)
-		effect = rig_report(findings, RIG_MODULE_MISSING, rig_fix_sudo("modprobe rdma_ucm"),
+			add_finding(findings, FINDING_MODULE_MISSING, fix_sudo("modprobe rdma_ucm"),
 				    "The rdma_ucm module is not loaded, so no program can make an "
 				    "rdma_cm connection.");
-	if (rig->host.rdma_cm_denied && rig->host.nodes_missing)
+	if (snap->host.rdma_cm_denied && snap->host.nodes_missing)
 		effect = report_missing_nodes(findings);
-	else if (rig->host.rdma_cm_denied)
-		effect = rig_report(
-			findings, RIG_DEVICE_PERMISSION, FIX_PERMISSION,
+	else if (snap->host.rdma_cm_denied)
+		effect = add_finding(
+			findings, FINDING_DEVICE_PERMISSION, FIX_PERMISSION,
 			"This user cannot open /dev/infiniband/rdma_cm. rdma-core's udev "
 			"rules normally allow it; a container needs the node passed in.");
 	return effect;
 }
 
-void rig_check_provider(const struct rig_host *host, struct rig_findings *findings)
+void check_provider(const struct host *host, struct findings *findings)
 {
 	if (host->provider_found)
 		return;
 	if (*host->provider_folder)
-		rig_report_as(findings, RIG_WARNS, RIG_PROVIDER_NOT_FOUND,
-			      rig_fix_export("FI_PROVIDER_PATH", host->provider_folder),
-			      "libfabric does not look in %s, where the provider is. fi_loopnic "
-			      "run finds "
-			      "it by itself; other programs need FI_PROVIDER_PATH.",
-			      host->provider_folder);
+		add_finding_as(findings, EFFECT_WARNS, FINDING_PROVIDER_NOT_FOUND,
+			       fix_export("FI_PROVIDER_PATH", host->provider_folder),
+			       "libfabric does not look in %s, where the provider is. fi_loopnic "
+			       "run finds "
+			       "it by itself; other programs need FI_PROVIDER_PATH.",
+			       host->provider_folder);
 	else
-		rig_report(
-			findings, RIG_PROVIDER_NOT_FOUND, rig_fix_sudo("make install"),
+		add_finding(
+			findings, FINDING_PROVIDER_NOT_FOUND, fix_sudo("make install"),
 			"libloopnic-fi.so is neither where libfabric looks nor where it was to be "
 			"installed. Install it from the folder that it was built in.");
 }
 
-struct rig_fix *rig_fix_renew(const struct rig *rig, const struct rig_port *port)
+struct fix *fix_renew(const struct snapshot *snap, const struct port *port)
 {
-	if (!rig_driver_of(port)->module)
-		return rig_fix_sudo("devlink dev reload pci/%s", port->bus_device);
-	return rig_fix_then(rig_fix_sudo("rdma link delete %s", port->device),
-			    rig_fix_sudo("rdma link add %s type %s netdev %s", port->device,
-					 port->driver, rig_link(rig, port->link)->name));
+	if (!driver_of(port)->module)
+		return fix_sudo("devlink dev reload pci/%s", port->bus_device);
+	return fix_then(fix_sudo("rdma link delete %s", port->device),
+			fix_sudo("rdma link add %s type %s netdev %s", port->device, port->driver,
+				 link_by_index(snap, port->link)->name));
 }
 
-enum rig_effect rig_check_device(const struct rig *rig, const struct rig_port *port,
-				 struct rig_findings *findings)
+enum effect check_device(const struct snapshot *snap, const struct port *port,
+			 struct findings *findings)
 {
-	if (port->access == RIG_ACCESS_DENIED && rig->host.nodes_missing)
+	if (port->access == ACCESS_DENIED && snap->host.nodes_missing)
 		return report_missing_nodes(findings);
-	if (port->access == RIG_ACCESS_DENIED)
-		return rig_report(findings, RIG_DEVICE_PERMISSION, FIX_PERMISSION,
-				  "This user cannot open the node of %s under /dev/infiniband. "
-				  "rdma-core's udev rules normally allow it; a container needs the "
-				  "node passed in.",
-				  port->device);
-	if (port->access == RIG_ACCESS_NO_DRIVER && rig->host.has_uverbs)
-		return rig_report(
-			findings, RIG_NO_USER_DRIVER, rig_fix_user_drivers(&rig->host),
+	if (port->access == ACCESS_DENIED)
+		return add_finding(
+			findings, FINDING_DEVICE_PERMISSION, FIX_PERMISSION,
+			"This user cannot open the node of %s under /dev/infiniband. "
+			"rdma-core's udev rules normally allow it; a container needs the "
+			"node passed in.",
+			port->device);
+	if (port->access == ACCESS_NO_DRIVER && snap->host.has_uverbs)
+		return add_finding(
+			findings, FINDING_NO_USER_DRIVER, fix_user_drivers(&snap->host),
 			"The kernel has %s, but libibverbs cannot open it: its user-space "
 			"driver for %s is missing, or is built for another kernel ABI.",
 			port->device, *port->driver ? port->driver : "it");
 	if (port->cm_dead)
-		return rig_report(
-			findings, RIG_CM_DEAD, rig_fix_renew(rig, port),
+		return add_finding(
+			findings, FINDING_CM_DEAD, fix_renew(snap, port),
 			"The QP that carries rdma_cm's messages on %s is in error, as "
 			"after a link flap, so every connection hangs until the device is "
 			"made anew.",
 			port->name);
-	if (port->transport == RIG_IWARP && *port->driver && rig_driver_of(port)->offloaded &&
-	    !rig->host.iwpmd_running)
-		return rig_report(findings, RIG_IWPMD, rig_fix_sudo("systemctl start iwpmd"),
-				  "iwpmd is not running, so offloaded iWARP cannot reserve its TCP "
-				  "ports from the host's own stack.");
-	return RIG_FINE;
+	if (port->transport == TRANSPORT_IWARP && *port->driver && driver_of(port)->offloaded &&
+	    !snap->host.iwpmd_running)
+		return add_finding(
+			findings, FINDING_IWPMD, fix_sudo("systemctl start iwpmd"),
+			"iwpmd is not running, so offloaded iWARP cannot reserve its TCP "
+			"ports from the host's own stack.");
+	return EFFECT_FINE;
 }
 
-void rig_check_verbs(const struct rig *rig, const struct rig_port *const port[2],
-		     struct rig_findings *findings)
+void check_verbs(const struct snapshot *snap, const struct port *const port[2],
+		 struct findings *findings)
 {
 	/* Only iWARP needs rdma_cm. */
-	if (!rig->host.has_uverbs || port[0]->transport == RIG_IWARP)
-		rig_check_modules(rig, findings);
-	rig_check_device(rig, port[0], findings);
-	rig_check_device(rig, port[1], findings);
+	if (!snap->host.has_uverbs || port[0]->transport == TRANSPORT_IWARP)
+		check_modules(snap, findings);
+	check_device(snap, port[0], findings);
+	check_device(snap, port[1], findings);
 }
 
-enum rig_effect rig_check_default_gid(const struct rig *rig, const struct rig_port *port,
-				      struct rig_findings *findings)
+enum effect check_default_gid(const struct snapshot *snap, const struct port *port,
+			      struct findings *findings)
 {
-	const struct rig_link *link = rig_link(rig, port->link);
-	const struct rig_gid *first = NULL, *working = NULL;
-	struct rig_text advice = { "" };
+	const struct link *link = link_by_index(snap, port->link);
+	const struct gid *first = NULL, *working = NULL;
+	struct text advice = { "" };
 
-	if (port->transport != RIG_ROCE || !link->up || !link->carrier || !link->ipv6 ||
+	if (port->transport != TRANSPORT_ROCE || !link->up || !link->carrier || !link->ipv6 ||
 	    link->master)
-		return RIG_FINE;
-	rig_foreach(gid, rig->gids) {
-		const struct rig_addr *addr = rig_find_addr(rig, &gid->value, gid->link);
+		return EFFECT_FINE;
+	list_foreach(gid, snap->gids) {
+		const struct link_addr *addr = find_addr(snap, &gid->value, gid->link);
 
 		if (strcmp(gid->port, port->name) != 0)
 			continue;
 		if (!gid->index)
 			first = gid;
 		if (addr && addr->link == gid->link && gid->roce_v2 &&
-		    (!working || (rig_ip_family(&addr->ip) == RIG_LINK_LOCAL &&
-				  rig_ip_family(&working->value) != RIG_LINK_LOCAL)))
+		    (!working || (ip_family(&addr->ip) == FAMILY_LINK_LOCAL &&
+				  ip_family(&working->value) != FAMILY_LINK_LOCAL)))
 			working = gid;
 	}
 	/* RoCE v1 takes the MAC from the GID itself, and asks for no address. */
-	if (!first || !first->roce_v2 || rig_find_addr(rig, &first->value, link->index))
-		return RIG_FINE;
+	if (!first || !first->roce_v2 || find_addr(snap, &first->value, link->index))
+		return EFFECT_FINE;
 
 	if (working)
-		advice = rig_format(" GID index %d works.", working->index);
-	return rig_report(
-		findings, RIG_DEFAULT_GID,
-		rig_fix_sudo("ip addr add %s/64 dev %s nodad", rig_ip_text(&first->value).text,
-			     link->name),
+		advice = text_format(" GID index %d works.", working->index);
+	return add_finding(
+		findings, FINDING_DEFAULT_GID,
+		fix_sudo("ip addr add %s/64 dev %s nodad", ip_text(&first->value).text, link->name),
 		"GID 0 of %s is %s, made from the MAC, but %s lacks that address. "
 		"Programs that use GID 0 fail, such as ibv_rc_pingpong -g 0 and libfabric's DGRAM "
 		"endpoints. rdma_cm does not need it.%s",
-		port->name, rig_ip_text(&first->value).text, link->name, advice.text);
+		port->name, ip_text(&first->value).text, link->name, advice.text);
 }
 
-enum rig_effect rig_check_listeners(const struct rig *rig, const char *device,
-				    struct rig_findings *findings)
+enum effect check_listeners(const struct snapshot *snap, const char *device,
+			    struct findings *findings)
 {
-	enum rig_effect effect = RIG_FINE;
+	enum effect effect = EFFECT_FINE;
 
-	rig_foreach(listener, rig->listeners) {
+	list_foreach(listener, snap->listeners) {
 		if (strcmp(listener->device, device) != 0)
 			continue;
-		effect = rig_report_as(
-			findings, RIG_WARNS, RIG_PORT_IN_USE, NULL,
+		effect = add_finding_as(
+			findings, EFFECT_WARNS, FINDING_PORT_IN_USE, NULL,
 			"%s (pid %d) listens on port %d of rdma_cm. Give a new server another port "
 			"number, or its clients would reach this one.",
 			listener->process.name, listener->process.pid, listener->ip_port);
@@ -174,12 +176,12 @@ enum rig_effect rig_check_listeners(const struct rig *rig, const char *device,
 	return effect;
 }
 
-enum rig_effect rig_report_port_number(const struct rig_listener *holder, bool may_take_side_b,
-				       struct rig_findings *findings)
+enum effect report_port_number(const struct listener *holder, bool may_take_side_b,
+			       struct findings *findings)
 {
-	return rig_report_as(
-		findings, RIG_FAILS, RIG_PORT_IN_USE,
-		may_take_side_b ? rig_fix_export("FI_OFI_LOOPNIC_SIDE", "b") : NULL,
+	return add_finding_as(
+		findings, EFFECT_FAILS, FINDING_PORT_IN_USE,
+		may_take_side_b ? fix_export("FI_OFI_LOOPNIC_SIDE", "b") : NULL,
 		"%s (pid %d) listens on port %d of rdma_cm, on %s. %s this program "
 		"another port number.",
 		holder->process.name, holder->process.pid, holder->ip_port, holder->device,
@@ -188,61 +190,61 @@ enum rig_effect rig_report_port_number(const struct rig_listener *holder, bool m
 				: "Give");
 }
 
-void rig_report_late_port(const char *device, struct rig_findings *findings)
+void report_late_port(const char *device, struct findings *findings)
 {
-	rig_report(findings, RIG_LATE_PORT, NULL,
-		   "%s is ready, but verbs does not offer it to this process. libfabric lists the "
-		   "ports only once, and misses a port that comes up later. Start the program "
-		   "again.",
-		   device);
+	add_finding(findings, FINDING_LATE_PORT, NULL,
+		    "%s is ready, but verbs does not offer it to this process. libfabric lists the "
+		    "ports only once, and misses a port that comes up later. Start the program "
+		    "again.",
+		    device);
 }
 
-int64_t rig_endpoint_memlock(const struct rig_port *port)
+int64_t endpoint_memlock(const struct port *port)
 {
-	return rig_driver_of(port)->offloaded ? OFFLOADED_ENDPOINT_MEMORY : SOFT_ENDPOINT_MEMORY;
+	return driver_of(port)->offloaded ? OFFLOADED_ENDPOINT_MEMORY : SOFT_ENDPOINT_MEMORY;
 }
 
-static int64_t rxm_pool_memory(const struct rig_host *host)
+static int64_t rxm_pool_memory(const struct host *host)
 {
 	return RXM_POOL_BUFFERS * ((int64_t)host->rxm_buffer_size + RXM_BUFFER_HEADER);
 }
 
-enum rig_effect rig_check_port_memlock(const struct rig_host *host, const struct rig_port *port,
-				       enum rig_effect effect, struct rig_findings *findings)
+enum effect check_port_memlock(const struct host *host, const struct port *port, enum effect effect,
+			       struct findings *findings)
 {
-	int64_t pools = rxm_pool_memory(host), each = rig_endpoint_memlock(port);
+	int64_t pools = rxm_pool_memory(host), each = endpoint_memlock(port);
 
-	if (!rig_driver_of(port)->offloaded)
-		return rig_check_memlock(host, effect, findings);
-	if (host->memlock == RIG_UNLIMITED || host->memlock >= pools + each)
-		return RIG_FINE;
-	return rig_report_as(findings, effect, RIG_MEMLOCK, rig_fix_memlock(RIG_UNLIMITED),
-			     "Locked memory is limited to %" PRId64
-			     " KiB. An RDM endpoint registers %" PRId64
-			     " KiB of its own, and a card locks up to %" PRId64
-			     " KiB more for each connection, so no fixed limit suits every job.",
-			     host->memlock / 1024, pools / 1024, each / 1024);
+	if (!driver_of(port)->offloaded)
+		return check_memlock(host, effect, findings);
+	if (host->memlock == UNLIMITED || host->memlock >= pools + each)
+		return EFFECT_FINE;
+	return add_finding_as(findings, effect, FINDING_MEMLOCK, fix_memlock(UNLIMITED),
+			      "Locked memory is limited to %" PRId64
+			      " KiB. An RDM endpoint registers %" PRId64
+			      " KiB of its own, and a card locks up to %" PRId64
+			      " KiB more for each connection, so no fixed limit suits every job.",
+			      host->memlock / 1024, pools / 1024, each / 1024);
 }
 
-enum rig_effect rig_check_memlock(const struct rig_host *host, enum rig_effect effect,
-				  struct rig_findings *findings)
+enum effect check_memlock(const struct host *host, enum effect effect, struct findings *findings)
 {
 	int64_t pools = rxm_pool_memory(host);
 	int64_t advised = 16 * MIB;
 
-	if (host->memlock == RIG_UNLIMITED || host->memlock >= pools)
-		return RIG_FINE;
+	if (host->memlock == UNLIMITED || host->memlock >= pools)
+		return EFFECT_FINE;
 	while (advised < pools + APPLICATION_MEMORY)
 		advised *= 2;
-	return rig_report_as(findings, effect, RIG_MEMLOCK, rig_fix_memlock(advised),
-			     "Locked memory is limited to %" PRId64 " KiB. MSG endpoints work with "
-			     "buffers that fit, but an RDM endpoint registers %" PRId64
-			     " KiB of its own, and needs ulimit -l %" PRId64
-			     ". On a card, add 1024 for each connection.",
-			     host->memlock / 1024, pools / 1024, advised / 1024);
+	return add_finding_as(findings, effect, FINDING_MEMLOCK, fix_memlock(advised),
+			      "Locked memory is limited to %" PRId64
+			      " KiB. MSG endpoints work with "
+			      "buffers that fit, but an RDM endpoint registers %" PRId64
+			      " KiB of its own, and needs ulimit -l %" PRId64
+			      ". On a card, add 1024 for each connection.",
+			      host->memlock / 1024, pools / 1024, advised / 1024);
 }
 
-int64_t rig_fitting_universe(const struct rig_host *host, const struct rig_port *port)
+int64_t fitting_universe(const struct host *host, const struct port *port)
 {
 	int64_t universe = 1;
 
@@ -254,18 +256,18 @@ int64_t rig_fitting_universe(const struct rig_host *host, const struct rig_port 
 	return universe;
 }
 
-enum rig_effect rig_check_cq_limit(const struct rig_host *host, const struct rig_port *port,
-				   struct rig_findings *findings)
+enum effect check_cq_limit(const struct host *host, const struct port *port,
+			   struct findings *findings)
 {
-	int64_t universe = rig_fitting_universe(host, port);
+	int64_t universe = fitting_universe(host, port);
 
 	if (universe == host->rxm_universe)
-		return RIG_FINE;
-	return rig_report(findings, RIG_CQ_LIMIT,
-			  rig_fix_export("FI_UNIVERSE_SIZE", rig_format("%" PRId64, universe).text),
-			  "A program on verbs;ofi_rxm without ofi_loopnic cannot enable its "
-			  "endpoints: ofi_rxm "
-			  "asks for a completion queue of %" PRId64
-			  " entries, and the device allows %d.",
-			  (int64_t)host->rxm_universe * host->rxm_queue_entries, port->max_cqe);
+		return EFFECT_FINE;
+	return add_finding(findings, FINDING_CQ_LIMIT,
+			   fix_export("FI_UNIVERSE_SIZE", text_format("%" PRId64, universe).text),
+			   "A program on verbs;ofi_rxm without ofi_loopnic cannot enable its "
+			   "endpoints: ofi_rxm "
+			   "asks for a completion queue of %" PRId64
+			   " entries, and the device allows %d.",
+			   (int64_t)host->rxm_universe * host->rxm_queue_entries, port->max_cqe);
 }

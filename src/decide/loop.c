@@ -6,121 +6,119 @@
 
 #include "decide/checks.h"
 
-#define FIX_RECORD rig_fix_then(rig_fix_sudo("fi_loopnic down"), rig_fix_up(NULL, NULL))
+#define FIX_SAVED_LOOPS fix_then(fix_sudo("fi_loopnic down"), fix_up(NULL, NULL))
 
-bool rig_find_end(const struct rig *rig, const char *name, struct rig_end *end)
+bool find_end(const struct snapshot *snap, const char *name, struct loop_end *end)
 {
 	const char *colon = strrchr(name, ':');
-	struct rig_ip ip;
+	struct ip_addr ip;
 
-	*end = (struct rig_end){ 0 };
-	rig_foreach(port, rig->ports) {
+	*end = (struct loop_end){ 0 };
+	list_foreach(port, snap->ports) {
 		if (!strcmp(name, port->name) ||
 		    (colon &&
-		     !strcmp(name, rig_format("%s:%d", port->device, port->number).text))) {
+		     !strcmp(name, text_format("%s:%d", port->device, port->number).text))) {
 			end->port = port;
 			return true;
 		}
 	}
 
-	if (rig_ip_parse(name, &ip)) {
-		end->addr = rig_find_addr(rig, &ip, 0);
+	if (ip_parse(name, &ip)) {
+		end->addr = find_addr(snap, &ip, 0);
 		end->link = end->addr ? end->addr->link : 0;
 	} else {
-		end->link = rig_link_named(rig, name)->index;
+		end->link = link_named(snap, name)->index;
 	}
-	end->port = rig_port_of_link(rig, end->link);
+	end->port = port_of_link(snap, end->link);
 	if (end->port && end->link == end->port->link)
 		end->link = 0;
 	return end->port;
 }
 
-static struct rig_text list_ports(const struct rig *rig,
-				  bool (*wanted)(const struct rig *, const struct rig_port *))
+static struct text list_ports(const struct snapshot *snap,
+			      bool (*wanted)(const struct snapshot *, const struct port *))
 {
-	struct rig_text list = { "" };
+	struct text list = { "" };
 
-	rig_foreach(port, rig->ports)
-		if (!wanted || wanted(rig, port))
-			rig_join(&list, ", ", rig_port_text(rig, port).text);
-	return *list.text ? list : rig_format("none");
+	list_foreach(port, snap->ports)
+		if (!wanted || wanted(snap, port))
+			text_join(&list, ", ", port_text(snap, port).text);
+	return *list.text ? list : text_format("none");
 }
 
-static void explain_unknown(const struct rig *rig, const struct rig_loop_names *names,
-			    const char *name, bool recorded, struct rig_findings *findings)
+static void explain_unknown(const struct snapshot *snap, const struct loop_names *names,
+			    const char *name, bool saved, struct findings *findings)
 {
-	struct rig_fix *fix = NULL;
+	struct fix *fix = NULL;
 
-	if (!findings || rig_check_members(rig, names, NULL, findings) ||
-	    rig_explain_missing_ports(rig, recorded ? NULL : names, findings))
+	if (!findings || check_members(snap, names, NULL, findings) ||
+	    explain_missing_ports(snap, saved ? NULL : names, findings))
 		return;
-	if (recorded)
-		fix = FIX_RECORD;
-	else if (rig_link_named(rig, name)->index)
-		fix = rig_fix_up(rig_names_text(names).text, rig_default_soft_driver(rig));
-	rig_report(findings, RIG_UNKNOWN_PORT, fix,
-		   "\"%s\" in the %s loop %s,%s is no RDMA port here. The ports are: %s.", name,
-		   recorded ? "recorded" : "named", names->name[RIG_SIDE_A],
-		   names->name[RIG_SIDE_B], list_ports(rig, NULL).text);
+	if (saved)
+		fix = FIX_SAVED_LOOPS;
+	else if (link_named(snap, name)->index)
+		fix = fix_up(names_text(names).text, default_soft_driver(snap));
+	add_finding(findings, FINDING_UNKNOWN_PORT, fix,
+		    "\"%s\" in the %s loop %s,%s is no RDMA port here. The ports are: %s.", name,
+		    saved ? "recorded" : "named", names->name[SIDE_A], names->name[SIDE_B],
+		    list_ports(snap, NULL).text);
 }
 
-static bool resolve(const struct rig *rig, const struct rig_loop_names *names, bool recorded,
-		    struct rig_loop *loop, struct rig_findings *findings)
+static bool resolve(const struct snapshot *snap, const struct loop_names *names, bool saved,
+		    struct loop *loop, struct findings *findings)
 {
-	const char *a = names->name[RIG_SIDE_A], *b = names->name[RIG_SIDE_B];
+	const char *a = names->name[SIDE_A], *b = names->name[SIDE_B];
 
-	for (int side = RIG_SIDE_A; side <= RIG_SIDE_B; side++) {
-		if (rig_find_end(rig, names->name[side], &loop->end[side]))
+	for (int side = SIDE_A; side <= SIDE_B; side++) {
+		if (find_end(snap, names->name[side], &loop->end[side]))
 			continue;
-		explain_unknown(rig, names, names->name[side], recorded, findings);
+		explain_unknown(snap, names, names->name[side], saved, findings);
 		return false;
 	}
-	if (loop->end[RIG_SIDE_A].port == loop->end[RIG_SIDE_B].port) {
-		const struct rig_port *port = loop->end[RIG_SIDE_A].port;
+	if (loop->end[SIDE_A].port == loop->end[SIDE_B].port) {
+		const struct port *port = loop->end[SIDE_A].port;
 
-		if (strcmp(a, b) != 0 && rig_port_bond(rig, port))
-			rig_report_bond(rig, port, RIG_REFUSES, findings);
+		if (strcmp(a, b) != 0 && port_bond(snap, port))
+			report_bond(snap, port, EFFECT_REFUSES, findings);
 		else
-			rig_report(findings, RIG_SAME_PORT, recorded ? FIX_RECORD : NULL,
-				   "%s,%s names %s twice, and a loop needs two ports.", a, b,
-				   rig_port_text(rig, port).text);
+			add_finding(findings, FINDING_SAME_PORT, saved ? FIX_SAVED_LOOPS : NULL,
+				    "%s,%s names %s twice, and a loop needs two ports.", a, b,
+				    port_text(snap, port).text);
 		return false;
 	}
-	loop->origin = recorded ? "recorded by fi_loopnic up" : "named";
+	loop->origin = saved ? "recorded by fi_loopnic up" : "named";
 	return true;
 }
 
-int rig_group_place(const struct rig *rig, const char *group, const struct rig_port *port)
+int group_place(const struct snapshot *snap, const char *group, const struct port *port)
 {
-	size_t size = port ? rig_group_size(group) : 0;
-	struct rig_end end;
+	size_t size = port ? group_name_count(group) : 0;
+	struct loop_end end;
 
 	for (size_t place = 0; place < size; place++) {
-		struct rig_loop_names names = rig_group_pair(group, place, place);
+		struct loop_names names = group_pair(group, place, place);
 
-		if (rig_find_end(rig, names.name[0], &end) && end.port == port)
+		if (find_end(snap, names.name[0], &end) && end.port == port)
 			return (int)place;
 	}
 	return -1;
 }
 
-bool rig_loop_in_group(const struct rig *rig, const char *group,
-		       const struct rig_port *const named[2], struct rig_loop *loop,
-		       struct rig_findings *findings)
+bool loop_in_group(const struct snapshot *snap, const char *group,
+		   const struct port *const named[2], struct loop *loop, struct findings *findings)
 {
-	int size = (int)rig_group_size(group), low = 0, high = 1;
-	struct rig_loop_names names;
+	int size = (int)group_name_count(group), low = 0, high = 1;
+	struct loop_names names;
 
 	if (!size) {
-		rig_report(findings, RIG_UNKNOWN_PORT, NULL,
-			   "\"%.100s\" is not two ports or more. Write A,B, each an RDMA device, a "
-			   "netdev or an address. The ports are: %s.",
-			   group, list_ports(rig, NULL).text);
+		add_finding(findings, FINDING_UNKNOWN_PORT, NULL,
+			    "\"%s\" is not two ports or more. Write A,B, each an RDMA device, a "
+			    "netdev or an address. The ports are: %s.",
+			    group, list_ports(snap, NULL).text);
 		return false;
 	}
 	if (size > 2) {
-		int a = rig_group_place(rig, group, named[0]),
-		    b = rig_group_place(rig, group, named[1]);
+		int a = group_place(snap, group, named[0]), b = group_place(snap, group, named[1]);
 
 		low = MIN(a, b);
 		high = MAX(MAX(a, b), 1);
@@ -130,138 +128,138 @@ bool rig_loop_in_group(const struct rig *rig, const char *group,
 			low = high - 1;
 		}
 	}
-	names = rig_group_pair(group, (size_t)low, (size_t)high);
-	return resolve(rig, &names, false, loop, findings);
+	names = group_pair(group, (size_t)low, (size_t)high);
+	return resolve(snap, &names, false, loop, findings);
 }
 
-bool rig_loop_from_text(const struct rig *rig, const char *ports, struct rig_loop *loop,
-			struct rig_findings *findings)
+bool loop_from_text(const struct snapshot *snap, const char *ports, struct loop *loop,
+		    struct findings *findings)
 {
-	return rig_loop_in_group(rig, ports, (const struct rig_port *[2]){ 0 }, loop, findings);
+	return loop_in_group(snap, ports, (const struct port *[2]){ 0 }, loop, findings);
 }
 
-bool rig_loop_recorded(const struct rig *rig, size_t index, struct rig_loop *loop,
-		       struct rig_findings *findings)
+bool loop_saved(const struct snapshot *snap, size_t index, struct loop *loop,
+		struct findings *findings)
 {
-	return resolve(rig, &rig->recorded.items[index], true, loop, findings);
+	return resolve(snap, &snap->saved_loops.items[index], true, loop, findings);
 }
 
-static size_t record_holding(const struct rig *rig, const struct rig_port *port)
+static size_t saved_loop_holding(const struct snapshot *snap, const struct port *port)
 {
-	struct rig_end end;
+	struct loop_end end;
 
-	for (size_t i = 0; port && i < rig->recorded.count; i++)
-		for (int side = RIG_SIDE_A; side <= RIG_SIDE_B; side++)
-			if (rig_find_end(rig, rig->recorded.items[i].name[side], &end) &&
+	for (size_t i = 0; port && i < snap->saved_loops.count; i++)
+		for (int side = SIDE_A; side <= SIDE_B; side++)
+			if (find_end(snap, snap->saved_loops.items[i].name[side], &end) &&
 			    end.port == port)
 				return i;
 	return 0;
 }
 
-static bool is_candidate(const struct rig *rig, const struct rig_port *port)
+static bool is_candidate(const struct snapshot *snap, const struct port *port)
 {
-	return port->state == RIG_PORT_ACTIVE &&
-	       (port->transport == RIG_INFINIBAND || rig_link(rig, port->link)->carrier) &&
-	       !port->raw_ethernet && port->access != RIG_ACCESS_DENIED &&
-	       !rig_port_is_uplink(rig, port);
+	return port->state == STATE_ACTIVE &&
+	       (port->transport == TRANSPORT_INFINIBAND ||
+		link_by_index(snap, port->link)->carrier) &&
+	       !port->raw_ethernet && port->access != ACCESS_DENIED && !port_is_uplink(snap, port);
 }
 
 /* Reports why the other ports cannot be the loop. */
-static void explain_too_few(const struct rig *rig, const struct rig_port *candidate,
-			    struct rig_findings *findings)
+static void explain_too_few(const struct snapshot *snap, const struct port *candidate,
+			    struct findings *findings)
 {
-	const struct rig_port *uplink = NULL;
-	enum rig_effect effect = RIG_FINE;
+	const struct port *uplink = NULL;
+	enum effect effect = EFFECT_FINE;
 
-	rig_foreach(port, rig->ports) {
-		if (rig_port_is_uplink(rig, port))
+	list_foreach(port, snap->ports) {
+		if (port_is_uplink(snap, port))
 			uplink = port;
-		else if (rig_port_bond(rig, port))
-			effect = rig_report_bond(rig, port, RIG_REFUSES, findings);
+		else if (port_bond(snap, port))
+			effect = report_bond(snap, port, EFFECT_REFUSES, findings);
 		else
-			effect = rig_worse(effect, rig_check_port(rig, port, findings));
-		if (port != uplink && port->access == RIG_ACCESS_DENIED) {
-			rig_check_device(rig, port, findings);
-			effect = RIG_REFUSES;
+			effect = effect_worse(effect, check_port(snap, port, findings));
+		if (port != uplink && port->access == ACCESS_DENIED) {
+			check_device(snap, port, findings);
+			effect = EFFECT_REFUSES;
 		}
 	}
-	if (effect == RIG_REFUSES ||
-	    (rig->ports.count == 1 && rig_explain_missing_ports(rig, NULL, findings)))
+	if (effect == EFFECT_REFUSES ||
+	    (snap->ports.count == 1 && explain_missing_ports(snap, NULL, findings)))
 		return;
 
-	if (uplink && rig->ports.count > 1) {
+	if (uplink && snap->ports.count > 1) {
 		if (!candidate)
-			candidate = &rig->ports.items[uplink == rig->ports.items];
-		rig_report(findings, RIG_UPLINK,
-			   rig_fix_export("FI_OFI_LOOPNIC_PORTS",
-					  candidate < uplink
-						  ? rig_ports_text(candidate, uplink).text
-						  : rig_ports_text(uplink, candidate).text),
-			   "%s carries a default route, so it is used only if it is named, and no "
-			   "other "
-			   "pair is left. Name it if it really is on the loop cable.",
-			   rig_port_text(rig, uplink).text);
-	} else if (uplink && rig_port_bond(rig, uplink)) {
-		rig_report_bond(rig, uplink, RIG_REFUSES, findings);
-	} else if (!rig_check_members(rig, NULL, NULL, findings)) {
-		rig_report(findings, RIG_NO_LOOP, rig_fix_up(NULL, rig_default_soft_driver(rig)),
-			   "%s is the only RDMA port, and a loop needs two. Load the second port's "
-			   "driver, or give it a soft device.",
-			   list_ports(rig, NULL).text);
+			candidate = &snap->ports.items[uplink == snap->ports.items];
+		add_finding(findings, FINDING_UPLINK,
+			    fix_export("FI_OFI_LOOPNIC_PORTS",
+				       candidate < uplink ? ports_text(candidate, uplink).text
+							  : ports_text(uplink, candidate).text),
+			    "%s carries a default route, so it is used only if it is named, and no "
+			    "other "
+			    "pair is left. Name it if it really is on the loop cable.",
+			    port_text(snap, uplink).text);
+	} else if (uplink && port_bond(snap, uplink)) {
+		report_bond(snap, uplink, EFFECT_REFUSES, findings);
+	} else if (!check_members(snap, NULL, NULL, findings)) {
+		add_finding(
+			findings, FINDING_NO_LOOP, fix_up(NULL, default_soft_driver(snap)),
+			"%s is the only RDMA port, and a loop needs two. Load the second port's "
+			"driver, or give it a soft device.",
+			list_ports(snap, NULL).text);
 	}
 }
 
-static bool only_two_active(const struct rig *rig, struct rig_loop *loop,
-			    struct rig_findings *findings)
+static bool only_two_active(const struct snapshot *snap, struct loop *loop,
+			    struct findings *findings)
 {
 	size_t count = 0;
 
-	*loop = (struct rig_loop){ .origin = "the only two active ports" };
-	rig_foreach(port, rig->ports)
-		if (is_candidate(rig, port) && count++ < 2)
+	*loop = (struct loop){ .origin = "the only two active ports" };
+	list_foreach(port, snap->ports)
+		if (is_candidate(snap, port) && count++ < 2)
 			loop->end[count - 1].port = port;
 
 	if (count > 2)
-		rig_report(
-			findings, RIG_AMBIGUOUS_LOOP, rig_fix_up(NULL, NULL),
+		add_finding(
+			findings, FINDING_AMBIGUOUS_LOOP, fix_up(NULL, NULL),
 			"%zu ports are active, and nothing says which two are the loop: %s. Record "
 			"the cabling, or set FI_OFI_LOOPNIC_PORTS=A,B.",
-			count, list_ports(rig, is_candidate).text);
-	else if (!rig->ports.count)
-		rig_report_no_device(rig, findings);
+			count, list_ports(snap, is_candidate).text);
+	else if (!snap->ports.count)
+		report_no_device(snap, findings);
 	else if (count < 2)
-		explain_too_few(rig, loop->end[RIG_SIDE_A].port, findings);
+		explain_too_few(snap, loop->end[SIDE_A].port, findings);
 	return count == 2;
 }
 
-bool rig_loop_implied(const struct rig *rig, const struct rig_port *named, struct rig_loop *loop,
-		      struct rig_findings *findings)
+bool loop_implied(const struct snapshot *snap, const struct port *named, struct loop *loop,
+		  struct findings *findings)
 {
-	if (rig->host.record_unreadable) {
-		rig_report(findings, RIG_BAD_RECORD, FIX_RECORD,
-			   RIG_RECORD_PATH " is damaged, unreadable or from a newer release.");
+	if (snap->host.saved_loops_unreadable) {
+		add_finding(findings, FINDING_BAD_RECORD, FIX_SAVED_LOOPS,
+			    SAVED_LOOPS_PATH " is damaged, unreadable or from a newer release.");
 		return false;
 	}
-	if (rig->recorded.count)
-		return rig_loop_recorded(rig, record_holding(rig, named), loop, findings);
-	return only_two_active(rig, loop, findings);
+	if (snap->saved_loops.count)
+		return loop_saved(snap, saved_loop_holding(snap, named), loop, findings);
+	return only_two_active(snap, loop, findings);
 }
 
-enum rig_effect rig_report_in_service(const struct rig *rig, const struct rig_loop *loop,
-				      const struct rig_port *busy, struct rig_findings *findings)
+enum effect report_in_service(const struct snapshot *snap, const struct loop *loop,
+			      const struct port *busy, struct findings *findings)
 {
-	return rig_report(
-		findings, RIG_IN_SERVICE,
-		rig_fix_export("FI_OFI_LOOPNIC_PORTS",
-			       rig_ports_text(loop->end[0].port, loop->end[1].port).text),
+	return add_finding(
+		findings, FINDING_IN_SERVICE,
+		fix_export("FI_OFI_LOOPNIC_PORTS",
+			   ports_text(loop->end[0].port, loop->end[1].port).text),
 		"%s has an RDMA connection with another host, so it is used only if it is named. "
 		"Name it if test traffic may share it.",
-		rig_port_text(rig, busy).text);
+		port_text(snap, busy).text);
 }
 
-enum rig_side rig_loop_side(const struct rig_loop *loop, const struct rig_port *port)
+enum side loop_side(const struct loop *loop, const struct port *port)
 {
-	if (port && loop->end[RIG_SIDE_A].port == port)
-		return RIG_SIDE_A;
-	return port && loop->end[RIG_SIDE_B].port == port ? RIG_SIDE_B : RIG_NO_SIDE;
+	if (port && loop->end[SIDE_A].port == port)
+		return SIDE_A;
+	return port && loop->end[SIDE_B].port == port ? SIDE_B : NO_SIDE;
 }

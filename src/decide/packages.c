@@ -23,7 +23,7 @@ static const struct distribution {
 	{ "arch", "pacman -S %s", "pacman -S %s", "rdma-core", "linux" },
 };
 
-static const struct distribution *distribution_of(const struct rig_host *host)
+static const struct distribution *distribution_of(const struct host *host)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(distributions); i++)
 		if (strstr(host->distribution, distributions[i].id))
@@ -31,44 +31,44 @@ static const struct distribution *distribution_of(const struct rig_host *host)
 	return NULL;
 }
 
-struct rig_fix *rig_fix_user_drivers(const struct rig_host *host)
+struct fix *fix_user_drivers(const struct host *host)
 {
 	const struct distribution *system = distribution_of(host);
 
-	return system ? rig_fix_sudo(system->reinstall, system->user_drivers) : NULL;
+	return system ? fix_sudo(system->reinstall, system->user_drivers) : NULL;
 }
 
-struct rig_fix *rig_fix_opensm(const struct rig_host *host)
+struct fix *fix_opensm(const struct host *host)
 {
 	const struct distribution *system = distribution_of(host);
 
-	return system && host->lacks_opensm ? rig_fix_sudo(system->install, "opensm") : NULL;
+	return system && host->lacks_opensm ? fix_sudo(system->install, "opensm") : NULL;
 }
 
-enum rig_effect rig_report_soft_module(const struct rig_host *host, const struct rig_driver *soft,
-				       const char *ports, struct rig_findings *findings)
+enum effect report_soft_module(const struct host *host, const struct driver *soft,
+			       const char *ports, struct findings *findings)
 {
 	const struct distribution *system = distribution_of(host);
-	struct rig_text package;
+	struct text package;
 
-	if (system && system->lacks_siw && soft->transport == RIG_IWARP)
-		return rig_report(
-			findings, RIG_MODULE_MISSING, rig_fix_up(ports, rig_soft_driver(RIG_ROCE)),
-			"This distribution's kernels have no %s module. Use rxe.", soft->module);
+	if (system && system->lacks_siw && soft->transport == TRANSPORT_IWARP)
+		return add_finding(findings, FINDING_MODULE_MISSING,
+				   fix_up(ports, soft_driver_for(TRANSPORT_ROCE)),
+				   "This distribution's kernels have no %s module. Use rxe.",
+				   soft->module);
 	if (!system)
-		return rig_report(findings, RIG_MODULE_MISSING, NULL,
-				  "The kernel %s has no %s module. Install the package of your "
-				  "distribution that has it.",
-				  host->kernel, soft->module);
+		return add_finding(findings, FINDING_MODULE_MISSING, NULL,
+				   "The kernel %s has no %s module. Install the package of your "
+				   "distribution that has it.",
+				   host->kernel, soft->module);
 
-	package = rig_format(system->soft_modules, host->kernel);
+	package = text_format(system->soft_modules, host->kernel);
 	/* From Linux 7 on, Debian keeps the modules apart from the image. */
 	if (!strcmp(system->id, "debian") && strtol(host->kernel, NULL, 10) >= 7)
-		package = rig_format("linux-modules-%s", host->kernel);
-	return rig_report(findings, RIG_MODULE_MISSING,
-			  rig_fix_then(rig_fix_sudo(system->reinstall, package.text),
-				       rig_fix_up(ports, soft)),
-			  "The kernel %s has no %s module. The package %s has it, unless this "
-			  "kernel was built without it.",
-			  host->kernel, soft->module, package.text);
+		package = text_format("linux-modules-%s", host->kernel);
+	return add_finding(findings, FINDING_MODULE_MISSING,
+			   fix_then(fix_sudo(system->reinstall, package.text), fix_up(ports, soft)),
+			   "The kernel %s has no %s module. The package %s has it, unless this "
+			   "kernel was built without it.",
+			   host->kernel, soft->module, package.text);
 }

@@ -5,19 +5,19 @@
 
 /* Requests for the same two ports, of which the best so far is kept. */
 struct search {
-	const struct rig *rig;
-	const struct rig_port *open[2]; /* by RIG_OWN and RIG_PEER: its address may be changed */
-	struct rig_request best;
-	enum rig_effect effect;
+	const struct snapshot *snap;
+	const struct port *open[2]; /* by END_OWN and END_PEER: its address may be changed */
+	struct path_request best;
+	enum effect effect;
 	bool has_best, is_replaced;
 };
 
-static void consider(struct search *search, const struct rig_request *request, bool is_replacement)
+static void consider(struct search *search, const struct path_request *request, bool is_replacement)
 {
-	struct rig_choice choice;
-	enum rig_effect effect = rig_choose(search->rig, request, &choice, NULL);
+	struct path_choice choice;
+	enum effect effect = choose_path(search->snap, request, &choice, NULL);
 
-	if (search->has_best && (search->effect <= RIG_WARNS || effect >= search->effect))
+	if (search->has_best && (search->effect <= EFFECT_WARNS || effect >= search->effect))
 		return;
 	search->best = *request;
 	search->effect = effect;
@@ -26,159 +26,158 @@ static void consider(struct search *search, const struct rig_request *request, b
 }
 
 /* In the order of "auto", so that both ends come to the same answer. */
-static void consider_other_addresses(struct search *search, const struct rig_request *request)
+static void consider_other_addresses(struct search *search, const struct path_request *request)
 {
-	static const enum rig_family order[] = { RIG_IPV4, RIG_LINK_LOCAL, RIG_IPV6 };
+	static const enum ip_family order[] = { FAMILY_IPV4, FAMILY_LINK_LOCAL, FAMILY_IPV6 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
-		struct rig_request other = *request;
-		struct rig_named *named[] = { &other.source, &other.destination };
+		struct path_request other = *request;
+		struct named_addr *named[] = { &other.source, &other.destination };
 		bool is_whole = order[i] & request->families & request->format_families;
 
-		for (int end = RIG_OWN; is_whole && end <= RIG_PEER; end++) {
-			const struct rig_port *port = search->open[end];
-			const struct rig_addr *addr =
-				port ? rig_port_addr(search->rig, port, order[i]) : NULL;
+		for (int end = END_OWN; is_whole && end <= END_PEER; end++) {
+			const struct port *port = search->open[end];
+			const struct link_addr *addr =
+				port ? port_addr(search->snap, port, order[i]) : NULL;
 
 			is_whole = !port || addr;
 			if (addr)
-				*named[end] = (struct rig_named){ addr->ip, addr->link };
+				*named[end] = (struct named_addr){ addr->ip, addr->link };
 		}
-		if (is_whole && !(search->has_best && search->effect <= RIG_WARNS))
+		if (is_whole && !(search->has_best && search->effect <= EFFECT_WARNS))
 			consider(search, &other, true);
 	}
 }
 
-static const struct rig_port *port_named(const struct rig *rig, const struct rig_named *named)
+static const struct port *port_named(const struct snapshot *snap, const struct named_addr *named)
 {
-	const struct rig_addr *addr = rig_find_addr(rig, &named->ip, named->scope);
+	const struct link_addr *addr = find_addr(snap, &named->ip, named->scope);
 
-	return addr ? rig_port_of_link(rig, addr->link) : NULL;
+	return addr ? port_of_link(snap, addr->link) : NULL;
 }
 
-static enum rig_effect leave_alone(const struct rig_ip *peer, struct rig_pin *pin,
-				   struct rig_findings *findings)
+static enum effect leave_alone(const struct ip_addr *peer, struct pin_choice *pin,
+			       struct findings *findings)
 {
 	pin->is_elsewhere = true;
-	return rig_report_as(findings, RIG_WARNS, RIG_NOT_ON_LOOP, NULL,
-			     "The peer %s is not on this host, so it is left alone. To use the "
-			     "loop, name localhost.",
-			     rig_ip_text(peer).text);
+	return add_finding_as(findings, EFFECT_WARNS, FINDING_NOT_ON_LOOP, NULL,
+			      "The peer %s is not on this host, so it is left alone. To use the "
+			      "loop, name localhost.",
+			      ip_text(peer).text);
 }
 
-enum rig_effect rig_pin_call(const struct rig *rig, const struct rig_request *request,
-			     bool is_bound, struct rig_pin *pin, struct rig_findings *findings)
+enum effect pin_call(const struct snapshot *snap, const struct path_request *request, bool is_bound,
+		     struct pin_choice *pin, struct findings *findings)
 {
-	struct rig_request asked = *request;
-	struct search search = { rig };
+	struct path_request asked = *request;
+	struct search search = { snap };
 
-	*pin = (struct rig_pin){ 0 };
-	if (asked.destination.ip.family && !rig_find_addr(rig, &asked.destination.ip, 0))
+	*pin = (struct pin_choice){ 0 };
+	if (asked.destination.ip.family && !find_addr(snap, &asked.destination.ip, 0))
 		return leave_alone(&asked.destination.ip, pin, findings);
-	search.open[RIG_OWN] = is_bound ? NULL : port_named(rig, &asked.source);
-	search.open[RIG_PEER] = port_named(rig, &asked.destination);
+	search.open[END_OWN] = is_bound ? NULL : port_named(snap, &asked.source);
+	search.open[END_PEER] = port_named(snap, &asked.destination);
 	/* The host's name often stands for its uplink. */
-	if (asked.destination.ip.family && !search.open[RIG_PEER])
-		asked.destination = (struct rig_named){ .localhost = true };
+	if (asked.destination.ip.family && !search.open[END_PEER])
+		asked.destination = (struct named_addr){ .localhost = true };
 	asked.source.localhost = false;
 	/* A side is a default, which what the user named overrides. */
 	if (asked.source.ip.family || asked.destination.ip.family || asked.device)
-		asked.side = RIG_NO_SIDE;
+		asked.side = NO_SIDE;
 
 	consider(&search, &asked, false);
-	if (search.open[RIG_OWN] || search.open[RIG_PEER])
+	if (search.open[END_OWN] || search.open[END_PEER])
 		consider_other_addresses(&search, &asked);
 	pin->is_replaced = search.is_replaced;
-	return rig_choose(rig, &search.best, &pin->choice, findings);
+	return choose_path(snap, &search.best, &pin->choice, findings);
 }
 
-static enum rig_effect replace_gids(const struct rig *rig, const struct rig_path *path,
-				    struct rig_vector *vector, struct rig_findings *findings)
+static enum effect replace_gids(const struct snapshot *snap, const struct path *path,
+				struct address_vector *vector, struct findings *findings)
 {
-	const struct rig_gid *gid = rig_find_gid(rig, vector->port, path->addr[RIG_OWN]);
-	struct rig_text cause =
-		rig_format("GID %d and the peer's %s would not cross", vector->source_index,
-			   rig_ip_text(&vector->destination).text);
+	const struct gid *gid = find_gid(snap, vector->port, path->addr[END_OWN]);
+	struct text cause = text_format("GID %d and the peer's %s would not cross",
+					vector->source_index, ip_text(&vector->destination).text);
 
 	if (!gid)
-		return rig_report(findings, RIG_NO_ADDRESS, NULL, "%s has no GID for %s.",
-				  vector->port->name, rig_ip_text(&path->addr[RIG_OWN]->ip).text);
-	rig_report(findings, RIG_REPLACED, NULL, "%s, so %s sends from GID %d (%s) to %s.",
-		   vector->destination.family ? cause.text : "The program gives no GID",
-		   vector->port->name, gid->index, rig_ip_text(&gid->value).text,
-		   rig_ip_text(&path->addr[RIG_PEER]->ip).text);
+		return add_finding(findings, FINDING_NO_ADDRESS, NULL, "%s has no GID for %s.",
+				   vector->port->name, ip_text(&path->addr[END_OWN]->ip).text);
+	add_finding(findings, FINDING_REPLACED, NULL, "%s, so %s sends from GID %d (%s) to %s.",
+		    vector->destination.family ? cause.text : "The program gives no GID",
+		    vector->port->name, gid->index, ip_text(&gid->value).text,
+		    ip_text(&path->addr[END_PEER]->ip).text);
 	vector->source_index = gid->index;
-	vector->destination = path->addr[RIG_PEER]->ip;
-	return RIG_WARNS;
+	vector->destination = path->addr[END_PEER]->ip;
+	return EFFECT_WARNS;
 }
 
-enum rig_effect rig_report_own_port(const struct rig *rig, const struct rig_vector *vector,
-				    enum rig_same_port policy, struct rig_findings *findings)
+enum effect report_own_port(const struct snapshot *snap, const struct address_vector *vector,
+			    enum same_port_policy policy, struct findings *findings)
 {
-	const struct rig_port *port = vector->port;
+	const struct port *port = vector->port;
 
 	/* Only a device with several ports has a number in their names. */
 	if (!strcmp(port->name, port->device) ||
-	    rig_report_same_port(rig, port, policy, NULL) != RIG_REFUSES)
-		return rig_report_same_port(rig, port, policy, findings);
-	return rig_report(
-		findings, RIG_SAME_PORT,
-		rig_fix_run("fi_loopnic run --pin --pair -- %s -i {port}", vector->program),
+	    report_same_port(snap, port, policy, NULL) != EFFECT_REFUSES)
+		return report_same_port(snap, port, policy, findings);
+	return add_finding(
+		findings, FINDING_SAME_PORT,
+		fix_run("fi_loopnic run --pin --pair -- %s -i {port}", vector->program),
 		"This end and its peer are both on %s. That device has several ports, and "
 		"the program chooses among them. Give {port} to its option for the port, "
 		"which is mostly -i.",
-		rig_port_text(rig, port).text);
+		port_text(snap, port).text);
 }
 
-enum rig_effect rig_pin_vector(const struct rig *rig, const struct rig_request *settings,
-			       struct rig_vector *vector, struct rig_pin *pin,
-			       struct rig_findings *findings)
+enum effect pin_vector(const struct snapshot *snap, const struct path_request *settings,
+		       struct address_vector *vector, struct pin_choice *pin,
+		       struct findings *findings)
 {
-	const struct rig_gid *source = rig_gid_at(rig, vector->port, vector->source_index);
-	const struct rig_port *peer = rig_port_with_gid(rig, &vector->destination, vector->port);
-	struct search search = { rig, { vector->port, peer } };
-	struct rig_request asked = *settings;
-	enum rig_effect effect;
+	const struct gid *source = gid_at(snap, vector->port, vector->source_index);
+	const struct port *peer = port_with_gid(snap, &vector->destination, vector->port);
+	struct search search = { snap, { vector->port, peer } };
+	struct path_request asked = *settings;
+	enum effect effect;
 
-	*pin = (struct rig_pin){ 0 };
+	*pin = (struct pin_choice){ 0 };
 	if (vector->destination.family && !peer)
 		return leave_alone(&vector->destination, pin, findings);
 	if (peer && peer == vector->port)
-		return rig_report_own_port(rig, vector, settings->same_port, findings);
-	if (rig_gids_need_no_address(rig, vector->port, source, peer, &vector->destination))
-		return rig_check_ports(rig, vector->port, peer, findings);
+		return report_own_port(snap, vector, settings->same_port, findings);
+	if (gids_need_no_address(snap, vector->port, source, peer, &vector->destination))
+		return check_ports(snap, vector->port, peer, findings);
 
-	asked.side = RIG_NO_SIDE;
-	asked.destination = (struct rig_named){ vector->destination, .localhost = !peer };
+	asked.side = NO_SIDE;
+	asked.destination = (struct named_addr){ vector->destination, .localhost = !peer };
 	if (source)
-		asked.source = (struct rig_named){ source->value, source->link };
-	if (port_named(rig, &asked.source) && port_named(rig, &asked.destination))
+		asked.source = (struct named_addr){ source->value, source->link };
+	if (port_named(snap, &asked.source) && port_named(snap, &asked.destination))
 		consider(&search, &asked, false);
 	consider_other_addresses(&search, &asked);
 	if (!search.has_best)
-		return rig_report_no_address(rig, vector->port, peer, asked.families, findings);
+		return report_no_address(snap, vector->port, peer, asked.families, findings);
 
-	effect = rig_choose(rig, &search.best, &pin->choice, findings);
-	if (effect == RIG_REFUSES || !search.is_replaced)
+	effect = choose_path(snap, &search.best, &pin->choice, findings);
+	if (effect == EFFECT_REFUSES || !search.is_replaced)
 		return effect;
 	pin->is_replaced = true;
-	return rig_worse(effect, replace_gids(rig, &pin->choice.path, vector, findings));
+	return effect_worse(effect, replace_gids(snap, &pin->choice.path, vector, findings));
 }
 
-struct rig_ip rig_ipv4_stand_in(const struct rig *rig, const struct rig_ip *ip)
+struct ip_addr ipv4_stand_in(const struct snapshot *snap, const struct ip_addr *ip)
 {
-	const struct rig_port *port = port_named(rig, &(struct rig_named){ *ip });
-	const struct rig_addr *addr = port ? rig_port_addr(rig, port, RIG_IPV4) : NULL;
+	const struct port *port = port_named(snap, &(struct named_addr){ *ip });
+	const struct link_addr *addr = port ? port_addr(snap, port, FAMILY_IPV4) : NULL;
 
 	if (!port)
-		return (struct rig_ip){ 0 };
-	return addr ? addr->ip : (struct rig_ip){ AF_INET, { 127, 0, 0, 1 } };
+		return (struct ip_addr){ 0 };
+	return addr ? addr->ip : (struct ip_addr){ AF_INET, { 127, 0, 0, 1 } };
 }
 
-void rig_report_replaced(const struct rig_ip *named, const struct rig_ip *used,
-			 struct rig_findings *findings)
+void report_replaced(const struct ip_addr *named, const struct ip_addr *used,
+		     struct findings *findings)
 {
-	rig_report(findings, RIG_REPLACED, NULL,
-		   "%s would not cross, so %s of the same port is used.", rig_ip_text(named).text,
-		   rig_ip_text(used).text);
+	add_finding(findings, FINDING_REPLACED, NULL,
+		    "%s would not cross, so %s of the same port is used.", ip_text(named).text,
+		    ip_text(used).text);
 }

@@ -7,83 +7,83 @@
 #define LEAST_FAILING_PERCENT 2
 
 /* "12 of 100 from rxe0 (12%), and 9 of 100 from rxe1 (9%)" */
-static struct rig_text counts_text(const struct rig_path *path, const struct rig_survey *survey,
-				   const int count[2])
+static struct text counts_text(const struct path *path, const struct path_survey *survey,
+			       const int count[2])
 {
-	struct rig_text text = { "" };
+	struct text text = { "" };
 
 	for (int side = 0; side < 2; side++)
-		rig_join(&text, ", and ",
-			 rig_format("%d of %d from %s (%d%%)", count[side], survey->sent[side],
-				    path->port[side]->name, 100 * count[side] / survey->sent[side])
-				 .text);
+		text_join(&text, ", and ",
+			  text_format("%d of %d from %s (%d%%)", count[side], survey->sent[side],
+				      path->port[side]->name,
+				      100 * count[side] / survey->sent[side])
+				  .text);
 	return text;
 }
 
-static enum rig_effect report_path_mtu(const struct rig *rig, const struct rig_path *path,
-				       const struct rig_survey *survey,
-				       struct rig_findings *findings)
+static enum effect report_path_mtu(const struct snapshot *snap, const struct path *path,
+				   const struct path_survey *survey, struct findings *findings)
 {
-	bool has_fix = path->addr[0] && path->port[0]->transport != RIG_INFINIBAND &&
-		       survey->largest >= RIG_LEAST_IPV6_MTU;
+	bool has_fix = path->addr[0] && path->port[0]->transport != TRANSPORT_INFINIBAND &&
+		       survey->largest >= LEAST_IPV6_MTU;
 
-	return rig_report(
-		findings, RIG_PATH_MTU,
-		has_fix ? rig_fix_then(rig_fix_mtu(rig, path->addr[0]->link, survey->largest),
-				       rig_fix_mtu(rig, path->addr[1]->link, survey->largest))
+	return add_finding(
+		findings, FINDING_PATH_MTU,
+		has_fix ? fix_then(fix_mtu(snap, path->addr[0]->link, survey->largest),
+				   fix_mtu(snap, path->addr[1]->link, survey->largest))
 			: NULL,
 		"%s and %s send packets of %d bytes, but the largest that passes between them has "
 		"%d (a frame of %d). Raise the MTU of the switch or router on the way, or lower "
 		"that of the ports.",
-		rig_port_text(rig, path->port[0]).text, rig_port_text(rig, path->port[1]).text,
+		port_text(snap, path->port[0]).text, port_text(snap, path->port[1]).text,
 		survey->size_in_use, survey->largest, survey->largest + ETHERNET_HEADER_BYTES);
 }
 
-static enum rig_effect report_loss(const struct rig *rig, const struct rig_path *path,
-				   const struct rig_survey *survey, struct rig_findings *findings)
+static enum effect report_loss(const struct snapshot *snap, const struct path *path,
+			       const struct path_survey *survey, struct findings *findings)
 {
-	enum rig_effect effect = RIG_WARNS, filters = RIG_FINE;
+	enum effect effect = EFFECT_WARNS, filters = EFFECT_FINE;
 
 	for (int side = 0; side < 2; side++)
 		if (100 * survey->lost[side] >= LEAST_FAILING_PERCENT * survey->sent[side])
-			effect = RIG_FAILS;
+			effect = EFFECT_FAILS;
 	for (int side = 0; side < 2 && path->addr[side]; side++)
-		if (!rig_driver_of(path->port[side])->offloaded)
-			filters = rig_worse(filters,
-					    rig_check_traffic_filters(rig, path->addr[side]->link,
-								      effect, findings));
-	return rig_report_as(
-		findings, effect, RIG_PACKET_LOSS, NULL, "Packets of %d bytes were lost: %s. %s",
-		survey->largest, counts_text(path, survey, survey->lost).text,
+		if (!driver_of(path->port[side])->offloaded)
+			filters = effect_worse(filters,
+					       check_traffic_filters(snap, path->addr[side]->link,
+								     effect, findings));
+	return add_finding_as(
+		findings, effect, FINDING_PACKET_LOSS, NULL,
+		"Packets of %d bytes were lost: %s. %s", survey->largest,
+		counts_text(path, survey, survey->lost).text,
 		filters ? "A filter on this host may have dropped them."
 			: "Reseat or replace the cable and its modules, and look at the "
 			  "error counters of any switch on the way.");
 }
 
-enum rig_effect rig_check_survey(const struct rig *rig, const struct rig_path *path,
-				 const struct rig_survey *survey, struct rig_findings *findings)
+enum effect check_survey(const struct snapshot *snap, const struct path *path,
+			 const struct path_survey *survey, struct findings *findings)
 {
-	enum rig_effect effect = RIG_FINE;
+	enum effect effect = EFFECT_FINE;
 	int lost = survey->lost[0] + survey->lost[1];
 
 	if (!survey->largest || !survey->sent[0] || !survey->sent[1])
-		return RIG_FINE;
+		return EFFECT_FINE;
 	/* Where most packets are lost, the large ones may all have been lost by chance. */
 	if (survey->largest < survey->size_in_use && 2 * lost < survey->sent[0] + survey->sent[1])
-		effect = report_path_mtu(rig, path, survey, findings);
+		effect = report_path_mtu(snap, path, survey, findings);
 	if (lost)
-		effect = rig_worse(effect, report_loss(rig, path, survey, findings));
+		effect = effect_worse(effect, report_loss(snap, path, survey, findings));
 	if (survey->damaged[0] || survey->damaged[1])
-		effect = rig_report_damage(path, counts_text(path, survey, survey->damaged).text,
-					   findings);
+		effect = report_damage(path, counts_text(path, survey, survey->damaged).text,
+				       findings);
 	return effect;
 }
 
-enum rig_effect rig_report_damage(const struct rig_path *path, const char *extent,
-				  struct rig_findings *findings)
+enum effect report_damage(const struct path *path, const char *extent, struct findings *findings)
 {
-	return rig_report(findings, RIG_DAMAGED_DATA, NULL,
-			  "Data between %s and %s arrived damaged, and no checksum caught it: %s. "
-			  "Suspect the cards, or a switch on the way.",
-			  path->port[0]->name, path->port[1]->name, extent);
+	return add_finding(findings, FINDING_DAMAGED_DATA, NULL,
+			   "Data between %s and %s arrived damaged, and no checksum caught it: %s. "
+			   "Suspect the cards, or a switch on the way.",
+			   path->port[0]->name, path->port[1]->name, extent);
 }

@@ -10,7 +10,7 @@
 #define FIRST_CAPACITY 8
 #define GAP "..."
 
-void *rig_grow(void *items_pointer, size_t *count, size_t item_size)
+void *list_grow(void *items_pointer, size_t *count, size_t item_size)
 {
 	size_t used = *count;
 	char *items;
@@ -27,7 +27,7 @@ void *rig_grow(void *items_pointer, size_t *count, size_t item_size)
 	return memset(items + used * item_size, 0, item_size);
 }
 
-void rig_vformat(char *to, size_t size, const char *format, va_list args)
+void text_vformat(char *to, size_t size, const char *format, va_list args)
 {
 	size_t tail = size / 2, length;
 	va_list again;
@@ -45,18 +45,18 @@ void rig_vformat(char *to, size_t size, const char *format, va_list args)
 	va_end(again);
 }
 
-struct rig_text rig_format(const char *format, ...)
+struct text text_format(const char *format, ...)
 {
-	struct rig_text out;
+	struct text out;
 	va_list args;
 
 	va_start(args, format);
-	rig_vformat(out.text, sizeof(out.text), format, args);
+	text_vformat(out.text, sizeof(out.text), format, args);
 	va_end(args);
 	return out;
 }
 
-void rig_join(struct rig_text *list, const char *separator, const char *word)
+void text_join(struct text *list, const char *separator, const char *word)
 {
 	size_t used = strlen(list->text), room = sizeof(list->text) - used;
 
@@ -64,18 +64,18 @@ void rig_join(struct rig_text *list, const char *separator, const char *word)
 		memcpy(list->text + sizeof(list->text) - sizeof(GAP), GAP, sizeof(GAP));
 }
 
-void rig_copy(char *to, size_t size, const char *from)
+void text_copy(char *to, size_t size, const char *from)
 {
 	if (!memccpy(to, from, '\0', size - 1))
 		to[size - 1] = '\0';
 }
 
-bool rig_begins_with(const char *text, const char *start)
+bool text_begins_with(const char *text, const char *start)
 {
 	return !strncmp(text, start, strlen(start));
 }
 
-int64_t rig_number(const char *text, int64_t otherwise)
+int64_t text_to_number(const char *text, int64_t otherwise)
 {
 	int64_t number;
 	char *end;

@@ -9,8 +9,8 @@
 #define KIND(symbol, id, effect) [symbol] = { id, effect },
 static const struct {
 	const char *name;
-	enum rig_effect effect;
-} kinds[] = { RIG_FINDINGS(KIND) };
+	enum effect effect;
+} kinds[] = { FINDING_TABLE(KIND) };
 
 /* A message is one line whatever the user or a snapshot put into it. */
 static void blank_controls(char *text)
@@ -20,80 +20,79 @@ static void blank_controls(char *text)
 			*text = '?';
 }
 
-static struct rig_finding *find_same(const struct rig_findings *findings,
-				     const struct rig_finding *finding)
+static struct finding *find_same(const struct findings *findings, const struct finding *finding)
 {
-	rig_foreach(known, findings->list)
+	list_foreach(known, findings->list)
 		if (known->id == finding->id && !strcmp(known->message, finding->message))
 			return known;
 	return NULL;
 }
 
-void rig_add_finding(struct rig_findings *findings, enum rig_effect effect, enum rig_finding_id id,
-		     struct rig_fix *fix, const char *format, ...)
+void findings_append(struct findings *findings, enum effect effect, enum finding_id id,
+		     struct fix *fix, const char *format, ...)
 {
-	struct rig_finding finding = { .id = id, .effect = effect, .fix = fix }, *slot;
+	struct finding finding = { .id = id, .effect = effect, .fix = fix }, *slot;
 	va_list args;
 
 	va_start(args, format);
-	rig_vformat(finding.message, sizeof(finding.message), format, args);
+	text_vformat(finding.message, sizeof(finding.message), format, args);
 	va_end(args);
 	blank_controls(finding.message);
 
 	slot = find_same(findings, &finding);
 	if (slot && slot->effect >= effect) {
-		rig_fix_free(fix);
-	} else if (slot || (slot = rig_append(findings->list))) {
-		rig_fix_free(slot->fix);
+		fix_free(fix);
+	} else if (slot || (slot = list_append(findings->list))) {
+		fix_free(slot->fix);
 		*slot = finding;
 	} else {
-		rig_fix_free(fix);
-		findings->lost = rig_worse(findings->lost, effect);
+		fix_free(fix);
+		findings->lost = effect_worse(findings->lost, effect);
 	}
 }
 
-enum rig_effect rig_usual_effect(enum rig_finding_id id)
+enum effect usual_effect(enum finding_id id)
 {
 	return kinds[id].effect;
 }
 
-const char *rig_finding_name(enum rig_finding_id id)
+const char *finding_name(enum finding_id id)
 {
 	return kinds[id].name;
 }
 
-enum rig_effect rig_worst(const struct rig_findings *findings)
+enum effect findings_worst(const struct findings *findings)
 {
-	enum rig_effect worst = findings->lost;
+	enum effect worst = findings->lost;
 
-	rig_foreach(finding, findings->list)
-		worst = rig_worse(worst, finding->effect);
+	list_foreach(finding, findings->list)
+		worst = effect_worse(worst, finding->effect);
 	return worst;
 }
 
-void rig_findings_free(struct rig_findings *findings)
+void findings_free(struct findings *findings)
 {
-	rig_foreach(finding, findings->list)
-		rig_fix_free(finding->fix);
+	list_foreach(finding, findings->list)
+		fix_free(finding->fix);
 	free(findings->list.items);
 	memset(findings, 0, sizeof(*findings));
 }
 
-static bool needs_up(const struct rig_finding *finding)
+static bool needs_up(const struct finding *finding)
 {
-	for (const struct rig_fix *step = finding->fix; step; step = step->next)
-		if (step->kind == RIG_FIX_UP)
+	for (const struct fix *step = finding->fix; step; step = step->next)
+		if (step->kind == FIX_UP)
 			return true;
 	return false;
 }
 
-void rig_findings_put_up_last(struct rig_findings *findings)
+void findings_put_up_last(struct findings *findings)
 {
-	struct rig_finding *items = findings->list.items;
+	struct finding *items = findings->list.items;
 
 	for (size_t i = 1; i < findings->list.count; i++)
 		for (size_t at = i; at && needs_up(&items[at - 1]) && !needs_up(&items[at]); at--) {
-			struct rig_finding earlier = items[at - 1];
+			struct finding earlier = items[at - 1];
 
 			items[at - 1] = items[at];
 			items[at] = earlier;

@@ -9,29 +9,29 @@
 #define UP_SOFT_WORD 1
 
 /* It replaces the whole fix, since a fix that lacks a step could do harm. */
-static struct rig_fix no_memory = { .pattern = "# there was no memory for the fix" };
+static struct fix no_memory = { .pattern = "# there was no memory for the fix" };
 
 struct line {
-	RIG_LIST(char) text;
+	LIST_OF(char) text;
 	bool failed;
 };
 
-struct rig_fix *rig_fix_new(enum rig_fix_kind kind, bool as_root, const char *pattern,
-			    const char *const word[RIG_FIX_WORDS])
+struct fix *fix_new(enum fix_kind kind, bool as_root, const char *pattern,
+		    const char *const word[FIX_WORDS])
 {
-	size_t size = sizeof(struct rig_fix);
-	struct rig_fix *fix;
+	size_t size = sizeof(struct fix);
+	struct fix *fix;
 	char *free_space;
 
-	for (int i = 0; i < RIG_FIX_WORDS; i++)
+	for (int i = 0; i < FIX_WORDS; i++)
 		size += word[i] ? strlen(word[i]) + 1 : 0;
 	fix = malloc(size);
 	if (!fix)
 		return &no_memory;
 
-	*fix = (struct rig_fix){ .kind = kind, .as_root = as_root, .pattern = pattern };
+	*fix = (struct fix){ .kind = kind, .as_root = as_root, .pattern = pattern };
 	free_space = fix->storage;
-	for (int i = 0; i < RIG_FIX_WORDS; i++) {
+	for (int i = 0; i < FIX_WORDS; i++) {
 		if (!word[i])
 			continue;
 		size = strlen(word[i]) + 1;
@@ -41,23 +41,21 @@ struct rig_fix *rig_fix_new(enum rig_fix_kind kind, bool as_root, const char *pa
 	return fix;
 }
 
-struct rig_fix *rig_fix_memlock(int64_t bytes)
+struct fix *fix_memlock(int64_t bytes)
 {
-	return rig_fix_sudo("prlimit --pid $$ --memlock=%s",
-			    bytes == RIG_UNLIMITED ? "unlimited"
-						   : rig_format("%" PRId64, bytes).text);
+	return fix_sudo("prlimit --pid $$ --memlock=%s",
+			bytes == UNLIMITED ? "unlimited" : text_format("%" PRId64, bytes).text);
 }
 
-struct rig_fix *rig_fix_up(const char *ports, const struct rig_driver *soft)
+struct fix *fix_up(const char *ports, const struct driver *soft)
 {
-	return RIG_FIX(RIG_FIX_UP, true, UP_PATTERN, ports, soft ? soft->name : NULL);
+	return FIX_STEP(FIX_UP, true, UP_PATTERN, ports, soft ? soft->name : NULL);
 }
 
-struct rig_fix *rig_fix_add_up_options(struct rig_fix *fix, const struct rig_driver *soft,
-				       bool steer)
+struct fix *fix_add_up_options(struct fix *fix, const struct driver *soft, bool steer)
 {
-	for (struct rig_fix *step = fix; step; step = step->next) {
-		if (step->kind != RIG_FIX_UP)
+	for (struct fix *step = fix; step; step = step->next) {
+		if (step->kind != FIX_UP)
 			continue;
 		if (soft && !step->word[UP_SOFT_WORD])
 			step->word[UP_SOFT_WORD] = soft->name;
@@ -67,13 +65,13 @@ struct rig_fix *rig_fix_add_up_options(struct rig_fix *fix, const struct rig_dri
 	return fix;
 }
 
-struct rig_fix *rig_fix_then(struct rig_fix *first, struct rig_fix *second)
+struct fix *fix_then(struct fix *first, struct fix *second)
 {
-	struct rig_fix **end = &first;
+	struct fix **end = &first;
 
 	if (first == &no_memory || second == &no_memory) {
-		rig_fix_free(first);
-		rig_fix_free(second);
+		fix_free(first);
+		fix_free(second);
 		return &no_memory;
 	}
 	while (*end)
@@ -82,9 +80,9 @@ struct rig_fix *rig_fix_then(struct rig_fix *first, struct rig_fix *second)
 	return first;
 }
 
-void rig_fix_free(struct rig_fix *fix)
+void fix_free(struct fix *fix)
 {
-	for (struct rig_fix *next; fix && fix != &no_memory; fix = next) {
+	for (struct fix *next; fix && fix != &no_memory; fix = next) {
 		next = fix->next;
 		free(fix);
 	}
@@ -92,7 +90,7 @@ void rig_fix_free(struct rig_fix *fix)
 
 static void put_char(struct line *line, char character)
 {
-	char *slot = rig_append(line->text);
+	char *slot = list_append(line->text);
 
 	if (slot)
 		*slot = character;
@@ -115,7 +113,7 @@ static char *finish(struct line *line)
 	return NULL;
 }
 
-bool rig_needs_quotes(const char *word)
+bool needs_quotes(const char *word)
 {
 	return !*word || word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 					   "0123456789_-.,:/=+@%")];
@@ -124,12 +122,12 @@ bool rig_needs_quotes(const char *word)
 /* A netdev's name may hold any character but space and slash. The result is always one line. */
 static void put_quoted(struct line *line, const char *word)
 {
-	const char *quote = rig_needs_quotes(word) ? "'" : "";
+	const char *quote = needs_quotes(word) ? "'" : "";
 
 	put(line, quote);
 	for (; *word; word++) {
 		if ((unsigned char)*word < ' ' || *word == '\x7f')
-			put(line, rig_format("'$'\\%03o''", (unsigned int)*word).text);
+			put(line, text_format("'$'\\%03o''", (unsigned int)*word).text);
 		else if (*word == '\'')
 			put(line, "'\\''");
 		else
@@ -145,12 +143,12 @@ static void drop_option(struct line *line)
 		spaces += line->text.items[--line->text.count] == ' ';
 }
 
-static void put_step(struct line *line, const struct rig_fix *step)
+static void put_step(struct line *line, const struct fix *step)
 {
 	const char *const *word = step->word;
 
 	put(line, step->as_root ? "sudo " : "");
-	put(line, step->kind == RIG_FIX_LINE ? *word : "");
+	put(line, step->kind == FIX_LINE ? *word : "");
 	for (const char *at = step->pattern; *at; at++) {
 		if (*at != '%') {
 			put_char(line, *at);
@@ -165,19 +163,19 @@ static void put_step(struct line *line, const struct rig_fix *step)
 	}
 }
 
-char *rig_fix_line(const struct rig_fix *fix)
+char *fix_line(const struct fix *fix)
 {
 	struct line line = { 0 };
 
 	for (; fix; fix = fix->next) {
 		put_step(&line, fix);
 		if (fix->next)
-			put(&line, fix->kind == RIG_FIX_UNSET ? "; " : " && ");
+			put(&line, fix->kind == FIX_UNSET ? "; " : " && ");
 	}
 	return finish(&line);
 }
 
-char *rig_command_line(char *const *words)
+char *command_line(char *const *words)
 {
 	struct line line = { 0 };
 

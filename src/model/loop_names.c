@@ -1,18 +1,19 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The text forms of a loop, "A,B", of a group, and of the record: a version line, and loops. */
+/* The text forms of a loop, "A,B", of a group, and of the list of saved loops: a version line, and
+ * loops. */
 #include "model/snapshot.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
-static bool parse_name(const char *start, const char *end, char name[RIG_PORT_NAME_SIZE])
+static bool parse_name(const char *start, const char *end, char name[PORT_NAME_SIZE])
 {
 	while (start < end && isspace((unsigned char)*start))
 		start++;
 	while (start < end && isspace((unsigned char)end[-1]))
 		end--;
-	if (start == end || end - start >= RIG_PORT_NAME_SIZE)
+	if (start == end || end - start >= PORT_NAME_SIZE)
 		return false;
 
 	for (; start < end; start++) {
@@ -24,19 +25,19 @@ static bool parse_name(const char *start, const char *end, char name[RIG_PORT_NA
 	return true;
 }
 
-bool rig_parse_ports(const char *text, size_t length, struct rig_loop_names *names)
+bool parse_loop_names(const char *text, size_t length, struct loop_names *names)
 {
 	const char *comma = memchr(text, ',', length);
 
-	return comma && parse_name(text, comma, names->name[RIG_SIDE_A]) &&
-	       parse_name(comma + 1, text + length, names->name[RIG_SIDE_B]);
+	return comma && parse_name(text, comma, names->name[SIDE_A]) &&
+	       parse_name(comma + 1, text + length, names->name[SIDE_B]);
 }
 
-size_t rig_group_size(const char *group)
+size_t group_name_count(const char *group)
 {
-	char name[RIG_PORT_NAME_SIZE];
+	char name[PORT_NAME_SIZE];
 
-	for (size_t count = 1; count <= RIG_MAX_PORTS; count++) {
+	for (size_t count = 1; count <= MAX_PORTS; count++) {
 		const char *end = strchrnul(group, ',');
 
 		if (!parse_name(group, end, name))
@@ -48,39 +49,39 @@ size_t rig_group_size(const char *group)
 	return 0;
 }
 
-struct rig_loop_names rig_group_pair(const char *group, size_t a, size_t b)
+struct loop_names group_pair(const char *group, size_t a, size_t b)
 {
-	struct rig_loop_names names = { 0 };
+	struct loop_names names = { 0 };
 
 	for (size_t place = 0; *group; place++) {
 		const char *end = strchrnul(group, ',');
 
 		if (place == a)
-			parse_name(group, end, names.name[RIG_SIDE_A]);
+			parse_name(group, end, names.name[SIDE_A]);
 		if (place == b)
-			parse_name(group, end, names.name[RIG_SIDE_B]);
+			parse_name(group, end, names.name[SIDE_B]);
 		group = end + (*end == ',');
 	}
 	return names;
 }
 
-int rig_parse_record(const char *text, size_t length, struct rig *rig)
+int parse_saved_loops(const char *text, size_t length, struct snapshot *snap)
 {
-	static const char version[] = RIG_RECORD_VERSION_LINE "\n";
+	static const char version[] = SAVED_LOOPS_VERSION_LINE "\n";
 	const char *end = text + length, *line_end;
 
-	if (length > RIG_RECORD_MAX_SIZE || length < strlen(version) ||
+	if (length > SAVED_LOOPS_MAX_SIZE || length < strlen(version) ||
 	    memcmp(text, version, strlen(version)) != 0)
 		return -EINVAL;
 
 	for (text += strlen(version); text < end; text = line_end + 1) {
-		struct rig_loop_names names, *slot;
+		struct loop_names names, *slot;
 
 		/* A line with no end was cut short, and rxe1 may be what is left of rxe10. */
 		line_end = memchr(text, '\n', (size_t)(end - text));
-		if (!line_end || !rig_parse_ports(text, (size_t)(line_end - text), &names))
+		if (!line_end || !parse_loop_names(text, (size_t)(line_end - text), &names))
 			return -EINVAL;
-		slot = rig_append(rig->recorded);
+		slot = list_append(snap->saved_loops);
 		if (!slot)
 			return -ENOMEM;
 		*slot = names;
@@ -88,18 +89,18 @@ int rig_parse_record(const char *text, size_t length, struct rig *rig)
 	return 0;
 }
 
-struct rig_text rig_ports_text(const struct rig_port *a, const struct rig_port *b)
+struct text ports_text(const struct port *a, const struct port *b)
 {
-	return rig_format("%s,%s", a->name, b->name);
+	return text_format("%s,%s", a->name, b->name);
 }
 
-struct rig_text rig_names_text(const struct rig_loop_names *names)
+struct text names_text(const struct loop_names *names)
 {
-	return rig_format("%s,%s", names->name[RIG_SIDE_A], names->name[RIG_SIDE_B]);
+	return text_format("%s,%s", names->name[SIDE_A], names->name[SIDE_B]);
 }
 
-struct rig_text rig_netdevs_text(const struct rig *rig, const struct rig_port *a,
-				 const struct rig_port *b)
+struct text netdevs_text(const struct snapshot *snap, const struct port *a, const struct port *b)
 {
-	return rig_format("%s,%s", rig_link(rig, a->link)->name, rig_link(rig, b->link)->name);
+	return text_format("%s,%s", link_by_index(snap, a->link)->name,
+			   link_by_index(snap, b->link)->name);
 }

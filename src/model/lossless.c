@@ -8,21 +8,21 @@
 #define USUAL_DSCP 26
 #define ECN_BITS 2
 
-static bool is_lossless(const struct rig_flow_control *control, int priority)
+static bool is_lossless(const struct flow_control *control, int priority)
 {
-	return priority >= 0 && priority < RIG_PRIORITIES &&
+	return priority >= 0 && priority < PFC_PRIORITIES &&
 	       control->lossless_priorities & 1 << priority;
 }
 
-bool rig_lossless_class(const struct rig_port *port, size_t *tclass, size_t *sl)
+bool lossless_class(const struct port *port, size_t *tclass, size_t *sl)
 {
-	const struct rig_flow_control *control = &port->flow_control;
+	const struct flow_control *control = &port->flow_control;
 	const char *map = control->dscp_priorities;
 
 	if (is_lossless(control, *map && *map != '-' ? *map - '0' : 0))
 		return false;
 	/* The lowest comes first, since high priorities carry congestion notices and control. */
-	for (int priority = 0; priority < RIG_PRIORITIES; priority++) {
+	for (int priority = 0; priority < PFC_PRIORITIES; priority++) {
 		const char *entry = *map ? strchr(map, '0' + priority) : map;
 
 		if (!entry || !is_lossless(control, priority))

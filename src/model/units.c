@@ -23,7 +23,7 @@ static const char *read_number(const char *text, double *number)
 		length += 1 + strspn(text + length + 1, DIGITS);
 	if (!length || length >= sizeof(digits))
 		return NULL;
-	rig_copy(digits, length + 1, text);
+	text_copy(digits, length + 1, text);
 	*number = strtod(digits, NULL);
 	return *number > 0 ? text + length + (text[length] == ' ') : NULL;
 }
@@ -107,12 +107,12 @@ static bool add_range(char *range, struct units_sizes *sizes)
 
 bool units_parse_sizes(const char *text, struct units_sizes *sizes)
 {
-	struct rig_text copy;
+	struct text copy;
 	char *rest = copy.text;
 
 	if (strlen(text) >= sizeof(copy.text))
 		return false;
-	rig_set(copy.text, text);
+	text_set(copy.text, text);
 	while (rest) {
 		char *range = strsep(&rest, ",");
 
@@ -170,32 +170,32 @@ bool units_parse_percentage(const char *text, double *percent)
 	return text && (!*text || !strcmp(text, "%")) && *percent <= 100;
 }
 
-struct rig_text units_size_text(uint64_t bytes)
+struct text units_size_text(uint64_t bytes)
 {
 	static const char *const names[] = { "B", "KiB", "MiB", "GiB" };
 	size_t unit = 0;
 
 	for (; bytes && bytes % 1024 == 0 && unit + 1 < ARRAY_SIZE(names); unit++)
 		bytes /= 1024;
-	return rig_format("%" PRIu64 " %s", bytes, names[unit]);
+	return text_format("%" PRIu64 " %s", bytes, names[unit]);
 }
 
 /* Three digits, in the largest of four units, each 1000 times the last, that leaves at least 1. */
-static struct rig_text scaled(double value, const char *const names[4])
+static struct text scaled(double value, const char *const names[4])
 {
 	size_t unit = 0;
 
 	for (; value >= 999.5 && unit < 3; unit++)
 		value /= 1000;
-	return rig_format(value < 999.5 ? "%.3g %s" : "%.0f %s", value, names[unit]);
+	return text_format(value < 999.5 ? "%.3g %s" : "%.0f %s", value, names[unit]);
 }
 
-struct rig_text units_rate_text(double bits_per_second)
+struct text units_rate_text(double bits_per_second)
 {
 	return scaled(bits_per_second, (const char *[]){ "b/s", "kb/s", "Mb/s", "Gb/s" });
 }
 
-struct rig_text units_time_text(double seconds)
+struct text units_time_text(double seconds)
 {
 	return scaled(seconds * 1e9, (const char *[]){ "ns", "us", "ms", "s" });
 }

@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-int64_t rig_now_ns(void)
+int64_t clock_now_ns(void)
 {
 	struct timespec now;
 
@@ -11,12 +11,12 @@ int64_t rig_now_ns(void)
 	return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-int64_t rig_now_ms(void)
+int64_t clock_now_ms(void)
 {
-	return rig_now_ns() / 1000000;
+	return clock_now_ns() / 1000000;
 }
 
-void rig_sleep_ms(int ms)
+void clock_sleep_ms(int ms)
 {
 	struct timespec pause = { ms / 1000, ms % 1000 * 1000000L };
 

@@ -4,30 +4,30 @@
 
 #include "observe/observe.h"
 
-static int add_listener(struct rig *rig, const struct rig_cm_id *id)
+static int add_listener(struct snapshot *snap, const struct cm_id *id)
 {
-	struct rig_listener *listener = rig_append(rig->listeners);
+	struct listener *listener = list_append(snap->listeners);
 
 	if (!listener)
 		return -ENOMEM;
-	rig_set(listener->device, id->port->device);
+	text_set(listener->device, id->port->device);
 	listener->ip_port = id->source.port;
-	listener->process = rig_process_of(id->pid);
+	listener->process = process_of(id->pid);
 	return 0;
 }
 
-int rig_observe_cm(struct rig *rig)
+int observe_cm(struct snapshot *snap)
 {
-	struct rig_resources resources;
-	int ret = rig_observe_resources(rig, &resources);
+	struct resources resources;
+	int ret = observe_resources(snap, &resources);
 
-	rig_foreach(qp, resources.qps)
-		if (qp->role == RIG_QP_DEAD_MANAGEMENT)
-			rig->ports.items[qp->port - rig->ports.items].cm_dead = true;
-	rig->listeners.count = 0;
-	rig_foreach(id, resources.cm_ids)
+	list_foreach(qp, resources.qps)
+		if (qp->role == QP_ROLE_DEAD_MANAGEMENT)
+			snap->ports.items[qp->port - snap->ports.items].cm_dead = true;
+	snap->listeners.count = 0;
+	list_foreach(id, resources.cm_ids)
 		if (!ret && id->listening && id->pid > 0)
-			ret = add_listener(rig, id);
-	rig_resources_free(&resources);
+			ret = add_listener(snap, id);
+	resources_free(&resources);
 	return ret;
 }

@@ -24,16 +24,16 @@ static bool is_denied(const char *node)
 	return faccessat(AT_FDCWD, node, R_OK | W_OK, AT_EACCESS) != 0;
 }
 
-static void observe_driver(const struct rig *rig, struct rig_port *port)
+static void observe_driver(const struct snapshot *snap, struct port *port)
 {
 	/* By the netdev's driver for hardware, since that one owns the port's counters. */
-	if (!rig_driver_of(port)->module && port->link)
-		rig_set(port->driver, rig_read_link("/sys/class/net/%s/device/driver",
-						    rig_link_root(rig, port->link)->name)
-					      .text);
+	if (!driver_of(port)->module && port->link)
+		text_set(port->driver, read_link("/sys/class/net/%s/device/driver",
+						 link_root(snap, port->link)->name)
+					       .text);
 	if (!*port->driver)
-		rig_set(port->driver,
-			rig_read_link("/sys/class/infiniband/%s/device/driver", port->device).text);
+		text_set(port->driver,
+			 read_link("/sys/class/infiniband/%s/device/driver", port->device).text);
 }
 
 /* A virtual machine does not see the physical function, so only the device's id tells. */
@@ -42,50 +42,47 @@ static bool has_virtual_function_id(const char *folder)
 	static const char mellanox[] =
 		"0x1002 0x1004 0x1012 0x1014 0x1016 0x1018 0x101a 0x101c 0x101e";
 
-	return !strcmp(rig_read_line("%s/vendor", folder).text, "0x15b3") &&
-	       strstr(mellanox, rig_read_line("%s/device", folder).text);
+	return !strcmp(read_line("%s/vendor", folder).text, "0x15b3") &&
+	       strstr(mellanox, read_line("%s/device", folder).text);
 }
 
-static void observe_sysfs(const struct rig *rig, struct rig_port *port)
+static void observe_sysfs(const struct snapshot *snap, struct port *port)
 {
-	const char *netdev = rig_link(rig, port->link)->name;
-	struct rig_text bus = rig_format("/sys/bus/pci/devices/%s", port->bus_device);
-	struct rig_text pcie_speed = rig_read_line("%s/current_link_speed", bus.text);
-	struct rig_text mode;
+	const char *netdev = link_by_index(snap, port->link)->name;
+	struct text bus = text_format("/sys/bus/pci/devices/%s", port->bus_device);
+	struct text pcie_speed = read_line("%s/current_link_speed", bus.text);
+	struct text mode;
 	int64_t speed;
 
-	rig_set(port->firmware,
-		rig_read_line("/sys/class/infiniband/%s/fw_ver", port->device).text);
+	text_set(port->firmware, read_line("/sys/class/infiniband/%s/fw_ver", port->device).text);
 	if (!*port->physical_function && has_virtual_function_id(bus.text))
-		rig_set(port->physical_function, port->bus_device);
-	port->numa_node = (int)rig_number(rig_read_line("%s/numa_node", bus.text).text, -1);
+		text_set(port->physical_function, port->bus_device);
+	port->numa_node = (int)text_to_number(read_line("%s/numa_node", bus.text).text, -1);
 	if (strtod(pcie_speed.text, NULL) > 0)
-		rig_set(port->pcie_link,
-			rig_format("%gGT/s x%.3s", strtod(pcie_speed.text, NULL),
-				   rig_read_line("%s/current_link_width", bus.text).text)
-				.text);
+		text_set(port->pcie_link,
+			 text_format("%gGT/s x%.3s", strtod(pcie_speed.text, NULL),
+				     read_line("%s/current_link_width", bus.text).text)
+				 .text);
 
 	/* A soft device makes up a rate where its netdev reports none. */
-	speed = rig_number(rig_read_line("/sys/class/net/%s/speed", netdev).text, 0);
-	if (speed <= 0 && !rig_driver_of(port)->module)
-		speed = (int64_t)(1000 *
-				  strtod(rig_read_line("/sys/class/infiniband/%s/ports/%d/rate",
-						       port->device, port->number)
-						 .text,
-					 NULL));
+	speed = text_to_number(read_line("/sys/class/net/%s/speed", netdev).text, 0);
+	if (speed <= 0 && !driver_of(port)->module)
+		speed = (int64_t)(1000 * strtod(read_line("/sys/class/infiniband/%s/ports/%d/rate",
+							  port->device, port->number)
+							.text,
+						NULL));
 	port->speed_mbps = speed > 0 ? (int)speed : 0;
 
-	if (!rig_port_bond(rig, port))
+	if (!port_bond(snap, port))
 		return;
-	mode = rig_read_line("/sys/class/net/%s/compat/devlink/lag_port_select_mode", netdev);
+	mode = read_line("/sys/class/net/%s/compat/devlink/lag_port_select_mode", netdev);
 	if (!*mode.text)
-		mode = rig_read_line("/sys/kernel/debug/mlx5/%s/lag/port_sel_mode",
-				     port->bus_device);
-	rig_set(port->lag_port_select, mode.text);
+		mode = read_line("/sys/kernel/debug/mlx5/%s/lag/port_sel_mode", port->bus_device);
+	text_set(port->lag_port_select, mode.text);
 }
 
 /* By index where the kernel gives one, since a device can be made anew under its old name. */
-static bool is_device_of(struct ibv_device *device, const struct rig_port *port)
+static bool is_device_of(struct ibv_device *device, const struct port *port)
 {
 	int index = ibv_get_device_index(device);
 
@@ -93,7 +90,7 @@ static bool is_device_of(struct ibv_device *device, const struct rig_port *port)
 			 : index == port->device_index;
 }
 
-struct ibv_context *rig_open_device(const struct rig_port *port, struct ibv_device **devices)
+struct ibv_context *open_device(const struct port *port, struct ibv_device **devices)
 {
 	struct ibv_device **list = devices ? devices : ibv_get_device_list(NULL);
 	struct ibv_context *context = NULL;
@@ -106,13 +103,13 @@ struct ibv_context *rig_open_device(const struct rig_port *port, struct ibv_devi
 	return context;
 }
 
-static void observe_verbs(struct rig_port *port, struct ibv_device **devices)
+static void observe_verbs(struct port *port, struct ibv_device **devices)
 {
-	struct ibv_context *context = rig_open_device(port, devices);
+	struct ibv_context *context = open_device(port, devices);
 	struct ibv_device_attr attr;
 
-	if (!context && port->access == RIG_ACCESS_OK)
-		port->access = RIG_ACCESS_NO_DRIVER;
+	if (!context && port->access == ACCESS_OK)
+		port->access = ACCESS_NO_DRIVER;
 	if (!context)
 		return;
 	if (!ibv_query_device(context, &attr))
@@ -121,35 +118,35 @@ static void observe_verbs(struct rig_port *port, struct ibv_device **devices)
 }
 
 /* Its state files outlive NetworkManager itself. */
-void rig_observe_managers(struct rig *rig)
+void observe_managers(struct snapshot *snap)
 {
-	rig_foreach(link, rig->links) {
+	list_foreach(link, snap->links) {
 		char state[4096] = "";
 
 		link->network_manager =
-			rig_port_of_link(rig, link->index) &&
-			rig_read_file(rig_format(NETWORK_MANAGER_STATES "/%d", link->index).text,
-				      state, sizeof(state)) > 0 &&
-			strstr(state, "\nmanaged=true") && rig_is_running("NetworkManager");
+			port_of_link(snap, link->index) &&
+			read_file(text_format(NETWORK_MANAGER_STATES "/%d", link->index).text,
+				  state, sizeof(state)) > 0 &&
+			strstr(state, "\nmanaged=true") && program_is_running("NetworkManager");
 	}
 }
 
 static int setting(const char *name, int otherwise)
 {
-	const char *text = rig_get_setting(name);
+	const char *text = get_setting(name);
 	/* As libfabric reads it: in any of C's bases. */
 	long value = text ? strtol(text, NULL, 0) : 0;
 
 	return value > 0 && value <= INT32_MAX / 2 ? (int)value : otherwise;
 }
 
-void rig_observe_limits(struct rig_host *host)
+void observe_limits(struct host *host)
 {
 	struct rlimit limit;
 
-	host->memlock = RIG_UNLIMITED;
+	host->memlock = UNLIMITED;
 	if (!getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur <= INT64_MAX &&
-	    !rig_is_capable(CAP_IPC_LOCK))
+	    !is_capable(CAP_IPC_LOCK))
 		host->memlock = (int64_t)limit.rlim_cur;
 
 	host->rxm_universe = setting("FI_UNIVERSE_SIZE", RXM_UNIVERSE);
@@ -158,40 +155,40 @@ void rig_observe_limits(struct rig_host *host)
 	host->rxm_buffer_size = setting("FI_OFI_RXM_BUFFER_SIZE", RXM_BUFFER_SIZE);
 }
 
-static void observe_host(struct rig *rig)
+static void observe_host(struct snapshot *snap)
 {
-	struct rig_host *host = &rig->host;
+	struct host *host = &snap->host;
 
-	rig_observe_packages(host);
+	observe_packages(host);
 	host->has_uverbs = !access("/sys/class/infiniband_verbs/abi_version", F_OK);
 	host->has_rdma_cm = !access("/sys/class/misc/rdma_cm", F_OK);
 	host->rdma_cm_denied = host->has_rdma_cm && is_denied(RDMA_CM_NODE);
 	host->nodes_missing |= host->has_rdma_cm && access(RDMA_CM_NODE, F_OK) && errno == ENOENT;
-	rig_foreach(port, rig->ports)
-		if (port->transport == RIG_IWARP && rig_driver_of(port)->offloaded &&
+	list_foreach(port, snap->ports)
+		if (port->transport == TRANSPORT_IWARP && driver_of(port)->offloaded &&
 		    !host->iwpmd_running)
-			host->iwpmd_running = rig_is_running("iwpmd");
-	host->firewall_generation = rig_read_firewall_generation();
-	rig_observe_limits(host);
+			host->iwpmd_running = program_is_running("iwpmd");
+	host->firewall_generation = read_firewall_generation();
+	observe_limits(host);
 }
 
-int rig_observe_details(struct rig *rig)
+int observe_details(struct snapshot *snap)
 {
-	struct ibv_device **devices = rig->ports.count ? ibv_get_device_list(NULL) : NULL;
-	int ret = rig_observe_gids(rig);
+	struct ibv_device **devices = snap->ports.count ? ibv_get_device_list(NULL) : NULL;
+	int ret = observe_gids(snap);
 
-	rig_foreach(port, rig->ports) {
-		observe_driver(rig, port);
-		observe_sysfs(rig, port);
+	list_foreach(port, snap->ports) {
+		observe_driver(snap, port);
+		observe_sysfs(snap, port);
 		observe_verbs(port, devices);
-		rig_observe_flow_control(rig, port);
+		observe_flow_control(snap, port);
 	}
 	if (devices)
 		ibv_free_device_list(devices);
-	observe_host(rig);
-	rig_observe_managers(rig);
-	rig_observe_environment(&rig->environment);
+	observe_host(snap);
+	observe_managers(snap);
+	observe_environment(&snap->environment);
 	if (!ret)
-		ret = rig_observe_missing_ports(rig);
-	return ret ? ret : rig_observe_cm(rig);
+		ret = observe_missing_ports(snap);
+	return ret ? ret : observe_cm(snap);
 }

@@ -26,22 +26,22 @@
 uint32_t fi_version(void) __attribute__((weak));
 
 static struct {
-	struct rig_text path;
+	struct text path;
 	char lines[32 * MAX_LINE]; /* its assignments, as an envz vector */
 	size_t length;
 } file;
 
-static struct rig_text name_in(const char *assignment)
+static struct text name_in(const char *assignment)
 {
-	return rig_format("%.*s", (int)strcspn(assignment, "="), assignment);
+	return text_format("%.*s", (int)strcspn(assignment, "="), assignment);
 }
 
-void rig_load_settings_file(const char *path)
+void load_settings_file(const char *path)
 {
 	FILE *stream = fopen(path, "re");
 
 	file.length = 0;
-	rig_set(file.path.text, stream ? path : "");
+	text_set(file.path.text, stream ? path : "");
 	if (!stream)
 		return;
 	while (file.length + MAX_LINE <= sizeof(file.lines)) {
@@ -50,7 +50,7 @@ void rig_load_settings_file(const char *path)
 		if (!line)
 			break;
 		line[strcspn(line, "\n")] = '\0';
-		if (rig_begins_with(line, "FI_") && strchr(line, '='))
+		if (text_begins_with(line, "FI_") && strchr(line, '='))
 			file.length += strlen(line) + 1;
 	}
 	fclose(stream);
@@ -70,8 +70,8 @@ static void load_library_file(void)
 		last = next;
 	if (last)
 		*last = '\0';
-	rig_load_settings_file(
-		rig_format("%s/etc/libfabric.conf", strcmp(prefix, "/usr") ? prefix : "").text);
+	load_settings_file(
+		text_format("%s/etc/libfabric.conf", strcmp(prefix, "/usr") ? prefix : "").text);
 }
 
 static void load_once(void)
@@ -92,7 +92,7 @@ static const char *next_in_file(const char *assignment)
 	return argz_next(file.lines, file.length, assignment);
 }
 
-bool rig_is_true(const char *value)
+bool is_true(const char *value)
 {
 	static const char *const words[] = { "1", "true", "yes", "on" };
 
@@ -106,21 +106,20 @@ static bool prefers_file(void)
 {
 	const char *in_file = value_in_file(PREFER_FILE), *value = getenv(PREFER_FILE);
 
-	return file.length && rig_is_true(value ? value : in_file);
+	return file.length && is_true(value ? value : in_file);
 }
 
-const char *rig_get_setting(const char *name)
+const char *get_setting(const char *name)
 {
 	const char *in_file = value_in_file(name), *value = getenv(name);
 
 	return in_file && (!value || prefers_file()) ? in_file : value;
 }
 
-bool rig_fix_is_in_force(const struct rig_fix *fix)
+bool fix_is_in_force(const struct fix *fix)
 {
 	for (; fix; fix = fix->next) {
-		const char *value =
-			fix->kind == RIG_FIX_EXPORT ? rig_get_setting(fix->word[0]) : NULL;
+		const char *value = fix->kind == FIX_EXPORT ? get_setting(fix->word[0]) : NULL;
 
 		if (!value || strcasecmp(value, fix->word[1]) != 0)
 			return false;
@@ -128,7 +127,7 @@ bool rig_fix_is_in_force(const struct rig_fix *fix)
 	return true;
 }
 
-void rig_put_setting(const char *name, const char *value)
+void put_setting(const char *name, const char *value)
 {
 	/* The environment has to come first from now on, so it takes over the file's values. */
 	if (prefers_file()) {
@@ -153,36 +152,35 @@ static void add_word(char *list, size_t size, const char *word)
 	list[used] = '\0';
 }
 
-static void observe_assignment(struct rig_environment *environment, const char *assignment)
+static void observe_assignment(struct environment *environment, const char *assignment)
 {
-	struct rig_text name = name_in(assignment);
-	const char *value = rig_get_setting(name.text), *in_file = value_in_file(name.text);
+	struct text name = name_in(assignment);
+	const char *value = get_setting(name.text), *in_file = value_in_file(name.text);
 
 	/* Of several assignments to one name, only one counts. */
 	if (value != assignment + strlen(name.text) + 1)
 		return;
 	if (!strcmp(name.text, "FI_PROVIDER"))
-		rig_set(environment->provider, value);
-	if (rig_begins_with(name.text, RIG_VERBS_PREFIX) ||
-	    rig_begins_with(name.text, RIG_RXM_PREFIX))
+		text_set(environment->provider, value);
+	if (text_begins_with(name.text, VERBS_PREFIX) || text_begins_with(name.text, RXM_PREFIX))
 		add_word(environment->variables, sizeof(environment->variables), assignment);
 	/* By value, since fi_loopnic may have copied it from the file into the environment. */
 	if (in_file && !strcmp(in_file, value))
 		add_word(environment->from_file, sizeof(environment->from_file), name.text);
 }
 
-void rig_observe_environment(struct rig_environment *environment)
+void observe_environment(struct environment *environment)
 {
 	uint32_t version = fi_version ? fi_version() : 0;
 
-	*environment = (struct rig_environment){
+	*environment = (struct environment){
 		.libfabric_major = (int)(version >> 16),
 		.libfabric_minor = (int)(version & 0xffff),
 	};
 	load_once();
-	rig_set(environment->file, file.path.text);
+	text_set(environment->file, file.path.text);
 	for (char **assignment = environ; assignment && *assignment; assignment++)
-		if (rig_begins_with(*assignment, "FI_"))
+		if (text_begins_with(*assignment, "FI_"))
 			observe_assignment(environment, *assignment);
 	for (const char *line = next_in_file(NULL); line; line = next_in_file(line))
 		observe_assignment(environment, line);

@@ -11,7 +11,7 @@
 
 #include "observe/observe.h"
 
-ssize_t rig_read_file(const char *path, char *buffer, size_t size)
+ssize_t read_file(const char *path, char *buffer, size_t size)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	ssize_t length = 0, got;
@@ -26,9 +26,9 @@ ssize_t rig_read_file(const char *path, char *buffer, size_t size)
 	return length == (ssize_t)size ? -EFBIG : length;
 }
 
-struct rig_text rig_read_line(const char *path_format, ...)
+struct text read_line(const char *path_format, ...)
 {
-	struct rig_text line = { "" };
+	struct text line = { "" };
 	char path[PATH_MAX];
 	va_list args;
 	int fd;
@@ -46,10 +46,10 @@ struct rig_text rig_read_line(const char *path_format, ...)
 	return line;
 }
 
-struct rig_text rig_read_link(const char *path_format, ...)
+struct text read_link(const char *path_format, ...)
 {
 	char path[PATH_MAX], target[PATH_MAX];
-	struct rig_text name = { "" };
+	struct text name = { "" };
 	ssize_t length;
 	va_list args;
 
@@ -60,7 +60,7 @@ struct rig_text rig_read_link(const char *path_format, ...)
 	length = readlink(path, target, sizeof(target) - 1);
 	if (length > 0) {
 		target[length] = '\0';
-		rig_set(name.text, basename(target));
+		text_set(name.text, basename(target));
 	}
 	return name;
 }

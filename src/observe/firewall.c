@@ -16,13 +16,13 @@
 
 /* What the rules of one chain can do. */
 struct rule_summary {
-	struct rig_chain chain;
+	struct chain chain;
 	bool drops, jumps;
 };
 
 struct firewall_dump {
-	struct rig_firewall *firewall;
-	RIG_LIST(struct rule_summary) summaries;
+	struct firewall *firewall;
+	LIST_OF(struct rule_summary) summaries;
 };
 
 static struct nlattr *attribute(struct nlmsghdr *reply, int type)
@@ -31,19 +31,19 @@ static struct nlattr *attribute(struct nlmsghdr *reply, int type)
 }
 
 /* False for the families of bridges and ARP. */
-static bool identify(struct nlmsghdr *reply, int table, int name, struct rig_chain *chain)
+static bool identify(struct nlmsghdr *reply, int table, int name, struct chain *chain)
 {
 	static const int families[] = {
-		[RIG_CHAIN_INET] = NFPROTO_INET,
-		[RIG_CHAIN_IP] = NFPROTO_IPV4,
-		[RIG_CHAIN_IP6] = NFPROTO_IPV6,
-		[RIG_CHAIN_NETDEV] = NFPROTO_NETDEV,
+		[CHAIN_INET] = NFPROTO_INET,
+		[CHAIN_IP] = NFPROTO_IPV4,
+		[CHAIN_IP6] = NFPROTO_IPV6,
+		[CHAIN_NETDEV] = NFPROTO_NETDEV,
 	};
 	const struct nfgenmsg *header = nlmsg_data(reply);
 
-	*chain = (struct rig_chain){ 0 };
-	rig_nl_text(chain->table, attribute(reply, table));
-	rig_nl_text(chain->name, attribute(reply, name));
+	*chain = (struct chain){ 0 };
+	netlink_text(chain->table, attribute(reply, table));
+	netlink_text(chain->name, attribute(reply, name));
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
 		chain->family = i;
 		if (families[i] == header->nfgen_family)
@@ -52,12 +52,12 @@ static bool identify(struct nlmsghdr *reply, int table, int name, struct rig_cha
 	return false;
 }
 
-static bool share_a_table(const struct rig_chain *a, const struct rig_chain *b)
+static bool share_a_table(const struct chain *a, const struct chain *b)
 {
 	return a->family == b->family && !strcmp(a->table, b->table);
 }
 
-static bool is_same_chain(const struct rig_chain *a, const struct rig_chain *b)
+static bool is_same_chain(const struct chain *a, const struct chain *b)
 {
 	return share_a_table(a, b) && !strcmp(a->name, b->name);
 }
@@ -69,18 +69,18 @@ static bool is_text(const struct nlattr *value, const char *text)
 
 static void read_expression(const struct nlattr *expression, struct rule_summary *summary)
 {
-	struct nlattr *name = rig_nl_nested(expression, NFTA_EXPR_NAME);
-	struct nlattr *data = rig_nl_nested(expression, NFTA_EXPR_DATA), *verdict;
+	struct nlattr *name = netlink_nested(expression, NFTA_EXPR_NAME);
+	struct nlattr *data = netlink_nested(expression, NFTA_EXPR_DATA), *verdict;
 	int code;
 
 	/* "target" is an extension of iptables. */
 	summary->drops |= is_text(name, "reject") ||
 			  (is_text(name, "target") &&
-			   is_text(rig_nl_nested(data, NFTA_TARGET_NAME), "REJECT"));
+			   is_text(netlink_nested(data, NFTA_TARGET_NAME), "REJECT"));
 	if (!is_text(name, "immediate"))
 		return;
-	verdict = rig_nl_nested(rig_nl_nested(data, NFTA_IMMEDIATE_DATA), NFTA_DATA_VERDICT);
-	code = (int)ntohl(rig_nl_u32(rig_nl_nested(verdict, NFTA_VERDICT_CODE)));
+	verdict = netlink_nested(netlink_nested(data, NFTA_IMMEDIATE_DATA), NFTA_DATA_VERDICT);
+	code = (int)ntohl(netlink_u32(netlink_nested(verdict, NFTA_VERDICT_CODE)));
 	summary->drops |= verdict && code == NF_DROP;
 	summary->jumps |= code == NFT_JUMP || code == NFT_GOTO;
 }
@@ -92,13 +92,13 @@ static int add_rule(struct nlmsghdr *reply, void *context)
 	struct firewall_dump *dump = context;
 	size_t count = dump->summaries.count;
 	struct rule_summary *summary = count ? &dump->summaries.items[count - 1] : NULL;
-	struct rig_chain chain;
+	struct chain chain;
 	int left;
 
 	if (!expressions || !identify(reply, NFTA_RULE_TABLE, NFTA_RULE_CHAIN, &chain))
 		return 0;
 	if (!summary || !is_same_chain(&summary->chain, &chain))
-		summary = rig_append(dump->summaries);
+		summary = list_append(dump->summaries);
 	if (!summary)
 		return -ENOMEM;
 	summary->chain = chain;
@@ -108,11 +108,11 @@ static int add_rule(struct nlmsghdr *reply, void *context)
 }
 
 /* Jumps are not followed: one counts if anything in the table drops. */
-static bool has_dropping_rule(const struct firewall_dump *dump, const struct rig_chain *chain)
+static bool has_dropping_rule(const struct firewall_dump *dump, const struct chain *chain)
 {
 	bool table_drops = false, may_get_there = false;
 
-	rig_foreach(summary, dump->summaries) {
+	list_foreach(summary, dump->summaries) {
 		table_drops |= summary->drops && share_a_table(&summary->chain, chain);
 		may_get_there |=
 			(summary->drops || summary->jumps) && is_same_chain(&summary->chain, chain);
@@ -123,23 +123,23 @@ static bool has_dropping_rule(const struct firewall_dump *dump, const struct rig
 static int add_chain(struct nlmsghdr *reply, void *context)
 {
 	struct nlattr *hook = attribute(reply, NFTA_CHAIN_HOOK);
-	uint32_t place = ntohl(rig_nl_u32(rig_nl_nested(hook, NFTA_HOOK_HOOKNUM)));
+	uint32_t place = ntohl(netlink_u32(netlink_nested(hook, NFTA_HOOK_HOOKNUM)));
 	struct firewall_dump *dump = context;
-	struct rig_chain chain, *slot;
+	struct chain chain, *slot;
 
 	if (!hook || !identify(reply, NFTA_CHAIN_TABLE, NFTA_CHAIN_NAME, &chain) ||
 	    !is_text(attribute(reply, NFTA_CHAIN_TYPE), "filter") || place == NF_INET_FORWARD)
 		return 0;
-	if (ntohl(rig_nl_u32(attribute(reply, NFTA_CHAIN_POLICY))) != NF_DROP &&
+	if (ntohl(netlink_u32(attribute(reply, NFTA_CHAIN_POLICY))) != NF_DROP &&
 	    !has_dropping_rule(dump, &chain))
 		return 0;
-	rig_nl_text(chain.netdev, rig_nl_nested(hook, NFTA_HOOK_DEV));
-	if (chain.family == RIG_CHAIN_NETDEV)
+	netlink_text(chain.netdev, netlink_nested(hook, NFTA_HOOK_DEV));
+	if (chain.family == CHAIN_NETDEV)
 		chain.outgoing = place != NF_NETDEV_INGRESS;
 	else
 		chain.outgoing = place == NF_INET_LOCAL_OUT || place == NF_INET_POST_ROUTING;
 
-	slot = rig_append(dump->firewall->chains);
+	slot = list_append(dump->firewall->chains);
 	if (!slot)
 		return -ENOMEM;
 	*slot = chain;
@@ -150,41 +150,41 @@ static struct nl_msg *request(int message, int flags)
 {
 	static const struct nfgenmsg any_family;
 
-	return rig_nl_request(NFNL_SUBSYS_NFTABLES << 8 | message, flags, &any_family,
-			      sizeof(any_family));
+	return netlink_request(NFNL_SUBSYS_NFTABLES << 8 | message, flags, &any_family,
+			       sizeof(any_family));
 }
 
 /* Asking would load the module. */
 static bool can_ask(void)
 {
-	return rig_is_capable(CAP_NET_ADMIN) && !access("/sys/module/nf_tables", F_OK);
+	return is_capable(CAP_NET_ADMIN) && !access("/sys/module/nf_tables", F_OK);
 }
 
-void rig_observe_firewall(struct rig_firewall *firewall)
+void observe_firewall(struct firewall *firewall)
 {
 	struct firewall_dump dump = { .firewall = firewall };
 
-	*firewall = (struct rig_firewall){ .known = rig_is_capable(CAP_NET_ADMIN) };
+	*firewall = (struct firewall){ .known = is_capable(CAP_NET_ADMIN) };
 	if (!can_ask())
 		return;
-	if (rig_nl_ask(NETLINK_NETFILTER, request(NFT_MSG_GETRULE, NLM_F_DUMP), add_rule, &dump) ||
-	    rig_nl_ask(NETLINK_NETFILTER, request(NFT_MSG_GETCHAIN, NLM_F_DUMP), add_chain, &dump))
+	if (netlink_ask(NETLINK_NETFILTER, request(NFT_MSG_GETRULE, NLM_F_DUMP), add_rule, &dump) ||
+	    netlink_ask(NETLINK_NETFILTER, request(NFT_MSG_GETCHAIN, NLM_F_DUMP), add_chain, &dump))
 		firewall->chains.count = 0;
 	free(dump.summaries.items);
 }
 
 static int read_generation(struct nlmsghdr *reply, void *generation)
 {
-	*(uint32_t *)generation = ntohl(rig_nl_u32(attribute(reply, NFTA_GEN_ID)));
+	*(uint32_t *)generation = ntohl(netlink_u32(attribute(reply, NFTA_GEN_ID)));
 	return 0;
 }
 
-uint32_t rig_read_firewall_generation(void)
+uint32_t read_firewall_generation(void)
 {
 	uint32_t generation = 0;
 
 	if (can_ask())
-		rig_nl_ask(NETLINK_NETFILTER, request(NFT_MSG_GETGEN, 0), read_generation,
-			   &generation);
+		netlink_ask(NETLINK_NETFILTER, request(NFT_MSG_GETGEN, 0), read_generation,
+			    &generation);
 	return generation;
 }

@@ -15,7 +15,7 @@
 #include <linux/rtnetlink.h>
 #include <linux/sockios.h>
 
-bool rig_ask_ethtool(const char *netdev, void *command)
+bool ask_ethtool(const char *netdev, void *command)
 {
 	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	struct ifreq request = { .ifr_data = command };
@@ -23,7 +23,7 @@ bool rig_ask_ethtool(const char *netdev, void *command)
 
 	if (fd < 0)
 		return false;
-	rig_set(request.ifr_name, netdev);
+	text_set(request.ifr_name, netdev);
 	has_answered = !ioctl(fd, SIOCETHTOOL, &request);
 	close(fd);
 	return has_answered;
@@ -39,44 +39,44 @@ static void take_dscp_entries(const struct nlattr *table, char *priorities)
 		struct dcb_app app = { 0 };
 
 		nla_memcpy(&app, entry, sizeof(app));
-		if (app.selector != IEEE_8021QAZ_APP_SEL_DSCP || app.protocol >= RIG_DSCPS ||
-		    app.priority >= RIG_PRIORITIES)
+		if (app.selector != IEEE_8021QAZ_APP_SEL_DSCP || app.protocol >= DSCP_VALUES ||
+		    app.priority >= PFC_PRIORITIES)
 			continue;
 		if (!*priorities)
-			memset(priorities, '-', RIG_DSCPS);
+			memset(priorities, '-', DSCP_VALUES);
 		priorities[app.protocol] = (char)('0' + app.priority);
 	}
 }
 
-int rig_take_dcb_reply(struct nlmsghdr *reply, void *flow_control)
+int take_dcb_reply(struct nlmsghdr *reply, void *flow_control)
 {
 	const struct nlattr *ieee = nlmsg_find_attr(reply, sizeof(struct dcbmsg), DCB_ATTR_IEEE);
-	const struct nlattr *table = rig_nl_nested(ieee, DCB_ATTR_IEEE_APP_TABLE);
-	struct rig_flow_control *control = flow_control;
+	const struct nlattr *table = netlink_nested(ieee, DCB_ATTR_IEEE_APP_TABLE);
+	struct flow_control *control = flow_control;
 	struct ieee_pfc pfc = { 0 };
 
-	nla_memcpy(&pfc, rig_nl_nested(ieee, DCB_ATTR_IEEE_PFC), sizeof(pfc));
+	nla_memcpy(&pfc, netlink_nested(ieee, DCB_ATTR_IEEE_PFC), sizeof(pfc));
 	control->lossless_priorities = pfc.pfc_en;
 	if (table)
 		take_dscp_entries(table, control->dscp_priorities);
 	return 0;
 }
 
-void rig_observe_flow_control(const struct rig *rig, struct rig_port *port)
+void observe_flow_control(const struct snapshot *snap, struct port *port)
 {
-	const char *netdev = rig_link_root(rig, port->link)->name;
+	const char *netdev = link_root(snap, port->link)->name;
 	struct ethtool_pauseparam pause = { .cmd = ETHTOOL_GPAUSEPARAM };
 	struct dcbmsg header = { .cmd = DCB_CMD_IEEE_GET };
 	struct nl_msg *request;
 
-	if (port->transport != RIG_ROCE || !rig_driver_of(port)->offloaded ||
-	    *port->physical_function || !rig_ask_ethtool(netdev, &pause))
+	if (port->transport != TRANSPORT_ROCE || !driver_of(port)->offloaded ||
+	    *port->physical_function || !ask_ethtool(netdev, &pause))
 		return;
-	port->flow_control = (struct rig_flow_control){ true, pause.rx_pause, pause.tx_pause };
+	port->flow_control = (struct flow_control){ true, pause.rx_pause, pause.tx_pause };
 
 	/* A driver with no DCB refuses this, and has no PFC. */
-	request = rig_nl_request(RTM_GETDCB, 0, &header, sizeof(header));
+	request = netlink_request(RTM_GETDCB, 0, &header, sizeof(header));
 	if (request)
 		nla_put_string(request, DCB_ATTR_IFNAME, netdev);
-	rig_nl_ask(NETLINK_ROUTE, request, rig_take_dcb_reply, &port->flow_control);
+	netlink_ask(NETLINK_ROUTE, request, take_dcb_reply, &port->flow_control);
 }

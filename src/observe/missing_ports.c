@@ -26,7 +26,7 @@
 #define LINK_BUS_DEVICE 56
 
 struct namespace_ids {
-	RIG_LIST(int) list;
+	LIST_OF(int) list;
 };
 
 static int read_mode(struct nlmsghdr *reply, void *exclusive)
@@ -37,30 +37,30 @@ static int read_mode(struct nlmsghdr *reply, void *exclusive)
 	return 0;
 }
 
-static bool has_device(const struct rig *rig, const char *device)
+static bool has_device(const struct snapshot *snap, const char *device)
 {
-	rig_foreach(port, rig->ports)
+	list_foreach(port, snap->ports)
 		if (!strcmp(port->device, device))
 			return true;
 	return false;
 }
 
 /* Unlike the devices themselves, their uverbs nodes show in every namespace. */
-static void observe_hidden_devices(struct rig *rig)
+static void observe_hidden_devices(struct snapshot *snap)
 {
 	DIR *nodes = opendir(VERBS_CLASS);
-	struct rig_text hidden = { "" };
+	struct text hidden = { "" };
 	const struct dirent *entry;
 
 	while (nodes && (entry = readdir(nodes))) {
-		struct rig_text device = rig_read_line(VERBS_CLASS "/%s/ibdev", entry->d_name);
+		struct text device = read_line(VERBS_CLASS "/%s/ibdev", entry->d_name);
 
-		if (*device.text && !has_device(rig, device.text))
-			rig_join(&hidden, ", ", device.text);
+		if (*device.text && !has_device(snap, device.text))
+			text_join(&hidden, ", ", device.text);
 	}
 	if (nodes)
 		closedir(nodes);
-	rig_set(rig->host.hidden_devices, hidden.text);
+	text_set(snap->host.hidden_devices, hidden.text);
 }
 
 static struct nl_msg *with_number(struct nl_msg *request, int attribute, int value)
@@ -76,18 +76,18 @@ static struct nl_msg *id_request(int flags)
 {
 	static const struct rtgenmsg header;
 
-	return rig_nl_request(RTM_GETNSID, flags, &header, sizeof(header));
+	return netlink_request(RTM_GETNSID, flags, &header, sizeof(header));
 }
 
 static int read_id(struct nlmsghdr *reply, void *id)
 {
-	*(int *)id = (int)rig_nl_u32(nlmsg_find_attr(reply, sizeof(struct rtgenmsg), NETNSA_NSID));
+	*(int *)id = (int)netlink_u32(nlmsg_find_attr(reply, sizeof(struct rtgenmsg), NETNSA_NSID));
 	return 0;
 }
 
 static int add_id(struct nlmsghdr *reply, void *context)
 {
-	int *id = rig_append(((struct namespace_ids *)context)->list);
+	int *id = list_append(((struct namespace_ids *)context)->list);
 
 	return id ? read_id(reply, id) : -ENOMEM;
 }
@@ -97,7 +97,7 @@ static int id_by(int attribute, int value)
 {
 	int id = NETNSA_NSID_NOT_ASSIGNED;
 
-	rig_nl_ask(NETLINK_ROUTE, with_number(id_request(0), attribute, value), read_id, &id);
+	netlink_ask(NETLINK_ROUTE, with_number(id_request(0), attribute, value), read_id, &id);
 	return id;
 }
 
@@ -106,7 +106,7 @@ static bool lives_in(int pid, void *id)
 	return id_by(NETNSA_PID, pid) == *(int *)id;
 }
 
-static void name_namespace(int id, struct rig_moved_link *link)
+static void name_namespace(int id, struct moved_link *link)
 {
 	DIR *names = opendir(NAMED_NAMESPACES);
 	const struct dirent *entry;
@@ -117,73 +117,73 @@ static void name_namespace(int id, struct rig_moved_link *link)
 		if (fd < 0)
 			continue;
 		if (id_by(NETNSA_FD, fd) == id && strlen(entry->d_name) < sizeof(link->netns))
-			rig_set(link->netns, entry->d_name);
+			text_set(link->netns, entry->d_name);
 		close(fd);
 	}
 	if (names)
 		closedir(names);
 	if (!*link->netns)
-		link->process = rig_find_process(lives_in, &id);
+		link->process = find_process(lives_in, &id);
 }
 
 static int add_moved_link(struct nlmsghdr *reply, void *context)
 {
 	const struct ifinfomsg *header = nlmsg_data(reply);
 	struct nlattr *info = nlmsg_find_attr(reply, sizeof(*header), IFLA_LINKINFO);
-	struct rig_moved_link *link;
+	struct moved_link *link;
 
 	/* A NIC's Ethernet netdev has no kind. */
 	if (header->ifi_type != ARPHRD_INFINIBAND &&
-	    (header->ifi_type != ARPHRD_ETHER || rig_nl_nested(info, IFLA_INFO_KIND)))
+	    (header->ifi_type != ARPHRD_ETHER || netlink_nested(info, IFLA_INFO_KIND)))
 		return 0;
-	link = rig_append(((struct rig *)context)->moved_links);
+	link = list_append(((struct snapshot *)context)->moved_links);
 	if (!link)
 		return -ENOMEM;
-	rig_nl_text(link->name, nlmsg_find_attr(reply, sizeof(*header), IFLA_IFNAME));
-	rig_nl_text(link->bus_device, nlmsg_find_attr(reply, sizeof(*header), LINK_BUS_DEVICE));
+	netlink_text(link->name, nlmsg_find_attr(reply, sizeof(*header), IFLA_IFNAME));
+	netlink_text(link->bus_device, nlmsg_find_attr(reply, sizeof(*header), LINK_BUS_DEVICE));
 	return 0;
 }
 
 /* Moving a netdev gives its new namespace an id here. One may vanish while it is read. */
-static int observe_moved_links(struct rig *rig)
+static int observe_moved_links(struct snapshot *snap)
 {
 	static const struct ifinfomsg all;
 	struct namespace_ids ids = { 0 };
-	int ret = rig_nl_ask(NETLINK_ROUTE, id_request(NLM_F_DUMP), add_id, &ids);
+	int ret = netlink_ask(NETLINK_ROUTE, id_request(NLM_F_DUMP), add_id, &ids);
 
 	for (size_t i = 0; ret != -ENOMEM && i < ids.list.count; i++) {
-		struct nl_msg *request = rig_nl_request(RTM_GETLINK, NLM_F_DUMP, &all, sizeof(all));
-		size_t first = rig->moved_links.count;
+		struct nl_msg *request =
+			netlink_request(RTM_GETLINK, NLM_F_DUMP, &all, sizeof(all));
+		size_t first = snap->moved_links.count;
 
-		ret = rig_nl_ask(NETLINK_ROUTE,
-				 with_number(request, IFLA_TARGET_NETNSID, ids.list.items[i]),
-				 add_moved_link, rig);
-		for (; first < rig->moved_links.count; first++)
-			name_namespace(ids.list.items[i], &rig->moved_links.items[first]);
+		ret = netlink_ask(NETLINK_ROUTE,
+				  with_number(request, IFLA_TARGET_NETNSID, ids.list.items[i]),
+				  add_moved_link, snap);
+		for (; first < snap->moved_links.count; first++)
+			name_namespace(ids.list.items[i], &snap->moved_links.items[first]);
 	}
 	free(ids.list.items);
 	return ret == -ENOMEM ? ret : 0;
 }
 
-int rig_observe_missing_ports(struct rig *rig)
+int observe_missing_ports(struct snapshot *snap)
 {
-	struct rig_host *host = &rig->host;
+	struct host *host = &snap->host;
 	struct stat pidns;
 
 	host->other_pidns = !stat("/proc/self/ns/pid", &pidns) && pidns.st_ino != HOST_PIDNS_INODE;
-	for (enum rig_transport i = RIG_ROCE; i <= RIG_IWARP; i++)
+	for (enum transport i = TRANSPORT_ROCE; i <= TRANSPORT_IWARP; i++)
 		host->soft_module_loaded[i] = !access(
-			rig_format("/sys/module/%s", rig_soft_driver(i)->module).text, F_OK);
-	host->roce_port_taken =
-		!host->soft_module_loaded[RIG_ROCE] &&
-		rig_find_port_holder("udp", RIG_ROCE_UDP_PORT, &host->roce_port_holder);
+			text_format("/sys/module/%s", soft_driver_for(i)->module).text, F_OK);
+	host->roce_port_taken = !host->soft_module_loaded[TRANSPORT_ROCE] &&
+				find_port_holder("udp", ROCE_UDP_PORT, &host->roce_port_holder);
 
-	if (rig_nl_ask(NETLINK_RDMA, rig_nl_rdma_request(RDMA_NLDEV_CMD_SYS_GET, 0, -1), read_mode,
-		       &host->exclusive_netns) == -ENOMEM)
+	if (netlink_ask(NETLINK_RDMA, netlink_rdma_request(RDMA_NLDEV_CMD_SYS_GET, 0, -1),
+			read_mode, &host->exclusive_netns) == -ENOMEM)
 		return -ENOMEM;
 	if (host->exclusive_netns)
-		observe_hidden_devices(rig);
+		observe_hidden_devices(snap);
 
-	rig->moved_links.count = 0;
-	return !host->other_netns && rig_is_capable(CAP_NET_ADMIN) ? observe_moved_links(rig) : 0;
+	snap->moved_links.count = 0;
+	return !host->other_netns && is_capable(CAP_NET_ADMIN) ? observe_moved_links(snap) : 0;
 }

@@ -33,7 +33,7 @@ static int open_above_stderr(void)
 }
 
 /* Nothing is read from it, so it does without libnl, whose locks a forked child must not take. */
-void rig_monitor_open(struct rig_monitor *monitor)
+void monitor_open(struct netlink_monitor *monitor)
 {
 	struct sockaddr_nl address = {
 		.nl_family = AF_NETLINK,
@@ -44,18 +44,18 @@ void rig_monitor_open(struct rig_monitor *monitor)
 	int fd = open_above_stderr();
 	struct stat file = { 0 };
 
-	*monitor = (struct rig_monitor){ 0 };
+	*monitor = (struct netlink_monitor){ 0 };
 	if (fd < 0)
 		return;
 	fstat(fd, &file);
 	address.nl_pid = (uint32_t)file.st_ino | ABOVE_PIDS;
 	if (file.st_ino && !bind(fd, (struct sockaddr *)&address, sizeof(address)))
-		*monitor = (struct rig_monitor){ fd, file.st_dev, file.st_ino };
+		*monitor = (struct netlink_monitor){ fd, file.st_dev, file.st_ino };
 	else
 		close(fd);
 }
 
-static bool is_ours(const struct rig_monitor *monitor)
+static bool is_ours(const struct netlink_monitor *monitor)
 {
 	struct stat file;
 
@@ -63,16 +63,16 @@ static bool is_ours(const struct rig_monitor *monitor)
 	       file.st_ino == monitor->inode;
 }
 
-bool rig_monitor_is_quiet(const struct rig_monitor *monitor)
+bool monitor_is_quiet(const struct netlink_monitor *monitor)
 {
 	struct pollfd changes = { .fd = monitor->fd, .events = POLLIN };
 
 	return is_ours(monitor) && !poll(&changes, 1, 0);
 }
 
-void rig_monitor_close(struct rig_monitor *monitor)
+void monitor_close(struct netlink_monitor *monitor)
 {
 	if (is_ours(monitor))
 		close(monitor->fd);
-	*monitor = (struct rig_monitor){ 0 };
+	*monitor = (struct netlink_monitor){ 0 };
 }

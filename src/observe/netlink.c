@@ -15,13 +15,13 @@
 #define REPLY_TIMEOUT_S 5
 
 struct exchange {
-	rig_nl_visit visit;
+	netlink_visit visit;
 	void *context;
 	int error;
 	bool finished;
 };
 
-int rig_nl_open(int protocol, struct nl_sock **socket)
+int netlink_open(int protocol, struct nl_sock **socket)
 {
 	struct timeval timeout = { .tv_sec = REPLY_TIMEOUT_S };
 	int ret;
@@ -43,7 +43,7 @@ int rig_nl_open(int protocol, struct nl_sock **socket)
 	return 0;
 }
 
-struct nl_msg *rig_nl_request(int type, int flags, const void *header, size_t size)
+struct nl_msg *netlink_request(int type, int flags, const void *header, size_t size)
 {
 	struct nl_msg *request = nlmsg_alloc_simple(type, flags);
 
@@ -54,10 +54,10 @@ struct nl_msg *rig_nl_request(int type, int flags, const void *header, size_t si
 	return request;
 }
 
-struct nl_msg *rig_nl_rdma_request(int command, int flags, int device_index)
+struct nl_msg *netlink_rdma_request(int command, int flags, int device_index)
 {
 	struct nl_msg *request =
-		rig_nl_request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), flags, NULL, 0);
+		netlink_request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), flags, NULL, 0);
 
 	if (request && device_index >= 0 &&
 	    nla_put_u32(request, RDMA_NLDEV_ATTR_DEV_INDEX, (uint32_t)device_index)) {
@@ -67,9 +67,9 @@ struct nl_msg *rig_nl_rdma_request(int command, int flags, int device_index)
 	return request;
 }
 
-struct nl_msg *rig_nl_chardev_request(int device_index)
+struct nl_msg *netlink_chardev_request(int device_index)
 {
-	struct nl_msg *request = rig_nl_rdma_request(RDMA_NLDEV_CMD_GET_CHARDEV, 0, device_index);
+	struct nl_msg *request = netlink_rdma_request(RDMA_NLDEV_CMD_GET_CHARDEV, 0, device_index);
 
 	if (request && nla_put_string(request, RDMA_NLDEV_ATTR_CHARDEV_TYPE, "uverbs")) {
 		nlmsg_free(request);
@@ -118,7 +118,7 @@ static int on_interrupted_dump(struct nl_msg *reply, void *argument)
 	return NL_OK;
 }
 
-int rig_nl_talk(struct nl_sock *socket, struct nl_msg *request, rig_nl_visit visit, void *context)
+int netlink_talk(struct nl_sock *socket, struct nl_msg *request, netlink_visit visit, void *context)
 {
 	struct exchange exchange = { .visit = visit, .context = context };
 	struct nl_cb *callbacks;
@@ -146,20 +146,20 @@ int rig_nl_talk(struct nl_sock *socket, struct nl_msg *request, rig_nl_visit vis
 	return ret == -NLE_AGAIN ? -ETIMEDOUT : -EIO;
 }
 
-int rig_nl_ask(int protocol, struct nl_msg *request, rig_nl_visit visit, void *context)
+int netlink_ask(int protocol, struct nl_msg *request, netlink_visit visit, void *context)
 {
 	struct nl_sock *socket;
-	int ret = rig_nl_open(protocol, &socket);
+	int ret = netlink_open(protocol, &socket);
 
 	if (ret)
 		nlmsg_free(request);
 	else
-		ret = rig_nl_talk(socket, request, visit, context);
+		ret = netlink_talk(socket, request, visit, context);
 	nl_socket_free(socket);
 	return ret;
 }
 
-int rig_nl_dump_tcp(uint32_t states, rig_nl_visit visit, void *context)
+int netlink_dump_tcp(uint32_t states, netlink_visit visit, void *context)
 {
 	static const uint8_t families[] = { AF_INET, AF_INET6 };
 	int ret = 0;
@@ -172,41 +172,41 @@ int rig_nl_dump_tcp(uint32_t states, rig_nl_visit visit, void *context)
 			.idiag_states = states,
 		};
 
-		ret = rig_nl_ask(
+		ret = netlink_ask(
 			NETLINK_SOCK_DIAG,
-			rig_nl_request(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, &wanted, sizeof(wanted)),
+			netlink_request(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, &wanted, sizeof(wanted)),
 			visit, context);
 	}
 	return ret;
 }
 
-struct nlattr *rig_nl_nested(const struct nlattr *parent, int type)
+struct nlattr *netlink_nested(const struct nlattr *parent, int type)
 {
 	return parent ? nla_find(nla_data(parent), nla_len(parent), type) : NULL;
 }
 
-uint32_t rig_nl_u32(const struct nlattr *attribute)
+uint32_t netlink_u32(const struct nlattr *attribute)
 {
 	return attribute ? nla_get_u32(attribute) : 0;
 }
 
-uint8_t rig_nl_u8(const struct nlattr *attribute)
+uint8_t netlink_u8(const struct nlattr *attribute)
 {
 	return attribute ? nla_get_u8(attribute) : 0;
 }
 
-struct rig_ip rig_nl_ip(int family, const struct nlattr *attribute)
+struct ip_addr netlink_ip(int family, const struct nlattr *attribute)
 {
-	struct rig_ip ip = { 0 };
+	struct ip_addr ip = { 0 };
 
 	if (attribute) {
 		ip.family = family;
-		nla_memcpy(ip.bytes, attribute, (int)rig_ip_size(&ip));
+		nla_memcpy(ip.bytes, attribute, (int)ip_size(&ip));
 	}
 	return ip;
 }
 
-void rig_nl_copy_text(char *to, size_t size, const struct nlattr *attribute)
+void netlink_copy_text(char *to, size_t size, const struct nlattr *attribute)
 {
 	*to = '\0';
 	if (attribute)

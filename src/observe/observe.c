@@ -12,34 +12,34 @@
 
 static int read_sysctl(const char *name)
 {
-	return (int)rig_number(rig_read_line("/proc/sys/net/%s", name).text, 0);
+	return (int)text_to_number(read_line("/proc/sys/net/%s", name).text, 0);
 }
 
-static int observe_record(struct rig *rig)
+static int observe_saved_loops(struct snapshot *snap)
 {
-	char *text = malloc(RIG_RECORD_MAX_SIZE + 1);
+	char *text = malloc(SAVED_LOOPS_MAX_SIZE + 1);
 	ssize_t length;
 	int ret;
 
 	if (!text)
 		return -ENOMEM;
-	length = rig_read_file(RIG_RECORD_PATH, text, RIG_RECORD_MAX_SIZE + 1);
-	ret = length < 0 ? (int)length : rig_parse_record(text, (size_t)length, rig);
+	length = read_file(SAVED_LOOPS_PATH, text, SAVED_LOOPS_MAX_SIZE + 1);
+	ret = length < 0 ? (int)length : parse_saved_loops(text, (size_t)length, snap);
 	free(text);
 
 	if (ret && ret != -ENOENT) {
-		rig->recorded.count = 0;
-		rig->host.record_unreadable = true;
+		snap->saved_loops.count = 0;
+		snap->host.saved_loops_unreadable = true;
 	}
 	return ret == -ENOMEM ? ret : 0;
 }
 
-static bool lacks_ports(const struct rig *rig)
+static bool lacks_ports(const struct snapshot *snap)
 {
-	rig_foreach(port, rig->ports)
+	list_foreach(port, snap->ports)
 		if (!port->link)
 			return true;
-	return rig->ports.count < 2;
+	return snap->ports.count < 2;
 }
 
 /* The first of these settings is in every network namespace, the second in the host's alone. */
@@ -49,41 +49,41 @@ static bool is_in_other_netns(void)
 	       !access("/proc/sys/net/core/somaxconn", F_OK);
 }
 
-static int observe_once(struct rig *rig)
+static int observe_once(struct snapshot *snap)
 {
-	int ret = rig_observe_network(rig);
-	struct rig_process holder;
+	int ret = observe_network(snap);
+	struct process holder;
 
 	if (!ret)
-		ret = rig_observe_ports(rig);
+		ret = observe_ports(snap);
 	if (!ret)
-		ret = rig_observe_qdiscs(rig);
+		ret = observe_qdiscs(snap);
 	if (!ret)
-		ret = observe_record(rig);
+		ret = observe_saved_loops(snap);
 	if (ret)
 		return ret;
 
-	rig->host.all.accept_local = read_sysctl("ipv4/conf/all/accept_local");
-	rig->host.all.rp_filter = read_sysctl("ipv4/conf/all/rp_filter");
-	rig->host.all.arp_filter = read_sysctl("ipv4/conf/all/arp_filter");
-	rig->host.all.arp_ignore = read_sysctl("ipv4/conf/all/arp_ignore");
-	rig->host.other_netns = is_in_other_netns();
-	rig->host.rxe_listens =
-		rig->host.other_netns && rig_find_port_holder("udp", RIG_ROCE_UDP_PORT, &holder);
-	rig->host.bind_v6_only = read_sysctl("ipv6/bindv6only");
-	rig_index(rig);
-	return lacks_ports(rig) ? rig_observe_missing_ports(rig) : 0;
+	snap->host.all.accept_local = read_sysctl("ipv4/conf/all/accept_local");
+	snap->host.all.rp_filter = read_sysctl("ipv4/conf/all/rp_filter");
+	snap->host.all.arp_filter = read_sysctl("ipv4/conf/all/arp_filter");
+	snap->host.all.arp_ignore = read_sysctl("ipv4/conf/all/arp_ignore");
+	snap->host.other_netns = is_in_other_netns();
+	snap->host.rxe_listens =
+		snap->host.other_netns && find_port_holder("udp", ROCE_UDP_PORT, &holder);
+	snap->host.bind_v6_only = read_sysctl("ipv6/bindv6only");
+	snapshot_index(snap);
+	return lacks_ports(snap) ? observe_missing_ports(snap) : 0;
 }
 
-int rig_observe(struct rig *rig)
+int observe_snapshot(struct snapshot *snap)
 {
 	int ret = -EINTR;
 
-	*rig = (struct rig){ 0 };
+	*snap = (struct snapshot){ 0 };
 	for (int attempt = 0; attempt < ATTEMPTS && ret == -EINTR; attempt++) {
-		ret = observe_once(rig);
+		ret = observe_once(snap);
 		if (ret)
-			rig_free(rig);
+			snapshot_free(snap);
 	}
 	return ret;
 }

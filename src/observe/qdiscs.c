@@ -10,7 +10,7 @@
 #include <linux/pkt_sched.h>
 #include <linux/rtnetlink.h>
 
-static int note_filter(struct nlmsghdr *reply, void *found)
+static int take_filter(struct nlmsghdr *reply, void *found)
 {
 	*(bool *)found = true;
 	return 0;
@@ -22,9 +22,9 @@ static bool has_filters(int link, uint32_t parent)
 	struct tcmsg header = { .tcm_ifindex = link, .tcm_parent = parent };
 	bool found = false;
 
-	rig_nl_ask(NETLINK_ROUTE,
-		   rig_nl_request(RTM_GETTFILTER, NLM_F_DUMP, &header, sizeof(header)), note_filter,
-		   &found);
+	netlink_ask(NETLINK_ROUTE,
+		    netlink_request(RTM_GETTFILTER, NLM_F_DUMP, &header, sizeof(header)),
+		    take_filter, &found);
 	return found;
 }
 
@@ -41,15 +41,14 @@ static bool impairs(const char *kind)
 static int add_qdisc(struct nlmsghdr *reply, void *context)
 {
 	const struct tcmsg *header = nlmsg_data(reply);
-	struct rig_qdisc qdisc = { .link = header->tcm_ifindex, .parent = header->tcm_parent },
-			 *slot;
+	struct qdisc qdisc = { .link = header->tcm_ifindex, .parent = header->tcm_parent }, *slot;
 	struct tc_netem_qopt netem = { 0 };
-	struct rig *rig = context;
+	struct snapshot *snap = context;
 
 	/* Those that the kernel attaches by itself have no handle. */
-	if (!header->tcm_handle || !rig_port_of_link(rig, qdisc.link))
+	if (!header->tcm_handle || !port_of_link(snap, qdisc.link))
 		return 0;
-	rig_nl_text(qdisc.kind, nlmsg_find_attr(reply, sizeof(*header), TCA_KIND));
+	netlink_text(qdisc.kind, nlmsg_find_attr(reply, sizeof(*header), TCA_KIND));
 	if (!strcmp(qdisc.kind, "netem"))
 		nla_memcpy(&netem, nlmsg_find_attr(reply, sizeof(*header), TCA_OPTIONS),
 			   sizeof(netem));
@@ -63,22 +62,23 @@ static int add_qdisc(struct nlmsghdr *reply, void *context)
 	if (!qdisc.has_filters && !impairs(qdisc.kind))
 		return 0;
 
-	slot = rig_append(rig->qdiscs);
+	slot = list_append(snap->qdiscs);
 	if (!slot)
 		return -ENOMEM;
 	*slot = qdisc;
 	return 0;
 }
 
-int rig_observe_qdiscs(struct rig *rig)
+int observe_qdiscs(struct snapshot *snap)
 {
 	static const struct tcmsg all;
 	int ret;
 
-	if (!rig->ports.count)
+	if (!snap->ports.count)
 		return 0;
-	ret = rig_nl_ask(NETLINK_ROUTE, rig_nl_request(RTM_GETQDISC, NLM_F_DUMP, &all, sizeof(all)),
-			 add_qdisc, rig);
+	ret = netlink_ask(NETLINK_ROUTE,
+			  netlink_request(RTM_GETQDISC, NLM_F_DUMP, &all, sizeof(all)), add_qdisc,
+			  snap);
 	/* A kernel can be built without tc. */
 	return ret == -EOPNOTSUPP ? 0 : ret;
 }

@@ -18,99 +18,98 @@
 #define ATTEMPTS 4
 
 struct resource_dump {
-	const struct rig *rig;
-	const struct rig_port *device; /* the first port of the device being read */
-	struct rig_resources *resources;
+	const struct snapshot *snap;
+	const struct port *device; /* the first port of the device being read */
+	struct resources *resources;
 	int table;
 	int (*add)(struct resource_dump *dump, struct nlattr **at);
 };
 
-static const struct rig_port *port_of(const struct resource_dump *dump, struct nlattr **at)
+static const struct port *port_of(const struct resource_dump *dump, struct nlattr **at)
 {
-	const struct rig_port *port = rig_port_numbered(
-		dump->rig, dump->device->device, (int)rig_nl_u32(at[RDMA_NLDEV_ATTR_PORT_INDEX]));
+	const struct port *port = port_numbered(dump->snap, dump->device->device,
+						(int)netlink_u32(at[RDMA_NLDEV_ATTR_PORT_INDEX]));
 
 	return port ? port : dump->device;
 }
 
-static enum rig_qp_role qp_role(int type, int state, uint32_t remote_number)
+static enum qp_role qp_role(int type, int state, uint32_t remote_number)
 {
 	if (type == QP_TYPE_GSI)
-		return state == IBV_QPS_ERR ? RIG_QP_DEAD_MANAGEMENT : RIG_QP_OTHER;
+		return state == IBV_QPS_ERR ? QP_ROLE_DEAD_MANAGEMENT : QP_ROLE_OTHER;
 	/* libfabric makes one of these as it starts, only to learn the device's limits. */
 	if (type == IBV_QPT_UD && state < IBV_QPS_RTR)
-		return RIG_QP_UNCONNECTED;
+		return QP_ROLE_UNCONNECTED;
 	if (type == IBV_QPT_UD || type == IBV_QPT_DRIVER)
-		return RIG_QP_DATAGRAM;
+		return QP_ROLE_DATAGRAM;
 	if (type != IBV_QPT_RC && type != IBV_QPT_UC && type != IBV_QPT_XRC_SEND &&
 	    type != IBV_QPT_XRC_RECV)
-		return RIG_QP_OTHER;
+		return QP_ROLE_OTHER;
 	if (state < IBV_QPS_RTR)
-		return RIG_QP_UNCONNECTED;
+		return QP_ROLE_UNCONNECTED;
 	/* Newer rxe sets the state before the peer, and a dump can come in between. */
 	if (state == IBV_QPS_RTR && !remote_number && (type == IBV_QPT_RC || type == IBV_QPT_UC))
-		return RIG_QP_UNCONNECTED;
-	return state <= IBV_QPS_SQE ? RIG_QP_CONNECTED : RIG_QP_OTHER;
+		return QP_ROLE_UNCONNECTED;
+	return state <= IBV_QPS_SQE ? QP_ROLE_CONNECTED : QP_ROLE_OTHER;
 }
 
 static int owner_of(struct nlattr **at)
 {
-	return at[RDMA_NLDEV_ATTR_RES_KERN_NAME] ? RIG_KERNEL_PID
-						 : (int)rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_PID]);
+	return at[RDMA_NLDEV_ATTR_RES_KERN_NAME] ? KERNEL_PID
+						 : (int)netlink_u32(at[RDMA_NLDEV_ATTR_RES_PID]);
 }
 
 static int add_qp(struct resource_dump *dump, struct nlattr **at)
 {
-	struct rig_qp *qp = rig_append(dump->resources->qps);
+	struct qp *qp = list_append(dump->resources->qps);
 
 	if (!qp)
 		return -ENOMEM;
 	qp->port = port_of(dump, at);
-	qp->number = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_LQPN]);
-	qp->remote_number = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_RQPN]);
-	qp->role = qp_role(rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_TYPE]),
-			   rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_STATE]), qp->remote_number);
-	qp->receive_psn = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_RQ_PSN]);
+	qp->number = netlink_u32(at[RDMA_NLDEV_ATTR_RES_LQPN]);
+	qp->remote_number = netlink_u32(at[RDMA_NLDEV_ATTR_RES_RQPN]);
+	qp->role = qp_role(netlink_u8(at[RDMA_NLDEV_ATTR_RES_TYPE]),
+			   netlink_u8(at[RDMA_NLDEV_ATTR_RES_STATE]), qp->remote_number);
+	qp->receive_psn = netlink_u32(at[RDMA_NLDEV_ATTR_RES_RQ_PSN]);
 	qp->pid = owner_of(at);
-	qp->is_ipoib = qp->pid == RIG_KERNEL_PID &&
-		       !nla_strcmp(at[RDMA_NLDEV_ATTR_RES_KERN_NAME], "ib_ipoib");
+	qp->is_ipoib =
+		qp->pid == KERNEL_PID && !nla_strcmp(at[RDMA_NLDEV_ATTR_RES_KERN_NAME], "ib_ipoib");
 	return 0;
 }
 
-static struct rig_endpoint read_endpoint(const struct nlattr *attribute)
+static struct ip_endpoint read_endpoint(const struct nlattr *attribute)
 {
-	union rig_sockaddr address;
+	union ip_sockaddr address;
 
 	memset(&address, 0, sizeof(address));
 	if (attribute)
 		nla_memcpy(&address, attribute, sizeof(address));
-	return rig_endpoint_of(&address);
+	return ip_endpoint_of(&address);
 }
 
 static int add_cm_id(struct resource_dump *dump, struct nlattr **at)
 {
-	struct rig_cm_id *id = rig_append(dump->resources->cm_ids);
+	struct cm_id *id = list_append(dump->resources->cm_ids);
 
 	if (!id)
 		return -ENOMEM;
 	id->port = port_of(dump, at);
-	id->listening = rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_STATE]) == CM_STATE_LISTEN;
-	id->connected = rig_nl_u8(at[RDMA_NLDEV_ATTR_RES_STATE]) == CM_STATE_CONNECT;
-	id->qp_number = rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_LQPN]);
+	id->listening = netlink_u8(at[RDMA_NLDEV_ATTR_RES_STATE]) == CM_STATE_LISTEN;
+	id->connected = netlink_u8(at[RDMA_NLDEV_ATTR_RES_STATE]) == CM_STATE_CONNECT;
+	id->qp_number = netlink_u32(at[RDMA_NLDEV_ATTR_RES_LQPN]);
 	id->source = read_endpoint(at[RDMA_NLDEV_ATTR_RES_SRC_ADDR]);
 	id->destination = read_endpoint(at[RDMA_NLDEV_ATTR_RES_DST_ADDR]);
 	id->pid = owner_of(at);
 	return 0;
 }
 
-static int add_domain(struct resource_dump *dump, struct nlattr **at)
+static int add_pd(struct resource_dump *dump, struct nlattr **at)
 {
-	struct rig_domain *domain = rig_append(dump->resources->domains);
+	struct pd *pd = list_append(dump->resources->pds);
 
-	if (!domain)
+	if (!pd)
 		return -ENOMEM;
-	*domain = (struct rig_domain){ dump->device, rig_nl_u32(at[RDMA_NLDEV_ATTR_RES_PDN]),
-				       owner_of(at) };
+	*pd = (struct pd){ dump->device, netlink_u32(at[RDMA_NLDEV_ATTR_RES_PDN]), owner_of(at) };
 	return 0;
 }
 
@@ -135,73 +134,74 @@ static int add_entries(struct nlmsghdr *reply, void *context)
 
 static int read_table(struct nl_sock *socket, struct resource_dump *dump, int command)
 {
-	return rig_nl_talk(socket,
-			   rig_nl_rdma_request(command, NLM_F_DUMP, dump->device->device_index),
-			   add_entries, dump);
+	return netlink_talk(socket,
+			    netlink_rdma_request(command, NLM_F_DUMP, dump->device->device_index),
+			    add_entries, dump);
 }
 
-int rig_observe_device(const struct rig *rig, const struct rig_port *device,
-		       enum rig_resource_kinds kinds, struct rig_resources *resources)
+int observe_device(const struct snapshot *snap, const struct port *device,
+		   enum resource_kinds kinds, struct resources *resources)
 {
-	struct resource_dump qps = { rig, device, resources, RDMA_NLDEV_ATTR_RES_QP, add_qp };
-	struct resource_dump ids = { rig, device, resources, RDMA_NLDEV_ATTR_RES_CM_ID, add_cm_id };
-	struct resource_dump domains = { rig, device, resources, RDMA_NLDEV_ATTR_RES_PD,
-					 add_domain };
-	const struct rig_resources before = *resources;
+	struct resource_dump qps = { snap, device, resources, RDMA_NLDEV_ATTR_RES_QP, add_qp };
+	struct resource_dump ids = { snap, device, resources, RDMA_NLDEV_ATTR_RES_CM_ID,
+				     add_cm_id };
+	struct resource_dump pds = { snap, device, resources, RDMA_NLDEV_ATTR_RES_PD, add_pd };
+	const struct resources before = *resources;
 	int ret = -EINVAL;
 
 	for (int attempt = 0; attempt < ATTEMPTS && ret && ret != -ETIMEDOUT; attempt++) {
 		struct nl_sock *socket;
 
 		/* A socket of its own, since a failed exchange can leave one out of step. */
-		ret = rig_nl_open(NETLINK_RDMA, &socket);
+		ret = netlink_open(NETLINK_RDMA, &socket);
 		/* Every iWARP connection has an id, and siw does not report its QPs' state. */
-		if (!ret && (kinds & RIG_QPS) && device->transport != RIG_IWARP)
+		if (!ret && (kinds & RESOURCE_QPS) && device->transport != TRANSPORT_IWARP)
 			ret = read_table(socket, &qps, RDMA_NLDEV_CMD_RES_QP_GET);
 		/* Ids last: a QP that rdma_cm has connected then never shows before its id. */
-		if (!ret && (kinds & RIG_CM_IDS))
+		if (!ret && (kinds & RESOURCE_CM_IDS))
 			ret = read_table(socket, &ids, RDMA_NLDEV_CMD_RES_CM_ID_GET);
-		if (!ret && (kinds & RIG_DOMAINS))
-			ret = read_table(socket, &domains, RDMA_NLDEV_CMD_RES_PD_GET);
+		if (!ret && (kinds & RESOURCE_PDS))
+			ret = read_table(socket, &pds, RDMA_NLDEV_CMD_RES_PD_GET);
 		nl_socket_free(socket);
 		if (ret) {
 			resources->qps.count = before.qps.count;
 			resources->cm_ids.count = before.cm_ids.count;
-			resources->domains.count = before.domains.count;
+			resources->pds.count = before.pds.count;
 		}
 	}
 	return ret;
 }
 
-int rig_observe_resources(const struct rig *rig, struct rig_resources *resources)
+int observe_resources(const struct snapshot *snap, struct resources *resources)
 {
-	*resources = (struct rig_resources){ 0 };
-	rig_foreach(port, rig->ports)
-		if (rig_port_leads_device(rig, port) &&
-		    rig_observe_device(rig, port, RIG_CONNECTIONS, resources) == -ENOMEM)
+	*resources = (struct resources){ 0 };
+	list_foreach(port, snap->ports)
+		if (port_leads_device(snap, port) &&
+		    observe_device(snap, port, RESOURCE_CONNECTIONS, resources) == -ENOMEM)
 			return -ENOMEM;
 	return 0;
 }
 
-void rig_resources_free(struct rig_resources *resources)
+void resources_free(struct resources *resources)
 {
 	free(resources->qps.items);
 	free(resources->cm_ids.items);
-	free(resources->domains.items);
-	*resources = (struct rig_resources){ 0 };
+	free(resources->pds.items);
+	*resources = (struct resources){ 0 };
 }
 
 static int add_total(struct nlmsghdr *reply, void *totals)
 {
 	struct nlattr *summary = nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_RES_SUMMARY), *entry;
-	struct rig_resource_total *total = rig_append(((struct rig_resource_totals *)totals)->list);
+	struct resource_total *total = list_append(((struct resource_totals *)totals)->list);
 	int left;
 
 	if (!total)
 		return -ENOMEM;
 	if (!summary)
 		return -EPROTO;
-	total->device_index = (int)rig_nl_u32(nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_DEV_INDEX));
+	total->device_index =
+		(int)netlink_u32(nlmsg_find_attr(reply, 0, RDMA_NLDEV_ATTR_DEV_INDEX));
 	nla_for_each_nested(entry, summary, left) {
 		struct nlattr *name = nla_find(nla_data(entry), nla_len(entry),
 					       RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME);
@@ -215,16 +215,17 @@ static int add_total(struct nlmsghdr *reply, void *totals)
 		else if (!nla_strcmp(name, "cm_id"))
 			total->cm_ids = nla_get_u64(count);
 		else if (!nla_strcmp(name, "pd"))
-			total->domains = nla_get_u64(count);
+			total->pds = nla_get_u64(count);
 		else if (!nla_strcmp(name, "ctx"))
 			total->contexts = nla_get_u64(count);
 	}
 	return 0;
 }
 
-int rig_observe_totals(struct rig_resource_totals *totals)
+int observe_totals(struct resource_totals *totals)
 {
 	totals->list.count = 0;
-	return rig_nl_ask(NETLINK_RDMA, rig_nl_rdma_request(RDMA_NLDEV_CMD_RES_GET, NLM_F_DUMP, -1),
-			  add_total, totals);
+	return netlink_ask(NETLINK_RDMA,
+			   netlink_rdma_request(RDMA_NLDEV_CMD_RES_GET, NLM_F_DUMP, -1), add_total,
+			   totals);
 }

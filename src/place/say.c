@@ -6,50 +6,50 @@
 #include <string.h>
 
 #include "decide/environment.h"
-#include "model/note.h"
+#include "model/record.h"
 #include "observe/observe.h"
 #include "place/place.h"
 
 #pragma weak loopnic_tell_run
 
 /* Guarded by the lock of stderr, which the C library resets in a forked child. */
-static RIG_LIST(struct rig_finding) reported;
+static LIST_OF(struct finding) reported;
 
-static bool is_new(const struct rig_finding *finding)
+static bool is_new(const struct finding *finding)
 {
-	struct rig_finding *slot;
+	struct finding *slot;
 
-	rig_foreach(known, reported)
+	list_foreach(known, reported)
 		if (known->id == finding->id && !strcmp(known->message, finding->message))
 			return false;
-	slot = rig_append(reported);
+	slot = list_append(reported);
 	if (slot)
 		*slot = *finding;
 	return true;
 }
 
-void rig_say(struct rig_findings *findings)
+void say_findings(struct findings *findings)
 {
 	int cancel_state;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	rig_foreach(finding, findings->list) {
-		char *fix = rig_fix_is_in_force(finding->fix) ? NULL : rig_fix_line(finding->fix);
+	list_foreach(finding, findings->list) {
+		char *fix = fix_is_in_force(finding->fix) ? NULL : fix_line(finding->fix);
 
 		flockfile(stderr);
 		if (is_new(finding))
-			fprintf(stderr, RIG_LAYER ": %s: %s%s%s\n", rig_finding_name(finding->id),
+			fprintf(stderr, LAYER_NAME ": %s: %s%s%s\n", finding_name(finding->id),
 				finding->message, fix ? " Fix: " : "", fix ? fix : "");
 		funlockfile(stderr);
-		if (loopnic_tell_run && finding->effect >= RIG_FAILS)
+		if (loopnic_tell_run && finding->effect >= EFFECT_FAILS)
 			loopnic_tell_run(finding->id, finding->message, fix ? fix : "");
 		free(fix);
 	}
 	pthread_setcancelstate(cancel_state, NULL);
-	rig_findings_free(findings);
+	findings_free(findings);
 }
 
-void rig_forget_said(void)
+void forget_said(void)
 {
 	free(reported.items);
 	reported.items = NULL;

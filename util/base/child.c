@@ -23,7 +23,7 @@ static void close_files(void)
 	DIR *files = opendir("/proc/self/fd");
 
 	for (const struct dirent *entry; files && (entry = readdir(files));) {
-		int fd = (int)rig_number(entry->d_name, 0);
+		int fd = (int)text_to_number(entry->d_name, 0);
 
 		if (fd > STDERR_FILENO && fd != dirfd(files))
 			close(fd);
@@ -53,12 +53,12 @@ pid_t child_fork_detached(void)
 
 int child_wait(pid_t child, int limit_ms)
 {
-	int64_t deadline = rig_now_ms() + limit_ms;
+	int64_t deadline = clock_now_ms() + limit_ms;
 	pid_t ended;
 	int status;
 
-	while (!(ended = waitpid(child, &status, WNOHANG)) && rig_now_ms() < deadline)
-		rig_sleep_ms(POLL_MS);
+	while (!(ended = waitpid(child, &status, WNOHANG)) && clock_now_ms() < deadline)
+		clock_sleep_ms(POLL_MS);
 	if (!ended)
 		kill(child, SIGKILL);
 	return ended == child && WIFEXITED(status) ? WEXITSTATUS(status) : -1;

@@ -94,7 +94,7 @@ bool cli_close(FILE *file, const char *what)
 static bool parse_ports(const char *text)
 {
 	cli.ports = text;
-	return rig_group_size(text);
+	return group_name_count(text);
 }
 
 static const struct cli_option ports_option = {
@@ -155,7 +155,7 @@ void cli_complete(const struct cli_command *command, const char *previous)
 
 	for (int i = 0; (option = option_at(command, i)); i++) {
 		if (!needs_value(option) ||
-		    strcmp(previous, rig_format("--%s", option->name).text) != 0)
+		    strcmp(previous, text_format("--%s", option->name).text) != 0)
 			continue;
 		if (option->choices)
 			puts(option->choices);
@@ -171,33 +171,33 @@ void cli_complete(const struct cli_command *command, const char *previous)
 /* @source is the option or the setting that gave @text. A bad value ends the program. */
 static void store(const struct cli_option *option, const char *source, const char *text)
 {
-	struct rig_text takes = { "" };
+	struct text takes = { "" };
 
 	if (option->flag)
 		*option->flag = true;
 	if (option->text)
 		*option->text = text;
 	if (option->seconds && !units_parse_time(text, 1, option->seconds))
-		takes = rig_format("a time such as 30, 30s, 10m or 2h");
+		takes = text_format("a time such as 30, 30s, 10m or 2h");
 	if (option->percent && !units_parse_percentage(text, option->percent))
-		takes = rig_format("a percentage up to 100, such as 95 or 95%%");
+		takes = text_format("a percentage up to 100, such as 95 or 95%%");
 	if (option->count) {
-		int64_t number = rig_number(text, -1);
+		int64_t number = text_to_number(text, -1);
 
 		*option->count = (size_t)number;
 		if (number < option->least || number > option->most)
-			takes = rig_format("a whole number from %" PRId64 " to %" PRId64,
-					   option->least, option->most);
+			takes = text_format("a whole number from %" PRId64 " to %" PRId64,
+					    option->least, option->most);
 	}
 	if (option->parse && !option->parse(text))
-		takes = rig_format("%s", option->takes);
+		takes = text_format("%s", option->takes);
 	if (*takes.text)
 		cli_usage_error("%s takes %s, not \"%s\"", source, takes.text, text);
 }
 
 static const struct option *getopt_table(const struct cli_command *command)
 {
-	static RIG_LIST(struct option) table;
+	static LIST_OF(struct option) table;
 	const struct cli_option *option;
 
 	*cli_append(table) = (struct option){ "help", no_argument, NULL, 'h' };
@@ -215,7 +215,7 @@ static const struct option *getopt_table(const struct cli_command *command)
 char **cli_parse(const struct cli_command *command, int argc, char **argv)
 {
 	const char *letters = command->takes_files ? ":h" : "+:h";
-	const char *setting = rig_get_setting("FI_OFI_LOOPNIC_PORTS");
+	const char *setting = get_setting("FI_OFI_LOOPNIC_PORTS");
 	const struct option *table = getopt_table(command);
 	bool has_stdout = output_reserve_standard_streams();
 	int key;
@@ -232,7 +232,7 @@ char **cli_parse(const struct cli_command *command, int argc, char **argv)
 			cli_usage_error(key == ':' ? "%s needs a value" : "no such option: %s",
 					argv[command->takes_files ? MAX(at, optind - 1) : at]);
 		option = option_at(command, key - FIRST_KEY);
-		store(option, rig_format("--%s", option->name).text, optarg);
+		store(option, text_format("--%s", option->name).text, optarg);
 	}
 	if (argv[optind] && !command->arguments)
 		cli_usage_error("unexpected argument \"%s\"", argv[optind]);
@@ -255,23 +255,23 @@ FILE *cli_text(void)
 	return cli_json_takes_stdout() ? stderr : stdout;
 }
 
-struct rig_text cli_paint(FILE *out, enum cli_colour colour, const char *word)
+struct text cli_paint(FILE *out, enum cli_colour colour, const char *word)
 {
 	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
 
 	if (!isatty(fileno(out)) || (no_colour && *no_colour) ||
 	    (terminal && !strcmp(terminal, "dumb")))
-		return rig_format("%s", word);
-	return rig_format("\033[1;%dm%s\033[0m", colour, word);
+		return text_format("%s", word);
+	return text_format("\033[1;%dm%s\033[0m", colour, word);
 }
 
 unsigned int cli_families(void)
 {
-	const char *setting = rig_get_setting("FI_OFI_LOOPNIC_FAMILY");
+	const char *setting = get_setting("FI_OFI_LOOPNIC_FAMILY");
 
 	if (!setting || !*setting)
-		return RIG_ANY_FAMILY;
-	for (const struct rig_word *word = rig_family_words; word->text; word++)
+		return FAMILY_ANY;
+	for (const struct setting_word *word = family_words; word->text; word++)
 		if (!strcasecmp(setting, word->text))
 			return (unsigned int)word->value;
 	cli_usage_error("FI_OFI_LOOPNIC_FAMILY takes auto, ipv4, ipv6 or link-local, not \"%s\"",

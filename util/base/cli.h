@@ -75,14 +75,14 @@ extern struct cli_options cli;
 char **cli_parse(const struct cli_command *command, int argc, char **argv);
 /* Prints the words that may follow @previous. <file> and <port> stand for the names of those. */
 void cli_complete(const struct cli_command *command, const char *previous);
-_Noreturn void cli_usage_error(const char *format, ...) RIG_PRINTF(1);
+_Noreturn void cli_usage_error(const char *format, ...) PRINTF_LIKE(1);
 /* A line on standard error, behind the program's name. */
-void cli_warn(const char *format, ...) RIG_PRINTF(1);
+void cli_warn(const char *format, ...) PRINTF_LIKE(1);
 /* Ends the program if @pointer is NULL. */
 void *cli_need(void *pointer);
 /* A formatted text of any length, which the caller frees. */
-char *cli_format(const char *format, ...) RIG_PRINTF(1);
-#define cli_append(list) ((__typeof__((list).items))cli_need(rig_append(list)))
+char *cli_format(const char *format, ...) PRINTF_LIKE(1);
+#define cli_append(list) ((__typeof__((list).items))cli_need(list_append(list)))
 /* Opens a file that grows as the work goes on. Reports use output_prepare(). */
 FILE *cli_create(const char *option, const char *path);
 bool cli_close(FILE *file, const char *what);
@@ -91,7 +91,7 @@ bool cli_json_takes_stdout(void);
 /* Where text for people goes: standard output, unless the JSON document does. */
 FILE *cli_text(void);
 enum cli_colour { CLI_RED = 31, CLI_GREEN = 32, CLI_YELLOW = 33 };
-struct rig_text cli_paint(FILE *out, enum cli_colour colour, const char *word);
+struct text cli_paint(FILE *out, enum cli_colour colour, const char *word);
 
 /* The families that FI_OFI_LOOPNIC_FAMILY allows. */
 unsigned int cli_families(void);

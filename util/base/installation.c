@@ -48,7 +48,7 @@ char *installation_preloaded(const char *file)
 /* The folders that libfabric searches, divided by colons. The caller frees them. */
 static char *search_path(void)
 {
-	const char *setting = rig_get_setting("FI_PROVIDER_PATH");
+	const char *setting = get_setting("FI_PROVIDER_PATH");
 	char library[PATH_MAX] = ".";
 	Dl_info file;
 
@@ -56,7 +56,7 @@ static char *search_path(void)
 	if (setting && *setting && strcmp(setting, "@") != 0)
 		return cli_need(strdup(setting));
 	if (dladdr((void *)fi_version, &file) && !realpath(file.dli_fname, library))
-		rig_set(library, file.dli_fname);
+		text_set(library, file.dli_fname);
 	return cli_format("%s%s/libfabric", setting ? setting : "", dirname(library));
 }
 
@@ -77,14 +77,14 @@ static bool search(const char *path, const char *own_folder, bool *is_other)
 	return has_one;
 }
 
-void provider_observe(struct rig_host *host)
+void provider_observe(struct host *host)
 {
 	char *own = find_own("../prov/loopnic/.libs", LIBDIR_FROM_BINDIR "/libfabric",
 			     LIBDIR "/libfabric", PROVIDER_FILE);
 	char *path = search_path();
 	bool has_other = false;
 
-	rig_set(host->provider_folder, own ? dirname(own) : "");
+	text_set(host->provider_folder, own ? dirname(own) : "");
 	host->provider_found = search(path, host->provider_folder, &has_other);
 	free(path);
 	free(own);
@@ -94,7 +94,7 @@ void provider_observe(struct rig_host *host)
  * Of two providers with one name and version, libfabric keeps the first. It takes a higher version
  * wherever that stands, unless the path begins with @.
  */
-void provider_make_findable(const struct rig_host *host)
+void provider_make_findable(const struct host *host)
 {
 	char *path, *longer = NULL;
 	bool has_other = false;
@@ -106,7 +106,7 @@ void provider_make_findable(const struct rig_host *host)
 		longer = cli_format("%s%s:%s", has_other || *path == '@' ? "@" : "",
 				    host->provider_folder, path + (*path == '@'));
 	/* Even the usual folder: a libfabric that was moved, or the program's own, has another. */
-	rig_put_setting("FI_PROVIDER_PATH", longer ? longer : path);
+	put_setting("FI_PROVIDER_PATH", longer ? longer : path);
 	free(longer);
 	free(path);
 }

@@ -20,7 +20,7 @@ static int64_t read_field(const char *path, const char *label, int64_t otherwise
 {
 	char text[16384] = "\n";
 	const char *found =
-		rig_read_file(path, text + 1, sizeof(text) - 1) > 0 ? strstr(text, label) : NULL;
+		read_file(path, text + 1, sizeof(text) - 1) > 0 ? strstr(text, label) : NULL;
 
 	return found ? strtoll(found + strlen(label), NULL, 10) : otherwise;
 }
@@ -28,9 +28,9 @@ static int64_t read_field(const char *path, const char *label, int64_t otherwise
 /* The kernel drops a group's cached files before it kills anything. */
 static int64_t room_in_group(const char *folder, const struct cgroup_files *files)
 {
-	int64_t limit = rig_number(rig_read_line("%s/%s", folder, files->limit).text, -1);
-	int64_t used = rig_number(rig_read_line("%s/%s", folder, files->usage).text, 0);
-	int64_t cache = read_field(rig_format("%s/memory.stat", folder).text, files->cache, 0);
+	int64_t limit = text_to_number(read_line("%s/%s", folder, files->limit).text, -1);
+	int64_t used = text_to_number(read_line("%s/%s", folder, files->usage).text, 0);
+	int64_t cache = read_field(text_format("%s/memory.stat", folder).text, files->cache, 0);
 
 	return limit < 0 ? INT64_MAX : limit - MAX(used - cache, 0);
 }
@@ -54,8 +54,8 @@ int64_t memory_room_in_cgroups(const char *mount, char *membership)
 			for (; end && !strcmp(controller, versions[i].controller);
 			     end = strrchr(group, '/')) {
 				*end = '\0';
-				room = MIN(room, room_in_group(rig_format("%s/%s%s", mount,
-									  controller, group)
+				room = MIN(room, room_in_group(text_format("%s/%s%s", mount,
+									   controller, group)
 								       .text,
 							       &versions[i]));
 			}
@@ -76,7 +76,7 @@ static int64_t room_under(int resource, const char *used_label)
 struct memory_room memory_room(void)
 {
 	char membership[8192] = "";
-	bool is_member = rig_read_file("/proc/self/cgroup", membership, sizeof(membership)) > 0;
+	bool is_member = read_file("/proc/self/cgroup", membership, sizeof(membership)) > 0;
 	const struct memory_room rooms[] = {
 		{ KIB * read_field("/proc/meminfo", "\nMemAvailable:", NO_LIMIT),
 		  "the host's free memory" },

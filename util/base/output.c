@@ -45,7 +45,7 @@ static bool resolve(struct output *output, const char *path, int links)
 	free(output->target);
 	output->target = cli_format("%s/%s", output->folder, name);
 	/* The links under /proc, such as that of /dev/stdout, stand for open files. */
-	if (links == MOST_LINKS || rig_begins_with(output->folder, "/proc/") ||
+	if (links == MOST_LINKS || text_begins_with(output->folder, "/proc/") ||
 	    readlink(output->target, link, sizeof(link) - 1) < 0)
 		return true;
 	next = *link == '/' ? cli_need(strdup(link)) : cli_format("%s/%s", output->folder, link);

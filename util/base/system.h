@@ -42,10 +42,10 @@ int64_t memory_room_in_cgroups(const char *mount, char *membership);
 #define RECORDER_FILE "libloopnic-preload.so"
 #define PIN_FILE "libloopnic-pin.so"
 
-void provider_observe(struct rig_host *host);
+void provider_observe(struct host *host);
 /* Puts the provider's folder into FI_PROVIDER_PATH, unless libfabric would take this copy as it is.
  */
-void provider_make_findable(const struct rig_host *host);
+void provider_make_findable(const struct host *host);
 /* The path of RECORDER_FILE or PIN_FILE, which the caller frees, or NULL. */
 char *installation_preloaded(const char *file);
 

@@ -73,5 +73,5 @@ json_t *text_json_or_null(const char *text)
 
 char *text_command_line(char *const *words)
 {
-	return cli_need(rig_command_line(words));
+	return cli_need(command_line(words));
 }

@@ -21,7 +21,7 @@
 #define PCIE_PAYLOAD_SHARE (256.0 / (256 + 24 + 12) * 0.95)
 
 /* What a message takes of the link's time, in bytes; 0 if that is not known. */
-static double wire_bytes(const struct rig_card cards[2], int family, size_t size)
+static double wire_bytes(const struct card_info cards[2], int family, size_t size)
 {
 	int ip = family == AF_INET ? IPV4_BYTES : IPV6_BYTES;
 	int frame = ETHERNET_BYTES + (cards[0].vlan && cards[1].vlan ? VLAN_BYTES : 0) + ip;
@@ -30,82 +30,81 @@ static double wire_bytes(const struct rig_card cards[2], int family, size_t size
 	size_t padded = roundup(size, PAYLOAD_ALIGNMENT), packets;
 
 	/* TCP packs messages into full segments. */
-	if (cards[0].transport == RIG_IWARP)
+	if (cards[0].transport == TRANSPORT_IWARP)
 		return segment > 0 ? (double)(padded + IWARP_MESSAGE_BYTES) *
 					     (segment + TCP_BYTES + frame) / segment
 				   : 0;
 	if (mtu <= 0)
 		return 0;
 	packets = howmany(padded, (size_t)mtu);
-	return (double)padded + (double)packets * (cards[0].transport == RIG_INFINIBAND
+	return (double)padded + (double)packets * (cards[0].transport == TRANSPORT_INFINIBAND
 							   ? INFINIBAND_BYTES
 							   : frame + ROCE_BYTES);
 }
 
-static double healthy_link_bps(const struct rig_card *card)
+static double healthy_link_bps(const struct card_info *card)
 {
 	return card->lanes < card->least_lanes ? card->link_bps * card->least_lanes / card->lanes
 					       : card->link_bps;
 }
 
-static double healthy_pcie_bps(const struct rig_card *card)
+static double healthy_pcie_bps(const struct card_info *card)
 {
-	return MAX(rig_pcie_bps(card->pcie), rig_pcie_bps(card->pcie_healthy));
+	return MAX(pcie_bps(card->pcie), pcie_bps(card->pcie_healthy));
 }
 
-struct rig_ceiling rig_ceiling(const struct rig_card cards[2], int family, size_t size,
-			       bool both_ways)
+struct ceiling rate_ceiling(const struct card_info cards[2], int family, size_t size,
+			    bool both_ways)
 {
 	double wire = wire_bytes(cards, family, size), ways = both_ways ? 2 : 1;
 	double link = MIN(healthy_link_bps(&cards[0]), healthy_link_bps(&cards[1]));
 	/* A single card both reads and writes every byte, which loads its PCIe link both ways. */
 	bool one_slot = *cards[0].slot && !strcmp(cards[0].slot, cards[1].slot);
-	struct rig_ceiling ceiling = { 0 };
+	struct ceiling ceiling = { 0 };
 
 	if (wire <= 0 || link <= 0)
 		return ceiling;
-	ceiling = (struct rig_ceiling){ ways * link * (double)size / wire, "link" };
+	ceiling = (struct ceiling){ ways * link * (double)size / wire, "link" };
 	for (int side = 0; side < 2; side++) {
 		double bus = healthy_pcie_bps(&cards[side]) * PCIE_PAYLOAD_SHARE *
 			     (one_slot ? 1 : ways) / (1 + cards[side].other_loops);
 
 		if (bus > 0 && bus < ceiling.payload_bps)
-			ceiling = (struct rig_ceiling){ bus, "pcie" };
+			ceiling = (struct ceiling){ bus, "pcie" };
 	}
 	return ceiling;
 }
 
-struct rig_text rig_link_shortfall(const struct rig_card *card)
+struct text link_shortfall(const struct card_info *card)
 {
-	double bus = rig_pcie_bps(card->pcie);
-	struct rig_text text = { "" };
+	double bus = pcie_bps(card->pcie);
+	struct text text = { "" };
 
 	if (card->lanes < card->least_lanes)
-		text = rig_format(
+		text = text_format(
 			"Its InfiniBand link trained at %dX, and should have at least %d lanes.",
 			card->lanes, card->least_lanes);
 	if (bus > 0 && bus < card->link_bps && bus < healthy_pcie_bps(card))
-		rig_join(&text, " ",
-			 rig_format("Its PCIe link trained at %.20s, though card and slot support "
-				    "%.20s: it carries %.0f Gb/s, and the port needs %.0f Gb/s.",
-				    rig_pcie_text(card->pcie).text,
-				    rig_pcie_text(card->pcie_healthy).text, bus / 1e9,
-				    card->link_bps / 1e9)
-				 .text);
+		text_join(&text, " ",
+			  text_format("Its PCIe link trained at %s, though card and slot support "
+				      "%s: it carries %.0f Gb/s, and the port needs %.0f Gb/s.",
+				      pcie_text(card->pcie).text,
+				      pcie_text(card->pcie_healthy).text, bus / 1e9,
+				      card->link_bps / 1e9)
+				  .text);
 	return text;
 }
 
-struct rig_text rig_pcie_shortfall(const struct rig_card *card)
+struct text pcie_shortfall(const struct card_info *card)
 {
-	double bus = rig_pcie_bps(card->pcie);
-	struct rig_text cure = { "" };
+	double bus = pcie_bps(card->pcie);
+	struct text cure = { "" };
 
 	if (bus <= 0 || bus >= card->link_bps || bus < healthy_pcie_bps(card))
 		return cure;
-	if (rig_pcie_bps(card->pcie_capable) > bus)
-		cure = rig_format("; the card can do %.20s, so try another slot",
-				  rig_pcie_text(card->pcie_capable).text);
-	return rig_format("its PCIe link, %.20s, carries %.0f Gb/s, and the port needs %g%.80s",
-			  rig_pcie_text(card->pcie).text, bus / 1e9, card->link_bps / 1e9,
-			  cure.text);
+	if (pcie_bps(card->pcie_capable) > bus)
+		cure = text_format("; the card can do %s, so try another slot",
+				   pcie_text(card->pcie_capable).text);
+	return text_format("its PCIe link, %s, carries %.0f Gb/s, and the port needs %g%s",
+			   pcie_text(card->pcie).text, bus / 1e9, card->link_bps / 1e9, cure.text);
 }

@@ -11,7 +11,7 @@
 #define VPD_READ_ONLY 0x90
 #define HDR_LANE_BPS 50e9
 
-double rig_pcie_bps(struct rig_pcie pcie)
+double pcie_bps(struct pcie pcie)
 {
 	/* From 64 GT/s there is no line code, and 242 bytes of each flit of 256 carry packets. */
 	double share = pcie.gigatransfers < 8	 ? 8.0 / 10
@@ -21,14 +21,14 @@ double rig_pcie_bps(struct rig_pcie pcie)
 	return 1e9 * pcie.gigatransfers * pcie.width * share;
 }
 
-struct rig_text rig_pcie_text(struct rig_pcie pcie)
+struct text pcie_text(struct pcie pcie)
 {
-	return rig_pcie_bps(pcie) > 0 ? rig_format("%gGT/s x%d", pcie.gigatransfers, pcie.width)
-				      : (struct rig_text){ "" };
+	return pcie_bps(pcie) > 0 ? text_format("%gGT/s x%d", pcie.gigatransfers, pcie.width)
+				  : (struct text){ "" };
 }
 
 /* Up to FDR the kernel gives the rate of signalling; for FDR10, and from EDR, that of data. */
-double rig_infiniband_bps(const char *text)
+double infiniband_bps(const char *text)
 {
 	double bps = 1e9 * strtod(text, NULL);
 
@@ -41,19 +41,19 @@ double rig_infiniband_bps(const char *text)
  * Only root can ask which widths the two ends have enabled, through umad. But every adapter's port
  * has four lanes, and only from HDR on can a cable or a card give it two.
  */
-void rig_take_infiniband_rate(const char *text, struct rig_card *card)
+void take_infiniband_rate(const char *text, struct card_info *card)
 {
 	const char *width = strchr(text, '(');
 
-	card->link_bps = rig_infiniband_bps(text);
+	card->link_bps = infiniband_bps(text);
 	card->lanes = width ? (int)strtol(width + 1, NULL, 10) : 0;
 	if (card->lanes > 0)
 		card->least_lanes = card->link_bps / card->lanes < HDR_LANE_BPS ? 4 : 2;
 }
 
-static struct rig_text find_field(const uint8_t *data, size_t size, const char keyword[2])
+static struct text find_field(const uint8_t *data, size_t size, const char keyword[2])
 {
-	struct rig_text value = { "" };
+	struct text value = { "" };
 
 	for (size_t at = 0; at + VPD_HEADER <= size; at += VPD_HEADER + data[at + 2]) {
 		size_t length = data[at + 2];
@@ -68,7 +68,7 @@ static struct rig_text find_field(const uint8_t *data, size_t size, const char k
 	return value;
 }
 
-struct rig_text rig_vpd_value(const uint8_t *data, size_t size, const char keyword[2])
+struct text vpd_value(const uint8_t *data, size_t size, const char keyword[2])
 {
 	for (size_t at = 0; at + VPD_HEADER <= size && (data[at] & VPD_LARGE);) {
 		size_t length = data[at + 1] | (size_t)data[at + 2] << 8;
@@ -78,5 +78,5 @@ struct rig_text rig_vpd_value(const uint8_t *data, size_t size, const char keywo
 					  MIN(length, size - at - VPD_HEADER), keyword);
 		at += VPD_HEADER + length;
 	}
-	return (struct rig_text){ "" };
+	return (struct text){ "" };
 }

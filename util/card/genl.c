@@ -4,9 +4,9 @@
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 
-bool rig_genl_open(struct rig_genl *genl, const char *name, int version)
+bool genl_open(struct genl *genl, const char *name, int version)
 {
-	if (rig_nl_open(NETLINK_GENERIC, &genl->socket))
+	if (netlink_open(NETLINK_GENERIC, &genl->socket))
 		return false;
 	genl->family = genl_ctrl_resolve(genl->socket, name);
 	genl->version = version;
@@ -15,7 +15,7 @@ bool rig_genl_open(struct rig_genl *genl, const char *name, int version)
 	return genl->family >= 0;
 }
 
-struct nl_msg *rig_genl_request(const struct rig_genl *genl, int command)
+struct nl_msg *genl_request(const struct genl *genl, int command)
 {
 	struct nl_msg *request = nlmsg_alloc();
 
@@ -27,7 +27,7 @@ struct nl_msg *rig_genl_request(const struct rig_genl *genl, int command)
 	return request;
 }
 
-struct nlattr *rig_genl_attribute(struct nlmsghdr *reply, int type)
+struct nlattr *genl_attribute(struct nlmsghdr *reply, int type)
 {
 	return nlmsg_find_attr(reply, GENL_HDRLEN, type);
 }

@@ -21,15 +21,15 @@
 
 /* As a module shows it: the lower half, and one of the upper pages. */
 struct memory {
-	rig_module_reader *read;
+	module_reader *read;
 	void *context;
-	uint8_t byte[2 * RIG_MODULE_HALF_PAGE];
+	uint8_t byte[2 * MODULE_HALF_PAGE];
 };
 
 static bool turn_to(struct memory *memory, uint8_t page)
 {
-	return memory->read(memory->context, MAIN_ADDRESS, page, RIG_MODULE_HALF_PAGE,
-			    memory->byte + RIG_MODULE_HALF_PAGE);
+	return memory->read(memory->context, MAIN_ADDRESS, page, MODULE_HALF_PAGE,
+			    memory->byte + MODULE_HALF_PAGE);
 }
 
 static uint16_t word_at(const uint8_t *at)
@@ -46,7 +46,7 @@ static void copy_text(char *to, const uint8_t *from)
 	memcpy(to, from, length);
 }
 
-static void take_names(struct rig_module *module, const uint8_t *vendor, const uint8_t *part,
+static void take_names(struct module *module, const uint8_t *vendor, const uint8_t *part,
 		       const uint8_t *serial)
 {
 	module->is_known = true;
@@ -56,14 +56,14 @@ static void take_names(struct rig_module *module, const uint8_t *vendor, const u
 }
 
 /* In 1/256 of a degree. A module with no sensor shows 0. */
-static void take_temperature(struct rig_module *module, double count)
+static void take_temperature(struct module *module, double count)
 {
 	module->has_temperature = count != 0;
 	module->celsius = count / 256;
 }
 
 /* In tenths of a microwatt. No light at all shows as the least that can be measured, -40 dBm. */
-static void add_lane(struct rig_module *module, double count)
+static void add_lane(struct module *module, double count)
 {
 	module->received_dbm[module->lanes++] = 10 * log10(fmin(fmax(count, 1), UINT16_MAX) / 1e4);
 }
@@ -86,7 +86,7 @@ static double polynomial(const uint8_t *coefficients, double x)
 	return sum;
 }
 
-static void decode_sfp(struct memory *memory, struct rig_module *module)
+static void decode_sfp(struct memory *memory, struct module *module)
 {
 	const uint8_t *byte = memory->byte, monitors = byte[92];
 	double temperature, power;
@@ -105,7 +105,7 @@ static void decode_sfp(struct memory *memory, struct rig_module *module)
 	add_lane(module, power);
 }
 
-static void decode_qsfp(struct memory *memory, struct rig_module *module)
+static void decode_qsfp(struct memory *memory, struct module *module)
 {
 	const uint8_t *byte = memory->byte;
 
@@ -131,7 +131,7 @@ static unsigned int cmis_media_lanes(const uint8_t *byte)
 	return lanes ? lanes : UINT8_MAX;
 }
 
-static void decode_cmis(struct memory *memory, struct rig_module *module)
+static void decode_cmis(struct memory *memory, struct module *module)
 {
 	const uint8_t *byte = memory->byte;
 	uint8_t absent_lanes;
@@ -149,22 +149,22 @@ static void decode_cmis(struct memory *memory, struct rig_module *module)
 	absent_lanes |= (uint8_t)~cmis_media_lanes(byte);
 	if (!turn_to(memory, 0x11))
 		return;
-	for (size_t lane = 0; lane < RIG_MAX_LANES; lane++)
+	for (size_t lane = 0; lane < MAX_LANES; lane++)
 		if (!(absent_lanes & 1 << lane))
 			add_lane(module, word_at(byte + 186 + 2 * lane));
 }
 
-struct rig_module rig_decode_module(rig_module_reader *read, void *context)
+struct module decode_module(module_reader *read, void *context)
 {
 	/* By the identifiers of SFF-8024. */
-	static void (*const decoders[UINT8_MAX + 1])(struct memory *, struct rig_module *) = {
+	static void (*const decoders[UINT8_MAX + 1])(struct memory *, struct module *) = {
 		[0x02] = decode_sfp,  [0x03] = decode_sfp,  [0x0b] = decode_sfp,
 		[0x0c] = decode_qsfp, [0x0d] = decode_qsfp, [0x11] = decode_qsfp,
 		[0x18] = decode_cmis, [0x19] = decode_cmis, [0x1b] = decode_cmis,
 		[0x1e] = decode_cmis, [0x1f] = decode_cmis, [0x20] = decode_cmis,
 	};
 	struct memory memory = { read, context };
-	struct rig_module module = { 0 };
+	struct module module = { 0 };
 
 	if (read(context, MAIN_ADDRESS, 0, 0, memory.byte) && decoders[memory.byte[0]])
 		decoders[memory.byte[0]](&memory, &module);

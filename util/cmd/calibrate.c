@@ -6,29 +6,29 @@
 
 static int calibrate(char **arguments)
 {
-	struct rig rig = observe_or_exit();
+	struct snapshot snap = observe_or_exit();
 	struct calibration calibration = { 0 };
-	struct rig_findings findings = { 0 };
+	struct findings findings = { 0 };
 	json_t *report = origin_json();
-	struct rig_path path;
+	struct path path;
 	int status;
 
-	if (settle_ports(&rig, &findings) &&
-	    rig_default_path(&rig, cli.ports, cli_families(), &path, &findings) != RIG_REFUSES)
-		rig_check_verbs(&rig, path.port, &findings);
-	if (rig_worst(&findings) < RIG_FAILS)
-		calibration = calibration_run(&rig, &(struct rig_paths){ { &path, 1 } },
+	if (settle_ports(&snap, &findings) &&
+	    default_path(&snap, cli.ports, cli_families(), &path, &findings) != EFFECT_REFUSES)
+		check_verbs(&snap, path.port, &findings);
+	if (findings_worst(&findings) < EFFECT_FAILS)
+		calibration = calibration_run(&snap, &(struct paths){ { &path, 1 } },
 					      (struct traffic_class){ 0 }, &findings);
 	/* This is usual on InfiniBand, so the other commands do not report it. */
 	if (calibration.has_run && !calibration.passed && !findings.list.count)
-		rig_report(
-			&findings, RIG_NOT_CALIBRATED, NULL,
+		add_finding(
+			&findings, FINDING_NOT_CALIBRATED, NULL,
 			"The ports' counters include looped traffic, and none counts the loops "
 			"alone. Recorded runs and tests can still cross, with indirect evidence.");
 
-	json_object_set_new(report, "kernel", text_json(rig.host.kernel));
+	json_object_set_new(report, "kernel", text_json(snap.host.kernel));
 	json_object_set_new(report, "calibrated", json_boolean(calibration.passed));
-	json_object_set_new(report, "ports", calibration_json(&rig, &calibration));
+	json_object_set_new(report, "ports", calibration_json(&snap, &calibration));
 	json_object_set_new(report, "findings", report_findings(&findings));
 	if (!cli.json) {
 		calibration_print(report, stdout);
@@ -37,8 +37,8 @@ static int calibrate(char **arguments)
 	status = calibration.has_run ? CLI_CANNOT_TELL : CLI_FAULT;
 	status = report_emit(report, calibration.passed ? CLI_HOLDS : status);
 	calibration_free(&calibration);
-	rig_findings_free(&findings);
-	rig_free(&rig);
+	findings_free(&findings);
+	snapshot_free(&snap);
 	return status;
 }
 

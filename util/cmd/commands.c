@@ -8,51 +8,51 @@
 #include "observe/observe.h"
 #include "report/report.h"
 
-struct rig observe_or_exit(void)
+struct snapshot observe_or_exit(void)
 {
-	struct rig_findings findings = { 0 };
-	struct rig rig;
-	int ret = rig_observe(&rig);
+	struct findings findings = { 0 };
+	struct snapshot snap;
+	int ret = observe_snapshot(&snap);
 
 	if (!ret)
-		ret = rig_observe_details(&rig);
+		ret = observe_details(&snap);
 	if (!ret) {
-		provider_observe(&rig.host);
-		return rig;
+		provider_observe(&snap.host);
+		return snap;
 	}
-	rig_report_unreadable(ret, &findings);
+	report_unreadable(ret, &findings);
 	report_print_findings(stderr, &findings);
 	exit(report_emit(json_pack("{s:o}", "findings", report_findings(&findings)),
 			 CLI_CANNOT_TELL));
 }
 
-static bool is_ambiguous(const struct rig *rig)
+static bool is_ambiguous(const struct snapshot *snap)
 {
-	struct rig_findings findings = { 0 };
-	struct rig_loop loop;
-	bool ambiguous = !rig_loop_implied(rig, NULL, &loop, &findings) && findings.list.count &&
-			 findings.list.items->id == RIG_AMBIGUOUS_LOOP;
+	struct findings findings = { 0 };
+	struct loop loop;
+	bool ambiguous = !loop_implied(snap, NULL, &loop, &findings) && findings.list.count &&
+			 findings.list.items->id == FINDING_AMBIGUOUS_LOOP;
 
-	rig_findings_free(&findings);
+	findings_free(&findings);
 	return ambiguous;
 }
 
-bool settle_ports(const struct rig *rig, struct rig_findings *findings)
+bool settle_ports(const struct snapshot *snap, struct findings *findings)
 {
 	static const struct groups none;
 	static struct groups found;
 	struct probe probe = { 0 };
-	struct rig_loop loop;
+	struct loop loop;
 
-	if (cli.ports || rig->recorded.count)
+	if (cli.ports || snap->saved_loops.count)
 		return true;
-	if (rig_loop_implied(rig, NULL, &loop, NULL))
-		return !findings || !check_loop_is_free(rig, &loop, findings);
-	if (!is_ambiguous(rig))
+	if (loop_implied(snap, NULL, &loop, NULL))
+		return !findings || !check_loop_is_free(snap, &loop, findings);
+	if (!is_ambiguous(snap))
 		return true;
 
-	probe_ports_not_spared(rig, &none, &probe);
-	found = groups_probed(rig, &probe, &none);
+	probe_ports_not_spared(snap, &none, &probe);
+	found = groups_probed(snap, &probe, &none);
 	if (found.list.count == 1)
 		cli.ports = found.list.items->ports;
 	probe_free(&probe);
@@ -63,7 +63,7 @@ bool begin_work(struct work *work, bool dry_run)
 {
 	if (!work_begin(work, dry_run))
 		return false;
-	work->rig = observe_or_exit();
+	work->snap = observe_or_exit();
 	return true;
 }
 

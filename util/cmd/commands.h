@@ -9,13 +9,13 @@
 extern const struct cli_command list_command, doctor_command, snapshot_command, up_command,
 	down_command, run_command, test_command, calibrate_command, judge_command, compare_command;
 
-/* The rig with details. Ends the program if it cannot be read. */
-struct rig observe_or_exit(void);
+/* The snapshot with details. Ends the program if it cannot be read. */
+struct snapshot observe_or_exit(void);
 /*
  * For a command that needs a loop. Where nothing says which ports those are, it probes, and sets
  * cli.ports if it finds just one group. Returns false, having added a finding, if a port is in use.
  */
-bool settle_ports(const struct rig *rig, struct rig_findings *findings);
+bool settle_ports(const struct snapshot *snap, struct findings *findings);
 /* Begins up or down. Returns false, having added a finding. */
 bool begin_work(struct work *work, bool dry_run);
 /* Ends up or down: prints the findings, writes @members, and returns the exit status. */

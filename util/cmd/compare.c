@@ -21,7 +21,7 @@ static struct comparison comparison = { .tolerance_percent = DEFAULT_TOLERANCE_P
 static const char *baseline_path, *page_path;
 
 /* All pairs of 256 ports make a report of nearly 1 GiB, so only the memory limits its size. */
-static json_t *load_report(const char *path, struct rig_text *error)
+static json_t *load_report(const char *path, struct text *error)
 {
 	static size_t limit;
 
@@ -45,7 +45,7 @@ static bool is_same_file(const struct stat *file, const char *path)
 /* In "--html *.json", the first report would be taken for the page. */
 static void protect_reports(const char *option, const char *path, char **paths)
 {
-	struct rig_text error;
+	struct text error;
 	struct stat file;
 	json_t *document;
 	bool is_report;
@@ -64,13 +64,13 @@ static void protect_reports(const char *option, const char *path, char **paths)
 
 static bool add_report(const char *path, bool is_baseline)
 {
-	struct rig_text error;
+	struct text error;
 	json_t *document = load_report(path, &error);
 	bool added = document && comparison_add(&comparison, document, path, is_baseline, &error);
 
 	json_decref(document);
 	if (added && is_baseline && !json_array_size(comparison.cases)) {
-		error = rig_format("it has no results");
+		error = text_format("it has no results");
 		added = false;
 	}
 	if (!added) {
@@ -119,7 +119,7 @@ static int compare(char **paths)
 	if (!*paths)
 		cli_usage_error(
 			"give the reports to compare, as fi_loopnic test --json writes them");
-	if (cli.ports && !rig_parse_ports(cli.ports, strlen(cli.ports), &comparison.only_loop))
+	if (cli.ports && !parse_loop_names(cli.ports, strlen(cli.ports), &comparison.only_loop))
 		cli_usage_error("--ports takes two ports here: the loop to compare");
 	if (page)
 		protect_reports("--html", page_path, paths);

@@ -13,68 +13,68 @@
 
 static const char *destination, *snapshot_path;
 
-static struct rig_named read_destination(const struct rig *rig)
+static struct named_addr read_destination(const struct snapshot *snap)
 {
-	struct rig_text text = rig_format("%s", destination);
+	struct text text = text_format("%s", destination);
 	char *scope = strchr(text.text, '%');
-	struct rig_named named = { 0 };
+	struct named_addr named = { 0 };
 
 	if (scope) {
 		*scope++ = '\0';
-		named.scope = rig_link_named(rig, scope)->index;
+		named.scope = link_named(snap, scope)->index;
 	}
-	if (strcmp(text.text, "localhost") != 0 && !rig_ip_parse(text.text, &named.ip))
+	if (strcmp(text.text, "localhost") != 0 && !ip_parse(text.text, &named.ip))
 		cli_usage_error("--to takes an IPv4 or IPv6 address, or localhost, not \"%s\"",
 				destination);
-	if (!named.ip.family || rig_ip_is_loopback(&named.ip) || rig_ip_is_any(&named.ip))
-		named = (struct rig_named){ .localhost = true };
+	if (!named.ip.family || ip_is_loopback(&named.ip) || ip_is_any(&named.ip))
+		named = (struct named_addr){ .localhost = true };
 	return named;
 }
 
-static void print_summary(const struct rig *rig, const struct rig_paths *trials,
-			  const struct rig_findings *findings)
+static void print_summary(const struct snapshot *snap, const struct paths *trials,
+			  const struct findings *findings)
 {
 	report_print_findings(stdout, findings);
-	if (rig_worst(findings) >= RIG_FAILS)
+	if (findings_worst(findings) >= EFFECT_FAILS)
 		return;
-	rig_foreach(path, trials->list)
+	list_foreach(path, trials->list)
 		printf("%s: %s and %s %s\n", cli_paint(stdout, CLI_GREEN, "ok").text,
-		       rig_path_end_text(rig, path, 0).text, rig_path_end_text(rig, path, 1).text,
+		       path_end_text(snap, path, 0).text, path_end_text(snap, path, 1).text,
 		       snapshot_path ? "pass the static checks" : "connected");
 }
 
 static int doctor(char **arguments)
 {
-	struct rig_findings findings = { 0 };
-	struct rig_paths trials = { 0 };
-	struct rig_text error;
-	struct rig_named to;
+	struct findings findings = { 0 };
+	struct paths trials = { 0 };
+	struct text error;
+	struct named_addr to;
 	bool may_connect;
-	struct rig rig;
+	struct snapshot snap;
 	int status;
 
 	if (!snapshot_path) {
-		rig = observe_or_exit();
-	} else if (!snapshot_load(snapshot_path, &rig, &error)) {
+		snap = observe_or_exit();
+	} else if (!snapshot_load(snapshot_path, &snap, &error)) {
 		cli_warn("cannot read the snapshot %s: %s", snapshot_path, error.text);
 		return CLI_USAGE;
 	}
 	if (destination)
-		to = read_destination(&rig);
-	may_connect = !snapshot_path && settle_ports(&rig, &findings);
-	if (rig_diagnose(&rig, cli.ports, destination ? &to : NULL, &trials, &findings))
+		to = read_destination(&snap);
+	may_connect = !snapshot_path && settle_ports(&snap, &findings);
+	if (diagnose_host(&snap, cli.ports, destination ? &to : NULL, &trials, &findings))
 		cli_need(NULL);
-	if (may_connect && !arp_check_paths(&rig, &trials, &findings))
-		trial_connect(&rig, &trials, TRIAL_LIMIT_MS, true, &findings);
-	rig_findings_put_up_last(&findings);
+	if (may_connect && !arp_check_paths(&snap, &trials, &findings))
+		trial_connect(&snap, &trials, TRIAL_LIMIT_MS, true, &findings);
+	findings_put_up_last(&findings);
 
 	if (!cli.json)
-		print_summary(&rig, &trials, &findings);
+		print_summary(&snap, &trials, &findings);
 	status = report_emit(json_pack("{s:o}", "findings", report_findings(&findings)),
-			     rig_worst(&findings) >= RIG_FAILS ? CLI_FAULT : CLI_HOLDS);
+			     findings_worst(&findings) >= EFFECT_FAILS ? CLI_FAULT : CLI_HOLDS);
 	free(trials.list.items);
-	rig_findings_free(&findings);
-	rig_free(&rig);
+	findings_free(&findings);
+	snapshot_free(&snap);
 	return status;
 }
 

@@ -8,34 +8,34 @@
 
 static bool dry_run;
 
-/* The netdevs of one loop, by value, since the rig is read again after each change. */
+/* The netdevs of one loop, by value, since the snapshot is read again after each change. */
 struct selection {
-	RIG_LIST(int) links;
+	LIST_OF(int) links;
 };
 
 static bool select_loop(struct work *work, struct selection *selection)
 {
-	struct rig *rig = &work->rig;
-	struct rig_loop loop;
-	struct rig_end end;
+	struct snapshot *snap = &work->snap;
+	struct loop loop;
+	struct loop_end end;
 	size_t kept = 0;
 
-	if (!rig_loop_from_text(rig, cli.ports, &loop, &work->findings))
+	if (!loop_from_text(snap, cli.ports, &loop, &work->findings))
 		return false;
-	rig_foreach(link, rig->links)
-		if (rig_group_place(rig, cli.ports, rig_port_of_link(rig, link->index)) >= 0)
+	list_foreach(link, snap->links)
+		if (group_place(snap, cli.ports, port_of_link(snap, link->index)) >= 0)
 			*cli_append(selection->links) = link->index;
 
-	rig_foreach(names, rig->recorded) {
+	list_foreach(names, snap->saved_loops) {
 		bool touched = false;
 
 		for (int side = 0; side < 2; side++)
-			touched |= rig_find_end(rig, names->name[side], &end) &&
-				   rig_group_place(rig, cli.ports, end.port) >= 0;
+			touched |= find_end(snap, names->name[side], &end) &&
+				   group_place(snap, cli.ports, end.port) >= 0;
 		if (!touched)
-			rig->recorded.items[kept++] = *names;
+			snap->saved_loops.items[kept++] = *names;
 	}
-	rig->recorded.count = kept;
+	snap->saved_loops.count = kept;
 	return true;
 }
 
@@ -43,7 +43,7 @@ static bool is_selected(const struct change *change, const void *context)
 {
 	const struct selection *selection = context;
 
-	rig_foreach(link, selection->links)
+	list_foreach(link, selection->links)
 		if (*link == change->link)
 			return true;
 	/* Undoing a move only clears up after one that was cut short, so it suits any loop. */
@@ -58,11 +58,11 @@ static bool undo(struct work *work)
 	if (dry_run && !journal_read(&work->journal, &work->findings))
 		return false;
 	if (!cli.ports)
-		work->rig.recorded.count = 0;
+		work->snap.saved_loops.count = 0;
 	else if (!select_loop(work, &selection))
 		return false;
 
-	complete = dry_run || journal_record_loops(&work->rig, &work->findings);
+	complete = dry_run || journal_save_loops(&work->snap, &work->findings);
 	if (!work->journal.changes.list.count)
 		work_remark("Nothing to undo.");
 	complete &= work_undo(work, 0, is_selected, &selection);

@@ -7,17 +7,17 @@
 
 #define MOST_STATUS 255
 
-static bool name_loop(const struct rig *rig, struct rig_question *question)
+static bool name_loop(const struct snapshot *snap, struct question *question)
 {
-	struct rig_findings findings = { 0 };
-	struct rig_loop loop;
-	bool exists = rig_loop_from_text(rig, cli.ports, &loop, &findings);
+	struct findings findings = { 0 };
+	struct loop loop;
+	bool exists = loop_from_text(snap, cli.ports, &loop, &findings);
 
 	for (int side = 0; exists && side < 2; side++)
 		question->port[side] = loop.end[side].port;
-	rig_question_name_group(question, rig, cli.ports);
+	question_name_group(question, snap, cli.ports);
 	report_print_findings(stderr, &findings);
-	rig_findings_free(&findings);
+	findings_free(&findings);
 	return exists;
 }
 
@@ -26,7 +26,7 @@ static int report_proof(const struct proof *proof, json_t *saved)
 {
 	json_int_t status = json_integer_value(json_object_get(saved, "status"));
 	uint64_t least_bytes = (uint64_t)json_integer_value(json_object_get(saved, "min_bytes"));
-	struct rig_findings findings = { 0 };
+	struct findings findings = { 0 };
 	json_t *report = proof_json(proof);
 
 	if (status < 0 || status > MOST_STATUS)
@@ -39,7 +39,7 @@ static int report_proof(const struct proof *proof, json_t *saved)
 		failures_print(report, stdout);
 		verdict_check_bytes(&proof->verdict, least_bytes, &findings);
 		report_print_findings(stdout, &findings);
-		rig_findings_free(&findings);
+		findings_free(&findings);
 	}
 	return report_emit(report,
 			   status ? (int)status : verdict_status(&proof->verdict, least_bytes));
@@ -47,30 +47,30 @@ static int report_proof(const struct proof *proof, json_t *saved)
 
 static int judge(char **arguments)
 {
-	struct rig_question question;
-	struct rig_ledger ledger;
-	struct rig_text error;
+	struct question question;
+	struct ledger ledger;
+	struct text error;
 	int status = CLI_USAGE;
 	json_t *document;
-	struct rig rig;
+	struct snapshot snap;
 
 	if (!arguments[0] || arguments[1])
 		cli_usage_error("give one ledger to judge");
 	document = fields_load(arguments[0], LEDGER_MAX_SIZE, &error);
-	if (!document || !ledger_read(document, &rig, &ledger, &question, &error)) {
+	if (!document || !ledger_read(document, &snap, &ledger, &question, &error)) {
 		cli_warn("cannot read the ledger %s: %s", arguments[0], error.text);
 		json_decref(document);
 		return status;
 	}
-	if (!cli.ports || name_loop(&rig, &question)) {
+	if (!cli.ports || name_loop(&snap, &question)) {
 		struct proof proof = proof_judge(&ledger, &question);
 
 		status = report_proof(&proof, json_object_get(document, "report"));
 		proof_free(&proof);
 	}
 	json_decref(document);
-	rig_ledger_free(&ledger);
-	rig_free(&rig);
+	ledger_free(&ledger);
+	snapshot_free(&snap);
 	return status;
 }
 

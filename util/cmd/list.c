@@ -7,23 +7,23 @@
 #include "report/report.h"
 
 struct listing {
-	const struct rig *rig;
+	const struct snapshot *snap;
 	json_t *loops, *groups, *ambiguous, *spared;
-	struct rig_findings findings;
+	struct findings findings;
 };
 
 static bool probing;
 
 static void add_row(struct libscols_table *table, const json_t *port)
 {
-	struct rig_text state = rig_format("%s%s", member_text(port, "state"),
-					   member_is_true(port, "uplink") ? ",uplink" : "");
-	struct rig_text addresses = { "" }, speed = { "" };
+	struct text state = text_format("%s%s", member_text(port, "state"),
+					member_is_true(port, "uplink") ? ",uplink" : "");
+	struct text addresses = { "" }, speed = { "" };
 
 	if (member_is_number(port, "speed_mbps"))
 		speed = units_rate_text(member_number(port, "speed_mbps") * 1e6);
 	member_foreach(address, port, "addresses")
-		rig_join(&addresses, " ", json_string_value(address));
+		text_join(&addresses, " ", json_string_value(address));
 	table_add(table, false,
 		  (const char *[]){ member_text(port, "name"), member_text(port, "netdev"),
 				    member_text(port, "transport"), state.text, speed.text,
@@ -59,10 +59,10 @@ static void print_loops(const json_t *report)
 		       report_port_text(json_object_get(loop, "b")).text,
 		       member_text(loop, "origin"), probing ? "" : " (--probe checks the cabling)");
 	member_foreach(entry, report, "ambiguous") {
-		struct rig_text names = { "" };
+		struct text names = { "" };
 
 		member_foreach(heard, entry, "hears")
-			rig_join(&names, ", ", member_text(heard, "name"));
+			text_join(&names, ", ", member_text(heard, "name"));
 		printf("ambiguous: %s hears %s; they do not hear it\n",
 		       report_port_text(json_object_get(entry, "port")).text, names.text);
 	}
@@ -72,29 +72,29 @@ static void print_loops(const json_t *report)
 		       member_text(entry, "reason"));
 }
 
-static void add_loop(struct listing *listing, const struct rig_port *a, const struct rig_port *b,
+static void add_loop(struct listing *listing, const struct port *a, const struct port *b,
 		     const char *origin)
 {
 	json_array_append_new(listing->loops,
-			      json_pack("{s:o, s:o, s:s}", "a", report_port(listing->rig, a), "b",
-					report_port(listing->rig, b), "origin", origin));
+			      json_pack("{s:o, s:o, s:s}", "a", report_port(listing->snap, a), "b",
+					report_port(listing->snap, b), "origin", origin));
 }
 
 /* Commands that need a loop take a group's first two ports. */
 static void add_groups(struct listing *listing, const struct groups *groups)
 {
-	const struct rig *rig = listing->rig;
+	const struct snapshot *snap = listing->snap;
 
-	rig_foreach(group, groups->list) {
+	list_foreach(group, groups->list) {
 		json_t *ports = json_array();
 
 		for (size_t place = 0; place < group->size; place++)
-			if (group_port(rig, group, place))
+			if (group_port(snap, group, place))
 				json_array_append_new(
-					ports, report_port(rig, group_port(rig, group, place)));
-		if (group_port(rig, group, 0) && group_port(rig, group, 1) &&
-		    group_port(rig, group, 0) != group_port(rig, group, 1))
-			add_loop(listing, group_port(rig, group, 0), group_port(rig, group, 1),
+					ports, report_port(snap, group_port(snap, group, place)));
+		if (group_port(snap, group, 0) && group_port(snap, group, 1) &&
+		    group_port(snap, group, 0) != group_port(snap, group, 1))
+			add_loop(listing, group_port(snap, group, 0), group_port(snap, group, 1),
 				 group->origin);
 		if (group->size > 2)
 			json_array_append_new(
@@ -106,45 +106,45 @@ static void add_groups(struct listing *listing, const struct groups *groups)
 
 static void add_ambiguous(struct listing *listing, const struct probe_link *link)
 {
-	const struct rig *rig = listing->rig;
-	json_t *port = report_port(rig, probe_port(rig, link->link)), *heard = json_array();
+	const struct snapshot *snap = listing->snap;
+	json_t *port = report_port(snap, probe_port(snap, link->link)), *heard = json_array();
 
-	rig_foreach(index, link->heard)
-		json_array_append_new(heard, report_port(rig, probe_port(rig, *index)));
+	list_foreach(index, link->heard)
+		json_array_append_new(heard, report_port(snap, probe_port(snap, *index)));
 	json_array_append_new(listing->ambiguous,
 			      json_pack("{s:o, s:o}", "port", port, "hears", heard));
 }
 
 static bool explain_silence(struct listing *listing, const struct probe *probe)
 {
-	struct rig_findings *findings = &listing->findings;
+	struct findings *findings = &listing->findings;
 
-	return rig_check_any_port(listing->rig, findings) ||
-	       rig_explain_unpaired(listing->rig, cli.ports, findings) ||
-	       probe_check_filters(listing->rig, probe, findings);
+	return check_any_port(listing->snap, findings) ||
+	       explain_unpaired(listing->snap, cli.ports, findings) ||
+	       probe_check_filters(listing->snap, probe, findings);
 }
 
 static int list_probed(struct listing *listing, const struct groups *known)
 {
-	const struct rig *rig = listing->rig;
+	const struct snapshot *snap = listing->snap;
 	struct probe probe = { 0 };
-	bool complete = probe_ports_not_spared(rig, known, &probe);
+	bool complete = probe_ports_not_spared(snap, known, &probe);
 	bool explained = probe_found_nothing(&probe) && explain_silence(listing, &probe);
-	struct groups found = groups_probed(rig, &probe, known);
+	struct groups found = groups_probed(snap, &probe, known);
 
 	add_groups(listing, &found);
-	rig_foreach(link, probe.links)
+	list_foreach(link, probe.links)
 		if (!explained && link->heard.count && !link->group)
 			add_ambiguous(listing, link);
-	rig_foreach(port, rig->ports) {
+	list_foreach(port, snap->ports) {
 		const char *reason = probe_find(&probe, probe_key(port))
 					     ? NULL
-					     : port_spared_because(rig, known, port);
+					     : port_spared_because(snap, known, port);
 
 		if (reason)
 			json_array_append_new(listing->spared,
 					      json_pack("{s:o, s:s}", "port",
-							report_port(rig, port), "reason", reason));
+							report_port(snap, port), "reason", reason));
 	}
 	groups_free(&found);
 	probe_free(&probe);
@@ -164,15 +164,15 @@ static int list_probed(struct listing *listing, const struct groups *known)
 /* Reports the names that are no ports. */
 static bool check_names(struct listing *listing, const struct groups *known)
 {
-	struct rig_loop loop;
+	struct loop loop;
 
-	for (size_t i = 0; !cli.ports && !probing && i < listing->rig->recorded.count; i++)
-		rig_loop_recorded(listing->rig, i, &loop, &listing->findings);
+	for (size_t i = 0; !cli.ports && !probing && i < listing->snap->saved_loops.count; i++)
+		loop_saved(listing->snap, i, &loop, &listing->findings);
 	for (size_t i = 0; cli.ports && i < group_ring_size(known->list.items); i++) {
-		struct rig_loop_names names = group_ring_names(known->list.items, i);
+		struct loop_names names = group_ring_names(known->list.items, i);
 
-		if (!rig_loop_from_text(listing->rig, rig_names_text(&names).text, &loop,
-					&listing->findings))
+		if (!loop_from_text(listing->snap, names_text(&names).text, &loop,
+				    &listing->findings))
 			return false;
 	}
 	return true;
@@ -180,18 +180,18 @@ static bool check_names(struct listing *listing, const struct groups *known)
 
 static int list_loops(struct listing *listing)
 {
-	const struct rig *rig = listing->rig;
-	struct groups known = groups_known(rig, cli.ports);
+	const struct snapshot *snap = listing->snap;
+	struct groups known = groups_known(snap, cli.ports);
 	int status = CLI_HOLDS;
-	struct rig_loop loop;
+	struct loop loop;
 
 	if (!check_names(listing, &known))
 		status = CLI_FAULT;
-	else if (probing && rig->ports.count)
+	else if (probing && snap->ports.count)
 		status = list_probed(listing, &known);
 	else if (known.list.count)
 		add_groups(listing, &known);
-	else if (rig_loop_implied(rig, NULL, &loop, &listing->findings))
+	else if (loop_implied(snap, NULL, &loop, &listing->findings))
 		add_loop(listing, loop.end[0].port, loop.end[1].port, "assumed");
 	groups_free(&known);
 	return status;
@@ -199,37 +199,37 @@ static int list_loops(struct listing *listing)
 
 static int list(char **arguments)
 {
-	struct rig rig = observe_or_exit();
-	struct listing listing = { &rig,	 json_array(), json_array(),
-				   json_array(), json_array(), .findings.lost = RIG_FINE };
+	struct snapshot snap = observe_or_exit();
+	struct listing listing = { &snap,	 json_array(), json_array(),
+				   json_array(), json_array(), .findings.lost = EFFECT_FINE };
 	json_t *ports = json_array();
 	json_t *report = json_pack("{s:o, s:o, s:o, s:o, s:o}", "ports", ports, "loops",
 				   listing.loops, "groups", listing.groups, "ambiguous",
 				   listing.ambiguous, "untested", listing.spared);
 	int status;
 
-	rig_foreach(port, rig.ports) {
-		json_t *entry = report_port(&rig, port);
+	list_foreach(port, snap.ports) {
+		json_t *entry = report_port(&snap, port);
 
 		/* A module is slow to read, and the table does not show it. */
 		if (cli.json)
 			json_object_set_new(entry, "module",
-					    module_json(rig_observe_module(&rig, port)));
+					    module_json(observe_module(&snap, port)));
 		json_array_append_new(ports, entry);
 	}
-	if (!cli.json && rig.ports.count)
+	if (!cli.json && snap.ports.count)
 		print_ports(report);
 
 	status = list_loops(&listing);
 	if (!cli.json)
 		print_loops(report);
-	rig_foreach(finding, listing.findings.list)
+	list_foreach(finding, listing.findings.list)
 		report_print_finding(cli_text(), "no loop", finding);
 
 	json_object_set_new(report, "findings", report_findings(&listing.findings));
 	status = report_emit(report, status);
-	rig_findings_free(&listing.findings);
-	rig_free(&rig);
+	findings_free(&listing.findings);
+	snapshot_free(&snap);
 	return status;
 }
 

@@ -15,11 +15,11 @@ static bool paired, calibrating, unrecorded, pinned, counts_kernel;
 static const char *capture_path, *ledger_path;
 static uint64_t least_bytes;
 
-static struct rig rig;
-static struct rig_loop loop;
+static struct snapshot snap;
+static struct loop loop;
 static bool has_loop, loop_is_named;
-static struct rig_path path;
-static struct rig_findings findings;
+static struct path path;
+static struct findings findings;
 static struct collector collector;
 static struct job job;
 static FILE *ledger_file;
@@ -45,23 +45,23 @@ static void report_faults(void)
 static bool find_loop(void)
 {
 	bool needs_path = paired || calibrating || pinned;
-	struct rig_findings *if_needed = cli.ports || needs_path || capture_path ? &findings : NULL;
+	struct findings *if_needed = cli.ports || needs_path || capture_path ? &findings : NULL;
 
 	loop_is_named = cli.ports;
-	settle_ports(&rig, needs_path ? &findings : NULL);
-	has_loop = cli.ports ? rig_loop_from_text(&rig, cli.ports, &loop, if_needed)
-			     : rig_loop_implied(&rig, NULL, &loop, if_needed);
+	settle_ports(&snap, needs_path ? &findings : NULL);
+	has_loop = cli.ports ? loop_from_text(&snap, cli.ports, &loop, if_needed)
+			     : loop_implied(&snap, NULL, &loop, if_needed);
 	if (has_loop && needs_path)
-		rig_default_path(&rig, cli.ports, cli_families(), &path, &findings);
+		default_path(&snap, cli.ports, cli_families(), &path, &findings);
 	print_new_findings();
-	return rig_worst(&findings) != RIG_REFUSES;
+	return findings_worst(&findings) != EFFECT_REFUSES;
 }
 
 static void calibrate(void)
 {
-	struct rig_paths loops = { { &path, 1 } };
+	struct paths loops = { { &path, 1 } };
 	struct calibration calibration =
-		calibration_run(&rig, &loops, (struct traffic_class){ 0 }, &findings);
+		calibration_run(&snap, &loops, (struct traffic_class){ 0 }, &findings);
 
 	calibration_apply(&calibration, &collector);
 	calibration_free(&calibration);
@@ -90,12 +90,12 @@ static int emit(const struct proof *proof, json_t *members, int status)
 }
 
 /* The first error from @first on that has a fix, else the first error. */
-static const struct rig_finding *first_error(size_t first)
+static const struct finding *first_error(size_t first)
 {
-	const struct rig_finding *error = NULL;
+	const struct finding *error = NULL;
 
 	for (size_t i = first; i < findings.list.count; i++)
-		if (findings.list.items[i].effect >= RIG_FAILS &&
+		if (findings.list.items[i].effect >= EFFECT_FAILS &&
 		    (!error || (!error->fix && findings.list.items[i].fix)))
 			error = &findings.list.items[i];
 	return error;
@@ -119,8 +119,8 @@ static void find_cause(const struct proof *proof, struct attempt *attempt, size_
 	print_new_findings();
 
 	/* This one has been printed already. */
-	rig_foreach(told, collector.told.list) {
-		rig_report_as(&findings, RIG_FAILS, told->id, told->fix, "%s", told->message);
+	list_foreach(told, collector.told.list) {
+		add_finding_as(&findings, EFFECT_FAILS, told->id, told->fix, "%s", told->message);
 		told->fix = NULL;
 	}
 	/* An error from before the start explains a failure, but not a loop. */
@@ -131,8 +131,8 @@ static int conclude(struct attempt *attempt, size_t earlier_findings)
 {
 	json_t *members = json_pack("{s:i, s:o, s:b, s:o}", "status", attempt->status, "failures",
 				    job_failures(&job), "timed_out", job.timed_out, "min_bytes",
-				    report_count((struct rig_count){ least_bytes, least_bytes }));
-	struct rig_question question = { 0 };
+				    report_count((struct count){ least_bytes, least_bytes }));
+	struct question question = { 0 };
 	FILE *text = cli.json ? NULL : stderr;
 	struct proof proof;
 	int status;
@@ -142,7 +142,7 @@ static int conclude(struct attempt *attempt, size_t earlier_findings)
 	for (int side = 0; has_loop && side < 2; side++)
 		question.port[side] = loop.end[side].port;
 	if (loop_is_named)
-		rig_question_name_group(&question, &rig, cli.ports);
+		question_name_group(&question, &snap, cli.ports);
 	proof = proof_judge(&collector.ledger, &question);
 	find_cause(&proof, attempt, earlier_findings);
 	json_object_set_new(members, "rdma_bytes", report_count(proof.verdict.rdma_bytes));
@@ -181,15 +181,15 @@ static enum collector_mode collector_mode(void)
 /* Whether a program that binds no source would leave by side b, as after `up --steer`. */
 static bool loop_is_steered(void)
 {
-	const struct rig_addr *a = rig_port_addr(&rig, loop.end[RIG_SIDE_A].port, RIG_IPV4),
-			      *b = rig_port_addr(&rig, loop.end[RIG_SIDE_B].port, RIG_IPV4);
+	const struct link_addr *a = port_addr(&snap, loop.end[SIDE_A].port, FAMILY_IPV4),
+			       *b = port_addr(&snap, loop.end[SIDE_B].port, FAMILY_IPV4);
 
-	return a && b && rig_flow_leaves_by(&rig, &(struct rig_flow){ .to = a->ip }, b->link);
+	return a && b && route_flow_leaves_by(&snap, &(struct route_flow){ .to = a->ip }, b->link);
 }
 
 static bool is_set_to(const char *variable, const char *value)
 {
-	return !strcasecmp(rig_get_setting(variable) ?: "", value);
+	return !strcasecmp(get_setting(variable) ?: "", value);
 }
 
 static int run_on_loop(void)
@@ -205,10 +205,10 @@ static int run_on_loop(void)
 
 	if (calibrating)
 		calibrate();
-	if (capture_path && !(job.capture = capture_start(&rig, &loop, capture_path)))
+	if (capture_path && !(job.capture = capture_start(&snap, &loop, capture_path)))
 		return refuse(CLI_CANNOT_TELL);
 	attempt.cannot_be_pinned = pinned && !check_pinnable();
-	command_prepare_environment(&rig, pinned);
+	command_prepare_environment(&snap, pinned);
 	job_init(&job);
 	collector.counts_kernel = counts_kernel;
 	collector_start(&collector, collector_mode());
@@ -238,13 +238,13 @@ static int run_and_judge(char **arguments)
 	job.after_poll = report_faults;
 	job.group = supervisor_start();
 
-	rig = observe_or_exit();
-	collector_init(&collector, &rig);
+	snap = observe_or_exit();
+	collector_init(&collector, &snap);
 	status = find_loop() ? run_on_loop() : refuse(CLI_FAULT);
-	rig_ledger_free(&collector.ledger);
-	rig_findings_free(&collector.told);
-	rig_findings_free(&findings);
-	rig_free(&rig);
+	ledger_free(&collector.ledger);
+	findings_free(&collector.told);
+	findings_free(&findings);
+	snapshot_free(&snap);
 	words_free(job.server);
 	return status;
 }

@@ -6,29 +6,29 @@
 
 static int snapshot(char **arguments)
 {
-	struct rig_findings findings = { 0 };
-	struct rig_loop loop;
-	struct rig rig;
+	struct findings findings = { 0 };
+	struct loop loop;
+	struct snapshot snap;
 	int status = CLI_HOLDS;
 
 	cli.json = true;
-	rig = observe_or_exit();
-	/* A named loop replaces the recorded ones, so that the file says what was meant. */
-	if (cli.ports && rig_loop_from_text(&rig, cli.ports, &loop, &findings)) {
-		struct groups named = groups_known(&rig, cli.ports);
+	snap = observe_or_exit();
+	/* A named loop replaces the saved ones, so that the file says what was meant. */
+	if (cli.ports && loop_from_text(&snap, cli.ports, &loop, &findings)) {
+		struct groups named = groups_known(&snap, cli.ports);
 
-		rig.recorded.count = 0;
+		snap.saved_loops.count = 0;
 		for (size_t i = 0; i < group_ring_size(named.list.items); i++)
-			*cli_append(rig.recorded) = group_ring_names(named.list.items, i);
+			*cli_append(snap.saved_loops) = group_ring_names(named.list.items, i);
 		groups_free(&named);
 	} else if (cli.ports) {
 		report_print_findings(stderr, &findings);
 		status = CLI_FAULT;
 	}
 
-	status = report_emit(snapshot_write(&rig), status);
-	rig_findings_free(&findings);
-	rig_free(&rig);
+	status = report_emit(snapshot_write(&snap), status);
+	findings_free(&findings);
+	snapshot_free(&snap);
 	return status;
 }
 

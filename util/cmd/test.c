@@ -95,9 +95,9 @@ static json_t *make_report(struct suite *of)
 }
 
 /* For a test that ends before it knows its ports. */
-static json_t *make_empty_report(struct rig_text reason)
+static json_t *make_empty_report(struct text reason)
 {
-	static const struct rig no_host;
+	static const struct snapshot no_host;
 	struct suite empty = { &no_host,
 			       suite.options,
 			       .why_stopped = reason,
@@ -218,13 +218,13 @@ static void plan(void)
 	size_t cpus = CPU_SETSIZE;
 
 	if (!all)
-		settle_ports(suite.rig, NULL);
+		settle_ports(suite.snap, NULL);
 	suite_choose_ports(&suite, cli.ports, all);
 	suite_choose_class(&suite);
 	suite_plan_rounds(&suite);
 	if (cli.ports || !all)
 		suite_note_left_out(&suite);
-	rig_foreach(loop, suite.loops) {
+	list_foreach(loop, suite.loops) {
 		for (int side = 0; side < 2 && !loop_is_refused(loop); side++) {
 			cpu_set_t near = engine_cpus_near(loop->path.port[side]);
 
@@ -234,9 +234,9 @@ static void plan(void)
 	if (!*suite.refusal.text)
 		suite_fit_load(&suite, cpus, memory_room());
 
-	rig_foreach(loop, suite.loops) {
-		struct rig_text lack = bounds_lack(&suite.options, loop);
-		struct rig_text warning = bounds_beyond_reach(&suite.options, loop);
+	list_foreach(loop, suite.loops) {
+		struct text lack = bounds_lack(&suite.options, loop);
+		struct text warning = bounds_beyond_reach(&suite.options, loop);
 
 		if (*lack.text && !loop_is_refused(loop))
 			cli_usage_error("%s", lack.text);
@@ -253,14 +253,14 @@ static void measure(void)
 	report_print_findings(stderr, &suite.findings);
 	printed = suite.findings.list.count;
 	/* The text report has the notes too, but a burn-in prints that hours later. */
-	rig_foreach(note, suite.notes)
+	list_foreach(note, suite.notes)
 		if (suite_burns_in(&suite.options) || cli_json_takes_stdout())
 			cli_warn("%s", note->text);
 
 	suite_run(&suite, save_so_far);
 	report_print_findings_from(stderr, &suite.findings, printed);
 	if (suite.is_interrupted && watch_has_timed_out())
-		suite.why_stopped = rig_format(OUT_OF_TIME, timeout);
+		suite.why_stopped = text_format(OUT_OF_TIME, timeout);
 }
 
 static void prepare_files(void)
@@ -279,7 +279,7 @@ static void prepare_files(void)
 
 static void start_timeout(void)
 {
-	latest_report = make_empty_report(rig_format("There are no results yet."));
+	latest_report = make_empty_report(text_format("There are no results yet."));
 	watch_deadline(timeout, &suite.stop, answer_at_deadline);
 	/* The answer itself can block, on a pipe or on a file system that hangs. */
 	signal(SIGALRM, give_up);
@@ -289,7 +289,7 @@ static void start_timeout(void)
 static int test(char **arguments)
 {
 	struct output *ledger;
-	static struct rig rig;
+	static struct snapshot snap;
 	int status;
 
 	suite_complete_options(&suite.options);
@@ -304,18 +304,18 @@ static int test(char **arguments)
 		start_timeout();
 
 	suite_wait_for_turn(&suite, cli.ports,
-			    timeout > 0 ? INT64_MAX : rig_now_ms() + TURN_WAIT_MS);
+			    timeout > 0 ? INT64_MAX : clock_now_ms() + TURN_WAIT_MS);
 	if (*suite.why_stopped.text) {
 		set_latest(make_empty_report(suite.why_stopped));
 		return conclude(NULL);
 	}
-	rig = observe_or_exit();
-	suite.rig = &rig;
+	snap = observe_or_exit();
+	suite.snap = &snap;
 	measure();
 	set_latest(make_report(&suite));
 	status = conclude(ledger);
 	suite_free(&suite);
-	rig_free(&rig);
+	snapshot_free(&snap);
 	return status;
 }
 
@@ -358,8 +358,8 @@ static bool parse_latency(const char *text)
 
 static bool parse_errors(const char *text)
 {
-	suite.options.max_errors = (uint64_t)rig_number(text, -1);
-	return rig_number(text, -1) >= 0;
+	suite.options.max_errors = (uint64_t)text_to_number(text, -1);
+	return text_to_number(text, -1) >= 0;
 }
 
 static bool parse_ber(const char *text)

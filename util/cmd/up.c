@@ -12,7 +12,7 @@
 #define TRIAL_LIMIT_MS 15000
 
 static bool dry_run, steer;
-static const struct rig_driver *soft;
+static const struct driver *soft;
 
 static bool observe_fully(struct work *work)
 {
@@ -20,14 +20,14 @@ static bool observe_fully(struct work *work)
 
 	if (!work_refresh(work))
 		return false;
-	ret = rig_observe_details(&work->rig);
-	return !ret || !rig_report_unreadable(ret, &work->findings);
+	ret = observe_details(&work->snap);
+	return !ret || !report_unreadable(ret, &work->findings);
 }
 
-/* @cabling gets the loops that are verified and recorded: each group's ring. */
+/* @cabling gets the loops that are verified and saved: each group's ring. */
 static bool prepare(struct work *work, const struct groups *groups, struct loop_list *cabling)
 {
-	struct plan plan = { .rig = &work->rig,
+	struct plan plan = { .snap = &work->snap,
 			     .steer = steer,
 			     .findings = &work->findings,
 			     .find_holders = arp_find_holders };
@@ -36,8 +36,8 @@ static bool prepare(struct work *work, const struct groups *groups, struct loop_
 	/* A dry run has the details from the start, but not of the devices that it pretends to
 	 * make. */
 	if (dry_run)
-		rig_observe_managers(&work->rig);
-	rig_foreach(group, groups->list) {
+		observe_managers(&work->snap);
+	list_foreach(group, groups->list) {
 		going = going && plan_group(&plan, group);
 		for (size_t i = 0; i < group_ring_size(group); i++)
 			*cli_append(cabling->loops) = group_ring_names(group, i);
@@ -50,55 +50,55 @@ static bool prepare(struct work *work, const struct groups *groups, struct loop_
 
 static bool verify(struct work *work, const struct loop_list *cabling)
 {
-	struct rig_findings *findings = &work->findings;
-	struct rig_paths paths = { 0 };
-	const struct rig *rig = &work->rig;
-	struct rig_loop loop;
+	struct findings *findings = &work->findings;
+	struct paths paths = { 0 };
+	const struct snapshot *snap = &work->snap;
+	struct loop loop;
 
 	if (!observe_fully(work))
 		return false;
-	provider_observe(&work->rig.host);
-	rig_check_modules(rig, findings);
-	rig_foreach(names, cabling->loops) {
-		if (!rig_loop_from_text(rig, rig_names_text(names).text, &loop, findings))
+	provider_observe(&work->snap.host);
+	check_modules(snap, findings);
+	list_foreach(names, cabling->loops) {
+		if (!loop_from_text(snap, names_text(names).text, &loop, findings))
 			continue;
-		rig_check_device(rig, loop.end[0].port, findings);
-		rig_check_device(rig, loop.end[1].port, findings);
-		if (rig_check_loop_ipoib(rig, loop.end[0].port, loop.end[1].port, RIG_WARNS,
-					 findings))
+		check_device(snap, loop.end[0].port, findings);
+		check_device(snap, loop.end[1].port, findings);
+		if (check_loop_ipoib(snap, loop.end[0].port, loop.end[1].port, EFFECT_WARNS,
+				     findings))
 			*cli_append(paths.list) =
-				(struct rig_path){ { loop.end[0].port, loop.end[1].port } };
+				(struct path){ { loop.end[0].port, loop.end[1].port } };
 		else
-			plan_paths(rig, &loop, steer, &paths);
+			plan_paths(snap, &loop, steer, &paths);
 	}
-	rig_foreach(path, paths.list) {
+	list_foreach(path, paths.list) {
 		if (!path->addr[0])
 			continue;
-		rig_check_links(rig, path, findings);
-		rig_check_path(rig, path, findings);
+		check_links(snap, path, findings);
+		check_path(snap, path, findings);
 	}
-	if (rig_worst(findings) < RIG_FAILS)
-		trial_connect(rig, &paths, TRIAL_LIMIT_MS, false, findings);
+	if (findings_worst(findings) < EFFECT_FAILS)
+		trial_connect(snap, &paths, TRIAL_LIMIT_MS, false, findings);
 
-	rig_foreach(path, paths.list)
-		if (rig_worst(findings) < RIG_FAILS)
-			work_remark("Connected: %s and %s", rig_path_end_text(rig, path, 0).text,
-				    rig_path_end_text(rig, path, 1).text);
+	list_foreach(path, paths.list)
+		if (findings_worst(findings) < EFFECT_FAILS)
+			work_remark("Connected: %s and %s", path_end_text(snap, path, 0).text,
+				    path_end_text(snap, path, 1).text);
 	free(paths.list.items);
-	return rig_worst(findings) < RIG_FAILS;
+	return findings_worst(findings) < EFFECT_FAILS;
 }
 
-static json_t *describe_loops(const struct rig *rig, const struct loop_list *cabling)
+static json_t *describe_loops(const struct snapshot *snap, const struct loop_list *cabling)
 {
 	json_t *loops = json_array();
-	struct rig_loop loop;
+	struct loop loop;
 
-	rig_foreach(names, cabling->loops)
-		if (rig_loop_from_text(rig, rig_names_text(names).text, &loop, NULL))
+	list_foreach(names, cabling->loops)
+		if (loop_from_text(snap, names_text(names).text, &loop, NULL))
 			json_array_append_new(loops,
 					      json_pack("{s:o, s:o}", "a",
-							report_port(rig, loop.end[0].port), "b",
-							report_port(rig, loop.end[1].port)));
+							report_port(snap, loop.end[0].port), "b",
+							report_port(snap, loop.end[1].port)));
 	return json_pack("{s:o}", "loops", loops);
 }
 
@@ -115,16 +115,17 @@ static int up(char **arguments)
 	going = found && groups.list.count && prepare(&work, &groups, &cabling) &&
 		(dry_run || verify(&work, &cabling));
 	is_whole = found && cabling_is_whole(&work, cli.ports, &groups);
-	/* Named ports are recorded even if none works, or a reboot would hide a dead one. */
+	/* Named ports are saved even if none works, or a reboot would hide a dead one. */
 	if (!dry_run && (going || (found && cli.ports))) {
-		bool is_probed = !cli.ports && (!work.rig.recorded.count || journal_is_probed());
+		bool is_probed =
+			!cli.ports && (!work.snap.saved_loops.count || journal_is_probed());
 
 		/* A run that failed is about to undo its soft devices, and so their names. */
 		if (!going && soft)
 			cabling.loops.count = 0;
-		record_merge(&work.rig, &cabling, going, cli.ports);
+		saved_loops_merge(&work.snap, &cabling, going, cli.ports);
 		if (!journal_set_probed(is_probed, &work.findings) ||
-		    !journal_record_loops(&work.rig, &work.findings))
+		    !journal_save_loops(&work.snap, &work.findings))
 			going = false;
 		else if (!going || !is_whole)
 			work_remark("All these ports are recorded, and test --all expects them to "
@@ -140,9 +141,9 @@ static int up(char **arguments)
 		work_remark("Nothing needed changing.");
 
 	/* A fix that runs up again has to ask for all that this run did. */
-	rig_foreach(finding, work.findings.list)
-		rig_fix_add_up_options(finding->fix, soft, steer);
-	status = conclude_work(&work, describe_loops(&work.rig, &cabling), going && is_whole);
+	list_foreach(finding, work.findings.list)
+		fix_add_up_options(finding->fix, soft, steer);
+	status = conclude_work(&work, describe_loops(&work.snap, &cabling), going && is_whole);
 	free(cabling.loops.items);
 	groups_free(&groups);
 	return status;
@@ -150,7 +151,7 @@ static int up(char **arguments)
 
 static bool parse_soft(const char *text)
 {
-	soft = rig_soft_driver_named(text);
+	soft = soft_driver_named(text);
 	return soft;
 }
 

@@ -20,7 +20,7 @@ extern const char *const metric_keys[METRICS];
 
 struct comparison {
 	double tolerance_percent;
-	struct rig_loop_names only_loop; /* empty for all */
+	struct loop_names only_loop; /* empty for all */
 
 	json_t *report;
 	json_t *hosts, *loops, *cases; /* the report's */
@@ -33,16 +33,15 @@ struct comparison {
 void comparison_begin(struct comparison *comparison);
 /* The baseline comes first. On failure it sets @error, and adds nothing. */
 bool comparison_add(struct comparison *comparison, const json_t *document, const char *path,
-		    bool is_baseline, struct rig_text *error);
+		    bool is_baseline, struct text *error);
 void comparison_free(struct comparison *comparison);
 
 /* hosts.c. A host has no outcome until the first conclusion. */
 json_t *comparison_add_host(struct comparison *comparison, const char *name, const char *path,
 			    json_t *labels);
-void comparison_add_unread(struct comparison *comparison, const char *path, struct rig_text reason);
+void comparison_add_unread(struct comparison *comparison, const char *path, struct text reason);
 /* The first reason for the worst outcome is kept. @port is what it is about, or "". */
-void host_conclude(json_t *host, enum suite_outcome outcome, const char *port,
-		   struct rig_text reason);
+void host_conclude(json_t *host, enum suite_outcome outcome, const char *port, struct text reason);
 void host_conclude_by_loop(json_t *host, const json_t *loop, enum suite_outcome outcome,
 			   const char *reason);
 void compared_set_outcome(json_t *object, enum suite_outcome outcome);
@@ -64,17 +63,17 @@ void comparison_write_page(const json_t *report, FILE *out);
 /* words.c: what the forms say alike. */
 const char *comparison_standard(const json_t *report);
 const char *comparison_others(const json_t *report);
-struct rig_text metric_text(double value, enum metric metric);
+struct text metric_text(double value, enum metric metric);
 /* The host, the loop and the file, of a loop or a host. */
-struct rig_text compared_loop_text(const json_t *loop);
+struct text compared_loop_text(const json_t *loop);
 /* One of the report's "ports", with its host and health, and a reason that its host lacks. */
-struct rig_text compared_port_text(const json_t *report, const json_t *port);
+struct text compared_port_text(const json_t *report, const json_t *port);
 /* "drain", "cannot tell" or "pass" */
 const char *host_outcome_word(enum suite_outcome outcome);
 /* The order in which hosts are shown. */
 extern const enum suite_outcome worst_first[SUITE_OUTCOMES];
 /* A member of @object as a rate or a time; "" if it is not known. */
-struct rig_text compared_value_text(const json_t *object, const char *key, enum metric metric);
+struct text compared_value_text(const json_t *object, const char *key, enum metric metric);
 
 /* For each case, the reference and the spread of all loops. */
 struct libscols_table *comparison_cases_table(const json_t *report);

@@ -21,8 +21,7 @@ void compared_set_outcome(json_t *object, enum suite_outcome outcome)
 	json_object_set_new(object, "outcome", json_string(suite_outcome_names[outcome]));
 }
 
-void host_conclude(json_t *host, enum suite_outcome outcome, const char *port,
-		   struct rig_text reason)
+void host_conclude(json_t *host, enum suite_outcome outcome, const char *port, struct text reason)
 {
 	if (*member_text(host, "outcome") &&
 	    suite_worse(member_outcome(host), outcome) == member_outcome(host))
@@ -35,17 +34,17 @@ void host_conclude(json_t *host, enum suite_outcome outcome, const char *port,
 void host_conclude_by_loop(json_t *host, const json_t *loop, enum suite_outcome outcome,
 			   const char *reason)
 {
-	struct rig_text text = rig_format("%s", member_text(loop, "loop"));
+	struct text text = text_format("%s", member_text(loop, "loop"));
 
-	rig_join(&text, ": ", reason);
+	text_join(&text, ": ", reason);
 	host_conclude(host, outcome, "", text);
 }
 
-void comparison_add_unread(struct comparison *comparison, const char *path, struct rig_text reason)
+void comparison_add_unread(struct comparison *comparison, const char *path, struct text reason)
 {
 	json_array_append_new(
 		json_object_get(comparison->report, "unread"),
 		json_pack("{s:o, s:o}", "file", text_json(path), "reason", text_json(reason.text)));
 	host_conclude(comparison_add_host(comparison, "", path, NULL), SUITE_UNDECIDED, "",
-		      rig_format("Its report cannot be read: %s.", reason.text));
+		      text_format("Its report cannot be read: %s.", reason.text));
 }

@@ -159,12 +159,12 @@ static double percent_of(double value, double reference, enum metric metric)
 }
 
 /* Gives the measure its percentage. Returns how it falls short, or "". */
-static struct rig_text judge_measure(struct comparison *comparison, const json_t *loop,
-				     size_t case_index, enum metric metric, bool can_fall_short)
+static struct text judge_measure(struct comparison *comparison, const json_t *loop,
+				 size_t case_index, enum metric metric, bool can_fall_short)
 {
 	json_t *measure = compared_measure(loop, case_index, metric), *shortfall;
 	json_t *compared = json_array_get(comparison->cases, case_index);
-	struct rig_text reason = { "" };
+	struct text reason = { "" };
 	double value = number_or_unknown(measure, "value");
 	double reference = reference_for(comparison, loop, case_index, metric);
 	double percent = percent_of(value, reference, metric);
@@ -177,11 +177,11 @@ static struct rig_text judge_measure(struct comparison *comparison, const json_t
 	if (fabs(value - reference) <= 2 * member_number(measure, "margin"))
 		return reason;
 
-	reason =
-		rig_format("%s %s against the %s's %s, %.1f%% short",
-			   metric == METRIC_RATE ? "rate" : "latency",
-			   metric_text(value, metric).text, comparison_standard(comparison->report),
-			   metric_text(reference, metric).text, 100 - percent);
+	reason = text_format("%s %s against the %s's %s, %.1f%% short",
+			     metric == METRIC_RATE ? "rate" : "latency",
+			     metric_text(value, metric).text,
+			     comparison_standard(comparison->report),
+			     metric_text(reference, metric).text, 100 - percent);
 	if (can_fall_short) {
 		shortfall = add_shortfall(comparison, loop, compared);
 		json_object_update_new(shortfall, json_pack("{s:s, s:f, s:f, s:f, s:s}", "metric",
@@ -190,7 +190,7 @@ static struct rig_text judge_measure(struct comparison *comparison, const json_t
 							    percent, "reason", reason.text));
 		json_object_set(measure, "shortfall", json_object_get(shortfall, "reason"));
 	}
-	return rig_format("%s: %s", result_case_text(compared).text, reason.text);
+	return text_format("%s: %s", result_case_text(compared).text, reason.text);
 }
 
 /* Without a baseline, a case that only this loop has is its own median, which shows nothing. */
@@ -206,7 +206,7 @@ static void judge_loop(struct comparison *comparison, json_t *loop, bool is_host
 	const char *others = comparison_others(comparison->report);
 	enum suite_outcome outcome = member_outcome(loop);
 	bool can_fall_short = outcome != SUITE_UNDECIDED && !is_host_in_doubt, was_compared = false;
-	struct rig_text reason = { "" };
+	struct text reason = { "" };
 	size_t cases_missing = 0, cases_unlike = 0, index;
 	const json_t *compared;
 
@@ -221,7 +221,7 @@ static void judge_loop(struct comparison *comparison, json_t *loop, bool is_host
 			continue;
 		}
 		for (enum metric metric = 0; metric < METRICS; metric++) {
-			struct rig_text how =
+			struct text how =
 				judge_measure(comparison, loop, index, metric, can_fall_short);
 
 			is_short |= *how.text && can_fall_short;
@@ -242,12 +242,12 @@ static void judge_loop(struct comparison *comparison, json_t *loop, bool is_host
 		return;
 	outcome = *reason.text && can_fall_short ? SUITE_FAILED : SUITE_UNDECIDED;
 	if (!*reason.text && cases_unlike)
-		reason = rig_format(
+		reason = text_format(
 			"it was not compared in %zu case%s: it and %s differ in checking "
 			"while timed. Run test with the same --verify and bounds.",
 			cases_unlike, plural(cases_unlike), others);
 	else if (!*reason.text && !was_compared)
-		reason = rig_format("it was not compared: it shares no case with %s.", others);
+		reason = text_format("it was not compared: it shares no case with %s.", others);
 	if (!*reason.text)
 		return;
 	compared_set_outcome(loop, outcome);
@@ -266,8 +266,8 @@ static size_t judge_host(struct comparison *comparison, size_t first)
 	     end++)
 		judge_loop(comparison, loop, is_in_doubt);
 	host_conclude(host, SUITE_PASSED, "",
-		      rig_format("%zu loop%s passed, within the tolerance.", end - first,
-				 plural(end - first)));
+		      text_format("%zu loop%s passed, within the tolerance.", end - first,
+				  plural(end - first)));
 	return end;
 }
 

@@ -6,7 +6,7 @@
 
 #define note(report, ...)                                       \
 	json_array_append_new(json_object_get(report, "notes"), \
-			      text_json(rig_format(__VA_ARGS__).text))
+			      text_json(text_format(__VA_ARGS__).text))
 
 /* Whether the loops ran the case with different queues. */
 static bool is_mixed(const struct comparison *comparison, size_t case_index)
@@ -86,9 +86,9 @@ static void note_missing_cases(const json_t *report)
 }
 
 /* "1 drain, 199 pass" */
-static struct rig_text count_hosts(const json_t *report)
+static struct text count_hosts(const json_t *report)
 {
-	struct rig_text text = { "" };
+	struct text text = { "" };
 
 	for (int i = 0; i < SUITE_OUTCOMES; i++) {
 		size_t count = 0;
@@ -96,9 +96,9 @@ static struct rig_text count_hosts(const json_t *report)
 		member_foreach(host, report, "hosts")
 			count += member_outcome(host) == worst_first[i];
 		if (count)
-			rig_join(&text, ", ",
-				 rig_format("%zu %s", count, host_outcome_word(worst_first[i]))
-					 .text);
+			text_join(&text, ", ",
+				  text_format("%zu %s", count, host_outcome_word(worst_first[i]))
+					  .text);
 	}
 	return text;
 }
@@ -108,12 +108,12 @@ void comparison_add_notes(struct comparison *comparison, size_t lacking)
 	json_t *report = comparison->report;
 	size_t loops = json_array_size(comparison->loops), loops_short = 0, index;
 	size_t reports = (size_t)member_number(report, "reports");
-	struct rig_text ports = { "" };
+	struct text ports = { "" };
 	const json_t *loop;
 
 	if (lacking)
-		ports = rig_format("%zu report%s lack%s ports. ", lacking, plural(lacking),
-				   lacking == 1 ? "s" : "");
+		ports = text_format("%zu report%s lack%s ports. ", lacking, plural(lacking),
+				    lacking == 1 ? "s" : "");
 	json_array_foreach(comparison->baseline_loops, index, loop)
 		if (*member_text(loop, "failure"))
 			note(report, "The baseline's loop %s is no good standard: %s",

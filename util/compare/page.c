@@ -98,7 +98,7 @@ static void write_why(FILE *out, const json_t *report, const json_t *loop)
 
 static void write_names(FILE *out, const json_t *loop)
 {
-	struct rig_text card = { "" };
+	struct text card = { "" };
 
 	phrases_add(&card, "module %s", member_text(loop, "module_serial"));
 	phrases_add(&card, "serial %s", member_text(loop, "serial"));

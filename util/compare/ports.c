@@ -6,12 +6,12 @@
 #include "base/cli.h"
 #include "compare/compare.h"
 
-static struct rig_text port_sentence(const char *name, const char *health, const char *reason)
+static struct text port_sentence(const char *name, const char *health, const char *reason)
 {
-	struct rig_text text = rig_format("%s is %s.", name, health);
+	struct text text = text_format("%s is %s.", name, health);
 
 	if (*reason)
-		rig_join(&text, " ", reason);
+		text_join(&text, " ", reason);
 	return text;
 }
 
@@ -26,9 +26,9 @@ static void add_port(struct comparison *comparison, size_t host_index, const cha
 					"host", json_object_get(host, "host"),
 					"host_index", (json_int_t)host_index,
 					"file", json_object_get(host, "file"),
-					"name", text_json(rig_format("%s", name).text),
+					"name", text_json(text_format("%s", name).text),
 					"health", health,
-					"reason", text_json(rig_format("%s", reason).text)));
+					"reason", text_json(text_format("%s", reason).text)));
 	/* clang-format on */
 }
 
@@ -69,8 +69,9 @@ static json_t *inventory_of(const json_t *document, size_t host_index)
 	if (!json_object_size(ports))
 		member_foreach(result, document, "results")
 			for (int side = 0; side < 2; side++)
-				add_member(ports, rig_group_pair(member_text(result, "loop"), 0, 1)
-							  .name[side]);
+				add_member(
+					ports,
+					group_pair(member_text(result, "loop"), 0, 1).name[side]);
 	add_models(models, document);
 	member_foreach(loop, document, "loops")
 		add_models(models, loop);
@@ -82,7 +83,7 @@ static json_t *inventory_of(const json_t *document, size_t host_index)
 
 static bool is_chosen(const struct comparison *comparison, const char *port)
 {
-	const struct rig_loop_names *only = &comparison->only_loop;
+	const struct loop_names *only = &comparison->only_loop;
 
 	return !*only->name[0] || !strcmp(port, only->name[0]) || !strcmp(port, only->name[1]);
 }
@@ -93,7 +94,7 @@ static void explain_loops(const json_t *loops_by_name, const json_t *bad_ports)
 	json_t *loop;
 
 	json_object_foreach((json_t *)loops_by_name, name, loop) {
-		struct rig_loop_names ends = rig_group_pair(name, 0, 1);
+		struct loop_names ends = group_pair(name, 0, 1);
 
 		for (int side = 0; side < 2 && member_outcome(loop) == SUITE_FAILED; side++)
 			if (json_object_get(bad_ports, ends.name[side]))
@@ -184,12 +185,11 @@ static void find_usual(const json_t *inventories)
 static void add_missing_ports(struct comparison *comparison, const json_t *own, json_t *usual)
 {
 	size_t host_index = (size_t)member_number(own, "host_index");
-	struct rig_text reason =
-		rig_format("Its report has %zu ports, and %s %zu.", count_ports(own),
-			   comparison_has_baseline(comparison->report)
-				   ? "the baseline has"
-				   : "most with the same cards have at least",
-			   json_object_size(usual));
+	struct text reason = text_format("Its report has %zu ports, and %s %zu.", count_ports(own),
+					 comparison_has_baseline(comparison->report)
+						 ? "the baseline has"
+						 : "most with the same cards have at least",
+					 json_object_size(usual));
 	const char *name;
 	json_t *unused;
 

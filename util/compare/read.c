@@ -8,7 +8,7 @@
 #include "base/cli.h"
 #include "store/fields.h"
 
-#define LOOP_NAME_SIZE (2 * RIG_PORT_NAME_SIZE)
+#define LOOP_NAME_SIZE (2 * PORT_NAME_SIZE)
 
 const char *const metric_keys[METRICS] = { "payload_bps", "latency_us" };
 
@@ -30,9 +30,9 @@ struct reader {
 	struct comparison *comparison;
 	const json_t *document;
 	const char *path;
-	char host[256], started[RIG_NAME_SIZE]; /* the first release has neither */
-	json_t *labels, *loops;			/* the second by name */
-	struct rig_text error;
+	char host[256], started[NAME_SIZE]; /* the first release has neither */
+	json_t *labels, *loops;		    /* the second by name */
+	struct text error;
 };
 
 static const struct field report_fields[] = {
@@ -66,13 +66,13 @@ static const struct field latency_fields[] = {
 	{ 0 },
 };
 
-static bool fail(struct reader *reader, struct rig_text reason)
+static bool fail(struct reader *reader, struct text reason)
 {
 	reader->error = reason;
 	return false;
 }
 
-#define refuse(reader, ...) fail(reader, rig_format(__VA_ARGS__))
+#define refuse(reader, ...) fail(reader, text_format(__VA_ARGS__))
 
 /* @part is the object within a port that has @key, or NULL for the port itself. */
 static const char *of_port(const json_t *port, const char *part, const char *key)
@@ -82,11 +82,11 @@ static const char *of_port(const json_t *port, const char *part, const char *key
 
 static json_t *of_both_ports(const json_t *source, const char *part, const char *key)
 {
-	struct rig_text a = rig_format("%s", of_port(json_object_get(source, "a"), part, key));
+	struct text a = text_format("%s", of_port(json_object_get(source, "a"), part, key));
 	const char *b = of_port(json_object_get(source, "b"), part, key);
 
 	if (*b && strcmp(a.text, b) != 0)
-		rig_join(&a, ", ", b);
+		text_join(&a, ", ", b);
 	return text_json_or_null(a.text);
 }
 
@@ -95,18 +95,18 @@ static const char *first_reason(const json_t *source)
 	return json_string_value(json_array_get(json_object_get(source, "reasons"), 0)) ?: "";
 }
 
-static struct rig_text failure_text(const json_t *source, enum suite_outcome outcome)
+static struct text failure_text(const json_t *source, enum suite_outcome outcome)
 {
-	struct rig_text text = rig_format(outcome == SUITE_FAILED ? "its test did not pass"
-								  : "its test could not tell");
+	struct text text = text_format(outcome == SUITE_FAILED ? "its test did not pass"
+							       : "its test could not tell");
 
 	if (*first_reason(source))
-		rig_join(&text, ": ", first_reason(source));
+		text_join(&text, ": ", first_reason(source));
 	return text;
 }
 
 /* Keeps the first failure. Until it is judged, a loop has the outcome of its own test. */
-static void fail_loop(json_t *loop, enum suite_outcome outcome, struct rig_text failure)
+static void fail_loop(json_t *loop, enum suite_outcome outcome, struct text failure)
 {
 	if (*member_text(loop, "failure"))
 		return;
@@ -146,11 +146,11 @@ static json_t *loop_named(struct reader *reader, char *name, const json_t *sourc
 
 static bool is_chosen(const struct comparison *comparison, const json_t *loop)
 {
-	const struct rig_loop_names *only = &comparison->only_loop;
+	const struct loop_names *only = &comparison->only_loop;
 
 	for (int first = 0; first < 2; first++)
 		if (!strcmp(member_text(loop, "loop"),
-			    rig_format("%s,%s", only->name[first], only->name[!first]).text))
+			    text_format("%s,%s", only->name[first], only->name[!first]).text))
 			return true;
 	return !*only->name[0];
 }
@@ -161,7 +161,7 @@ static size_t index_of_case(struct comparison *comparison, const struct stored_r
 	json_t *compared =
 		json_pack("{s:o, s:o, s:I}", "op", text_json(stored->op), "direction",
 			  text_json(stored->direction), "size", (json_int_t)stored->size);
-	struct rig_text name = result_case_text(compared);
+	struct text name = result_case_text(compared);
 
 	if (!member_is_number(comparison->case_indexes, name.text)) {
 		json_object_set_new(comparison->case_indexes, name.text,
@@ -218,7 +218,7 @@ static bool add_result(struct reader *reader, json_t *loop, const struct stored_
 
 static bool read_result(struct reader *reader, const json_t *object)
 {
-	struct stored_result stored = { .queues = 1, .samples = INFINITY, .p50 = RIG_UNKNOWN };
+	struct stored_result stored = { .queues = 1, .samples = INFINITY, .p50 = VALUE_UNKNOWN };
 	const json_t *latency = json_object_get(object, "latency_us");
 	json_t *loop;
 
@@ -290,7 +290,7 @@ static bool read_report(struct reader *reader)
 
 static bool keep_chosen_loops(struct reader *reader, json_t *kept)
 {
-	const struct rig_loop_names *only = &reader->comparison->only_loop;
+	const struct loop_names *only = &reader->comparison->only_loop;
 	const char *name;
 	json_t *loop;
 	void *next;
@@ -298,7 +298,7 @@ static bool keep_chosen_loops(struct reader *reader, json_t *kept)
 	json_object_foreach_safe(reader->loops, next, name, loop)
 	{
 		if (!json_array_size(json_object_get(loop, "results")))
-			fail_loop(loop, SUITE_FAILED, rig_format("it has no results"));
+			fail_loop(loop, SUITE_FAILED, text_format("it has no results"));
 		if (is_chosen(reader->comparison, loop))
 			json_array_append(kept, loop);
 		else
@@ -332,7 +332,7 @@ static void add_host(struct reader *reader)
 }
 
 bool comparison_add(struct comparison *comparison, const json_t *document, const char *path,
-		    bool is_baseline, struct rig_text *error)
+		    bool is_baseline, struct text *error)
 {
 	struct reader reader = { comparison, document, path, .labels = json_object(),
 				 .loops = json_object() };

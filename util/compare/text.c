@@ -4,7 +4,7 @@
 /* More loops than this do not fit side by side on a terminal; the page has them all. */
 #define MOST_COLUMNS 4
 
-static void add_row(struct libscols_table *table, const struct rig_text *cells, size_t count)
+static void add_row(struct libscols_table *table, const struct text *cells, size_t count)
 {
 	const char *texts[1 + METRICS * (1 + MOST_COLUMNS)];
 
@@ -20,12 +20,12 @@ static void print_spread(const json_t *report, FILE *out)
 	table_print(comparison_cases_table(report), out);
 }
 
-static struct rig_text cell_of(const json_t *loop, size_t case_index, enum metric metric)
+static struct text cell_of(const json_t *loop, size_t case_index, enum metric metric)
 {
 	const json_t *measure = compared_measure(loop, case_index, metric);
 
-	return rig_format("%s%.30s", *member_text(measure, "shortfall") ? "*" : "",
-			  compared_value_text(measure, "value", metric).text);
+	return text_format("%s%s", *member_text(measure, "shortfall") ? "*" : "",
+			   compared_value_text(measure, "value", metric).text);
 }
 
 static void print_side_by_side(const json_t *report, FILE *out)
@@ -47,7 +47,7 @@ static void print_side_by_side(const json_t *report, FILE *out)
 	}
 	table = table_new(headings);
 	member_foreach(compared, report, "cases") {
-		struct rig_text cells[ARRAY_SIZE(headings)], *cell = cells;
+		struct text cells[ARRAY_SIZE(headings)], *cell = cells;
 
 		*cell++ = result_case_text(compared);
 		for (enum metric metric = 0; metric < METRICS; metric++) {
@@ -74,7 +74,7 @@ static void print_hosts(const json_t *report, FILE *out)
 
 static void print_shortfalls(const json_t *report, const json_t *loop, FILE *out)
 {
-	struct rig_text name = compared_loop_text(loop);
+	struct text name = compared_loop_text(loop);
 
 	if (*member_text(loop, "failure"))
 		fprintf(out, "%s: %s\n", name.text, member_text(loop, "failure"));

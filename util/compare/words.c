@@ -27,38 +27,38 @@ const char *host_outcome_word(enum suite_outcome outcome)
 }
 
 /* The end of a long path tells more than its start. */
-static struct rig_text short_path(const char *path)
+static struct text short_path(const char *path)
 {
 	const size_t most = 100, length = strlen(path);
 
-	return length > most ? rig_format("...%s", path + length - most) : rig_format("%s", path);
+	return length > most ? text_format("...%s", path + length - most) : text_format("%s", path);
 }
 
-struct rig_text compared_loop_text(const json_t *loop)
+struct text compared_loop_text(const json_t *loop)
 {
 	const char *host = member_text(loop, "host");
-	struct rig_text path = short_path(member_text(loop, "file"));
-	struct rig_text text = *host ? rig_format("%.100s", host) : path;
+	struct text path = short_path(member_text(loop, "file"));
+	struct text text = *host ? text_format("%s", host) : path;
 
 	if (*member_text(loop, "loop"))
-		rig_join(&text, " ", member_text(loop, "loop"));
+		text_join(&text, " ", member_text(loop, "loop"));
 	if (*labels_text(loop).text)
-		rig_join(&text, " ", labels_text(loop).text);
+		text_join(&text, " ", labels_text(loop).text);
 	if (*host)
-		rig_join(&text, " ", rig_format("(%.110s)", path.text).text);
+		text_join(&text, " ", text_format("(%s)", path.text).text);
 	text_clean(text.text);
 	return text;
 }
 
-struct rig_text metric_text(double value, enum metric metric)
+struct text metric_text(double value, enum metric metric)
 {
 	return metric == METRIC_RATE ? units_rate_text(value) : units_time_text(value / 1e6);
 }
 
-struct rig_text compared_value_text(const json_t *object, const char *key, enum metric metric)
+struct text compared_value_text(const json_t *object, const char *key, enum metric metric)
 {
 	return member_is_number(object, key) ? metric_text(member_number(object, key), metric)
-					     : (struct rig_text){ "" };
+					     : (struct text){ "" };
 }
 
 struct libscols_table *comparison_cases_table(const json_t *report)
@@ -87,14 +87,14 @@ struct libscols_table *comparison_cases_table(const json_t *report)
 	return table;
 }
 
-struct rig_text compared_port_text(const json_t *report, const json_t *port)
+struct text compared_port_text(const json_t *report, const json_t *port)
 {
-	struct rig_text text = rig_format(
+	struct text text = text_format(
 		"%s %s is %s.", member_text(port, *member_text(port, "host") ? "host" : "file"),
 		member_text(port, "name"), member_text(port, "health"));
 
 	if (strcmp(member_text(compared_host(report, port), "port"), member_text(port, "name")) !=
 	    0)
-		rig_join(&text, " ", member_text(port, "reason"));
+		text_join(&text, " ", member_text(port, "reason"));
 	return text;
 }

@@ -33,20 +33,20 @@ struct capture {
 	struct bpf_program is_rdma;
 	pcap_dumper_t *file;
 	uint64_t frames, rdma_frames, wrong_source;
-	struct rig_text first_wrong;
+	struct text first_wrong;
 };
 
-static struct rig_text mac_text(const u_char *mac)
+static struct text mac_text(const u_char *mac)
 {
-	return rig_format("%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2], mac[3], mac[4],
-			  mac[5]);
+	return text_format("%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2], mac[3], mac[4],
+			   mac[5]);
 }
 
 static void on_frame(u_char *argument, const struct pcap_pkthdr *header, const u_char *frame)
 {
 	const struct tap *tap = (const struct tap *)argument;
 	struct capture *capture = tap->capture;
-	struct rig_text source;
+	struct text source;
 
 	/* What this port sends is taken where it arrives. */
 	if (header->caplen < ETH_HLEN ||
@@ -61,23 +61,22 @@ static void on_frame(u_char *argument, const struct pcap_pkthdr *header, const u
 	source = mac_text(frame + ETH_ALEN);
 	if (strcmp(source.text, tap->far_mac) != 0 && !capture->wrong_source++)
 		capture->first_wrong =
-			rig_format("%.17s in place of %s", source.text, tap->far_mac);
+			text_format("%.17s in place of %s", source.text, tap->far_mac);
 }
 
-static const char *advice(int error, const struct rig_port *port)
+static const char *advice(int error, const struct port *port)
 {
 	if (error == PCAP_ERROR_PERM_DENIED)
 		return " (it needs root, or CAP_NET_RAW)";
-	return rig_driver_of(port)->offloaded
-		       ? " (it needs a libpcap that was built with RDMA support)"
-		       : "";
+	return driver_of(port)->offloaded ? " (it needs a libpcap that was built with RDMA support)"
+					  : "";
 }
 
-static bool open_tap(struct tap *tap, const struct rig *rig, const struct rig_port *port)
+static bool open_tap(struct tap *tap, const struct snapshot *snap, const struct port *port)
 {
 	/* Offloaded traffic bypasses the netdev; libpcap's RDMA sniffer goes by device name. */
-	bool is_offloaded = rig_driver_of(port)->offloaded;
-	const char *source = is_offloaded ? port->name : rig_link(rig, port->link)->name;
+	bool is_offloaded = driver_of(port)->offloaded;
+	const char *source = is_offloaded ? port->name : link_by_index(snap, port->link)->name;
 	char error[PCAP_ERRBUF_SIZE] = "";
 	int ret = PCAP_ERROR;
 
@@ -90,11 +89,11 @@ static bool open_tap(struct tap *tap, const struct rig *rig, const struct rig_po
 		ret = pcap_activate(tap->handle);
 		if (ret >= 0 && !tap->sees_both_ways)
 			ret = pcap_setdirection(tap->handle, PCAP_D_IN);
-		rig_set(error, *pcap_geterr(tap->handle) ? pcap_geterr(tap->handle)
-							 : pcap_statustostr(ret));
+		text_set(error, *pcap_geterr(tap->handle) ? pcap_geterr(tap->handle)
+							  : pcap_statustostr(ret));
 	}
 	if (ret >= 0 && pcap_datalink(tap->handle) != DLT_EN10MB) {
-		rig_set(error, "it is not Ethernet");
+		text_set(error, "it is not Ethernet");
 		ret = PCAP_ERROR;
 	}
 	/* pcap_setnonblock() does not reach the descriptor that the RDMA sniffer waits on. */
@@ -129,7 +128,8 @@ static bool open_file(struct capture *capture, const char *filter)
 	return capture->file;
 }
 
-struct capture *capture_start(const struct rig *rig, const struct rig_loop *loop, const char *path)
+struct capture *capture_start(const struct snapshot *snap, const struct loop *loop,
+			      const char *path)
 {
 	struct capture *capture = cli_need(calloc(1, sizeof(*capture)));
 	bool ready = true;
@@ -138,12 +138,13 @@ struct capture *capture_start(const struct rig *rig, const struct rig_loop *loop
 	for (int side = 0; ready && side < 2; side++) {
 		capture->tap[side] = (struct tap){
 			.capture = capture,
-			.far_mac = rig_link(rig, loop->end[!side].port->link)->mac,
+			.far_mac = link_by_index(snap, loop->end[!side].port->link)->mac,
 		};
-		ready = open_tap(&capture->tap[side], rig, loop->end[side].port);
+		ready = open_tap(&capture->tap[side], snap, loop->end[side].port);
 	}
-	if (ready && open_file(capture, loop->end[0].port->transport == RIG_IWARP ? IWARP_FILTER
-										  : ROCE_FILTER))
+	if (ready &&
+	    open_file(capture,
+		      loop->end[0].port->transport == TRANSPORT_IWARP ? IWARP_FILTER : ROCE_FILTER))
 		return capture;
 	release(capture);
 	return NULL;

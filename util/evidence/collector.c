@@ -12,10 +12,10 @@
 
 /* For so long, a command with no payload yet may be unrecorded, or be killed after one message. */
 #define OPENING_MS 10000
-#define READ_NOTES_MS 250
-#define READ_BUSY_NOTES_MS 20
+#define READ_RECORDS_MS 250
+#define READ_BUSY_RECORDS_MS 20
 /* Only a poll lets go of closed connections, so this keeps memory flat. */
-#define MOST_NOTES_PER_POLL 2048
+#define MOST_RECORDS_PER_POLL 2048
 #define SOCKET_WAIT_MS 1000
 
 struct pace {
@@ -23,28 +23,28 @@ struct pace {
 	int pause_per_poll; /* times the poll's CPU time, which bounds its share on a slow host */
 };
 
-void collector_init(struct collector *collector, const struct rig *rig)
+void collector_init(struct collector *collector, const struct snapshot *snap)
 {
-	*collector = (struct collector){ .epoch_ms = rig_now_ms() };
-	if (rig_ledger_init(&collector->ledger, rig))
+	*collector = (struct collector){ .epoch_ms = clock_now_ms() };
+	if (ledger_init(&collector->ledger, snap))
 		cli_need(NULL);
-	rig_foreach(port, rig->ports)
-		if (port->state == RIG_PORT_ACTIVE)
+	list_foreach(port, snap->ports)
+		if (port->state == STATE_ACTIVE)
 			collector->refresh_ms =
-				MAX(collector->refresh_ms, rig_driver_of(port)->refresh_ms);
+				MAX(collector->refresh_ms, driver_of(port)->refresh_ms);
 }
 
-void collector_use_driver(struct collector *collector, const struct rig_port *port,
-			  const struct rig_driver *driver)
+void collector_use_driver(struct collector *collector, const struct port *port,
+			  const struct driver *driver)
 {
-	if (rig_ledger_use_driver(&collector->ledger, port, driver))
+	if (ledger_use_driver(&collector->ledger, port, driver))
 		cli_need(NULL);
 	collector->refresh_ms = MAX(collector->refresh_ms, driver->refresh_ms);
 }
 
 static int64_t now(struct collector *collector)
 {
-	return collector->tracker.now_ms = rig_now_ms() - collector->epoch_ms;
+	return collector->tracker.now_ms = clock_now_ms() - collector->epoch_ms;
 }
 
 int64_t collector_read_counters(struct collector *collector)
@@ -57,14 +57,14 @@ int64_t collector_read_counters(struct collector *collector)
 
 void collector_start(struct collector *collector, enum collector_mode mode)
 {
-	const struct rig *rig = collector->ledger.rig;
+	const struct snapshot *snap = collector->ledger.snap;
 
-	collector->lids = cli_need(calloc(rig->ports.count + 1, sizeof(*collector->lids)));
-	rig_foreach(port, rig->ports) {
-		if (port->transport == RIG_INFINIBAND)
-			collector->lids[port - rig->ports.items] = rig_read_lid(port);
-		if (rig_driver_of(port)->uses_host_tcp && !collector->routes.is_wanted) {
-			rig_subscribe_to_sockets(&collector->subscription);
+	collector->lids = cli_need(calloc(snap->ports.count + 1, sizeof(*collector->lids)));
+	list_foreach(port, snap->ports) {
+		if (port->transport == TRANSPORT_INFINIBAND)
+			collector->lids[port - snap->ports.items] = read_lid(port);
+		if (driver_of(port)->uses_host_tcp && !collector->routes.is_wanted) {
+			subscribe_to_sockets(&collector->subscription);
 			routes_watch(&collector->routes);
 		}
 	}
@@ -73,8 +73,8 @@ void collector_start(struct collector *collector, enum collector_mode mode)
 		collector->tally = tally_open();
 		collector->windows = windows_watch();
 	}
-	if (rig_tracker_init(&collector->tracker, &collector->ledger, collector->lids,
-			     descendants_owner_of))
+	if (tracker_init(&collector->tracker, &collector->ledger, collector->lids,
+			 descendants_owner_of))
 		cli_need(NULL);
 	if (mode == COLLECT_RECORDING || mode == COLLECT_PINNING)
 		collector->recorder = recorder_start(mode == COLLECT_PINNING, &collector->tally);
@@ -83,7 +83,7 @@ void collector_start(struct collector *collector, enum collector_mode mode)
 	collector->ledger.sources.engine = mode == COLLECT_ENGINE;
 	/* Only polling sees the kernel's connections. */
 	collector->tracker.counts_kernel = collector->has_hidden_qps = collector->counts_kernel;
-	rig_foreach(port, collector->ledger.ports)
+	list_foreach(port, collector->ledger.ports)
 		port->has_hidden_qps |= collector->counts_kernel;
 
 	collector->poller =
@@ -92,37 +92,37 @@ void collector_start(struct collector *collector, enum collector_mode mode)
 	collector_poll(collector);
 	/* What the kernel's sockets have counted so far is not the command's. */
 	if (collector->counts_kernel && collector->subscription)
-		rig_observe_open_sockets(&collector->sockets);
+		observe_open_sockets(&collector->sockets);
 }
 
-static void keep_last_failure(struct collector *collector, const struct rig_note *note)
+static void keep_last_failure(struct collector *collector, const struct record *record)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < collector->failure_count; i++)
-		if (collector->failures[i].pid != note->pid)
+		if (collector->failures[i].pid != record->pid)
 			collector->failures[kept++] = collector->failures[i];
-	if (note->kind == RIG_NOTE_FAILED && kept < COLLECTOR_FAILURES)
-		collector->failures[kept++] = *note;
+	if (record->kind == RECORD_FAILED && kept < COLLECTOR_FAILURES)
+		collector->failures[kept++] = *record;
 	collector->failure_count = kept;
 }
 
-/* Returns whether the note is only for advice, and no evidence. */
-static bool keep_for_advice(struct collector *collector, const struct rig_note *note)
+/* Returns whether the record is only for advice, and no evidence. */
+static bool keep_for_advice(struct collector *collector, const struct record *record)
 {
-	switch (note->kind) {
-	case RIG_NOTE_LARGE_MTU:
-		collector->large_mtu = *note;
+	switch (record->kind) {
+	case RECORD_LARGE_MTU:
+		collector->large_mtu = *record;
 		return true;
-	case RIG_NOTE_FAILED:
-	case RIG_NOTE_RECOVERED:
-		keep_last_failure(collector, note);
+	case RECORD_FAILED:
+	case RECORD_RECOVERED:
+		keep_last_failure(collector, record);
 		return true;
-	case RIG_NOTE_FABRIC:
+	case RECORD_FABRIC:
 		collector->has_used_libfabric = true;
 		return true;
-	case RIG_NOTE_CALLING:
-		collector->last_request = *note;
+	case RECORD_CALLING:
+		collector->last_request = *record;
 		return false;
 	default:
 		collector->has_used_rdma = true;
@@ -130,55 +130,56 @@ static bool keep_for_advice(struct collector *collector, const struct rig_note *
 	}
 }
 
-void collector_note(struct collector *collector, const struct rig_note *note)
+void collector_record(struct collector *collector, const struct record *record)
 {
-	if (keep_for_advice(collector, note))
+	if (keep_for_advice(collector, record))
 		return;
-	if (note->kind == RIG_NOTE_OPENED) {
-		struct rig_note domain = *note;
+	if (record->kind == RECORD_OPENED) {
+		struct record pd = *record;
 
-		domain.kind = RIG_NOTE_DOMAIN;
-		for (int left = poller_private_domains(collector->poller, note); left; left--)
-			collector_note(collector, &domain);
+		pd.kind = RECORD_PD;
+		for (int left = poller_private_pds(collector->poller, record); left; left--)
+			collector_record(collector, &pd);
 		return;
 	}
 	now(collector);
-	poller_note(collector->poller, note);
+	poller_record(collector->poller, record);
 	/* Polling is the only way to see what that process connects. */
-	if (note->kind == RIG_NOTE_HIDDEN && !collector->has_hidden_qps) {
+	if (record->kind == RECORD_HIDDEN && !collector->has_hidden_qps) {
 		collector->has_hidden_qps = true;
 		collector->next_poll_ms = 0;
 	}
-	rig_tracker_note(&collector->tracker, note);
+	tracker_record(&collector->tracker, record);
 }
 
-/* A socket's end is read first and used last, so that the note of its beginning is never behind. */
+/* A socket's end is read first and used last, so that the record of its beginning is never behind.
+ */
 static size_t read_news(struct collector *collector)
 {
-	struct rig_note note;
-	size_t notes = 0;
+	struct record record;
+	size_t records = 0;
 
 	now(collector);
 	if (collector->subscription)
-		rig_observe_closed_sockets(collector->subscription, &collector->sockets);
+		observe_closed_sockets(collector->subscription, &collector->sockets);
 	routes_read(&collector->routes);
-	for (; collector->recorder && notes < RIG_NOTE_SLOTS &&
-	       recorder_read(collector->recorder, &note);
-	     notes++)
-		collector_note(collector, &note);
-	rig_foreach(change, collector->routes.changes)
-		rig_tracker_route_change(&collector->tracker, change);
-	rig_foreach(socket, collector->sockets.list)
-		rig_tracker_socket(&collector->tracker, socket);
+	for (; collector->recorder && records < RECORD_SLOTS &&
+	       recorder_read(collector->recorder, &record);
+	     records++)
+		collector_record(collector, &record);
+	list_foreach(change, collector->routes.changes)
+		tracker_route_change(&collector->tracker, change);
+	list_foreach(socket, collector->sockets.list)
+		tracker_socket(&collector->tracker, socket);
 	collector->sockets.list.count = 0;
 
-	collector->notes_since_poll += notes;
-	return notes;
+	collector->records_since_poll += records;
+	return records;
 }
 
 static struct pace pace_of(const struct collector *collector)
 {
-	const struct rig_tracker *tracker = &collector->tracker;
+	const struct tracker *tracker = &collector->tracker;
 	bool is_opening = tracker->now_ms - collector->interval.from_ms < OPENING_MS;
 	bool is_only_source = !collector->recorder || collector->has_hidden_qps ||
 			      poller_sees_unrecorded(collector->poller);
@@ -208,11 +209,11 @@ void collector_poll(struct collector *collector)
 	read_news(collector);
 	start_us = cpu_time_us();
 	collector->ledger.sources.polls++;
-	collector->notes_since_poll = 0;
+	collector->records_since_poll = 0;
 	poller_dump(collector->poller);
 	read_news(collector);
 	poller_apply(collector->poller);
-	rig_tracker_end_poll(&collector->tracker);
+	tracker_end_poll(&collector->tracker);
 
 	pace = pace_of(collector);
 	collector->next_poll_ms =
@@ -220,13 +221,13 @@ void collector_poll(struct collector *collector)
 		MAX(pace.every_ms, pace.pause_per_poll * (cpu_time_us() - start_us) / 1000);
 }
 
-int collector_tend(struct collector *collector)
+int collector_step(struct collector *collector)
 {
-	int read_again_ms = read_news(collector) ? READ_BUSY_NOTES_MS : READ_NOTES_MS;
+	int read_again_ms = read_news(collector) ? READ_BUSY_RECORDS_MS : READ_RECORDS_MS;
 	int64_t poll_in_ms;
 
 	if (collector->tracker.now_ms >= collector->next_poll_ms ||
-	    collector->notes_since_poll > MOST_NOTES_PER_POLL)
+	    collector->records_since_poll > MOST_RECORDS_PER_POLL)
 		collector_poll(collector);
 	poll_in_ms = collector->next_poll_ms - now(collector);
 	return (int)MAX(MIN(poll_in_ms, read_again_ms), 1);
@@ -235,12 +236,12 @@ int collector_tend(struct collector *collector)
 /* A socket is open, or its end has been announced, or the announcement is a moment away. */
 static void read_last_sockets(struct collector *collector)
 {
-	int64_t deadline = rig_now_ms() + SOCKET_WAIT_MS;
+	int64_t deadline = clock_now_ms() + SOCKET_WAIT_MS;
 
-	rig_observe_open_sockets(&collector->sockets);
+	observe_open_sockets(&collector->sockets);
 	read_news(collector);
-	while (rig_tracker_lacks_sockets(&collector->tracker) && rig_now_ms() < deadline) {
-		rig_sleep_ms(READ_BUSY_NOTES_MS);
+	while (tracker_lacks_sockets(&collector->tracker) && clock_now_ms() < deadline) {
+		clock_sleep_ms(READ_BUSY_RECORDS_MS);
 		read_news(collector);
 	}
 }
@@ -254,9 +255,9 @@ void collector_finish(struct collector *collector)
 	poller_finish(collector->poller);
 	if (collector->recorder) {
 		recorder_read_error(collector->recorder, &collector->told);
-		collector->ledger.sources.notes_lost = !recorder_finish(collector->recorder);
+		collector->ledger.sources.records_lost = !recorder_finish(collector->recorder);
 	}
-	if (rig_tracker_finish(&collector->tracker))
+	if (tracker_finish(&collector->tracker))
 		cli_need(NULL);
 	collector->ledger.sources.shared_memory = windows_finish(collector->windows);
 	tally_close(&collector->tally);

@@ -16,7 +16,7 @@
 #define KILL_PAUSE_MS 10
 
 struct pids {
-	RIG_LIST(pid_t) list;
+	LIST_OF(pid_t) list;
 };
 
 /* A shell that execs this program leaves it the shell's other jobs as children. */
@@ -25,7 +25,7 @@ static struct pids added, inherited;
 /* Negative if the process has gone. */
 static int parent_of(int pid)
 {
-	struct rig_text status = rig_read_line("/proc/%d/stat", pid);
+	struct text status = read_line("/proc/%d/stat", pid);
 	/* "PID (NAME) STATE PARENT", where the name may hold anything. */
 	const char *name_end = strrchr(status.text, ')');
 
@@ -39,7 +39,7 @@ static bool has_children(void)
 	return !waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT);
 }
 
-static bool note_if_child(int pid, void *unused)
+static bool keep_if_child(int pid, void *unused)
 {
 	if (parent_of(pid) == getpid())
 		*cli_append(inherited.list) = pid;
@@ -50,7 +50,7 @@ void descendants_begin(void)
 {
 	added.list.count = inherited.list.count = 0;
 	if (has_children())
-		rig_find_process(note_if_child, NULL);
+		find_process(keep_if_child, NULL);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
@@ -62,53 +62,53 @@ void descendants_add(pid_t child)
 static bool is_thread_of(int thread, pid_t process)
 {
 	return thread == process ||
-	       !access(rig_format("/proc/%d/task/%d", process, thread).text, F_OK);
+	       !access(text_format("/proc/%d/task/%d", process, thread).text, F_OK);
 }
 
 static bool is_among(int thread, const struct pids *processes)
 {
-	rig_foreach(process, processes->list)
+	list_foreach(process, processes->list)
 		if (is_thread_of(thread, *process))
 			return true;
 	return false;
 }
 
-static enum rig_owner owner_of_child(int thread)
+static enum owner owner_of_child(int thread)
 {
 	if (is_among(thread, &added))
-		return RIG_OWNER_COMMAND;
+		return OWNER_COMMAND;
 	if (is_among(thread, &inherited) || !added.list.count)
-		return RIG_OWNER_OTHER;
+		return OWNER_OTHER;
 	/* An orphan does not say whose it was. */
-	return inherited.list.count ? RIG_OWNER_UNKNOWN : RIG_OWNER_COMMAND;
+	return inherited.list.count ? OWNER_UNKNOWN : OWNER_COMMAND;
 }
 
-enum rig_owner descendants_owner_of(int thread)
+enum owner descendants_owner_of(int thread)
 {
 	if (is_thread_of(thread, getpid()))
-		return RIG_OWNER_COMMAND;
+		return OWNER_COMMAND;
 	for (int i = 0; i < MAX_ANCESTORS && thread > 0; i++) {
 		int parent = parent_of(thread);
 
 		if (parent == getpid())
 			return owner_of_child(thread);
 		if (!parent || parent == 1)
-			return RIG_OWNER_OTHER;
+			return OWNER_OTHER;
 		thread = parent;
 	}
-	return RIG_OWNER_UNKNOWN;
+	return OWNER_UNKNOWN;
 }
 
 /* A command can clear its environment, but not leave its run's supervisor, which has our name. */
 bool descendants_is_inside_run(void)
 {
-	struct rig_process self = rig_process_of(getpid());
+	struct process self = process_of(getpid());
 	int ancestor = getppid();
 
 	for (int i = 0; i < MAX_ANCESTORS && ancestor > 0; i++, ancestor = parent_of(ancestor))
-		if (!strcmp(rig_process_of(ancestor).name, self.name))
+		if (!strcmp(process_of(ancestor).name, self.name))
 			return true;
-	return getenv(RIG_NOTES_VARIABLE);
+	return getenv(RECORDS_VARIABLE);
 }
 
 static bool is_survivor(int pid, void *unused)
@@ -116,23 +116,22 @@ static bool is_survivor(int pid, void *unused)
 	return parent_of(pid) == getpid() && !is_among(pid, &inherited);
 }
 
-struct rig_process descendants_survivor(void)
+struct process descendants_survivor(void)
 {
-	struct rig_process survivor = { 0 };
+	struct process survivor = { 0 };
 
 	if (!has_children())
 		return survivor;
-	survivor = rig_find_process(is_survivor, NULL);
+	survivor = find_process(is_survivor, NULL);
 	/* /proc can hide another user's processes, such as those under sudo. */
 	if (!survivor.pid && !inherited.list.count)
-		survivor.pid = RIG_UNKNOWN;
+		survivor.pid = VALUE_UNKNOWN;
 	return survivor;
 }
 
 static bool kill_if_own(int pid, void *has_killed)
 {
-	if (pid != getpid() && descendants_owner_of(pid) == RIG_OWNER_COMMAND &&
-	    !kill(pid, SIGKILL))
+	if (pid != getpid() && descendants_owner_of(pid) == OWNER_COMMAND && !kill(pid, SIGKILL))
 		*(bool *)has_killed = true;
 	return false;
 }
@@ -140,13 +139,13 @@ static bool kill_if_own(int pid, void *has_killed)
 /* In rounds, since they can fork meanwhile. */
 void descendants_kill(void)
 {
-	int64_t deadline = rig_now_ms() + KILL_LIMIT_MS;
+	int64_t deadline = clock_now_ms() + KILL_LIMIT_MS;
 	bool has_killed = true;
 
-	while (has_killed && rig_now_ms() < deadline) {
+	while (has_killed && clock_now_ms() < deadline) {
 		has_killed = false;
-		rig_find_process(kill_if_own, &has_killed);
-		rig_sleep_ms(KILL_PAUSE_MS);
+		find_process(kill_if_own, &has_killed);
+		clock_sleep_ms(KILL_PAUSE_MS);
 		while (waitpid(-1, NULL, WNOHANG) > 0)
 			continue;
 	}

@@ -13,51 +13,50 @@
 
 /* There is one for each port, of which those that lead a device are used. */
 struct polled_device {
-	struct rig_resource_total total; /* at the last dump */
-	bool is_settled;		 /* nothing there can connect without a change of that */
+	struct resource_total total; /* at the last dump */
+	bool is_settled;	     /* nothing there can connect without a change of that */
 	bool is_dumped;
-	struct rig_resources dump;
-	int64_t newest_domain;
+	struct resources dump;
+	int64_t newest_pd;
 	uint8_t *seen_qps; /* a bit for each number; NULL without a sentinel QP */
 };
 
-struct new_domain {
-	const struct rig_port *device;
+struct new_pd {
+	const struct port *device;
 	int thread;
-	enum rig_owner owner;
+	enum owner owner;
 };
 
 struct poller {
-	struct rig_tracker *tracker;
-	struct rig_ledger *ledger;
-	struct rig_resource_totals totals;
+	struct tracker *tracker;
+	struct ledger *ledger;
+	struct resource_totals totals;
 	struct polled_device *devices;
 
-	struct sentinel *sentinels; /* NULL unless domains are counted */
-	struct rig_tally *tally;
-	uint8_t *noted_threads;
-	RIG_LIST(struct new_domain) new_domains; /* their notes may still be on the way */
+	struct sentinel *sentinels; /* NULL unless PDs are counted */
+	struct tally *tally;
+	uint8_t *recorded_threads;
+	LIST_OF(struct new_pd) new_pds; /* their records may still be on the way */
 	bool has_seen_unrecorded;
 };
 
-struct poller *poller_start(struct rig_tracker *tracker, bool counts_domains,
-			    struct rig_tally *tally)
+struct poller *poller_start(struct tracker *tracker, bool counts_pds, struct tally *tally)
 {
 	struct poller *poller = cli_need(calloc(1, sizeof(*poller)));
-	const struct rig *rig = tracker->ledger->rig;
+	const struct snapshot *snap = tracker->ledger->snap;
 
 	poller->tracker = tracker;
 	poller->ledger = tracker->ledger;
 	poller->tally = tally;
-	poller->devices = cli_need(calloc(rig->ports.count + 1, sizeof(*poller->devices)));
-	poller->noted_threads = cli_need(calloc(MOST_THREADS / CHAR_BIT, 1));
-	for (size_t i = 0; i < rig->ports.count; i++)
-		poller->devices[i].newest_domain = -1;
-	if (counts_domains) {
+	poller->devices = cli_need(calloc(snap->ports.count + 1, sizeof(*poller->devices)));
+	poller->recorded_threads = cli_need(calloc(MOST_THREADS / CHAR_BIT, 1));
+	for (size_t i = 0; i < snap->ports.count; i++)
+		poller->devices[i].newest_pd = -1;
+	if (counts_pds) {
 		poller->sentinels =
-			cli_need(calloc(rig->ports.count + 1, sizeof(*poller->sentinels)));
-		sentinels_make(rig, tally, poller->sentinels);
-		for (size_t i = 0; i < rig->ports.count; i++)
+			cli_need(calloc(snap->ports.count + 1, sizeof(*poller->sentinels)));
+		sentinels_make(snap, tally, poller->sentinels);
+		for (size_t i = 0; i < snap->ports.count; i++)
 			if (poller->sentinels[i].qp >= 0)
 				poller->devices[i].seen_qps =
 					cli_need(calloc(QP_NUMBERS / CHAR_BIT, 1));
@@ -65,83 +64,82 @@ struct poller *poller_start(struct rig_tracker *tracker, bool counts_domains,
 	return poller;
 }
 
-static bool is_noted(const struct poller *poller, int thread)
+static bool is_recorded(const struct poller *poller, int thread)
 {
-	return thread > 0 && thread < MOST_THREADS && isset(poller->noted_threads, thread);
+	return thread > 0 && thread < MOST_THREADS && isset(poller->recorded_threads, thread);
 }
 
-static struct polled_device *state_of(const struct poller *poller, const struct rig_port *device)
+static struct polled_device *state_of(const struct poller *poller, const struct port *device)
 {
-	return &poller->devices[device - poller->ledger->rig->ports.items];
+	return &poller->devices[device - poller->ledger->snap->ports.items];
 }
 
-static void see_qp(struct poller *poller, const struct rig_port *port, uint32_t number)
+static void see_qp(struct poller *poller, const struct port *port, uint32_t number)
 {
 	if (port && state_of(poller, port)->seen_qps)
 		setbit(state_of(poller, port)->seen_qps, number % QP_NUMBERS);
 }
 
-static const struct rig_port *port_of(const struct poller *poller, const struct rig_note *note)
+static const struct port *port_of(const struct poller *poller, const struct record *record)
 {
-	char device[RIG_NAME_SIZE];
+	char device[NAME_SIZE];
 
-	rig_set(device, note->device);
-	return rig_port_numbered(poller->ledger->rig, device, note->port);
+	text_set(device, record->device);
+	return port_numbered(poller->ledger->snap, device, record->port);
 }
 
-int poller_private_domains(const struct poller *poller, const struct rig_note *note)
+int poller_private_pds(const struct poller *poller, const struct record *record)
 {
-	const struct rig_port *port = poller->sentinels ? port_of(poller, note) : NULL;
+	const struct port *port = poller->sentinels ? port_of(poller, record) : NULL;
 
-	return port ? poller->sentinels[port - poller->ledger->rig->ports.items].private_domains
-		    : 0;
+	return port ? poller->sentinels[port - poller->ledger->snap->ports.items].private_pds : 0;
 }
 
-void poller_note(struct poller *poller, const struct rig_note *note)
+void poller_record(struct poller *poller, const struct record *record)
 {
-	if (note->kind == RIG_NOTE_DOMAIN && note->thread > 0 && note->thread < MOST_THREADS)
-		setbit(poller->noted_threads, note->thread);
-	if (note->kind == RIG_NOTE_CONNECTED || note->kind == RIG_NOTE_DATAGRAM_QP ||
-	    note->kind == RIG_NOTE_UNUSED_QP)
-		see_qp(poller, port_of(poller, note), note->qp_number);
+	if (record->kind == RECORD_PD && record->thread > 0 && record->thread < MOST_THREADS)
+		setbit(poller->recorded_threads, record->thread);
+	if (record->kind == RECORD_CONNECTED || record->kind == RECORD_DATAGRAM_QP ||
+	    record->kind == RECORD_UNUSED_QP)
+		see_qp(poller, port_of(poller, record), record->qp_number);
 }
 
-#define foreach_port_of(port, rig, device)                       \
-	for (const struct rig_port *port = (device);             \
-	     (port) < (rig)->ports.items + (rig)->ports.count && \
-	     (port)->device_index == (device)->device_index;     \
-	     (port)++)
+#define foreach_port_of(item, snap, device)                        \
+	for (const struct port *item = (device);                   \
+	     (item) < (snap)->ports.items + (snap)->ports.count && \
+	     (item)->device_index == (device)->device_index;       \
+	     (item)++)
 
-static const struct rig_port *device_with_index(const struct rig *rig, int index)
+static const struct port *device_with_index(const struct snapshot *snap, int index)
 {
-	rig_foreach(port, rig->ports)
+	list_foreach(port, snap->ports)
 		if (port->device_index == index)
 			return port;
 	return NULL;
 }
 
-static bool matters(const struct poller *poller, const struct rig_port *device,
-		    const struct rig_resource_total *total)
+static bool matters(const struct poller *poller, const struct port *device,
+		    const struct resource_total *total)
 {
 	const struct polled_device *state = state_of(poller, device);
-	const struct rig *rig = poller->ledger->rig;
+	const struct snapshot *snap = poller->ledger->snap;
 
-	foreach_port_of(port, rig, device)
-		if (poller->tracker->ports[port - rig->ports.items].own_ends)
+	foreach_port_of(port, snap, device)
+		if (poller->tracker->ports[port - snap->ports.items].own_ends)
 			return true;
 	return !state->is_settled || total->qps != state->total.qps ||
-	       total->cm_ids != state->total.cm_ids || total->domains != state->total.domains;
+	       total->cm_ids != state->total.cm_ids || total->pds != state->total.pds;
 }
 
-static bool can_connect_unseen(const struct rig_resources *dump)
+static bool can_connect_unseen(const struct resources *dump)
 {
 	/* The kernel connects by rdma_cm, whose id counts as connected before the QP does. */
-	rig_foreach(qp, dump->qps)
-		if (qp->role == RIG_QP_UNCONNECTED &&
-		    (qp->pid != RIG_KERNEL_PID || dump->cm_ids.count))
+	list_foreach(qp, dump->qps)
+		if (qp->role == QP_ROLE_UNCONNECTED &&
+		    (qp->pid != KERNEL_PID || dump->cm_ids.count))
 			return true;
 	/* A server's id learns its QP's number only after that QP is in the totals. */
-	rig_foreach(id, dump->cm_ids)
+	list_foreach(id, dump->cm_ids)
 		if (!id->listening && (!id->connected || !id->qp_number))
 			return true;
 	return false;
@@ -149,18 +147,18 @@ static bool can_connect_unseen(const struct rig_resources *dump)
 
 void poller_dump(struct poller *poller)
 {
-	const struct rig *rig = poller->ledger->rig;
-	bool failed = rig_observe_totals(&poller->totals);
+	const struct snapshot *snap = poller->ledger->snap;
+	bool failed = observe_totals(&poller->totals);
 
-	rig_foreach(total, poller->totals.list) {
-		const struct rig_port *device = device_with_index(rig, total->device_index);
+	list_foreach(total, poller->totals.list) {
+		const struct port *device = device_with_index(snap, total->device_index);
 		struct polled_device *state = device ? state_of(poller, device) : NULL;
 
 		poller->ledger->sources.unknown_device |= !device && !failed;
 		if (!device || !matters(poller, device, total))
 			continue;
-		state->is_dumped = !rig_observe_device(
-			rig, device, RIG_CONNECTIONS | (poller->sentinels ? RIG_DOMAINS : 0),
+		state->is_dumped = !observe_device(
+			snap, device, RESOURCE_CONNECTIONS | (poller->sentinels ? RESOURCE_PDS : 0),
 			&state->dump);
 		state->is_settled = state->is_dumped && !can_connect_unseen(&state->dump);
 		state->total = *total;
@@ -169,67 +167,66 @@ void poller_dump(struct poller *poller)
 	poller->ledger->sources.failed_polls += failed;
 }
 
-static void count_new_domains(struct poller *poller)
+static void count_new_pds(struct poller *poller)
 {
-	rig_foreach(domain, poller->new_domains) {
-		if (is_noted(poller, domain->thread))
+	list_foreach(pd, poller->new_pds) {
+		if (is_recorded(poller, pd->thread))
 			continue;
-		poller->has_seen_unrecorded |= domain->owner == RIG_OWNER_COMMAND;
-		foreach_port_of(port, poller->ledger->rig, domain->device) {
-			struct rig_port_ledger *entry = rig_ledger_port(poller->ledger, port);
+		poller->has_seen_unrecorded |= pd->owner == OWNER_COMMAND;
+		foreach_port_of(port, poller->ledger->snap, pd->device) {
+			struct port_ledger *entry = ledger_port(poller->ledger, port);
 
-			entry->domains_polled += domain->owner == RIG_OWNER_COMMAND;
-			entry->domains_foreign += domain->owner == RIG_OWNER_OTHER;
-			entry->has_other_users |= domain->owner != RIG_OWNER_COMMAND &&
-						  domain->thread != RIG_KERNEL_PID;
+			entry->pds_polled += pd->owner == OWNER_COMMAND;
+			entry->pds_foreign += pd->owner == OWNER_OTHER;
+			entry->has_other_users |=
+				pd->owner != OWNER_COMMAND && pd->thread != KERNEL_PID;
 		}
 	}
-	poller->new_domains.count = 0;
+	poller->new_pds.count = 0;
 }
 
-static void find_new_domains(struct poller *poller, const struct rig_port *device)
+static void find_new_pds(struct poller *poller, const struct port *device)
 {
-	int64_t first = poller->sentinels[device - poller->ledger->rig->ports.items].domain;
+	int64_t first = poller->sentinels[device - poller->ledger->snap->ports.items].pd;
 	struct polled_device *state = state_of(poller, device);
 
 	/* They come in the order of their numbers. */
-	rig_foreach(domain, state->dump.domains) {
-		enum rig_owner owner = RIG_OWNER_UNKNOWN;
+	list_foreach(pd, state->dump.pds) {
+		enum owner owner = OWNER_UNKNOWN;
 
-		if (domain->serial <= state->newest_domain || is_noted(poller, domain->pid))
+		if (pd->serial <= state->newest_pd || is_recorded(poller, pd->pid))
 			continue;
-		state->newest_domain = domain->serial;
-		if (domain->serial > first && domain->pid == RIG_KERNEL_PID)
-			owner = RIG_OWNER_OTHER;
-		else if (domain->serial > first && domain->pid)
-			owner = poller->tracker->owner_of(domain->pid);
-		*cli_append(poller->new_domains) =
-			(struct new_domain){ device, domain->pid, owner };
+		state->newest_pd = pd->serial;
+		if (pd->serial > first && pd->pid == KERNEL_PID)
+			owner = OWNER_OTHER;
+		else if (pd->serial > first && pd->pid)
+			owner = poller->tracker->owner_of(pd->pid);
+		*cli_append(poller->new_pds) = (struct new_pd){ device, pd->pid, owner };
 	}
 }
 
 void poller_apply(struct poller *poller)
 {
-	count_new_domains(poller);
-	rig_foreach(device, poller->ledger->rig->ports) {
+	count_new_pds(poller);
+	list_foreach(device, poller->ledger->snap->ports) {
 		struct polled_device *state = state_of(poller, device);
 
 		if (state->is_dumped)
-			rig_tracker_dump(poller->tracker, device, &state->dump);
+			tracker_dump(poller->tracker, device, &state->dump);
 		if (state->is_dumped && poller->sentinels)
-			find_new_domains(poller, device);
-		rig_foreach(qp, state->dump.qps)
-			if (qp->role == RIG_QP_CONNECTED || qp->role == RIG_QP_DATAGRAM)
+			find_new_pds(poller, device);
+		list_foreach(qp, state->dump.qps)
+			if (qp->role == QP_ROLE_CONNECTED || qp->role == QP_ROLE_DATAGRAM)
 				see_qp(poller, qp->port, qp->number);
 		state->is_dumped = false;
-		rig_resources_free(&state->dump);
+		resources_free(&state->dump);
 	}
 }
 
 bool poller_sees_unrecorded(const struct poller *poller)
 {
-	rig_foreach(domain, poller->new_domains)
-		if (domain->owner == RIG_OWNER_COMMAND)
+	list_foreach(pd, poller->new_pds)
+		if (pd->owner == OWNER_COMMAND)
 			return true;
 	return poller->has_seen_unrecorded;
 }
@@ -246,7 +243,7 @@ static int64_t count_unseen_qps(const uint8_t *seen, int64_t first, int64_t last
 
 /* What all runs, this one too, have made between two sentinels. */
 static int64_t tallied(const struct sentinel *first, const struct sentinel *last,
-		       enum rig_tallied kind)
+		       enum tally_kind kind)
 {
 	return first->is_tallied && last->is_tallied && last->tallied[kind] > first->tallied[kind]
 		       ? (int64_t)(last->tallied[kind] - first->tallied[kind] - 1)
@@ -255,26 +252,24 @@ static int64_t tallied(const struct sentinel *first, const struct sentinel *last
 
 static void count_objects_made(struct poller *poller)
 {
-	const struct rig *rig = poller->ledger->rig;
-	struct sentinel *last = cli_need(calloc(rig->ports.count + 1, sizeof(*last)));
+	const struct snapshot *snap = poller->ledger->snap;
+	struct sentinel *last = cli_need(calloc(snap->ports.count + 1, sizeof(*last)));
 
-	count_new_domains(poller);
-	sentinels_make(rig, poller->tally, last);
-	for (size_t i = 0; i < rig->ports.count; i++) {
-		struct rig_port_ledger *entry = &poller->ledger->ports.items[i];
+	count_new_pds(poller);
+	sentinels_make(snap, poller->tally, last);
+	for (size_t i = 0; i < snap->ports.count; i++) {
+		struct port_ledger *entry = &poller->ledger->ports.items[i];
 		const struct sentinel *first = &poller->sentinels[i];
-		int64_t of_other_runs =
-			tallied(first, &last[i], RIG_TALLY_DOMAINS) - entry->domains_recorded;
+		int64_t of_other_runs = tallied(first, &last[i], TALLY_PDS) - entry->pds_recorded;
 		uint8_t *seen = poller->devices[i].seen_qps;
 
-		if (first->domain >= 0 && last[i].domain > first->domain)
-			entry->domains_made =
-				last[i].domain - first->domain - 1 - last[i].private_domains;
+		if (first->pd >= 0 && last[i].pd > first->pd)
+			entry->pds_made = last[i].pd - first->pd - 1 - last[i].private_pds;
 		/* Polling may have seen the same ones. */
-		entry->domains_foreign = MAX(entry->domains_foreign, of_other_runs);
+		entry->pds_foreign = MAX(entry->pds_foreign, of_other_runs);
 		entry->has_other_users |= of_other_runs > 0;
 		/* Each run's recorder answers for the QPs that it saw being made. */
-		if (seen && last[i].qp - first->qp - 1 != tallied(first, &last[i], RIG_TALLY_QPS))
+		if (seen && last[i].qp - first->qp - 1 != tallied(first, &last[i], TALLY_QPS))
 			entry->qps_unseen += count_unseen_qps(seen, first->qp, last[i].qp);
 		free(seen);
 	}
@@ -286,8 +281,8 @@ void poller_finish(struct poller *poller)
 	if (poller->sentinels)
 		count_objects_made(poller);
 	free(poller->totals.list.items);
-	free(poller->new_domains.items);
-	free(poller->noted_threads);
+	free(poller->new_pds.items);
+	free(poller->recorded_threads);
 	free(poller->sentinels);
 	free(poller->devices);
 	free(poller);

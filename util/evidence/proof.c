@@ -6,62 +6,61 @@
 
 #include "base/cli.h"
 
-static bool touches(const struct proof *proof, const struct rig_connection *connection,
-		    const struct rig_port *port)
+static bool touches(const struct proof *proof, const struct connection *connection,
+		    const struct port *port)
 {
-	const struct rig *rig = proof->ledger->rig;
+	const struct snapshot *snap = proof->ledger->snap;
 
-	return rig_end_port(rig, &connection->from) == port ||
-	       rig_end_port(rig, &connection->to) == port;
+	return end_port(snap, &connection->from) == port || end_port(snap, &connection->to) == port;
 }
 
-static bool was_used(const struct proof *proof, const struct rig_port *port)
+static bool was_used(const struct proof *proof, const struct port *port)
 {
-	rig_foreach(connection, proof->ledger->connections)
+	list_foreach(connection, proof->ledger->connections)
 		if (touches(proof, connection, port))
 			return true;
-	rig_foreach(connection, proof->ledger->folded)
+	list_foreach(connection, proof->ledger->folded)
 		if (touches(proof, connection, port))
 			return true;
 	return port == proof->verdict.port[0] || port == proof->verdict.port[1];
 }
 
-static bool is_listed(const struct proof *proof, const struct rig_counter *counter)
+static bool is_listed(const struct proof *proof, const struct counter *counter)
 {
-	rig_foreach(error, proof->errors)
+	list_foreach(error, proof->errors)
 		if (error->counter->source == counter->source &&
 		    !strcmp(error->counter->name, counter->name))
 			return true;
 	return false;
 }
 
-static void list_errors(struct proof *proof, const struct rig_port *port)
+static void list_errors(struct proof *proof, const struct port *port)
 {
-	struct rig_interval interval = { proof->question.errors_from_ms,
-					 proof->question.interval.to_ms };
+	struct interval interval = { proof->question.errors_from_ms,
+				     proof->question.interval.to_ms };
 
-	rig_foreach(series, rig_ledger_port(proof->ledger, port)->series) {
-		const struct rig_counter *counter = &series->counter;
-		struct rig_count rise = rig_series_rise(series, interval);
+	list_foreach(series, ledger_port(proof->ledger, port)->series) {
+		const struct counter *counter = &series->counter;
+		struct count rise = series_rise(series, interval);
 
-		if (counter->role != RIG_ERROR && counter->role != RIG_BENIGN)
+		if (counter->role != ROLE_ERROR && counter->role != ROLE_BENIGN)
 			continue;
-		if (counter->role == RIG_ERROR && !rise.known &&
-		    rig_series_value(series, interval.from_ms).known)
-			rig_join(&proof->unreadable_errors, ", ",
-				 rig_format("%s %s", port->name, counter->name).text);
+		if (counter->role == ROLE_ERROR && !rise.known &&
+		    series_value(series, interval.from_ms).known)
+			text_join(&proof->unreadable_errors, ", ",
+				  text_format("%s %s", port->name, counter->name).text);
 		/* The host's counters would show once for each port. */
-		if (rise.value && !(rig_counter_is_hosts(counter) && is_listed(proof, counter)))
+		if (rise.value && !(counter_is_hosts(counter) && is_listed(proof, counter)))
 			*cli_append(proof->errors) =
 				(struct risen_counter){ port, counter, rise.value };
 	}
 }
 
-struct proof proof_judge(const struct rig_ledger *ledger, const struct rig_question *question)
+struct proof proof_judge(const struct ledger *ledger, const struct question *question)
 {
-	struct proof proof = { ledger, *question, rig_judge(ledger, question) };
+	struct proof proof = { ledger, *question, judge_ledger(ledger, question) };
 
-	rig_foreach(port, ledger->rig->ports)
+	list_foreach(port, ledger->snap->ports)
 		if (was_used(&proof, port))
 			list_errors(&proof, port);
 	return proof;

@@ -21,8 +21,8 @@
 
 struct recorder {
 	char folder[sizeof(FOLDER_TEMPLATE)];
-	struct rig_text path;
-	struct rig_note_ring *ring;
+	struct text path;
+	struct record_ring *ring;
 	uint64_t next;
 	int64_t stuck_since_ms;
 };
@@ -38,7 +38,7 @@ static bool make_ring(struct recorder *recorder)
 	if (!mkdtemp(recorder->folder) || chmod(recorder->folder, 0711) ||
 	    getrandom(&secret, sizeof(secret), 0) != sizeof(secret))
 		return false;
-	recorder->path = rig_format("%s/%016" PRIx64, recorder->folder, secret);
+	recorder->path = text_format("%s/%016" PRIx64, recorder->folder, secret);
 	fd = open(recorder->path.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd < 0)
 		return false;
@@ -63,15 +63,15 @@ static void set_joined(const char *variable, const char *first, const char *seco
 	free(value);
 }
 
-static struct rig_text link_to(const struct recorder *recorder, const char *file)
+static struct text link_to(const struct recorder *recorder, const char *file)
 {
-	return rig_format("%s/%s", recorder->folder, file);
+	return text_format("%s/%s", recorder->folder, file);
 }
 
 static bool preload(const struct recorder *recorder, const char *file, const char *consequence)
 {
 	char *library = installation_preloaded(file);
-	struct rig_text link = link_to(recorder, file);
+	struct text link = link_to(recorder, file);
 	/* LD_PRELOAD has no way to quote these. */
 	bool needs_link = library && strpbrk(library, " :$");
 	bool is_ready = library && (!needs_link || !symlink(library, link.text));
@@ -91,7 +91,7 @@ struct recorder *recorder_start(bool with_pin, const struct tally_file *tally)
 	const char *consequence =
 		with_pin ? "nothing can be pinned" : "connections are only polled";
 
-	rig_set(recorder->folder, FOLDER_TEMPLATE);
+	text_set(recorder->folder, FOLDER_TEMPLATE);
 	if (!make_ring(recorder)) {
 		cli_warn("cannot record in /dev/shm: %s; %s", strerror(errno), consequence);
 	} else if ((!with_pin || preload(recorder, PIN_FILE, consequence)) &&
@@ -99,29 +99,29 @@ struct recorder *recorder_start(bool with_pin, const struct tally_file *tally)
 		/* Else a program with a shared ASan run time refuses to start behind a preloaded
 		 * library. */
 		set_joined("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS"));
-		setenv(RIG_NOTES_VARIABLE, recorder->path.text, 1);
+		setenv(RECORDS_VARIABLE, recorder->path.text, 1);
 		if (tally->tally)
-			rig_set(recorder->ring->tally, tally->path.text);
+			text_set(recorder->ring->tally, tally->path.text);
 		return recorder;
 	}
 	recorder_finish(recorder);
 	return NULL;
 }
 
-bool recorder_read(struct recorder *recorder, struct rig_note *note)
+bool recorder_read(struct recorder *recorder, struct record *record)
 {
-	struct rig_note_ring *ring = recorder->ring;
+	struct record_ring *ring = recorder->ring;
 
 	while (recorder->next < ring->taken) {
-		const struct rig_note_slot *slot = &ring->slots[recorder->next % RIG_NOTE_SLOTS];
+		const struct record_slot *slot = &ring->slots[recorder->next % RECORD_SLOTS];
 		bool is_stamped = slot->stamp == recorder->next + 1;
 
 		if (is_stamped) {
-			*note = slot->note;
+			*record = slot->record;
 		} else {
 			if (!recorder->stuck_since_ms)
-				recorder->stuck_since_ms = rig_now_ms();
-			if (rig_now_ms() - recorder->stuck_since_ms < STAMP_WAIT_MS)
+				recorder->stuck_since_ms = clock_now_ms();
+			if (clock_now_ms() - recorder->stuck_since_ms < STAMP_WAIT_MS)
 				break;
 			ring->lost = true;
 		}
@@ -133,23 +133,23 @@ bool recorder_read(struct recorder *recorder, struct rig_note *note)
 	return false;
 }
 
-void recorder_read_error(const struct recorder *recorder, struct rig_findings *findings)
+void recorder_read_error(const struct recorder *recorder, struct findings *findings)
 {
-	const struct rig_told_error *error = &recorder->ring->error;
+	const struct told_error *error = &recorder->ring->error;
 	char message[sizeof(error->message)], fix[sizeof(error->fix)];
 	uint32_t id = error->id;
 
-	if (!error->is_written || id >= RIG_FINDING_COUNT)
+	if (!error->is_written || id >= FINDING_IDS)
 		return;
-	rig_set(message, error->message);
-	rig_set(fix, error->fix);
+	text_set(message, error->message);
+	text_set(fix, error->fix);
 	text_clean(fix);
-	rig_report_as(findings, RIG_FAILS, id, *fix ? rig_fix_printed(fix) : NULL, "%s", message);
+	add_finding_as(findings, EFFECT_FAILS, id, *fix ? fix_printed(fix) : NULL, "%s", message);
 }
 
 bool recorder_finish(struct recorder *recorder)
 {
-	struct rig_note_ring *ring = recorder->ring;
+	struct record_ring *ring = recorder->ring;
 	bool is_whole = ring && !ring->lost && ring->taken == recorder->next;
 
 	if (ring) {

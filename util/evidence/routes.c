@@ -23,9 +23,9 @@ static int on_change(struct nl_msg *message, void *argument)
 	const struct rtmsg *route = nlmsg_data(header);
 
 	if (header->nlmsg_type != RTM_NEWLINK && header->nlmsg_type != RTM_DELLINK)
-		*cli_append(watch->changes) = (struct rig_route_change){
-			.to = rig_nl_ip(route->rtm_family,
-					nlmsg_find_attr(header, sizeof(*route), RTA_DST)),
+		*cli_append(watch->changes) = (struct route_change){
+			.to = netlink_ip(route->rtm_family,
+					 nlmsg_find_attr(header, sizeof(*route), RTA_DST)),
 			.family = route->rtm_family,
 			.prefix = route->rtm_dst_len,
 		};
@@ -37,7 +37,7 @@ static int on_change(struct nl_msg *message, void *argument)
 void routes_watch(struct route_watch *watch)
 {
 	watch->is_wanted = true;
-	if (rig_nl_open(NETLINK_ROUTE, &watch->socket))
+	if (netlink_open(NETLINK_ROUTE, &watch->socket))
 		return;
 	nl_socket_disable_seq_check(watch->socket);
 	nl_socket_set_buffer_size(watch->socket, SUBSCRIPTION_BYTES, 0);

@@ -15,43 +15,43 @@
 #define MOST_AT_ONCE 4096
 #define STATES_WITH_COUNTS (~((1U << TCP_TIME_WAIT) | (1U << TCP_LISTEN)))
 
-static struct rig_endpoint read_endpoint(int family, const void *address, in_port_t port)
+static struct ip_endpoint read_endpoint(int family, const void *address, in_port_t port)
 {
-	union rig_sockaddr endpoint = { .in6 = { .sin6_family = (sa_family_t)family,
-						 .sin6_port = port } };
+	union ip_sockaddr endpoint = { .in6 = { .sin6_family = (sa_family_t)family,
+						.sin6_port = port } };
 
 	if (family == AF_INET)
 		memcpy(&endpoint.in.sin_addr, address, sizeof(struct in_addr));
 	else
 		memcpy(&endpoint.in6.sin6_addr, address, sizeof(struct in6_addr));
-	return rig_endpoint_of(&endpoint);
+	return ip_endpoint_of(&endpoint);
 }
 
 static int add_socket(struct nlmsghdr *reply, void *sockets)
 {
 	const struct inet_diag_msg *message = nlmsg_data(reply);
 	struct nlattr *attribute = nlmsg_find_attr(reply, sizeof(*message), INET_DIAG_INFO);
-	struct rig_socket *socket;
+	struct tcp_socket *socket;
 
 	if (!attribute)
 		return 0;
-	socket = rig_append(((struct rig_sockets *)sockets)->list);
+	socket = list_append(((struct tcp_sockets *)sockets)->list);
 	if (!socket)
 		return -ENOMEM;
-	*socket = (struct rig_socket){
+	*socket = (struct tcp_socket){
 		.source = read_endpoint(message->idiag_family, message->id.idiag_src,
 					message->id.idiag_sport),
 		.destination = read_endpoint(message->idiag_family, message->id.idiag_dst,
 					     message->id.idiag_dport),
 		.closed = !(reply->nlmsg_flags & NLM_F_MULTI),
 	};
-	rig_read_tcp_info(nla_data(attribute), (size_t)nla_len(attribute), socket);
+	read_tcp_info(nla_data(attribute), (size_t)nla_len(attribute), socket);
 	return 0;
 }
 
-int rig_subscribe_to_sockets(struct nl_sock **subscription)
+int subscribe_to_sockets(struct nl_sock **subscription)
 {
-	int ret = rig_nl_open(NETLINK_SOCK_DIAG, subscription);
+	int ret = netlink_open(NETLINK_SOCK_DIAG, subscription);
 
 	if (ret)
 		return ret;
@@ -72,14 +72,14 @@ static int on_announcement(struct nl_msg *message, void *sockets)
 	return NL_OK;
 }
 
-void rig_observe_closed_sockets(struct nl_sock *subscription, struct rig_sockets *sockets)
+void observe_closed_sockets(struct nl_sock *subscription, struct tcp_sockets *sockets)
 {
 	nl_socket_modify_cb(subscription, NL_CB_VALID, NL_CB_CUSTOM, on_announcement, sockets);
 	for (int i = 0; i < MOST_AT_ONCE && nl_recvmsgs_default(subscription) != -NLE_AGAIN; i++)
 		continue;
 }
 
-int rig_observe_open_sockets(struct rig_sockets *sockets)
+int observe_open_sockets(struct tcp_sockets *sockets)
 {
-	return rig_nl_dump_tcp(STATES_WITH_COUNTS, add_socket, sockets);
+	return netlink_dump_tcp(STATES_WITH_COUNTS, add_socket, sockets);
 }

@@ -3,7 +3,7 @@
 #ifndef EVIDENCE_SOURCES_H
 #define EVIDENCE_SOURCES_H
 
-#include "model/note.h"
+#include "model/record.h"
 #include "model/tally.h"
 #include "observe/observe.h"
 #include "proof/ledger.h"
@@ -12,8 +12,8 @@
 /* The tally that this user's runs share. */
 
 struct tally_file {
-	struct rig_tally *tally; /* NULL if it cannot be had */
-	struct rig_text path;
+	struct tally *tally; /* NULL if it cannot be had */
+	struct text path;
 	int fd;
 };
 
@@ -25,7 +25,7 @@ void tally_close(struct tally_file *file);
 struct route_watch {
 	bool is_wanted;
 	struct nl_sock *socket;
-	RIG_LIST(struct rig_route_change) changes;
+	LIST_OF(struct route_change) changes;
 };
 
 void routes_watch(struct route_watch *watch);
@@ -40,35 +40,34 @@ char *windows_watch(void);
 /* Whether the command made such a window. */
 bool windows_finish(char *folder);
 
-/* Preloading the recorder into the command, and reading its notes. */
+/* Preloading the recorder into the command, and reading its records. */
 
 struct recorder;
 
 /* Sets the environment for all children. Returns NULL, having said why. */
 struct recorder *recorder_start(bool with_pin, const struct tally_file *tally);
-/* The next note, if one is ready. */
-bool recorder_read(struct recorder *recorder, struct rig_note *note);
+/* The next record, if one is ready. */
+bool recorder_read(struct recorder *recorder, struct record *record);
 /* Adds the first error that the provider or the pin library has printed, if there is one. */
-void recorder_read_error(const struct recorder *recorder, struct rig_findings *findings);
-/* Frees the recorder, and returns whether every note has been read. */
+void recorder_read_error(const struct recorder *recorder, struct findings *findings);
+/* Frees the recorder, and returns whether every record has been read. */
 bool recorder_finish(struct recorder *recorder);
 
 /* Polling RDMA netlink: for connections that the recorder cannot see, and for who made which
- * domain. */
+ * PD. */
 
 struct poller;
 
-/* With @counts_domains, it makes sentinels on each device now and at its finish. */
-struct poller *poller_start(struct rig_tracker *tracker, bool counts_domains,
-			    struct rig_tally *tally);
-/* Tells it of the domains and QPs that the recorder accounts for. */
-void poller_note(struct poller *poller, const struct rig_note *note);
-/* How many domains each opening of the note's device makes. */
-int poller_private_domains(const struct poller *poller, const struct rig_note *note);
+/* With @counts_pds, it makes sentinels on each device now and at its finish. */
+struct poller *poller_start(struct tracker *tracker, bool counts_pds, struct tally *tally);
+/* Tells it of the PDs and QPs that the recorder accounts for. */
+void poller_record(struct poller *poller, const struct record *record);
+/* How many PDs each opening of the record's device makes. */
+int poller_private_pds(const struct poller *poller, const struct record *record);
 /* The two halves of a poll. */
 void poller_dump(struct poller *poller);
 void poller_apply(struct poller *poller);
-/* Whether a process of the command has, or may have, a domain that was not recorded. */
+/* Whether a process of the command has, or may have, a PD that was not recorded. */
 bool poller_sees_unrecorded(const struct poller *poller);
 void poller_finish(struct poller *poller);
 
@@ -77,20 +76,20 @@ void poller_finish(struct poller *poller);
  * objects anyone made in between. No QP can send without a protection domain.
  */
 struct sentinel {
-	int64_t domain, qp; /* or RIG_UNKNOWN */
+	int64_t pd, qp; /* or VALUE_UNKNOWN */
 	/* Those that the driver made for itself as the device was opened, as irdma does. */
-	int private_domains;
+	int private_pds;
 	bool is_tallied;
-	uint64_t tallied[RIG_TALLIED]; /* just after it was made */
+	uint64_t tallied[TALLY_KINDS]; /* just after it was made */
 };
 
-/* One for each of the rig's ports; the ports of a device share theirs. @tally may be NULL. */
-void sentinels_make(const struct rig *rig, struct rig_tally *tally, struct sentinel *sentinels);
+/* One for each of the snapshot's ports; the ports of a device share theirs. @tally may be NULL. */
+void sentinels_make(const struct snapshot *snap, struct tally *tally, struct sentinel *sentinels);
 
 /* Taking the counters' readings for a ledger. */
 
 /* Reads each port's counters once its RDMA count has stood still for @refresh_ms, if it does. */
-void readings_replace(struct rig_ledger *ledger, const struct rig_port *port, int64_t ms);
-void readings_take(struct rig_ledger *ledger, int refresh_ms, int64_t ms);
+void readings_replace(struct ledger *ledger, const struct port *port, int64_t ms);
+void readings_take(struct ledger *ledger, int refresh_ms, int64_t ms);
 
 #endif

@@ -35,14 +35,14 @@ static int open_locked(const char *path)
 			attempt = ATTEMPTS;
 		}
 		close(fd);
-		rig_sleep_ms(PAUSE_MS);
+		clock_sleep_ms(PAUSE_MS);
 	}
 	return -1;
 }
 
 struct tally_file tally_open(void)
 {
-	struct tally_file file = { .path = rig_format("/dev/shm/loopnic.tally.%u", geteuid()) };
+	struct tally_file file = { .path = text_format("/dev/shm/loopnic.tally.%u", geteuid()) };
 	void *memory = MAP_FAILED;
 
 	/* The outer run would take our command's PDs for another's, and they are its own. */

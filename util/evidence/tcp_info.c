@@ -5,7 +5,7 @@
 #include <linux/tcp.h>
 #include <string.h>
 
-void rig_read_tcp_info(const void *data, size_t size, struct rig_socket *socket)
+void read_tcp_info(const void *data, size_t size, struct tcp_socket *socket)
 {
 	struct tcp_info info = { 0 };
 

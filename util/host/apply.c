@@ -26,14 +26,14 @@
 
 static int tell_routing(struct nl_msg *request)
 {
-	return rig_nl_ask(NETLINK_ROUTE, request, NULL, NULL);
+	return netlink_ask(NETLINK_ROUTE, request, NULL, NULL);
 }
 
 /* A request's buffer is a page, and holds these few attributes many times over. */
-static void put_ip(struct nl_msg *request, int type, const struct rig_ip *ip)
+static void put_ip(struct nl_msg *request, int type, const struct ip_addr *ip)
 {
 	if (ip->family)
-		nla_put(request, type, (int)rig_ip_size(ip), ip->bytes);
+		nla_put(request, type, (int)ip_size(ip), ip->bytes);
 }
 
 static int set_link(int link, bool up)
@@ -42,19 +42,19 @@ static int set_link(int link, bool up)
 				    .ifi_flags = up ? IFF_UP : 0,
 				    .ifi_change = IFF_UP };
 
-	return tell_routing(rig_nl_request(RTM_NEWLINK, 0, &header, sizeof(header)));
+	return tell_routing(netlink_request(RTM_NEWLINK, 0, &header, sizeof(header)));
 }
 
-static int set_address(int link, const struct rig_ip *ip, int prefix, bool add)
+static int set_address(int link, const struct ip_addr *ip, int prefix, bool add)
 {
 	struct ifaddrmsg header = {
 		.ifa_family = (uint8_t)ip->family,
 		.ifa_prefixlen = (uint8_t)prefix,
 		.ifa_index = (uint32_t)link,
 	};
-	struct nl_msg *request = cli_need(rig_nl_request(add ? RTM_NEWADDR : RTM_DELADDR,
-							 add ? NLM_F_CREATE | NLM_F_EXCL : 0,
-							 &header, sizeof(header)));
+	struct nl_msg *request = cli_need(netlink_request(add ? RTM_NEWADDR : RTM_DELADDR,
+							  add ? NLM_F_CREATE | NLM_F_EXCL : 0,
+							  &header, sizeof(header)));
 
 	put_ip(request, IFA_LOCAL, ip);
 	put_ip(request, IFA_ADDRESS, ip);
@@ -62,13 +62,13 @@ static int set_address(int link, const struct rig_ip *ip, int prefix, bool add)
 }
 
 /* A link that goes down loses its IPv6 addresses, so those that it had before are put back. */
-static int take_link_down(const struct rig *rig, const struct change *change)
+static int take_link_down(const struct snapshot *snap, const struct change *change)
 {
 	int ret = set_link(change->link, false);
 
-	rig_foreach(addr, rig->addrs) {
+	list_foreach(addr, snap->addrs) {
 		if (ret || addr->link != change->link ||
-		    (rig_ip_family(&addr->ip) != RIG_IPV6 && !rig_ip_equal(&addr->ip, &change->to)))
+		    (ip_family(&addr->ip) != FAMILY_IPV6 && !ip_equal(&addr->ip, &change->to)))
 			continue;
 		ret = set_address(change->link, &addr->ip, addr->prefix, true);
 		ret = ret == -EEXIST ? 0 : ret;
@@ -76,14 +76,14 @@ static int take_link_down(const struct rig *rig, const struct change *change)
 	return ret;
 }
 
-static int undo_keeping_dependents(const struct rig *rig, const struct change *change)
+static int undo_keeping_dependents(const struct snapshot *snap, const struct change *change)
 {
 	struct dependents dependents;
 	int ret = dependents_save(change->link, &dependents);
 
 	if (!ret)
 		ret = change->kind == CHANGE_LINK_UP
-			      ? take_link_down(rig, change)
+			      ? take_link_down(snap, change)
 			      : set_address(change->link, &change->to, change->prefix, false);
 	dependents_restore(&dependents);
 	return ret;
@@ -93,16 +93,16 @@ static int set_route(const struct change *change, bool add)
 {
 	struct rtmsg header = {
 		.rtm_family = (uint8_t)change->to.family,
-		.rtm_dst_len = (uint8_t)rig_host_prefix(&change->to),
+		.rtm_dst_len = (uint8_t)host_prefix(&change->to),
 		.rtm_protocol = RTPROT_STATIC,
 		.rtm_scope = change->to.family == AF_INET && !change->gateway.family
 				     ? RT_SCOPE_LINK
 				     : RT_SCOPE_UNIVERSE,
 		.rtm_type = RTN_UNICAST,
 	};
-	struct nl_msg *request = cli_need(rig_nl_request(add ? RTM_NEWROUTE : RTM_DELROUTE,
-							 add ? NLM_F_CREATE | NLM_F_EXCL : 0,
-							 &header, sizeof(header)));
+	struct nl_msg *request = cli_need(netlink_request(add ? RTM_NEWROUTE : RTM_DELROUTE,
+							  add ? NLM_F_CREATE | NLM_F_EXCL : 0,
+							  &header, sizeof(header)));
 
 	put_ip(request, RTA_DST, &change->to);
 	put_ip(request, RTA_GATEWAY, &change->gateway);
@@ -119,11 +119,11 @@ static int set_rule(const struct change *change, bool add)
 	bool steers = change->kind == CHANGE_RULE;
 	struct fib_rule_hdr header = {
 		.family = (uint8_t)change->to.family,
-		.dst_len = steers ? (uint8_t)rig_host_prefix(&change->to) : 0,
-		.src_len = (uint8_t)rig_host_prefix(&change->from),
+		.dst_len = steers ? (uint8_t)host_prefix(&change->to) : 0,
+		.src_len = (uint8_t)host_prefix(&change->from),
 		.action = change->rejects ? FR_ACT_UNREACHABLE : FR_ACT_TO_TBL,
 	};
-	struct nl_msg *request = cli_need(rig_nl_request(
+	struct nl_msg *request = cli_need(netlink_request(
 		add ? RTM_NEWRULE : RTM_DELRULE, add ? NLM_F_CREATE : 0, &header, sizeof(header)));
 
 	nla_put_u32(request, FRA_PRIORITY, 0);
@@ -144,9 +144,9 @@ static int set_neighbour(const struct change *change, bool add)
 	struct ndmsg header = { .ndm_family = (uint8_t)change->to.family,
 				.ndm_ifindex = change->link,
 				.ndm_state = NUD_PERMANENT };
-	struct nl_msg *request = cli_need(rig_nl_request(add ? RTM_NEWNEIGH : RTM_DELNEIGH,
-							 add ? NLM_F_CREATE | NLM_F_REPLACE : 0,
-							 &header, sizeof(header)));
+	struct nl_msg *request = cli_need(netlink_request(add ? RTM_NEWNEIGH : RTM_DELNEIGH,
+							  add ? NLM_F_CREATE | NLM_F_REPLACE : 0,
+							  &header, sizeof(header)));
 	struct ether_addr mac;
 
 	put_ip(request, NDA_DST, &change->to);
@@ -157,7 +157,7 @@ static int set_neighbour(const struct change *change, bool add)
 
 static int set_sysctl(const char *netdev, const char *name, int value)
 {
-	int fd = open(rig_format("/proc/sys/net/ipv4/conf/%s/%s", netdev, name).text,
+	int fd = open(text_format("/proc/sys/net/ipv4/conf/%s/%s", netdev, name).text,
 		      O_WRONLY | O_CLOEXEC);
 	int ret = fd < 0 || dprintf(fd, "%d\n", value) < 0 ? -errno : 0;
 
@@ -168,45 +168,45 @@ static int set_sysctl(const char *netdev, const char *name, int value)
 
 static int add_device(const struct change *change)
 {
-	struct nl_msg *request = cli_need(rig_nl_rdma_request(RDMA_NLDEV_CMD_NEWLINK, 0, -1));
+	struct nl_msg *request = cli_need(netlink_rdma_request(RDMA_NLDEV_CMD_NEWLINK, 0, -1));
 
 	nla_put_string(request, RDMA_NLDEV_ATTR_DEV_NAME, change->name);
 	nla_put_string(request, RDMA_NLDEV_ATTR_LINK_TYPE, change->type);
 	nla_put_string(request, RDMA_NLDEV_ATTR_NDEV_NAME, change->netdev);
-	return rig_nl_ask(NETLINK_RDMA, request, NULL, NULL);
+	return netlink_ask(NETLINK_RDMA, request, NULL, NULL);
 }
 
-static bool is_in_use(const struct rig_port *port)
+static bool is_in_use(const struct port *port)
 {
-	struct rig_resource_totals totals = { 0 };
+	struct resource_totals totals = { 0 };
 	bool in_use = false;
 
-	rig_observe_totals(&totals);
-	rig_foreach(total, totals.list)
+	observe_totals(&totals);
+	list_foreach(total, totals.list)
 		in_use |= total->device_index == port->device_index && total->contexts;
 	free(totals.list.items);
 	return in_use;
 }
 
 /* Deleting blocks, beyond the reach of signals, while any process has the device open. */
-static int delete_device(const struct rig_port *port)
+static int delete_device(const struct port *port)
 {
-	int64_t deadline = rig_now_ms() + RELEASE_WAIT_MS;
+	int64_t deadline = clock_now_ms() + RELEASE_WAIT_MS;
 	int status;
 	pid_t child;
 
 	while (is_in_use(port)) {
-		if (rig_now_ms() > deadline)
+		if (clock_now_ms() > deadline)
 			return -EBUSY;
-		rig_sleep_ms(50);
+		clock_sleep_ms(50);
 	}
 	child = child_fork_detached();
 	if (child < 0)
 		return -errno;
 	if (!child)
-		_exit(-rig_nl_ask(
+		_exit(-netlink_ask(
 			NETLINK_RDMA,
-			rig_nl_rdma_request(RDMA_NLDEV_CMD_DELLINK, 0, port->device_index), NULL,
+			netlink_rdma_request(RDMA_NLDEV_CMD_DELLINK, 0, port->device_index), NULL,
 			NULL));
 	status = child_wait(child, DELETE_LIMIT_MS);
 	return status < 0 ? -EBUSY : -status;
@@ -238,16 +238,17 @@ int apply_change(const struct change *change)
 	}
 }
 
-int apply_undo(const struct rig *rig, const struct change *change)
+int apply_undo(const struct snapshot *snap, const struct change *change)
 {
 	switch (change->kind) {
 	case CHANGE_LINK_UP:
 	case CHANGE_ADDRESS:
-		return undo_keeping_dependents(rig, change);
+		return undo_keeping_dependents(snap, change);
 	case CHANGE_SOFT_DEVICE:
-		return delete_device(rig_port_numbered(rig, change->name, 1));
+		return delete_device(port_numbered(snap, change->name, 1));
 	case CHANGE_SYSCTL:
-		return set_sysctl(rig_link(rig, change->link)->name, change->name, change->before);
+		return set_sysctl(link_by_index(snap, change->link)->name, change->name,
+				  change->before);
 	case CHANGE_ROUTE:
 		return set_route(change, false);
 	case CHANGE_NEIGHBOUR:
@@ -257,7 +258,7 @@ int apply_undo(const struct rig *rig, const struct change *change)
 	}
 }
 
-void apply_modules(const struct rig_driver *soft)
+void apply_modules(const struct driver *soft)
 {
 	/* rxe needs crc32_generic, but does not list it as a dependency. */
 	char *arguments[] = { "modprobe",	    "-qa", "ib_uverbs", "rdma_ucm", "crc32_generic",

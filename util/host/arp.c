@@ -38,7 +38,7 @@ static uint8_t *ip_in(struct packet *packet, bool of_target)
 	return packet->addresses + mac + (of_target ? IPV4_BYTES + mac : 0);
 }
 
-static void send_probe(int fd, const struct ifaddrs *netdev, const struct rig_addr *addr)
+static void send_probe(int fd, const struct ifaddrs *netdev, const struct link_addr *addr)
 {
 	const struct sockaddr_ll *own = (const void *)netdev->ifa_addr;
 	size_t mac_at = offsetof(struct sockaddr_ll, sll_addr);
@@ -58,27 +58,27 @@ static void send_probe(int fd, const struct ifaddrs *netdev, const struct rig_ad
 }
 
 /* A host that probes for the same address is about to take it. */
-static void take_in(const struct rig *rig, struct packet *packet, int link,
+static void take_in(const struct snapshot *snap, struct packet *packet, int link,
 		    struct address_claims *claims)
 {
 	static const uint8_t none[IPV4_BYTES];
 	bool is_probe = !memcmp(ip_in(packet, false), none, IPV4_BYTES);
 
-	rig_foreach(claim, claims->list) {
-		struct rig_text mac = { "" };
+	list_foreach(claim, claims->list) {
+		struct text mac = { "" };
 
 		if (claim->addr.link != link ||
 		    memcmp(ip_in(packet, is_probe), claim->addr.ip.bytes, IPV4_BYTES) != 0 ||
-		    (is_probe && rig_find_addr(rig, &claim->addr.ip, 0)))
+		    (is_probe && find_addr(snap, &claim->addr.ip, 0)))
 			continue;
 		for (int i = 0; i < packet->header.ar_hln; i++)
-			rig_join(&mac, ":", rig_format("%02x", packet->addresses[i]).text);
-		if (!rig_has_mac(rig, mac.text))
+			text_join(&mac, ":", text_format("%02x", packet->addresses[i]).text);
+		if (!has_mac(snap, mac.text))
 			claim->holder = mac;
 	}
 }
 
-static void receive(int fd, const struct rig *rig, struct address_claims *claims)
+static void receive(int fd, const struct snapshot *snap, struct address_claims *claims)
 {
 	for (int i = 0; i < MOST_AT_ONCE; i++) {
 		struct sockaddr_storage from = { 0 };
@@ -89,37 +89,37 @@ static void receive(int fd, const struct rig *rig, struct address_claims *claims
 		if (length < 0)
 			return;
 		if (packet.header.ar_pln == IPV4_BYTES && (size_t)length >= size_of(&packet))
-			take_in(rig, &packet, ((struct sockaddr_ll *)&from)->sll_ifindex, claims);
+			take_in(snap, &packet, ((struct sockaddr_ll *)&from)->sll_ifindex, claims);
 	}
 }
 
 static bool has_holder(const struct address_claims *claims)
 {
-	rig_foreach(claim, claims->list)
+	list_foreach(claim, claims->list)
 		if (*claim->holder.text)
 			return true;
 	return false;
 }
 
-static void run_round(int fd, const struct rig *rig, const struct ifaddrs *netdevs,
+static void run_round(int fd, const struct snapshot *snap, const struct ifaddrs *netdevs,
 		      struct address_claims *claims)
 {
 	int64_t deadline;
 
-	rig_foreach(claim, claims->list) {
+	list_foreach(claim, claims->list) {
 		for (const struct ifaddrs *netdev = netdevs; netdev; netdev = netdev->ifa_next)
 			send_probe(fd, netdev, &claim->addr);
 		/* On a switch, each probe arrives once for each of our ports. */
-		receive(fd, rig, claims);
+		receive(fd, snap, claims);
 	}
-	deadline = rig_now_ms() + ROUND_MS;
-	for (int64_t left; (left = deadline - rig_now_ms()) > 0;) {
+	deadline = clock_now_ms() + ROUND_MS;
+	for (int64_t left; (left = deadline - clock_now_ms()) > 0;) {
 		poll(&(struct pollfd){ fd, POLLIN }, 1, (int)left);
-		receive(fd, rig, claims);
+		receive(fd, snap, claims);
 	}
 }
 
-bool arp_find_holders(const struct rig *rig, struct address_claims *claims)
+bool arp_find_holders(const struct snapshot *snap, struct address_claims *claims)
 {
 	int fd = socket(AF_PACKET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, htons(ETHERTYPE_ARP));
 	struct ifaddrs *netdevs = NULL;
@@ -128,31 +128,31 @@ bool arp_find_holders(const struct rig *rig, struct address_claims *claims)
 		return false;
 	if (claims->list.count && !getifaddrs(&netdevs))
 		for (int round = 0; round < ROUNDS && !has_holder(claims); round++)
-			run_round(fd, rig, netdevs, claims);
+			run_round(fd, snap, netdevs, claims);
 	freeifaddrs(netdevs);
 	close(fd);
 	return has_holder(claims);
 }
 
-enum rig_effect arp_check_paths(const struct rig *rig, const struct rig_paths *paths,
-				struct rig_findings *findings)
+enum effect arp_check_paths(const struct snapshot *snap, const struct paths *paths,
+			    struct findings *findings)
 {
 	struct address_claims claims = { 0 };
-	enum rig_effect effect = RIG_FINE;
+	enum effect effect = EFFECT_FINE;
 
-	rig_foreach(addr, rig->addrs) {
-		const struct rig_port *port = rig_port_of_link(rig, addr->link);
+	list_foreach(addr, snap->addrs) {
+		const struct port *port = port_of_link(snap, addr->link);
 		bool is_used = false;
 
-		rig_foreach(path, paths->list)
+		list_foreach(path, paths->list)
 			is_used |= port == path->port[0] || port == path->port[1];
 		if (is_used && addr->ip.family == AF_INET)
 			cli_append(claims.list)->addr = *addr;
 	}
-	arp_find_holders(rig, &claims);
-	rig_foreach(claim, claims.list)
+	arp_find_holders(snap, &claims);
+	list_foreach(claim, claims.list)
 		if (*claim->holder.text)
-			effect = rig_report_clash(rig, &claim->addr, claim->holder.text, findings);
+			effect = report_clash(snap, &claim->addr, claim->holder.text, findings);
 	free(claims.list.items);
 	return effect;
 }

@@ -11,78 +11,78 @@
 	memmove(item, (item) + 1, \
 		(size_t)((list).items + --(list).count - (item)) * sizeof(*(item)))
 
-struct change change_on(enum change_kind kind, const struct rig_link *link)
+struct change change_on(enum change_kind kind, const struct link *link)
 {
 	struct change change = { .kind = kind, .link = link->index };
 
-	rig_set(change.netdev, link->name);
+	text_set(change.netdev, link->name);
 	return change;
 }
 
-static int count_addresses(const struct rig *rig, int link)
+static int count_addresses(const struct snapshot *snap, int link)
 {
 	int count = 0;
 
-	rig_foreach(addr, rig->addrs)
-		count += addr->link == link && rig_ip_family(&addr->ip) != RIG_LINK_LOCAL;
+	list_foreach(addr, snap->addrs)
+		count += addr->link == link && ip_family(&addr->ip) != FAMILY_LINK_LOCAL;
 	return count;
 }
 
-struct change change_link_up(const struct rig *rig, const struct rig_link *link)
+struct change change_link_up(const struct snapshot *snap, const struct link *link)
 {
 	struct change change = change_on(CHANGE_LINK_UP, link);
 
-	change.before = count_addresses(rig, link->index);
-	rig_foreach(addr, rig->addrs)
-		if (addr->link == link->index && rig_ip_family(&addr->ip) == RIG_LINK_LOCAL)
+	change.before = count_addresses(snap, link->index);
+	list_foreach(addr, snap->addrs)
+		if (addr->link == link->index && ip_family(&addr->ip) == FAMILY_LINK_LOCAL)
 			change.to = addr->ip;
 	return change;
 }
 
 #define IP_COMMAND(change, pattern, ...) \
-	rig_fix_run((change)->to.family == AF_INET6 ? "ip -6 " pattern : "ip " pattern, __VA_ARGS__)
+	fix_run((change)->to.family == AF_INET6 ? "ip -6 " pattern : "ip " pattern, __VA_ARGS__)
 
 /* ip refuses to add a rule that exists, so the move needs a stand-in of another protocol. */
-static struct rig_fix *local_rule_command(const struct change *change, bool undo)
+static struct fix *local_rule_command(const struct change *change, bool undo)
 {
 	static const char *const steps[][2] = {
 		{ "add", "static" }, { "del", "kernel" }, { "add", "kernel" }, { "del", "static" }
 	};
-	struct rig_fix *command = NULL;
+	struct fix *command = NULL;
 
 	for (size_t i = undo ? 1 : 0; i < (undo ? 2 : ARRAY_SIZE(steps)); i++)
-		command = rig_fix_then(command,
-				       IP_COMMAND(change, "rule %s pref 0 lookup local protocol %s",
-						  steps[i][0], steps[i][1]));
+		command = fix_then(command,
+				   IP_COMMAND(change, "rule %s pref 0 lookup local protocol %s",
+					      steps[i][0], steps[i][1]));
 	return command;
 }
 
-struct rig_fix *change_command(const struct change *change, bool undo)
+struct fix *change_command(const struct change *change, bool undo)
 {
-	struct rig_text to = rig_ip_text(&change->to), source = rig_ip_text(&change->from);
-	struct rig_text table = rig_format("%" PRId64, change->table);
+	struct text to = ip_text(&change->to), source = ip_text(&change->from);
+	struct text table = text_format("%" PRId64, change->table);
 	const char *verb = undo ? "del" : "add", *netdev = change->netdev;
 	const char *from = change->from.family ? source.text : NULL;
 
 	switch (change->kind) {
 	case CHANGE_LINK_UP:
-		return rig_fix_run("ip link set %s %s", netdev, undo ? "down" : "up");
+		return fix_run("ip link set %s %s", netdev, undo ? "down" : "up");
 	case CHANGE_SOFT_DEVICE:
-		return undo ? rig_fix_run("rdma link delete %s", change->name)
-			    : rig_fix_run("rdma link add %s type %s netdev %s", change->name,
-					  change->type, netdev);
+		return undo ? fix_run("rdma link delete %s", change->name)
+			    : fix_run("rdma link add %s type %s netdev %s", change->name,
+				      change->type, netdev);
 	case CHANGE_ADDRESS:
 		return IP_COMMAND(change, "addr %s %s/%s dev %s", verb, to.text,
-				  rig_format("%d", change->prefix).text, netdev);
+				  text_format("%d", change->prefix).text, netdev);
 	case CHANGE_SYSCTL:
 		/* With slashes, since a VLAN's name holds a dot. */
-		return rig_fix_run("sysctl -w net/ipv4/conf/%s/%s=%s", netdev, change->name,
-				   rig_format("%d", undo ? change->before : change->after).text);
+		return fix_run("sysctl -w net/ipv4/conf/%s/%s=%s", netdev, change->name,
+			       text_format("%d", undo ? change->before : change->after).text);
 	case CHANGE_ROUTE:
-		return IP_COMMAND(
-			change, "route %s %s via %s dev %s proto static src %s table %s", verb,
-			to.text, change->gateway.family ? rig_ip_text(&change->gateway).text : NULL,
-			netdev, from, change->table == RT_TABLE_MAIN ? NULL : table.text);
+		return IP_COMMAND(change, "route %s %s via %s dev %s proto static src %s table %s",
+				  verb, to.text,
+				  change->gateway.family ? ip_text(&change->gateway).text : NULL,
+				  netdev, from, change->table == RT_TABLE_MAIN ? NULL : table.text);
 	case CHANGE_RULE:
 		if (change->by_oif)
 			return IP_COMMAND(change,
@@ -98,8 +98,8 @@ struct rig_fix *change_command(const struct change *change, bool undo)
 				  "rule %s pref 0 iif lo from %s to %s lookup %s protocol kernel",
 				  verb, from, to.text, table.text);
 	case CHANGE_NEIGHBOUR:
-		return rig_fix_run("ip neigh %s %s lladdr %s dev %s", undo ? "del" : "replace",
-				   to.text, change->name, netdev);
+		return fix_run("ip neigh %s %s lladdr %s dev %s", undo ? "del" : "replace", to.text,
+			       change->name, netdev);
 	default:
 		return local_rule_command(change, undo);
 	}
@@ -107,51 +107,50 @@ struct rig_fix *change_command(const struct change *change, bool undo)
 
 char *change_line(const struct change *change, bool undo)
 {
-	struct rig_fix *command = change_command(change, undo);
-	char *line = rig_fix_line(command);
+	struct fix *command = change_command(change, undo);
+	char *line = fix_line(command);
 
-	rig_fix_free(command);
+	fix_free(command);
 	return cli_need(line);
 }
 
-bool change_is_steering_rule(const struct rig_rule *rule)
+bool change_is_steering_rule(const struct rule *rule)
 {
-	return !rule->priority && rule->action != RIG_RULE_GOTO &&
-	       rule->target > CHANGE_TABLE_BASE &&
+	return !rule->priority && rule->action != RULE_GOTO && rule->target > CHANGE_TABLE_BASE &&
 	       rule->target < CHANGE_TABLE_BASE + 2 * CHANGE_TABLE_RANGE;
 }
 
-bool change_is_local_rule(const struct rig_rule *rule)
+bool change_is_local_rule(const struct rule *rule)
 {
-	return !rule->priority && rule->action == RIG_RULE_LOOKUP &&
-	       rule->target == RT_TABLE_LOCAL && !rule->from_prefix && !rule->to_prefix &&
-	       !*rule->iif && !*rule->oif && !rule->invert && !rule->other_selectors;
+	return !rule->priority && rule->action == RULE_LOOKUP && rule->target == RT_TABLE_LOCAL &&
+	       !rule->from_prefix && !rule->to_prefix && !*rule->iif && !*rule->oif &&
+	       !rule->invert && !rule->other_selectors;
 }
 
-static struct rig_addr *find_addr(const struct rig *rig, const struct change *change)
+static struct link_addr *find_changed_addr(const struct snapshot *snap, const struct change *change)
 {
-	rig_foreach(addr, rig->addrs)
-		if (addr->link == change->link && rig_ip_equal(&addr->ip, &change->to) &&
+	list_foreach(addr, snap->addrs)
+		if (addr->link == change->link && ip_equal(&addr->ip, &change->to) &&
 		    addr->prefix == change->prefix)
 			return addr;
 	return NULL;
 }
 
-static struct rig_route *find_route(const struct rig *rig, const struct rig_route *like)
+static struct route *find_route(const struct snapshot *snap, const struct route *like)
 {
-	rig_foreach(route, rig->routes)
+	list_foreach(route, snap->routes)
 		if (route->table == like->table && route->prefix == like->prefix &&
 		    route->link == like->link && route->protocol == like->protocol &&
-		    rig_ip_within(&like->to, &route->to, route->prefix))
+		    ip_within(&like->to, &route->to, route->prefix))
 			return route;
 	return NULL;
 }
 
-static struct rig_route route_of(const struct change *change)
+static struct route route_of(const struct change *change)
 {
-	return (struct rig_route){
+	return (struct route){
 		.to = change->to,
-		.prefix = rig_host_prefix(&change->to),
+		.prefix = host_prefix(&change->to),
 		.table = change->table,
 		.link = change->link,
 		.source = change->from,
@@ -160,28 +159,28 @@ static struct rig_route route_of(const struct change *change)
 	};
 }
 
-static enum rig_rule_action action_of(const struct change *change)
+static enum rule_action action_of(const struct change *change)
 {
-	return change->rejects ? RIG_RULE_REJECT : RIG_RULE_LOOKUP;
+	return change->rejects ? RULE_REJECT : RULE_LOOKUP;
 }
 
-static struct rig_rule *find_rule(const struct rig *rig, const struct change *change)
+static struct rule *find_rule(const struct snapshot *snap, const struct change *change)
 {
-	rig_foreach(rule, rig->rules)
+	list_foreach(rule, snap->rules)
 		if (!rule->priority && rule->target == change->table &&
-		    rule->action == action_of(change) && rig_ip_equal(&rule->to, &change->to) &&
-		    rig_ip_equal(&rule->from, &change->from) &&
+		    rule->action == action_of(change) && ip_equal(&rule->to, &change->to) &&
+		    ip_equal(&rule->from, &change->from) &&
 		    !strcmp(rule->oif, change->by_oif ? change->netdev : ""))
 			return rule;
 	return NULL;
 }
 
 /* The first "lookup local" rule that has at least @copies more behind it. */
-static struct rig_rule *find_local_rule(const struct rig *rig, int family, int copies)
+static struct rule *find_local_rule(const struct snapshot *snap, int family, int copies)
 {
-	struct rig_rule *first = NULL;
+	struct rule *first = NULL;
 
-	rig_foreach(rule, rig->rules) {
+	list_foreach(rule, snap->rules) {
 		if (rule->family != family || !change_is_local_rule(rule))
 			continue;
 		first = first ? first : rule;
@@ -191,18 +190,18 @@ static struct rig_rule *find_local_rule(const struct rig *rig, int family, int c
 	return NULL;
 }
 
-static struct rig_neighbour *find_neighbour(const struct rig *rig, const struct change *change)
+static struct neighbour *find_neighbour(const struct snapshot *snap, const struct change *change)
 {
-	rig_foreach(entry, rig->neighbours)
+	list_foreach(entry, snap->neighbours)
 		if (entry->permanent && entry->link == change->link &&
-		    rig_ip_equal(&entry->ip, &change->to))
+		    ip_equal(&entry->ip, &change->to))
 			return entry;
 	return NULL;
 }
 
-static int *find_setting(const struct rig *rig, const struct change *change)
+static int *find_setting(const struct snapshot *snap, const struct change *change)
 {
-	rig_foreach(link, rig->links) {
+	list_foreach(link, snap->links) {
 		if (link->index != change->link)
 			continue;
 		if (!strcmp(change->name, "accept_local"))
@@ -220,55 +219,56 @@ static enum change_state present_if(const void *found)
 	return found ? CHANGE_IN_PLACE : CHANGE_ABSENT;
 }
 
-enum change_state change_state(const struct rig *rig, const struct change *change)
+enum change_state change_state(const struct snapshot *snap, const struct change *change)
 {
-	const struct rig_port *port = rig_port_numbered(rig, change->name, 1);
-	const int *setting = find_setting(rig, change);
-	struct rig_route route = route_of(change);
-	const struct rig_neighbour *entry;
+	const struct port *port = port_numbered(snap, change->name, 1);
+	const int *setting = find_setting(snap, change);
+	struct route route = route_of(change);
+	const struct neighbour *entry;
 
 	switch (change->kind) {
 	case CHANGE_LINK_UP:
-		if (!rig_link(rig, change->link)->up)
+		if (!link_by_index(snap, change->link)->up)
 			return CHANGE_ABSENT;
-		return count_addresses(rig, change->link) > change->before ? CHANGE_OVERTAKEN
-									   : CHANGE_IN_PLACE;
+		return count_addresses(snap, change->link) > change->before ? CHANGE_OVERTAKEN
+									    : CHANGE_IN_PLACE;
 	case CHANGE_SOFT_DEVICE:
 		return port && port->link != change->link ? CHANGE_OVERTAKEN : present_if(port);
 	case CHANGE_ADDRESS:
-		return present_if(find_addr(rig, change));
+		return present_if(find_changed_addr(snap, change));
 	case CHANGE_SYSCTL:
 		if (!setting || *setting == change->before)
 			return CHANGE_ABSENT;
 		return *setting == change->after ? CHANGE_IN_PLACE : CHANGE_OVERTAKEN;
 	case CHANGE_ROUTE:
-		return present_if(find_route(rig, &route));
+		return present_if(find_route(snap, &route));
 	case CHANGE_RULE:
-		return present_if(find_rule(rig, change));
+		return present_if(find_rule(snap, change));
 	case CHANGE_NEIGHBOUR:
-		entry = find_neighbour(rig, change);
+		entry = find_neighbour(snap, change);
 		return entry && strcmp(entry->mac, change->name) != 0 ? CHANGE_OVERTAKEN
 								      : present_if(entry);
 	default:
 		/* A finished move leaves nothing to undo; an interrupted one leaves a copy. */
-		return present_if(find_local_rule(rig, change->to.family, 1));
+		return present_if(find_local_rule(snap, change->to.family, 1));
 	}
 }
 
-static void set_route(struct rig *rig, const struct rig_route *route, bool present)
+static void set_route(struct snapshot *snap, const struct route *route, bool present)
 {
-	struct rig_route *found = find_route(rig, route);
+	struct route *found = find_route(snap, route);
 
 	if (present && !found)
-		*cli_append(rig->routes) = *route;
+		*cli_append(snap->routes) = *route;
 	else if (!present && found)
-		REMOVE(rig->routes, found);
+		REMOVE(snap->routes, found);
 }
 
 /* The routes that the kernel derives from an address. */
-static void set_address_routes(struct rig *rig, struct rig_addr addr, bool exists, bool link_up)
+static void set_address_routes(struct snapshot *snap, struct link_addr addr, bool exists,
+			       bool link_up)
 {
-	struct rig_route route = {
+	struct route route = {
 		.to = addr.ip,
 		.prefix = addr.prefix,
 		.table = RT_TABLE_MAIN,
@@ -276,134 +276,134 @@ static void set_address_routes(struct rig *rig, struct rig_addr addr, bool exist
 		.protocol = RTPROT_KERNEL,
 	};
 
-	set_route(rig, &route, exists && link_up);
-	route.prefix = rig_host_prefix(&addr.ip);
+	set_route(snap, &route, exists && link_up);
+	route.prefix = host_prefix(&addr.ip);
 	route.table = RT_TABLE_LOCAL;
-	route.type = RIG_ROUTE_LOCAL;
-	set_route(rig, &route, exists && (link_up || addr.ip.family == AF_INET));
+	route.type = ROUTE_LOCAL;
+	set_route(snap, &route, exists && (link_up || addr.ip.family == AF_INET));
 }
 
-static void simulate_link(struct rig *rig, int index, bool up)
+static void simulate_link(struct snapshot *snap, int index, bool up)
 {
-	rig_foreach(link, rig->links)
+	list_foreach(link, snap->links)
 		if (link->index == index)
 			link->up = link->carrier = up;
-	rig_foreach(port, rig->ports)
+	list_foreach(port, snap->ports)
 		if (port->link == index)
-			port->state = up ? RIG_PORT_ACTIVE : RIG_PORT_DOWN;
-	rig_foreach(addr, rig->addrs)
+			port->state = up ? STATE_ACTIVE : STATE_DOWN;
+	list_foreach(addr, snap->addrs)
 		if (addr->link == index)
-			set_address_routes(rig, *addr, true, up);
+			set_address_routes(snap, *addr, true, up);
 }
 
-static void simulate_device(struct rig *rig, const struct change *change, bool undo)
+static void simulate_device(struct snapshot *snap, const struct change *change, bool undo)
 {
-	struct rig_port *port = (struct rig_port *)rig_port_numbered(rig, change->name, 1);
+	struct port *port = (struct port *)port_numbered(snap, change->name, 1);
 
 	if (undo) {
-		REMOVE(rig->ports, port);
+		REMOVE(snap->ports, port);
 		return;
 	}
-	port = cli_append(rig->ports);
-	rig_set(port->device, change->name);
-	rig_set(port->driver, change->type);
+	port = cli_append(snap->ports);
+	text_set(port->device, change->name);
+	text_set(port->driver, change->type);
 	port->number = 1;
 	port->link = change->link;
-	port->transport = rig_driver_of(port)->transport;
-	port->state = RIG_PORT_ACTIVE;
-	rig_index(rig);
+	port->transport = driver_of(port)->transport;
+	port->state = STATE_ACTIVE;
+	snapshot_index(snap);
 }
 
 /* The kernel puts a new rule behind those of the same priority. */
-static void insert_rule(struct rig *rig, struct rig_rule rule)
+static void insert_rule(struct snapshot *snap, struct rule rule)
 {
 	size_t at = 0;
 
-	for (size_t i = 0; i < rig->rules.count; i++)
-		if (rig->rules.items[i].family == rule.family && !rig->rules.items[i].priority)
+	for (size_t i = 0; i < snap->rules.count; i++)
+		if (snap->rules.items[i].family == rule.family && !snap->rules.items[i].priority)
 			at = i + 1;
-	cli_append(rig->rules);
-	memmove(&rig->rules.items[at + 1], &rig->rules.items[at],
-		(rig->rules.count - 1 - at) * sizeof(rule));
-	rig->rules.items[at] = rule;
+	cli_append(snap->rules);
+	memmove(&snap->rules.items[at + 1], &snap->rules.items[at],
+		(snap->rules.count - 1 - at) * sizeof(rule));
+	snap->rules.items[at] = rule;
 }
 
-static void simulate_rule(struct rig *rig, const struct change *change, bool undo)
+static void simulate_rule(struct snapshot *snap, const struct change *change, bool undo)
 {
-	struct rig_rule *found = find_rule(rig, change);
-	struct rig_rule rule = {
+	struct rule *found = find_rule(snap, change);
+	struct rule rule = {
 		.family = change->to.family,
 		.action = action_of(change),
 		.target = change->table,
 		.from = change->from,
-		.from_prefix = rig_host_prefix(&change->from),
+		.from_prefix = host_prefix(&change->from),
 		.to = change->to,
-		.to_prefix = rig_host_prefix(&change->to),
+		.to_prefix = host_prefix(&change->to),
 		.protocol = RTPROT_KERNEL,
 	};
 
-	rig_set(rule.iif, change->by_oif ? "" : "lo");
-	rig_set(rule.oif, change->by_oif ? change->netdev : "");
+	text_set(rule.iif, change->by_oif ? "" : "lo");
+	text_set(rule.oif, change->by_oif ? change->netdev : "");
 	if (!undo)
-		insert_rule(rig, rule);
+		insert_rule(snap, rule);
 	else if (found)
-		REMOVE(rig->rules, found);
+		REMOVE(snap->rules, found);
 }
 
-static void simulate_neighbour(struct rig *rig, const struct change *change, bool undo)
+static void simulate_neighbour(struct snapshot *snap, const struct change *change, bool undo)
 {
-	struct rig_neighbour *entry = find_neighbour(rig, change);
+	struct neighbour *entry = find_neighbour(snap, change);
 
 	if (!undo) {
-		entry = cli_append(rig->neighbours);
-		*entry = (struct rig_neighbour){ change->link, change->to, .permanent = true };
-		rig_set(entry->mac, change->name);
+		entry = cli_append(snap->neighbours);
+		*entry = (struct neighbour){ change->link, change->to, .permanent = true };
+		text_set(entry->mac, change->name);
 	} else if (entry) {
-		REMOVE(rig->neighbours, entry);
+		REMOVE(snap->neighbours, entry);
 	}
 }
 
-void change_simulate(struct rig *rig, const struct change *change, bool undo)
+void change_simulate(struct snapshot *snap, const struct change *change, bool undo)
 {
-	struct rig_addr addr = { change->link, change->to, change->prefix, false };
-	struct rig_route route = route_of(change);
-	struct rig_addr *found = find_addr(rig, change);
-	int *setting = find_setting(rig, change);
-	struct rig_rule *local;
+	struct link_addr addr = { change->link, change->to, change->prefix, false };
+	struct route route = route_of(change);
+	struct link_addr *found = find_changed_addr(snap, change);
+	int *setting = find_setting(snap, change);
+	struct rule *local;
 
 	switch (change->kind) {
 	case CHANGE_LINK_UP:
-		simulate_link(rig, change->link, !undo);
+		simulate_link(snap, change->link, !undo);
 		break;
 	case CHANGE_SOFT_DEVICE:
-		simulate_device(rig, change, undo);
+		simulate_device(snap, change, undo);
 		break;
 	case CHANGE_ADDRESS:
 		if (!undo)
-			*cli_append(rig->addrs) = addr;
+			*cli_append(snap->addrs) = addr;
 		else if (found)
-			REMOVE(rig->addrs, found);
-		set_address_routes(rig, addr, !undo, rig_link(rig, change->link)->up);
+			REMOVE(snap->addrs, found);
+		set_address_routes(snap, addr, !undo, link_by_index(snap, change->link)->up);
 		break;
 	case CHANGE_SYSCTL:
 		if (setting)
 			*setting = undo ? change->before : change->after;
 		break;
 	case CHANGE_ROUTE:
-		set_route(rig, &route, !undo);
+		set_route(snap, &route, !undo);
 		break;
 	case CHANGE_RULE:
-		simulate_rule(rig, change, undo);
+		simulate_rule(snap, change, undo);
 		break;
 	case CHANGE_NEIGHBOUR:
-		simulate_neighbour(rig, change, undo);
+		simulate_neighbour(snap, change, undo);
 		break;
 	default:
-		local = find_local_rule(rig, change->to.family, 0);
+		local = find_local_rule(snap, change->to.family, 0);
 		if (local && !undo)
-			insert_rule(rig, *local);
-		local = find_local_rule(rig, change->to.family, 1);
+			insert_rule(snap, *local);
+		local = find_local_rule(snap, change->to.family, 1);
 		if (local)
-			REMOVE(rig->rules, local);
+			REMOVE(snap->rules, local);
 	}
 }

@@ -29,9 +29,9 @@ enum change_kind {
 struct change {
 	enum change_kind kind;
 	int link;
-	char netdev[RIG_NAME_SIZE];
-	char name[RIG_NAME_SIZE], type[RIG_NAME_SIZE];
-	struct rig_ip to, from, gateway;
+	char netdev[NAME_SIZE];
+	char name[NAME_SIZE], type[NAME_SIZE];
+	struct ip_addr to, from, gateway;
 	int prefix;
 	int64_t table;
 	bool by_oif;
@@ -40,7 +40,7 @@ struct change {
 };
 
 struct changes {
-	RIG_LIST(struct change) list;
+	LIST_OF(struct change) list;
 	int64_t netns; /* the inode of the network namespace that they were made in, or 0 */
 };
 
@@ -50,28 +50,28 @@ enum change_state {
 	CHANGE_OVERTAKEN, /* someone else has changed the same thing since */
 };
 
-struct change change_on(enum change_kind kind, const struct rig_link *link);
-struct change change_link_up(const struct rig *rig, const struct rig_link *link);
+struct change change_on(enum change_kind kind, const struct link *link);
+struct change change_link_up(const struct snapshot *snap, const struct link *link);
 
 /* The equal shell command; with @undo, the one that takes the change back. */
-struct rig_fix *change_command(const struct change *change, bool undo);
+struct fix *change_command(const struct change *change, bool undo);
 /* That command as text, which the caller frees. */
 char *change_line(const struct change *change, bool undo);
-enum change_state change_state(const struct rig *rig, const struct change *change);
+enum change_state change_state(const struct snapshot *snap, const struct change *change);
 /* Edits the snapshot as the change would edit the host. Pointers into it do not survive this. */
-void change_simulate(struct rig *rig, const struct change *change, bool undo);
+void change_simulate(struct snapshot *snap, const struct change *change, bool undo);
 
-bool change_is_steering_rule(const struct rig_rule *rule);
-bool change_is_local_rule(const struct rig_rule *rule);
+bool change_is_steering_rule(const struct rule *rule);
+bool change_is_local_rule(const struct rule *rule);
 
 /* Making a change to the running host, and taking it back. */
 
 /* These return 0 or -errno. Undoing gives -EBUSY for a soft device that is in use. */
 int apply_change(const struct change *change);
-int apply_undo(const struct rig *rig, const struct change *change);
+int apply_undo(const struct snapshot *snap, const struct change *change);
 
 /* Loads what the devices of @soft need. A module that is missing shows when it is used. */
-void apply_modules(const struct rig_driver *soft);
+void apply_modules(const struct driver *soft);
 
 /*
  * A netdev that loses its last IPv4 address, or goes down, loses its routes and static neighbours
@@ -80,7 +80,7 @@ void apply_modules(const struct rig_driver *soft);
 
 struct dependents {
 	int link;
-	RIG_LIST(void *) requests; /* each a struct nl_msg */
+	LIST_OF(void *) requests; /* each a struct nl_msg */
 };
 
 /* Returns 0 or -errno. Call dependents_restore() either way. */

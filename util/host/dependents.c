@@ -28,7 +28,7 @@ static int keep_route(struct nlmsghdr *reply, void *context)
 
 	/* The other flags are states, which a request must not carry. */
 	if (route->rtm_protocol != RTPROT_KERNEL &&
-	    (int)rig_nl_u32(nlmsg_find_attr(reply, sizeof(*route), RTA_OIF)) == dependents->link)
+	    (int)netlink_u32(nlmsg_find_attr(reply, sizeof(*route), RTA_OIF)) == dependents->link)
 		((struct rtmsg *)nlmsg_data(keep(dependents, reply)))->rtm_flags &= RTNH_F_ONLINK;
 	return 0;
 }
@@ -50,20 +50,21 @@ int dependents_save(int link, struct dependents *dependents)
 	int ret;
 
 	*dependents = (struct dependents){ .link = link };
-	ret = rig_nl_ask(NETLINK_ROUTE,
-			 rig_nl_request(RTM_GETROUTE, NLM_F_DUMP, &routes, sizeof(routes)),
-			 keep_route, dependents);
+	ret = netlink_ask(NETLINK_ROUTE,
+			  netlink_request(RTM_GETROUTE, NLM_F_DUMP, &routes, sizeof(routes)),
+			  keep_route, dependents);
 	if (ret)
 		return ret;
-	return rig_nl_ask(NETLINK_ROUTE,
-			  rig_nl_request(RTM_GETNEIGH, NLM_F_DUMP, &neighbours, sizeof(neighbours)),
-			  keep_neighbour, dependents);
+	return netlink_ask(
+		NETLINK_ROUTE,
+		netlink_request(RTM_GETNEIGH, NLM_F_DUMP, &neighbours, sizeof(neighbours)),
+		keep_neighbour, dependents);
 }
 
 /* Backwards, since a dump lists a default route before the route to its gateway. */
 void dependents_restore(struct dependents *dependents)
 {
 	for (size_t i = dependents->requests.count; i--;)
-		rig_nl_ask(NETLINK_ROUTE, dependents->requests.items[i], NULL, NULL);
+		netlink_ask(NETLINK_ROUTE, dependents->requests.items[i], NULL, NULL);
 	free(dependents->requests.items);
 }

@@ -24,23 +24,23 @@ void group_append(struct group *group, const char *name)
 	group->size++;
 }
 
-struct rig_text group_name(const struct group *group, size_t place)
+struct text group_name(const struct group *group, size_t place)
 {
-	struct rig_loop_names names = rig_group_pair(group->ports, place, place);
+	struct loop_names names = group_pair(group->ports, place, place);
 
-	return rig_format("%s", names.name[0]);
+	return text_format("%s", names.name[0]);
 }
 
-static const struct rig_port *port_named(const struct rig *rig, const char *name)
+static const struct port *port_named(const struct snapshot *snap, const char *name)
 {
-	struct rig_end end;
+	struct loop_end end;
 
-	return rig_find_end(rig, name, &end) ? end.port : NULL;
+	return find_end(snap, name, &end) ? end.port : NULL;
 }
 
-const struct rig_port *group_port(const struct rig *rig, const struct group *group, size_t place)
+const struct port *group_port(const struct snapshot *snap, const struct group *group, size_t place)
 {
-	return port_named(rig, group_name(group, place).text);
+	return port_named(snap, group_name(group, place).text);
 }
 
 bool group_has_name(const struct group *group, const char *name)
@@ -52,36 +52,36 @@ bool group_has_name(const struct group *group, const char *name)
 }
 
 /* A repeat among the first two stays, so that the loop's checks report it. */
-static void add_named(const struct rig *rig, const char *named, struct groups *groups)
+static void add_named(const struct snapshot *snap, const char *named, struct groups *groups)
 {
-	const struct group given = { (char *)named, rig_group_size(named) };
+	const struct group given = { (char *)named, group_name_count(named) };
 	struct group *group = groups_add(groups, "named");
 
 	for (size_t place = 0; place < given.size; place++)
 		if (place < 2 ||
-		    rig_group_place(rig, group->ports, group_port(rig, &given, place)) < 0)
+		    group_place(snap, group->ports, group_port(snap, &given, place)) < 0)
 			group_append(group, group_name(&given, place).text);
 }
 
-/* The record has only loops. Those that share a port are one group. */
-static void add_recorded(const struct rig *rig, const struct rig_loop_names *first,
-			 struct groups *groups)
+/* The list of saved loops has only loops. Those that share a port are one group. */
+static void add_saved(const struct snapshot *snap, const struct loop_names *first,
+		      struct groups *groups)
 {
 	struct group *group = groups_add(groups, "recorded"), reached = { 0 };
 
-	group_append(&reached, first->name[RIG_SIDE_A]);
+	group_append(&reached, first->name[SIDE_A]);
 	for (size_t place = 0; place < reached.size; place++) {
-		struct rig_text name = group_name(&reached, place);
+		struct text name = group_name(&reached, place);
 
-		rig_foreach(names, rig->recorded)
+		list_foreach(names, snap->saved_loops)
 			for (int side = 0; side < 2; side++)
 				if (!strcmp(names->name[side], name.text) &&
 				    !group_has_name(&reached, names->name[!side]))
 					group_append(&reached, names->name[!side]);
 	}
-	group_append(group, first->name[RIG_SIDE_A]);
-	group_append(group, first->name[RIG_SIDE_B]);
-	rig_foreach(names, rig->recorded)
+	group_append(group, first->name[SIDE_A]);
+	group_append(group, first->name[SIDE_B]);
+	list_foreach(names, snap->saved_loops)
 		for (int side = 0; side < 2; side++)
 			if (group_has_name(&reached, names->name[side]) &&
 			    !group_has_name(group, names->name[side]))
@@ -89,81 +89,82 @@ static void add_recorded(const struct rig *rig, const struct rig_loop_names *fir
 	free(reached.ports);
 }
 
-struct groups groups_known(const struct rig *rig, const char *named)
+struct groups groups_known(const struct snapshot *snap, const char *named)
 {
 	struct groups groups = { 0 };
 
 	if (named) {
-		add_named(rig, named, &groups);
+		add_named(snap, named, &groups);
 		return groups;
 	}
-	rig_foreach(names, rig->recorded) {
+	list_foreach(names, snap->saved_loops) {
 		bool is_new = true;
 
-		rig_foreach(group, groups.list)
-			is_new &= !group_has_name(group, names->name[RIG_SIDE_A]);
+		list_foreach(group, groups.list)
+			is_new &= !group_has_name(group, names->name[SIDE_A]);
 		if (is_new)
-			add_recorded(rig, names, &groups);
+			add_saved(snap, names, &groups);
 	}
 	return groups;
 }
 
-struct group *groups_find(const struct rig *rig, const struct groups *groups,
-			  const struct rig_port *port)
+struct group *groups_find(const struct snapshot *snap, const struct groups *groups,
+			  const struct port *port)
 {
-	rig_foreach(group, groups->list)
-		if (rig_group_place(rig, group->ports, port) >= 0)
+	list_foreach(group, groups->list)
+		if (group_place(snap, group->ports, port) >= 0)
 			return group;
 	return NULL;
 }
 
-static const struct probe_link *link_of(const struct rig *rig, const struct probe *probe,
-					const struct rig_port *port)
+static const struct probe_link *link_of(const struct snapshot *snap, const struct probe *probe,
+					const struct port *port)
 {
 	const struct probe_link *link = port ? probe_find(probe, probe_key(port)) : NULL;
 
-	return link && link->group && probe_port(rig, link->link) == port ? link : NULL;
+	return link && link->group && probe_port(snap, link->link) == port ? link : NULL;
 }
 
-static void add_member(const struct rig *rig, const struct probe_link *link, const char *name,
+static void add_member(const struct snapshot *snap, const struct probe_link *link, const char *name,
 		       struct group *group)
 {
-	bool names_a_vlan = rig_link_named(rig, name)->vlan;
+	bool names_a_vlan = link_named(snap, name)->vlan;
 
-	group_append(group, link->vlan && !names_a_vlan ? rig_link(rig, link->vlan)->name : name);
+	group_append(group,
+		     link->vlan && !names_a_vlan ? link_by_index(snap, link->vlan)->name : name);
 	if (link->heard.count)
 		group->origin = "probed";
 }
 
-static void add_probed(const struct rig *rig, const struct probe *probe, int label,
+static void add_probed(const struct snapshot *snap, const struct probe *probe, int label,
 		       const struct group *known, struct group *group)
 {
-	rig_foreach(link, probe->links)
+	list_foreach(link, probe->links)
 		if (known && link->group == label &&
-		    rig_group_place(rig, known->ports, probe_port(rig, link->link)) < 0)
+		    group_place(snap, known->ports, probe_port(snap, link->link)) < 0)
 			known = NULL;
 
-	for (size_t i = 0; i < (known ? known->size : rig->ports.count); i++) {
-		const struct rig_port *port =
-			known ? group_port(rig, known, i) : &rig->ports.items[i];
-		const struct probe_link *link = link_of(rig, probe, port);
+	for (size_t i = 0; i < (known ? known->size : snap->ports.count); i++) {
+		const struct port *port =
+			known ? group_port(snap, known, i) : &snap->ports.items[i];
+		const struct probe_link *link = link_of(snap, probe, port);
 
 		if (link && link->group == label)
-			add_member(rig, link, known ? group_name(known, i).text : port->name,
+			add_member(snap, link, known ? group_name(known, i).text : port->name,
 				   group);
 	}
 }
 
-struct groups groups_probed(const struct rig *rig, const struct probe *probe,
+struct groups groups_probed(const struct snapshot *snap, const struct probe *probe,
 			    const struct groups *known)
 {
 	struct groups groups = { 0 };
 
-	rig_foreach(port, rig->ports) {
-		const struct probe_link *link = link_of(rig, probe, port);
+	list_foreach(port, snap->ports) {
+		const struct probe_link *link = link_of(snap, probe, port);
 
-		if (link && !groups_find(rig, &groups, port))
-			add_probed(rig, probe, link->group, groups_find(rig, known, port),
+		if (link && !groups_find(snap, &groups, port))
+			add_probed(snap, probe, link->group, groups_find(snap, known, port),
 				   groups_add(&groups, "routed"));
 	}
 	return groups;
@@ -171,7 +172,7 @@ struct groups groups_probed(const struct rig *rig, const struct probe *probe,
 
 void groups_free(struct groups *groups)
 {
-	rig_foreach(group, groups->list)
+	list_foreach(group, groups->list)
 		free(group->ports);
 	free(groups->list.items);
 	*groups = (struct groups){ 0 };
@@ -192,9 +193,9 @@ struct ring_loop group_ring_loop(size_t size, size_t index)
 	return (struct ring_loop){ { first, first + 1 }, round };
 }
 
-struct rig_loop_names group_ring_names(const struct group *group, size_t index)
+struct loop_names group_ring_names(const struct group *group, size_t index)
 {
 	struct ring_loop loop = group_ring_loop(group->size, index);
 
-	return rig_group_pair(group->ports, loop.place[0], loop.place[1]);
+	return group_pair(group->ports, loop.place[0], loop.place[1]);
 }

@@ -47,7 +47,7 @@ char *journal_format(const struct changes *changes)
 	json_t *list = json_array(), *document;
 	char *text;
 
-	rig_foreach(change, changes->list)
+	list_foreach(change, changes->list)
 		json_array_append_new(list, fields_write(change_fields, change));
 	document = json_pack("{s:i, s:I, s:o}", "format", JOURNAL_FORMAT, "netns",
 			     (json_int_t)changes->netns, "changes", list);
@@ -56,7 +56,7 @@ char *journal_format(const struct changes *changes)
 	return text;
 }
 
-bool journal_parse(const char *text, size_t length, struct changes *changes, struct rig_text *error)
+bool journal_parse(const char *text, size_t length, struct changes *changes, struct text *error)
 {
 	json_t *document = fields_parse(text, length, JOURNAL_MAX_SIZE, JOURNAL_FORMAT, error);
 	const json_t *list = json_object_get(document, "changes");
@@ -64,7 +64,7 @@ bool journal_parse(const char *text, size_t length, struct changes *changes, str
 
 	changes->netns = json_integer_value(json_object_get(document, "netns"));
 	if (document && !valid)
-		*error = rig_format("it has no list of changes");
+		*error = text_format("it has no list of changes");
 	for (size_t i = 0; valid && i < json_array_size(list); i++)
 		valid = fields_read(change_fields, json_array_get(list, i),
 				    cli_append(changes->list), error);
@@ -72,30 +72,29 @@ bool journal_parse(const char *text, size_t length, struct changes *changes, str
 	return valid;
 }
 
-static bool refuse_unprivileged(const char *privilege, struct rig_findings *findings)
+static bool refuse_unprivileged(const char *privilege, struct findings *findings)
 {
 	/* sudo does not pass FI_OFI_LOOPNIC_PORTS on. */
-	rig_report(findings, RIG_NO_PRIVILEGE,
-		   strcmp(cli.command->name, "up")
-			   ? rig_fix_sudo("fi_loopnic down --ports %s", cli.ports)
-			   : rig_fix_up(cli.ports, NULL),
-		   "This needs %s. Link-local addresses need no privilege and no preparation: "
-		   "programs that connect to localhost cross as things are.",
-		   privilege);
+	add_finding(findings, FINDING_NO_PRIVILEGE,
+		    strcmp(cli.command->name, "up")
+			    ? fix_sudo("fi_loopnic down --ports %s", cli.ports)
+			    : fix_up(cli.ports, NULL),
+		    "This needs %s. Link-local addresses need no privilege and no preparation: "
+		    "programs that connect to localhost cross as things are.",
+		    privilege);
 	return false;
 }
 
-static bool report_file(const char *path, int error, struct rig_findings *findings)
+static bool report_file(const char *path, int error, struct findings *findings)
 {
 	if (error == EACCES || error == EPERM)
 		return refuse_unprivileged("root's access to " JOURNAL_FOLDER, findings);
-	rig_report(findings, RIG_CHANGE_FAILED, NULL, "%s: %s.", path, strerror(error));
+	add_finding(findings, FINDING_CHANGE_FAILED, NULL, "%s: %s.", path, strerror(error));
 	return false;
 }
 
 /* With @text NULL the file is removed. */
-static bool replace_file(const char *path, const char *text, mode_t mode,
-			 struct rig_findings *findings)
+static bool replace_file(const char *path, const char *text, mode_t mode, struct findings *findings)
 {
 	int ret;
 
@@ -127,7 +126,7 @@ static int try_lock(void)
 }
 
 /* Changes name netdevs by index, which means another netdev, or none, in another namespace. */
-static bool claim_namespace(struct changes *changes, struct rig_findings *findings)
+static bool claim_namespace(struct changes *changes, struct findings *findings)
 {
 	struct stat own = { 0 }, first = { 0 };
 
@@ -138,20 +137,20 @@ static bool claim_namespace(struct changes *changes, struct rig_findings *findin
 		return true;
 	}
 	stat("/proc/1/ns/net", &first);
-	rig_report(findings, RIG_OTHER_NETNS,
-		   changes->netns == (int64_t)first.st_ino
-			   ? rig_fix_sudo("nsenter --target 1 --net --mount")
-			   : rig_fix_sudo("ip -all netns exec fi_loopnic down"),
-		   "up has made changes in another network namespace, and only there can they be "
-		   "added to or undone. If that namespace is gone, remove " JOURNAL_FOLDER ".");
+	add_finding(findings, FINDING_OTHER_NETNS,
+		    changes->netns == (int64_t)first.st_ino
+			    ? fix_sudo("nsenter --target 1 --net --mount")
+			    : fix_sudo("ip -all netns exec fi_loopnic down"),
+		    "up has made changes in another network namespace, and only there can they be "
+		    "added to or undone. If that namespace is gone, remove " JOURNAL_FOLDER ".");
 	return false;
 }
 
-bool journal_read(struct journal *journal, struct rig_findings *findings)
+bool journal_read(struct journal *journal, struct findings *findings)
 {
 	char *text = cli_need(malloc(JOURNAL_MAX_SIZE + 1));
-	ssize_t length = rig_read_file(JOURNAL_PATH, text, JOURNAL_MAX_SIZE + 1);
-	struct rig_text error;
+	ssize_t length = read_file(JOURNAL_PATH, text, JOURNAL_MAX_SIZE + 1);
+	struct text error;
 	bool valid = length >= 0 && journal_parse(text, (size_t)length, &journal->changes, &error);
 
 	free(text);
@@ -159,25 +158,25 @@ bool journal_read(struct journal *journal, struct rig_findings *findings)
 		return length == -ENOENT ? claim_namespace(&journal->changes, findings)
 					 : report_file(JOURNAL_PATH, (int)-length, findings);
 	if (!valid)
-		rig_report(findings, RIG_BAD_RECORD, NULL,
-			   "The journal " JOURNAL_PATH
-			   " cannot be read, and has been left as it is: %s.",
-			   error.text);
+		add_finding(findings, FINDING_BAD_RECORD, NULL,
+			    "The journal " JOURNAL_PATH
+			    " cannot be read, and has been left as it is: %s.",
+			    error.text);
 	return valid && claim_namespace(&journal->changes, findings);
 }
 
-bool journal_open(struct journal *journal, struct rig_findings *findings)
+bool journal_open(struct journal *journal, struct findings *findings)
 {
-	int64_t deadline = rig_now_ms() + LOCK_WAIT_S * 1000LL;
+	int64_t deadline = clock_now_ms() + LOCK_WAIT_S * 1000LL;
 
-	if (!rig_is_capable(CAP_NET_ADMIN))
+	if (!is_capable(CAP_NET_ADMIN))
 		return refuse_unprivileged("root, for CAP_NET_ADMIN and to write " JOURNAL_FOLDER,
 					   findings);
-	while ((journal->lock = try_lock()) == -EAGAIN && rig_now_ms() < deadline)
-		rig_sleep_ms(50);
+	while ((journal->lock = try_lock()) == -EAGAIN && clock_now_ms() < deadline)
+		clock_sleep_ms(50);
 	if (journal->lock == -EAGAIN) {
-		rig_report(findings, RIG_CHANGE_FAILED, NULL,
-			   "Another fi_loopnic up or down has not finished in %d s.", LOCK_WAIT_S);
+		add_finding(findings, FINDING_CHANGE_FAILED, NULL,
+			    "Another fi_loopnic up or down has not finished in %d s.", LOCK_WAIT_S);
 		return false;
 	}
 	if (journal->lock < 0)
@@ -185,7 +184,7 @@ bool journal_open(struct journal *journal, struct rig_findings *findings)
 	return journal_read(journal, findings);
 }
 
-bool journal_save(const struct journal *journal, struct rig_findings *findings)
+bool journal_save(const struct journal *journal, struct findings *findings)
 {
 	char *text = journal->changes.list.count ? journal_format(&journal->changes) : NULL;
 	bool saved = replace_file(JOURNAL_PATH, text, 0600, findings);
@@ -206,24 +205,25 @@ void journal_close(struct journal *journal)
 	*journal = (struct journal){ 0 };
 }
 
-bool journal_record_loops(const struct rig *rig, struct rig_findings *findings)
+bool journal_save_loops(const struct snapshot *snap, struct findings *findings)
 {
 	char *text = NULL;
 	size_t length;
 	FILE *stream = cli_need(open_memstream(&text, &length));
 	bool saved;
 
-	fputs(RIG_RECORD_VERSION_LINE "\n", stream);
-	rig_foreach(loop, rig->recorded)
-		fprintf(stream, "%s,%s\n", loop->name[RIG_SIDE_A], loop->name[RIG_SIDE_B]);
+	fputs(SAVED_LOOPS_VERSION_LINE "\n", stream);
+	list_foreach(loop, snap->saved_loops)
+		fprintf(stream, "%s,%s\n", loop->name[SIDE_A], loop->name[SIDE_B]);
 	if (fclose(stream))
 		cli_need(NULL);
-	saved = replace_file(RIG_RECORD_PATH, rig->recorded.count ? text : NULL, 0644, findings);
+	saved = replace_file(SAVED_LOOPS_PATH, snap->saved_loops.count ? text : NULL, 0644,
+			     findings);
 	free(text);
-	return saved && (rig->recorded.count || journal_set_probed(false, findings));
+	return saved && (snap->saved_loops.count || journal_set_probed(false, findings));
 }
 
-bool journal_set_probed(bool is_probed, struct rig_findings *findings)
+bool journal_set_probed(bool is_probed, struct findings *findings)
 {
 	return replace_file(PROBED_PATH, is_probed ? "loopnic-probed 1\n" : NULL, 0644, findings);
 }

@@ -16,117 +16,117 @@
 
 /* Addresses by value, since simulated changes move the snapshot's own. */
 struct pair {
-	struct rig_addr addr[2];
-	struct rig_ip gateway[2];
+	struct link_addr addr[2];
+	struct ip_addr gateway[2];
 	bool iwarp, crosses, needs_static_arp[2];
 };
 
 static void add(struct plan *plan, const struct change *change)
 {
 	*cli_append(plan->changes.list) = *change;
-	change_simulate(plan->rig, change, false);
+	change_simulate(plan->snap, change, false);
 }
 
 static void add_if_absent(struct plan *plan, const struct change *change)
 {
-	if (change_state(plan->rig, change) == CHANGE_ABSENT)
+	if (change_state(plan->snap, change) == CHANGE_ABSENT)
 		add(plan, change);
 }
 
 /* The netdev that the name at @place gives addresses to; 0 for InfiniBand without IPoIB. */
-static int link_at(const struct rig *rig, const struct group *group, size_t place)
+static int link_at(const struct snapshot *snap, const struct group *group, size_t place)
 {
-	struct rig_end end;
+	struct loop_end end;
 
-	return rig_find_end(rig, group_name(group, place).text, &end) && !end.link ? end.port->link
-										   : end.link;
+	return find_end(snap, group_name(group, place).text, &end) && !end.link ? end.port->link
+										: end.link;
 }
 
 static void warn_of_manager(struct plan *plan, const struct group *group)
 {
-	struct rig_text managed = { "" };
-	struct rig_fix *fix = NULL;
+	struct text managed = { "" };
+	struct fix *fix = NULL;
 
 	for (size_t place = 0; plan->findings && place < group->size; place++) {
-		const struct rig_link *netdev =
-			rig_link(plan->rig, link_at(plan->rig, group, place));
+		const struct link *netdev =
+			link_by_index(plan->snap, link_at(plan->snap, group, place));
 
 		if (!netdev->network_manager)
 			continue;
-		rig_join(&managed, " and ", netdev->name);
-		fix = rig_fix_then(fix,
-				   rig_fix_sudo("nmcli device set %s managed no", netdev->name));
+		text_join(&managed, " and ", netdev->name);
+		fix = fix_then(fix, fix_sudo("nmcli device set %s managed no", netdev->name));
 	}
 	if (fix)
-		rig_report(plan->findings, RIG_NETWORK_MANAGER,
-			   rig_fix_then(fix, rig_fix_up(group->ports, NULL)),
-			   "NetworkManager manages %s, and may remove the address that up adds.",
-			   managed.text);
+		add_finding(plan->findings, FINDING_NETWORK_MANAGER,
+			    fix_then(fix, fix_up(group->ports, NULL)),
+			    "NetworkManager manages %s, and may remove the address that up adds.",
+			    managed.text);
 }
 
 /* Returns false if the loop cannot be prepared. Sets @lacks_addresses if it has none for IPv4. */
-static bool check_loop(struct plan *plan, const struct rig_loop_names *names, bool *lacks_addresses)
+static bool check_loop(struct plan *plan, const struct loop_names *names, bool *lacks_addresses)
 {
-	struct rig_path path = { 0 };
-	struct rig_loop loop;
+	struct path path = { 0 };
+	struct loop loop;
 	int link[2];
 
-	if (!rig_loop_from_text(plan->rig, rig_names_text(names).text, &loop, plan->findings) ||
-	    rig_check_ports(plan->rig, loop.end[0].port, loop.end[1].port, plan->findings))
+	if (!loop_from_text(plan->snap, names_text(names).text, &loop, plan->findings) ||
+	    check_ports(plan->snap, loop.end[0].port, loop.end[1].port, plan->findings))
 		return false;
 	/* InfiniBand without IPoIB has nothing to prepare. */
 	if (!loop.end[0].port->link || !loop.end[1].port->link)
 		return true;
-	*lacks_addresses |= !rig_choose_addresses(plan->rig, loop.end, RIG_IPV4, &path) &&
-			    !rig_ports_are_routed(plan->rig, loop.end[0].port, loop.end[1].port);
+	*lacks_addresses |= !choose_addresses(plan->snap, loop.end, FAMILY_IPV4, &path) &&
+			    !ports_are_routed(plan->snap, loop.end[0].port, loop.end[1].port);
 	for (int side = 0; side < 2; side++) {
-		const struct rig_end *end = &loop.end[side];
+		const struct loop_end *end = &loop.end[side];
 
 		link[side] = end->link ? end->link : end->port->link;
 		if (path.addr[side])
 			link[side] = path.addr[side]->link;
 	}
-	return !rig_check_interception(plan->rig, path.port, link, RIG_IPV4, plan->findings);
+	return !check_interception(plan->snap, path.port, link, FAMILY_IPV4, plan->findings);
 }
 
 /* Sets @claims to the group's addresses in @subnet, and returns whether no other host has one. */
 static bool try_subnet(const struct plan *plan, const struct group *group,
-		       const struct rig_addr *subnet, struct address_claims *claims)
+		       const struct link_addr *subnet, struct address_claims *claims)
 {
 	claims->list.count = 0;
 	for (size_t place = 0; place < group->size; place++) {
-		struct rig_addr addr = *subnet;
+		struct link_addr addr = *subnet;
 
-		addr.link = link_at(plan->rig, group, place);
+		addr.link = link_at(plan->snap, group, place);
 		addr.ip.bytes[3] += 1 + place;
 		if (addr.link)
 			cli_append(claims->list)->addr = addr;
 	}
-	return !plan->find_holders || !plan->find_holders(plan->rig, claims);
+	return !plan->find_holders || !plan->find_holders(plan->snap, claims);
 }
 
 static bool give_addresses(struct plan *plan, const struct group *group)
 {
 	struct subnet_search search =
-		subnets_begin(plan->rig, group_port(plan->rig, group, 0), group->size);
+		subnets_begin(plan->snap, group_port(plan->snap, group, 0), group->size);
 	struct address_claims claims = { 0 };
 	bool is_free = false;
 	int tries = 0;
 
 	for (; !is_free && tries < MOST_PROBED_SUBNETS && group->size <= GROUP_MOST_PORTS &&
-	       subnets_next(plan->rig, &search);
+	       subnets_next(plan->snap, &search);
 	     tries++)
 		is_free = try_subnet(plan, group, &search.subnet, &claims);
 	if (is_free)
 		warn_of_manager(plan, group);
 	else
-		rig_report(plan->findings, tries ? RIG_ADDRESS_IN_USE : RIG_NO_ADDRESS, NULL,
-			   "No free IPv4 range was found for %.200s%s. Give each an address.",
-			   group->ports,
-			   tries ? ": other hosts answer in all that were tried" : "");
+		add_finding(plan->findings, tries ? FINDING_ADDRESS_IN_USE : FINDING_NO_ADDRESS,
+			    NULL, "No free IPv4 range was found for %s%s. Give each an address.",
+			    group->ports,
+			    tries ? ": other hosts answer in all that were tried" : "");
 	for (size_t i = 0; is_free && i < claims.list.count; i++) {
-		const struct rig_addr *addr = &claims.list.items[i].addr;
-		struct change change = change_on(CHANGE_ADDRESS, rig_link(plan->rig, addr->link));
+		const struct link_addr *addr = &claims.list.items[i].addr;
+		struct change change =
+			change_on(CHANGE_ADDRESS, link_by_index(plan->snap, addr->link));
 
 		change.to = addr->ip;
 		change.prefix = addr->prefix;
@@ -138,40 +138,40 @@ static bool give_addresses(struct plan *plan, const struct group *group)
 
 static void set_conf(struct plan *plan, int link, const char *name, int before, int after)
 {
-	struct change change = change_on(CHANGE_SYSCTL, rig_link(plan->rig, link));
+	struct change change = change_on(CHANGE_SYSCTL, link_by_index(plan->snap, link));
 
-	rig_set(change.name, name);
+	text_set(change.name, name);
 	change.before = before;
 	change.after = after;
 	add(plan, &change);
 }
 
 /* The greater of the netdev's value and that of "all" holds, so the cure may be a higher one. */
-static void answer_arp(struct plan *plan, const struct rig_addr *own, const struct rig_addr *peer)
+static void answer_arp(struct plan *plan, const struct link_addr *own, const struct link_addr *peer)
 {
-	int all = plan->rig->host.all.arp_ignore;
+	int all = plan->snap->host.all.arp_ignore;
 
-	if (rig_ignores_arp(plan->rig, own, peer) && all != RIG_ARP_IGNORE_ALL)
+	if (ignores_arp(plan->snap, own, peer) && all != ARP_IGNORE_ALL)
 		set_conf(plan, own->link, "arp_ignore",
-			 rig_link(plan->rig, own->link)->conf.arp_ignore,
-			 all == RIG_ARP_IGNORE_OTHER_SUBNETS ? RIG_ARP_IGNORE_HOST_SCOPE
-							     : RIG_ARP_IGNORE_OTHER_NETDEVS);
+			 link_by_index(plan->snap, own->link)->conf.arp_ignore,
+			 all == ARP_IGNORE_OTHER_SUBNETS ? ARP_IGNORE_HOST_SCOPE
+							 : ARP_IGNORE_OTHER_NETDEVS);
 }
 
 /* On a switch every port hears each request, and would answer for the others' addresses too. */
-static void answer_only_own_arp(struct plan *plan, const struct rig_addr *own,
-				const struct rig_addr *peer)
+static void answer_only_own_arp(struct plan *plan, const struct link_addr *own,
+				const struct link_addr *peer)
 {
-	if (own->ip.family == AF_INET && !rig_gateway_to(plan->rig, own, peer) &&
-	    !rig_effective_conf(plan->rig, rig_link(plan->rig, own->link)).arp_ignore)
-		set_conf(plan, own->link, "arp_ignore", 0, RIG_ARP_IGNORE_OTHER_NETDEVS);
+	if (own->ip.family == AF_INET && !gateway_to(plan->snap, own, peer) &&
+	    !effective_conf(plan->snap, link_by_index(plan->snap, own->link)).arp_ignore)
+		set_conf(plan, own->link, "arp_ignore", 0, ARP_IGNORE_OTHER_NETDEVS);
 }
 
-static struct change host_route(const struct rig *rig, const struct rig_addr *own,
-				const struct rig_addr *peer)
+static struct change host_route(const struct snapshot *snap, const struct link_addr *own,
+				const struct link_addr *peer)
 {
-	struct change route = change_on(CHANGE_ROUTE, rig_link(rig, own->link));
-	int64_t vrf_table = rig_vrf_table(rig, own->link);
+	struct change route = change_on(CHANGE_ROUTE, link_by_index(snap, own->link));
+	int64_t vrf_table = link_vrf_table(snap, own->link);
 
 	route.to = peer->ip;
 	route.table = vrf_table ? vrf_table : RT_TABLE_MAIN;
@@ -179,46 +179,48 @@ static struct change host_route(const struct rig *rig, const struct rig_addr *ow
 }
 
 /* Whether someone's rule, or their own route to the peer, leaves no room for a host route. */
-static bool is_blocked(struct rig *rig, const struct rig_addr *own, const struct rig_addr *peer)
+static bool is_blocked(struct snapshot *snap, const struct link_addr *own,
+		       const struct link_addr *peer)
 {
-	struct change route = host_route(rig, own, peer);
+	struct change route = host_route(snap, own, peer);
 	bool blocked;
 
-	if (rig_has_route_back(rig, own, peer))
+	if (has_route_back(snap, own, peer))
 		return false;
-	rig_foreach(other, rig->routes)
-		if (other->table == route.table && other->prefix == rig_host_prefix(&peer->ip) &&
-		    rig_ip_equal(&other->to, &peer->ip))
+	list_foreach(other, snap->routes)
+		if (other->table == route.table && other->prefix == host_prefix(&peer->ip) &&
+		    ip_equal(&other->to, &peer->ip))
 			return true;
-	change_simulate(rig, &route, false);
-	blocked = !rig_has_route_back(rig, own, peer);
-	change_simulate(rig, &route, true);
+	change_simulate(snap, &route, false);
+	blocked = !has_route_back(snap, own, peer);
+	change_simulate(snap, &route, true);
 	return blocked;
 }
 
-static void open_filters(struct plan *plan, const struct rig_addr *own, const struct rig_addr *peer)
+static void open_filters(struct plan *plan, const struct link_addr *own,
+			 const struct link_addr *peer)
 {
-	const struct rig_link *link = rig_link(plan->rig, own->link);
-	struct rig_ipv4_conf conf = rig_effective_conf(plan->rig, link);
-	struct change route = host_route(plan->rig, own, peer);
+	const struct link *link = link_by_index(plan->snap, own->link);
+	struct ipv4_conf conf = effective_conf(plan->snap, link);
+	struct change route = host_route(plan->snap, own, peer);
 
 	if (!conf.accept_local)
 		set_conf(plan, own->link, "accept_local", 0, 1);
-	if (conf.rp_filter == RIG_RP_FILTER_STRICT)
-		set_conf(plan, own->link, "rp_filter", link->conf.rp_filter, RIG_RP_FILTER_LOOSE);
+	if (conf.rp_filter == RP_FILTER_STRICT)
+		set_conf(plan, own->link, "rp_filter", link->conf.rp_filter, RP_FILTER_LOOSE);
 	if (conf.arp_filter)
 		set_conf(plan, own->link, "arp_filter", link->conf.arp_filter, 0);
 
-	if (!rig_has_route_back(plan->rig, own, peer))
+	if (!has_route_back(plan->snap, own, peer))
 		add_if_absent(plan, &route);
 }
 
 /* A rule with neither iif nor oif would catch the arriving packet too, and send it out again. */
-static struct change steering_rule(const struct rig *rig, const struct pair *pair, int end,
+static struct change steering_rule(const struct snapshot *snap, const struct pair *pair, int end,
 				   bool unpinned)
 {
-	const struct rig_addr *own = &pair->addr[end];
-	struct change rule = change_on(CHANGE_RULE, rig_link(rig, own->link));
+	const struct link_addr *own = &pair->addr[end];
+	struct change rule = change_on(CHANGE_RULE, link_by_index(snap, own->link));
 
 	rule.to = pair->addr[!end].ip;
 	rule.table = CHANGE_TABLE_BASE + own->link % CHANGE_TABLE_RANGE;
@@ -233,7 +235,7 @@ static struct change steering_rule(const struct rig *rig, const struct pair *pai
  * The kernel deletes the route when its netdev goes down, and may skip it while there is no
  * carrier. The look-up must then end here, since the next rule would lead to lo.
  */
-static void fail_closed(struct plan *plan, struct change rule, const struct rig_ip *own)
+static void fail_closed(struct plan *plan, struct change rule, const struct ip_addr *own)
 {
 	rule.rejects = true;
 	/*
@@ -251,18 +253,18 @@ static void fail_closed(struct plan *plan, struct change rule, const struct rig_
 static void add_static_arp(struct plan *plan, const struct pair *pair, int end)
 {
 	struct change entry =
-		change_on(CHANGE_NEIGHBOUR, rig_link(plan->rig, pair->addr[end].link));
+		change_on(CHANGE_NEIGHBOUR, link_by_index(plan->snap, pair->addr[end].link));
 
 	entry.to = pair->addr[!end].ip;
-	rig_set(entry.name, rig_link(plan->rig, pair->addr[!end].link)->mac);
+	text_set(entry.name, link_by_index(plan->snap, pair->addr[!end].link)->mac);
 	if (!pair->gateway[end].family && strlen(entry.name) == 3 * ETH_ALEN - 1)
 		add_if_absent(plan, &entry);
 }
 
 static void add_steering(struct plan *plan, const struct pair *pair, int end, bool unpinned)
 {
-	const struct rig_addr *own = &pair->addr[end];
-	struct change rule = steering_rule(plan->rig, pair, end, unpinned), route = rule;
+	const struct link_addr *own = &pair->addr[end];
+	struct change rule = steering_rule(plan->snap, pair, end, unpinned), route = rule;
 
 	route.kind = CHANGE_ROUTE;
 	route.from = own->ip;
@@ -274,9 +276,9 @@ static void add_steering(struct plan *plan, const struct pair *pair, int end, bo
 	if (own->ip.family == AF_INET)
 		add_static_arp(plan, pair, end);
 
-	rule.from = (struct rig_ip){ 0 };
+	rule.from = (struct ip_addr){ 0 };
 	rule.by_oif = true;
-	if (own->ip.family == AF_INET6 || !rig_has_route_back(plan->rig, own, &pair->addr[!end]))
+	if (own->ip.family == AF_INET6 || !has_route_back(plan->snap, own, &pair->addr[!end]))
 		add_if_absent(plan, &rule);
 }
 
@@ -284,19 +286,19 @@ static void add_steering(struct plan *plan, const struct pair *pair, int end, bo
 static void mend_steering(struct plan *plan, const struct pair *pair, int end)
 {
 	for (int unpinned = 0; unpinned < 2; unpinned++) {
-		struct change rule = steering_rule(plan->rig, pair, end, unpinned);
+		struct change rule = steering_rule(plan->snap, pair, end, unpinned);
 
-		if (change_state(plan->rig, &rule) == CHANGE_IN_PLACE)
+		if (change_state(plan->snap, &rule) == CHANGE_IN_PLACE)
 			add_steering(plan, pair, end, unpinned);
 	}
 }
 
-static bool steers_unpinned(const struct rig *rig, const struct pair *pair)
+static bool steers_unpinned(const struct snapshot *snap, const struct pair *pair)
 {
 	for (int end = 0; end < 2; end++) {
-		struct rig_flow flow = { .to = pair->addr[!end].ip };
+		struct route_flow flow = { .to = pair->addr[!end].ip };
 
-		if (!rig_flow_leaves_by(rig, &flow, pair->addr[end].link))
+		if (!route_flow_leaves_by(snap, &flow, pair->addr[end].link))
 			return false;
 	}
 	return true;
@@ -306,89 +308,88 @@ static bool steers_unpinned(const struct rig *rig, const struct pair *pair)
 static void plan_pair(struct plan *plan, const struct pair *pair, bool on_a_switch)
 {
 	bool needs_rules = plan->steer || pair->iwarp || pair->addr[0].ip.family == AF_INET6 ||
-			   plan->rig->host.all.arp_filter ||
-			   is_blocked(plan->rig, &pair->addr[0], &pair->addr[1]) ||
-			   is_blocked(plan->rig, &pair->addr[1], &pair->addr[0]);
+			   plan->snap->host.all.arp_filter ||
+			   is_blocked(plan->snap, &pair->addr[0], &pair->addr[1]) ||
+			   is_blocked(plan->snap, &pair->addr[1], &pair->addr[0]);
 
 	for (int end = 0; end < 2; end++) {
 		mend_steering(plan, pair, end);
 		if (pair->needs_static_arp[end])
 			add_static_arp(plan, pair, end);
 	}
-	if (pair->crosses && (!plan->steer || steers_unpinned(plan->rig, pair)))
+	if (pair->crosses && (!plan->steer || steers_unpinned(plan->snap, pair)))
 		return;
 	for (int end = 0; end < 2; end++) {
 		answer_arp(plan, &pair->addr[end], &pair->addr[!end]);
 		if (needs_rules)
 			add_steering(plan, pair, end, plan->steer && !on_a_switch);
-		else if (!rig_is_steered(plan->rig, &pair->addr[end], &pair->addr[!end]))
+		else if (!addrs_are_steered(plan->snap, &pair->addr[end], &pair->addr[!end]))
 			open_filters(plan, &pair->addr[end], &pair->addr[!end]);
 	}
 }
 
-static struct pair pair_of(const struct rig *rig, const struct rig_path *path)
+static struct pair pair_of(const struct snapshot *snap, const struct path *path)
 {
 	struct pair pair = {
 		.addr = { *path->addr[0], *path->addr[1] },
-		.iwarp = path->port[0]->transport == RIG_IWARP,
-		.crosses = !rig_check_path(rig, path, NULL),
+		.iwarp = path->port[0]->transport == TRANSPORT_IWARP,
+		.crosses = !check_path(snap, path, NULL),
 	};
 
 	for (int end = 0; end < 2; end++) {
-		const struct rig_ip *gateway =
-			rig_gateway_to(rig, path->addr[end], path->addr[!end]);
+		const struct ip_addr *gateway = gateway_to(snap, path->addr[end], path->addr[!end]);
 
 		if (gateway)
 			pair.gateway[end] = *gateway;
-		pair.needs_static_arp[end] = path->port[end]->transport == RIG_ROCE &&
-					     rig_driver_of(path->port[end])->needs_static_arp;
+		pair.needs_static_arp[end] = path->port[end]->transport == TRANSPORT_ROCE &&
+					     driver_of(path->port[end])->needs_static_arp;
 	}
 	return pair;
 }
 
-static bool has_steering_rule(const struct rig *rig, const struct rig_ip *to)
+static bool has_steering_rule(const struct snapshot *snap, const struct ip_addr *to)
 {
-	rig_foreach(rule, rig->rules)
-		if (change_is_steering_rule(rule) && rig_ip_equal(&rule->to, to))
+	list_foreach(rule, snap->rules)
+		if (change_is_steering_rule(rule) && ip_equal(&rule->to, to))
 			return true;
 	return false;
 }
 
 /* Global IPv6 needs a change to the whole host, and many hosts get such addresses by themselves. */
-void plan_paths(const struct rig *rig, const struct rig_loop *loop, bool steer,
-		struct rig_paths *paths)
+void plan_paths(const struct snapshot *snap, const struct loop *loop, bool steer,
+		struct paths *paths)
 {
-	bool needs_ipv6 = rig_ports_are_routed(rig, loop->end[0].port, loop->end[1].port);
+	bool needs_ipv6 = ports_are_routed(snap, loop->end[0].port, loop->end[1].port);
 	size_t first = paths->list.count;
-	struct rig_paths global = { 0 };
+	struct paths global = { 0 };
 
-	if (rig_loop_paths(rig, loop, RIG_IPV4, paths) ||
-	    rig_loop_paths(rig, loop, RIG_IPV6, &global))
+	if (loop_paths(snap, loop, FAMILY_IPV4, paths) ||
+	    loop_paths(snap, loop, FAMILY_IPV6, &global))
 		cli_need(NULL);
 	for (size_t i = first; i < paths->list.count; i++)
-		if (rig_gateway_to(rig, paths->list.items[i].addr[0], paths->list.items[i].addr[1]))
+		if (gateway_to(snap, paths->list.items[i].addr[0], paths->list.items[i].addr[1]))
 			needs_ipv6 = false;
-	rig_foreach(path, global.list)
-		if (steer || needs_ipv6 || has_steering_rule(rig, &path->addr[0]->ip))
+	list_foreach(path, global.list)
+		if (steer || needs_ipv6 || has_steering_rule(snap, &path->addr[0]->ip))
 			*cli_append(paths->list) = *path;
 	free(global.list.items);
 }
 
 struct pairs {
-	RIG_LIST(struct pair) list;
+	LIST_OF(struct pair) list;
 };
 
 static struct pairs pairs_of(const struct plan *plan, const struct group *group, size_t a, size_t b)
 {
-	struct rig_loop_names names = rig_group_pair(group->ports, a, b);
-	struct rig_paths paths = { 0 };
+	struct loop_names names = group_pair(group->ports, a, b);
+	struct paths paths = { 0 };
 	struct pairs pairs = { 0 };
-	struct rig_loop loop;
+	struct loop loop;
 
-	if (rig_loop_from_text(plan->rig, rig_names_text(&names).text, &loop, NULL))
-		plan_paths(plan->rig, &loop, plan->steer, &paths);
-	rig_foreach(path, paths.list)
-		*cli_append(pairs.list) = pair_of(plan->rig, path);
+	if (loop_from_text(plan->snap, names_text(&names).text, &loop, NULL))
+		plan_paths(plan->snap, &loop, plan->steer, &paths);
+	list_foreach(path, paths.list)
+		*cli_append(pairs.list) = pair_of(plan->snap, path);
 	free(paths.list.items);
 	return pairs;
 }
@@ -398,7 +399,7 @@ static void plan_loop(struct plan *plan, const struct group *group, size_t a, si
 	struct pairs pairs = pairs_of(plan, group, a, b);
 	bool on_a_switch = group->size > 2;
 
-	rig_foreach(pair, pairs.list) {
+	list_foreach(pair, pairs.list) {
 		for (int end = 0; on_a_switch && end < 2; end++)
 			answer_only_own_arp(plan, &pair->addr[end], &pair->addr[!end]);
 		plan_pair(plan, pair, on_a_switch);
@@ -413,7 +414,7 @@ static void steer_to(struct plan *plan, const struct group *group, size_t place)
 	struct pairs pairs =
 		pairs_of(plan, group, (place ^ 1) < group->size ? place ^ 1 : place - 1, place);
 
-	rig_foreach(pair, pairs.list)
+	list_foreach(pair, pairs.list)
 		add_steering(plan, pair, 0, true);
 	free(pairs.list.items);
 }
@@ -423,7 +424,7 @@ bool plan_group(struct plan *plan, const struct group *group)
 	bool lacks_addresses = false;
 
 	for (size_t i = 0; i < group_ring_size(group); i++) {
-		struct rig_loop_names names = group_ring_names(group, i);
+		struct loop_names names = group_ring_names(group, i);
 
 		if (!check_loop(plan, &names, &lacks_addresses))
 			return false;
@@ -449,7 +450,7 @@ static bool move_local_rule(struct plan *plan, int family)
 	int local_rules = 0, shadowing = 0;
 	bool foreign = false;
 
-	rig_foreach(rule, plan->rig->rules) {
+	list_foreach(rule, plan->snap->rules) {
 		if (rule->family != family || rule->priority)
 			continue;
 		if (change_is_local_rule(rule))
@@ -460,9 +461,9 @@ static bool move_local_rule(struct plan *plan, int family)
 			foreign = true;
 	}
 	if (shadowing && foreign) {
-		rig_report(plan->findings, RIG_CHANGE_FAILED, NULL,
-			   "Another rule has priority 0, and would come ahead of a moved \"lookup "
-			   "local\". Give it a later priority.");
+		add_finding(plan->findings, FINDING_CHANGE_FAILED, NULL,
+			    "Another rule has priority 0, and would come ahead of a moved \"lookup "
+			    "local\". Give it a later priority.");
 		return false;
 	}
 	/* An interrupted move leaves a second copy, which has to move too. */
@@ -474,22 +475,22 @@ static bool move_local_rule(struct plan *plan, int family)
 /* A new rule comes behind the old ones, so one for any source would hide it. */
 static bool check_order(const struct plan *plan)
 {
-	rig_foreach(change, plan->changes.list) {
+	list_foreach(change, plan->changes.list) {
 		if (change->kind != CHANGE_RULE || change->rejects || !change->from.family)
 			continue;
-		rig_foreach(rule, plan->rig->rules) {
+		list_foreach(rule, plan->snap->rules) {
 			if (!change_is_steering_rule(rule) || *rule->oif ||
-			    !rig_ip_equal(&rule->to, &change->to))
+			    !ip_equal(&rule->to, &change->to))
 				continue;
-			if (rig_ip_equal(&rule->from, &change->from))
+			if (ip_equal(&rule->from, &change->from))
 				break;
 			if (rule->from_prefix || rule->target == change->table + CHANGE_TABLE_RANGE)
 				continue;
-			rig_report(
-				plan->findings, RIG_CHANGE_FAILED, NULL,
+			add_finding(
+				plan->findings, FINDING_CHANGE_FAILED, NULL,
 				"An earlier up --steer sends all traffic for %s by one port. Run "
 				"down before you add ports to its group.",
-				rig_ip_text(&change->to).text);
+				ip_text(&change->to).text);
 			return false;
 		}
 	}

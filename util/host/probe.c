@@ -30,7 +30,7 @@ struct message {
 };
 
 struct prober {
-	const struct rig *rig;
+	const struct snapshot *snap;
 	struct probe *probe;
 	struct pollfd socket[2];
 	in_port_t udp_port;
@@ -39,36 +39,36 @@ struct prober {
 
 enum { UDP, FRAMES };
 
-int probe_key(const struct rig_port *port)
+int probe_key(const struct port *port)
 {
-	if (port->link || port->transport != RIG_INFINIBAND)
+	if (port->link || port->transport != TRANSPORT_INFINIBAND)
 		return port->link;
-	return -(port->device_index * RIG_MAX_PORTS + port->number);
+	return -(port->device_index * MAX_PORTS + port->number);
 }
 
-const struct rig_port *probe_port(const struct rig *rig, int key)
+const struct port *probe_port(const struct snapshot *snap, int key)
 {
-	rig_foreach(port, rig->ports)
+	list_foreach(port, snap->ports)
 		if (key < 0 && probe_key(port) == key)
 			return port;
-	return rig_port_of_link(rig, key);
+	return port_of_link(snap, key);
 }
 
-const char *probe_name(const struct rig *rig, int key)
+const char *probe_name(const struct snapshot *snap, int key)
 {
-	return key < 0 && probe_port(rig, key) ? probe_port(rig, key)->name
-					       : rig_link(rig, key)->name;
+	return key < 0 && probe_port(snap, key) ? probe_port(snap, key)->name
+						: link_by_index(snap, key)->name;
 }
 
-static bool is_infiniband(const struct rig *rig, int key)
+static bool is_infiniband(const struct snapshot *snap, int key)
 {
-	return probe_port(rig, key) && probe_port(rig, key)->transport == RIG_INFINIBAND;
+	return probe_port(snap, key) && probe_port(snap, key)->transport == TRANSPORT_INFINIBAND;
 }
 
-static bool has_link(const struct rig *rig, int key)
+static bool has_link(const struct snapshot *snap, int key)
 {
-	return is_infiniband(rig, key) ? probe_port(rig, key)->state == RIG_PORT_ACTIVE
-				       : rig_link(rig, key)->carrier;
+	return is_infiniband(snap, key) ? probe_port(snap, key)->state == STATE_ACTIVE
+					: link_by_index(snap, key)->carrier;
 }
 
 void probe_add(struct probe *probe, int link)
@@ -79,7 +79,7 @@ void probe_add(struct probe *probe, int link)
 
 struct probe_link *probe_find(const struct probe *probe, int index)
 {
-	rig_foreach(link, probe->links)
+	list_foreach(link, probe->links)
 		if (link->link == index)
 			return link;
 	return NULL;
@@ -117,7 +117,7 @@ static bool send_probe(const struct prober *prober, int sender, int link)
 		.sll_halen = ETH_ALEN,
 		.sll_addr = { 0xff, 0xff, 0xff, 0xff, 0xff, 0xff },
 	};
-	bool ethernet = strlen(rig_link(prober->rig, link)->mac) == 3 * ETH_ALEN - 1;
+	bool ethernet = strlen(link_by_index(prober->snap, link)->mac) == 3 * ETH_ALEN - 1;
 	bool sent = sendto(prober->socket[UDP].fd, &message, sizeof(message), 0,
 			   (struct sockaddr *)&all_nodes, sizeof(all_nodes)) > 0;
 
@@ -132,42 +132,42 @@ static bool send_probes(const struct prober *prober, int link)
 {
 	bool sent = send_probe(prober, link, link);
 
-	rig_foreach(vlan, prober->rig->links)
+	list_foreach(vlan, prober->snap->links)
 		if (vlan->vlan && vlan->parent == link && vlan->up)
 			sent |= send_probe(prober, link, vlan->index);
 	return sent;
 }
 
-static bool share_a_port(const struct rig *rig, int a, int b)
+static bool share_a_port(const struct snapshot *snap, int a, int b)
 {
-	const struct rig_port *port_a = probe_port(rig, a), *port_b = probe_port(rig, b);
-	const struct rig_port bare_a = { .link = a }, bare_b = { .link = b };
+	const struct port *port_a = probe_port(snap, a), *port_b = probe_port(snap, b);
+	const struct port bare_a = { .link = a }, bare_b = { .link = b };
 
-	return rig_same_physical_port(rig, port_a ? port_a : &bare_a, port_b ? port_b : &bare_b);
+	return same_physical_port(snap, port_a ? port_a : &bare_a, port_b ? port_b : &bare_b);
 }
 
 /* A link that works goes before one that does not, and then one with the port's own counters. */
-static int rank(const struct rig *rig, int link)
+static int rank(const struct snapshot *snap, int link)
 {
-	const struct rig_port *port = probe_port(rig, link);
-	bool works = has_link(rig, link) && !(port && rig_check_port(rig, port, NULL));
-	bool is_virtual = rig_link(rig, link)->parent || (port && *port->physical_function);
+	const struct port *port = probe_port(snap, link);
+	bool works = has_link(snap, link) && !(port && check_port(snap, port, NULL));
+	bool is_virtual = link_by_index(snap, link)->parent || (port && *port->physical_function);
 
 	return 2 * works + !is_virtual;
 }
 
 /* All functions of a port hear what comes in, which would look like a switch. */
-void probe_choose_senders(const struct rig *rig, struct probe *probe)
+void probe_choose_senders(const struct snapshot *snap, struct probe *probe)
 {
-	rig_foreach(link, probe->links) {
+	list_foreach(link, probe->links) {
 		link->skipped = false;
-		rig_foreach(other, probe->links) {
+		list_foreach(other, probe->links) {
 			int lead;
 
 			if (other == link || link->skipped ||
-			    !share_a_port(rig, link->link, other->link))
+			    !share_a_port(snap, link->link, other->link))
 				continue;
-			lead = rank(rig, other->link) - rank(rig, link->link);
+			lead = rank(snap, other->link) - rank(snap, link->link);
 			link->skipped = lead > 0 || (!lead && other < link);
 		}
 	}
@@ -175,7 +175,7 @@ void probe_choose_senders(const struct rig *rig, struct probe *probe)
 
 bool probe_hears(const struct probe_link *link, const struct probe_link *sender)
 {
-	rig_foreach(known, link->heard)
+	list_foreach(known, link->heard)
 		if (*known == sender->link)
 			return true;
 	return false;
@@ -190,39 +190,41 @@ void probe_add_arrival(struct probe *probe, int receiver, int sender)
 		*cli_append(link->heard) = sender;
 }
 
-static void note_arrival(struct prober *prober, int netdev, int sender)
+static void count_arrival(struct prober *prober, int netdev, int sender)
 {
-	const struct rig_link *vlan = rig_link(prober->rig, netdev);
+	const struct link *vlan = link_by_index(prober->snap, netdev);
 	struct probe_link *trunk = vlan->vlan ? probe_find(prober->probe, vlan->parent) : NULL;
 
 	probe_add_arrival(prober->probe, netdev, sender);
 	if (!trunk || trunk->link == sender)
 		return;
-	rig_foreach(known, trunk->tagged)
+	list_foreach(known, trunk->tagged)
 		if (known->vlan == netdev && known->sender == sender)
 			return;
 	*cli_append(trunk->tagged) = (struct probe_arrival){ netdev, sender };
 }
 
 /* Of VLANs that heard equally many, every port takes the same one: the lowest. */
-static void take_best_vlan(const struct rig *rig, struct probe *probe, struct probe_link *link)
+static void take_best_vlan(const struct snapshot *snap, struct probe *probe,
+			   struct probe_link *link)
 {
 	size_t most = link->heard.count;
 
-	rig_foreach(arrival, link->tagged) {
+	list_foreach(arrival, link->tagged) {
 		size_t count = 0;
 
-		rig_foreach(other, link->tagged)
+		list_foreach(other, link->tagged)
 			count += other->vlan == arrival->vlan;
-		if (count > most || (count == most && rig_link(rig, arrival->vlan)->vlan <
-							      rig_link(rig, link->vlan)->vlan)) {
+		if (count > most ||
+		    (count == most && link_by_index(snap, arrival->vlan)->vlan <
+					      link_by_index(snap, link->vlan)->vlan)) {
 			most = count;
 			link->vlan = arrival->vlan;
 		}
 	}
 	if (link->vlan)
 		link->heard.count = 0;
-	rig_foreach(arrival, link->tagged)
+	list_foreach(arrival, link->tagged)
 		if (arrival->vlan == link->vlan)
 			probe_add_arrival(probe, link->link, arrival->sender);
 }
@@ -242,9 +244,9 @@ static bool receive_probe(struct prober *prober, int kind)
 
 	/* A link-local sender's scope is the netdev that the probe came in by. */
 	if (length == sizeof(message) && message.nonce == prober->nonce)
-		note_arrival(prober,
-			     kind == UDP ? (int)from.udp.sin6_scope_id : from.frame.sll_ifindex,
-			     message.link);
+		count_arrival(prober,
+			      kind == UDP ? (int)from.udp.sin6_scope_id : from.frame.sll_ifindex,
+			      message.link);
 	return length >= 0;
 }
 
@@ -258,7 +260,7 @@ static void receive_probes(struct prober *prober)
 
 static void listen_until(struct prober *prober, int64_t deadline)
 {
-	for (int64_t left; (left = deadline - rig_now_ms()) > 0;) {
+	for (int64_t left; (left = deadline - clock_now_ms()) > 0;) {
 		poll(prober->socket, ARRAY_SIZE(prober->socket), (int)left);
 		receive_probes(prober);
 	}
@@ -267,15 +269,15 @@ static void listen_until(struct prober *prober, int64_t deadline)
 /* More rounds only make up for lost probes, so they could add nothing to this. */
 static bool all_hear_each_other(const struct probe *probe)
 {
-	rig_foreach(link, probe->links)
+	list_foreach(link, probe->links)
 		if (link->heard.count + 1 < probe->links.count)
 			return false;
 	return probe->links.count > 1;
 }
 
-bool probe_run(const struct rig *rig, struct probe *probe)
+bool probe_run(const struct snapshot *snap, struct probe *probe)
 {
-	struct prober prober = { .rig = rig, .probe = probe, .nonce = (uint64_t)rig_now_ns() };
+	struct prober prober = { .snap = snap, .probe = probe, .nonce = (uint64_t)clock_now_ns() };
 	int good_rounds = 0;
 
 	if (getrandom(&prober.nonce, sizeof(prober.nonce), GRND_NONBLOCK) < 0)
@@ -288,22 +290,22 @@ bool probe_run(const struct rig *rig, struct probe *probe)
 	};
 
 	probe->used_frames = prober.socket[FRAMES].fd >= 0;
-	probe_choose_senders(rig, probe);
-	probe_infiniband(rig, probe, prober.nonce);
+	probe_choose_senders(snap, probe);
+	probe_infiniband(snap, probe, prober.nonce);
 
 	for (int round = 0; good_rounds < ROUNDS && round < MAX_ROUNDS; round++) {
 		bool waiting = false;
 
-		rig_foreach(link, probe->links) {
-			const struct rig_link *netdev = rig_link(rig, link->link);
+		list_foreach(link, probe->links) {
+			const struct link *netdev = link_by_index(snap, link->link);
 
-			if (!netdev->carrier || link->skipped || is_infiniband(rig, link->link))
+			if (!netdev->carrier || link->skipped || is_infiniband(snap, link->link))
 				continue;
 			link->sent |= send_probes(&prober, link->link);
 			receive_probes(&prober);
 			waiting |= !link->sent && netdev->ipv6 && !probe->hurried;
 		}
-		listen_until(&prober, rig_now_ms() + ROUND_MS);
+		listen_until(&prober, clock_now_ms() + ROUND_MS);
 		good_rounds += !waiting;
 		if (all_hear_each_other(probe))
 			break;
@@ -312,66 +314,66 @@ bool probe_run(const struct rig *rig, struct probe *probe)
 	for (int kind = UDP; kind <= FRAMES; kind++)
 		if (prober.socket[kind].fd >= 0)
 			close(prober.socket[kind].fd);
-	rig_foreach(link, probe->links)
-		take_best_vlan(rig, probe, link);
-	probe_form_groups(rig, probe);
-	rig_foreach(link, probe->links)
-		if (!link->sent && !link->skipped && !link->group && has_link(rig, link->link))
+	list_foreach(link, probe->links)
+		take_best_vlan(snap, probe, link);
+	probe_form_groups(snap, probe);
+	list_foreach(link, probe->links)
+		if (!link->sent && !link->skipped && !link->group && has_link(snap, link->link))
 			return false;
 	return true;
 }
 
-static bool reach_each_other(const struct rig *rig, const struct probe_link *a,
+static bool reach_each_other(const struct snapshot *snap, const struct probe_link *a,
 			     const struct probe_link *b)
 {
-	const struct rig_port *port_a = probe_port(rig, a->link),
-			      *port_b = probe_port(rig, b->link);
+	const struct port *port_a = probe_port(snap, a->link), *port_b = probe_port(snap, b->link);
 
 	if (probe_hears(a, b) && probe_hears(b, a))
 		return true;
-	return port_a && port_b && !a->skipped && !b->skipped && has_link(rig, a->link) &&
-	       has_link(rig, b->link) && rig_ports_are_routed(rig, port_a, port_b);
+	return port_a && port_b && !a->skipped && !b->skipped && has_link(snap, a->link) &&
+	       has_link(snap, b->link) && ports_are_routed(snap, port_a, port_b);
 }
 
-static void gather(const struct rig *rig, struct probe *probe, struct probe_link *member, int group)
+static void gather(const struct snapshot *snap, struct probe *probe, struct probe_link *member,
+		   int group)
 {
-	rig_foreach(link, probe->links) {
-		if (link->group || link == member || !reach_each_other(rig, member, link))
+	list_foreach(link, probe->links) {
+		if (link->group || link == member || !reach_each_other(snap, member, link))
 			continue;
 		member->group = link->group = group;
-		gather(rig, probe, link, group);
+		gather(snap, probe, link, group);
 	}
 }
 
-void probe_form_groups(const struct rig *rig, struct probe *probe)
+void probe_form_groups(const struct snapshot *snap, struct probe *probe)
 {
-	rig_foreach(link, probe->links)
+	list_foreach(link, probe->links)
 		if (!link->group)
-			gather(rig, probe, link, link->link);
+			gather(snap, probe, link, link->link);
 }
 
 bool probe_found_nothing(const struct probe *probe)
 {
-	rig_foreach(link, probe->links)
+	list_foreach(link, probe->links)
 		if (link->group)
 			return false;
 	return true;
 }
 
-enum rig_effect probe_check_filters(const struct rig *rig, const struct probe *probe,
-				    struct rig_findings *findings)
+enum effect probe_check_filters(const struct snapshot *snap, const struct probe *probe,
+				struct findings *findings)
 {
-	enum rig_effect effect = RIG_FINE;
-	struct rig_firewall firewall;
+	enum effect effect = EFFECT_FINE;
+	struct firewall firewall;
 
-	rig_observe_firewall(&firewall);
-	rig_foreach(link, probe->links) {
-		if (link->skipped || link->group || is_infiniband(rig, link->link))
+	observe_firewall(&firewall);
+	list_foreach(link, probe->links) {
+		if (link->skipped || link->group || is_infiniband(snap, link->link))
 			continue;
-		effect = rig_worse(effect,
-				   rig_check_traffic_filters(rig, link->link, RIG_FAILS, findings));
-		effect = rig_worse(effect,
-				   rig_check_netdev_chains(rig, &firewall, link->link, findings));
+		effect = effect_worse(
+			effect, check_traffic_filters(snap, link->link, EFFECT_FAILS, findings));
+		effect = effect_worse(effect,
+				      check_netdev_chains(snap, &firewall, link->link, findings));
 	}
 	free(firewall.chains.items);
 	return effect;
@@ -379,7 +381,7 @@ enum rig_effect probe_check_filters(const struct rig *rig, const struct probe *p
 
 void probe_free(struct probe *probe)
 {
-	rig_foreach(link, probe->links) {
+	list_foreach(link, probe->links) {
 		free(link->heard.items);
 		free(link->tagged.items);
 	}
@@ -388,27 +390,27 @@ void probe_free(struct probe *probe)
 }
 
 /* A card can use the address of a bridge or bond, which then intercepts the probe frames. */
-static bool hears_frames(const struct rig *rig, const struct rig_port *port)
+static bool hears_frames(const struct snapshot *snap, const struct port *port)
 {
-	return port->transport != RIG_INFINIBAND && !rig_interceptor(rig, port, port->link);
+	return port->transport != TRANSPORT_INFINIBAND && !find_interceptor(snap, port, port->link);
 }
 
-enum rig_probe_result probe_path(const struct rig *rig, const struct rig_path *path)
+enum probe_result probe_path(const struct snapshot *snap, const struct path *path)
 {
 	struct probe probe = { .hurried = true };
-	enum rig_probe_result probes = RIG_PROBES_UNKNOWN;
+	enum probe_result probes = PROBES_UNKNOWN;
 	bool sent;
 
-	if (rig_ports_are_routed(rig, path->port[0], path->port[1]))
+	if (ports_are_routed(snap, path->port[0], path->port[1]))
 		return probes;
 	probe_add(&probe, probe_key(path->port[0]));
 	probe_add(&probe, probe_key(path->port[1]));
-	sent = probe_run(rig, &probe);
+	sent = probe_run(snap, &probe);
 	if (probe.links.count && probe.links.items->group)
-		probes = RIG_PROBES_ARRIVED;
-	else if (sent && probe.used_frames && hears_frames(rig, path->port[0]) &&
-		 hears_frames(rig, path->port[1]))
-		probes = RIG_PROBES_LOST;
+		probes = PROBES_ARRIVED;
+	else if (sent && probe.used_frames && hears_frames(snap, path->port[0]) &&
+		 hears_frames(snap, path->port[1]))
+		probes = PROBES_LOST;
 	probe_free(&probe);
 	return probes;
 }

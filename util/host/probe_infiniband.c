@@ -30,7 +30,7 @@ struct station {
 	struct ibv_qp *qp;
 	struct ibv_mr *mr;
 	struct datagram *buffers; /* the first is sent, and the others receive */
-	RIG_LIST(struct ibv_ah *) handles;
+	LIST_OF(struct ibv_ah *) handles;
 };
 
 static bool make_ready(const struct station *s)
@@ -59,7 +59,7 @@ static bool post_receives(const struct station *s, uint32_t count)
 }
 
 /* @depth is the most datagrams that it sends, and that it receives. */
-static bool open_station(struct station *s, const struct rig_port *port, uint32_t depth)
+static bool open_station(struct station *s, const struct port *port, uint32_t depth)
 {
 	struct ibv_qp_init_attr attr = { .cap = { depth, depth, 1, 1 },
 					 .qp_type = IBV_QPT_UD,
@@ -67,7 +67,7 @@ static bool open_station(struct station *s, const struct rig_port *port, uint32_
 
 	s->number = (uint8_t)port->number;
 	s->buffers = cli_need(calloc(1 + depth, sizeof(*s->buffers)));
-	s->context = rig_open_device(port, NULL);
+	s->context = open_device(port, NULL);
 	if (!s->context || ibv_query_port(s->context, s->number, &s->attr) ||
 	    ibv_query_gid(s->context, s->number, 0, &s->gid))
 		return false;
@@ -119,7 +119,7 @@ static void close_station(struct station *s)
 {
 	if (s->qp)
 		ibv_destroy_qp(s->qp);
-	rig_foreach(handle, s->handles)
+	list_foreach(handle, s->handles)
 		ibv_destroy_ah(*handle);
 	if (s->mr)
 		ibv_dereg_mr(s->mr);
@@ -133,31 +133,31 @@ static void close_station(struct station *s)
 	free(s->buffers);
 }
 
-void probe_infiniband(const struct rig *rig, struct probe *probe, uint64_t nonce)
+void probe_infiniband(const struct snapshot *snap, struct probe *probe, uint64_t nonce)
 {
-	RIG_LIST(struct station) stations = { 0 };
+	LIST_OF(struct station) stations = { 0 };
 
-	rig_foreach(link, probe->links) {
-		const struct rig_port *port = probe_port(rig, link->link);
+	list_foreach(link, probe->links) {
+		const struct port *port = probe_port(snap, link->link);
 
-		if (port && port->transport == RIG_INFINIBAND && port->state == RIG_PORT_ACTIVE &&
-		    !link->skipped)
+		if (port && port->transport == TRANSPORT_INFINIBAND &&
+		    port->state == STATE_ACTIVE && !link->skipped)
 			cli_append(stations)->link = link;
 	}
-	rig_foreach(s, stations) {
-		s->link->sent = open_station(s, probe_port(rig, s->link->link),
+	list_foreach(s, stations) {
+		s->link->sent = open_station(s, probe_port(snap, s->link->link),
 					     ROUNDS * (uint32_t)stations.count);
 		*s->buffers = (struct datagram){ .nonce = nonce, .sender = s->link->link };
 	}
 	/* Two subnets can use one LID, so a datagram says who sent it, wherever it arrives. */
 	for (int round = 0; stations.count && round < ROUNDS; round++) {
-		rig_foreach(from, stations)
-			rig_foreach(to, stations)
+		list_foreach(from, stations)
+			list_foreach(to, stations)
 				if (from != to && from->link->sent && to->link->sent)
 					send_probe(from, to);
-		rig_sleep_ms(ROUND_MS);
+		clock_sleep_ms(ROUND_MS);
 	}
-	rig_foreach(s, stations) {
+	list_foreach(s, stations) {
 		if (s->link->sent)
 			take_arrivals(s, probe);
 		close_station(s);

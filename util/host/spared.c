@@ -3,45 +3,45 @@
 #include "host/groups.h"
 #include "observe/observe.h"
 
-static bool is_in_use(const struct rig *rig, const struct rig_port *port)
+static bool is_in_use(const struct snapshot *snap, const struct port *port)
 {
-	struct rig_resources resources = { 0 };
+	struct resources resources = { 0 };
 	bool in_use = false;
 
-	rig_observe_device(rig, port, RIG_CONNECTIONS, &resources);
-	rig_foreach(qp, resources.qps)
-		in_use |= qp->port == port && qp->role == RIG_QP_CONNECTED && !qp->is_ipoib;
-	rig_resources_free(&resources);
+	observe_device(snap, port, RESOURCE_CONNECTIONS, &resources);
+	list_foreach(qp, resources.qps)
+		in_use |= qp->port == port && qp->role == QP_ROLE_CONNECTED && !qp->is_ipoib;
+	resources_free(&resources);
 	return in_use;
 }
 
-const char *port_spared_because(const struct rig *rig, const struct groups *known,
-				const struct rig_port *port)
+const char *port_spared_because(const struct snapshot *snap, const struct groups *known,
+				const struct port *port)
 {
 	if (known->list.count)
-		return groups_find(rig, known, port)
+		return groups_find(snap, known, port)
 			       ? NULL
 			       : "it is not among the named or recorded ports";
-	if (rig_port_is_uplink(rig, port))
+	if (port_is_uplink(snap, port))
 		return "it carries the host's default route";
-	if (port->access == RIG_ACCESS_DENIED)
+	if (port->access == ACCESS_DENIED)
 		return PORT_IS_DENIED;
-	return is_in_use(rig, port) ? "another RDMA connection uses it" : NULL;
+	return is_in_use(snap, port) ? "another RDMA connection uses it" : NULL;
 }
 
-bool probe_ports_not_spared(const struct rig *rig, const struct groups *known, struct probe *probe)
+bool probe_ports_not_spared(const struct snapshot *snap, const struct groups *known,
+			    struct probe *probe)
 {
-	rig_foreach(port, rig->ports)
-		if (!port_spared_because(rig, known, port))
+	list_foreach(port, snap->ports)
+		if (!port_spared_because(snap, known, port))
 			probe_add(probe, probe_key(port));
-	return probe_run(rig, probe);
+	return probe_run(snap, probe);
 }
 
-enum rig_effect check_loop_is_free(const struct rig *rig, const struct rig_loop *loop,
-				   struct rig_findings *findings)
+enum effect check_loop_is_free(const struct snapshot *snap, const struct loop *loop,
+			       struct findings *findings)
 {
-	const struct rig_port *busy =
-		rig_find_port_in_service(rig, loop->end[0].port, loop->end[1].port);
+	const struct port *busy = find_port_in_service(snap, loop->end[0].port, loop->end[1].port);
 
-	return busy ? rig_report_in_service(rig, loop, busy, findings) : RIG_FINE;
+	return busy ? report_in_service(snap, loop, busy, findings) : EFFECT_FINE;
 }

@@ -11,26 +11,25 @@ static const struct {
 	int prefix;
 } ranges[] = { { { 198, 18 }, 15 }, { { 172, 31 }, 16 }, { { 10, 251 }, 16 } };
 
-static bool overlaps(const struct rig_addr *subnet, const struct rig_ip *network, int prefix)
+static bool overlaps(const struct link_addr *subnet, const struct ip_addr *network, int prefix)
 {
 	return network->family == AF_INET && prefix >= SHORTEST_CLAIM &&
-	       rig_ip_within(&subnet->ip, network,
-			     prefix < subnet->prefix ? prefix : subnet->prefix);
+	       ip_within(&subnet->ip, network, prefix < subnet->prefix ? prefix : subnet->prefix);
 }
 
-static bool is_unclaimed(const struct rig *rig, const struct rig_addr *subnet)
+static bool is_unclaimed(const struct snapshot *snap, const struct link_addr *subnet)
 {
-	rig_foreach(addr, rig->addrs)
+	list_foreach(addr, snap->addrs)
 		if (overlaps(subnet, &addr->ip, addr->prefix))
 			return false;
-	rig_foreach(route, rig->routes)
+	list_foreach(route, snap->routes)
 		if (overlaps(subnet, &route->to, route->prefix))
 			return false;
-	rig_foreach(rule, rig->rules)
+	list_foreach(rule, snap->rules)
 		if (overlaps(subnet, &rule->to, rule->to_prefix) ||
 		    overlaps(subnet, &rule->from, rule->from_prefix))
 			return false;
-	rig_foreach(entry, rig->neighbours)
+	list_foreach(entry, snap->neighbours)
 		if (overlaps(subnet, &entry->ip, subnet->prefix))
 			return false;
 	return true;
@@ -46,12 +45,12 @@ static uint32_t hash(const char *text)
 	return value ^ (value >> 16);
 }
 
-struct subnet_search subnets_begin(const struct rig *rig, const struct rig_port *first,
+struct subnet_search subnets_begin(const struct snapshot *snap, const struct port *first,
 				   size_t hosts)
 {
 	/* A RoCE port's GUID is made from its MAC. */
 	struct subnet_search search = {
-		.start = hash(*first->guid ? first->guid : rig_link(rig, first->link)->mac),
+		.start = hash(*first->guid ? first->guid : link_by_index(snap, first->link)->mac),
 		.subnet = { .ip.family = AF_INET, .prefix = 30 },
 	};
 
@@ -60,7 +59,7 @@ struct subnet_search subnets_begin(const struct rig *rig, const struct rig_port 
 	return search;
 }
 
-bool subnets_next(const struct rig *rig, struct subnet_search *search)
+bool subnets_next(const struct snapshot *snap, struct subnet_search *search)
 {
 	int host_bits = 32 - search->subnet.prefix;
 
@@ -74,10 +73,10 @@ bool subnets_next(const struct rig *rig, struct subnet_search *search)
 					  << host_bits;
 
 			search->subnet.ip =
-				(struct rig_ip){ AF_INET,
-						 { base[0], (uint8_t)(base[1] + (offset >> 16)),
-						   (uint8_t)(offset >> 8), (uint8_t)offset } };
-			if (is_unclaimed(rig, &search->subnet))
+				(struct ip_addr){ AF_INET,
+						  { base[0], (uint8_t)(base[1] + (offset >> 16)),
+						    (uint8_t)(offset >> 8), (uint8_t)offset } };
+			if (is_unclaimed(snap, &search->subnet))
 				return true;
 		}
 	}

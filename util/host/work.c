@@ -23,18 +23,18 @@ bool work_begin(struct work *work, bool dry_run)
 
 bool work_refresh(struct work *work)
 {
-	struct rig fresh;
+	struct snapshot fresh;
 	int ret;
 
 	if (work->dry_run)
 		return true;
-	ret = rig_observe(&fresh);
+	ret = observe_snapshot(&fresh);
 	if (ret) {
-		rig_report_unreadable(ret, &work->findings);
+		report_unreadable(ret, &work->findings);
 		return false;
 	}
-	rig_free(&work->rig);
-	work->rig = fresh;
+	snapshot_free(&work->snap);
+	work->snap = fresh;
 	return true;
 }
 
@@ -73,16 +73,16 @@ static int open_kernel_log(void)
 }
 
 /* Each read gives one entry: its numbers, a semicolon, and its line. */
-static struct rig_text read_kernel_log(int fd)
+static struct text read_kernel_log(int fd)
 {
-	struct rig_text lines = { "" };
+	struct text lines = { "" };
 	char entry[8192];
 
 	for (ssize_t length; (length = read(fd, entry, sizeof(entry) - 1)) > 0;) {
 		entry[length] = '\0';
 		entry[strcspn(entry, "\n")] = '\0';
 		if (strchr(entry, ';'))
-			rig_join(&lines, "; ", strchr(entry, ';') + 1);
+			text_join(&lines, "; ", strchr(entry, ';') + 1);
 	}
 	return lines;
 }
@@ -93,13 +93,13 @@ static bool report_failure(struct work *work, const struct change *change, bool 
 	char *command = change_line(change, undo);
 
 	if (undo && error == -EBUSY)
-		rig_report(&work->findings, RIG_CHANGE_FAILED, rig_fix_sudo("fi_loopnic down"),
-			   "%s is in use, and stays. End the programs that have it open (rdma "
-			   "resource show ctx), and try again.",
-			   change->name);
+		add_finding(&work->findings, FINDING_CHANGE_FAILED, fix_sudo("fi_loopnic down"),
+			    "%s is in use, and stays. End the programs that have it open (rdma "
+			    "resource show ctx), and try again.",
+			    change->name);
 	else
-		rig_report(&work->findings, RIG_CHANGE_FAILED, NULL, "\"%s\" failed: %s.%s%s",
-			   command, strerror(-error), *log ? " The kernel said: " : "", log);
+		add_finding(&work->findings, FINDING_CHANGE_FAILED, NULL, "\"%s\" failed: %s.%s%s",
+			    command, strerror(-error), *log ? " The kernel said: " : "", log);
 	free(command);
 	return false;
 }
@@ -155,7 +155,7 @@ bool work_make(struct work *work, const struct change *change)
 	if (!work_make_planned(work, change, 1))
 		return false;
 	if (work->dry_run)
-		change_simulate(&work->rig, change, false);
+		change_simulate(&work->snap, change, false);
 	return work_refresh(work);
 }
 
@@ -173,19 +173,19 @@ static bool undo_entry(struct work *work, size_t entry)
 	char *made;
 	int ret = 0;
 
-	state = change_state(&work->rig, &change);
+	state = change_state(&work->snap, &change);
 	made = change_line(&change, false);
 	if (state == CHANGE_IN_PLACE) {
 		show(work, &change, true);
-		ret = work->dry_run ? 0 : apply_undo(&work->rig, &change);
+		ret = work->dry_run ? 0 : apply_undo(&work->snap, &change);
 		if (!ret)
-			change_simulate(&work->rig, &change, true);
+			change_simulate(&work->snap, &change, true);
 	} else if (state == CHANGE_OVERTAKEN) {
-		struct rig_fix *fix = change_command(&change, true);
+		struct fix *fix = change_command(&change, true);
 
 		fix->as_root = true;
-		rig_report(
-			&work->findings, RIG_LEFT_ALONE, fix,
+		add_finding(
+			&work->findings, FINDING_LEFT_ALONE, fix,
 			"Someone else has made a change here since \"%s\", so it is left as it is.",
 			made);
 	} else if (change.kind != CHANGE_LOCAL_RULE) {
@@ -221,6 +221,6 @@ void work_end(struct work *work)
 {
 	journal_close(&work->journal);
 	json_decref(work->commands);
-	rig_findings_free(&work->findings);
-	rig_free(&work->rig);
+	findings_free(&work->findings);
+	snapshot_free(&work->snap);
 }

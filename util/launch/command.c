@@ -23,25 +23,25 @@
 
 struct placeholder {
 	const char *name;
-	struct rig_text value;
+	struct text value;
 };
 
-void command_prepare_environment(const struct rig *rig, bool is_pinned)
+void command_prepare_environment(const struct snapshot *snap, bool is_pinned)
 {
-	const char *same_port = rig_get_setting("FI_OFI_LOOPNIC_SAME_PORT");
-	int64_t universe = rig->host.rxm_universe;
+	const char *same_port = get_setting("FI_OFI_LOOPNIC_SAME_PORT");
+	int64_t universe = snap->host.rxm_universe;
 
 	/* This and the universe size yield to the environment, but not to a default in the file. */
 	setenv("FI_PROVIDER", PROVIDER_NAME, 0);
-	provider_make_findable(&rig->host);
+	provider_make_findable(&snap->host);
 	if (cli.ports)
-		rig_put_setting("FI_OFI_LOOPNIC_PORTS", cli.ports);
+		put_setting("FI_OFI_LOOPNIC_PORTS", cli.ports);
 
-	rig_foreach(port, rig->ports)
-		if (rig_fitting_universe(&rig->host, port) < universe)
-			universe = rig_fitting_universe(&rig->host, port);
-	if (universe < rig->host.rxm_universe)
-		setenv("FI_UNIVERSE_SIZE", rig_format("%" PRId64, universe).text, 0);
+	list_foreach(port, snap->ports)
+		if (fitting_universe(&snap->host, port) < universe)
+			universe = fitting_universe(&snap->host, port);
+	if (universe < snap->host.rxm_universe)
+		setenv("FI_UNIVERSE_SIZE", text_format("%" PRId64, universe).text, 0);
 
 	/* Left alone, Open MPI uses shared memory between the ranks of one host. */
 	setenv("OMPI_MCA_pml", "cm", 0);
@@ -64,11 +64,11 @@ void command_prepare_environment(const struct rig *rig, bool is_pinned)
 		return;
 
 	/* A program that has no libfabric does not know where libfabric.conf is. */
-	for (size_t i = 0; i < RIG_SETTING_COUNT; i++) {
-		const char *value = rig_get_setting(rig_settings[i]->variable);
+	for (size_t i = 0; i < SETTING_COUNT; i++) {
+		const char *value = get_setting(provider_settings[i]->variable);
 
 		if (value)
-			rig_put_setting(rig_settings[i]->variable, value);
+			put_setting(provider_settings[i]->variable, value);
 	}
 	/* It would warn, on standard output, of each GPU transport that this host lacks. */
 	if (!getenv("UCX_TLS"))
@@ -83,13 +83,13 @@ void command_prepare_environment(const struct rig *rig, bool is_pinned)
 }
 
 /* A link-local address carries the scope of the side that uses it. A port may have no address. */
-static struct rig_text address_for(const struct rig *rig, const struct rig_addr *addr,
-				   const struct rig_addr *user)
+static struct text address_for(const struct snapshot *snap, const struct link_addr *addr,
+			       const struct link_addr *user)
 {
-	struct rig_text text = addr ? rig_ip_text(&addr->ip) : rig_format("localhost");
+	struct text text = addr ? ip_text(&addr->ip) : text_format("localhost");
 
-	if (addr && user && rig_ip_family(&addr->ip) == RIG_LINK_LOCAL)
-		rig_join(&text, "%", rig_link(rig, user->link)->name);
+	if (addr && user && ip_family(&addr->ip) == FAMILY_LINK_LOCAL)
+		text_join(&text, "%", link_by_index(snap, user->link)->name);
 	return text;
 }
 
@@ -102,7 +102,7 @@ static char *expand(const char *argument, const struct placeholder *placeholders
 	while (*argument) {
 		const struct placeholder *found = placeholders;
 
-		while (found->name && !rig_begins_with(argument, found->name))
+		while (found->name && !text_begins_with(argument, found->name))
 			found++;
 		if (found->name) {
 			fputs(found->value.text, out);
@@ -114,22 +114,22 @@ static char *expand(const char *argument, const struct placeholder *placeholders
 	return cli_need(fclose(out) ? NULL : result);
 }
 
-char **command_for_side(const struct rig *rig, const struct rig_path *path, enum rig_side side,
+char **command_for_side(const struct snapshot *snap, const struct path *path, enum side side,
 			char *const *arguments, bool needs_peer)
 {
-	const struct rig_addr *own = path->addr[side];
-	const struct rig_gid *gid = own ? rig_find_gid(rig, path->port[side], own) : NULL;
-	bool is_client = side == RIG_SIDE_B, names_peer = false;
+	const struct link_addr *own = path->addr[side];
+	const struct gid *gid = own ? find_gid(snap, path->port[side], own) : NULL;
+	bool is_client = side == SIDE_B, names_peer = false;
 	const struct placeholder placeholders[] = {
-		{ "{dev}", rig_format("%s", path->port[side]->device) },
-		{ "{port}", rig_format("%d", path->port[side]->number) },
-		{ "{gid}", rig_format("%d", gid ? gid->index : 0) },
-		{ "{addr}", address_for(rig, own, own) },
-		{ PEER, is_client ? address_for(rig, path->addr[RIG_SIDE_A], own)
-				  : rig_format("%s", "") },
+		{ "{dev}", text_format("%s", path->port[side]->device) },
+		{ "{port}", text_format("%d", path->port[side]->number) },
+		{ "{gid}", text_format("%d", gid ? gid->index : 0) },
+		{ "{addr}", address_for(snap, own, own) },
+		{ PEER,
+		  is_client ? address_for(snap, path->addr[SIDE_A], own) : text_format("%s", "") },
 		{ 0 },
 	};
-	RIG_LIST(char *) words = { 0 };
+	LIST_OF(char *) words = { 0 };
 
 	for (; *arguments; arguments++) {
 		names_peer |= strstr(*arguments, PEER) != NULL;

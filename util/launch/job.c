@@ -22,7 +22,7 @@
 #define SHORT_WAIT_MS 20
 
 struct pids {
-	RIG_LIST(pid_t) list;
+	LIST_OF(pid_t) list;
 };
 
 void job_init(struct job *job)
@@ -35,14 +35,14 @@ void job_init(struct job *job)
 	descendants_begin();
 }
 
-static _Noreturn void execute(const struct job *job, enum rig_side side, char *const *arguments)
+static _Noreturn void execute(const struct job *job, enum side side, char *const *arguments)
 {
 	if (job->pair) {
 		/* Each end has a process group, as it would have in a shell of its own. */
 		setpgid(0, 0);
 		/* Outside the terminal's process group, reading it would stop the program. */
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-		rig_put_setting("FI_OFI_LOOPNIC_SIDE", side == RIG_SIDE_A ? "a" : "b");
+		put_setting("FI_OFI_LOOPNIC_SIDE", side == SIDE_A ? "a" : "b");
 	} else if (job->group) {
 		setpgid(0, job->group);
 	}
@@ -59,7 +59,7 @@ static _Noreturn void execute(const struct job *job, enum rig_side side, char *c
 }
 
 /* A lone command takes the place of side a. */
-static void start(struct job *job, enum rig_side side, char *const *arguments)
+static void start(struct job *job, enum side side, char *const *arguments)
 {
 	pid_t pid;
 
@@ -73,10 +73,10 @@ static void start(struct job *job, enum rig_side side, char *const *arguments)
 		descendants_add(pid);
 	if (pid > 0 && (job->pair || job->group))
 		setpgid(pid, job->pair ? pid : job->group);
-	job->process[side] = (struct process){ pid, pid > 0, pid > 0 ? 0 : STATUS_CANNOT_RUN };
+	job->process[side] = (struct job_process){ pid, pid > 0, pid > 0 ? 0 : STATUS_CANNOT_RUN };
 }
 
-static void send_signal(const struct job *job, const struct process *process, int signal)
+static void send_signal(const struct job *job, const struct job_process *process, int signal)
 {
 	if (process->running)
 		kill(job->pair ? -process->pid : process->pid, signal);
@@ -84,7 +84,7 @@ static void send_signal(const struct job *job, const struct process *process, in
 
 static bool list_if_own(int pid, void *pids)
 {
-	if (pid != getpid() && descendants_owner_of(pid) == RIG_OWNER_COMMAND)
+	if (pid != getpid() && descendants_owner_of(pid) == OWNER_COMMAND)
 		*cli_append(((struct pids *)pids)->list) = pid;
 	return false;
 }
@@ -92,15 +92,15 @@ static bool list_if_own(int pid, void *pids)
 /* All are listed first, so that what a process starts in order to clean up is spared. */
 static void signal_all(const struct job *job, int signal)
 {
-	const struct process *process = job->process;
+	const struct job_process *process = job->process;
 	struct pids pids = { 0 };
 
-	rig_find_process(list_if_own, &pids);
+	find_process(list_if_own, &pids);
 	/* /proc can hide these, as it does sudo. */
 	for (int side = 0; side < 2; side++)
 		if (process[side].running)
 			kill(process[side].pid, signal);
-	rig_foreach(pid, pids.list)
+	list_foreach(pid, pids.list)
 		if (*pid != process[0].pid && *pid != process[1].pid)
 			kill(*pid, signal);
 	free(pids.list.items);
@@ -112,7 +112,7 @@ static void reap(struct job *job)
 	pid_t pid;
 
 	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-		for (struct process *process = job->process; process < job->process + 2;
+		for (struct job_process *process = job->process; process < job->process + 2;
 		     process++) {
 			if (process->pid != pid)
 				continue;
@@ -155,14 +155,14 @@ static bool is_running(const struct job *job)
 static bool is_out_of_time(struct job *job)
 {
 	job->timed_out |= job->limit_seconds && is_running(job) &&
-			  (double)(rig_now_ms() - job->started_ms) >= job->limit_seconds * 1000;
+			  (double)(clock_now_ms() - job->started_ms) >= job->limit_seconds * 1000;
 	return job->timed_out;
 }
 
 /* One round of collecting evidence, passing signals on and reaping. It waits up to @limit_ms. */
 static void supervise(struct job *job, int limit_ms)
 {
-	int pause_ms = collector_tend(job->collector);
+	int pause_ms = collector_step(job->collector);
 
 	job->after_poll();
 	if (job->capture) {
@@ -174,12 +174,12 @@ static void supervise(struct job *job, int limit_ms)
 }
 
 /* Sends @signal, unless it is 0, in each round. Returns a process that is still there, if any. */
-static struct rig_process await_all(struct job *job, int limit_ms, int signal)
+static struct process await_all(struct job *job, int limit_ms, int signal)
 {
-	int64_t deadline = rig_now_ms() + limit_ms;
-	struct rig_process survivor;
+	int64_t deadline = clock_now_ms() + limit_ms;
+	struct process survivor;
 
-	while ((survivor = descendants_survivor()).pid && rig_now_ms() < deadline) {
+	while ((survivor = descendants_survivor()).pid && clock_now_ms() < deadline) {
 		if (signal)
 			signal_all(job, signal);
 		supervise(job, INT_MAX);
@@ -188,7 +188,7 @@ static struct rig_process await_all(struct job *job, int limit_ms, int signal)
 }
 
 /* Also those that have left their parent or their session. Returns one that cannot be ended. */
-static struct rig_process end_all(struct job *job)
+static struct process end_all(struct job *job)
 {
 	for (int side = 0; side < 2; side++)
 		job->process[side].is_terminated = job->process[side].running;
@@ -200,24 +200,24 @@ static struct rig_process end_all(struct job *job)
 	return await_all(job, TERMINATE_GRACE_MS, SIGKILL);
 }
 
-static void start_side(struct job *job, enum rig_side side, char **arguments)
+static void start_side(struct job *job, enum side side, char **arguments)
 {
-	char **words = command_for_side(job->collector->ledger.rig, job->pair, side, arguments,
+	char **words = command_for_side(job->collector->ledger.snap, job->pair, side, arguments,
 					!job->server);
 
 	start(job, side, words);
 	words_free(words);
 }
 
-static bool await_server(struct job *job, const struct process *server)
+static bool await_server(struct job *job, const struct job_process *server)
 {
-	int64_t deadline = rig_now_ms() + READY_LIMIT_S * 1000LL;
+	int64_t deadline = clock_now_ms() + READY_LIMIT_S * 1000LL;
 	struct server_watch watch = { 0 };
 
 	while (server->running && !job->signalled && !is_out_of_time(job)) {
-		if (server_is_ready(job->collector->ledger.rig, &watch))
+		if (server_is_ready(job->collector->ledger.snap, &watch))
 			return true;
-		if (rig_now_ms() > deadline) {
+		if (clock_now_ms() > deadline) {
 			cli_warn("the server neither listened nor waited with a QP within %d s",
 				 READY_LIMIT_S);
 			return false;
@@ -232,21 +232,21 @@ static bool await_server(struct job *job, const struct process *server)
 /* The status of the end that failed first. The caller ends what is still running. */
 static int run_pair(struct job *job)
 {
-	struct process *server = &job->process[RIG_SIDE_A], *client = &job->process[RIG_SIDE_B];
+	struct job_process *server = &job->process[SIDE_A], *client = &job->process[SIDE_B];
 	int64_t deadline;
 
-	start_side(job, RIG_SIDE_A, job->server ? job->server : job->command);
+	start_side(job, SIDE_A, job->server ? job->server : job->command);
 	if (!await_server(job, server))
 		return server->running && !job->signalled ? CLI_FAULT : server->status;
 
-	start_side(job, RIG_SIDE_B, job->command);
+	start_side(job, SIDE_B, job->command);
 	while (client->running && !server->status && !is_out_of_time(job))
 		supervise(job, INT_MAX);
 	if (server->status || client->status)
 		return server->status ? server->status : client->status;
 
-	deadline = rig_now_ms() + SERVER_GRACE_S * 1000LL;
-	while (server->running && rig_now_ms() < deadline && !is_out_of_time(job))
+	deadline = clock_now_ms() + SERVER_GRACE_S * 1000LL;
+	while (server->running && clock_now_ms() < deadline && !is_out_of_time(job))
 		supervise(job, INT_MAX);
 	if (server->running && !job->timed_out)
 		cli_warn("the server was still running %d s after the client, and is ended",
@@ -256,18 +256,18 @@ static int run_pair(struct job *job)
 
 static int run_alone(struct job *job)
 {
-	start(job, RIG_SIDE_A, job->command);
-	while (job->process[RIG_SIDE_A].running && !is_out_of_time(job))
+	start(job, SIDE_A, job->command);
+	while (job->process[SIDE_A].running && !is_out_of_time(job))
 		supervise(job, INT_MAX);
-	return job->process[RIG_SIDE_A].status;
+	return job->process[SIDE_A].status;
 }
 
 int job_run(struct job *job)
 {
-	struct rig_process *left_running = &job->collector->ledger.left_running;
+	struct process *left_running = &job->collector->ledger.left_running;
 	int status;
 
-	job->started_ms = rig_now_ms();
+	job->started_ms = clock_now_ms();
 	status = job->pair ? run_pair(job) : run_alone(job);
 	if (is_running(job) || (job->pair && status)) {
 		*left_running = end_all(job);
@@ -279,11 +279,11 @@ int job_run(struct job *job)
 	if (job->timed_out)
 		return STATUS_TIMED_OUT;
 	/* A server that was told to end before it was ready has a status only now. */
-	return !status && !job->process[RIG_SIDE_B].pid ? job->process[RIG_SIDE_A].status : status;
+	return !status && !job->process[SIDE_B].pid ? job->process[SIDE_A].status : status;
 }
 
 /* An end that was terminated may already have been crashing, which is what made its peer fail. */
-static bool has_failed(const struct process *process)
+static bool has_failed(const struct job_process *process)
 {
 	if (process->is_terminated)
 		return process->signal && process->signal != SIGTERM && process->signal != SIGKILL;
@@ -309,11 +309,11 @@ static json_t *signal_json(int signal)
 
 json_t *job_failures(const struct job *job)
 {
-	static const char *const ends[] = { [RIG_SIDE_A] = "server", [RIG_SIDE_B] = "client" };
+	static const char *const ends[] = { [SIDE_A] = "server", [SIDE_B] = "client" };
 	json_t *failures = json_array();
 
 	for (int side = 0; side < 2; side++) {
-		const struct process *process = &job->process[side];
+		const struct job_process *process = &job->process[side];
 
 		if (has_failed(process))
 			json_array_append_new(failures,

@@ -24,19 +24,19 @@ void words_free(char **words);
 /* The user's command: its environment, and its arguments on each side of a pair. */
 
 /* Selects the provider for all children. Whatever the user has set is kept. */
-void command_prepare_environment(const struct rig *rig, bool is_pinned);
+void command_prepare_environment(const struct snapshot *snap, bool is_pinned);
 
 /*
  * The arguments for one side, with the placeholders filled in, for words_free(). With @needs_peer,
  * a client that has no {peer} gets localhost.
  */
-char **command_for_side(const struct rig *rig, const struct rig_path *path, enum rig_side side,
+char **command_for_side(const struct snapshot *snap, const struct path *path, enum side side,
 			char *const *arguments, bool needs_peer);
 
 /* Programs that take no preloaded library. */
 
 /* Reports it if the program that @name finds on PATH is static or gains privileges. */
-void program_check_pinnable(const char *name, struct rig_findings *findings);
+void program_check_pinnable(const char *name, struct findings *findings);
 
 /*
  * A process that is killed cannot clean up, so `run` is two processes. The one that the user
@@ -61,7 +61,7 @@ bool supervisor_is_from_terminal(const siginfo_t *info);
 #define STATUS_NOT_FOUND 127
 #define STATUS_SIGNALLED 128
 
-struct process {
+struct job_process {
 	pid_t pid;
 	bool running;
 	int status;	    /* as a shell gives it */
@@ -72,15 +72,15 @@ struct process {
 struct job {
 	/* The caller sets these. */
 	char **command;
-	char **server;		     /* if a pair's server has a command of its own */
-	const struct rig_path *pair; /* NULL for a lone command */
-	pid_t group;		     /* from supervisor_start() */
+	char **server;		 /* if a pair's server has a command of its own */
+	const struct path *pair; /* NULL for a lone command */
+	pid_t group;		 /* from supervisor_start() */
 	struct collector *collector;
 	struct capture *capture; /* may be NULL */
 	void (*after_poll)(void);
 	double limit_seconds; /* 0 for none */
 
-	struct process process[2];
+	struct job_process process[2];
 	bool signalled; /* a signal that asks it to end was passed on */
 	bool timed_out;
 	int64_t started_ms;
@@ -97,14 +97,13 @@ json_t *job_failures(const struct job *job);
 /* Why the command hangs or has failed. */
 
 /* Adds each finding once. @loop may be NULL. */
-void faults_check_running(const struct collector *collector, const struct rig_loop *loop,
-			  struct rig_findings *findings);
+void faults_check_running(const struct collector *collector, const struct loop *loop,
+			  struct findings *findings);
 /*
  * For a command that has failed: reports its failed calls, and checks the ports and addresses that
  * it used. Returns whether a call failed on addresses that are not two good ends of a loop.
  */
-bool failure_explain(const struct job *job, const struct rig_loop *loop,
-		     struct rig_findings *findings);
+bool failure_explain(const struct job *job, const struct loop *loop, struct findings *findings);
 
 /* Seeing that a server is ready. RDMA programs meet by rdma_cm, over TCP, or through files. */
 
@@ -115,6 +114,6 @@ struct server_watch {
 };
 
 /* Whether a descendant of this process listens, or has made a QP and waits. Call it often. */
-bool server_is_ready(const struct rig *rig, struct server_watch *watch);
+bool server_is_ready(const struct snapshot *snap, struct server_watch *watch);
 
 #endif

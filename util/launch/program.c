@@ -69,15 +69,15 @@ static const char *obstacle(const char *path)
 	return is_static ? "is statically linked" : NULL;
 }
 
-void program_check_pinnable(const char *name, struct rig_findings *findings)
+void program_check_pinnable(const char *name, struct findings *findings)
 {
 	char *path = find_on_path(name);
 	const char *cause = path ? obstacle(path) : NULL;
 
 	if (cause)
-		rig_report(findings, RIG_CANNOT_PIN, rig_fix_steer(),
-			   "%.200s %s, so it takes no preloaded library and cannot be pinned. Give "
-			   "it {dev}, {gid}, {addr} or {peer} as arguments, or steer the host.",
-			   path, cause);
+		add_finding(findings, FINDING_CANNOT_PIN, fix_steer(),
+			    "%s %s, so it takes no preloaded library and cannot be pinned. Give "
+			    "it {dev}, {gid}, {addr} or {peer} as arguments, or steer the host.",
+			    path, cause);
 	free(path);
 }

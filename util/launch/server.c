@@ -19,7 +19,7 @@
 #define WAITING_MS 2000
 
 struct inodes {
-	RIG_LIST(uint32_t) list;
+	LIST_OF(uint32_t) list;
 };
 
 static int add_inode(struct nlmsghdr *reply, void *inodes)
@@ -32,10 +32,10 @@ static int add_inode(struct nlmsghdr *reply, void *inodes)
 
 static bool is_own_holder(int pid, void *inodes)
 {
-	if (descendants_owner_of(pid) != RIG_OWNER_COMMAND)
+	if (descendants_owner_of(pid) != OWNER_COMMAND)
 		return false;
-	rig_foreach(inode, ((struct inodes *)inodes)->list)
-		if (rig_has_open(pid, rig_format("socket:[%u]", *inode).text))
+	list_foreach(inode, ((struct inodes *)inodes)->list)
+		if (has_open(pid, text_format("socket:[%u]", *inode).text))
 			return true;
 	return false;
 }
@@ -45,20 +45,20 @@ static bool listens_by_tcp(void)
 	struct inodes inodes = { 0 };
 	bool found;
 
-	rig_nl_dump_tcp(1 << TCP_LISTEN, add_inode, &inodes);
-	found = inodes.list.count && rig_find_process(is_own_holder, &inodes).pid;
+	netlink_dump_tcp(1 << TCP_LISTEN, add_inode, &inodes);
+	found = inodes.list.count && find_process(is_own_holder, &inodes).pid;
 	free(inodes.list.items);
 	return found;
 }
 
 static bool is_own(int thread)
 {
-	return thread > 0 && descendants_owner_of(thread) == RIG_OWNER_COMMAND;
+	return thread > 0 && descendants_owner_of(thread) == OWNER_COMMAND;
 }
 
-static bool listens_by_rdma_cm(const struct rig_resources *resources)
+static bool listens_by_rdma_cm(const struct resources *resources)
 {
-	rig_foreach(id, resources->cm_ids)
+	list_foreach(id, resources->cm_ids)
 		if (id->listening && is_own(id->pid))
 			return true;
 	return false;
@@ -67,18 +67,18 @@ static bool listens_by_rdma_cm(const struct rig_resources *resources)
 /* Of the process that @thread belongs to. A thread that waits for a CPU or a disk is not asleep. */
 static bool all_threads_sleep(int thread)
 {
-	DIR *threads = opendir(rig_format("/proc/%d/task", thread).text);
+	DIR *threads = opendir(text_format("/proc/%d/task", thread).text);
 	const struct dirent *entry;
 	bool sleeps = threads;
 
 	while (sleeps && (entry = readdir(threads))) {
-		struct rig_text status;
+		struct text status;
 		const char *name_end;
 
 		if (*entry->d_name == '.')
 			continue;
 		/* "PID (NAME) STATE", where the name may hold anything. */
-		status = rig_read_line("/proc/%d/task/%s/stat", thread, entry->d_name);
+		status = read_line("/proc/%d/task/%s/stat", thread, entry->d_name);
 		name_end = strrchr(status.text, ')');
 		sleeps = name_end && !strncmp(name_end, ") S", 3);
 	}
@@ -88,12 +88,12 @@ static bool all_threads_sleep(int thread)
 }
 
 /* A program that waits for a file wakes often to look, so most of the time must be enough. */
-static bool waits_with_qp(const struct rig_resources *resources, struct server_watch *watch)
+static bool waits_with_qp(const struct resources *resources, struct server_watch *watch)
 {
 	bool has_qp = false, sleeps = true;
 	int previous = 0;
 
-	rig_foreach(qp, resources->qps) {
+	list_foreach(qp, resources->qps) {
 		if (qp->pid != previous && is_own(qp->pid)) {
 			has_qp = true;
 			sleeps = sleeps && all_threads_sleep(qp->pid);
@@ -102,20 +102,20 @@ static bool waits_with_qp(const struct rig_resources *resources, struct server_w
 	}
 	/* The time begins again whenever most looks have found it at work. */
 	if (!has_qp || !watch->since_ms || 2 * watch->looks_asleep < watch->looks)
-		*watch = (struct server_watch){ .since_ms = has_qp ? rig_now_ms() : 0 };
+		*watch = (struct server_watch){ .since_ms = has_qp ? clock_now_ms() : 0 };
 	watch->looks += has_qp;
 	watch->looks_asleep += has_qp && sleeps;
-	return has_qp && sleeps && rig_now_ms() - watch->since_ms >= WAITING_MS;
+	return has_qp && sleeps && clock_now_ms() - watch->since_ms >= WAITING_MS;
 }
 
-bool server_is_ready(const struct rig *rig, struct server_watch *watch)
+bool server_is_ready(const struct snapshot *snap, struct server_watch *watch)
 {
-	struct rig_resources resources;
+	struct resources resources;
 	bool is_ready;
 
-	rig_observe_resources(rig, &resources);
+	observe_resources(snap, &resources);
 	is_ready = listens_by_rdma_cm(&resources) || listens_by_tcp() ||
 		   waits_with_qp(&resources, watch);
-	rig_resources_free(&resources);
+	resources_free(&resources);
 	return is_ready;
 }

@@ -41,7 +41,7 @@ static const char *skip_blanks(const char *at)
 
 char **words_split(const char *line)
 {
-	RIG_LIST(char *) words = { 0 };
+	LIST_OF(char *) words = { 0 };
 
 	while (line && *(line = skip_blanks(line))) {
 		char *text = NULL;

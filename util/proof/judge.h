@@ -5,46 +5,50 @@
 
 #include "proof/facts.h"
 
-#define RIG_CONDITIONS 13
+#define VERDICT_CONDITIONS 13
 
-enum rig_verdict_kind { RIG_UNPROVEN, RIG_CROSSED, RIG_LOOPED, RIG_PARTIAL, RIG_IDLE };
+enum verdict_kind {
+	VERDICT_UNPROVEN,
+	VERDICT_CROSSED,
+	VERDICT_LOOPED,
+	VERDICT_PARTIAL,
+	VERDICT_IDLE
+};
 
-struct rig_question {
-	const struct rig_port *port[2]; /* the loop that is expected, or NULL */
-	bool binding;			/* a crossing on any other loop proves nothing */
-	struct rig_interval interval;
-	int64_t errors_from_ms;	      /* error counters can be wanted from before the interval */
-	bool in_group[RIG_MAX_PORTS]; /* by the rig's ports: more that were named, of which any two
+struct question {
+	const struct port *port[2]; /* the loop that is expected, or NULL */
+	bool binding;		    /* a crossing on any other loop proves nothing */
+	struct interval interval;
+	int64_t errors_from_ms;	  /* error counters can be wanted from before the interval */
+	bool in_group[MAX_PORTS]; /* by the snapshot's ports: more that were named, of which any two
 					 may cross */
 };
 
-struct rig_verdict {
-	enum rig_verdict_kind kind;
-	struct rig_text reason;
-	bool holds[RIG_CONDITIONS];
+struct verdict {
+	enum verdict_kind kind;
+	struct text reason;
+	bool holds[VERDICT_CONDITIONS];
 	bool physical, calibrated;
-	bool complete;			/* no connection can have been missed */
-	const struct rig_port *port[2]; /* the loop that the wire bytes are of, or NULL */
-	struct rig_count wire_bytes[2]; /* sent by each of those */
+	bool complete;		    /* no connection can have been missed */
+	const struct port *port[2]; /* the loop that the wire bytes are of, or NULL */
+	struct count wire_bytes[2]; /* sent by each of those */
 	/* These are known only if it crossed. */
-	struct rig_loss loss[2], group_loss; /* of what each of those sent, and of all ports */
-	struct rig_count rdma_bytes, most_rdma_bytes; /* of the command, with their headers */
+	struct loss loss[2], group_loss;	  /* of what each of those sent, and of all ports */
+	struct count rdma_bytes, most_rdma_bytes; /* of the command, with their headers */
 	uint64_t connection_count;
-	/* By the rig's ports. */
-	bool never_looped[RIG_MAX_PORTS];
-	uint8_t flush[RIG_MAX_PORTS]; /* an enum rig_flush_fact */
+	/* By the snapshot's ports. */
+	bool never_looped[MAX_PORTS];
+	uint8_t flush[MAX_PORTS]; /* an enum flush_fact */
 };
 
 /* What a connection that stays on one port amounts to. */
-enum rig_standing { RIG_IS_LOOP, RIG_IS_UNUSED_HANDLE, RIG_IS_FLUSH, RIG_MAY_BE_FLUSH };
+enum local_kind { LOCAL_LOOP, LOCAL_UNUSED_HANDLE, LOCAL_FLUSH, LOCAL_MAYBE_FLUSH };
 
-struct rig_verdict rig_judge(const struct rig_ledger *ledger, const struct rig_question *question);
-enum rig_standing rig_standing_of(const struct rig_verdict *verdict,
-				  const struct rig_connection *connection);
+struct verdict judge_ledger(const struct ledger *ledger, const struct question *question);
+enum local_kind local_kind_of(const struct verdict *verdict, const struct connection *connection);
 /* Makes the question about the ports "A,B,C...". */
-void rig_question_name_group(struct rig_question *question, const struct rig *rig,
-			     const char *group);
-const char *rig_verdict_name(enum rig_verdict_kind kind);
-const char *rig_condition_name(size_t index);
+void question_name_group(struct question *question, const struct snapshot *snap, const char *group);
+const char *verdict_name(enum verdict_kind kind);
+const char *condition_name(size_t index);
 
 #endif

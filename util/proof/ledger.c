@@ -6,68 +6,67 @@
 #include <string.h>
 #include <sys/param.h>
 
-int rig_ledger_init(struct rig_ledger *ledger, const struct rig *rig)
+int ledger_init(struct ledger *ledger, const struct snapshot *snap)
 {
-	*ledger = (struct rig_ledger){ .rig = rig };
-	rig_foreach(port, rig->ports) {
-		struct rig_port_ledger *entry = rig_append(ledger->ports);
+	*ledger = (struct ledger){ .snap = snap };
+	list_foreach(port, snap->ports) {
+		struct port_ledger *entry = list_append(ledger->ports);
 
-		if (!entry || rig_ledger_use_driver(ledger, port, rig_driver_of(port)))
+		if (!entry || ledger_use_driver(ledger, port, driver_of(port)))
 			return -ENOMEM;
-		entry->domains_made = RIG_UNKNOWN;
+		entry->pds_made = VALUE_UNKNOWN;
 	}
 	return 0;
 }
 
-static void free_series(struct rig_port_ledger *entry)
+static void free_series(struct port_ledger *entry)
 {
-	rig_foreach(series, entry->series)
+	list_foreach(series, entry->series)
 		free(series->readings.items);
 	free(entry->series.items);
 }
 
-int rig_ledger_use_driver(struct rig_ledger *ledger, const struct rig_port *port,
-			  const struct rig_driver *driver)
+int ledger_use_driver(struct ledger *ledger, const struct port *port, const struct driver *driver)
 {
-	struct rig_port_ledger *entry = rig_ledger_port(ledger, port), old = *entry;
+	struct port_ledger *entry = ledger_port(ledger, port), old = *entry;
 	int ret = 0;
 
 	entry->physical = driver->physical;
 	entry->calibrated = driver->calibrated;
 	entry->surplus_percent = driver->surplus_percent;
 	memset(&entry->series, 0, sizeof(entry->series));
-	rig_foreach_counter(counter, driver) {
-		struct rig_series *series = rig_append(entry->series);
+	foreach_counter(counter, driver) {
+		struct series *series = list_append(entry->series);
 
 		if (!series) {
 			ret = -ENOMEM;
 			break;
 		}
 		series->counter = *counter;
-		rig_foreach(known, old.series) {
+		list_foreach(known, old.series) {
 			if (known->counter.role != counter->role ||
 			    known->counter.source != counter->source ||
 			    strcmp(known->counter.name, counter->name) != 0)
 				continue;
 			series->readings = known->readings;
-			*known = (struct rig_series){ 0 };
+			*known = (struct series){ 0 };
 		}
 	}
 	free_series(&old);
 	return ret;
 }
 
-void rig_ledger_free(struct rig_ledger *ledger)
+void ledger_free(struct ledger *ledger)
 {
-	rig_foreach(entry, ledger->ports)
+	list_foreach(entry, ledger->ports)
 		free_series(entry);
 	free(ledger->ports.items);
 	free(ledger->connections.items);
 	free(ledger->folded.items);
-	*ledger = (struct rig_ledger){ 0 };
+	*ledger = (struct ledger){ 0 };
 }
 
-bool rig_connections_are_alike(const struct rig_connection *a, const struct rig_connection *b)
+bool connections_are_alike(const struct connection *a, const struct connection *b)
 {
 	return a->from.port == b->from.port && a->to.port == b->to.port &&
 	       a->has_both_ends == b->has_both_ends && a->is_datagram == b->is_datagram &&
@@ -76,12 +75,12 @@ bool rig_connections_are_alike(const struct rig_connection *a, const struct rig_
 	       a->payload == b->payload;
 }
 
-static int fold(struct rig_ledger *ledger, const struct rig_connection *connection)
+static int fold(struct ledger *ledger, const struct connection *connection)
 {
-	struct rig_connection *group;
+	struct connection *group;
 
-	rig_foreach(known, ledger->folded) {
-		if (!rig_connections_are_alike(known, connection))
+	list_foreach(known, ledger->folded) {
+		if (!connections_are_alike(known, connection))
 			continue;
 		known->count += connection->count;
 		known->packets += connection->packets;
@@ -90,24 +89,24 @@ static int fold(struct rig_ledger *ledger, const struct rig_connection *connecti
 		known->last_ms = MAX(known->last_ms, connection->last_ms);
 		return 0;
 	}
-	group = rig_append(ledger->folded);
+	group = list_append(ledger->folded);
 	if (!group)
 		return -ENOMEM;
 	*group = *connection;
-	group->from = (struct rig_connection_end){ .port = connection->from.port };
-	group->to = (struct rig_connection_end){ .port = connection->to.port };
+	group->from = (struct connection_end){ .port = connection->from.port };
+	group->to = (struct connection_end){ .port = connection->to.port };
 	return 0;
 }
 
-int rig_ledger_add_connection(struct rig_ledger *ledger, const struct rig_connection *connection)
+int ledger_add_connection(struct ledger *ledger, const struct connection *connection)
 {
-	size_t *listed = &ledger->listed[rig_connection_course(ledger->rig, connection) ==
-					 RIG_COURSE_INSIDE];
-	struct rig_connection *slot;
+	size_t *listed =
+		&ledger->listed[connection_locality(ledger->snap, connection) == LOCALITY_INSIDE];
+	struct connection *slot;
 
-	if (*listed == RIG_LISTED_CONNECTIONS)
+	if (*listed == LISTED_CONNECTIONS)
 		return fold(ledger, connection);
-	slot = rig_append(ledger->connections);
+	slot = list_append(ledger->connections);
 	if (!slot)
 		return -ENOMEM;
 	*slot = *connection;
@@ -115,94 +114,91 @@ int rig_ledger_add_connection(struct rig_ledger *ledger, const struct rig_connec
 	return 0;
 }
 
-struct rig_port_ledger *rig_ledger_port(const struct rig_ledger *ledger,
-					const struct rig_port *port)
+struct port_ledger *ledger_port(const struct ledger *ledger, const struct port *port)
 {
-	return &ledger->ports.items[port - ledger->rig->ports.items];
+	return &ledger->ports.items[port - ledger->snap->ports.items];
 }
 
-const struct rig_port *rig_end_port(const struct rig *rig, const struct rig_connection_end *end)
+const struct port *end_port(const struct snapshot *snap, const struct connection_end *end)
 {
-	return end->port == RIG_NO_PORT ? NULL : &rig->ports.items[end->port];
+	return end->port == NO_PORT ? NULL : &snap->ports.items[end->port];
 }
 
-enum rig_course rig_connection_course(const struct rig *rig,
-				      const struct rig_connection *connection)
+enum locality connection_locality(const struct snapshot *snap, const struct connection *connection)
 {
-	const struct rig_port *to = rig_end_port(rig, &connection->to);
+	const struct port *to = end_port(snap, &connection->to);
 
 	if (connection->through_lo ||
-	    (to && rig_same_physical_port(rig, rig_end_port(rig, &connection->from), to)))
-		return RIG_COURSE_INSIDE;
-	return to && (connection->has_both_ends || connection->is_datagram) ? RIG_COURSE_ACROSS
-									    : RIG_COURSE_UNKNOWN;
+	    (to && same_physical_port(snap, end_port(snap, &connection->from), to)))
+		return LOCALITY_INSIDE;
+	return to && (connection->has_both_ends || connection->is_datagram) ? LOCALITY_ACROSS
+									    : LOCALITY_UNKNOWN;
 }
 
-bool rig_connection_is_within(const struct rig_connection *connection, struct rig_interval interval)
+bool connection_is_within(const struct connection *connection, struct interval interval)
 {
 	return connection->last_ms >= interval.from_ms && connection->first_ms <= interval.to_ms;
 }
 
-bool rig_has_unseen_domains(const struct rig_port_ledger *entry)
+bool has_unseen_pds(const struct port_ledger *entry)
 {
-	return entry->domains_made < 0 ||
-	       (uint64_t)entry->domains_made != (uint64_t)entry->domains_recorded +
-							(uint64_t)entry->domains_foreign +
-							(uint64_t)entry->domains_polled;
+	return entry->pds_made < 0 ||
+	       (uint64_t)entry->pds_made != (uint64_t)entry->pds_recorded +
+						    (uint64_t)entry->pds_foreign +
+						    (uint64_t)entry->pds_polled;
 }
 
-bool rig_ledger_may_lack_qps(const struct rig_ledger *ledger, const struct rig_port *port)
+bool ledger_may_lack_qps(const struct ledger *ledger, const struct port *port)
 {
-	const struct rig_port_ledger *entry = rig_ledger_port(ledger, port);
+	const struct port_ledger *entry = ledger_port(ledger, port);
 
 	if (ledger->sources.engine ||
-	    (entry->domains_made < 0 && port->state != RIG_PORT_ACTIVE && !entry->has_hidden_qps))
+	    (entry->pds_made < 0 && port->state != STATE_ACTIVE && !entry->has_hidden_qps))
 		return false;
-	return entry->has_hidden_qps || entry->domains_polled || rig_has_unseen_domains(entry) ||
-	       (entry->qps_unseen && entry->domains_recorded) ||
-	       (ledger->sources.notes_lost && entry->domains_made);
+	return entry->has_hidden_qps || entry->pds_polled || has_unseen_pds(entry) ||
+	       (entry->qps_unseen && entry->pds_recorded) ||
+	       (ledger->sources.records_lost && entry->pds_made);
 }
 
-struct rig_count rig_series_value(const struct rig_series *series, int64_t ms)
+struct count series_value(const struct series *series, int64_t ms)
 {
-	struct rig_count count = { 0 };
+	struct count count = { 0 };
 
-	rig_foreach(reading, series->readings)
+	list_foreach(reading, series->readings)
 		if (reading->ms <= ms)
-			count = (struct rig_count){ reading->value >= 0, (uint64_t)reading->value };
+			count = (struct count){ reading->value >= 0, (uint64_t)reading->value };
 	return count;
 }
 
-struct rig_count rig_series_rise(const struct rig_series *series, struct rig_interval interval)
+struct count series_rise(const struct series *series, struct interval interval)
 {
-	return rig_counter_rise(&series->counter, rig_series_value(series, interval.from_ms),
-				rig_series_value(series, interval.to_ms));
+	return counter_rise(&series->counter, series_value(series, interval.from_ms),
+			    series_value(series, interval.to_ms));
 }
 
-const struct rig_counter *rig_ledger_counter(const struct rig_ledger *ledger,
-					     const struct rig_port *port,
-					     enum rig_counter_role role)
+const struct counter *ledger_counter(const struct ledger *ledger, const struct port *port,
+				     enum counter_role role)
 {
-	rig_foreach(series, rig_ledger_port(ledger, port)->series)
+	list_foreach(series, ledger_port(ledger, port)->series)
 		if (series->counter.role == role)
 			return &series->counter;
 	return NULL;
 }
 
-struct rig_count rig_ledger_rise(const struct rig_ledger *ledger, const struct rig_port *port,
-				 enum rig_counter_role role, struct rig_interval interval)
+struct count ledger_rise(const struct ledger *ledger, const struct port *port,
+			 enum counter_role role, struct interval interval)
 {
-	struct rig_count sum = { 0 };
+	struct count sum = { 0 };
 
-	rig_foreach(series, rig_ledger_port(ledger, port)->series) {
-		struct rig_count rise;
+	list_foreach(series, ledger_port(ledger, port)->series) {
+		struct count rise;
 
 		if (series->counter.role != role)
 			continue;
-		rise = rig_series_rise(series, interval);
+		rise = series_rise(series, interval);
 		if (!rise.known)
 			return rise;
-		sum = (struct rig_count){ true, sum.value + rise.value };
+		sum = (struct count){ true, sum.value + rise.value };
 	}
 	return sum;
 }

@@ -7,81 +7,81 @@
 #include "model/resource.h"
 
 /* So many looped connections are kept one by one, and so many others. The rest are folded. */
-#define RIG_LISTED_CONNECTIONS 1000
-/* In place of an index into the rig's ports. */
-#define RIG_NO_PORT (-1)
-#define RIG_UNKNOWN (-1)
+#define LISTED_CONNECTIONS 1000
+/* In place of an index into the snapshot's ports. */
+#define NO_PORT (-1)
+#define VALUE_UNKNOWN (-1)
 
-struct rig_reading {
+struct reading {
 	int64_t ms;
-	int64_t value; /* or RIG_UNKNOWN */
+	int64_t value; /* or VALUE_UNKNOWN */
 	int64_t drift; /* of RDMA's activity: its rise while the port's counters were read */
 };
 
-struct rig_series {
-	struct rig_counter counter;
-	RIG_LIST(struct rig_reading) readings;
+struct series {
+	struct counter counter;
+	LIST_OF(struct reading) readings;
 };
 
-enum rig_payload {
-	RIG_PAYLOAD_UNKNOWN,
-	RIG_PAYLOAD_NONE,
-	RIG_PAYLOAD_SENT, /* and the receiver does not show whether it arrived */
-	RIG_PAYLOAD_ARRIVED,
-	RIG_PAYLOADS,
+enum payload_state {
+	PAYLOAD_UNKNOWN,
+	PAYLOAD_NONE,
+	PAYLOAD_SENT, /* and the receiver does not show whether it arrived */
+	PAYLOAD_ARRIVED,
+	PAYLOAD_KINDS,
 };
 
 /* A QP that is connected to itself. */
-enum rig_self {
-	RIG_NOT_SELF,
-	RIG_SELF_READS,	    /* it allowed no remote writes, or carried nothing */
-	RIG_SELF_UNCOUNTED, /* the same, but its last sequence numbers are not known */
-	RIG_SELF_WRITES,
+enum self_connection {
+	SELF_NOT,
+	SELF_READS,	/* it allowed no remote writes, or carried nothing */
+	SELF_UNCOUNTED, /* the same, but its last sequence numbers are not known */
+	SELF_WRITES,
 };
 
-struct rig_connection_end {
+struct connection_end {
 	int port;
 	int pid;
 	int qp;
-	struct rig_ip address;
+	struct ip_addr address;
 };
 
 /* Two QPs of the command, or the address handles that lead from one port to another. */
-struct rig_connection {
-	struct rig_connection_end from, to;
+struct connection {
+	struct connection_end from, to;
 	bool has_both_ends; /* else .to is what the address of the far end says */
 	bool is_datagram, is_multicast;
 	bool through_lo;   /* the kernel routes it inside the host */
 	bool was_rerouted; /* its TCP may have left the ports, for a while or altogether */
-	enum rig_self to_itself;
-	enum rig_payload payload;
+	enum self_connection to_itself;
+	enum payload_state payload;
 	int64_t least_bytes, packets; /* that arrived, both ways together */
 	int64_t first_ms, last_ms;
 	int64_t count;
 };
 
 /* The counts of protection domains and QPs are the device's, and stand with each of its ports. */
-struct rig_port_ledger {
+struct port_ledger {
 	bool physical, calibrated;
 	int surplus_percent;
-	RIG_LIST(struct rig_series) series;
+	LIST_OF(struct series) series;
 
-	int64_t domains_made; /* or RIG_UNKNOWN */
-	int64_t domains_recorded;
-	int64_t domains_polled; /* of the command, and not recorded */
-	int64_t domains_foreign;
+	int64_t pds_made; /* or VALUE_UNKNOWN */
+	int64_t pds_recorded;
+	int64_t pds_polled; /* of the command, and not recorded */
+	int64_t pds_foreign;
 	int64_t qps_unseen;   /* made in the run, and no source knows whether they connected */
 	bool has_hidden_qps;  /* the command had QPs here that were not recorded */
 	bool has_other_users; /* another process had a protection domain here */
 	bool has_foreign_connection;
-	int foreign_pid;      /* whose that was; 0 if not known, or RIG_KERNEL_PID */
+	int foreign_pid;      /* whose that was; 0 if not known, or KERNEL_PID */
 	int64_t engine_bytes; /* the payload that the traffic engine moved, both ways together */
 };
 
-struct rig_sources {
+struct ledger_sources {
 	bool recorder;
 	bool engine; /* the tool made every connection itself */
-	bool notes_lost;
+	bool records_lost;
 	bool unknown_device; /* one came that the snapshot lacks */
 	bool shared_memory;  /* the command made an MPI window there */
 	bool counts_cm_requests;
@@ -89,60 +89,56 @@ struct rig_sources {
 	int64_t polls, failed_polls;
 };
 
-struct rig_ledger {
-	const struct rig *rig;
-	struct rig_sources sources;
-	RIG_LIST(struct rig_port_ledger) ports; /* one for each of the rig's */
-	RIG_LIST(struct rig_connection) connections;
-	RIG_LIST(struct rig_connection) folded; /* each stands for .count that are alike */
+struct ledger {
+	const struct snapshot *snap;
+	struct ledger_sources sources;
+	LIST_OF(struct port_ledger) ports; /* one for each of the snapshot's */
+	LIST_OF(struct connection) connections;
+	LIST_OF(struct connection) folded; /* each stands for .count that are alike */
 	size_t listed[2]; /* of .connections: those that did not loop, and those that did */
-	struct rig_process left_running;
-	struct rig_ip peer_elsewhere; /* one that the command named, and that is not on this host */
+	struct process left_running;
+	struct ip_addr
+		peer_elsewhere; /* one that the command named, and that is not on this host */
 };
 
-struct rig_interval {
+struct interval {
 	int64_t from_ms, to_ms;
 };
 
-enum rig_course {
-	RIG_COURSE_UNKNOWN, /* its far end is elsewhere, another's, or was not seen */
-	RIG_COURSE_INSIDE,
-	RIG_COURSE_ACROSS,
+enum locality {
+	LOCALITY_UNKNOWN, /* its far end is elsewhere, another's, or was not seen */
+	LOCALITY_INSIDE,
+	LOCALITY_ACROSS,
 };
 
 /* These return 0 or -ENOMEM. Every port begins with its row of the table. */
-int rig_ledger_init(struct rig_ledger *ledger, const struct rig *rig);
+int ledger_init(struct ledger *ledger, const struct snapshot *snap);
 /* Counters that the port has already keep their readings. */
-int rig_ledger_use_driver(struct rig_ledger *ledger, const struct rig_port *port,
-			  const struct rig_driver *driver);
-int rig_ledger_add_connection(struct rig_ledger *ledger, const struct rig_connection *connection);
-void rig_ledger_free(struct rig_ledger *ledger);
+int ledger_use_driver(struct ledger *ledger, const struct port *port, const struct driver *driver);
+int ledger_add_connection(struct ledger *ledger, const struct connection *connection);
+void ledger_free(struct ledger *ledger);
 
-struct rig_port_ledger *rig_ledger_port(const struct rig_ledger *ledger,
-					const struct rig_port *port);
-/* NULL for RIG_NO_PORT. */
-const struct rig_port *rig_end_port(const struct rig *rig, const struct rig_connection_end *end);
-enum rig_course rig_connection_course(const struct rig *rig,
-				      const struct rig_connection *connection);
+struct port_ledger *ledger_port(const struct ledger *ledger, const struct port *port);
+/* NULL for NO_PORT. */
+const struct port *end_port(const struct snapshot *snap, const struct connection_end *end);
+enum locality connection_locality(const struct snapshot *snap, const struct connection *connection);
 /* In all that a verdict rests on. */
-bool rig_connections_are_alike(const struct rig_connection *a, const struct rig_connection *b);
-bool rig_connection_is_within(const struct rig_connection *connection,
-			      struct rig_interval interval);
+bool connections_are_alike(const struct connection *a, const struct connection *b);
+bool connection_is_within(const struct connection *connection, struct interval interval);
 
 /* Whether protection domains were made on the device that no source accounts for. */
-bool rig_has_unseen_domains(const struct rig_port_ledger *entry);
+bool has_unseen_pds(const struct port_ledger *entry);
 /* Whether the command can have had a QP on @port that the ledger lacks. */
-bool rig_ledger_may_lack_qps(const struct rig_ledger *ledger, const struct rig_port *port);
+bool ledger_may_lack_qps(const struct ledger *ledger, const struct port *port);
 
 /* The last reading that is no later than @ms. */
-struct rig_count rig_series_value(const struct rig_series *series, int64_t ms);
-struct rig_count rig_series_rise(const struct rig_series *series, struct rig_interval interval);
+struct count series_value(const struct series *series, int64_t ms);
+struct count series_rise(const struct series *series, struct interval interval);
 /* The port's first counter in that role, or NULL. */
-const struct rig_counter *rig_ledger_counter(const struct rig_ledger *ledger,
-					     const struct rig_port *port,
-					     enum rig_counter_role role);
+const struct counter *ledger_counter(const struct ledger *ledger, const struct port *port,
+				     enum counter_role role);
 /* Of all the port's counters in that role together. */
-struct rig_count rig_ledger_rise(const struct rig_ledger *ledger, const struct rig_port *port,
-				 enum rig_counter_role role, struct rig_interval interval);
+struct count ledger_rise(const struct ledger *ledger, const struct port *port,
+			 enum counter_role role, struct interval interval);
 
 #endif

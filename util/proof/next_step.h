@@ -7,9 +7,8 @@
 #include "proof/judge.h"
 
 /* run's exit status, unless the command has failed. */
-int verdict_status(const struct rig_verdict *verdict, uint64_t least_bytes);
-void verdict_check_bytes(const struct rig_verdict *verdict, uint64_t least,
-			 struct rig_findings *findings);
+int verdict_status(const struct verdict *verdict, uint64_t least_bytes);
+void verdict_check_bytes(const struct verdict *verdict, uint64_t least, struct findings *findings);
 
 /* How the command was run, and what was seen of it besides the ledger. */
 struct attempt {
@@ -20,7 +19,7 @@ struct attempt {
 	bool has_used_rdma, has_used_libfabric;
 	bool is_misaddressed; /* a call failed on addresses that pinning would replace */
 	int status;
-	const struct rig_finding *cause; /* an error that explains the outcome, or NULL */
+	const struct finding *cause; /* an error that explains the outcome, or NULL */
 };
 
 enum next_step {
@@ -40,10 +39,9 @@ enum next_step {
 	NEXT_STEPS,
 };
 
-enum next_step next_step_for(const struct rig_ledger *ledger, const struct rig_verdict *verdict,
+enum next_step next_step_for(const struct ledger *ledger, const struct verdict *verdict,
 			     const struct attempt *attempt);
 /* For a command that made an MPI window in shared memory. */
-enum next_step next_step_for_windows(const struct rig_verdict *verdict,
-				     const struct attempt *attempt);
+enum next_step next_step_for_windows(const struct verdict *verdict, const struct attempt *attempt);
 
 #endif

@@ -5,22 +5,19 @@
 
 #include "proof/tracker.h"
 
-int rig_tracked_index(const struct rig_tracker *tracker, const struct rig_port *port);
-const struct rig_port *rig_tracked_port(const struct rig_tracker *tracker,
-					const struct rig_open_end *end);
-struct rig_open_end *rig_find_open_end(const struct rig_tracker *tracker, struct rig_end_key key);
-struct rig_end_key rig_open_end_key(const struct rig_tracker *tracker, const struct rig_port *port,
-				    uint32_t qp, struct rig_endpoint local,
-				    struct rig_endpoint remote);
-void rig_mark_end_seen(const struct rig_tracker *tracker, struct rig_open_end *end);
-void rig_mark_end_gone(struct rig_tracker *tracker, struct rig_open_end *end);
-bool rig_end_awaits_socket(const struct rig_tracker *tracker, const struct rig_open_end *end);
+int tracked_index(const struct tracker *tracker, const struct port *port);
+const struct port *tracked_port(const struct tracker *tracker, const struct open_end *end);
+struct open_end *find_open_end(const struct tracker *tracker, struct end_key key);
+struct end_key open_end_key(const struct tracker *tracker, const struct port *port, uint32_t qp,
+			    struct ip_endpoint local, struct ip_endpoint remote);
+void mark_end_seen(const struct tracker *tracker, struct open_end *end);
+void mark_end_gone(struct tracker *tracker, struct open_end *end);
+bool end_awaits_socket(const struct tracker *tracker, const struct open_end *end);
 /* Sockets with one key close in the order of their ends. Returns the end whose turn it is. */
-struct rig_open_end *rig_first_to_close(const struct rig_tracker *tracker,
-					struct rig_open_end *newest);
+struct open_end *first_to_close(const struct tracker *tracker, struct open_end *newest);
 /* It takes the place of an older end with that key. NULL if memory has run out. */
-struct rig_open_end *rig_add_open_end(struct rig_tracker *tracker, struct rig_end_key key);
+struct open_end *add_open_end(struct tracker *tracker, struct end_key key);
 /* Numbers alone join two ends on one port only when no other end can come any more. */
-void rig_pair_end(struct rig_tracker *tracker, struct rig_open_end *end, bool is_last_chance);
+void pair_end(struct tracker *tracker, struct open_end *end, bool is_last_chance);
 
 #endif

@@ -6,45 +6,45 @@
 #include "observe/observe.h"
 
 /* The kernel always has QPs of its own. The collector's polls find its connections. */
-static bool has_foreign_qp(const struct rig *rig, const struct rig_port *port)
+static bool has_foreign_qp(const struct snapshot *snap, const struct port *port)
 {
-	struct rig_resources resources = { 0 };
+	struct resources resources = { 0 };
 	bool found = false;
 
-	rig_observe_device(rig, port, RIG_CONNECTIONS, &resources);
-	rig_foreach(qp, resources.qps)
-		found |= qp->port == port && qp->pid != RIG_KERNEL_PID &&
-			 !rig_is_own_thread(qp->pid);
-	rig_resources_free(&resources);
+	observe_device(snap, port, RESOURCE_CONNECTIONS, &resources);
+	list_foreach(qp, resources.qps)
+		found |= qp->port == port && qp->pid != KERNEL_PID && !is_own_thread(qp->pid);
+	resources_free(&resources);
 	return found;
 }
 
 /* A process can come and go between two polls, but it cannot send without making a PD. */
-static bool has_new_domain(const struct rig *rig, const struct rig_port *port, int64_t *sentinel)
+static bool has_new_pd(const struct snapshot *snap, const struct port *port, int64_t *sentinel)
 {
 	int64_t before = *sentinel;
-	struct rig one_port = *rig;
+	struct snapshot one_port = *snap;
 	struct sentinel made;
 
 	/* A sentinel on another loop's device would look like a bystander there. */
-	one_port.ports.items += port - rig->ports.items;
+	one_port.ports.items += port - snap->ports.items;
 	one_port.ports.count = 1;
 	sentinels_make(&one_port, NULL, &made);
 	/* One more than the serial number, so that 0 stands for none. */
-	*sentinel = made.domain + 1;
-	return before && *sentinel > before + 1 + made.private_domains;
+	*sentinel = made.pd + 1;
+	return before && *sentinel > before + 1 + made.private_pds;
 }
 
 bool delivery_sees_bystanders(struct delivery_meter *meter)
 {
-	const struct rig_port *const *port = meter->path->port;
+	const struct port *const *port = meter->path->port;
 	int devices = port[0]->device_index == port[1]->device_index ? 1 : 2;
 	bool found = false;
 
 	/* There the counts are those of our own sockets. */
-	if (rig_driver_of(port[0])->uses_host_tcp)
+	if (driver_of(port[0])->uses_host_tcp)
 		return false;
 	for (int side = 0; side < devices; side++)
-		found |= has_new_domain(meter->rig, port[side], &meter->sentinels[side]);
-	return found || has_foreign_qp(meter->rig, port[0]) || has_foreign_qp(meter->rig, port[1]);
+		found |= has_new_pd(meter->snap, port[side], &meter->sentinels[side]);
+	return found || has_foreign_qp(meter->snap, port[0]) ||
+	       has_foreign_qp(meter->snap, port[1]);
 }

@@ -12,21 +12,22 @@
 #define LIMIT_MS_PER_LOOP 2000
 
 struct shared_loop {
-	const struct rig *rig;
-	const struct rig_path *path;
+	const struct snapshot *snap;
+	const struct path *path;
 	struct traffic_class class;
-	struct rig_control controls[2];
+	struct control_run controls[2];
 	struct control_traffic traffic;
-	struct rig_text failure;
+	struct text failure;
 };
 
-static void name_counters(const struct rig *rig, const struct rig_port *port,
-			  struct rig_control *control)
+static void name_counters(const struct snapshot *snap, const struct port *port,
+			  struct control_run *control)
 {
-	struct rig_counter_list counters = rig_list_counters(rig, port);
+	struct counter_list counters = list_counters(snap, port);
 
-	control->counters.items = child_share(counters.list.count * sizeof(struct rig_measured));
-	rig_foreach(counter, counters.list)
+	control->counters.items =
+		child_share(counters.list.count * sizeof(struct measured_counter));
+	list_foreach(counter, counters.list)
 		control->counters.items[control->counters.count++].counter = *counter;
 	free(counters.list.items);
 }
@@ -36,57 +37,57 @@ static void *run_loop(void *argument)
 	struct shared_loop *loop = argument;
 
 	loop->failure =
-		control_run(loop->rig, loop->path, loop->class, loop->controls, &loop->traffic);
+		control_run(loop->snap, loop->path, loop->class, loop->controls, &loop->traffic);
 	return NULL;
 }
 
 static void conclude_loop(struct shared_loop *loop, struct calibration *calibration,
-			  struct rig_findings *findings)
+			  struct findings *findings)
 {
 	*cli_append(calibration->loops) = loop->traffic;
 	if (*loop->failure.text) {
 		calibration->has_run = false;
-		rig_report(
-			findings, RIG_NOT_CALIBRATED,
-			rig_fix_run("fi_loopnic doctor --ports %s",
-				    rig_ports_text(loop->path->port[0], loop->path->port[1]).text),
+		add_finding(
+			findings, FINDING_NOT_CALIBRATED,
+			fix_run("fi_loopnic doctor --ports %s",
+				ports_text(loop->path->port[0], loop->path->port[1]).text),
 			"The control on %s and %s could not run, so the table of drivers stands: "
 			"%s.",
 			loop->path->port[0]->name, loop->path->port[1]->name, loop->failure.text);
 	}
 	for (int side = 0; side < 2; side++) {
 		struct calibrated_port *result = cli_append(calibration->ports);
-		struct rig_control *control = &loop->controls[side];
+		struct control_run *control = &loop->controls[side];
 
 		result->port = loop->path->port[side];
-		result->driver = *rig_driver_of(result->port);
+		result->driver = *driver_of(result->port);
 		if (!*loop->failure.text) {
-			rig_classify(control);
-			result->driver = rig_calibrate(result->port, rig_driver_of(result->port),
-						       control, findings);
+			classify_counters(control);
+			result->driver = calibrate_driver(result->port, driver_of(result->port),
+							  control, findings);
 			result->control = *control;
 			result->control.counters = (__typeof__(control->counters)){ 0 };
-			rig_foreach(measured, control->counters)
+			list_foreach(measured, control->counters)
 				*cli_append(result->control.counters) = *measured;
 		}
 		calibration->passed &= result->driver.calibrated;
 		child_unshare(control->counters.items,
-			      control->counters.count * sizeof(struct rig_measured));
+			      control->counters.count * sizeof(struct measured_counter));
 	}
 }
 
-struct calibration calibration_run(const struct rig *rig, const struct rig_paths *loops,
-				   struct traffic_class class, struct rig_findings *findings)
+struct calibration calibration_run(const struct snapshot *snap, const struct paths *loops,
+				   struct traffic_class class, struct findings *findings)
 {
 	size_t count = loops->list.count;
 	struct calibration calibration = { .has_run = count > 0, .passed = count > 0 };
 	struct shared_loop *shared = child_share(count * sizeof(*shared));
 
 	for (size_t i = 0; i < count; i++) {
-		shared[i] = (struct shared_loop){ rig, &loops->list.items[i], class,
+		shared[i] = (struct shared_loop){ snap, &loops->list.items[i], class,
 						  .failure = { "it did not finish" } };
 		for (int side = 0; side < 2; side++)
-			name_counters(rig, shared[i].path->port[side], &shared[i].controls[side]);
+			name_counters(snap, shared[i].path->port[side], &shared[i].controls[side]);
 	}
 	child_run_threads(NULL, run_loop, shared, count, sizeof(*shared),
 			  LIMIT_MS + (int)count * LIMIT_MS_PER_LOOP);
@@ -99,13 +100,13 @@ struct calibration calibration_run(const struct rig *rig, const struct rig_paths
 
 void calibration_apply(const struct calibration *calibration, struct collector *collector)
 {
-	rig_foreach(result, calibration->ports)
+	list_foreach(result, calibration->ports)
 		collector_use_driver(collector, result->port, &result->driver);
 }
 
 void calibration_free(struct calibration *calibration)
 {
-	rig_foreach(result, calibration->ports)
+	list_foreach(result, calibration->ports)
 		free(result->control.counters.items);
 	free(calibration->ports.items);
 	free(calibration->loops.items);

@@ -22,27 +22,27 @@ struct control_traffic {
  * @controls is for the path's two ports, and has their counters' names. Returns why it could not
  * run, or the empty text.
  */
-struct rig_text control_run(const struct rig *rig, const struct rig_path *path,
-			    struct traffic_class class, struct rig_control controls[2],
-			    struct control_traffic *traffic);
+struct text control_run(const struct snapshot *snap, const struct path *path,
+			struct traffic_class class, struct control_run controls[2],
+			struct control_traffic *traffic);
 
 /* Calibration: runs the control on each loop, and gives the rows to read its ports by. */
 
 struct calibrated_port {
-	const struct rig_port *port;
-	struct rig_control control;
-	struct rig_driver driver; /* the table's, if the control could not run */
+	const struct port *port;
+	struct control_run control;
+	struct driver driver; /* the table's, if the control could not run */
 };
 
 struct calibration {
-	RIG_LIST(struct calibrated_port) ports; /* two for each loop */
-	RIG_LIST(struct control_traffic) loops;
+	LIST_OF(struct calibrated_port) ports; /* two for each loop */
+	LIST_OF(struct control_traffic) loops;
 	bool has_run; /* on every loop */
 	bool passed;  /* on every port */
 };
 
-struct calibration calibration_run(const struct rig *rig, const struct rig_paths *loops,
-				   struct traffic_class class, struct rig_findings *findings);
+struct calibration calibration_run(const struct snapshot *snap, const struct paths *loops,
+				   struct traffic_class class, struct findings *findings);
 /* To a collector that has not started. */
 void calibration_apply(const struct calibration *calibration, struct collector *collector);
 void calibration_free(struct calibration *calibration);

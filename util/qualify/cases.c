@@ -47,10 +47,10 @@ double case_latency(const struct suite_case *test, double percent)
 	return (double)histogram_percentile(&test->latency, percent) / 1e9;
 }
 
-struct rig_text case_name(const struct suite_case *test)
+struct text case_name(const struct suite_case *test)
 {
-	return rig_format("%s %s %.20s", operations[test->operation].name,
-			  direction_names[test->direction], units_size_text(test->size).text);
+	return text_format("%s %s %s", operations[test->operation].name,
+			   direction_names[test->direction], units_size_text(test->size).text);
 }
 
 static void add_sizes(struct suite_loop *loop, enum operation operation, enum direction direction)
@@ -90,18 +90,18 @@ static bool has_fresh_counters(const struct suite_loop *loop)
 }
 
 /* The bytes sent by the ports that send the case's data. */
-static struct rig_count read_wire(const struct suite_loop *loop, enum direction direction)
+static struct count read_wire(const struct suite_loop *loop, enum direction direction)
 {
-	struct rig_count sum = { .known = has_fresh_counters(loop) };
+	struct count sum = { .known = has_fresh_counters(loop) };
 
 	for (int side = 0; side < 2 && sum.known; side++) {
-		struct rig_count bytes;
+		struct count bytes;
 
 		if (direction != BOTH_WAYS && (int)direction != side)
 			continue;
-		bytes = rig_read_role(loop->suite->rig, loop->path.port[side], &loop->drivers[side],
-				      RIG_WIRE_SENT);
-		sum = (struct rig_count){ bytes.known, sum.value + bytes.value };
+		bytes = read_role(loop->suite->snap, loop->path.port[side], &loop->drivers[side],
+				  ROLE_WIRE_SENT);
+		sum = (struct count){ bytes.known, sum.value + bytes.value };
 	}
 	return sum;
 }
@@ -121,7 +121,7 @@ static void add_rate(struct suite_loop *loop, struct suite_case *test,
 	test->seconds += result->seconds;
 	if (suite_burns_in(&loop->suite->options) && result->seconds > 0 && is_fastest(loop, test))
 		timeline_add_burst(&loop->timeline,
-				   (double)(rig_now_ms() - loop->round->start_ms) / 1000,
+				   (double)(clock_now_ms() - loop->round->start_ms) / 1000,
 				   test->direction == BOTH_WAYS ? bits / 2 : bits, result->seconds);
 }
 
@@ -139,7 +139,7 @@ static bool run_burst(struct turn *turn, struct burst burst, bool gives_rate)
 {
 	struct suite_loop *loop = turn->loop;
 	struct suite_case *test = turn->test;
-	struct rig_count before = { 0 }, after = { 0 };
+	struct count before = { 0 }, after = { 0 };
 	struct burst_result result;
 
 	if (engine_is_stopped(&loop->engine))
@@ -226,7 +226,7 @@ static struct faults survey(struct suite_loop *loop)
 	struct faults faults;
 
 	pthread_mutex_lock(&suite->lock);
-	loop->round->error_interval.to_ms = rig_now_ms() - loop->round->collector.epoch_ms;
+	loop->round->error_interval.to_ms = clock_now_ms() - loop->round->collector.epoch_ms;
 	for (int side = 0; side < 2; side++)
 		collector_read_port(&loop->round->collector, loop->path.port[side],
 				    loop->round->error_interval.to_ms);
@@ -263,7 +263,7 @@ static void finish_delivery(struct suite_loop *loop, bool is_patient)
 {
 	/* Without packet counts, the retry counters decide, and others can raise those too. */
 	loop->meter.closed.is_shared |= delivery_sees_bystanders(&loop->meter);
-	rig_sleep_ms(refresh_ms(loop));
+	clock_sleep_ms(refresh_ms(loop));
 	read_delivery(loop, is_patient);
 }
 
@@ -277,7 +277,7 @@ static bool go_through_cases(struct turn *turn)
 	int64_t surveyed_ms = loop->round->start_ms;
 
 	for (size_t done = 0;; done++) {
-		double elapsed = (double)(rig_now_ms() - loop->round->start_ms) / 1000;
+		double elapsed = (double)(clock_now_ms() - loop->round->start_ms) / 1000;
 		double seconds =
 			duration > 0 ? turn_seconds(duration - elapsed, loop->cases.count, done,
 						    done ? (elapsed - planned) / (double)done : 0)
@@ -290,9 +290,9 @@ static bool go_through_cases(struct turn *turn)
 			return false;
 		planned += seconds;
 		atomic_fetch_add(&suite->cases_done, 1);
-		if (rig_now_ms() - surveyed_ms >= SURVEY_EVERY_MS) {
+		if (clock_now_ms() - surveyed_ms >= SURVEY_EVERY_MS) {
 			survey(loop);
-			surveyed_ms = rig_now_ms();
+			surveyed_ms = clock_now_ms();
 		}
 	}
 }
@@ -318,7 +318,7 @@ void *loop_run_cases(void *argument)
 	loop->meter.closed.is_shared |= delivery_sees_bystanders(&loop->meter);
 	if (go_through_cases(&turn) && loop->suite->options.max_ber > 0)
 		gather_bits(&turn);
-	loop->ended_ms = rig_now_ms();
+	loop->ended_ms = clock_now_ms();
 	/* What an abandoned burst has in flight is not lost. */
 	if (!turn.is_abandoned)
 		finish_delivery(loop, !*turn.test->breakdown.text);

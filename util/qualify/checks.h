@@ -26,12 +26,12 @@ extern const char *const check_result_names[CHECK_RESULTS];
 
 struct check {
 	enum check_result result;
-	struct rig_text reason; /* empty if it passed, and a waiver keeps it */
+	struct text reason; /* empty if it passed, and a waiver keeps it */
 };
 
 #define check_passed() ((struct check){ CHECK_PASS })
-#define check_failed(...) ((struct check){ CHECK_FAIL, rig_format(__VA_ARGS__) })
-#define check_unknown(...) ((struct check){ CHECK_UNKNOWN, rig_format(__VA_ARGS__) })
+#define check_failed(...) ((struct check){ CHECK_FAIL, text_format(__VA_ARGS__) })
+#define check_unknown(...) ((struct check){ CHECK_UNKNOWN, text_format(__VA_ARGS__) })
 
 static inline bool check_objects(const struct check *check)
 {

@@ -23,45 +23,44 @@
 #define SLOW_SETTLE_MS 1100
 
 struct bench {
-	const struct rig *rig;
-	const struct rig_path *path;
-	struct rig_control *controls;
+	const struct snapshot *snap;
+	const struct path *path;
+	struct control_run *controls;
 	struct control_traffic *traffic;
-	struct rig_count *counts[2]; /* the last reading of each port's counters */
+	struct count *counts[2]; /* the last reading of each port's counters */
 	int64_t read_ms;
 	size_t message_bytes;
 	struct traffic_class class;
-	struct rig_text failure;
+	struct text failure;
 };
 
-/* Ends @step, named from the view of port @side. RIG_STEPS only takes a first reading. */
-static void read_step(struct bench *bench, int side, enum rig_step step)
+/* Ends @step, named from the view of port @side. CONTROL_STEPS only takes a first reading. */
+static void read_step(struct bench *bench, int side, enum control_step step)
 {
-	static const enum rig_step mirrored[] = { RIG_STEP_IDLE,     RIG_STEP_FAR_LOOP,
-						  RIG_STEP_OWN_LOOP, RIG_STEP_IN,
-						  RIG_STEP_OUT,	     RIG_STEPS };
+	static const enum control_step mirrored[] = { CONTROL_IDLE,	CONTROL_FAR_LOOP,
+						      CONTROL_OWN_LOOP, CONTROL_IN,
+						      CONTROL_OUT,	CONTROL_STEPS };
 	int64_t before_ms = bench->read_ms;
 
-	rig_sleep_ms(MAX(bench->controls[0].settle_ms, step == RIG_STEP_IDLE ? LEAST_IDLE_MS : 0));
-	bench->read_ms = rig_now_ms();
+	clock_sleep_ms(MAX(bench->controls[0].settle_ms, step == CONTROL_IDLE ? LEAST_IDLE_MS : 0));
+	bench->read_ms = clock_now_ms();
 	for (int port = 0; port < 2; port++) {
-		struct rig_control *control = &bench->controls[port];
-		struct rig_counter_reader *reader =
-			rig_counters_open(bench->rig, bench->path->port[port]);
-		enum rig_step own = port == side ? step : mirrored[step];
-		struct rig_count *last = bench->counts[port];
+		struct control_run *control = &bench->controls[port];
+		struct counter_reader *reader = counters_open(bench->snap, bench->path->port[port]);
+		enum control_step own = port == side ? step : mirrored[step];
+		struct count *last = bench->counts[port];
 
-		rig_foreach(measured, control->counters) {
-			struct rig_count count = rig_counters_read(reader, &measured->counter);
+		list_foreach(measured, control->counters) {
+			struct count count = counters_read(reader, &measured->counter);
 
-			if (own < RIG_STEPS)
+			if (own < CONTROL_STEPS)
 				measured->rise[own] =
-					rig_counter_rise(&measured->counter, *last, count).value;
+					counter_rise(&measured->counter, *last, count).value;
 			*last++ = count;
 		}
-		if (own < RIG_STEPS)
+		if (own < CONTROL_STEPS)
 			control->ms[own] = bench->read_ms - before_ms;
-		rig_counters_close(reader);
+		counters_close(reader);
 	}
 }
 
@@ -80,51 +79,50 @@ static bool move(struct bench *bench, struct engine *engine, enum direction dire
 	if (result.seconds > 0)
 		bench->traffic->bps = 8 * (double)(result.messages * burst.size) / result.seconds;
 	if (!*bench->failure.text && result.messages != burst.most_messages)
-		bench->failure = rig_format("its traffic took longer than %d s", BURST_LIMIT_S);
+		bench->failure = text_format("its traffic took longer than %d s", BURST_LIMIT_S);
 	bench->traffic->wrong_bytes += result.checks.wrong_bytes;
 	if (result.checks.wrong_bytes)
-		bench->failure = rig_format("its data arrived damaged");
+		bench->failure = text_format("its data arrived damaged");
 	return !*bench->failure.text;
 }
 
 static bool connect_sides(struct bench *bench, struct engine *engine, int a, int b)
 {
-	const struct rig_path *loop = bench->path;
-	struct rig_path path = { { loop->port[a], loop->port[b] },
-				 { loop->addr[a], loop->addr[b] } };
+	const struct path *loop = bench->path;
+	struct path path = { { loop->port[a], loop->port[b] }, { loop->addr[a], loop->addr[b] } };
 	struct engine_shape shape = { 1, 1, bench->message_bytes, .class = bench->class };
 
-	if (engine_open(engine, bench->rig, &path, shape, CONNECT_LIMIT_MS, NULL))
+	if (engine_open(engine, bench->snap, &path, shape, CONNECT_LIMIT_MS, NULL))
 		return true;
 	bench->failure =
-		rig_format("for a connection %s %s, %.200s", a == b ? "inside" : "across from",
-			   loop->port[b]->name, engine_failure(engine).text);
+		text_format("for a connection %s %s, %s", a == b ? "inside" : "across from",
+			    loop->port[b]->name, engine_failure(engine).text);
 	return false;
 }
 
 /* The loops come first, so that a lagging counter fits no class instead of a wrong one. */
 static bool run_steps(struct bench *bench, struct engine engines[3], int settle_ms)
 {
-	struct rig_driver drivers[2] = { *rig_driver_of(bench->path->port[0]),
-					 *rig_driver_of(bench->path->port[1]) };
+	struct driver drivers[2] = { *driver_of(bench->path->port[0]),
+				     *driver_of(bench->path->port[1]) };
 	struct delivery *delivery = &bench->traffic->delivery;
 	struct delivery_meter meter;
 	bool has_moved = true;
 
-	delivery_open(&meter, bench->rig, bench->path, drivers, &engines[2]);
+	delivery_open(&meter, bench->snap, bench->path, drivers, &engines[2]);
 	meter.closed = *delivery;
 	bench->controls[0].settle_ms = bench->controls[1].settle_ms = settle_ms;
 	meter.closed.is_shared |= delivery_sees_bystanders(&meter);
-	read_step(bench, 0, RIG_STEPS);
-	read_step(bench, 0, RIG_STEP_IDLE);
+	read_step(bench, 0, CONTROL_STEPS);
+	read_step(bench, 0, CONTROL_IDLE);
 	for (int side = 0; side < 2 && has_moved; side++) {
 		has_moved = move(bench, &engines[side], A_TO_B);
-		read_step(bench, side, RIG_STEP_OWN_LOOP);
+		read_step(bench, side, CONTROL_OWN_LOOP);
 	}
 	delivery_start(&meter);
 	for (int side = 0; side < 2 && has_moved; side++) {
 		has_moved = move(bench, &engines[2], (enum direction)side);
-		read_step(bench, side, RIG_STEP_OUT);
+		read_step(bench, side, CONTROL_OUT);
 		*delivery = delivery_read(&meter, true);
 	}
 	/* Even if all arrived, other traffic can have misled the choice of counters. */
@@ -134,44 +132,43 @@ static bool run_steps(struct bench *bench, struct engine engines[3], int settle_
 }
 
 /* Far more than a link's background traffic, yet sent in a tenth of a second. */
-static uint64_t payload_for(const struct rig_port *port)
+static uint64_t payload_for(const struct port *port)
 {
 	uint64_t wanted = port->speed_mbps ? (uint64_t)port->speed_mbps * PAYLOAD_FOR_EACH_MBPS
 					   : MOST_PAYLOAD;
 	uint64_t payload = LEAST_PAYLOAD;
 
-	while (rig_driver_of(port)->offloaded && payload < MIN(wanted, MOST_PAYLOAD))
+	while (driver_of(port)->offloaded && payload < MIN(wanted, MOST_PAYLOAD))
 		payload *= 2;
 	return payload;
 }
 
-struct rig_text control_run(const struct rig *rig, const struct rig_path *path,
-			    struct traffic_class class, struct rig_control controls[2],
-			    struct control_traffic *traffic)
+struct text control_run(const struct snapshot *snap, const struct path *path,
+			struct traffic_class class, struct control_run controls[2],
+			struct control_traffic *traffic)
 {
-	bool is_tight = rig->host.memlock != RIG_UNLIMITED && rig->host.memlock < SMALL_MEMLOCK;
-	int settle_ms = MAX(rig_driver_of(path->port[0])->refresh_ms,
-			    rig_driver_of(path->port[1])->refresh_ms);
+	bool is_tight = snap->host.memlock != UNLIMITED && snap->host.memlock < SMALL_MEMLOCK;
+	int settle_ms =
+		MAX(driver_of(path->port[0])->refresh_ms, driver_of(path->port[1])->refresh_ms);
 	/* InfiniBand's counters are read from the card each time. */
-	bool may_lag = settle_ms < SLOW_SETTLE_MS && rig_driver_of(path->port[0])->offloaded &&
-		       path->port[0]->transport != RIG_INFINIBAND;
-	struct bench bench = { rig,
-			       path,
-			       controls,
-			       traffic,
-			       .class = class,
-			       .message_bytes = is_tight ? SMALL_MESSAGE_BYTES : MESSAGE_BYTES };
+	bool may_lag = settle_ms < SLOW_SETTLE_MS && driver_of(path->port[0])->offloaded &&
+		       path->port[0]->transport != TRANSPORT_INFINIBAND;
+	struct bench bench = {
+		snap,		path,
+		controls,	traffic,
+		.class = class, .message_bytes = is_tight ? SMALL_MESSAGE_BYTES : MESSAGE_BYTES
+	};
 	struct engine engines[3] = { 0 }; /* inside each port, and across */
 
 	for (int side = 0; side < 2; side++) {
-		bench.counts[side] = cli_need(
-			calloc(controls[side].counters.count + 1, sizeof(struct rig_count)));
+		bench.counts[side] =
+			cli_need(calloc(controls[side].counters.count + 1, sizeof(struct count)));
 		controls[side].payload = payload_for(path->port[0]);
 		controls[side].has_small_messages = is_tight;
 	}
 	if (connect_sides(&bench, &engines[2], 0, 1) && connect_sides(&bench, &engines[0], 0, 0) &&
 	    connect_sides(&bench, &engines[1], 1, 1) && run_steps(&bench, engines, settle_ms) &&
-	    !(rig_classify(&controls[0]) && rig_classify(&controls[1])) && may_lag)
+	    !(classify_counters(&controls[0]) && classify_counters(&controls[1])) && may_lag)
 		run_steps(&bench, engines, SLOW_SETTLE_MS);
 
 	for (size_t i = 0; i < ARRAY_SIZE(engines); i++)

@@ -14,59 +14,60 @@
 /* The times of the two readings that the meter's ledger keeps. */
 enum { START, NOW };
 
-void delivery_open(struct delivery_meter *meter, const struct rig *rig, const struct rig_path *path,
-		   const struct rig_driver *drivers, const struct engine *engine)
+void delivery_open(struct delivery_meter *meter, const struct snapshot *snap,
+		   const struct path *path, const struct driver *drivers,
+		   const struct engine *engine)
 {
-	*meter = (struct delivery_meter){ rig,
+	*meter = (struct delivery_meter){ snap,
 					  path,
 					  engine,
 					  MAX(drivers[0].refresh_ms, drivers[1].refresh_ms),
 					  .ports = { *path->port[0], *path->port[1] },
-					  .pair = *rig };
+					  .pair = *snap };
 	meter->pair.ports.items = meter->ports;
 	meter->pair.ports.count = 2;
-	if (rig_ledger_init(&meter->ledger, &meter->pair))
+	if (ledger_init(&meter->ledger, &meter->pair))
 		cli_need(NULL);
 	for (int side = 0; side < 2; side++) {
-		struct rig_driver counting = { 0 };
+		struct driver counting = { 0 };
 		size_t count = 0;
 
 		/* They are read after every burst, so only those that count packets. */
-		rig_foreach_counter(counter, &drivers[side])
-			if (counter->unit == RIG_PACKETS && rig_counts_passage(counter->role))
+		foreach_counter(counter, &drivers[side])
+			if (counter->unit == UNIT_PACKETS && role_counts_packets(counter->role))
 				counting.counters[count++] = *counter;
-		if (rig_ledger_use_driver(&meter->ledger, &meter->ports[side], &counting))
+		if (ledger_use_driver(&meter->ledger, &meter->ports[side], &counting))
 			cli_need(NULL);
-		rig_foreach(series, meter->ledger.ports.items[side].series)
+		list_foreach(series, meter->ledger.ports.items[side].series)
 			for (int ms = START; ms <= NOW; ms++)
 				*cli_append(series->readings) =
-					(struct rig_reading){ ms, RIG_UNKNOWN };
+					(struct reading){ ms, VALUE_UNKNOWN };
 	}
 }
 
 void delivery_close(struct delivery_meter *meter)
 {
-	rig_ledger_free(&meter->ledger);
+	ledger_free(&meter->ledger);
 }
 
-static bool is_socket_of(const struct delivery_meter *meter, const struct rig_socket *socket,
+static bool is_socket_of(const struct delivery_meter *meter, const struct tcp_socket *socket,
 			 int side)
 {
-	const struct rig_endpoint *ends[] = { &socket->source, &socket->destination };
+	const struct ip_endpoint *ends[] = { &socket->source, &socket->destination };
 
 	return ends[side]->port == ntohs(meter->engine->listener_port) &&
-	       rig_ip_equal(&socket->source.ip, &meter->path->addr[side]->ip) &&
-	       rig_ip_equal(&socket->destination.ip, &meter->path->addr[!side]->ip);
+	       ip_equal(&socket->source.ip, &meter->path->addr[side]->ip) &&
+	       ip_equal(&socket->destination.ip, &meter->path->addr[!side]->ip);
 }
 
 static struct socket_counts read_sockets(const struct delivery_meter *meter)
 {
 	struct socket_counts counts = { 0 };
-	struct rig_sockets sockets = { 0 };
+	struct tcp_sockets sockets = { 0 };
 	size_t found = 0;
 
-	rig_observe_open_sockets(&sockets);
-	rig_foreach(socket, sockets.list) {
+	observe_open_sockets(&sockets);
+	list_foreach(socket, sockets.list) {
 		for (int side = 0; side < 2; side++) {
 			if (!is_socket_of(meter, socket, side))
 				continue;
@@ -86,7 +87,7 @@ static uint64_t beyond(uint64_t count, uint64_t other)
 	return count > other ? count - other : 0;
 }
 
-struct delivery delivery_of(enum delivery_unit unit, const struct rig_passage way[2])
+struct delivery delivery_of(enum delivery_unit unit, const struct packet_count way[2])
 {
 	struct delivery delivery = { unit };
 
@@ -103,18 +104,19 @@ struct delivery delivery_of(enum delivery_unit unit, const struct rig_passage wa
 	return delivery;
 }
 
-static struct rig_passage since(const struct rig_passage *start, const struct rig_passage *now)
+static struct packet_count since(const struct packet_count *start, const struct packet_count *now)
 {
-	return (struct rig_passage){ start->is_known && now->is_known && now->sent >= start->sent &&
-					     now->received >= start->received,
-				     now->sent - start->sent, now->received - start->received };
+	return (struct packet_count){ start->is_known && now->is_known &&
+					      now->sent >= start->sent &&
+					      now->received >= start->received,
+				      now->sent - start->sent, now->received - start->received };
 }
 
 /* Takes a reading, and returns the open interval up to it. */
 static struct delivery read_interval(struct delivery_meter *meter)
 {
 	const struct socket_counts *start = &meter->sockets[START], *now = &meter->sockets[NOW];
-	struct rig_passage way[2];
+	struct packet_count way[2];
 	struct delivery interval;
 
 	if (meter->unit == DELIVERY_SEGMENTS)
@@ -124,9 +126,9 @@ static struct delivery read_interval(struct delivery_meter *meter)
 	for (int side = 0; side < 2; side++)
 		way[side] = meter->unit == DELIVERY_SEGMENTS
 				    ? since(&start->way[side], &now->way[side])
-				    : rig_find_passage(&meter->ledger,
-						       (struct rig_interval){ START, NOW },
-						       &meter->ports[side], &meter->ports[!side]);
+				    : count_wire_packets(&meter->ledger,
+							 (struct interval){ START, NOW },
+							 &meter->ports[side], &meter->ports[!side]);
 	interval = delivery_of(meter->unit, way);
 	interval.has_resent |= now->resent_bytes > start->resent_bytes;
 	return interval;
@@ -135,14 +137,14 @@ static struct delivery read_interval(struct delivery_meter *meter)
 static void begin_interval(struct delivery_meter *meter)
 {
 	meter->sockets[START] = meter->sockets[NOW];
-	rig_foreach(entry, meter->ledger.ports)
-		rig_foreach(series, entry->series)
+	list_foreach(entry, meter->ledger.ports)
+		list_foreach(series, entry->series)
 			series->readings.items[START].value = series->readings.items[NOW].value;
 }
 
 void delivery_start(struct delivery_meter *meter)
 {
-	bool is_on_sockets = rig_driver_of(meter->path->port[0])->uses_host_tcp, is_still = false;
+	bool is_on_sockets = driver_of(meter->path->port[0])->uses_host_tcp, is_still = false;
 
 	meter->unit = is_on_sockets ? DELIVERY_SEGMENTS : DELIVERY_PACKETS;
 	read_interval(meter);
@@ -150,7 +152,7 @@ void delivery_start(struct delivery_meter *meter)
 	for (int i = 1; i < MOST_START_READINGS && meter->unit && !is_still; i++) {
 		struct delivery interval;
 
-		rig_sleep_ms(meter->refresh_ms);
+		clock_sleep_ms(meter->refresh_ms);
 		interval = read_interval(meter);
 		begin_interval(meter);
 		meter->unit = interval.unit;
@@ -206,11 +208,11 @@ bool delivery_take(struct delivery_meter *meter, struct delivery *interval, bool
 struct delivery delivery_read(struct delivery_meter *meter, bool is_patient)
 {
 	bool waits = is_patient && !meter->closed.is_shared;
-	int64_t deadline = rig_now_ms() + PATIENCE_MS;
+	int64_t deadline = clock_now_ms() + PATIENCE_MS;
 	struct delivery interval = read_interval(meter);
 
-	while (waits && delivery_faults(&interval) && rig_now_ms() < deadline) {
-		rig_sleep_ms(meter->refresh_ms);
+	while (waits && delivery_faults(&interval) && clock_now_ms() < deadline) {
+		clock_sleep_ms(meter->refresh_ms);
 		interval = read_interval(meter);
 	}
 	if (waits && delivery_faults(&interval))

@@ -30,19 +30,19 @@ struct delivery {
  * the engine is at rest, and adds up the intervals' losses and duplicates separately.
  */
 struct delivery_meter {
-	const struct rig *rig;
-	const struct rig_path *path;
+	const struct snapshot *snap;
+	const struct path *path;
 	const struct engine *engine;
 	int refresh_ms;
 	enum delivery_unit unit; /* unknown once an interval could not be accounted for */
 	struct delivery closed;	 /* the sum of the closed intervals */
 
 	/* The open interval: two readings of the two ports, or of the connections' sockets. */
-	struct rig_port ports[2];
-	struct rig pair;
-	struct rig_ledger ledger;
+	struct port ports[2];
+	struct snapshot pair;
+	struct ledger ledger;
 	struct socket_counts {
-		struct rig_passage way[2];
+		struct packet_count way[2];
 		uint64_t resent_bytes;
 	} sockets[2];
 
@@ -51,8 +51,9 @@ struct delivery_meter {
 };
 
 /* @drivers has one for each side. The meter must not move until it is closed. */
-void delivery_open(struct delivery_meter *meter, const struct rig *rig, const struct rig_path *path,
-		   const struct rig_driver *drivers, const struct engine *engine);
+void delivery_open(struct delivery_meter *meter, const struct snapshot *snap,
+		   const struct path *path, const struct driver *drivers,
+		   const struct engine *engine);
 void delivery_close(struct delivery_meter *meter);
 /* These are for when the engine is open and at rest. */
 void delivery_start(struct delivery_meter *meter);
@@ -65,7 +66,7 @@ struct delivery delivery_read(struct delivery_meter *meter, bool is_patient);
 bool delivery_sees_bystanders(struct delivery_meter *meter);
 
 /* These do no I/O. */
-struct delivery delivery_of(enum delivery_unit unit, const struct rig_passage way[2]);
+struct delivery delivery_of(enum delivery_unit unit, const struct packet_count way[2]);
 /* Adds all since the start to the open @interval. Returns whether that has been closed. */
 bool delivery_take(struct delivery_meter *meter, struct delivery *interval, bool is_settled);
 /* The packets that were lost or duplicated, or never left. */
@@ -89,32 +90,32 @@ extern const char *const fault_names[FAULTS];
 
 struct faults {
 	uint64_t count[FAULTS];
-	struct rig_text detail[FAULTS]; /* which counters, or which way */
-	uint64_t doubtful; /* not in .count, since they may be those of other traffic */
-	uint64_t retries;  /* all that the retry counters rose by */
-	struct rig_text retry_counters;
+	struct text detail[FAULTS]; /* which counters, or which way */
+	uint64_t doubtful;	    /* not in .count, since they may be those of other traffic */
+	uint64_t retries;	    /* all that the retry counters rose by */
+	struct text retry_counters;
 	bool is_shared, has_doubtful_drops;
 	bool sees_retries, sees_damage; /* both ports have such a counter, and it could be read */
 	bool are_retries_late;		/* every packet arrived, and once */
 };
 
-struct faults faults_count(const struct rig_ledger *ledger, const struct rig_port *const port[2],
-			   struct rig_interval interval, const struct delivery *delivery);
+struct faults faults_count(const struct ledger *ledger, const struct port *const port[2],
+			   struct interval interval, const struct delivery *delivery);
 /* Whether a counter's rise says nothing against this loop. */
-bool faults_excuse(const struct rig_counter *counter, const struct delivery *delivery);
+bool faults_excuse(const struct counter *counter, const struct delivery *delivery);
 uint64_t faults_total(const struct faults *faults);
 /* A sentence on one kind whose count is not 0. */
-struct rig_text faults_text(const struct faults *faults, enum fault fault);
+struct text faults_text(const struct faults *faults, enum fault fault);
 
 /* The flaps and cable errors of one port's own link. */
 struct link_faults {
 	bool is_known; /* its flaps could be counted, and no counter was reset */
 	uint64_t count;
-	struct rig_text counters;
+	struct text counters;
 };
 
 /* From a reading in one ledger to a reading in the same or a later one. */
-struct link_faults faults_of_link(const struct rig_port_ledger *first, int64_t from_ms,
-				  const struct rig_port_ledger *last, int64_t to_ms);
+struct link_faults faults_of_link(const struct port_ledger *first, int64_t from_ms,
+				  const struct port_ledger *last, int64_t to_ms);
 
 #endif

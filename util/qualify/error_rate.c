@@ -11,7 +11,7 @@ uint64_t loop_wrong_bytes(const struct suite_loop *loop)
 {
 	uint64_t wrong = loop->control.wrong_bytes;
 
-	rig_foreach(test, loop->cases)
+	list_foreach(test, loop->cases)
 		wrong += test->checks.wrong_bytes;
 	return wrong;
 }
@@ -20,7 +20,7 @@ struct error_rate loop_error_rate(const struct suite_loop *loop, const struct fa
 {
 	struct error_rate rate = { 0 };
 
-	rig_foreach(test, loop->cases)
+	list_foreach(test, loop->cases)
 		rate.bits += 8 * (double)test->checks.checked_bytes;
 	rate.errors[FOUND_IN_PAYLOAD] = loop_wrong_bytes(loop);
 	rate.errors[FOUND_BY_PACKET_COUNTS] = faults->count[FAULT_LOST];
@@ -56,9 +56,8 @@ double loop_expected_seconds(const struct suite_loop *loop)
 	const struct suite_options *options = &loop->suite->options;
 	double ceiling = loop_ceiling(loop, suite_largest_size(options), A_TO_B);
 	/* The control's one queue fills a soft device, and not a card. */
-	double bps = rig_driver_of(loop->path.port[0])->offloaded && ceiling > 0
-			     ? ceiling
-			     : loop->control.bps;
+	double bps = driver_of(loop->path.port[0])->offloaded && ceiling > 0 ? ceiling
+									     : loop->control.bps;
 	double share = suite_bounds_rate(options) ? CHECKING_SHARE / 2 : CHECKING_SHARE;
 
 	return bps > 0 ? error_rate_bits_needed(options, 0) / bps / share : 0;

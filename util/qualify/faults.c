@@ -9,22 +9,21 @@ const char *const fault_names[FAULTS] = {
 	"lost", "duplicated", "cable", "congestion", "host_drop", "unexplained_retries", "timeout",
 };
 
-bool faults_excuse(const struct rig_counter *counter, const struct delivery *delivery)
+bool faults_excuse(const struct counter *counter, const struct delivery *delivery)
 {
-	if (counter->role != RIG_ERROR)
+	if (counter->role != ROLE_ERROR)
 		return true;
-	if (counter->error_class == RIG_RETRY)
+	if (counter->error_class == CLASS_RETRY)
 		return delivery_is_whole(delivery);
 	/* A host-wide TCP error is ours only if our sockets lost or resent a segment. */
-	return rig_counter_is_hosts(counter) && delivery_is_whole(delivery) &&
-	       !delivery->has_resent;
+	return counter_is_hosts(counter) && delivery_is_whole(delivery) && !delivery->has_resent;
 }
 
-static void add(struct faults *faults, enum fault fault, uint64_t count, struct rig_text detail)
+static void add(struct faults *faults, enum fault fault, uint64_t count, struct text detail)
 {
 	faults->count[fault] += count;
 	if (count)
-		rig_join(&faults->detail[fault], ", ", detail.text);
+		text_join(&faults->detail[fault], ", ", detail.text);
 }
 
 /*
@@ -36,54 +35,54 @@ struct events {
 };
 
 /* Returns how many of the counter's events no earlier counter has seen. */
-static uint64_t count_new_events(struct events *events, const struct rig_counter *counter, int side,
+static uint64_t count_new_events(struct events *events, const struct counter *counter, int side,
 				 uint64_t rise)
 {
 	uint64_t *seen = &events->damage[side], known;
 
 	if (counter->counts_flaps)
 		seen = &events->flaps;
-	else if (counter->error_class == RIG_RETRY)
+	else if (counter->error_class == CLASS_RETRY)
 		seen = &events->retries;
-	else if (counter->error_class == RIG_TIMEOUT)
+	else if (counter->error_class == CLASS_TIMEOUT)
 		seen = &events->timeouts;
-	else if (counter->error_class != RIG_CABLE && counter->error_class != RIG_PATH)
+	else if (counter->error_class != CLASS_CABLE && counter->error_class != CLASS_PATH)
 		return rise;
 	known = MIN(*seen, rise);
 	*seen += rise - known;
 	return rise - known;
 }
 
-static void add_counter(struct faults *faults, const struct rig_port *port,
-			const struct rig_counter *counter, uint64_t rise, uint64_t new_events,
+static void add_counter(struct faults *faults, const struct port *port,
+			const struct counter *counter, uint64_t rise, uint64_t new_events,
 			const struct delivery *delivery)
 {
-	static const enum fault kinds[RIG_ERROR_CLASSES] = {
-		[RIG_NO_CLASS] = FAULT_CABLE,
-		[RIG_CABLE] = FAULT_CABLE,
-		[RIG_PATH] = FAULT_CABLE,
-		[RIG_TIMEOUT] = FAULT_TIMEOUT,
-		[RIG_CONGESTION] = FAULT_CONGESTION,
-		[RIG_HOST_DROP] = FAULT_HOST_DROP,
-		[RIG_RETRY] = FAULT_UNEXPLAINED_RETRIES,
+	static const enum fault kinds[ERROR_CLASSES] = {
+		[CLASS_NONE] = FAULT_CABLE,
+		[CLASS_CABLE] = FAULT_CABLE,
+		[CLASS_PATH] = FAULT_CABLE,
+		[CLASS_TIMEOUT] = FAULT_TIMEOUT,
+		[CLASS_CONGESTION] = FAULT_CONGESTION,
+		[CLASS_HOST_DROP] = FAULT_HOST_DROP,
+		[CLASS_RETRY] = FAULT_UNEXPLAINED_RETRIES,
 	};
-	struct rig_text name = rig_format("%s %s", port->name, counter->name);
+	struct text name = text_format("%s %s", port->name, counter->name);
 	enum fault fault = kinds[counter->error_class];
 
-	if (counter->error_class == RIG_RETRY) {
+	if (counter->error_class == CLASS_RETRY) {
 		faults->retries += rise;
-		rig_join(&faults->retry_counters, ", ", name.text);
+		text_join(&faults->retry_counters, ", ", name.text);
 	}
 	/* Retries that follow from a missing packet are not counted on top of it. */
 	if (faults_excuse(counter, delivery) ||
-	    (counter->error_class == RIG_RETRY && delivery->unit))
+	    (counter->error_class == CLASS_RETRY && delivery->unit))
 		return;
 	faults->count[fault] += new_events;
-	rig_join(&faults->detail[fault], ", ", name.text);
+	text_join(&faults->detail[fault], ", ", name.text);
 }
 
 /* A packet that an error counter has counted is not counted again as lost, or as a retry. */
-static void add_missing(struct faults *faults, const struct rig_port *const port[2],
+static void add_missing(struct faults *faults, const struct port *const port[2],
 			const struct delivery *delivery)
 {
 	uint64_t *retries = &faults->count[FAULT_UNEXPLAINED_RETRIES];
@@ -96,24 +95,24 @@ static void add_missing(struct faults *faults, const struct rig_port *const port
 	*timeouts -= MIN(MAX(explained, delivery_faults(delivery)), *timeouts);
 	for (int side = 0; side < 2; side++) {
 		uint64_t known = MIN(explained, delivery->lost[side]);
-		struct rig_text way = rig_format(
-			"%.40s sent %" PRIu64 " and %.40s received %" PRIu64, port[side]->name,
-			delivery->sent[side], port[!side]->name, delivery->received[side]);
+		struct text way = text_format("%s sent %" PRIu64 " and %s received %" PRIu64,
+					      port[side]->name, delivery->sent[side],
+					      port[!side]->name, delivery->received[side]);
 
 		explained -= known;
 		add(faults, FAULT_LOST, delivery->lost[side] - known, way);
 		add(faults, FAULT_DUPLICATED, delivery->duplicated[side], way);
 		add(faults, unsent, delivery->never_left[side],
-		    rig_format("packets that never left %s", port[side]->name));
+		    text_format("packets that never left %s", port[side]->name));
 	}
 }
 
-static bool is_shared(const struct rig_ledger *ledger, const struct rig_port *const port[2],
+static bool is_shared(const struct ledger *ledger, const struct port *const port[2],
 		      const struct delivery *delivery)
 {
 	return delivery->unit != DELIVERY_SEGMENTS &&
-	       (delivery->is_shared || rig_ledger_port(ledger, port[0])->has_foreign_connection ||
-		rig_ledger_port(ledger, port[1])->has_foreign_connection);
+	       (delivery->is_shared || ledger_port(ledger, port[0])->has_foreign_connection ||
+		ledger_port(ledger, port[1])->has_foreign_connection);
 }
 
 /* Other traffic can cause every fault but damage on the cable. */
@@ -129,8 +128,8 @@ static void set_doubtful_aside(struct faults *faults)
 	faults->count[FAULT_CABLE] = of_cable;
 }
 
-struct faults faults_count(const struct rig_ledger *ledger, const struct rig_port *const port[2],
-			   struct rig_interval interval, const struct delivery *delivery)
+struct faults faults_count(const struct ledger *ledger, const struct port *const port[2],
+			   struct interval interval, const struct delivery *delivery)
 {
 	struct faults faults = { .are_retries_late = delivery_is_whole(delivery),
 				 .sees_retries = true,
@@ -138,25 +137,25 @@ struct faults faults_count(const struct rig_ledger *ledger, const struct rig_por
 	struct events events = { 0 };
 
 	for (int side = 0; side < 2; side++) {
-		bool sees[RIG_ERROR_CLASSES] = { false };
+		bool sees[ERROR_CLASSES] = { false };
 
-		rig_foreach(series, rig_ledger_port(ledger, port[side])->series) {
-			const struct rig_counter *counter = &series->counter;
-			uint64_t rise = rig_series_rise(series, interval).value;
+		list_foreach(series, ledger_port(ledger, port[side])->series) {
+			const struct counter *counter = &series->counter;
+			uint64_t rise = series_rise(series, interval).value;
 
 			sees[counter->error_class] |=
-				counter->role == RIG_ERROR && !counter->counts_flaps &&
-				(!counter->is_iwarps || port[side]->transport == RIG_IWARP) &&
-				rig_series_rise(series, interval).known;
+				counter->role == ROLE_ERROR && !counter->counts_flaps &&
+				(!counter->is_iwarps || port[side]->transport == TRANSPORT_IWARP) &&
+				series_rise(series, interval).known;
 			/* The host's counters are listed with both ports. */
-			if (rise && counter->role == RIG_ERROR &&
-			    !(side && rig_counter_is_hosts(counter)))
+			if (rise && counter->role == ROLE_ERROR &&
+			    !(side && counter_is_hosts(counter)))
 				add_counter(&faults, port[side], counter, rise,
 					    count_new_events(&events, counter, side, rise),
 					    delivery);
 		}
-		faults.sees_retries &= sees[RIG_RETRY];
-		faults.sees_damage &= sees[RIG_CABLE];
+		faults.sees_retries &= sees[CLASS_RETRY];
+		faults.sees_damage &= sees[CLASS_CABLE];
 	}
 	add_missing(&faults, port, delivery);
 	if (is_shared(ledger, port, delivery))
@@ -173,7 +172,7 @@ uint64_t faults_total(const struct faults *faults)
 	return total;
 }
 
-struct rig_text faults_text(const struct faults *faults, enum fault fault)
+struct text faults_text(const struct faults *faults, enum fault fault)
 {
 	static const char *const labels[FAULTS] = {
 		[FAULT_LOST] = "Packets lost",
@@ -185,34 +184,33 @@ struct rig_text faults_text(const struct faults *faults, enum fault fault)
 		[FAULT_TIMEOUT] = "ACKs that timed out",
 	};
 
-	return rig_format("%s: %" PRIu64 " (%.200s).", labels[fault], faults->count[fault],
-			  faults->detail[fault].text);
+	return text_format("%s: %" PRIu64 " (%s).", labels[fault], faults->count[fault],
+			   faults->detail[fault].text);
 }
 
-struct link_faults faults_of_link(const struct rig_port_ledger *first, int64_t from_ms,
-				  const struct rig_port_ledger *last, int64_t to_ms)
+struct link_faults faults_of_link(const struct port_ledger *first, int64_t from_ms,
+				  const struct port_ledger *last, int64_t to_ms)
 {
 	struct link_faults faults = { 0 };
 	struct events events = { 0 };
 	bool was_reset = false;
 
-	rig_foreach(before, first->series) {
-		const struct rig_counter *counter = &before->counter;
-		struct rig_count start = rig_series_value(before, from_ms), rise = { 0 };
+	list_foreach(before, first->series) {
+		const struct counter *counter = &before->counter;
+		struct count start = series_value(before, from_ms), rise = { 0 };
 
-		if (counter->role != RIG_ERROR || counter->error_class != RIG_CABLE ||
-		    rig_counter_is_hosts(counter) || !start.known)
+		if (counter->role != ROLE_ERROR || counter->error_class != CLASS_CABLE ||
+		    counter_is_hosts(counter) || !start.known)
 			continue;
-		rig_foreach(after, last->series)
+		list_foreach(after, last->series)
 			if (after->counter.source == counter->source &&
 			    !strcmp(after->counter.name, counter->name))
-				rise = rig_counter_rise(counter, start,
-							rig_series_value(after, to_ms));
+				rise = counter_rise(counter, start, series_value(after, to_ms));
 		faults.is_known |= counter->counts_flaps;
 		was_reset |= !rise.known;
 		faults.count += count_new_events(&events, counter, 0, rise.value);
 		if (rise.value)
-			rig_join(&faults.counters, ", ", counter->name);
+			text_join(&faults.counters, ", ", counter->name);
 	}
 	faults.is_known &= !was_reset;
 	return faults;

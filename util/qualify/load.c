@@ -24,7 +24,7 @@ static size_t default_threads(const struct suite_loop *loop, size_t cpus)
 {
 	int speed = MAX(loop->path.port[0]->speed_mbps, loop->path.port[1]->speed_mbps);
 
-	if (!rig_driver_of(loop->path.port[0])->offloaded)
+	if (!driver_of(loop->path.port[0])->offloaded)
 		return 1;
 	return MAX(MIN((size_t)howmany(speed ? speed : UNKNOWN_SPEED_MBPS, MBPS_FOR_EACH_THREAD),
 		       cpus / 2),
@@ -34,7 +34,7 @@ static size_t default_threads(const struct suite_loop *loop, size_t cpus)
 static void shape_loop(const struct suite_options *options, struct suite_loop *loop, size_t cpus,
 		       struct load load)
 {
-	bool is_soft = !rig_driver_of(loop->path.port[0])->offloaded;
+	bool is_soft = !driver_of(loop->path.port[0])->offloaded;
 	size_t size = MAX(suite_largest_size(options), ATOMIC_BYTES);
 	size_t threads = options->threads ? options->threads : default_threads(loop, cpus);
 	size_t queues = (threads * (is_soft ? 1 : QUEUES_FOR_EACH_THREAD)) >> load.queues;
@@ -57,10 +57,9 @@ static struct need shape_round(struct suite *suite, size_t round)
 	foreach_runnable(loop, suite, round) {
 		shape_loop(&suite->options, loop, suite->load.cpus / MAX(count, 1), suite->load);
 		loop->shape.loops_at_once = count;
-		need.locked +=
-			engine_buffer_bytes(&loop->shape) +
-			(int64_t)loop->shape.queues * (rig_endpoint_memlock(loop->path.port[0]) +
-						       rig_endpoint_memlock(loop->path.port[1]));
+		need.locked += engine_buffer_bytes(&loop->shape) +
+			       (int64_t)loop->shape.queues * (endpoint_memlock(loop->path.port[0]) +
+							      endpoint_memlock(loop->path.port[1]));
 		need.memory += engine_buffer_bytes(&loop->shape) + engine_other_bytes(&loop->shape);
 	}
 	return need;
@@ -87,7 +86,7 @@ static struct need shape_loops(struct suite *suite)
 
 static bool can_lock(const struct suite *suite, struct need need)
 {
-	return suite->rig->host.memlock == RIG_UNLIMITED || need.locked <= suite->rig->host.memlock;
+	return suite->snap->host.memlock == UNLIMITED || need.locked <= suite->snap->host.memlock;
 }
 
 /* Spare buffers go first, and then queues. Returns the need of the last shape that was tried. */
@@ -109,14 +108,14 @@ static struct need economise(struct suite *suite, struct memory_room room)
 	}
 }
 
-static void report_memlock(struct suite *suite, enum rig_effect effect, int64_t needed, size_t size,
+static void report_memlock(struct suite *suite, enum effect effect, int64_t needed, size_t size,
 			   const char *consequence)
 {
-	rig_report_as(&suite->findings, effect, RIG_MEMLOCK, rig_fix_memlock(needed),
-		      "Locked memory is limited to %" PRId64
-		      " KiB, and transfers of %s need ulimit -l %" PRId64 ".%s",
-		      suite->rig->host.memlock / 1024, units_size_text(size).text,
-		      howmany(needed, 1024), consequence);
+	add_finding_as(&suite->findings, effect, FINDING_MEMLOCK, fix_memlock(needed),
+		       "Locked memory is limited to %" PRId64
+		       " KiB, and transfers of %s need ulimit -l %" PRId64 ".%s",
+		       suite->snap->host.memlock / 1024, units_size_text(size).text,
+		       howmany(needed, 1024), consequence);
 }
 
 void suite_fit_load(struct suite *suite, size_t cpus, struct memory_room room)
@@ -134,18 +133,18 @@ void suite_fit_load(struct suite *suite, size_t cpus, struct memory_room room)
 	}
 	if (need.memory > room.bytes) {
 		suite->refusal =
-			rig_format("transfers of %.20s need %" PRId64
-				   " MiB of memory, and %s leaves %" PRId64 " MiB",
-				   units_size_text(suite_largest_size(options)).text,
-				   howmany(need.memory, MIB), room.limit, room.bytes / MIB);
+			text_format("transfers of %s need %" PRId64
+				    " MiB of memory, and %s leaves %" PRId64 " MiB",
+				    units_size_text(suite_largest_size(options)).text,
+				    howmany(need.memory, MIB), room.limit, room.bytes / MIB);
 	} else if (!can_lock(suite, need)) {
-		report_memlock(suite, RIG_REFUSES, least.locked, size, "");
-		suite->refusal = rig_format("%s", rig_finding_name(RIG_MEMLOCK));
+		report_memlock(suite, EFFECT_REFUSES, least.locked, size, "");
+		suite->refusal = text_format("%s", finding_name(FINDING_MEMLOCK));
 	} else if (suite_largest_size(options) < size) {
-		report_memlock(suite, RIG_WARNS, ample.locked, size,
+		report_memlock(suite, EFFECT_WARNS, ample.locked, size,
 			       " The sizes that do not fit are left out.");
 	} else if (suite->load.queues && !can_lock(suite, ample)) {
-		report_memlock(suite, RIG_WARNS, ample.locked, size,
+		report_memlock(suite, EFFECT_WARNS, ample.locked, size,
 			       " Fewer queues are used, which may not fill the port.");
 	}
 }

@@ -10,27 +10,27 @@
 
 static struct check check_crossing(const struct suite_loop *loop)
 {
-	const struct rig_verdict *verdict = &loop->judged.proof.verdict;
+	const struct verdict *verdict = &loop->judged.proof.verdict;
 	double link = MIN(loop->cards[0].link_bps, loop->cards[1].link_bps);
-	bool is_open = verdict->kind == RIG_UNPROVEN ||
-		       (verdict->kind == RIG_IDLE && loop->suite->is_interrupted);
+	bool is_open = verdict->kind == VERDICT_UNPROVEN ||
+		       (verdict->kind == VERDICT_IDLE && loop->suite->is_interrupted);
 
-	rig_foreach(test, loop->cases) {
+	list_foreach(test, loop->cases) {
 		double rate = case_payload_rate(test) / (test->direction == BOTH_WAYS ? 2 : 1);
 
 		/* A soft device's netdev may report any speed. */
-		if (rig_driver_of(loop->path.port[0])->offloaded && link > 0 &&
+		if (driver_of(loop->path.port[0])->offloaded && link > 0 &&
 		    rate > MOST_OF_LINK * link)
-			return check_failed("%.40s moved %.20s each way, and the link carries only "
-					    "%.20s. So the data took another way.",
+			return check_failed("%s moved %s each way, and the link carries only "
+					    "%s. So the data took another way.",
 					    case_name(test).text, units_rate_text(rate).text,
 					    units_rate_text(link).text);
 	}
-	if (verdict->kind == RIG_CROSSED)
+	if (verdict->kind == VERDICT_CROSSED)
 		return check_passed();
 	return (struct check){ is_open ? CHECK_UNKNOWN : CHECK_FAIL,
-			       rig_format("The verdict is %s. %.280s",
-					  rig_verdict_name(verdict->kind), verdict->reason.text) };
+			       text_format("The verdict is %s. %s", verdict_name(verdict->kind),
+					   verdict->reason.text) };
 }
 
 static enum check_id check_of(enum fault fault)
@@ -62,13 +62,13 @@ static bool has_too_many(const struct suite_loop *loop, enum check_id id)
 			: loop_faults_that_count(loop, faults)) > options->max_errors;
 }
 
-static struct rig_text faults_of(const struct faults *faults, enum check_id id)
+static struct text faults_of(const struct faults *faults, enum check_id id)
 {
-	struct rig_text text = { "" };
+	struct text text = { "" };
 
 	for (int fault = 0; fault < FAULTS; fault++)
 		if (check_of(fault) == id && faults->count[fault])
-			rig_join(&text, " ", faults_text(faults, fault).text);
+			text_join(&text, " ", faults_text(faults, fault).text);
 	return text;
 }
 
@@ -83,7 +83,7 @@ static bool has_doubtful_faults(const struct suite_loop *loop)
 static struct check check_delivery(const struct suite_loop *loop)
 {
 	const struct faults *faults = &loop->judged.faults;
-	struct rig_text found = faults_of(faults, CHECK_DELIVERY);
+	struct text found = faults_of(faults, CHECK_DELIVERY);
 
 	if (has_doubtful_faults(loop))
 		return check_unknown("Another process used these ports, so their packet counts "
@@ -91,15 +91,15 @@ static struct check check_delivery(const struct suite_loop *loop)
 				     faults->doubtful);
 	/* One that an error counter has counted is no fault of its own, but did not arrive. */
 	if (!*found.text && !faults->is_shared && delivery_faults(&loop->delivery))
-		found = rig_format("Packets that did not arrive: %" PRIu64 ".",
-				   delivery_faults(&loop->delivery));
+		found = text_format("Packets that did not arrive: %" PRIu64 ".",
+				    delivery_faults(&loop->delivery));
 	if (!*found.text && !faults->is_shared && faults->retries && !loop->delivery.unit)
-		found = rig_format("The transport sent packets again.");
+		found = text_format("The transport sent packets again.");
 	if (*found.text && faults->retries && loop->delivery.unit)
-		rig_join(&found, " ",
-			 rig_format("Retry counters rose by %" PRIu64 " with that: %.240s.",
-				    faults->retries, faults->retry_counters.text)
-				 .text);
+		text_join(&found, " ",
+			  text_format("Retry counters rose by %" PRIu64 " with that: %s.",
+				      faults->retries, faults->retry_counters.text)
+				  .text);
 	if (*found.text && has_too_many(loop, CHECK_DELIVERY))
 		return (struct check){ CHECK_FAIL, found };
 	if (!loop->delivery.unit && !faults->sees_retries)
@@ -112,17 +112,16 @@ static struct check check_delivery(const struct suite_loop *loop)
 static struct check check_errors(const struct suite_loop *loop)
 {
 	const struct faults *faults = &loop->judged.faults;
-	struct rig_text found = faults_of(faults, CHECK_ERRORS);
+	struct text found = faults_of(faults, CHECK_ERRORS);
 
 	/* Likewise, a timeout that a lost packet explains is no fault of its own. */
 	if (!*found.text && !faults->is_shared && *faults->detail[FAULT_TIMEOUT].text)
-		found = rig_format("An ACK timed out (%.200s).",
-				   faults->detail[FAULT_TIMEOUT].text);
+		found = text_format("An ACK timed out (%s).", faults->detail[FAULT_TIMEOUT].text);
 	if (*found.text && has_too_many(loop, CHECK_ERRORS))
 		return (struct check){ CHECK_FAIL, found };
 	if (*loop->judged.proof.unreadable_errors.text)
 		return check_unknown("These error counters were reset, or are full and must be "
-				     "cleared: %.220s.",
+				     "cleared: %s.",
 				     loop->judged.proof.unreadable_errors.text);
 	if (!faults->sees_damage)
 		return check_unknown("A port has no counter of damaged packets.");
@@ -132,36 +131,36 @@ static struct check check_errors(const struct suite_loop *loop)
 	return check_passed();
 }
 
-static struct rig_text find_wrong_payload(const struct suite_case *test)
+static struct text find_wrong_payload(const struct suite_case *test)
 {
 	const struct wrong_message *wrong = &test->checks.first_wrong;
 
 	if (!test->checks.wrong_bytes)
 		return test->breakdown;
-	return rig_format("%" PRIu64 " of %" PRIu64
-			  " checked bytes were wrong; the first in message %" PRIu64
-			  " on queue %zu, %.140s",
-			  test->checks.wrong_bytes, test->checks.checked_bytes, wrong->number,
-			  wrong->queue, block_fault_text(&wrong->fault, wrong->id).text);
+	return text_format("%" PRIu64 " of %" PRIu64
+			   " checked bytes were wrong; the first in message %" PRIu64
+			   " on queue %zu, %s",
+			   test->checks.wrong_bytes, test->checks.checked_bytes, wrong->number,
+			   wrong->queue, block_fault_text(&wrong->fault, wrong->id).text);
 }
 
-struct rig_text case_failure(const struct suite_loop *loop, const struct suite_case *test)
+struct text case_failure(const struct suite_loop *loop, const struct suite_case *test)
 {
-	struct rig_text failure = find_wrong_payload(test);
+	struct text failure = find_wrong_payload(test);
 
 	return *failure.text || loop->suite->options.is_waived[CHECK_BOUNDS]
 		       ? failure
 		       : bounds_judge(&loop->suite->options, loop, test);
 }
 
-struct rig_text case_sentence(const struct suite_case *test, struct rig_text failure)
+struct text case_sentence(const struct suite_case *test, struct text failure)
 {
-	return rig_format("%.40s: %.270s.", case_name(test).text, failure.text);
+	return text_format("%s: %s.", case_name(test).text, failure.text);
 }
 
 static bool has_run_every_case(const struct suite_loop *loop)
 {
-	rig_foreach(test, loop->cases)
+	list_foreach(test, loop->cases)
 		if (!test->messages || !test->checks.checked_bytes)
 			return false;
 	return loop->cases.count;
@@ -176,8 +175,8 @@ static struct check check_payload(const struct suite_loop *loop)
 	if (loop->control.wrong_bytes)
 		return check_failed("%" PRIu64 " checked bytes were wrong during the calibration.",
 				    loop->control.wrong_bytes);
-	rig_foreach(test, loop->cases) {
-		struct rig_text failure = find_wrong_payload(test);
+	list_foreach(test, loop->cases) {
+		struct text failure = find_wrong_payload(test);
 
 		if (*failure.text)
 			return (struct check){ CHECK_FAIL, case_sentence(test, failure) };
@@ -212,8 +211,8 @@ static struct check check_bounds(const struct suite_loop *loop)
 	struct check error_rate = check_error_rate(loop);
 	bool is_measured = loop->cases.count;
 
-	rig_foreach(test, loop->cases) {
-		struct rig_text failure = bounds_judge(options, loop, test);
+	list_foreach(test, loop->cases) {
+		struct text failure = bounds_judge(options, loop, test);
 
 		if (*failure.text)
 			return (struct check){ CHECK_FAIL, case_sentence(test, failure) };
@@ -238,6 +237,6 @@ struct check loop_check(const struct suite_loop *loop, enum check_id id)
 		loop_is_refused(loop) ? loop->refusal.text : loop->suite->refusal.text;
 
 	if (*refusal && id == CHECK_PAYLOAD)
-		return check_failed("Nothing was run: %.280s.", refusal);
+		return check_failed("Nothing was run: %s.", refusal);
 	return *refusal || !loop->round ? check_unknown(NOTHING_WAS_RUN) : checks[id](loop);
 }

@@ -8,14 +8,14 @@
 #include "host/work.h"
 #include "qualify/suite.h"
 
-static struct suite_port *add_port(struct suite *suite, struct rig_text name,
-				   const struct rig_port *port, bool is_named)
+static struct suite_port *add_port(struct suite *suite, struct text name, const struct port *port,
+				   bool is_named)
 {
 	struct suite_port *added = cli_append(suite->ports);
 
 	*added = (struct suite_port){ name, port, .is_named = is_named };
-	added->has_no_link = port && port->state == RIG_PORT_DOWN &&
-			     (!port->link || rig_link(suite->rig, port->link)->up);
+	added->has_no_link = port && port->state == STATE_DOWN &&
+			     (!port->link || link_by_index(suite->snap, port->link)->up);
 	return added;
 }
 
@@ -26,7 +26,7 @@ static void add_pair(struct suite *suite, const struct group *group)
 
 	for (size_t place = 0; place < 2; place++) {
 		struct suite_port *port = add_port(suite, group_name(group, place),
-						   group_port(suite->rig, group, place), true);
+						   group_port(suite->snap, group, place), true);
 
 		port->group = number;
 		port->may_end_a_cable = port->reaches_its_group = true;
@@ -35,13 +35,13 @@ static void add_pair(struct suite *suite, const struct group *group)
 
 static void leave_out_if_unusable(struct suite *suite, struct suite_port *port)
 {
-	struct rig_findings findings = { 0 };
+	struct findings findings = { 0 };
 
 	if (!port->port)
-		port->left_out = rig_format("There is no such RDMA port.");
-	else if (rig_check_port(suite->rig, port->port, &findings))
+		port->left_out = text_format("There is no such RDMA port.");
+	else if (check_port(suite->snap, port->port, &findings))
 		port->left_out =
-			rig_format(port->has_no_link ? "It has no link." : "It cannot be used.");
+			text_format(port->has_no_link ? "It has no link." : "It cannot be used.");
 	suite_adopt_findings(suite, &findings);
 }
 
@@ -57,7 +57,7 @@ static void take_silence(const struct probe *probe, struct suite_port *port)
 	const struct probe_link *link = link_of(probe, port);
 	bool is_heard = false, do_probes_pass = false;
 
-	rig_foreach(other, probe->links) {
+	list_foreach(other, probe->links) {
 		is_heard |= link && probe_hears(other, link);
 		do_probes_pass |= other->heard.count > 0;
 	}
@@ -69,7 +69,7 @@ static void take_silence(const struct probe *probe, struct suite_port *port)
 
 static void merge_groups(struct suite *suite, size_t from, size_t into)
 {
-	rig_foreach(port, suite->ports)
+	list_foreach(port, suite->ports)
 		if (port->group == from)
 			port->group = into;
 }
@@ -78,7 +78,7 @@ static size_t group_size(const struct suite *suite, size_t group)
 {
 	size_t size = 0;
 
-	rig_foreach(port, suite->ports)
+	list_foreach(port, suite->ports)
 		size += group && port->group == group;
 	return size;
 }
@@ -131,7 +131,7 @@ static void place_strays(struct suite *suite, size_t first)
 		return;
 	if (!largest) {
 		ports[stray_group - 1].lacks_partner = true;
-		ports[stray_group - 1].left_out = rig_format("None of its partners can be used.");
+		ports[stray_group - 1].left_out = text_format("None of its partners can be used.");
 	}
 	merge_groups(suite, stray_group, largest);
 }
@@ -147,33 +147,33 @@ static void add_named(struct suite *suite, const struct group *group)
 	}
 	for (size_t place = 0; place < group->size; place++) {
 		struct suite_port *port = add_port(suite, group_name(group, place),
-						   group_port(suite->rig, group, place), true);
+						   group_port(suite->snap, group, place), true);
 
 		leave_out_if_unusable(suite, port);
 		if (!*port->left_out.text)
 			probe_add(&probe, probe_key(port->port));
 	}
-	probe_run(suite->rig, &probe);
+	probe_run(suite->snap, &probe);
 	group_by_probes(suite, first, &probe);
 	place_strays(suite, first);
 	probe_free(&probe);
 }
 
 /* Why nobody would expect the port to work, or NULL. */
-static const char *why_not_expected(const struct rig *rig, const struct rig_port *port,
+static const char *why_not_expected(const struct snapshot *snap, const struct port *port,
 				    const struct probe_link *link)
 {
-	if (rig_port_is_uplink(rig, port))
+	if (port_is_uplink(snap, port))
 		return "it carries the host's default route";
-	if (port->access == RIG_ACCESS_DENIED)
+	if (port->access == ACCESS_DENIED)
 		return PORT_IS_DENIED;
 	if (link && link->skipped)
 		return "it shares its physical port with another";
 	if (link && link->group)
 		return NULL;
-	if (port->link && !rig_link(rig, port->link)->up)
+	if (port->link && !link_by_index(snap, port->link)->up)
 		return "it is switched off";
-	if (rig_port_bond(rig, port))
+	if (port_bond(snap, port))
 		return "it is a member of a bond";
 	if (port->raw_ethernet)
 		return "it speaks no RDMA";
@@ -184,11 +184,11 @@ static const char *why_not_expected(const struct rig *rig, const struct rig_port
 static void leave_out_lone_ports(struct suite *suite, size_t first, const struct probe *probe)
 {
 	struct suite_port *ports = suite->ports.items;
-	struct rig_text others = { "" };
+	struct text others = { "" };
 
-	rig_foreach(port, suite->ports)
+	list_foreach(port, suite->ports)
 		if (port->is_named || port->reaches_its_group)
-			rig_join(&others, ",", port->name.text);
+			text_join(&others, ",", port->name.text);
 	for (struct suite_port *port = ports + first; port < ports + suite->ports.count; port++) {
 		const char *why = first ? "up has not recorded it" : "it hears no other port";
 
@@ -200,51 +200,51 @@ static void leave_out_lone_ports(struct suite *suite, size_t first, const struct
 		else if (!link_of(probe, port))
 			why = "another RDMA connection uses it";
 		*cli_append(suite->untested) = (struct untested_port){ port->port, why, true };
-		port->left_out = rig_format(
-			"It was not tested, since %s. To leave it out, give --ports %.220s", why,
-			others.text);
+		port->left_out =
+			text_format("It was not tested, since %s. To leave it out, give --ports %s",
+				    why, others.text);
 		port->group = 0;
 	}
 }
 
-/* The ports that nobody has named, beside those that are @recorded. */
-static void add_expected(struct suite *suite, const struct groups *recorded)
+/* The ports that nobody has named, beside those that are @saved. */
+static void add_expected(struct suite *suite, const struct groups *saved)
 {
 	static const struct groups none;
-	const struct rig *rig = suite->rig;
+	const struct snapshot *snap = suite->snap;
 	size_t first = suite->ports.count;
-	struct rig_findings findings = { 0 };
+	struct findings findings = { 0 };
 	struct probe probe = { 0 };
 	bool has_group = first, has_probed = false;
 
-	rig_foreach(port, rig->ports) {
+	list_foreach(port, snap->ports) {
 		const struct probe_link *link;
 		const char *why;
 
-		if (groups_find(rig, recorded, port))
+		if (groups_find(snap, saved, port))
 			continue;
 		if (!has_probed)
-			probe_ports_not_spared(rig, &none, &probe);
+			probe_ports_not_spared(snap, &none, &probe);
 		has_probed = true;
 		link = probe_find(&probe, probe_key(port));
-		why = why_not_expected(rig, port, link);
+		why = why_not_expected(snap, port, link);
 		if (why)
 			*cli_append(suite->untested) = (struct untested_port){ port, why };
 		else
 			add_port(suite,
-				 rig_format("%s", link && link->vlan
-							  ? rig_link(rig, link->vlan)->name
-							  : port->name),
+				 text_format("%s", link && link->vlan
+							   ? link_by_index(snap, link->vlan)->name
+							   : port->name),
 				 port, false);
 	}
 	group_by_probes(suite, first, &probe);
-	rig_foreach(port, suite->ports)
+	list_foreach(port, suite->ports)
 		has_group |= port->reaches_its_group;
 	if (has_group) {
 		leave_out_lone_ports(suite, first, &probe);
 	} else {
 		suite->ports.count = suite->untested.count = 0;
-		rig_explain_unpaired(rig, NULL, &findings);
+		explain_unpaired(snap, NULL, &findings);
 		suite->refusal = suite_adopt_findings(suite, &findings);
 	}
 	probe_free(&probe);
@@ -252,25 +252,25 @@ static void add_expected(struct suite *suite, const struct groups *recorded)
 
 static void add_default_loop(struct suite *suite)
 {
-	struct rig_findings findings = { 0 };
+	struct findings findings = { 0 };
 	struct groups groups = { 0 };
-	struct rig_loop_names names = { 0 };
-	struct rig_loop loop;
-	struct rig_path path;
+	struct loop_names names = { 0 };
+	struct loop loop;
+	struct path path;
 
-	if (!rig_loop_implied(suite->rig, NULL, &loop, NULL)) {
-		rig_default_path(suite->rig, NULL, RIG_ANY_FAMILY, &path, &findings);
-	} else if (suite->rig->recorded.count) {
-		names = *suite->rig->recorded.items;
-	} else if (!check_loop_is_free(suite->rig, &loop, &findings)) {
-		rig_set(names.name[0], loop.end[0].port->name);
-		rig_set(names.name[1], loop.end[1].port->name);
+	if (!loop_implied(suite->snap, NULL, &loop, NULL)) {
+		default_path(suite->snap, NULL, FAMILY_ANY, &path, &findings);
+	} else if (suite->snap->saved_loops.count) {
+		names = *suite->snap->saved_loops.items;
+	} else if (!check_loop_is_free(suite->snap, &loop, &findings)) {
+		text_set(names.name[0], loop.end[0].port->name);
+		text_set(names.name[1], loop.end[1].port->name);
 	}
 	if (findings.list.count) {
 		suite->refusal = suite_adopt_findings(suite, &findings);
 		return;
 	}
-	groups = groups_known(suite->rig, rig_names_text(&names).text);
+	groups = groups_known(suite->snap, names_text(&names).text);
 	add_pair(suite, groups.list.items);
 	groups_free(&groups);
 }
@@ -278,9 +278,9 @@ static void add_default_loop(struct suite *suite)
 void suite_choose_ports(struct suite *suite, const char *ports, bool all)
 {
 	struct groups groups =
-		all || ports ? groups_known(suite->rig, ports) : (struct groups){ 0 };
+		all || ports ? groups_known(suite->snap, ports) : (struct groups){ 0 };
 
-	rig_foreach(group, groups.list)
+	list_foreach(group, groups.list)
 		(all ? add_named : add_pair)(suite, group);
 	if (all && !ports && (!groups.list.count || journal_is_probed()))
 		add_expected(suite, &groups);
@@ -293,11 +293,11 @@ void suite_probe_again(struct suite *suite)
 {
 	struct probe probe = { .hurried = true };
 
-	rig_foreach(port, suite->ports)
+	list_foreach(port, suite->ports)
 		if (port->group && port->port)
 			probe_add(&probe, probe_key(port->port));
-	probe_run(suite->rig, &probe);
-	rig_foreach(port, suite->ports)
+	probe_run(suite->snap, &probe);
+	list_foreach(port, suite->ports)
 		take_silence(&probe, port);
 	probe_free(&probe);
 }

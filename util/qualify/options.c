@@ -55,7 +55,7 @@ bool suite_waive_checks(struct suite_options *options, const char *list)
 
 bool suite_add_label(struct suite_options *options, const char *text)
 {
-	struct rig_text label = rig_format("%s", text);
+	struct text label = text_format("%s", text);
 	char *value = label.text, *key;
 
 	text_clean(label.text);

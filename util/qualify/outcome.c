@@ -27,43 +27,42 @@ static enum suite_outcome weigh(const struct suite *suite, enum check_id id, str
 	return check->result == CHECK_FAIL ? SUITE_FAILED : SUITE_UNDECIDED;
 }
 
-static bool is_on(const struct suite_loop *loop, const struct rig_port *port)
+static bool is_on(const struct suite_loop *loop, const struct port *port)
 {
 	return port == loop->path.port[0] || port == loop->path.port[1];
 }
 
-static bool touches(const struct suite_loop *loop, const struct rig_connection *connection)
+static bool touches(const struct suite_loop *loop, const struct connection *connection)
 {
-	return is_on(loop, rig_end_port(loop->suite->rig, &connection->from)) ||
-	       is_on(loop, rig_end_port(loop->suite->rig, &connection->to));
+	return is_on(loop, end_port(loop->suite->snap, &connection->from)) ||
+	       is_on(loop, end_port(loop->suite->snap, &connection->to));
 }
 
 /* The copy points to the round's counter readings, and does not own them. */
 static void make_own_ledger(struct suite_loop *loop)
 {
-	const struct rig_ledger *all = &loop->round->collector.ledger;
-	struct rig_ledger *own = &loop->judged.ledger;
+	const struct ledger *all = &loop->round->collector.ledger;
+	struct ledger *own = &loop->judged.ledger;
 
-	*own = (struct rig_ledger){ all->rig, all->sources };
-	rig_foreach(port, all->rig->ports) {
-		struct rig_port_ledger *entry = cli_append(own->ports);
+	*own = (struct ledger){ all->snap, all->sources };
+	list_foreach(port, all->snap->ports) {
+		struct port_ledger *entry = cli_append(own->ports);
 
-		*entry = *rig_ledger_port(all, port);
+		*entry = *ledger_port(all, port);
 		if (!is_on(loop, port))
 			entry->engine_bytes = 0;
 	}
-	rig_foreach(connection, all->connections)
+	list_foreach(connection, all->connections)
 		if (touches(loop, connection))
 			*cli_append(own->connections) = *connection;
-	rig_foreach(connection, all->folded)
+	list_foreach(connection, all->folded)
 		if (touches(loop, connection))
 			*cli_append(own->folded) = *connection;
 }
 
-static struct proof prove(const struct rig_ledger *ledger, const struct suite_loop *loop,
-			  bool is_alone)
+static struct proof prove(const struct ledger *ledger, const struct suite_loop *loop, bool is_alone)
 {
-	struct rig_question question = {
+	struct question question = {
 		{ loop->path.port[0], loop->path.port[1] },
 		is_alone,
 		{ loop->round->collector.interval.from_ms, loop->round->error_interval.to_ms },
@@ -73,8 +72,8 @@ static struct proof prove(const struct rig_ledger *ledger, const struct suite_lo
 
 	/* The ledger gets its connections only when the round ends. */
 	if (!loop->round->is_finished) {
-		proof.verdict.kind = RIG_UNPROVEN;
-		proof.verdict.reason = rig_format("The test had not ended.");
+		proof.verdict.kind = VERDICT_UNPROVEN;
+		proof.verdict.reason = text_format("The test had not ended.");
 	}
 	return proof;
 }
@@ -87,7 +86,7 @@ static void bound_error_rate(struct suite_loop *loop)
 	*rate = loop_error_rate(loop, &loop->judged.faults);
 	if (rate->bits > 0 && !loop->judged.faults.doubtful &&
 	    !*loop->judged.proof.unreadable_errors.text &&
-	    loop->judged.proof.verdict.kind == RIG_CROSSED)
+	    loop->judged.proof.verdict.kind == VERDICT_CROSSED)
 		rate->bound = stats_error_rate_bound(error_rate_errors(rate), rate->bits);
 }
 
@@ -98,7 +97,7 @@ static void gather_evidence(struct suite_loop *loop)
 	loop->judged.faults = faults_count(&loop->judged.ledger, loop->path.port,
 					   loop->round->error_interval, &loop->delivery);
 	bound_error_rate(loop);
-	rig_foreach(test, loop->cases)
+	list_foreach(test, loop->cases)
 		test->failure = case_failure(loop, test);
 	timeline_set_counts(&loop->timeline,
 			    faults_total(&loop->judged.faults) + loop_wrong_bytes(loop),
@@ -110,7 +109,7 @@ static void judge_loop(struct suite_loop *loop)
 	const struct suite *suite = loop->suite;
 	enum suite_outcome outcome = SUITE_PASSED;
 
-	loop->judged.proof.verdict.reason = rig_format(NOTHING_WAS_RUN);
+	loop->judged.proof.verdict.reason = text_format(NOTHING_WAS_RUN);
 	if (loop->round && !loop_is_refused(loop))
 		gather_evidence(loop);
 	for (enum check_id id = FIRST_LOOP_CHECK; id < CHECKS; id++) {
@@ -126,7 +125,7 @@ static void prove_leading_round(struct suite *suite)
 {
 	const struct suite_loop *leader = NULL;
 
-	rig_foreach(loop, suite->loops)
+	list_foreach(loop, suite->loops)
 		if (loop->judged.proof.ledger &&
 		    (!leader || (leader->judged.outcome == SUITE_PASSED &&
 				 loop->judged.outcome != SUITE_PASSED)))
@@ -148,7 +147,7 @@ static bool needs_own_reason(const struct suite *suite, const struct suite_port 
 
 static void judge_ports(struct suite *suite)
 {
-	rig_foreach(port, suite->ports) {
+	list_foreach(port, suite->ports) {
 		enum suite_outcome outcome = SUITE_PASSED;
 
 		for (enum check_id id = 0; id < FIRST_LOOP_CHECK; id++) {
@@ -159,18 +158,18 @@ static void judge_ports(struct suite *suite)
 		suite->outcome = suite_worse(suite->outcome, outcome);
 	}
 	suite_judge_ports(suite);
-	rig_foreach(port, suite->ports)
+	list_foreach(port, suite->ports)
 		if (needs_own_reason(suite, port))
-			*cli_append(suite->reasons) = rig_format(
+			*cli_append(suite->reasons) = text_format(
 				"%s is %s. %s", port->port ? port->port->name : port->name.text,
 				health_names[port->health], port->reason.text);
 }
 
-static struct rig_text why_stopped(const struct suite *suite)
+static struct text why_stopped(const struct suite *suite)
 {
 	if (*suite->why_stopped.text)
 		return suite->why_stopped;
-	return rig_format("It was interrupted; these are the results so far.");
+	return text_format("It was interrupted; these are the results so far.");
 }
 
 void suite_judge(struct suite *suite)
@@ -181,11 +180,11 @@ void suite_judge(struct suite *suite)
 
 	suite_forget_judgement(suite);
 	suite->outcome = is_refused ? SUITE_FAILED : SUITE_PASSED;
-	suite->proof.verdict.reason = rig_format(NOTHING_WAS_RUN);
+	suite->proof.verdict.reason = text_format(NOTHING_WAS_RUN);
 	if (is_refused)
 		*cli_append(suite->reasons) =
-			rig_format("Nothing was run: %s.",
-				   *suite->refusal.text ? suite->refusal.text : "no loop");
+			text_format("Nothing was run: %s.",
+				    *suite->refusal.text ? suite->refusal.text : "no loop");
 	if (!suite->is_finished)
 		suite->outcome = suite_worse(suite->outcome, SUITE_UNDECIDED);
 	if (suite->is_interrupted || *suite->why_stopped.text) {
@@ -193,7 +192,7 @@ void suite_judge(struct suite *suite)
 		suite->outcome = suite_worse(suite->outcome, SUITE_UNDECIDED);
 	}
 
-	rig_foreach(loop, suite->loops) {
+	list_foreach(loop, suite->loops) {
 		judge_loop(loop);
 		suite->outcome = suite_worse(suite->outcome, loop->judged.outcome);
 		suite->error_rate.bits += loop->judged.error_rate.bits;
@@ -210,7 +209,7 @@ void suite_judge(struct suite *suite)
 
 void suite_forget_judgement(struct suite *suite)
 {
-	rig_foreach(loop, suite->loops) {
+	list_foreach(loop, suite->loops) {
 		proof_free(&loop->judged.proof);
 		free(loop->judged.ledger.ports.items);
 		free(loop->judged.ledger.connections.items);

@@ -6,12 +6,12 @@
 
 #include "qualify/suite.h"
 
-#define foreach_loop_of(loop, suite, of)  \
-	rig_foreach(loop, (suite)->loops) \
-		if (loop_side_of(loop, of) != RIG_NO_SIDE)
+#define foreach_loop_of(loop, suite, of)   \
+	list_foreach(loop, (suite)->loops) \
+		if (loop_side_of(loop, of) != NO_SIDE)
 
 /* Every round reads every port, so the first and the last span the test, pauses included. */
-static struct link_faults count_link_faults(const struct suite *suite, const struct rig_port *port)
+static struct link_faults count_link_faults(const struct suite *suite, const struct port *port)
 {
 	const struct suite_round *first, *last;
 
@@ -20,8 +20,8 @@ static struct link_faults count_link_faults(const struct suite *suite, const str
 	first = suite->rounds.items[0];
 	last = suite->rounds.items[suite->rounds.count - 1];
 	return faults_of_link(
-		rig_ledger_port(&first->collector.ledger, port), first->error_interval.from_ms,
-		rig_ledger_port(&last->collector.ledger, port), last->error_interval.to_ms);
+		ledger_port(&first->collector.ledger, port), first->error_interval.from_ms,
+		ledger_port(&last->collector.ledger, port), last->error_interval.to_ms);
 }
 
 /* Probes can be filtered, so they count only where RDMA did not get through either. */
@@ -50,7 +50,7 @@ static struct check check_link(const struct suite *suite, const struct suite_por
 
 	if (port->has_no_link)
 		return (struct check){ port->is_named ? CHECK_FAIL : CHECK_UNKNOWN,
-				       rig_format("It has no link.") };
+				       text_format("It has no link.") };
 	if (!port->port)
 		return check_unknown(NOTHING_WAS_RUN);
 	faults = count_link_faults(suite, port->port);
@@ -62,7 +62,7 @@ static struct check check_link(const struct suite *suite, const struct suite_por
 		others = MAX(others, loop_faults_that_count(loop, &besides));
 	}
 	if (faults.count && faults.count + others > suite->options.max_errors)
-		return check_failed("Flaps and cable errors of its link: %" PRIu64 " (%.240s).",
+		return check_failed("Flaps and cable errors of its link: %" PRIu64 " (%s).",
 				    faults.count, faults.counters.text);
 	probed = check_by_probes(suite, port);
 	if (probed.result == CHECK_PASS && !faults.is_known)
@@ -73,7 +73,7 @@ static struct check check_link(const struct suite *suite, const struct suite_por
 	return probed;
 }
 
-static const struct rig_card *card_of(const struct suite *suite, const struct suite_port *port)
+static const struct card_info *card_of(const struct suite *suite, const struct suite_port *port)
 {
 	foreach_loop_of(loop, suite,
 			port) if (loop->path.port[0] &&
@@ -83,18 +83,18 @@ static const struct rig_card *card_of(const struct suite *suite, const struct su
 
 static struct check check_speed(const struct suite *suite, const struct suite_port *port)
 {
-	const struct rig_card *card = card_of(suite, port);
+	const struct card_info *card = card_of(suite, port);
 	size_t alike = 0, faster = 0;
-	struct rig_text shortfall;
+	struct text shortfall;
 	double fastest = 0;
 
 	if (!card)
 		return check_unknown(NOTHING_WAS_RUN);
-	shortfall = rig_link_shortfall(card);
+	shortfall = link_shortfall(card);
 	if (*shortfall.text)
 		return (struct check){ CHECK_FAIL, shortfall };
-	rig_foreach(other, suite->ports) {
-		const struct rig_card *its =
+	list_foreach(other, suite->ports) {
+		const struct card_info *its =
 			other->group == port->group ? card_of(suite, other) : NULL;
 
 		if (!its || its->link_bps <= 0 || strcmp(its->board, card->board) != 0 ||
@@ -105,10 +105,10 @@ static struct check check_speed(const struct suite *suite, const struct suite_po
 		fastest = MAX(fastest, its->link_bps);
 	}
 	if (card->link_bps > 0 && 2 * faster > alike)
-		return check_failed(
-			"Its link runs at %.20s, and most ports of its model are faster, "
-			"with up to %.20s.",
-			units_rate_text(card->link_bps).text, units_rate_text(fastest).text);
+		return check_failed("Its link runs at %s, and most ports of its model are faster, "
+				    "with up to %s.",
+				    units_rate_text(card->link_bps).text,
+				    units_rate_text(fastest).text);
 	return check_passed();
 }
 

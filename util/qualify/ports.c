@@ -17,9 +17,9 @@ struct symptoms {
 static bool is_hosts_fault(const struct suite_loop *loop)
 {
 	const uint64_t *faults = loop->judged.faults.count;
-	enum rig_verdict_kind verdict = loop->judged.proof.verdict.kind;
+	enum verdict_kind verdict = loop->judged.proof.verdict.kind;
 
-	return *loop->host_change.text || verdict == RIG_LOOPED || verdict == RIG_PARTIAL ||
+	return *loop->host_change.text || verdict == VERDICT_LOOPED || verdict == VERDICT_PARTIAL ||
 	       (faults[FAULT_HOST_DROP] && !faults[FAULT_CABLE] && !loop_wrong_bytes(loop));
 }
 
@@ -29,7 +29,7 @@ static void add_symptoms(const struct suite_loop *loop, int side, struct symptom
 		symptoms->seen[way][LOST] |= loop->delivery.lost[side ^ way] > 0;
 		symptoms->seen[way][DUPLICATED] |= loop->delivery.duplicated[side ^ way] > 0;
 	}
-	rig_foreach(test, loop->cases) {
+	list_foreach(test, loop->cases) {
 		int way = (test->direction == B_TO_A) ^ side;
 
 		if (test->direction == BOTH_WAYS || !*test->failure.text || *test->breakdown.text)
@@ -65,7 +65,7 @@ static enum meeting meeting_of(const struct suite_loop *loop)
 		return MET_PASSED;
 	if (is_hosts_fault(loop) || !have_reached(loop))
 		return MET_UNDECIDED;
-	add_symptoms(loop, RIG_SIDE_A, &symptoms);
+	add_symptoms(loop, SIDE_A, &symptoms);
 	if (memchr(symptoms.seen[SENT], true, SYMPTOMS))
 		ways |= FAILED_IN_SENDING;
 	if (memchr(symptoms.seen[RECEIVED], true, SYMPTOMS))
@@ -77,54 +77,54 @@ struct meetings suite_meetings(const struct suite *suite)
 {
 	struct meetings meetings = meetings_new(suite->ports.count);
 
-	rig_foreach(loop, suite->loops)
+	list_foreach(loop, suite->loops)
 		if (loop->member[0] != loop->member[1])
 			meetings_set(&meetings, loop->member[0], loop->member[1], meeting_of(loop));
 	return meetings;
 }
 
-static struct rig_text symptoms_text(const struct suite_port *port, const struct symptoms *symptoms)
+static struct text symptoms_text(const struct suite_port *port, const struct symptoms *symptoms)
 {
 	static const char *const words[SYMPTOMS] = { "lost", "duplicated", "damaged", "slow" };
-	struct rig_text text = { "" };
+	struct text text = { "" };
 
 	for (int way = SENT; way <= RECEIVED; way++) {
-		struct rig_text seen = { "" };
+		struct text seen = { "" };
 
 		for (int symptom = 0; symptom < SYMPTOMS; symptom++)
 			if (symptoms->seen[way][symptom])
-				rig_join(&seen, " or ", words[symptom]);
+				text_join(&seen, " or ", words[symptom]);
 		if (*seen.text)
-			rig_join(&text, ", and ",
-				 rig_format(way == SENT ? "what %s sends is %s"
-							: "what is sent to %s is %s",
-					    port->port->name, seen.text)
-					 .text);
+			text_join(&text, ", and ",
+				  text_format(way == SENT ? "what %s sends is %s"
+							  : "what is sent to %s is %s",
+					      port->port->name, seen.text)
+					  .text);
 	}
 	return text;
 }
 
-static struct rig_text explain_failures(const struct suite *suite, const struct suite_port *port)
+static struct text explain_failures(const struct suite *suite, const struct suite_port *port)
 {
-	struct rig_text partners = { "" }, direction;
+	struct text partners = { "" }, direction;
 	struct symptoms symptoms = { 0 };
 
-	rig_foreach(loop, suite->loops) {
-		enum rig_side side = loop_side_of(loop, port);
+	list_foreach(loop, suite->loops) {
+		enum side side = loop_side_of(loop, port);
 		const struct suite_port *partner = &suite->ports.items[loop->member[!side]];
 
-		if (side == RIG_NO_SIDE || !(meeting_of(loop) & MET_FAILED) ||
+		if (side == NO_SIDE || !(meeting_of(loop) & MET_FAILED) ||
 		    (partner->health == HEALTH_BAD && port->health == HEALTH_BAD))
 			continue;
 		add_symptoms(loop, side, &symptoms);
-		rig_join(&partners, ", ", partner->port->name);
+		text_join(&partners, ", ", partner->port->name);
 	}
 	direction = symptoms_text(port, &symptoms);
-	return rig_format(port->health == HEALTH_BAD ? "Its link is at fault%2$s%3$s. It failed "
-						       "with %1$s, which passed with others."
-						     : "It failed with %1$s, and the test cannot "
-						       "tell which end is at fault%2$s%3$s.",
-			  partners.text, *direction.text ? ": " : "", direction.text);
+	return text_format(port->health == HEALTH_BAD ? "Its link is at fault%2$s%3$s. It failed "
+							"with %1$s, which passed with others."
+						      : "It failed with %1$s, and the test cannot "
+							"tell which end is at fault%2$s%3$s.",
+			   partners.text, *direction.text ? ": " : "", direction.text);
 }
 
 /* Its first check with that result, or NULL. `tested` says best why a port was left out. */
@@ -143,18 +143,18 @@ void suite_judge_ports(struct suite *suite)
 	struct meetings meetings = suite_meetings(suite);
 	enum health *health = cli_need(calloc(suite->ports.count + 1, sizeof(*health)));
 
-	rig_foreach(port, suite->ports)
+	list_foreach(port, suite->ports)
 		if (port->outcome == SUITE_FAILED && !port->may_end_a_cable)
 			health[port - suite->ports.items] = HEALTH_BAD;
 	health_judge(&meetings, health);
-	rig_foreach(port, suite->ports) {
+	list_foreach(port, suite->ports) {
 		port->health = health[port - suite->ports.items];
 		if (port->outcome == SUITE_FAILED && port->may_end_a_cable)
 			port->health = HEALTH_SUSPECT;
 		if (port->outcome == SUITE_UNDECIDED && port->health == HEALTH_GOOD)
 			port->health = HEALTH_UNKNOWN;
 	}
-	rig_foreach(port, suite->ports) {
+	list_foreach(port, suite->ports) {
 		const struct check *own = first_check(port, CHECK_FAIL);
 
 		if (!own && port->health == HEALTH_UNKNOWN)
@@ -165,9 +165,9 @@ void suite_judge_ports(struct suite *suite)
 			port->reason = explain_failures(suite, port);
 		else
 			port->reason =
-				rig_format(port->health == HEALTH_UNKNOWN
-						   ? "None of its loops says anything of its link."
-						   : "");
+				text_format(port->health == HEALTH_UNKNOWN
+						    ? "None of its loops says anything of its link."
+						    : "");
 	}
 	free(health);
 	free(meetings.table);

@@ -9,7 +9,7 @@
 
 /* The places in the suite of a group's ports that work. */
 struct members {
-	RIG_LIST(size_t) list;
+	LIST_OF(size_t) list;
 };
 
 static void plan_loop(struct suite *suite, const struct members *members, size_t a, size_t b,

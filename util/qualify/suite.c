@@ -22,10 +22,10 @@
  * The row that an earlier round calibrated for that end of @path, or NULL. Other traffic can
  * mislead a calibration, and a driver can have a counter for each family of addresses.
  */
-static const struct rig_driver *calibrated_driver(const struct suite *suite,
-						  const struct rig_path *path, int end)
+static const struct driver *calibrated_driver(const struct suite *suite, const struct path *path,
+					      int end)
 {
-	rig_foreach(loop, suite->loops)
+	list_foreach(loop, suite->loops)
 		for (int side = 0; side < 2; side++)
 			if (loop->drivers[side].calibrated && !loop->control.delivery.is_shared &&
 			    loop->path.port[side] == path->port[end] &&
@@ -53,13 +53,13 @@ static bool reuse_calibration(struct suite *suite, struct suite_round *round, si
 
 static void calibrate(struct suite *suite, struct suite_round *round, size_t number)
 {
-	struct rig_paths paths = { 0 };
+	struct paths paths = { 0 };
 	struct calibration calibration;
 	size_t next = 0;
 
 	foreach_runnable(loop, suite, number)
 		*cli_append(paths.list) = loop->path;
-	calibration = calibration_run(suite->rig, &paths, suite->options.class, &suite->findings);
+	calibration = calibration_run(suite->snap, &paths, suite->options.class, &suite->findings);
 	calibration_apply(&calibration, &round->collector);
 	foreach_runnable(loop, suite, number) {
 		loop->drivers[0] = calibration.ports.items[2 * next].driver;
@@ -73,37 +73,37 @@ static void calibrate(struct suite *suite, struct suite_round *round, size_t num
 /* Polling finds iWARP's connections by their rdma_cm ids. */
 static void describe_queues(struct suite_round *round, const struct engine *engine)
 {
-	for (size_t i = 0; engine->transport != RIG_IWARP && i < 2 * engine->shape.queues; i++) {
-		struct rig_note note =
-			connect_describe(engine, i % 2 ? RIG_SIDE_B : RIG_SIDE_A, i / 2);
+	for (size_t i = 0; engine->transport != TRANSPORT_IWARP && i < 2 * engine->shape.queues;
+	     i++) {
+		struct record record = connect_describe(engine, i % 2 ? SIDE_B : SIDE_A, i / 2);
 
-		collector_note(&round->collector, &note);
+		collector_record(&round->collector, &record);
 	}
 }
 
 static void connect_loop(struct suite *suite, struct suite_loop *loop)
 {
-	if (engine_open(&loop->engine, suite->rig, &loop->path, loop->shape, CONNECT_LIMIT_MS,
+	if (engine_open(&loop->engine, suite->snap, &loop->path, loop->shape, CONNECT_LIMIT_MS,
 			&suite->stop)) {
 		describe_queues(loop->round, &loop->engine);
-		delivery_open(&loop->meter, suite->rig, &loop->path, loop->drivers, &loop->engine);
+		delivery_open(&loop->meter, suite->snap, &loop->path, loop->drivers, &loop->engine);
 		loop->meter.closed = loop->control.delivery;
 		delivery_start(&loop->meter);
 	} else if (!atomic_load(&suite->stop)) {
-		loop->breakdown =
-			rig_format("No connection: %.200s.%s", engine_failure(&loop->engine).text,
-				   loop->engine.error == EMSGSIZE ? "" : " Run fi_loopnic doctor.");
+		loop->breakdown = text_format(
+			"No connection: %s.%s", engine_failure(&loop->engine).text,
+			loop->engine.error == EMSGSIZE ? "" : " Run fi_loopnic doctor.");
 	}
 }
 
-static struct rig_text duration_text(double seconds)
+static struct text duration_text(double seconds)
 {
 	if (seconds < 120)
-		return rig_format("%.0f s", MAX(seconds, 1));
+		return text_format("%.0f s", MAX(seconds, 1));
 	if (seconds < 2 * 3600)
-		return rig_format("%.0f minutes", seconds / 60);
-	return seconds < 48 * 3600 ? rig_format("%.0f hours", seconds / 3600)
-				   : rig_format("%.0f days", seconds / (24 * 3600));
+		return text_format("%.0f minutes", seconds / 60);
+	return seconds < 48 * 3600 ? text_format("%.0f hours", seconds / 3600)
+				   : text_format("%.0f days", seconds / (24 * 3600));
 }
 
 static void forecast(struct suite *suite)
@@ -128,7 +128,7 @@ static void start_loop(struct suite_loop *loop)
 
 	loop->is_running = !error;
 	if (error)
-		loop->breakdown = rig_format("No thread could be started: %s.", strerror(error));
+		loop->breakdown = text_format("No thread could be started: %s.", strerror(error));
 }
 
 static void show_progress(struct suite *suite)
@@ -136,7 +136,7 @@ static void show_progress(struct suite *suite)
 	size_t each = 1;
 	double share;
 
-	rig_foreach(loop, suite->loops)
+	list_foreach(loop, suite->loops)
 		each = MAX(each, loop->cases.count);
 	share = suite->expected_seconds > 0 ? suite->seconds / suite->expected_seconds
 					    : (double)atomic_load(&suite->cases_done) /
@@ -153,7 +153,7 @@ static bool join_loops(struct suite *suite)
 	deadline.tv_nsec += TICK_MS * 1000000L;
 	deadline.tv_sec += deadline.tv_nsec / 1000000000;
 	deadline.tv_nsec %= 1000000000;
-	rig_foreach(loop, suite->loops) {
+	list_foreach(loop, suite->loops) {
 		if (loop->is_running && pthread_timedjoin_np(loop->thread, NULL, &deadline))
 			return false;
 		loop->is_running = false;
@@ -168,34 +168,34 @@ static void run_loops(struct suite *suite, struct suite_round *round, void (*sav
 	int64_t saved_ms, ended_ms;
 
 	collector_poll(&round->collector);
-	round->start_ms = saved_ms = ended_ms = rig_now_ms();
-	rig_foreach(loop, suite->loops)
+	round->start_ms = saved_ms = ended_ms = clock_now_ms();
+	list_foreach(loop, suite->loops)
 		if (loop->round == round && loop->meter.engine)
 			start_loop(loop);
 	while (!join_loops(suite)) {
-		suite->seconds = seconds_before + (double)(rig_now_ms() - round->start_ms) / 1000;
+		suite->seconds = seconds_before + (double)(clock_now_ms() - round->start_ms) / 1000;
 		pthread_mutex_lock(&suite->lock);
-		collector_tend(&round->collector);
+		collector_step(&round->collector);
 		pthread_mutex_unlock(&suite->lock);
-		if (rig_now_ms() - saved_ms >= SAVE_EVERY_MS) {
+		if (clock_now_ms() - saved_ms >= SAVE_EVERY_MS) {
 			save();
-			saved_ms = rig_now_ms();
+			saved_ms = clock_now_ms();
 		}
 		if (on_terminal)
 			show_progress(suite);
 	}
 	if (on_terminal)
 		fputs("\r\033[K", stderr);
-	rig_foreach(loop, suite->loops)
+	list_foreach(loop, suite->loops)
 		ended_ms = MAX(ended_ms, loop->ended_ms);
 	suite->seconds = seconds_before + (double)(ended_ms - round->start_ms) / 1000;
 }
 
 static void add_payload_to_ledger(const struct suite_loop *loop)
 {
-	rig_foreach(test, loop->cases)
+	list_foreach(test, loop->cases)
 		for (int side = 0; side < 2; side++)
-			rig_ledger_port(&loop->round->collector.ledger, loop->path.port[side])
+			ledger_port(&loop->round->collector.ledger, loop->path.port[side])
 				->engine_bytes += (int64_t)test->moved_bytes;
 }
 
@@ -220,7 +220,7 @@ static void run_round(struct suite *suite, size_t number, void (*save)(void))
 	if (suite->ports.count > 2)
 		announce_round(suite, number);
 	/* A packet that the cable loses during the control is an error of the cable too. */
-	collector_init(&round->collector, suite->rig);
+	collector_init(&round->collector, suite->snap);
 	round->error_interval.from_ms = collector_read_counters(&round->collector);
 	if (!reuse_calibration(suite, round, number))
 		calibrate(suite, round, number);
@@ -264,18 +264,18 @@ static bool has_breakdown(const struct suite *suite, size_t number)
 
 static void look_for_changes(struct suite *suite, size_t number)
 {
-	struct recheck recheck = recheck_begin(suite->rig);
+	struct recheck recheck = recheck_begin(suite->snap);
 
 	foreach_runnable(loop, suite, number) {
-		struct rig_findings changes = { 0 };
+		struct findings changes = { 0 };
 
 		if (loop_has_broken_down(loop))
 			recheck_path(&recheck, &loop->path, false, &changes);
 		/* A link that is lost is the link's fault, and its own check says so. */
-		rig_foreach(change, changes.list)
-			if (change->id != RIG_PORT_IS_DOWN && change->id != RIG_CM_DEAD &&
+		list_foreach(change, changes.list)
+			if (change->id != FINDING_PORT_DOWN && change->id != FINDING_CM_DEAD &&
 			    !*loop->host_change.text)
-				rig_set(loop->host_change.text, change->message);
+				text_set(loop->host_change.text, change->message);
 		suite_adopt_findings(suite, &changes);
 	}
 	recheck_end(&recheck);
@@ -304,10 +304,10 @@ void suite_run(struct suite *suite, void (*save)(void))
 void suite_free(struct suite *suite)
 {
 	suite_forget_judgement(suite);
-	rig_foreach(loop, suite->loops)
+	list_foreach(loop, suite->loops)
 		free(loop->cases.items);
-	rig_foreach(round, suite->rounds) {
-		rig_ledger_free(&(*round)->collector.ledger);
+	list_foreach(round, suite->rounds) {
+		ledger_free(&(*round)->collector.ledger);
 		free(*round);
 	}
 	free(suite->rounds.items);
@@ -317,5 +317,5 @@ void suite_free(struct suite *suite)
 	free(suite->left_out.items);
 	free(suite->notes.items);
 	json_decref(suite->options.labels);
-	rig_findings_free(&suite->findings);
+	findings_free(&suite->findings);
 }

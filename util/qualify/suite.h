@@ -77,15 +77,15 @@ struct suite_case {
 	/* Of the bursts that give the rate. */
 	uint64_t messages;
 	double seconds;
-	struct rig_count wire_bytes;
+	struct count wire_bytes;
 	bool is_timed_with_checking;
 	/* Of all its bursts. */
 	uint64_t moved_bytes;
 	struct burst_checks checks;
 	struct histogram latency;
-	struct rig_text breakdown; /* why the loop ended in this case, if it did */
+	struct text breakdown; /* why the loop ended in this case, if it did */
 
-	struct rig_text failure; /* from suite_judge() */
+	struct text failure; /* from suite_judge() */
 };
 
 enum suite_outcome { SUITE_UNDECIDED, SUITE_PASSED, SUITE_FAILED, SUITE_OUTCOMES };
@@ -108,7 +108,7 @@ struct error_rate {
 
 /* From suite_judge(). */
 struct loop_judgement {
-	struct rig_ledger ledger; /* the round's, without the other loops */
+	struct ledger ledger; /* the round's, without the other loops */
 	struct proof proof;
 	struct faults faults;
 	struct error_rate error_rate;
@@ -119,17 +119,17 @@ struct loop_judgement {
 /* The loops that run at once, and their evidence. */
 struct suite_round {
 	struct collector collector;
-	struct rig_interval error_interval; /* it begins before the calibration */
+	struct interval error_interval; /* it begins before the calibration */
 	int64_t start_ms;
 	bool is_finished, is_interrupted;
 };
 
 struct suite_port {
-	struct rig_text name;	     /* as it was given */
-	const struct rig_port *port; /* NULL if there is no such port */
-	bool is_named;		     /* or recorded; else it is only expected */
+	struct text name;	 /* as it was given */
+	const struct port *port; /* NULL if there is no such port */
+	bool is_named;		 /* or saved; else it is only expected */
 	bool has_no_link, lacks_partner;
-	struct rig_text left_out; /* why it is in no round */
+	struct text left_out;	  /* why it is in no round */
 	size_t group;		  /* 0 if it is in no round */
 	bool reaches_its_group;	  /* as far as was known before the rounds */
 	bool may_end_a_cable;	  /* whose two ends nothing tells apart */
@@ -139,11 +139,11 @@ struct suite_port {
 	struct check checks[FIRST_LOOP_CHECK];
 	enum suite_outcome outcome;
 	enum health health;
-	struct rig_text reason;
+	struct text reason;
 };
 
 struct untested_port {
-	const struct rig_port *port;
+	const struct port *port;
 	const char *reason;
 	bool is_expected; /* and so is among the suite's ports too */
 };
@@ -153,20 +153,20 @@ struct suite_loop {
 	size_t member[2]; /* places among the suite's ports */
 	size_t round_number;
 	struct suite_round *round; /* once that has begun */
-	struct rig_text name;
-	struct rig_path path;	 /* one that is refused can lack its addresses, or its ports too */
-	struct rig_text refusal; /* why nothing is run on it */
-	struct rig_card cards[2];
+	struct text name;
+	struct path path;    /* one that is refused can lack its addresses, or its ports too */
+	struct text refusal; /* why nothing is run on it */
+	struct card_info cards[2];
 	struct engine_shape shape;
 
-	struct rig_driver drivers[2]; /* the rows that its ports are read by */
+	struct driver drivers[2]; /* the rows that its ports are read by */
 	struct engine engine;
 	struct delivery_meter meter;
 	struct control_traffic control;
-	struct delivery delivery;    /* including the calibration's */
-	struct rig_text breakdown;   /* why it never began, though it was tried */
-	struct rig_text host_change; /* found after a breakdown, which it may explain */
-	RIG_LIST(struct suite_case) cases;
+	struct delivery delivery; /* including the calibration's */
+	struct text breakdown;	  /* why it never began, though it was tried */
+	struct text host_change;  /* found after a breakdown, which it may explain */
+	LIST_OF(struct suite_case) cases;
 	struct timeline timeline;
 	pthread_t thread;
 	bool is_running;
@@ -182,21 +182,21 @@ struct load {
 };
 
 struct suite {
-	const struct rig *rig;
+	const struct snapshot *snap;
 	struct suite_options options;
-	RIG_LIST(struct suite_port) ports;
-	RIG_LIST(struct untested_port) untested;
-	RIG_LIST(struct suite_loop) loops;
+	LIST_OF(struct suite_port) ports;
+	LIST_OF(struct untested_port) untested;
+	LIST_OF(struct suite_loop) loops;
 	size_t planned_rounds;
-	RIG_LIST(struct rig_text) left_out; /* recorded loops, by name */
-	RIG_LIST(struct rig_text) notes;    /* warnings, which fail nothing */
-	struct rig_findings findings;
-	struct rig_text refusal; /* why nothing is run on any loop */
+	LIST_OF(struct text) left_out; /* saved loops, by name */
+	LIST_OF(struct text) notes;    /* warnings, which fail nothing */
+	struct findings findings;
+	struct text refusal; /* why nothing is run on any loop */
 
 	atomic_bool stop;
-	struct rig_text why_stopped; /* a sentence, unless a signal did it */
-	pthread_mutex_t lock;	     /* of the ledger and the results, while the loops run */
-	RIG_LIST(struct suite_round *) rounds;
+	struct text why_stopped; /* a sentence, unless a signal did it */
+	pthread_mutex_t lock;	 /* of the ledger and the results, while the loops run */
+	LIST_OF(struct suite_round *) rounds;
 	struct load load;
 	atomic_size_t cases_done;
 	double expected_seconds; /* of a burn-in */
@@ -207,7 +207,7 @@ struct suite {
 	struct proof proof; /* of all loops of one round */
 	struct error_rate error_rate;
 	enum suite_outcome outcome;
-	RIG_LIST(struct rig_text) reasons; /* those that belong to no single loop */
+	LIST_OF(struct text) reasons; /* those that belong to no single loop */
 };
 
 /* turn.c: locks the @named ports, or all if that is NULL. Sets .why_stopped if it gives up. */
@@ -226,7 +226,7 @@ bool suite_plan_settling_round(struct suite *suite, size_t round);
 /* loops.c: @a and @b are places among the suite's ports. */
 void suite_add_loop(struct suite *suite, size_t a, size_t b, size_t round);
 /* Adds @own to the suite's findings, and returns the ids of those that prevent traffic. */
-struct rig_text suite_adopt_findings(struct suite *suite, struct rig_findings *own);
+struct text suite_adopt_findings(struct suite *suite, struct findings *own);
 void suite_note_left_out(struct suite *suite);
 /* Unless one was given, takes the class that the host has made lossless. */
 void suite_choose_class(struct suite *suite);
@@ -238,8 +238,8 @@ struct check port_check(const struct suite *suite, const struct suite_port *port
 /* The faults of the checks that are not waived. */
 uint64_t loop_faults_that_count(const struct suite_loop *loop, const struct faults *faults);
 /* Its wrong payload, its breakdown or its broken bound; or the empty text. */
-struct rig_text case_failure(const struct suite_loop *loop, const struct suite_case *test);
-struct rig_text case_sentence(const struct suite_case *test, struct rig_text failure);
+struct text case_failure(const struct suite_loop *loop, const struct suite_case *test);
+struct text case_sentence(const struct suite_case *test, struct text failure);
 
 /* ports.c: these need the checks. Free the table. */
 struct meetings suite_meetings(const struct suite *suite);
@@ -262,21 +262,20 @@ double case_payload_rate(const struct suite_case *test);
 /* These two are negative where there is no measurement, or too few for the percentile. */
 double case_wire_rate(const struct suite_case *test);
 double case_latency(const struct suite_case *test, double percent);
-struct rig_text case_name(const struct suite_case *test);
+struct text case_name(const struct suite_case *test);
 
 /* bounds.c. Rates are 0 where they are not known. */
 double loop_link_rate(const struct suite_loop *loop);
 double loop_ceiling(const struct suite_loop *loop, size_t size, enum direction direction);
 /* Why the bounds cannot be applied to the loop, or the empty text. */
-struct rig_text bounds_lack(const struct suite_options *options, const struct suite_loop *loop);
+struct text bounds_lack(const struct suite_options *options, const struct suite_loop *loop);
 /* A sentence if --min-bandwidth asks for more than the loop can carry. */
-struct rig_text bounds_beyond_reach(const struct suite_options *options,
-				    const struct suite_loop *loop);
+struct text bounds_beyond_reach(const struct suite_options *options, const struct suite_loop *loop);
 /* A sentence if one direction is much slower than the other. */
-struct rig_text loop_imbalance(const struct suite_loop *loop);
+struct text loop_imbalance(const struct suite_loop *loop);
 /* The bound that the case breaks, or the empty text. */
-struct rig_text bounds_judge(const struct suite_options *options, const struct suite_loop *loop,
-			     const struct suite_case *test);
+struct text bounds_judge(const struct suite_options *options, const struct suite_loop *loop,
+			 const struct suite_case *test);
 
 /* outcome.c: each call replaces the last judgement. */
 void suite_judge(struct suite *suite);
@@ -299,27 +298,26 @@ static inline bool loop_is_refused(const struct suite_loop *loop)
 	return *loop->refusal.text;
 }
 
-static inline enum rig_side loop_side_of(const struct suite_loop *loop,
-					 const struct suite_port *port)
+static inline enum side loop_side_of(const struct suite_loop *loop, const struct suite_port *port)
 {
 	size_t place = (size_t)(port - loop->suite->ports.items);
 
-	if (loop->member[RIG_SIDE_A] == place)
-		return RIG_SIDE_A;
-	return loop->member[RIG_SIDE_B] == place ? RIG_SIDE_B : RIG_NO_SIDE;
+	if (loop->member[SIDE_A] == place)
+		return SIDE_A;
+	return loop->member[SIDE_B] == place ? SIDE_B : NO_SIDE;
 }
 
 /* It did not connect, or it stalled. */
 static inline bool loop_has_broken_down(const struct suite_loop *loop)
 {
-	rig_foreach(test, loop->cases)
+	list_foreach(test, loop->cases)
 		if (*test->breakdown.text)
 			return true;
 	return *loop->breakdown.text;
 }
 
 #define foreach_runnable(loop, suite, number) \
-	rig_foreach(loop, (suite)->loops)     \
+	list_foreach(loop, (suite)->loops)    \
 		if (loop->round_number == (number) && !loop_is_refused(loop))
 
 static inline size_t suite_largest_size(const struct suite_options *options)

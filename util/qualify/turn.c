@@ -17,47 +17,47 @@
  * Every user can open a port's folder in sysfs, and the kernel drops the lock when the process
  * ends. So the folder stays open. A port that has vanished needs no lock.
  */
-static bool lock_port(const struct rig_port *port, const atomic_bool *stop, int64_t deadline_ms)
+static bool lock_port(const struct port *port, const atomic_bool *stop, int64_t deadline_ms)
 {
 	int fd = open(
-		rig_format("/sys/class/infiniband/%s/ports/%d", port->device, port->number).text,
+		text_format("/sys/class/infiniband/%s/ports/%d", port->device, port->number).text,
 		O_RDONLY | O_CLOEXEC);
 
 	for (int tries = 0; fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
 	     tries++) {
 		if (!tries)
 			cli_warn("waiting for another test, which uses %s", port->name);
-		if (atomic_load(stop) || rig_now_ms() >= deadline_ms)
+		if (atomic_load(stop) || clock_now_ms() >= deadline_ms)
 			return false;
-		rig_sleep_ms(RETRY_MS);
+		clock_sleep_ms(RETRY_MS);
 	}
 	return true;
 }
 
 static int by_name(const void *a, const void *b)
 {
-	return strcmp(((const struct rig_port *)a)->name, ((const struct rig_port *)b)->name);
+	return strcmp(((const struct port *)a)->name, ((const struct port *)b)->name);
 }
 
 void suite_wait_for_turn(struct suite *suite, const char *named, int64_t deadline_ms)
 {
-	struct rig rig;
+	struct snapshot snap;
 
 	/* The caller reads the host again, and reports a failure. */
-	if (rig_observe(&rig))
+	if (observe_snapshot(&snap))
 		return;
 	/* All tests lock in the same order, so that no two wait for each other. */
-	if (rig.ports.count)
-		qsort(rig.ports.items, rig.ports.count, sizeof(*rig.ports.items), by_name);
-	rig_foreach(port, rig.ports) {
-		if (named && rig_group_place(&rig, named, port) < 0)
+	if (snap.ports.count)
+		qsort(snap.ports.items, snap.ports.count, sizeof(*snap.ports.items), by_name);
+	list_foreach(port, snap.ports) {
+		if (named && group_place(&snap, named, port) < 0)
 			continue;
 		if (!lock_port(port, &suite->stop, deadline_ms)) {
-			suite->why_stopped = rig_format(
+			suite->why_stopped = text_format(
 				"Nothing was run, since another test was still using %s.",
 				port->name);
 			break;
 		}
 	}
-	rig_free(&rig);
+	snapshot_free(&snap);
 }

@@ -31,8 +31,8 @@ static struct {
 
 static void sleep_until(double ms)
 {
-	while ((double)rig_now_ms() < ms)
-		rig_sleep_ms(TICK_MS);
+	while ((double)clock_now_ms() < ms)
+		clock_sleep_ms(TICK_MS);
 }
 
 static void *keep_deadline(void *unused)
@@ -49,7 +49,7 @@ void watch_deadline(double seconds, atomic_bool *stop, int (*answer)(void))
 	pthread_t thread;
 	int error;
 
-	deadline.end_ms = (double)rig_now_ms() + 1000 * seconds;
+	deadline.end_ms = (double)clock_now_ms() + 1000 * seconds;
 	deadline.stop_ms = deadline.end_ms - 1000 * MIN(seconds / 4, WIND_DOWN_S);
 	deadline.stop = stop;
 	deadline.answer = answer;
@@ -68,11 +68,11 @@ bool watch_has_timed_out(void)
 
 static void release_messages(int status, void *unused)
 {
-	struct rig_text said = { "" };
+	struct text said = { "" };
 
 	dup2(held.real_stderr, STDERR_FILENO);
 	if (pread(held.file, said.text, sizeof(said.text) - 1, 0) < 0)
-		said = rig_format("%s\n", strerror(errno));
+		said = text_format("%s\n", strerror(errno));
 	if (status == CLI_USAGE) {
 		fputs(said.text, stderr);
 		return;

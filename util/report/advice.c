@@ -65,14 +65,14 @@ void failures_print(const json_t *report, FILE *out)
 
 static bool is_no_record(const char *word)
 {
-	return strlen(word) > strlen("--") && rig_begins_with("--no-record", word);
+	return strlen(word) > strlen("--") && text_begins_with("--no-record", word);
 }
 
 /* The same line, with @setting before it and @option after the subcommand. Either may be NULL. */
 static char *same_line_with(const struct attempt *attempt, const char *setting, const char *option)
 {
 	bool drops_no_record = option && !strcmp(option, "--pin");
-	RIG_LIST(const char *) words = { 0 };
+	LIST_OF(const char *) words = { 0 };
 	char *line, *whole;
 
 	if (drops_no_record && attempt->is_pinned)
@@ -107,15 +107,15 @@ static char *command_of(enum next_step step, const struct attempt *attempt)
 }
 
 void advice_check_windows(const struct proof *proof, const struct attempt *attempt,
-			  struct rig_findings *findings)
+			  struct findings *findings)
 {
 	char *command;
 
 	if (!proof->ledger->sources.shared_memory)
 		return;
 	command = command_of(next_step_for_windows(&proof->verdict, attempt), attempt);
-	rig_report(
-		findings, RIG_SHARED_MEMORY, *command ? rig_fix_printed(command) : NULL,
+	add_finding(
+		findings, FINDING_SHARED_MEMORY, *command ? fix_printed(command) : NULL,
 		"Open MPI made a window in shared memory, so MPI_Put and its like do not use the "
 		"cable. A window of MPI_Win_allocate_shared can be nowhere else.");
 	free(command);

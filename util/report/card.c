@@ -7,60 +7,59 @@
 #include "card/card.h"
 #include "model/units.h"
 
-static json_t *link_rise(const struct rig_port_ledger *counts, struct rig_interval interval,
+static json_t *link_rise(const struct port_ledger *counts, struct interval interval,
 			 const char *name)
 {
-	rig_foreach(series, counts->series)
-		if (series->counter.source == RIG_LINK && !strcmp(series->counter.name, name))
-			return report_count(rig_series_rise(series, interval));
+	list_foreach(series, counts->series)
+		if (series->counter.source == SOURCE_LINK && !strcmp(series->counter.name, name))
+			return report_count(series_rise(series, interval));
 	return json_null();
 }
 
 /* A driver's row may have counters of its own for the lanes. */
-static struct rig_count lane_rise(const struct rig_port_ledger *counts,
-				  struct rig_interval interval, int lane)
+static struct count lane_rise(const struct port_ledger *counts, struct interval interval, int lane)
 {
-	rig_foreach(series, counts->series)
-		if (strstr(series->counter.name, rig_format("_lane_%d", lane).text) &&
-		    rig_series_rise(series, interval).known)
-			return rig_series_rise(series, interval);
-	return (struct rig_count){ 0 };
+	list_foreach(series, counts->series)
+		if (strstr(series->counter.name, text_format("_lane_%d", lane).text) &&
+		    series_rise(series, interval).known)
+			return series_rise(series, interval);
+	return (struct count){ 0 };
 }
 
-static json_t *link_json(const struct rig_card *card, const struct rig_port_ledger *counts,
-			 struct rig_interval interval)
+static json_t *link_json(const struct card_info *card, const struct port_ledger *counts,
+			 struct interval interval)
 {
-	static const char *const names[] = { RIG_FEC_CORRECTED, RIG_FEC_CORRECTED_BITS,
-					     RIG_FEC_UNCORRECTED, RIG_FLAPS };
+	static const char *const names[] = { COUNTER_FEC_CORRECTED, COUNTER_FEC_CORRECTED_BITS,
+					     COUNTER_FEC_UNCORRECTED, COUNTER_FLAPS };
 	json_t *link = json_pack("{s:o}", "fec", text_json_or_null(card->fec));
 	json_t *lanes = json_array();
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		json_object_set_new(link, names[i], link_rise(counts, interval, names[i]));
-	for (int lane = 0; lane < RIG_MAX_LANES && lane_rise(counts, interval, lane).known; lane++)
+	for (int lane = 0; lane < MAX_LANES && lane_rise(counts, interval, lane).known; lane++)
 		json_array_append_new(lanes, report_count(lane_rise(counts, interval, lane)));
 	json_object_set(link, "lane_errors", json_array_size(lanes) ? lanes : json_null());
 	json_decref(lanes);
 	return link;
 }
 
-static json_t *pcie_json(const struct rig_card *card)
+static json_t *pcie_json(const struct card_info *card)
 {
 	bool has_need = card->link_bps > 0;
 
-	if (rig_pcie_bps(card->pcie) <= 0)
+	if (pcie_bps(card->pcie) <= 0)
 		return json_null();
 	/* clang-format off */
 	return json_pack("{s:o, s:o, s:f, s:o, s:o}",
-			 "link", text_json(rig_pcie_text(card->pcie).text),
-			 "capable", text_json_or_null(rig_pcie_text(card->pcie_capable).text),
-			 "bps", rig_pcie_bps(card->pcie),
+			 "link", text_json(pcie_text(card->pcie).text),
+			 "capable", text_json_or_null(pcie_text(card->pcie_capable).text),
+			 "bps", pcie_bps(card->pcie),
 			 "needed_bps", has_need ? json_real(card->link_bps) : json_null(),
-			 "sufficient", has_need ? json_boolean(rig_pcie_bps(card->pcie) >= card->link_bps) : json_null());
+			 "sufficient", has_need ? json_boolean(pcie_bps(card->pcie) >= card->link_bps) : json_null());
 	/* clang-format on */
 }
 
-json_t *module_json(struct rig_module module)
+json_t *module_json(struct module module)
 {
 	json_t *powers = module.lanes ? json_array() : json_null();
 
@@ -78,10 +77,10 @@ json_t *module_json(struct rig_module module)
 	/* clang-format on */
 }
 
-json_t *card_json(const struct rig_card *card, const struct rig_port_ledger *counts,
-		  struct rig_interval interval)
+json_t *card_json(const struct card_info *card, const struct port_ledger *counts,
+		  struct interval interval)
 {
-	static const struct rig_port_ledger none;
+	static const struct port_ledger none;
 
 	/* clang-format off */
 	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
@@ -96,64 +95,62 @@ json_t *card_json(const struct rig_card *card, const struct rig_port_ledger *cou
 	/* clang-format on */
 }
 
-static void add_count(struct rig_text *line, const json_t *link, const char *key,
-		      const char *format)
+static void add_count(struct text *line, const json_t *link, const char *key, const char *format)
 {
 	phrases_add(line, format, member_number_text(link, key, "%.0f").text);
 }
 
-struct rig_text card_pcie_text(const json_t *port)
+struct text card_pcie_text(const json_t *port)
 {
 	const json_t *pcie = json_object_get(port, "pcie");
 	const char *link = member_text(pcie, "link"), *capable = member_text(pcie, "capable");
-	struct rig_text text = rig_format("%s", link);
+	struct text text = text_format("%s", link);
 
 	if (*capable && strcmp(capable, link) != 0)
-		rig_join(&text, " ", rig_format("(the card can do %s)", capable).text);
+		text_join(&text, " ", text_format("(the card can do %s)", capable).text);
 	if (member_is_number(pcie, "needed_bps"))
-		rig_join(&text, ", ",
-			 rig_format("%.20s, %s the port's %.20s",
-				    member_rate_text(pcie, "bps").text,
-				    member_is_true(pcie, "sufficient") ? "enough for"
-								       : "too little for",
-				    member_rate_text(pcie, "needed_bps").text)
-				 .text);
+		text_join(&text, ", ",
+			  text_format("%s, %s the port's %s", member_rate_text(pcie, "bps").text,
+				      member_is_true(pcie, "sufficient") ? "enough for"
+									 : "too little for",
+				      member_rate_text(pcie, "needed_bps").text)
+				  .text);
 	return text;
 }
 
-struct rig_text card_link_text(const json_t *port)
+struct text card_link_text(const json_t *port)
 {
 	const json_t *link = json_object_get(port, "link"), *lane;
-	struct rig_text text = { "" }, lanes = { "" };
+	struct text text = { "" }, lanes = { "" };
 	size_t index;
 
 	phrases_add(&text, "FEC %s", member_text(link, "fec"));
-	add_count(&text, link, RIG_FEC_CORRECTED, "blocks corrected %s");
-	add_count(&text, link, RIG_FEC_CORRECTED_BITS, "bits corrected %s");
-	add_count(&text, link, RIG_FEC_UNCORRECTED, "blocks uncorrected %s");
+	add_count(&text, link, COUNTER_FEC_CORRECTED, "blocks corrected %s");
+	add_count(&text, link, COUNTER_FEC_CORRECTED_BITS, "bits corrected %s");
+	add_count(&text, link, COUNTER_FEC_UNCORRECTED, "blocks uncorrected %s");
 	json_array_foreach(json_object_get(link, "lane_errors"), index, lane)
-		rig_join(&lanes, "/", rig_format("%.0f", json_number_value(lane)).text);
+		text_join(&lanes, "/", text_format("%.0f", json_number_value(lane)).text);
 	phrases_add(&text, "lane errors %s", lanes.text);
-	add_count(&text, link, RIG_FLAPS, "flaps %s");
+	add_count(&text, link, COUNTER_FLAPS, "flaps %s");
 	return text;
 }
 
-struct rig_text card_module_text(const json_t *port)
+struct text card_module_text(const json_t *port)
 {
 	const json_t *module = json_object_get(port, "module");
-	struct rig_text text = { "" }, powers = { "" };
+	struct text text = { "" }, powers = { "" };
 
 	phrases_add(&text, "%s", member_text(module, "vendor"));
 	phrases_add(&text, "part %s", member_text(module, "part"));
 	phrases_add(&text, "serial %s", member_text(module, "serial"));
 	phrases_add(&text, "%s C", member_number_text(module, "temperature_c", "%.1f").text);
 	member_foreach(power, module, "rx_power_dbm")
-		rig_join(&powers, "/", rig_format("%.1f", json_number_value(power)).text);
+		text_join(&powers, "/", text_format("%.1f", json_number_value(power)).text);
 	phrases_add(&text, "receives %s dBm", powers.text);
 	return text;
 }
 
-static void print_line(FILE *out, const char *label, struct rig_text text)
+static void print_line(FILE *out, const char *label, struct text text)
 {
 	if (*text.text)
 		fprintf(out, "  %s%s\n", label, text.text);
@@ -161,7 +158,7 @@ static void print_line(FILE *out, const char *label, struct rig_text text)
 
 void card_print(const json_t *port, FILE *out)
 {
-	struct rig_text identity = { "" };
+	struct text identity = { "" };
 
 	phrases_add(&identity, "GUID %s", member_text(port, "guid"));
 	phrases_add(&identity, "serial %s", member_text(port, "serial"));
@@ -171,7 +168,7 @@ void card_print(const json_t *port, FILE *out)
 	phrases_add(&identity, "version %s", member_text(port, "driver_version"));
 	if (*identity.text)
 		print_line(out, "",
-			   rig_format("%.63s: %.250s", member_text(port, "device"), identity.text));
+			   text_format("%s: %s", member_text(port, "device"), identity.text));
 	print_line(out, "  PCIe: ", card_pcie_text(port));
 	print_line(out, "  module: ", card_module_text(port));
 	print_line(out, "  link: ", card_link_text(port));

@@ -12,57 +12,56 @@ struct pair {
 };
 
 /* @pairs is a square table by the ports' indexes, the lower first. */
-static void add_to_pair(const struct proof *proof, const struct rig_connection *connection,
+static void add_to_pair(const struct proof *proof, const struct connection *connection,
 			struct pair *pairs)
 {
-	const struct rig *rig = proof->ledger->rig;
+	const struct snapshot *snap = proof->ledger->snap;
 	size_t from = (size_t)connection->from.port, to = (size_t)connection->to.port;
 	struct pair *pair;
 
-	if (rig_connection_course(rig, connection) != RIG_COURSE_ACROSS ||
-	    !rig_connection_is_within(connection, proof->question.interval))
+	if (connection_locality(snap, connection) != LOCALITY_ACROSS ||
+	    !connection_is_within(connection, proof->question.interval))
 		return;
-	pair = &pairs[MIN(from, to) * rig->ports.count + MAX(from, to)];
+	pair = &pairs[MIN(from, to) * snap->ports.count + MAX(from, to)];
 	pair->connections += connection->count;
 	pair->least_bytes += connection->least_bytes;
 }
 
 /* No counter tells a port's partners apart, but each connection's sequence numbers or socket do. */
-static json_t *pair_json(const struct rig_port *a, const struct rig_port *b,
-			 const struct pair *pair)
+static json_t *pair_json(const struct port *a, const struct port *b, const struct pair *pair)
 {
-	bool has_sockets = rig_driver_of(a)->uses_host_tcp;
+	bool has_sockets = driver_of(a)->uses_host_tcp;
 
-	return json_pack("{s:o, s:o, s:I, s:s, s:o}", "a", text_json(a->name), "b",
-			 text_json(b->name), "connections", (json_int_t)pair->connections, "unit",
-			 has_sockets ? "bytes" : "packets", "arrived",
-			 report_count((struct rig_count){
-				 pair->least_bytes > 0,
-				 (uint64_t)pair->least_bytes /
-					 (has_sockets ? 1 : RIG_LEAST_PACKET_BYTES) }));
+	return json_pack(
+		"{s:o, s:o, s:I, s:s, s:o}", "a", text_json(a->name), "b", text_json(b->name),
+		"connections", (json_int_t)pair->connections, "unit",
+		has_sockets ? "bytes" : "packets", "arrived",
+		report_count((struct count){ pair->least_bytes > 0,
+					     (uint64_t)pair->least_bytes /
+						     (has_sockets ? 1 : LEAST_PACKET_BYTES) }));
 }
 
-static json_t *port_json(const struct proof *proof, const struct rig_port *port)
+static json_t *port_json(const struct proof *proof, const struct port *port)
 {
-	struct rig_interval interval = proof->question.interval;
+	struct interval interval = proof->question.interval;
 
 	return json_pack(
 		"{s:o, s:o, s:o}", "name", text_json(port->name), "sent_bytes",
-		report_count(rig_ledger_rise(proof->ledger, port, RIG_WIRE_SENT, interval)),
+		report_count(ledger_rise(proof->ledger, port, ROLE_WIRE_SENT, interval)),
 		"received_bytes",
-		report_count(rig_ledger_rise(proof->ledger, port, RIG_WIRE_RECEIVED, interval)));
+		report_count(ledger_rise(proof->ledger, port, ROLE_WIRE_RECEIVED, interval)));
 }
 
 json_t *proof_group_json(const struct proof *proof)
 {
-	const struct rig *rig = proof->ledger->rig;
-	size_t count = rig->ports.count;
+	const struct snapshot *snap = proof->ledger->snap;
+	size_t count = snap->ports.count;
 	struct pair *table = cli_need(calloc(count * count + 1, sizeof(*table)));
 	json_t *pairs = json_array(), *ports = json_array(), *group = json_null();
 
-	rig_foreach(connection, proof->ledger->connections)
+	list_foreach(connection, proof->ledger->connections)
 		add_to_pair(proof, connection, table);
-	rig_foreach(connection, proof->ledger->folded)
+	list_foreach(connection, proof->ledger->folded)
 		add_to_pair(proof, connection, table);
 	for (size_t a = 0; a < count; a++) {
 		bool is_used = false;
@@ -71,12 +70,12 @@ json_t *proof_group_json(const struct proof *proof)
 			is_used |= table[a * count + b].connections ||
 				   table[b * count + a].connections;
 			if (table[a * count + b].connections)
-				json_array_append_new(pairs, pair_json(&rig->ports.items[a],
-								       &rig->ports.items[b],
+				json_array_append_new(pairs, pair_json(&snap->ports.items[a],
+								       &snap->ports.items[b],
 								       &table[a * count + b]));
 		}
 		if (is_used)
-			json_array_append_new(ports, port_json(proof, &rig->ports.items[a]));
+			json_array_append_new(ports, port_json(proof, &snap->ports.items[a]));
 	}
 	if (json_array_size(pairs) > 1)
 		group = json_pack("{s:O, s:O, s:o}", "pairs", pairs, "ports", ports, "lost_packets",

@@ -4,7 +4,7 @@
 #include "base/cli.h"
 #include "store/fields.h"
 
-json_t *report_count(struct rig_count count)
+json_t *report_count(struct count count)
 {
 	return count.known ? json_integer((json_int_t)count.value) : json_null();
 }
@@ -14,20 +14,20 @@ static json_t *positive_or_null(int value)
 	return value > 0 ? json_integer(value) : json_null();
 }
 
-json_t *report_port(const struct rig *rig, const struct rig_port *port)
+json_t *report_port(const struct snapshot *snap, const struct port *port)
 {
-	const struct rig_link *link;
+	const struct link *link;
 	json_t *addresses;
 
 	if (!port)
 		return json_null();
-	link = rig_link(rig, port->link);
+	link = link_by_index(snap, port->link);
 	addresses = json_array();
-	rig_foreach(addr, rig->addrs)
-		if (rig_port_carries(rig, port, addr->link))
+	list_foreach(addr, snap->addrs)
+		if (port_carries(snap, port, addr->link))
 			json_array_append_new(
 				addresses,
-				json_sprintf("%s/%d", rig_ip_text(&addr->ip).text, addr->prefix));
+				json_sprintf("%s/%d", ip_text(&addr->ip).text, addr->prefix));
 
 	/* clang-format off */
 	return json_pack("{s:o, s:o, s:i, s:o, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}",
@@ -35,8 +35,8 @@ json_t *report_port(const struct rig *rig, const struct rig_port *port)
 			 "device", text_json(port->device),
 			 "port", port->number,
 			 "netdev", text_json_or_null(link->name),
-			 "transport", rig_transport_name(port->transport),
-			 "state", rig_state_name(port->state),
+			 "transport", transport_name(port->transport),
+			 "state", port_state_name(port->state),
 			 "driver", text_json_or_null(port->driver),
 			 "speed_mbps", positive_or_null(port->speed_mbps),
 			 "mtu", positive_or_null(link->mtu),
@@ -44,7 +44,7 @@ json_t *report_port(const struct rig *rig, const struct rig_port *port)
 			 "numa_node", port->numa_node >= 0 ? json_integer(port->numa_node) : json_null(),
 			 "pcie_link", text_json_or_null(port->pcie_link),
 			 "firmware", text_json_or_null(port->firmware),
-			 "uplink", rig_port_is_uplink(rig, port));
+			 "uplink", port_is_uplink(snap, port));
 	/* clang-format on */
 }
 

@@ -6,49 +6,49 @@
 
 #include "base/cli.h"
 
-static const struct rig_text nothing;
+static const struct text nothing;
 
-struct rig_text member_number_text(const json_t *object, const char *key, const char *format)
+struct text member_number_text(const json_t *object, const char *key, const char *format)
 {
-	return member_is_number(object, key) ? rig_format(format, member_number(object, key))
+	return member_is_number(object, key) ? text_format(format, member_number(object, key))
 					     : nothing;
 }
 
-struct rig_text member_rate_text(const json_t *object, const char *key)
+struct text member_rate_text(const json_t *object, const char *key)
 {
 	return member_is_number(object, key) ? units_rate_text(member_number(object, key))
 					     : nothing;
 }
 
-struct rig_text member_microseconds_text(const json_t *object, const char *key)
+struct text member_microseconds_text(const json_t *object, const char *key)
 {
 	return member_is_number(object, key) ? units_time_text(member_number(object, key) / 1e6)
 					     : nothing;
 }
 
-void phrases_add(struct rig_text *list, const char *format, const char *value)
+void phrases_add(struct text *list, const char *format, const char *value)
 {
 	if (*value)
-		rig_join(list, ", ", rig_format(format, value).text);
+		text_join(list, ", ", text_format(format, value).text);
 }
 
-struct rig_text report_port_text(const json_t *port)
+struct text report_port_text(const json_t *port)
 {
-	struct rig_text text = rig_format("%s", member_text(port, "name"));
+	struct text text = text_format("%s", member_text(port, "name"));
 
 	if (*member_text(port, "netdev"))
-		rig_join(&text, " ", rig_format("(%s)", member_text(port, "netdev")).text);
+		text_join(&text, " ", text_format("(%s)", member_text(port, "netdev")).text);
 	return text;
 }
 
-struct rig_text labels_text(const json_t *object)
+struct text labels_text(const json_t *object)
 {
-	struct rig_text text = nothing;
+	struct text text = nothing;
 	const json_t *value;
 	const char *key;
 
 	json_object_foreach(json_object_get(object, "labels"), key, value)
-		rig_join(&text, ", ", rig_format("%s=%s", key, json_string_value(value)).text);
+		text_join(&text, ", ", text_format("%s=%s", key, json_string_value(value)).text);
 	return text;
 }
 
@@ -60,7 +60,7 @@ enum suite_outcome member_outcome(const json_t *object)
 	return SUITE_UNDECIDED;
 }
 
-struct rig_text outcome_text(const json_t *object, FILE *out)
+struct text outcome_text(const json_t *object, FILE *out)
 {
 	static const struct {
 		const char *word;
@@ -73,7 +73,7 @@ struct rig_text outcome_text(const json_t *object, FILE *out)
 	enum suite_outcome outcome = member_outcome(object);
 
 	return out ? cli_paint(out, styles[outcome].colour, styles[outcome].word)
-		   : rig_format("%s", styles[outcome].word);
+		   : text_format("%s", styles[outcome].word);
 }
 
 bool result_is_of(const json_t *result, const json_t *loop)
@@ -81,13 +81,13 @@ bool result_is_of(const json_t *result, const json_t *loop)
 	return !strcmp(member_text(result, "loop"), member_text(loop, "name"));
 }
 
-struct rig_text result_size_text(const json_t *result)
+struct text result_size_text(const json_t *result)
 {
 	return units_size_text((uint64_t)member_number(result, "size"));
 }
 
-struct rig_text result_case_text(const json_t *result)
+struct text result_case_text(const json_t *result)
 {
-	return rig_format("%s %s %.30s", member_text(result, "op"),
-			  member_text(result, "direction"), result_size_text(result).text);
+	return text_format("%s %s %s", member_text(result, "op"), member_text(result, "direction"),
+			   result_size_text(result).text);
 }

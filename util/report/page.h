@@ -36,7 +36,7 @@ void page_badge(FILE *out, const json_t *object);
 
 struct plot_axis {
 	double low, high, step;
-	struct rig_text (*label)(double value);
+	struct text (*label)(double value);
 };
 
 struct plot {
@@ -50,11 +50,11 @@ struct plot_point {
 };
 
 struct plot_line {
-	RIG_LIST(struct plot_point) points;
+	LIST_OF(struct plot_point) points;
 };
 
 /* From 0 to a little past @most, in a few round steps of at least 1. */
-struct plot_axis plot_axis_to(double most, struct rig_text (*label)(double value));
+struct plot_axis plot_axis_to(double most, struct text (*label)(double value));
 
 void plot_begin(const struct plot *plot, const char *title);
 /* Draws @line in the page's @style, and empties it. Where points are few, each shows its values. */

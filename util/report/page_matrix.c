@@ -23,15 +23,16 @@ static const json_t *loop_between(const json_t *loops, const json_t *from, const
 				  const char **direction)
 {
 	const char *a = member_text(from, "name"), *b = member_text(to, "name");
-	const json_t *loop = json_object_get(loops, rig_format("%s,%s", a, b).text);
+	const json_t *loop = json_object_get(loops, text_format("%s,%s", a, b).text);
 
 	*direction = loop ? "a_to_b" : "b_to_a";
-	return loop ? loop : json_object_get(loops, rig_format("%s,%s", b, a).text);
+	return loop ? loop : json_object_get(loops, text_format("%s,%s", b, a).text);
 }
 
 static double best_rate(const json_t *rates, const json_t *loop, const char *direction)
 {
-	return member_number(rates, rig_format("%s %s", member_text(loop, "name"), direction).text);
+	return member_number(rates,
+			     text_format("%s %s", member_text(loop, "name"), direction).text);
 }
 
 void page_write_matrix(FILE *out, const json_t *report)
@@ -41,8 +42,8 @@ void page_write_matrix(FILE *out, const json_t *report)
 	member_foreach(loop, report, "loops")
 		json_object_set(loops, member_text(loop, "name"), (json_t *)loop);
 	member_foreach(result, report, "results") {
-		struct rig_text key = rig_format("%s %s", member_text(result, "loop"),
-						 member_text(result, "direction"));
+		struct text key = text_format("%s %s", member_text(result, "loop"),
+					      member_text(result, "direction"));
 
 		json_object_set_new(rates, key.text,
 				    json_real(fmax(member_number(rates, key.text),

@@ -47,7 +47,7 @@ static double log_latency_of(const json_t *result)
 	return us > 0 ? log10(us) - 6 : NAN;
 }
 
-static struct rig_text log_time_label(double value)
+static struct text log_time_label(double value)
 {
 	return units_time_text(pow(10, value));
 }
@@ -57,7 +57,7 @@ static double log_size_of(const json_t *result)
 	return log2(member_number(result, "size"));
 }
 
-static struct rig_text log_size_label(double value)
+static struct text log_size_label(double value)
 {
 	return units_size_text((uint64_t)llround(exp2(value)));
 }
@@ -177,18 +177,18 @@ void page_plot_sizes(FILE *out, const json_t *report, const json_t *loop)
 	}
 }
 
-static struct rig_text clock_label(double seconds)
+static struct text clock_label(double seconds)
 {
 	long whole = lround(seconds);
 
 	return whole < 60
-		       ? rig_format("%.3g s", seconds)
-		       : rig_format("%ld:%02ld:%02ld", whole / 3600, whole / 60 % 60, whole % 60);
+		       ? text_format("%.3g s", seconds)
+		       : text_format("%ld:%02ld:%02ld", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
-static struct rig_text count_label(double count)
+static struct text count_label(double count)
 {
-	return rig_format(count < 1e7 ? "%.0f" : "%.2g", count);
+	return text_format(count < 1e7 ? "%.0f" : "%.2g", count);
 }
 
 static struct plot_axis time_axis(double seconds)

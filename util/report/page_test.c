@@ -8,7 +8,7 @@
 #include "report/page.h"
 #include "report/report.h"
 
-static const struct rig_text nothing;
+static const struct text nothing;
 static const char *const sides[] = { "a", "b" };
 
 static void write_sentences(FILE *out, const json_t *object, const char *key, const char *before)
@@ -20,7 +20,7 @@ static void write_sentences(FILE *out, const json_t *object, const char *key, co
 
 static void write_origin(FILE *out, const json_t *report)
 {
-	struct rig_text line = nothing;
+	struct text line = nothing;
 
 	phrases_add(&line, "%s", member_text(report, "started"));
 	phrases_add(&line, "for %s s", member_number_text(report, "seconds", "%.0f").text);
@@ -36,7 +36,7 @@ static void write_origin(FILE *out, const json_t *report)
 static bool is_worth_showing(const json_t *report, const json_t *finding)
 {
 	return !report_has_many_ports(report) || *member_text(finding, "fix") ||
-	       strcmp(member_text(finding, "id"), rig_finding_name(RIG_NOT_CALIBRATED)) != 0;
+	       strcmp(member_text(finding, "id"), finding_name(FINDING_NOT_CALIBRATED)) != 0;
 }
 
 static void write_remarks(FILE *out, const json_t *report)
@@ -60,16 +60,16 @@ static void write_remarks(FILE *out, const json_t *report)
 	fputs("</ul>\n", out);
 }
 
-static struct rig_text faults_summary(const json_t *loop)
+static struct text faults_summary(const json_t *loop)
 {
 	json_t *faults = json_object_get(loop, "faults"), *count;
-	struct rig_text text = nothing;
+	struct text text = nothing;
 	const char *kind;
 
 	json_object_foreach(faults, kind, count)
 		if (json_number_value(count) > 0)
-			rig_join(&text, ", ",
-				 rig_format("%s %.0f", kind, json_number_value(count)).text);
+			text_join(&text, ", ",
+				  text_format("%s %.0f", kind, json_number_value(count)).text);
 	for (char *at = text.text; (at = strchr(at, '_'));)
 		*at = ' ';
 	return text;
@@ -115,18 +115,18 @@ static void write_evidence(FILE *out, const json_t *loop)
 	fputs("</ul>\n", out);
 }
 
-static struct rig_text driver_text(const json_t *port)
+static struct text driver_text(const json_t *port)
 {
-	struct rig_text text = rig_format("%s", member_text(port, "driver"));
+	struct text text = text_format("%s", member_text(port, "driver"));
 
 	phrases_add(&text, "version %s", member_text(port, "driver_version"));
 	phrases_add(&text, "%s", member_text(port, "transport"));
 	return text;
 }
 
-static struct rig_text wire_text(const json_t *port)
+static struct text wire_text(const json_t *port)
 {
-	struct rig_text text = nothing;
+	struct text text = nothing;
 
 	if (member_is_number(port, "speed_mbps"))
 		text = units_rate_text(1e6 * member_number(port, "speed_mbps"));
@@ -135,17 +135,17 @@ static struct rig_text wire_text(const json_t *port)
 	return text;
 }
 
-static struct rig_text addresses_text(const json_t *port)
+static struct text addresses_text(const json_t *port)
 {
-	struct rig_text text = nothing;
+	struct text text = nothing;
 
 	member_foreach(address, port, "addresses")
 		if (json_is_string(address))
-			rig_join(&text, ", ", json_string_value(address));
+			text_join(&text, ", ", json_string_value(address));
 	return text;
 }
 
-static struct rig_text numa_text(const json_t *port)
+static struct text numa_text(const json_t *port)
 {
 	return member_number_text(port, "numa_node", "%.0f");
 }
@@ -153,7 +153,7 @@ static struct rig_text numa_text(const json_t *port)
 /* A row has the port's member .key, or what .text makes. */
 static const struct {
 	const char *heading, *key;
-	struct rig_text (*text)(const json_t *port);
+	struct text (*text)(const json_t *port);
 } port_rows[] = {
 	{ "Port", .text = report_port_text },
 	{ "GUID", "guid" },
@@ -173,14 +173,14 @@ static void write_ports(FILE *out, const json_t *loop)
 {
 	fputs("<h3>Ports</h3>\n<table><tr><th></th><th>a</th><th>b</th></tr>\n", out);
 	for (size_t row = 0; row < ARRAY_SIZE(port_rows); row++) {
-		struct rig_text cells[2];
+		struct text cells[2];
 
 		for (int side = 0; side < 2; side++) {
 			const json_t *port = json_object_get(loop, sides[side]);
 
 			cells[side] =
 				port_rows[row].key
-					? rig_format("%s", member_text(port, port_rows[row].key))
+					? text_format("%s", member_text(port, port_rows[row].key))
 					: port_rows[row].text(port);
 		}
 		if (!*cells[0].text && !*cells[1].text)

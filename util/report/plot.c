@@ -7,7 +7,7 @@
 enum { LEFT = 72, RIGHT = 24, TOP = 28, BOTTOM = 26 }; /* the margins */
 #define MOST_DOTS 32
 
-struct plot_axis plot_axis_to(double most, struct rig_text (*label)(double value))
+struct plot_axis plot_axis_to(double most, struct text (*label)(double value))
 {
 	double step = pow(10, floor(log10(fmax(most / 2, 1))));
 
@@ -64,10 +64,10 @@ void plot_draw(const struct plot *plot, const char *style, struct plot_line *lin
 	if (!line->points.count)
 		return;
 	fprintf(plot->out, "<g class=\"%s\"><polyline points=\"", style);
-	rig_foreach(point, line->points)
+	list_foreach(point, line->points)
 		fprintf(plot->out, "%.1f,%.1f ", x_of(plot, point->x), y_of(plot, point->y));
 	fputs("\"/>", plot->out);
-	rig_foreach(point, line->points)
+	list_foreach(point, line->points)
 		if (line->points.count <= MOST_DOTS)
 			fprintf(plot->out,
 				"<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\"><title>%s, %s: "

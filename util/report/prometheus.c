@@ -21,12 +21,12 @@ static json_t *rename_user_labels(const json_t *report)
 	const char *key;
 
 	json_object_foreach(json_object_get(report, "labels"), key, value) {
-		struct rig_text name = rig_format("label_%s", key);
+		struct text name = text_format("label_%s", key);
 
 		for (unsigned char *at = (unsigned char *)name.text; *at; at++)
 			*at = isascii(*at) && isalnum(*at) ? (unsigned char)tolower(*at) : '_';
 		while (json_object_get(labels, name.text))
-			rig_join(&name, "", "_");
+			text_join(&name, "", "_");
 		json_object_set(labels, name.text, value);
 	}
 	return labels;
@@ -208,7 +208,7 @@ static void write_modules(struct metrics *metrics, const json_t *report)
 
 		member_foreach(dbm, json_object_get(port, "module"), "rx_power_dbm")
 			sample(metrics,
-			       with(port_labels(port), "lane", rig_format("%d", lane++).text),
+			       with(port_labels(port), "lane", text_format("%d", lane++).text),
 			       pow(10, json_number_value(dbm) / 10) / 1000);
 	}
 	begin(metrics, "module_temperature_celsius", "The temperature of the module.");

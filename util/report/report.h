@@ -49,33 +49,33 @@ static inline bool member_is_true(const json_t *object, const char *key)
 		     item##_index++)
 
 /* members.c. A number that is not known gives the empty text. @format takes a double. */
-struct rig_text member_number_text(const json_t *object, const char *key, const char *format);
-struct rig_text member_rate_text(const json_t *object, const char *key);
-struct rig_text member_microseconds_text(const json_t *object, const char *key);
+struct text member_number_text(const json_t *object, const char *key, const char *format);
+struct text member_rate_text(const json_t *object, const char *key);
+struct text member_microseconds_text(const json_t *object, const char *key);
 /* Adds @value in @format to a list with commas, unless it is empty. */
-void phrases_add(struct rig_text *list, const char *format, const char *value);
+void phrases_add(struct text *list, const char *format, const char *value);
 /* "rxe0 (eth0)" */
-struct rig_text report_port_text(const json_t *port);
+struct text report_port_text(const json_t *port);
 
 /* "cable=17, rack=B", from the member "labels". */
-struct rig_text labels_text(const json_t *object);
+struct text labels_text(const json_t *object);
 
 /* The "outcome" of a report, or of one of its loops. */
 enum suite_outcome member_outcome(const json_t *object);
 /* PASS, FAIL or CANNOT TELL; in colour if @out is a terminal. @out may be NULL. */
-struct rig_text outcome_text(const json_t *object, FILE *out);
+struct text outcome_text(const json_t *object, FILE *out);
 
 /* These take one of the results of `test`. */
 bool result_is_of(const json_t *result, const json_t *loop);
-struct rig_text result_size_text(const json_t *result);
+struct text result_size_text(const json_t *result);
 /* "write a_to_b 64 KiB" */
-struct rig_text result_case_text(const json_t *result);
+struct text result_case_text(const json_t *result);
 
 /* The parts that the JSON documents share. */
 
 /* These give null for what is not known. */
-json_t *report_count(struct rig_count count);
-json_t *report_port(const struct rig *rig, const struct rig_port *port);
+json_t *report_count(struct count count);
+json_t *report_port(const struct snapshot *snap, const struct port *port);
 
 void report_write(const json_t *document, FILE *out);
 /* Writes @members as the document, if asked for, and frees them. Returns the exit status. */
@@ -94,31 +94,31 @@ void table_write_html(struct libscols_table *table, const char *title, FILE *out
 /* Findings, as text and as JSON. */
 
 /* The line for a shell, which the caller frees. It is empty if it would change nothing. */
-char *report_fix(const struct rig_finding *finding);
+char *report_fix(const struct finding *finding);
 /* Errors first. */
-void report_print_finding(FILE *out, const char *label, const struct rig_finding *finding);
-void report_print_findings(FILE *out, const struct rig_findings *findings);
-void report_print_findings_from(FILE *out, const struct rig_findings *findings, size_t first);
-json_t *report_findings(const struct rig_findings *findings);
+void report_print_finding(FILE *out, const char *label, const struct finding *finding);
+void report_print_findings(FILE *out, const struct findings *findings);
+void report_print_findings_from(FILE *out, const struct findings *findings, size_t first);
+json_t *report_findings(const struct findings *findings);
 
 /* A port's card and link, as JSON and as text. */
 
 /* Members to add to report_port()'s. The link's counts are rises in @counts, which may be NULL. */
-json_t *card_json(const struct rig_card *card, const struct rig_port_ledger *counts,
-		  struct rig_interval interval);
+json_t *card_json(const struct card_info *card, const struct port_ledger *counts,
+		  struct interval interval);
 
-json_t *module_json(struct rig_module module);
+json_t *module_json(struct module module);
 
 /* These take such a port's object, and leave out what is not known. */
-struct rig_text card_pcie_text(const json_t *port);
-struct rig_text card_module_text(const json_t *port);
-struct rig_text card_link_text(const json_t *port);
+struct text card_pcie_text(const json_t *port);
+struct text card_module_text(const json_t *port);
+struct text card_link_text(const json_t *port);
 void card_print(const json_t *port, FILE *out);
 
 /* A calibration, as text and as JSON. */
 
 /* The list of ports. */
-json_t *calibration_json(const struct rig *rig, const struct calibration *calibration);
+json_t *calibration_json(const struct snapshot *snap, const struct calibration *calibration);
 void calibration_print(const json_t *report, FILE *out);
 
 /* A verdict with its connections, as text and as JSON, and the ledger behind it as a file. */
@@ -138,7 +138,7 @@ void failures_print(const json_t *report, FILE *out);
 
 /* Reports an MPI window in shared memory, with the command that does without. */
 void advice_check_windows(const struct proof *proof, const struct attempt *attempt,
-			  struct rig_findings *findings);
+			  struct findings *findings);
 /* Prints it to @out unless that is NULL. Returns its command line, or null if there is none. */
 json_t *advice_give(const struct proof *proof, const struct attempt *attempt, FILE *out);
 
@@ -171,9 +171,9 @@ static inline const char *port_reason(const json_t *port)
 struct libscols_table *suite_ports_table(const json_t *report, bool with_reasons);
 /* Of the loops. */
 struct libscols_table *suite_checks_table(const json_t *report);
-struct rig_text suite_settings_text(const json_t *report);
+struct text suite_settings_text(const json_t *report);
 struct libscols_table *suite_results_table(const json_t *report, const json_t *loop);
-struct rig_text suite_bounds_text(const json_t *report);
+struct text suite_bounds_text(const json_t *report);
 /* A loop's verdict, wire bytes, packets, errors and error rate, each line between two tags. */
 void suite_write_evidence(FILE *out, const char *before, const json_t *loop, const char *after);
 

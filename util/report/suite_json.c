@@ -22,7 +22,7 @@ static json_t *count_json(uint64_t count)
 	return json_integer((json_int_t)count);
 }
 
-static json_t *texts_json(const struct rig_text *texts, size_t count)
+static json_t *texts_json(const struct text *texts, size_t count)
 {
 	json_t *list = json_array();
 
@@ -119,18 +119,17 @@ static json_t *case_json(const struct suite_loop *loop, const struct suite_case 
 
 static json_t *port_json(const struct suite_loop *loop, int side)
 {
-	const struct rig_port *port = loop->path.port[side];
-	const struct rig_ledger *ledger = loop->judged.proof.ledger;
-	json_t *object = report_port(loop->suite->rig, port);
+	const struct port *port = loop->path.port[side];
+	const struct ledger *ledger = loop->judged.proof.ledger;
+	json_t *object = report_port(loop->suite->snap, port);
 
 	if (port)
-		json_object_update_new(object,
-				       card_json(&loop->cards[side],
-						 ledger ? rig_ledger_port(ledger, port) : NULL,
-						 ledger ? loop->round->error_interval
-							: (struct rig_interval){ 0 }));
+		json_object_update_new(
+			object,
+			card_json(&loop->cards[side], ledger ? ledger_port(ledger, port) : NULL,
+				  ledger ? loop->round->error_interval : (struct interval){ 0 }));
 	if (loop->path.addr[side])
-		set(object, "address", text_json(rig_ip_text(&loop->path.addr[side]->ip).text));
+		set(object, "address", text_json(ip_text(&loop->path.addr[side]->ip).text));
 	return object;
 }
 
@@ -139,7 +138,7 @@ static json_t *excuse_errors(const struct suite_loop *loop, json_t *errors)
 {
 	size_t index = 0;
 
-	rig_foreach(error, loop->judged.proof.errors)
+	list_foreach(error, loop->judged.proof.errors)
 		set(json_array_get(errors, index++), "benign",
 		    json_boolean(faults_excuse(error->counter, &loop->delivery)));
 	return json_incref(errors);
@@ -172,14 +171,14 @@ static json_t *faults_json(const struct faults *faults)
 /* What found the errors. With none, the bound rests on the bits that were compared. */
 static json_t *checked_by_json(const struct error_rate *rate)
 {
-	struct rig_text checks = { "" };
+	struct text checks = { "" };
 
 	if (rate->errors[FOUND_IN_PAYLOAD] || !error_rate_errors(rate))
-		rig_join(&checks, " and ", "payload comparison");
+		text_join(&checks, " and ", "payload comparison");
 	if (rate->errors[FOUND_BY_PACKET_COUNTS])
-		rig_join(&checks, " and ", "packet counts");
+		text_join(&checks, " and ", "packet counts");
 	if (rate->errors[FOUND_BY_ERROR_COUNTERS])
-		rig_join(&checks, " and ", "error counters");
+		text_join(&checks, " and ", "error counters");
 	return json_string(checks.text);
 }
 
@@ -224,7 +223,7 @@ static json_t *reasons_json(const struct suite_loop *loop)
 	static const enum check_result order[] = { CHECK_FAIL, CHECK_UNKNOWN };
 	json_t *reasons = json_array();
 
-	rig_foreach(test, loop->cases)
+	list_foreach(test, loop->cases)
 		if (*test->failure.text)
 			add_sentence(reasons, case_sentence(test, test->failure).text);
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
@@ -243,7 +242,7 @@ static json_t *not_run_json(const struct suite_loop *loop)
 {
 	json_t *names = json_array();
 
-	rig_foreach(test, loop->cases)
+	list_foreach(test, loop->cases)
 		if (!test->has_run)
 			json_array_append_new(names, json_string(case_name(test).text));
 	return names;
@@ -263,8 +262,8 @@ static json_t *loop_json(const struct suite_loop *loop)
 	set(object, "checks", checks_json(loop->suite, judged->checks, FIRST_LOOP_CHECK, CHECKS));
 	set(object, "reasons", reasons_json(loop));
 	copy_members(object, proof, verdict_keys);
-	set(object, "a", port_json(loop, RIG_SIDE_A));
-	set(object, "b", port_json(loop, RIG_SIDE_B));
+	set(object, "a", port_json(loop, SIDE_A));
+	set(object, "b", port_json(loop, SIDE_B));
 	set(object, "queues", count_json(loop->round ? loop->shape.queues : 0));
 	set(object, "threads", count_json(loop->round ? loop->shape.threads : 0));
 	set(object, "round", count_json(loop->round_number + 1));
@@ -302,21 +301,20 @@ static json_t *notes_json(const struct suite *suite)
 {
 	json_t *notes = texts_json(suite->notes.items, suite->notes.count);
 
-	rig_foreach(untested, suite->untested)
+	list_foreach(untested, suite->untested)
 		if (!untested->is_expected)
 			json_array_append_new(
-				notes, text_json(rig_format("%s was not tested: %s.",
-							    untested->port->name, untested->reason)
+				notes, text_json(text_format("%s was not tested: %s.",
+							     untested->port->name, untested->reason)
 							 .text));
-	rig_foreach(loop, suite->loops) {
-		struct rig_text imbalance =
-			loop->round ? loop_imbalance(loop) : (struct rig_text){ "" };
+	list_foreach(loop, suite->loops) {
+		struct text imbalance = loop->round ? loop_imbalance(loop) : (struct text){ "" };
 
 		if (*imbalance.text)
-			json_array_append_new(notes,
-					      text_json(rig_format("%.130s: %.180s",
-								   loop->name.text, imbalance.text)
-								.text));
+			json_array_append_new(
+				notes,
+				text_json(text_format("%s: %s", loop->name.text, imbalance.text)
+						  .text));
 	}
 	return notes;
 }
@@ -336,7 +334,7 @@ static void add_loops(json_t *report, const struct suite *suite)
 	const json_t *leader, *reason;
 	size_t index;
 
-	rig_foreach(loop, suite->loops) {
+	list_foreach(loop, suite->loops) {
 		json_t *object = loop_json(loop);
 
 		json_array_foreach(json_object_get(object, "reasons"), index, reason)
@@ -347,7 +345,7 @@ static void add_loops(json_t *report, const struct suite *suite)
 					     json_string_value(reason)));
 		json_array_extend(errors, json_object_get(object, "errors"));
 		json_array_append_new(loops, object);
-		rig_foreach(test, loop->cases)
+		list_foreach(test, loop->cases)
 			if (test->has_run)
 				json_array_append_new(results, case_json(loop, test));
 	}
@@ -365,9 +363,9 @@ static void add_ports(json_t *report, const struct suite *suite)
 {
 	json_t *ports = json_array(), *untested = json_array();
 
-	rig_foreach(port, suite->ports) {
+	list_foreach(port, suite->ports) {
 		json_t *object = port->port
-					 ? report_port(suite->rig, port->port)
+					 ? report_port(suite->snap, port->port)
 					 : json_pack("{s:o, s:n, s:n}", "name",
 						     text_json(port->name.text), "device", "port");
 
@@ -377,10 +375,10 @@ static void add_ports(json_t *report, const struct suite *suite)
 		set(object, "reasons", texts_json(&port->reason, *port->reason.text ? 1 : 0));
 		json_array_append_new(ports, object);
 	}
-	rig_foreach(entry, suite->untested)
+	list_foreach(entry, suite->untested)
 		json_array_append_new(untested,
 				      json_pack("{s:o, s:s, s:b}", "port",
-						report_port(suite->rig, entry->port), "reason",
+						report_port(suite->snap, entry->port), "reason",
 						entry->reason, "expected", entry->is_expected));
 	set(report, "ports", ports);
 	set(report, "untested", untested);
@@ -395,7 +393,7 @@ json_t *suite_json(const struct suite *suite)
 	set(report, "reasons", texts_json(suite->reasons.items, suite->reasons.count));
 	set(report, "notes", notes_json(suite));
 	json_object_update_new(report, origin_json());
-	set(report, "kernel", text_json(suite->rig->host.kernel));
+	set(report, "kernel", text_json(suite->snap->host.kernel));
 	set(report, "libfabric",
 	    json_sprintf("%u.%u", FI_MAJOR(fi_version()), FI_MINOR(fi_version())));
 	set(report, "labels",

@@ -19,36 +19,36 @@ static const json_t *find_check(const json_t *object, enum check_result result)
 	return NULL;
 }
 
-static size_t name_ports(struct rig_text *line, const json_t *report, enum health health)
+static size_t name_ports(struct text *line, const json_t *report, enum health health)
 {
-	struct rig_text names = { "" };
+	struct text names = { "" };
 	size_t count = 0;
 
 	member_foreach(port, report, "ports")
 		if (has_health(port, health)) {
-			rig_join(&names, ", ", member_text(port, "name"));
+			text_join(&names, ", ", member_text(port, "name"));
 			count++;
 		}
 	if (count)
-		rig_join(line, " ",
-			 rig_format("%s %s %s.", names.text, count > 1 ? "are" : "is",
-				    health_names[health])
-				 .text);
+		text_join(line, " ",
+			  text_format("%s %s %s.", names.text, count > 1 ? "are" : "is",
+				      health_names[health])
+				  .text);
 	return count;
 }
 
 /* The first reason is added even if it must be cut, and any other only if it fits. */
-static void add_reason(struct rig_text *line, size_t *count, const char *name, const char *reason)
+static void add_reason(struct text *line, size_t *count, const char *name, const char *reason)
 {
-	struct rig_text text = rig_format("%s", name);
+	struct text text = text_format("%s", name);
 
-	rig_join(&text, ": ", reason);
+	text_join(&text, ": ", reason);
 	if (!(*count)++ || strlen(line->text) + strlen(text.text) < SUITE_LINE_BYTES)
-		rig_join(line, " ", text.text);
+		text_join(line, " ", text.text);
 }
 
 /* The names come first, so that a cut takes only reasons. False if nothing has failed. */
-static bool explain_failure(struct rig_text *line, const json_t *report)
+static bool explain_failure(struct text *line, const json_t *report)
 {
 	size_t named = name_ports(line, report, HEALTH_BAD), reasons = 0;
 
@@ -66,36 +66,36 @@ static bool explain_failure(struct rig_text *line, const json_t *report)
 	return reasons;
 }
 
-static void add_waivers(struct rig_text *waived, const json_t *report, const char *key)
+static void add_waivers(struct text *waived, const json_t *report, const char *key)
 {
 	member_foreach(check, json_array_get(json_object_get(report, key), 0), "checks")
 		if (!strcmp(member_text(check, "result"), check_result_names[CHECK_WAIVED]))
-			rig_join(waived, ", ", member_text(check, "id"));
+			text_join(waived, ", ", member_text(check, "id"));
 }
 
-static void explain_pass(struct rig_text *line, const json_t *report)
+static void explain_pass(struct text *line, const json_t *report)
 {
-	struct rig_text waived = { "" };
+	struct text waived = { "" };
 
 	add_waivers(&waived, report, "ports");
 	add_waivers(&waived, report, "loops");
-	rig_join(line, " ",
-		 rig_format("%zu ports are good.%s%s%s",
-			    json_array_size(json_object_get(report, "ports")),
-			    *waived.text ? " Waived: " : "", waived.text, *waived.text ? "." : "")
-			 .text);
+	text_join(line, " ",
+		  text_format("%zu ports are good.%s%s%s",
+			      json_array_size(json_object_get(report, "ports")),
+			      *waived.text ? " Waived: " : "", waived.text, *waived.text ? "." : "")
+			  .text);
 }
 
 void suite_print_line(const json_t *report, FILE *out)
 {
-	struct rig_text line = rig_format("%s:", outcome_text(report, NULL).text);
+	struct text line = text_format("%s:", outcome_text(report, NULL).text);
 	const json_t *first = json_array_get(json_object_get(report, "reasons"), 0);
 	enum suite_outcome outcome = member_outcome(report);
 
 	if (outcome == SUITE_PASSED)
 		explain_pass(&line, report);
 	else if ((outcome != SUITE_FAILED || !explain_failure(&line, report)) && first)
-		rig_join(&line, " ", json_string_value(first));
+		text_join(&line, " ", json_string_value(first));
 	/* It is cut between words, since half a name or half a list of ports would mislead. */
 	if (strlen(line.text) > SUITE_LINE_BYTES)
 		memcpy(memrchr(line.text, ' ', SUITE_LINE_BYTES - strlen("...")), " ...",

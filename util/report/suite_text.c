@@ -6,10 +6,10 @@
 #include "report/page.h"
 #include "report/report.h"
 
-struct rig_text suite_bounds_text(const json_t *report)
+struct text suite_bounds_text(const json_t *report)
 {
 	const json_t *bounds = json_object_get(report, "bounds");
-	struct rig_text list = member_number_text(bounds, "max_errors", "max-errors %.0f");
+	struct text list = member_number_text(bounds, "max_errors", "max-errors %.0f");
 
 	phrases_add(&list, "min-bandwidth %s", member_rate_text(bounds, "min_bandwidth_bps").text);
 	phrases_add(&list, "min-bandwidth %s%%",
@@ -88,12 +88,12 @@ void suite_write_evidence(FILE *out, const char *before, const json_t *loop, con
 	free(text);
 }
 
-static struct rig_text end_text(const json_t *port)
+static struct text end_text(const json_t *port)
 {
-	struct rig_text text = report_port_text(port);
+	struct text text = report_port_text(port);
 
 	if (*member_text(port, "address"))
-		rig_join(&text, " ", member_text(port, "address"));
+		text_join(&text, " ", member_text(port, "address"));
 	return text;
 }
 
@@ -174,11 +174,11 @@ struct libscols_table *suite_checks_table(const json_t *report)
 	return table;
 }
 
-struct rig_text suite_settings_text(const json_t *report)
+struct text suite_settings_text(const json_t *report)
 {
-	return rig_format("verify %s; tclass %.0f, sl %.0f; %s", member_text(report, "verify"),
-			  member_number(report, "tclass"), member_number(report, "sl"),
-			  suite_bounds_text(report).text);
+	return text_format("verify %s; tclass %.0f, sl %.0f; %s", member_text(report, "verify"),
+			   member_number(report, "tclass"), member_number(report, "sl"),
+			   suite_bounds_text(report).text);
 }
 
 static void print_tables(const json_t *report, FILE *out)

@@ -39,7 +39,7 @@ static json_t *write_value(const struct field *field, const void *value)
 	case FIELD_TEXT:
 		return write_text(value);
 	case FIELD_IP:
-		return text_json_or_null(rig_ip_text(value).text);
+		return text_json_or_null(ip_text(value).text);
 	default:
 		return json_string(field->names[*(const int *)value]);
 	}
@@ -102,10 +102,10 @@ static const char *read_value(const struct field *field, const json_t *json, voi
 	case FIELD_TEXT:
 		if (!text || strlen(text) >= field->size)
 			return "a short text";
-		rig_copy(value, field->size, text);
+		text_copy(value, field->size, text);
 		return NULL;
 	case FIELD_IP:
-		return text && rig_ip_parse(text, value) ? NULL : "an IP address";
+		return text && ip_parse(text, value) ? NULL : "an IP address";
 	default:
 		for (size_t i = 0; text && i < field->name_count; i++) {
 			if (field->names[i] && !strcmp(field->names[i], text)) {
@@ -117,11 +117,10 @@ static const char *read_value(const struct field *field, const json_t *json, voi
 	}
 }
 
-bool fields_read(const struct field *fields, const json_t *object, void *item,
-		 struct rig_text *error)
+bool fields_read(const struct field *fields, const json_t *object, void *item, struct text *error)
 {
 	if (!json_is_object(object)) {
-		*error = rig_format("it is not an object");
+		*error = text_format("it is not an object");
 		return false;
 	}
 	for (; fields->key; fields++) {
@@ -131,7 +130,7 @@ bool fields_read(const struct field *fields, const json_t *object, void *item,
 		if (json && !json_is_null(json))
 			expected = read_value(fields, json, (char *)item + fields->offset);
 		if (expected) {
-			*error = rig_format("\"%s\" must be %s", fields->key, expected);
+			*error = text_format("\"%s\" must be %s", fields->key, expected);
 			return false;
 		}
 	}
@@ -151,19 +150,19 @@ json_t *fields_write_items(const struct field *fields, const void *items, size_t
 
 bool fields_read_items(const struct field *fields, const json_t *owner, const char *key,
 		       size_t limit, void *items_pointer, size_t *count, size_t item_size,
-		       struct rig_text *error)
+		       struct text *error)
 {
 	const json_t *list = json_object_get(owner, key);
-	struct rig_text problem;
+	struct text problem;
 
 	if (!json_is_array(list) || json_array_size(list) > limit) {
-		*error = rig_format("\"%s\" must be a list of at most %zu", key, limit);
+		*error = text_format("\"%s\" must be a list of at most %zu", key, limit);
 		return false;
 	}
 	for (size_t i = 0; i < json_array_size(list); i++) {
 		if (!fields_read(fields, json_array_get(list, i),
-				 cli_need(rig_grow(items_pointer, count, item_size)), &problem)) {
-			*error = rig_format("%s[%zu]: %.200s", key, i, problem.text);
+				 cli_need(list_grow(items_pointer, count, item_size)), &problem)) {
+			*error = text_format("%s[%zu]: %s", key, i, problem.text);
 			return false;
 		}
 	}
@@ -188,8 +187,7 @@ static uint64_t memory_to_parse(const char *text, size_t length)
 	return bytes;
 }
 
-json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
-		     struct rig_text *error)
+json_t *fields_parse(const char *text, size_t length, size_t limit, int format, struct text *error)
 {
 	size_t mark = has_mark(text, length, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
 	json_error_t problem;
@@ -197,25 +195,26 @@ json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 	json_int_t found;
 
 	if (length > limit) {
-		*error = rig_format("it is larger than the limit of %zu MiB", limit >> 20);
+		*error = text_format("it is larger than the limit of %zu MiB", limit >> 20);
 		return NULL;
 	}
 	if (memory_to_parse(text, length) > (uint64_t)limit * MEMORY_PER_BYTE) {
-		*error = rig_format("it has so many values that reading it would take over %zu MiB",
+		*error =
+			text_format("it has so many values that reading it would take over %zu MiB",
 				    (limit >> 20) * MEMORY_PER_BYTE);
 		return NULL;
 	}
 	if (!length) {
-		*error = rig_format("it is empty, so it is not JSON");
+		*error = text_format("it is empty, so it is not JSON");
 		return NULL;
 	}
 	if (has_mark(text, length, "\xff\xfe") || has_mark(text, length, "\xfe\xff")) {
-		*error = rig_format("it is UTF-16; save it as UTF-8");
+		*error = text_format("it is UTF-16; save it as UTF-8");
 		return NULL;
 	}
 	document = json_loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &problem);
 	if (!document) {
-		*error = rig_format("it is not JSON: line %d: %s", problem.line, problem.text);
+		*error = text_format("it is not JSON: line %d: %s", problem.line, problem.text);
 		text_clean(error->text);
 		return NULL;
 	}
@@ -224,12 +223,12 @@ json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
 	if (found >= 1 && found <= format)
 		return document;
 	if (found > format)
-		*error = rig_format(
+		*error = text_format(
 			"it has format %lld, and this release reads up to %d; use a newer "
 			"fi_loopnic",
 			(long long)found, format);
 	else
-		*error = rig_format("it has no \"format\" number");
+		*error = text_format("it has no \"format\" number");
 	json_decref(document);
 	return NULL;
 }
@@ -265,7 +264,7 @@ static void clean_document(json_t *json)
 	}
 }
 
-json_t *fields_load(const char *path, size_t limit, struct rig_text *error)
+json_t *fields_load(const char *path, size_t limit, struct text *error)
 {
 	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
 	char *text = cli_need(malloc(limit + 1));
@@ -275,7 +274,7 @@ json_t *fields_load(const char *path, size_t limit, struct rig_text *error)
 	if (file && !ferror(file))
 		document = fields_parse(text, length, limit, DOCUMENT_FORMAT, error);
 	else
-		*error = rig_format("%s", strerror(errno));
+		*error = text_format("%s", strerror(errno));
 	if (file && file != stdin)
 		fclose(file);
 	free(text);

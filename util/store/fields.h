@@ -38,10 +38,9 @@ struct field {
 
 json_t *fields_write(const struct field *fields, const void *item);
 /* A key that is absent or null leaves its field as it is. Returns false and sets @error. */
-bool fields_read(const struct field *fields, const json_t *object, void *item,
-		 struct rig_text *error);
+bool fields_read(const struct field *fields, const json_t *object, void *item, struct text *error);
 
-/* A list of such objects, and the RIG_LIST that holds them. */
+/* A list of such objects, and the LIST_OF that holds them. */
 #define fields_write_list(fields, list) \
 	fields_write_items(fields, (list).items, (list).count, sizeof(*(list).items))
 #define fields_read_list(fields, owner, key, limit, list, error)                   \
@@ -51,12 +50,11 @@ json_t *fields_write_items(const struct field *fields, const void *items, size_t
 			   size_t item_size);
 bool fields_read_items(const struct field *fields, const json_t *owner, const char *key,
 		       size_t limit, void *items_pointer, size_t *count, size_t item_size,
-		       struct rig_text *error);
+		       struct text *error);
 
 /* Parses a document of at most @limit bytes whose "format" is no newer than @format, or fails. */
-json_t *fields_parse(const char *text, size_t length, size_t limit, int format,
-		     struct rig_text *error);
+json_t *fields_parse(const char *text, size_t length, size_t limit, int format, struct text *error);
 /* The same for a file of DOCUMENT_FORMAT, with its texts cleaned. "-" is standard input. */
-json_t *fields_load(const char *path, size_t limit, struct rig_text *error);
+json_t *fields_load(const char *path, size_t limit, struct text *error);
 
 #endif

@@ -14,11 +14,11 @@
 #define SNAPSHOT_MAX_SIZE ((size_t)16 << 20)
 
 /* All members but "format". */
-json_t *snapshot_write(const struct rig *rig);
-/* These return false and set @error, leaving @rig empty. The path "-" is standard input. */
-bool snapshot_read(const json_t *document, struct rig *rig, struct rig_text *error);
-bool snapshot_parse(const char *text, size_t length, struct rig *rig, struct rig_text *error);
-bool snapshot_load(const char *path, struct rig *rig, struct rig_text *error);
+json_t *snapshot_write(const struct snapshot *snap);
+/* These return false and set @error, leaving @snap empty. The path "-" is standard input. */
+bool snapshot_read(const json_t *document, struct snapshot *snap, struct text *error);
+bool snapshot_parse(const char *text, size_t length, struct snapshot *snap, struct text *error);
+bool snapshot_load(const char *path, struct snapshot *snap, struct text *error);
 
 /* A ledger as a JSON document, with the snapshot that it refers to and the question that was put.
  */
@@ -26,12 +26,12 @@ bool snapshot_load(const char *path, struct rig *rig, struct rig_text *error);
 #define LEDGER_MAX_SIZE ((size_t)32 << 20)
 
 /* The members that hold the evidence. */
-json_t *ledger_write(const struct rig_ledger *ledger, const struct rig_question *question);
+json_t *ledger_write(const struct ledger *ledger, const struct question *question);
 /* Writes it with @report, which judge repeats, and closes @file. @ledger and @file may be NULL. */
-bool ledger_save(const struct rig_ledger *ledger, const struct rig_question *question,
-		 json_t *report, FILE *file);
-/* Returns false and sets @error, leaving @rig and @ledger empty. */
-bool ledger_read(const json_t *document, struct rig *rig, struct rig_ledger *ledger,
-		 struct rig_question *question, struct rig_text *error);
+bool ledger_save(const struct ledger *ledger, const struct question *question, json_t *report,
+		 FILE *file);
+/* Returns false and sets @error, leaving @snap and @ledger empty. */
+bool ledger_read(const json_t *document, struct snapshot *snap, struct ledger *ledger,
+		 struct question *question, struct text *error);
 
 #endif

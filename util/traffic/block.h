@@ -40,7 +40,7 @@ bool block_is_right(const void *block, size_t size, struct block_id id);
 /* For a block that is not right. This is slow. */
 struct block_fault block_explain(const void *block, size_t size, struct block_id id);
 /* "flipped at offset 4100: 1 bit in 1 byte" */
-struct rig_text block_fault_text(const struct block_fault *fault, struct block_id id);
+struct text block_fault_text(const struct block_fault *fault, struct block_id id);
 
 /* The same code for each set of vector instructions. The first that is usable is used. */
 struct block_code {

@@ -131,25 +131,25 @@ struct block_fault block_explain(const void *block, size_t size, struct block_id
 	return fault;
 }
 
-static struct rig_text counted(size_t count, const char *noun)
+static struct text counted(size_t count, const char *noun)
 {
-	return rig_format("%zu %s%s", count, noun, count == 1 ? "" : "s");
+	return text_format("%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-struct rig_text block_fault_text(const struct block_fault *fault, struct block_id id)
+struct text block_fault_text(const struct block_fault *fault, struct block_id id)
 {
-	struct rig_text bytes = counted(fault->wrong_bytes, "byte");
+	struct text bytes = counted(fault->wrong_bytes, "byte");
 
 	if (fault->kind == BLOCK_FLIPPED)
-		return rig_format("flipped at offset %zu: %.30s in %.30s", fault->offset,
-				  counted(fault->wrong_bits, "bit").text, bytes.text);
+		return text_format("flipped at offset %zu: %s in %s", fault->offset,
+				   counted(fault->wrong_bits, "bit").text, bytes.text);
 	if (fault->kind == BLOCK_STALE)
-		return rig_format("stale at offset %zu: %.30s, from %.30s before", fault->offset,
-				  bytes.text, counted(id.lap - fault->found.lap, "lap").text);
-	return rig_format("misplaced at offset %zu: %.30s, meant for offset %zu of %s%s",
-			  fault->offset, bytes.text, fault->found_offset,
-			  fault->found.place == id.place ? "this buffer" : "another buffer",
-			  fault->found.place == id.place && fault->found.lap != id.lap
-				  ? " on another lap"
-				  : "");
+		return text_format("stale at offset %zu: %s, from %s before", fault->offset,
+				   bytes.text, counted(id.lap - fault->found.lap, "lap").text);
+	return text_format("misplaced at offset %zu: %s, meant for offset %zu of %s%s",
+			   fault->offset, bytes.text, fault->found_offset,
+			   fault->found.place == id.place ? "this buffer" : "another buffer",
+			   fault->found.place == id.place && fault->found.lap != id.lap
+				   ? " on another lap"
+				   : "");
 }

@@ -224,7 +224,7 @@ static int advance(struct shift *shift)
 static void work(struct worker *worker, void *context)
 {
 	struct transfer *transfer = context;
-	struct shift shift = { flow_of(transfer, worker), .progress_ns = rig_now_ns() };
+	struct shift shift = { flow_of(transfer, worker), .progress_ns = clock_now_ns() };
 	/* Checking and timing take so long that reading the clock hardly adds to them. */
 	bool is_slow = transfer->burst->checks_all || transfer->burst->latency;
 	unsigned int rounds = 0;
@@ -242,7 +242,7 @@ static void work(struct worker *worker, void *context)
 		has_progress |= seen > 0;
 		if (++rounds % ROUNDS_PER_CLOCK && (!seen || (seen > 0 && !is_slow)))
 			continue;
-		now = rig_now_ns();
+		now = clock_now_ns();
 		if (has_progress)
 			shift.progress_ns = now;
 		has_progress = false;
@@ -311,14 +311,14 @@ static struct burst_result collect(const struct transfer *transfer)
 	if (result.messages)
 		result.seconds = (double)(finished_ns - started_ns) / 1e9;
 	if (error == -ETIMEDOUT)
-		result.failure = rig_format("nothing has completed for %.0f s",
-					    (double)transfer->patience_ns / 1e9);
+		result.failure = text_format("nothing has completed for %.0f s",
+					     (double)transfer->patience_ns / 1e9);
 	else if (error && !result.is_abandoned)
 		result.failure =
-			rig_format("an operation failed: %s",
-				   error < FLOW_COMPLETION_ERROR
-					   ? ibv_wc_status_str(FLOW_COMPLETION_ERROR - error)
-					   : strerror(-error));
+			text_format("an operation failed: %s",
+				    error < FLOW_COMPLETION_ERROR
+					    ? ibv_wc_status_str(FLOW_COMPLETION_ERROR - error)
+					    : strerror(-error));
 	return result;
 }
 
@@ -336,7 +336,7 @@ static struct burst_result run_workers(struct engine *engine, const struct burst
 				add_flow(&transfer, &engine->port[side].workers[first + i]);
 
 	run_task(&transfer, prepare, false);
-	transfer.start_ns = rig_now_ns();
+	transfer.start_ns = clock_now_ns();
 	run_task(&transfer, work, operations[burst->operation].needs_receives);
 	if (!atomic_load(&transfer.error))
 		run_task(&transfer, finish, false);

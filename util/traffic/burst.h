@@ -80,7 +80,7 @@ struct burst_result {
 	double seconds;
 	struct burst_checks checks;
 	/* After either of these the engine is spent. */
-	struct rig_text failure;
+	struct text failure;
 	bool is_abandoned; /* it was stopped, and did not wait for all that was in flight */
 };
 

@@ -19,45 +19,46 @@
 #define GID_WAIT_MS 1000
 
 /* The kernel adds the GID a moment after its address, which `up` may just have added. Or -1. */
-static int find_gid_index(const struct rig *rig, const struct rig_port *port,
-			  const struct rig_addr *addr)
+static int find_gid_index(const struct snapshot *snap, const struct port *port,
+			  const struct link_addr *addr)
 {
-	int64_t deadline = rig_now_ms() + GID_WAIT_MS;
+	int64_t deadline = clock_now_ms() + GID_WAIT_MS;
 
 	for (;;) {
-		struct rig now = { .ports = { (struct rig_port *)port, 1 }, .links = rig->links };
-		const struct rig_gid *gid =
-			rig_observe_gids(&now) ? NULL : rig_find_gid(&now, port, addr);
+		struct snapshot now = { .ports = { (struct port *)port, 1 }, .links = snap->links };
+		const struct gid *gid = observe_gids(&now) ? NULL : find_gid(&now, port, addr);
 		int index = gid ? gid->index : -1;
 
 		free(now.gids.items);
-		if (index >= 0 || rig_now_ms() > deadline)
+		if (index >= 0 || clock_now_ms() > deadline)
 			return index;
-		rig_sleep_ms(RESOLVE_AGAIN_MS);
+		clock_sleep_ms(RESOLVE_AGAIN_MS);
 	}
 }
 
-bool connect_find_addresses(struct engine *e, const struct rig *rig, const struct rig_path *path)
+bool connect_find_addresses(struct engine *e, const struct snapshot *snap, const struct path *path)
 {
 	const struct engine_port *a = &e->port[0], *b = &e->port[1];
 
 	e->mtu = MIN(a->attr.active_mtu, b->attr.active_mtu);
 	for (int side = 0; side < 2; side++) {
 		struct engine_port *port = &e->port[side];
-		const struct rig_addr *addr = e->transport == RIG_ROCE ? path->addr[side] : NULL;
+		const struct link_addr *addr =
+			e->transport == TRANSPORT_ROCE ? path->addr[side] : NULL;
 
 		/* InfiniBand, and RoCE v1 with no address, use the default GID. */
-		port->gid_index = addr ? find_gid_index(rig, port->port, addr) : 0;
+		port->gid_index = addr ? find_gid_index(snap, port->port, addr) : 0;
 		if (port->gid_index < 0 || ibv_query_gid(port->context, (uint8_t)port->port->number,
 							 port->gid_index, &port->gid))
 			return engine_step(e, "finding the address's GID", EADDRNOTAVAIL);
 		/* A VLAN can have a smaller MTU than its port. */
 		while (addr && e->mtu > IBV_MTU_256 &&
-		       (128 << e->mtu) + ROCE_HEADER_BYTES > rig_link(rig, addr->link)->mtu)
+		       (128 << e->mtu) + ROCE_HEADER_BYTES > link_by_index(snap, addr->link)->mtu)
 			e->mtu--;
 	}
 	/* Such ports are functions of one physical port, or they are in two subnets. */
-	if (e->transport == RIG_INFINIBAND && a->port != b->port && a->attr.lid == b->attr.lid)
+	if (e->transport == TRANSPORT_INFINIBAND && a->port != b->port &&
+	    a->attr.lid == b->attr.lid)
 		return engine_step(e, "telling the two ports' LIDs apart", EADDRINUSE);
 	return true;
 }
@@ -82,7 +83,7 @@ struct ibv_ah_attr connect_address_of_peer(const struct engine *e, int side)
 	};
 
 	/* On InfiniBand the global header is optional, and would cost 40 bytes a packet. */
-	address.is_global = e->transport == RIG_ROCE || e->shape.class.tclass ||
+	address.is_global = e->transport == TRANSPORT_ROCE || e->shape.class.tclass ||
 			    ((own->attr.flags | peer->attr.flags) & IBV_QPF_GRH_REQUIRED);
 	return address;
 }
@@ -120,8 +121,8 @@ static bool make_ready(struct worker *worker, int64_t deadline)
 				      IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN |
 					      IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC |
 					      IBV_QP_MIN_RNR_TIMER)) == ETIMEDOUT &&
-	       rig_now_ms() < deadline && !engine_is_stopped(e))
-		rig_sleep_ms(RESOLVE_AGAIN_MS);
+	       clock_now_ms() < deadline && !engine_is_stopped(e))
+		clock_sleep_ms(RESOLVE_AGAIN_MS);
 
 	attr.qp_state = IBV_QPS_RTS;
 	return engine_step(e, "resolving the peer's address", error) &&
@@ -134,30 +135,29 @@ static bool make_ready(struct worker *worker, int64_t deadline)
 
 bool connect_queue(struct worker *connector, int limit_ms)
 {
-	int64_t deadline = rig_now_ms() + limit_ms;
+	int64_t deadline = clock_now_ms() + limit_ms;
 
 	return worker_add_queue(connector, NULL) && worker_add_queue(connector->peer, NULL) &&
 	       make_ready(connector, deadline) && make_ready(connector->peer, deadline);
 }
 
-struct rig_note connect_describe(const struct engine *e, int side, size_t queue)
+struct record connect_describe(const struct engine *e, int side, size_t queue)
 {
 	const struct engine_port *own = &e->port[side], *peer = &e->port[!side];
 	const struct worker *worker = &own->workers[queue % e->shape.threads];
-	struct rig_ip local = rig_ip_from_gid(own->gid.raw),
-		      remote = rig_ip_from_gid(peer->gid.raw);
-	struct rig_note note = {
-		.kind = RIG_NOTE_CONNECTED,
+	struct ip_addr local = ip_from_gid(own->gid.raw), remote = ip_from_gid(peer->gid.raw);
+	struct record record = {
+		.kind = RECORD_CONNECTED,
 		.pid = getpid(),
 		.port = (uint8_t)own->port->number,
-		.cm_role = side == RIG_SIDE_B ? RIG_CONNECTOR : RIG_ACCEPTOR,
+		.cm_role = side == SIDE_B ? CM_ROLE_CONNECTOR : CM_ROLE_ACCEPTOR,
 		.remote_lid = peer->attr.lid,
 		.qp_number = worker->queues[queue / e->shape.threads].qp->qp_num,
 		.remote_qp_number = worker->peer->queues[queue / e->shape.threads].qp->qp_num,
 	};
 
-	rig_set(note.device, own->port->device);
-	rig_ip_to_sockaddr(&local, 0, 0, &note.local);
-	rig_ip_to_sockaddr(&remote, 0, 0, &note.remote);
-	return note;
+	text_set(record.device, own->port->device);
+	ip_to_sockaddr(&local, 0, 0, &record.local);
+	ip_to_sockaddr(&remote, 0, 0, &record.remote);
+	return record;
 }

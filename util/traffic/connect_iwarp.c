@@ -17,12 +17,12 @@ static bool cm_step(struct engine *e, const char *name, int result)
 	return engine_step(e, name, result ? errno : 0);
 }
 
-static bool make_id(struct engine *e, struct rdma_cm_id **id, const struct rig_addr *addr)
+static bool make_id(struct engine *e, struct rdma_cm_id **id, const struct link_addr *addr)
 {
 	uint8_t tos = (uint8_t)e->shape.class.tclass;
-	union rig_sockaddr own;
+	union ip_sockaddr own;
 
-	rig_ip_to_sockaddr(&addr->ip, 0, addr->link, &own);
+	ip_to_sockaddr(&addr->ip, 0, addr->link, &own);
 	return cm_step(e, "rdma_create_id", rdma_create_id(e->events, id, NULL, RDMA_PS_TCP)) &&
 	       (!tos || cm_step(e, "setting the traffic class",
 				rdma_set_option(*id, RDMA_OPTION_ID, RDMA_OPTION_ID_TOS, &tos,
@@ -30,14 +30,14 @@ static bool make_id(struct engine *e, struct rdma_cm_id **id, const struct rig_a
 	       cm_step(e, "binding the port's address", rdma_bind_addr(*id, &own.any));
 }
 
-bool iwarp_listen(struct engine *e, const struct rig_path *path)
+bool iwarp_listen(struct engine *e, const struct path *path)
 {
-	struct rdma_cm_id **listener = &e->port[RIG_SIDE_A].bound;
+	struct rdma_cm_id **listener = &e->port[SIDE_A].bound;
 
 	e->events = rdma_create_event_channel();
 	if (!engine_made(e, "opening rdma_cm", e->events) ||
-	    !make_id(e, listener, path->addr[RIG_SIDE_A]) ||
-	    !make_id(e, &e->port[RIG_SIDE_B].bound, path->addr[RIG_SIDE_B]) ||
+	    !make_id(e, listener, path->addr[SIDE_A]) ||
+	    !make_id(e, &e->port[SIDE_B].bound, path->addr[SIDE_B]) ||
 	    !cm_step(e, "rdma_listen", rdma_listen(*listener, 1)))
 		return false;
 	e->listener_port = rdma_get_src_port(*listener);
@@ -73,7 +73,7 @@ static bool await_event(struct worker *connector, enum rdma_cm_event_type wanted
 	struct engine *e = connector->engine;
 	struct pollfd channel = { e->events->fd, POLLIN };
 
-	while (rig_now_ms() < deadline && !engine_is_stopped(e)) {
+	while (clock_now_ms() < deadline && !engine_is_stopped(e)) {
 		struct rdma_cm_event *next, event;
 
 		if (poll(&channel, 1, LOOK_FOR_STOP_MS) <= 0)
@@ -106,7 +106,7 @@ static int connect_within(struct rdma_cm_id *id, struct rdma_conn_param asked, i
 	timer_t timer;
 	int error;
 
-	event._sigev_un._tid = rig_thread_id();
+	event._sigev_un._tid = current_thread_id();
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
 	if (timer_create(CLOCK_MONOTONIC, &event, &timer))
 		return errno;
@@ -116,34 +116,33 @@ static int connect_within(struct rdma_cm_id *id, struct rdma_conn_param asked, i
 	return error == EINTR ? ETIMEDOUT : error;
 }
 
-static bool resolve(struct worker *connector, struct rdma_cm_id *id, const struct rig_path *path,
+static bool resolve(struct worker *connector, struct rdma_cm_id *id, const struct path *path,
 		    int limit_ms)
 {
 	static const char step[] = "resolving the peer's address";
-	int64_t deadline = rig_now_ms() + limit_ms;
+	int64_t deadline = clock_now_ms() + limit_ms;
 	struct engine *e = connector->engine;
-	union rig_sockaddr peer;
+	union ip_sockaddr peer;
 
-	rig_ip_to_sockaddr(&path->addr[RIG_SIDE_A]->ip, e->listener_port,
-			   path->addr[RIG_SIDE_B]->link, &peer);
+	ip_to_sockaddr(&path->addr[SIDE_A]->ip, e->listener_port, path->addr[SIDE_B]->link, &peer);
 	return cm_step(e, step, rdma_resolve_addr(id, NULL, &peer.any, limit_ms)) &&
 	       await_event(connector, RDMA_CM_EVENT_ADDR_RESOLVED, step, deadline) &&
 	       cm_step(e, step, rdma_resolve_route(id, limit_ms)) &&
 	       await_event(connector, RDMA_CM_EVENT_ROUTE_RESOLVED, step, deadline);
 }
 
-bool iwarp_connect_queue(struct worker *connector, const struct rig_path *path, int limit_ms)
+bool iwarp_connect_queue(struct worker *connector, const struct path *path, int limit_ms)
 {
 	struct engine *e = connector->engine;
 	struct rdma_cm_id *id = NULL;
 	int64_t deadline;
 
-	if (!make_id(e, &id, path->addr[RIG_SIDE_B]) || !resolve(connector, id, path, limit_ms)) {
+	if (!make_id(e, &id, path->addr[SIDE_B]) || !resolve(connector, id, path, limit_ms)) {
 		if (id)
 			rdma_destroy_id(id);
 		return false;
 	}
-	deadline = rig_now_ms() + limit_ms;
+	deadline = clock_now_ms() + limit_ms;
 	/* Each of the two ends reports that it is established. */
 	return worker_add_queue(connector, id) &&
 	       engine_step(e, "connecting", connect_within(id, parameters(connector), limit_ms)) &&

@@ -15,26 +15,26 @@
 #define UD_HEADER_BYTES 24
 #define MOST_IP_BYTES 65535
 
-static bool open_sockets(struct datagrams *datagrams, const struct rig_path *path)
+static bool open_sockets(struct datagrams *datagrams, const struct path *path)
 {
-	union rig_sockaddr address[2];
+	union ip_sockaddr address[2];
 	socklen_t length = 0;
 
 	for (int side = 0; side < 2; side++) {
-		const struct rig_addr *own = path->addr[side];
+		const struct link_addr *own = path->addr[side];
 		int fd = socket(own->ip.family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 
 		datagrams->end[side].socket = fd;
-		length = (socklen_t)rig_ip_to_sockaddr(&own->ip, 0, own->link, &address[side]);
+		length = (socklen_t)ip_to_sockaddr(&own->ip, 0, own->link, &address[side]);
 		if (fd < 0 || bind(fd, &address[side].any, length) ||
 		    getsockname(fd, &address[side].any, &length))
 			return false;
 	}
 	for (int side = 0; side < 2; side++) {
-		union rig_sockaddr peer;
+		union ip_sockaddr peer;
 
-		rig_ip_to_sockaddr(&path->addr[!side]->ip, address[!side].in.sin_port,
-				   path->addr[side]->link, &peer);
+		ip_to_sockaddr(&path->addr[!side]->ip, address[!side].in.sin_port,
+			       path->addr[side]->link, &peer);
 		if (connect(datagrams->end[side].socket, &peer.any, length))
 			return false;
 	}
@@ -88,9 +88,10 @@ static bool open_qp(struct datagrams *datagrams, int side)
 	       make_ready(end->qp, port->port->number) && post_receives(end);
 }
 
-bool datagrams_open(struct datagrams *datagrams, const struct rig *rig, const struct rig_path *path)
+bool datagrams_open(struct datagrams *datagrams, const struct snapshot *snap,
+		    const struct path *path)
 {
-	bool is_iwarp = path->port[0]->transport == RIG_IWARP;
+	bool is_iwarp = path->port[0]->transport == TRANSPORT_IWARP;
 	bool is_ipv4 = path->addr[0] && path->addr[0]->ip.family == AF_INET;
 
 	*datagrams = (struct datagrams){ .header_bytes = (is_ipv4 ? 20 : 40) + UDP_HEADER_BYTES,
@@ -99,9 +100,9 @@ bool datagrams_open(struct datagrams *datagrams, const struct rig *rig, const st
 		return false;
 	if (is_iwarp) {
 		datagrams->most_bytes =
-			MIN(rig_link(rig, path->addr[0]->link)->mtu, MOST_IP_BYTES) -
+			MIN(link_by_index(snap, path->addr[0]->link)->mtu, MOST_IP_BYTES) -
 			datagrams->header_bytes;
-	} else if (engine_open(&datagrams->engine, rig, path, (struct engine_shape){ 0 }, 0,
+	} else if (engine_open(&datagrams->engine, snap, path, (struct engine_shape){ 0 }, 0,
 			       NULL)) {
 		datagrams->most_bytes = 128 << datagrams->engine.mtu;
 		datagrams->header_bytes += UD_HEADER_BYTES;

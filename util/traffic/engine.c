@@ -29,20 +29,19 @@ static bool is_too_large(const struct engine *e, const struct engine_port *port)
 	       e->shape.largest_message > port->attr.max_msg_sz;
 }
 
-struct rig_text engine_failure(const struct engine *engine)
+struct text engine_failure(const struct engine *engine)
 {
 	for (const struct engine_port *port = engine->port; port < engine->port + 2; port++)
 		if (is_too_large(engine, port))
-			return rig_format(
+			return text_format(
 				"%s takes messages of at most %u bytes, so give a smaller --size",
 				port->port->name, port->attr.max_msg_sz);
-	return rig_format("%s failed: %s", engine->failed_step, strerror(engine->error));
+	return text_format("%s failed: %s", engine->failed_step, strerror(engine->error));
 }
 
-cpu_set_t engine_cpus_near(const struct rig_port *port)
+cpu_set_t engine_cpus_near(const struct port *port)
 {
-	struct rig_text list =
-		rig_read_line("/sys/devices/system/node/node%d/cpulist", port->numa_node);
+	struct text list = read_line("/sys/devices/system/node/node%d/cpulist", port->numa_node);
 	cpu_set_t allowed, near;
 
 	CPU_ZERO(&near);
@@ -50,8 +49,8 @@ cpu_set_t engine_cpus_near(const struct rig_port *port)
 	for (char *rest = list.text; rest && *rest;) {
 		char *last = strsep(&rest, ","), *first = strsep(&last, "-");
 
-		for (int64_t cpu = rig_number(first, CPU_SETSIZE);
-		     cpu <= rig_number(last ? last : first, 0) && cpu < CPU_SETSIZE; cpu++)
+		for (int64_t cpu = text_to_number(first, CPU_SETSIZE);
+		     cpu <= text_to_number(last ? last : first, 0) && cpu < CPU_SETSIZE; cpu++)
 			CPU_SET((size_t)cpu, &near);
 	}
 	CPU_AND(&near, &near, &allowed);
@@ -70,9 +69,9 @@ int64_t engine_other_bytes(const struct engine_shape *shape)
 			      shape->queues * worker_queue_depth(shape) * BYTES_FOR_EACH_ENTRY));
 }
 
-bool engine_has_atomics(const struct rig_port *port)
+bool engine_has_atomics(const struct port *port)
 {
-	struct ibv_context *context = rig_open_device(port, NULL);
+	struct ibv_context *context = open_device(port, NULL);
 	struct ibv_device_attr attr = { .atomic_cap = IBV_ATOMIC_NONE };
 
 	if (!context)
@@ -85,7 +84,7 @@ bool engine_has_atomics(const struct rig_port *port)
 static bool open_port(struct engine *e, struct engine_port *port)
 {
 	errno = ENODEV;
-	port->context = port->bound ? port->bound->verbs : rig_open_device(port->port, NULL);
+	port->context = port->bound ? port->bound->verbs : open_device(port->port, NULL);
 	return engine_made(e, "opening the device", port->context) &&
 	       engine_step(e, "querying the device",
 			   ibv_query_device(port->context, &port->device_attr)) &&
@@ -95,13 +94,13 @@ static bool open_port(struct engine *e, struct engine_port *port)
 	       engine_step(e, "checking the size", is_too_large(e, port) ? EMSGSIZE : 0);
 }
 
-bool engine_open(struct engine *e, const struct rig *rig, const struct rig_path *path,
+bool engine_open(struct engine *e, const struct snapshot *snap, const struct path *path,
 		 struct engine_shape shape, int limit_ms, const atomic_bool *stop)
 {
-	bool is_iwarp = path->port[0]->transport == RIG_IWARP, is_open;
+	bool is_iwarp = path->port[0]->transport == TRANSPORT_IWARP, is_open;
 
 	*e = (struct engine){ shape, .transport = path->port[0]->transport,
-			      .is_soft = !rig_driver_of(path->port[0])->offloaded, .stop = stop };
+			      .is_soft = !driver_of(path->port[0])->offloaded, .stop = stop };
 	for (int side = 0; side < 2; side++) {
 		e->port[side].port = path->port[side];
 		e->port[side].cpus = engine_cpus_near(path->port[side]);
@@ -113,11 +112,11 @@ bool engine_open(struct engine *e, const struct rig *rig, const struct rig_path 
 				(struct worker){ e, &e->port[!side].workers[i], side, i };
 
 	is_open = (!is_iwarp || iwarp_listen(e, path)) && open_port(e, &e->port[0]) &&
-		  open_port(e, &e->port[1]) && (is_iwarp || connect_find_addresses(e, rig, path));
+		  open_port(e, &e->port[1]) && (is_iwarp || connect_find_addresses(e, snap, path));
 	for (size_t i = 0; is_open && i < 2 * shape.threads; i++)
 		is_open = worker_start(&e->port[i % 2].workers[i / 2]);
 	for (size_t i = 0; is_open && i < shape.queues; i++) {
-		struct worker *connector = &e->port[RIG_SIDE_B].workers[i % shape.threads];
+		struct worker *connector = &e->port[SIDE_B].workers[i % shape.threads];
 
 		is_open = engine_step(e, "connecting", engine_is_stopped(e) ? EINTR : 0) &&
 			  (is_iwarp ? iwarp_connect_queue(connector, path, limit_ms)
@@ -128,7 +127,7 @@ bool engine_open(struct engine *e, const struct rig *rig, const struct rig_path 
 
 void engine_close(struct engine *engine)
 {
-	for (int side = RIG_SIDE_B; side >= RIG_SIDE_A; side--) {
+	for (int side = SIDE_B; side >= SIDE_A; side--) {
 		struct engine_port *port = &engine->port[side];
 
 		for (size_t i = 0; port->workers && i < engine->shape.threads; i++)

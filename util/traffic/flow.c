@@ -104,7 +104,7 @@ static int post_batch(struct flow *flow, size_t messages)
 		payload_fill(flow, number);
 	requests[messages - 1].send.wr_id = id_of(number);
 	if (flow->latency)
-		flow->posted_ns = rig_now_ns();
+		flow->posted_ns = clock_now_ns();
 	return post(flow, number, &requests->send);
 }
 
@@ -184,17 +184,17 @@ static void retire_batches(struct flow *flow)
 
 	/* A timed flow has one message under way, and fences it only after its completion. */
 	if (flow->latency && batch->messages && batch->awaited == batch->is_fenced)
-		histogram_add(flow->latency, (uint64_t)(rig_now_ns() - flow->posted_ns));
+		histogram_add(flow->latency, (uint64_t)(clock_now_ns() - flow->posted_ns));
 	for (; (batch = next_to_retire(posts)); posts->retired++) {
 		flow->messages += batch->messages;
-		counts |= batch->messages || flow->initiator->engine->transport == RIG_IWARP;
+		counts |= batch->messages || flow->initiator->engine->transport == TRANSPORT_IWARP;
 		if (batch->is_fenced)
 			payload_check_echo(flow, posts->retired);
 		if (batch->messages && flow->checks_all && !flow->operation->needs_receives)
 			payload_check(flow, posts->retired, &posts->checks);
 	}
 	if (counts)
-		posts->finished_ns = rig_now_ns();
+		posts->finished_ns = clock_now_ns();
 }
 
 int flow_initiate(struct flow *flow, enum flow_phase phase, bool *is_done)
@@ -246,7 +246,7 @@ int flow_receive(struct flow *flow, enum flow_phase phase, bool *is_done)
 
 	ret = reap(flow->to->receive_cq, side);
 	for (; ret > 0 && next_to_retire(side); side->retired++) {
-		side->finished_ns = rig_now_ns();
+		side->finished_ns = clock_now_ns();
 		if (flow->checks_all)
 			payload_check(flow, side->retired, &side->checks);
 	}

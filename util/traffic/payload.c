@@ -88,8 +88,9 @@ void payload_prepare(struct flow *flow)
 	}
 }
 
-static void note_wrong(const struct flow *flow, uint64_t batch, size_t message, struct block_id id,
-		       struct block_fault fault, struct burst_checks *checks)
+static void keep_wrong_byte(const struct flow *flow, uint64_t batch, size_t message,
+			    struct block_id id, struct block_fault fault,
+			    struct burst_checks *checks)
 {
 	size_t queue = batch % flow->queues * flow->initiator->engine->shape.threads +
 		       flow->initiator->index;
@@ -113,7 +114,7 @@ static void check_value(const struct flow *flow, uint64_t batch, size_t message,
 	fault.wrong_bits = (size_t)__builtin_popcountll(difference);
 	for (; difference; difference >>= 8)
 		fault.wrong_bytes += (uint8_t)difference != 0;
-	note_wrong(flow, batch, message, (struct block_id){ 0 }, fault, checks);
+	keep_wrong_byte(flow, batch, message, (struct block_id){ 0 }, fault, checks);
 }
 
 void payload_check(const struct flow *flow, uint64_t batch, struct burst_checks *checks)
@@ -128,7 +129,7 @@ void payload_check(const struct flow *flow, uint64_t batch, struct burst_checks 
 			check_value(flow, batch, i, *(const uint64_t *)sink,
 				    fetched_value(flow, batch, i), checks);
 		else if (!block_is_right(sink, size, id))
-			note_wrong(flow, batch, i, id, block_explain(sink, size, id), checks);
+			keep_wrong_byte(flow, batch, i, id, block_explain(sink, size, id), checks);
 	}
 }
 

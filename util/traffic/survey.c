@@ -17,7 +17,7 @@
 #define POLL_US 200
 
 /* Datagrams of one size, counted by their sender. */
-struct tally {
+struct survey_counts {
 	int sent[2], arrived[2], damaged[2];
 };
 
@@ -27,25 +27,25 @@ struct volley {
 	bool ends_at_first; /* once one has passed each way */
 };
 
-static bool has_passed(const struct tally *tally)
+static bool has_passed(const struct survey_counts *tally)
 {
 	return tally->arrived[0] && tally->arrived[1];
 }
 
-static bool is_settled(const struct volley *volley, const struct tally *tally)
+static bool is_settled(const struct volley *volley, const struct survey_counts *tally)
 {
 	return (tally->arrived[0] >= tally->sent[0] && tally->arrived[1] >= tally->sent[1]) ||
 	       (volley->ends_at_first && has_passed(tally));
 }
 
 /* Returns once @wanted have arrived in all, or none has for @limit_ms. */
-static void await(struct datagrams *datagrams, const struct volley *volley, struct tally *tally,
-		  int wanted, int limit_ms)
+static void await(struct datagrams *datagrams, const struct volley *volley,
+		  struct survey_counts *tally, int wanted, int limit_ms)
 {
-	int64_t deadline = rig_now_ms() + limit_ms;
+	int64_t deadline = clock_now_ms() + limit_ms;
 
 	for (bool is_late = false; !is_late; usleep(POLL_US)) {
-		is_late = rig_now_ms() > deadline;
+		is_late = clock_now_ms() > deadline;
 		for (int side = 0; side < 2; side++) {
 			bool is_damaged;
 
@@ -53,7 +53,7 @@ static void await(struct datagrams *datagrams, const struct volley *volley, stru
 			     (bytes = datagrams_receive(datagrams, !side, &is_damaged));) {
 				tally->arrived[side] += bytes == volley->bytes;
 				tally->damaged[side] += bytes == volley->bytes && is_damaged;
-				deadline = rig_now_ms() + limit_ms;
+				deadline = clock_now_ms() + limit_ms;
 				is_late = false;
 			}
 		}
@@ -62,12 +62,12 @@ static void await(struct datagrams *datagrams, const struct volley *volley, stru
 	}
 }
 
-static struct tally fire(struct datagrams *datagrams, struct volley volley)
+static struct survey_counts fire(struct datagrams *datagrams, struct volley volley)
 {
-	int64_t deadline = rig_now_ms() + LOSS_LIMIT_MS;
-	struct tally tally = { 0 };
+	int64_t deadline = clock_now_ms() + LOSS_LIMIT_MS;
+	struct survey_counts tally = { 0 };
 
-	for (int i = 0; i < volley.count && rig_now_ms() < deadline; i++) {
+	for (int i = 0; i < volley.count && clock_now_ms() < deadline; i++) {
 		for (int side = 0; side < 2; side++)
 			tally.sent[side] += datagrams_send(datagrams, side, volley.bytes);
 		await(datagrams, &volley, &tally, tally.arrived[0] + tally.arrived[1] + 2,
@@ -81,7 +81,8 @@ static struct tally fire(struct datagrams *datagrams, struct volley volley)
 
 static bool passes(struct datagrams *datagrams, int bytes, int tries, int patience_ms)
 {
-	struct tally tally = fire(datagrams, (struct volley){ bytes, tries, patience_ms, true });
+	struct survey_counts tally =
+		fire(datagrams, (struct volley){ bytes, tries, patience_ms, true });
 
 	return has_passed(&tally);
 }
@@ -103,14 +104,14 @@ static int find_largest(struct datagrams *datagrams)
 	return good * STEP_BYTES;
 }
 
-struct rig_survey survey_path(const struct rig *rig, const struct rig_path *path)
+struct path_survey survey_path(const struct snapshot *snap, const struct path *path)
 {
-	struct rig_survey survey = { 0 };
+	struct path_survey survey = { 0 };
 	struct datagrams datagrams;
-	int largest = datagrams_open(&datagrams, rig, path) ? find_largest(&datagrams) : 0;
+	int largest = datagrams_open(&datagrams, snap, path) ? find_largest(&datagrams) : 0;
 
 	if (largest) {
-		struct tally tally =
+		struct survey_counts tally =
 			fire(&datagrams, (struct volley){ largest, LOSS_PACKETS, 500 });
 
 		survey.size_in_use = datagrams.header_bytes + datagrams.most_bytes;

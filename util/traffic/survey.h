@@ -25,13 +25,13 @@ struct datagrams {
 };
 
 /* Close them even if this fails. */
-bool datagrams_open(struct datagrams *datagrams, const struct rig *rig,
-		    const struct rig_path *path);
+bool datagrams_open(struct datagrams *datagrams, const struct snapshot *snap,
+		    const struct path *path);
 void datagrams_close(struct datagrams *datagrams);
 bool datagrams_send(struct datagrams *datagrams, int side, int bytes);
 /* The size of the next one that has arrived at @side, or 0. */
 int datagrams_receive(struct datagrams *datagrams, int side, bool *is_damaged);
 
-struct rig_survey survey_path(const struct rig *rig, const struct rig_path *path);
+struct path_survey survey_path(const struct snapshot *snap, const struct path *path);
 
 #endif

@@ -21,15 +21,15 @@
 #define JUDGED_MESSAGES 16
 
 struct attempt {
-	const struct rig *rig;
-	const struct rig_path *path;
+	const struct snapshot *snap;
+	const struct path *path;
 	int limit_ms;
 	bool judges_link;
-	struct rig_survey survey;
+	struct path_survey survey;
 	uint64_t wrong_bytes;
 	enum trial_stage stage; /* the one that it reached */
 	bool out_of_memory;
-	struct rig_text failure;
+	struct text failure;
 };
 
 static void try_verbs(struct attempt *attempt)
@@ -43,7 +43,7 @@ static void try_verbs(struct attempt *attempt)
 			       .least_messages = attempt->judges_link ? JUDGED_MESSAGES : 0 };
 	struct engine engine;
 
-	if (engine_open(&engine, attempt->rig, attempt->path,
+	if (engine_open(&engine, attempt->snap, attempt->path,
 			(struct engine_shape){ 1, 1, TRIAL_BYTES }, attempt->limit_ms / 2, NULL)) {
 		struct burst_result result = burst_run(&engine, &burst);
 
@@ -59,12 +59,12 @@ static void try_verbs(struct attempt *attempt)
 static void *try_path(void *argument)
 {
 	struct attempt *attempt = argument;
-	const struct rig_host *host = &attempt->rig->host;
+	const struct host *host = &attempt->snap->host;
 	int ret = 0;
 
-	attempt->survey = survey_path(attempt->rig, attempt->path);
+	attempt->survey = survey_path(attempt->snap, attempt->path);
 	if (attempt->judges_link &&
-	    rig_check_survey(attempt->rig, attempt->path, &attempt->survey, NULL) >= RIG_FAILS)
+	    check_survey(attempt->snap, attempt->path, &attempt->survey, NULL) >= EFFECT_FAILS)
 		return NULL;
 	try_verbs(attempt);
 	if (*attempt->failure.text || attempt->wrong_bytes)
@@ -73,64 +73,62 @@ static void *try_path(void *argument)
 	if (attempt->path->addr[0] && (host->provider_found || *host->provider_folder))
 		ret = trial_provider(attempt->path, &attempt->stage);
 	if (ret)
-		attempt->failure = rig_format("%s", fi_strerror(-ret));
+		attempt->failure = text_format("%s", fi_strerror(-ret));
 	else
 		attempt->stage = TRIAL_DONE;
 	return NULL;
 }
 
 static void report_verbs(const struct attempt *attempt, const char *failure,
-			 struct rig_findings *findings)
+			 struct findings *findings)
 {
-	const struct rig_path *path = attempt->path;
-	const struct rig *rig = attempt->rig;
-	struct rig_firewall firewall;
+	const struct path *path = attempt->path;
+	const struct snapshot *snap = attempt->snap;
+	struct firewall firewall;
 
-	if (attempt->out_of_memory && rig->host.memlock != RIG_UNLIMITED) {
-		rig_report_as(findings, RIG_FAILS, RIG_MEMLOCK,
-			      rig_fix_memlock(rig_driver_of(path->port[0])->offloaded
-						      ? RIG_UNLIMITED
-						      : 64 << 20),
-			      "Locked memory is limited to %" PRId64
-			      " KiB, too little for even a small connection: %s.",
-			      rig->host.memlock / 1024, failure);
+	if (attempt->out_of_memory && snap->host.memlock != UNLIMITED) {
+		add_finding_as(
+			findings, EFFECT_FAILS, FINDING_MEMLOCK,
+			fix_memlock(driver_of(path->port[0])->offloaded ? UNLIMITED : 64 << 20),
+			"Locked memory is limited to %" PRId64
+			" KiB, too little for even a small connection: %s.",
+			snap->host.memlock / 1024, failure);
 		return;
 	}
-	rig_observe_firewall(&firewall);
-	rig_explain_no_answer(rig, path, probe_path(rig, path), &firewall, failure, findings);
+	observe_firewall(&firewall);
+	explain_no_answer(snap, path, probe_path(snap, path), &firewall, failure, findings);
 	free(firewall.chains.items);
 }
 
-static void report(const struct attempt *attempt, struct rig_findings *findings)
+static void report(const struct attempt *attempt, struct findings *findings)
 {
-	const struct rig_port *const *port = attempt->path->port;
-	struct rig_text failure =
-		*attempt->failure.text ? attempt->failure
-				       : rig_format("no answer in %d s", attempt->limit_ms / 1000);
+	const struct port *const *port = attempt->path->port;
+	struct text failure = *attempt->failure.text
+				      ? attempt->failure
+				      : text_format("no answer in %d s", attempt->limit_ms / 1000);
 
 	if (attempt->stage == TRIAL_DONE && !attempt->judges_link)
 		return;
-	if (rig_check_survey(attempt->rig, attempt->path, &attempt->survey, findings) >=
-		    RIG_FAILS ||
+	if (check_survey(attempt->snap, attempt->path, &attempt->survey, findings) >=
+		    EFFECT_FAILS ||
 	    attempt->stage == TRIAL_DONE)
 		return;
 	if (attempt->wrong_bytes)
-		rig_report_damage(attempt->path,
-				  rig_format("%" PRIu64 " wrong bytes", attempt->wrong_bytes).text,
-				  findings);
+		report_damage(attempt->path,
+			      text_format("%" PRIu64 " wrong bytes", attempt->wrong_bytes).text,
+			      findings);
 	else if (attempt->stage == TRIAL_VERBS)
 		report_verbs(attempt, failure.text, findings);
 	else if (attempt->stage == TRIAL_LIBFABRIC_START)
-		rig_report(findings, RIG_UNREADABLE_RIG, NULL,
-			   "Plain verbs works, but libfabric did not start in time.");
+		add_finding(findings, FINDING_UNREADABLE_HOST, NULL,
+			    "Plain verbs works, but libfabric did not start in time.");
 	else if (attempt->stage != TRIAL_FINDING_DEVICE ||
-		 !rig_suspect_variables(&attempt->rig->environment, port[0]->device, false,
-					findings))
-		rig_report(findings, RIG_NO_ANSWER, NULL,
-			   "Plain verbs works between %s and %s, but a connection through the "
-			   "provider did not: %s. With FI_LOG_LEVEL=warn, a libfabric program "
-			   "prints the library's reasons.",
-			   port[0]->name, port[1]->name, failure.text);
+		 !suspect_variables(&attempt->snap->environment, port[0]->device, false, findings))
+		add_finding(findings, FINDING_NO_ANSWER, NULL,
+			    "Plain verbs works between %s and %s, but a connection through the "
+			    "provider did not: %s. With FI_LOG_LEVEL=warn, a libfabric program "
+			    "prints the library's reasons.",
+			    port[0]->name, port[1]->name, failure.text);
 }
 
 /* In the child alone, since fixes are compared with the settings that the user gave. */
@@ -142,14 +140,14 @@ static void choose_provider(void *attempts)
 		"FI_OFI_LOOPNIC_SAME_PORT", "FI_VERBS_IFACE",	   "FI_VERBS_DEVICE_NAME"
 	};
 
-	provider_make_findable(&((struct attempt *)attempts)->rig->host);
-	rig_put_setting("FI_PROVIDER", PROVIDER_NAME);
+	provider_make_findable(&((struct attempt *)attempts)->snap->host);
+	put_setting("FI_PROVIDER", PROVIDER_NAME);
 	for (size_t i = 0; i < ARRAY_SIZE(overruled); i++)
-		rig_put_setting(overruled[i], "");
+		put_setting(overruled[i], "");
 }
 
-void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,
-		   bool judges_link, struct rig_findings *findings)
+void trial_connect(const struct snapshot *snap, const struct paths *paths, int limit_ms,
+		   bool judges_link, struct findings *findings)
 {
 	size_t count = paths->list.count;
 	struct attempt *attempts;
@@ -158,15 +156,16 @@ void trial_connect(const struct rig *rig, const struct rig_paths *paths, int lim
 		return;
 	attempts = child_share(count * sizeof(*attempts));
 	for (size_t i = 0; i < count; i++)
-		attempts[i] = (struct attempt){ rig, &paths->list.items[i], limit_ms, judges_link };
+		attempts[i] =
+			(struct attempt){ snap, &paths->list.items[i], limit_ms, judges_link };
 
 	if (child_run_threads(choose_provider, try_path, attempts, count, sizeof(*attempts),
 			      limit_ms)) {
 		for (size_t i = 0; i < count; i++)
 			report(&attempts[i], findings);
 	} else {
-		rig_report(findings, RIG_UNREADABLE_RIG, NULL,
-			   "No process could be started for a trial connection.");
+		add_finding(findings, FINDING_UNREADABLE_HOST, NULL,
+			    "No process could be started for a trial connection.");
 	}
 	child_unshare(attempts, count * sizeof(*attempts));
 }

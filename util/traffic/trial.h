@@ -9,8 +9,8 @@
  * Surveys each path, moves a little data over it, connects through the provider, and reports what
  * fails. With @judges_link, a link's faults are reported even if the connections worked.
  */
-void trial_connect(const struct rig *rig, const struct rig_paths *paths, int limit_ms,
-		   bool judges_link, struct rig_findings *findings);
+void trial_connect(const struct snapshot *snap, const struct paths *paths, int limit_ms,
+		   bool judges_link, struct findings *findings);
 
 enum trial_stage {
 	TRIAL_VERBS,
@@ -21,6 +21,6 @@ enum trial_stage {
 };
 
 /* trial_provider.c: returns 0 or libfabric's negative error, and keeps *@stage up to date. */
-int trial_provider(const struct rig_path *path, enum trial_stage *stage);
+int trial_provider(const struct path *path, enum trial_stage *stage);
 
 #endif

@@ -19,19 +19,19 @@
 /* The default would lock more memory than a small limit allows. */
 #define QUEUE_DEPTH 8
 
-static void *copy_address(const struct rig_ip *ip, in_port_t port, int scope, size_t *length)
+static void *copy_address(const struct ip_addr *ip, in_port_t port, int scope, size_t *length)
 {
-	union rig_sockaddr *address = cli_need(malloc(sizeof(*address)));
+	union ip_sockaddr *address = cli_need(malloc(sizeof(*address)));
 
-	*length = rig_ip_to_sockaddr(ip, port, scope, address);
+	*length = ip_to_sockaddr(ip, port, scope, address);
 	return address;
 }
 
 /* With a @port, it is for the connector. */
-static int get_info(const struct rig_path *path, int side, in_port_t port, struct fi_info **info)
+static int get_info(const struct path *path, int side, in_port_t port, struct fi_info **info)
 {
 	struct fi_info *hints = cli_need(fi_allocinfo());
-	const struct rig_addr *own = path->addr[side];
+	const struct link_addr *own = path->addr[side];
 
 	hints->caps = FI_MSG;
 	hints->mode = FI_RX_CQ_DATA;
@@ -97,9 +97,9 @@ static int take_event(struct end *end)
 	return event == FI_CONNECTED;
 }
 
-int trial_provider(const struct rig_path *path, enum trial_stage *stage)
+int trial_provider(const struct path *path, enum trial_stage *stage)
 {
-	union rig_sockaddr bound = { .in6 = { 0 } };
+	union ip_sockaddr bound = { .in6 = { 0 } };
 	size_t length = sizeof(bound);
 	struct end a = { 0 }, b = { 0 };
 	struct fid_pep *listener;
@@ -107,7 +107,7 @@ int trial_provider(const struct rig_path *path, enum trial_stage *stage)
 	int ret;
 
 	*stage = TRIAL_LIBFABRIC_START;
-	ret = get_info(path, RIG_SIDE_A, 0, &info);
+	ret = get_info(path, SIDE_A, 0, &info);
 	*stage = ret ? TRIAL_FINDING_DEVICE : TRIAL_PROVIDER;
 	ret = ret ?: open_fabric(&a, info);
 	ret = ret ?: fi_passive_ep(a.fabric, info, &listener, NULL);
@@ -115,12 +115,12 @@ int trial_provider(const struct rig_path *path, enum trial_stage *stage)
 	ret = ret ?: fi_listen(listener);
 	ret = ret ?: fi_getname(&listener->fid, &bound, &length);
 
-	ret = ret ?: get_info(path, RIG_SIDE_B, bound.in.sin_port, &info);
+	ret = ret ?: get_info(path, SIDE_B, bound.in.sin_port, &info);
 	ret = ret ?: open_fabric(&b, info);
 	ret = ret ?: open_endpoint(&b, info);
 	ret = ret ?: fi_connect(b.ep, info->dest_addr, NULL, 0);
 	while (!ret) {
-		rig_sleep_ms(1);
+		clock_sleep_ms(1);
 		ret = take_event(&a);
 		ret = ret < 0 ? ret : take_event(&b);
 	}

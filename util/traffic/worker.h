@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A worker: a thread with a domain, buffers and queues of its own, so that it shares no lock. */
+/* A worker: a thread with a PD, buffers and queues of its own, so that it shares no lock. */
 #ifndef TRAFFIC_WORKER_H
 #define TRAFFIC_WORKER_H
 

@@ -113,7 +113,7 @@ static void append(struct buffer *buffer, const void *bytes, size_t length)
 	buffer->length += length;
 }
 
-static void command_qemu(struct rig_text command)
+static void command_qemu(struct text command)
 {
 	if (dprintf(monitor_commands, "%s\n", command.text) < 0)
 		err(1, "QEMU's monitor");
@@ -139,33 +139,33 @@ static void count_prompts(void)
 static void divert(struct nic *nic, bool diverted)
 {
 	if (nic->diverted != diverted)
-		command_qemu(rig_format("qom-set /objects/divert%u status %s", nic->out.line.id,
-					diverted ? "on" : "off"));
+		command_qemu(text_format("qom-set /objects/divert%u status %s", nic->out.line.id,
+					 diverted ? "on" : "off"));
 	nic->diverted = diverted;
 }
 
 static void reply(const char *asker, const char *kind, const char *text)
 {
-	struct rig_text line = rig_format("%.20s %s %.280s\n", asker, kind, text);
+	struct text line = text_format("%s %s %s\n", asker, kind, text);
 
 	append(&replies, line.text, strlen(line.text));
 }
 
-static struct rig_text status_of(const struct way *way)
+static struct text status_of(const struct way *way)
 {
 	const struct line_counts *counts = &way->line.counts;
-	struct rig_text state = way->line.faults.breaks ? rig_format("broken")
-							: rig_format("impaired seed=%" PRIu64,
-								     way->line.faults.seed);
+	struct text state = way->line.faults.breaks
+				    ? text_format("broken")
+				    : text_format("impaired seed=%" PRIu64, way->line.faults.seed);
 
-	return rig_format("%seth%u %s frames=%" PRIu64 " lost=%" PRIu64 " duplicated=%" PRIu64
-			  " reordered=%" PRIu64 " corrupted=%" PRIu64 " payload_corrupted=%" PRIu64
-			  " too_long=%" PRIu64 " overflowed=%" PRIu64,
-			  way->line.id < REQUEST_MOST_NICS ? "" : "to-",
-			  way->line.id % REQUEST_MOST_NICS, way->impaired ? state.text : "sound",
-			  counts->frames, counts->hit[LINE_LOSS], counts->hit[LINE_DUPLICATE],
-			  counts->hit[LINE_REORDER], counts->hit[LINE_CORRUPT],
-			  counts->hit[LINE_CORRUPT_PAYLOAD], counts->too_long, counts->overflowed);
+	return text_format("%seth%u %s frames=%" PRIu64 " lost=%" PRIu64 " duplicated=%" PRIu64
+			   " reordered=%" PRIu64 " corrupted=%" PRIu64 " payload_corrupted=%" PRIu64
+			   " too_long=%" PRIu64 " overflowed=%" PRIu64,
+			   way->line.id < REQUEST_MOST_NICS ? "" : "to-",
+			   way->line.id % REQUEST_MOST_NICS, way->impaired ? state.text : "sound",
+			   counts->frames, counts->hit[LINE_LOSS], counts->hit[LINE_DUPLICATE],
+			   counts->hit[LINE_REORDER], counts->hit[LINE_CORRUPT],
+			   counts->hit[LINE_CORRUPT_PAYLOAD], counts->too_long, counts->overflowed);
 }
 
 static void carry_out(const struct request *request, struct nic *nic, struct way *way,
@@ -186,8 +186,8 @@ static void carry_out(const struct request *request, struct nic *nic, struct way
 		reply(asker, "print", status_of(way).text);
 		break;
 	default:
-		command_qemu(rig_format("set_link nic%u %s", nic->out.line.id,
-					request->verb == REQUEST_PLUG ? "on" : "off"));
+		command_qemu(text_format("set_link nic%u %s", nic->out.line.id,
+					 request->verb == REQUEST_PLUG ? "on" : "off"));
 	}
 }
 
@@ -334,7 +334,7 @@ static void add_cable(char *numbers)
 	struct request_cable *cable = &wiring.cable[wiring.count++];
 
 	while (numbers) {
-		int64_t n = rig_number(strsep(&numbers, "-"), -1);
+		int64_t n = text_to_number(strsep(&numbers, "-"), -1);
 
 		if (n < 0 || n >= REQUEST_MOST_NICS || nic_count++ == REQUEST_MOST_NICS)
 			errx(2, "a cable is such as 0-1, and there are %d NICs at most",
@@ -379,13 +379,13 @@ int main(int argc, char **argv)
 	for (int i = FIRST_CABLE; i < argc; i++) {
 		add_cable(argv[i]);
 		add_fabric(i - FIRST_CABLE, *argv[ROUTER], argv[CAPTURES],
-			   rig_number(argv[BYTES], 0));
+			   text_to_number(argv[BYTES], 0));
 	}
 	for (unsigned int n = 0; n < nic_count; n++) {
 		line_init(&nics[n].out.line, n);
 		line_init(&nics[n].in.line, REQUEST_MOST_NICS + n);
-		nics[n].sent.fd = open_pipe(rig_format("sent%u", n).text);
-		nics[n].arriving.fd = open_pipe(rig_format("arriving%u", n).text);
+		nics[n].sent.fd = open_pipe(text_format("sent%u", n).text);
+		nics[n].arriving.fd = open_pipe(text_format("arriving%u", n).text);
 	}
 	requests.fd = open_pipe("cables.out");
 	replies.fd = open_pipe("cables.in");

@@ -53,7 +53,7 @@ static bool parse_chance(const char *text, double *chance)
 
 static bool parse_number(const char *text, int64_t least, int64_t most, uint64_t *number)
 {
-	int64_t value = rig_number(text, -1);
+	int64_t value = text_to_number(text, -1);
 
 	*number = value;
 	return value >= least && value <= most;
@@ -77,7 +77,8 @@ static unsigned int nic_named(const char *name)
 static struct target target_named(const char *name, const struct request_wiring *wiring)
 {
 	for (size_t n = 0; n < wiring->count; n++)
-		if (wiring->cable[n].nics & nic_named(name) || rig_number(name, -1) == (int64_t)n)
+		if (wiring->cable[n].nics & nic_named(name) ||
+		    text_to_number(name, -1) == (int64_t)n)
 			return (struct target){ &wiring->cable[n], nic_named(name) };
 	return (struct target){ 0 };
 }
@@ -146,7 +147,7 @@ static bool set_option(struct request *request, const struct target *target, int
 	}
 }
 
-#define refuse(...) ((struct request){ .refusal = rig_format(__VA_ARGS__) })
+#define refuse(...) ((struct request){ .refusal = text_format(__VA_ARGS__) })
 
 static struct request parse_faults(char *words, const struct target *target, uint64_t seed)
 {
@@ -163,13 +164,13 @@ static struct request parse_faults(char *words, const struct target *target, uin
 		while (option < OPTIONS && strcmp(options[option].name, name) != 0)
 			option++;
 		if (option == OPTIONS)
-			return refuse("impair has no option \"%.40s\"", name);
+			return refuse("impair has no option \"%s\"", name);
 		if (!value && !words)
 			return refuse("%s takes %s", name, options[option].takes);
 		if (!value)
 			value = strsep(&words, "\t");
 		if (!set_option(&request, target, option, value))
-			return refuse("%s takes %s, not \"%.40s\"", name, options[option].takes,
+			return refuse("%s takes %s, not \"%s\"", name, options[option].takes,
 				      value);
 		given |= 1U << option;
 	}
@@ -182,7 +183,7 @@ static struct request parse_faults(char *words, const struct target *target, uin
 
 struct request request_parse(char *words, const struct request_wiring *wiring, uint64_t seed)
 {
-	static const struct rig_word verbs[] = {
+	static const struct setting_word verbs[] = {
 		{ "plug", REQUEST_PLUG },
 		{ "unplug", REQUEST_UNPLUG },
 		{ "impair", REQUEST_IMPAIR },
@@ -191,7 +192,7 @@ struct request request_parse(char *words, const struct request_wiring *wiring, u
 		{ "break", REQUEST_BREAK },
 		{ 0 },
 	};
-	const struct rig_word *verb = verbs;
+	const struct setting_word *verb = verbs;
 	const char *word = strsep(&words, "\t");
 	struct request request = { 0 };
 	struct target target;
@@ -199,15 +200,14 @@ struct request request_parse(char *words, const struct request_wiring *wiring, u
 	while (verb->text && strcmp(verb->text, word) != 0)
 		verb++;
 	if (!verb->text)
-		return refuse("no command \"%.40s\"", word);
+		return refuse("no command \"%s\"", word);
 
 	word = words && strncmp(words, "--", 2) != 0 ? strsep(&words, "\t") : "0";
 	target = target_named(word, wiring);
 	if (!target.cable && !strncmp(word, "eth", 3))
-		return refuse("no NIC \"%.40s\"", word);
+		return refuse("no NIC \"%s\"", word);
 	if (!target.cable)
-		return refuse("no cable \"%.40s\": the last is number %zu", word,
-			      wiring->count - 1);
+		return refuse("no cable \"%s\": the last is number %zu", word, wiring->count - 1);
 	if (verb->value == REQUEST_IMPAIR)
 		return parse_faults(words, &target, seed);
 	if (words)

@@ -30,7 +30,7 @@ enum request_verb {
 
 struct request {
 	enum request_verb verb;
-	struct rig_text refusal;
+	struct text refusal;
 	unsigned int nics;	/* what these send */
 	unsigned int receivers; /* what a switch sends to these */
 	struct line_faults faults;

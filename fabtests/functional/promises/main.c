@@ -2,7 +2,7 @@
 /* libfabric's promises for RDM, between two endpoints on side a, one on side b, and themselves. */
 #include "promises.h"
 
-enum pairs { ALL_PAIRS, TO_ITSELF, NEIGHBOURS, ACROSS_WITH_TWINS };
+enum pairs { ALL_PAIRS, TO_ITSELF, ON_ONE_PORT, ACROSS_WITH_TWINS };
 
 static const struct promise {
 	const char *name;
@@ -21,12 +21,12 @@ static const struct promise {
 	{ "every RMA call, with one key", every_rma, ALL_PAIRS },
 	{ "every atomic call", every_atomic, ALL_PAIRS },
 	{ "counters", counters, ALL_PAIRS },
-	{ "blocking waits", blocking_waits, NEIGHBOURS },
-	{ "threads", threads, NEIGHBOURS },
+	{ "blocking waits", blocking_waits, ON_ONE_PORT },
+	{ "threads", threads, ON_ONE_PORT },
 	{ "address lookup", lookup, ALL_PAIRS },
 	{ "withheld capabilities", withheld_capabilities, ACROSS_WITH_TWINS },
 	{ "one port number for both sides", one_number_for_both_sides, ACROSS_WITH_TWINS },
-	{ "address removal", removal, NEIGHBOURS },
+	{ "address removal", removal, ON_ONE_PORT },
 	{ "sending beside a disabled endpoint", sending_beside_disabled, ACROSS_WITH_TWINS },
 	{ "closing beside a disabled endpoint", closing_beside_disabled, ACROSS_WITH_TWINS },
 	/* Last, since any progress would read the message. */
@@ -62,7 +62,7 @@ static bool applies(enum pairs pairs, int from, int to)
 	switch (pairs) {
 	case TO_ITSELF:
 		return from == to;
-	case NEIGHBOURS:
+	case ON_ONE_PORT:
 		return from == 0 && to == 1;
 	case ACROSS_WITH_TWINS:
 		return from == 0 && to == 2 && mode && !strcmp(mode, "cross");

@@ -32,11 +32,11 @@
 /* Whether the settings or the number of ranks ask for this mode. */
 bool loopnic_is_crossing(void);
 /* The command that ends this mode. */
-struct rig_fix *loopnic_fix_without_twins(void);
+struct fix *loopnic_fix_without_twins(void);
 /* Says that the mode lacks @feature. */
 void loopnic_cross_refuse(const char *feature);
 /* The placement of the twin of an endpoint at @owner. Returns 0, or an error having said why. */
-int loopnic_place_twin(const struct rig_ip *owner, int link, struct loopnic_placement *twin);
+int loopnic_place_twin(const struct ip_addr *owner, int link, struct loopnic_placement *twin);
 /* A copy of @info for a twin, with @port (network order) in its source; or NULL. */
 struct fi_info *loopnic_twin_info(const struct fi_info *info, const struct loopnic_placement *twin,
 				  in_port_t port);

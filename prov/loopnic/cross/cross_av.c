@@ -10,7 +10,7 @@
 
 struct loopnic_cross_peer {
 	struct loopnic_addr sender; /* on the far port: its own address, or its twin's */
-	struct rig_ip ip;	    /* its own */
+	struct ip_addr ip;	    /* its own */
 	fi_addr_t twin_addr;	    /* FI_ADDR_NOTAVAIL unless it is a neighbour */
 	size_t insertions;
 };
@@ -25,16 +25,16 @@ static int compare_senders(const void *left, const void *right)
 	return memcmp(a->named.ip.bytes, b->named.ip.bytes, sizeof(a->named.ip.bytes));
 }
 
-static bool is_neighbour(const struct loopnic_cross_peer *peer)
+static bool is_on_own_port(const struct loopnic_cross_peer *peer)
 {
-	return !rig_ip_equal(&peer->ip, &peer->sender.named.ip);
+	return !ip_equal(&peer->ip, &peer->sender.named.ip);
 }
 
 static int locate(const struct loopnic_cross_av *av, const struct loopnic_addr *address,
 		  struct loopnic_cross_peer *peer)
 {
 	const struct loopnic_placement *own = &av->domain->own;
-	const struct rig_named source = { .ip = own->source, .scope = own->link };
+	const struct named_addr source = { .ip = own->source, .scope = own->link };
 	struct loopnic_placement placement;
 	/* Any peer may be on this port, since the twin can reach it there. */
 	int ret = loopnic_place_ends(av->domain->owner, &source, &address->named, LOOPNIC_PEER_SELF,
@@ -47,7 +47,7 @@ static int locate(const struct loopnic_cross_av *av, const struct loopnic_addr *
 		.ip = placement.destination,
 		.twin_addr = FI_ADDR_NOTAVAIL,
 	};
-	if (strcmp(placement.port[RIG_OWN], placement.port[RIG_PEER]) != 0)
+	if (strcmp(placement.port[END_OWN], placement.port[END_PEER]) != 0)
 		return 0;
 
 	ret = loopnic_place_twin(&peer->ip, own->link, &placement);
@@ -59,11 +59,10 @@ static int locate(const struct loopnic_cross_av *av, const struct loopnic_addr *
 static int refuse_rival(const struct loopnic_cross_peer *known,
 			const struct loopnic_cross_peer *new)
 {
-	loopnic_say(RIG_PORT_IN_USE, loopnic_fix_without_twins(),
+	loopnic_say(FINDING_PORT_IN_USE, loopnic_fix_without_twins(),
 		    "The peers %s and %s both have port number %u. With " LOOPNIC_CROSS_MODE
 		    ", an endpoint takes its number on both sides, so give each its own.",
-		    rig_ip_text(&known->ip).text, rig_ip_text(&new->ip).text,
-		    ntohs(new->sender.port));
+		    ip_text(&known->ip).text, ip_text(&new->ip).text, ntohs(new->sender.port));
 	return -FI_EADDRINUSE;
 }
 
@@ -92,7 +91,7 @@ static int add(struct loopnic_cross_av *av, const struct loopnic_cross_peer *loc
 	}
 	peer->insertions = 1;
 	*out = peer;
-	if (!is_neighbour(peer))
+	if (!is_on_own_port(peer))
 		return 0;
 	ret = loopnic_av_insert_checked(av->twin, &address, NULL, 1, &peer->twin_addr, 0, NULL);
 	if (ret < 0)
@@ -112,7 +111,7 @@ static int hold(struct loopnic_cross_av *av, const struct loopnic_addr *address,
 	known = tfind(&located, &av->peers, compare_senders);
 	if (!known)
 		return add(av, &located, out);
-	if (!rig_ip_equal(&(*known)->ip, &located.ip))
+	if (!ip_equal(&(*known)->ip, &located.ip))
 		return refuse_rival(*known, &located);
 	*out = *known;
 	(*out)->insertions++;
@@ -142,8 +141,8 @@ static bool make_room(struct loopnic_cross_av *av, fi_addr_t addr)
 }
 
 /* rxm numbers its entries from 0, in an FI_AV_MAP too. */
-static int record(struct fid_av *fid, struct loopnic_cross_peer **held, fi_addr_t *fi_addr,
-		  size_t count)
+static int remember(struct fid_av *fid, struct loopnic_cross_peer **held, fi_addr_t *fi_addr,
+		    size_t count)
 {
 	struct loopnic_cross_av *av = loopnic_cross_of(&fid->fid);
 	bool has_room = true;
@@ -185,7 +184,7 @@ int loopnic_cross_av_insert(struct fid_av *fid, const struct loopnic_addr *peers
 		inserted = loopnic_av_insert_checked(fid, senders, NULL, count, numbers, flags,
 						     context);
 	if (!ret && inserted >= 0)
-		ret = record(fid, held, numbers, count);
+		ret = remember(fid, held, numbers, count);
 	for (size_t i = 0; held && i < count; i++)
 		release(av, held[i]);
 	pthread_mutex_unlock(&av->lock);

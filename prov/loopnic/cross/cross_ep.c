@@ -53,11 +53,11 @@ static void set_enabled(struct loopnic_cross_ep *ep, bool is_enabled)
  */
 static void read_last_messages(const struct loopnic_cross_ep *ep)
 {
-	int64_t until = rig_now_ms() + (ep->twin_has_sent ? LINGER_MS : 0);
+	int64_t until = clock_now_ms() + (ep->twin_has_sent ? LINGER_MS : 0);
 
 	fi_cntr_read(ep->progress);
-	while (rig_now_ms() < until) {
-		rig_sleep_ms(1);
+	while (clock_now_ms() < until) {
+		clock_sleep_ms(1);
 		fi_cntr_read(ep->progress);
 	}
 }
@@ -133,7 +133,7 @@ static int bind_progress(struct loopnic_cross_ep *ep, struct fid *fid)
  */
 static int enable_twin(struct loopnic_cross_ep *ep)
 {
-	union rig_sockaddr name;
+	union ip_sockaddr name;
 	size_t length = sizeof(name);
 	int ret = fi_enable(ep->twin);
 
@@ -213,10 +213,10 @@ static void discard(struct fid_domain *domain, struct fid_ep *ep)
 static int refuse_other_port(const struct loopnic_cross_domain *domain, const char *port)
 {
 	loopnic_say(
-		RIG_SIDE_CONFLICT, loopnic_fix_without_twins(),
+		FINDING_SIDE_CONFLICT, loopnic_fix_without_twins(),
 		"This endpoint is on %s, and its domain was opened on %s. With " LOOPNIC_CROSS_MODE
 		", each side needs a domain of its own.",
-		port, domain->own.port[RIG_OWN]);
+		port, domain->own.port[END_OWN]);
 	return LOOPNIC_REFUSED;
 }
 
@@ -231,8 +231,8 @@ static int open_twin(const struct loopnic_cross_domain *domain, const struct fi_
 		ret = loopnic_place_twin(&name->named.ip, name->named.scope, &placement);
 	if (ret)
 		return ret;
-	if (strcmp(placement.port[RIG_PEER], domain->own.port[RIG_OWN]) != 0)
-		return refuse_other_port(domain, placement.port[RIG_PEER]);
+	if (strcmp(placement.port[END_PEER], domain->own.port[END_OWN]) != 0)
+		return refuse_other_port(domain, placement.port[END_PEER]);
 
 	twin_info = loopnic_twin_info(info, &placement, name->port);
 	if (!twin_info)
@@ -265,12 +265,12 @@ static int open_both(struct fid_domain *fid, struct fi_info *info, struct fid_ep
 	} while (ret == -FI_EADDRINUSE && !wanted.port && ++picks < MAX_PICKS);
 
 	if (ret == -FI_EADDRINUSE)
-		loopnic_say(RIG_PORT_IN_USE, loopnic_fix_without_twins(),
+		loopnic_say(FINDING_PORT_IN_USE, loopnic_fix_without_twins(),
 			    "With " LOOPNIC_CROSS_MODE
 			    ", the endpoint on %s needs port number %u on the "
 			    "other side too, where it is taken. Give each endpoint a number of "
 			    "its own.",
-			    rig_ip_text(&name.named.ip).text, ntohs(name.port));
+			    ip_text(&name.named.ip).text, ntohs(name.port));
 	return ret;
 }
 

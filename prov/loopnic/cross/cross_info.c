@@ -7,32 +7,32 @@
 
 bool loopnic_is_crossing(void)
 {
-	struct rig_request request;
+	struct path_request request;
 
-	return rig_read_settings(&request) && rig_has_twins(request.same_port);
+	return read_settings(&request) && has_twins(request.same_port);
 }
 
-struct rig_fix *loopnic_fix_without_twins(void)
+struct fix *loopnic_fix_without_twins(void)
 {
-	struct rig_request request;
+	struct path_request request;
 
-	if (rig_read_settings(&request) && request.same_port == RIG_SAME_PORT_RANKS)
-		return rig_fix_export("FI_OFI_LOOPNIC_SAME_PORT", "allow");
-	return rig_fix_variable(loopnic_environment(), "FI_OFI_LOOPNIC_SAME_PORT");
+	if (read_settings(&request) && request.same_port == SAME_PORT_RANKS)
+		return fix_export("FI_OFI_LOOPNIC_SAME_PORT", "allow");
+	return fix_variable(loopnic_environment(), "FI_OFI_LOOPNIC_SAME_PORT");
 }
 
 void loopnic_cross_refuse(const char *feature)
 {
-	loopnic_say(RIG_SAME_PORT, loopnic_fix_without_twins(),
+	loopnic_say(FINDING_SAME_PORT, loopnic_fix_without_twins(),
 		    "This program needs %s, which " LOOPNIC_CROSS_MODE " does not have. Without "
 		    "that mode, traffic between two endpoints of one port cannot cross.",
 		    feature);
 }
 
 /* A twin goes where a client of its owner would, so every process can work out its address. */
-int loopnic_place_twin(const struct rig_ip *owner, int link, struct loopnic_placement *twin)
+int loopnic_place_twin(const struct ip_addr *owner, int link, struct loopnic_placement *twin)
 {
-	const struct rig_named peer = { .ip = *owner, .scope = link };
+	const struct named_addr peer = { .ip = *owner, .scope = link };
 
 	return loopnic_place_ends(NULL, NULL, &peer, LOOPNIC_PEER_OTHER, twin);
 }
@@ -40,7 +40,7 @@ int loopnic_place_twin(const struct rig_ip *owner, int link, struct loopnic_plac
 static bool move_domain(struct fi_domain_attr *attr, const char *device)
 {
 	const char *suffix = attr->name + strlen(loopnic_device_of(attr->name).text);
-	char *name = strdup(rig_format("%s%s", device, suffix).text);
+	char *name = strdup(text_format("%s%s", device, suffix).text);
 
 	free(attr->name);
 	attr->name = name;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Writing notes into the ring that `run` reads. */
+/* Writing records into the ring that `run` reads. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -18,19 +18,19 @@
 #define PATIENCE_MS 3000
 
 static char path[PATH_MAX];
-static struct rig_note_ring *ring;
-static struct rig_tally *tally;
+static struct record_ring *ring;
+static struct tally *tally;
 
 /* At once, since a program may clear its environment. Another constructor can come first. */
 __attribute__((constructor)) static void read_path(void)
 {
-	const char *setting = secure_getenv(RIG_NOTES_VARIABLE);
+	const char *setting = secure_getenv(RECORDS_VARIABLE);
 
 	if (setting && !*path)
 		snprintf(path, sizeof(path), "%s", setting);
 }
 
-const char *preload_notes_path(void)
+const char *preload_records_path(void)
 {
 	read_path();
 	return path;
@@ -53,7 +53,7 @@ static void *map_file(const char *name, size_t size)
 /* If this fails, the process's protection domains go unnoted, and that shows in the record. */
 static void map_ring(void)
 {
-	ring = map_file(preload_notes_path(), sizeof(*ring));
+	ring = map_file(preload_records_path(), sizeof(*ring));
 	if (ring && !ring->tally[sizeof(ring->tally) - 1])
 		tally = map_file(ring->tally, sizeof(*tally));
 }
@@ -64,7 +64,7 @@ static bool take_ticket(uint64_t *ticket)
 		uint64_t read = ring->read;
 
 		*ticket = ring->taken;
-		if (*ticket - read < RIG_NOTE_SLOTS) {
+		if (*ticket - read < RECORD_SLOTS) {
 			if (atomic_compare_exchange_weak(&ring->taken, ticket, *ticket + 1))
 				return true;
 		} else if (ring->lost || waited_ms++ == PATIENCE_MS) {
@@ -76,7 +76,7 @@ static bool take_ticket(uint64_t *ticket)
 	return false;
 }
 
-struct rig_note_ring *preload_ring(void)
+struct record_ring *preload_ring(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -84,17 +84,17 @@ struct rig_note_ring *preload_ring(void)
 	return ring;
 }
 
-/* With @note NULL, it only tells of a loss. */
-void preload_send(const struct rig_note *note)
+/* With @record NULL, it only tells of a loss. */
+void preload_send(const struct record *record)
 {
 	int error = errno, cancel_state;
 	uint64_t ticket;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	if (preload_ring() && note && take_ticket(&ticket)) {
-		struct rig_note_slot *slot = &ring->slots[ticket % RIG_NOTE_SLOTS];
+	if (preload_ring() && record && take_ticket(&ticket)) {
+		struct record_slot *slot = &ring->slots[ticket % RECORD_SLOTS];
 
-		slot->note = *note;
+		slot->record = *record;
 		slot->stamp = ticket + 1;
 	} else if (ring) {
 		ring->lost = true;
@@ -103,13 +103,13 @@ void preload_send(const struct rig_note *note)
 	errno = error;
 }
 
-struct rig_device_tally *preload_tally_begin(const struct ibv_context *context)
+struct device_tally *preload_tally_begin(const struct ibv_context *context)
 {
 	int error = errno, cancel_state;
-	struct rig_device_tally *device;
+	struct device_tally *device;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	device = preload_ring() ? rig_tally_of(tally, context->device->dev_name) : NULL;
+	device = preload_ring() ? tally_of(tally, context->device->dev_name) : NULL;
 	pthread_setcancelstate(cancel_state, NULL);
 	if (device)
 		device->begun++;
@@ -117,7 +117,7 @@ struct rig_device_tally *preload_tally_begin(const struct ibv_context *context)
 	return device;
 }
 
-void preload_tally_end(struct rig_device_tally *device, enum rig_tallied kind, bool is_made)
+void preload_tally_end(struct device_tally *device, enum tally_kind kind, bool is_made)
 {
 	if (device) {
 		device->made[kind] += is_made;
@@ -130,46 +130,46 @@ void preload_lose(void)
 	preload_send(NULL);
 }
 
-struct rig_note preload_note(enum rig_note_kind kind, const struct ibv_context *context)
+struct record preload_record(enum record_kind kind, const struct ibv_context *context)
 {
-	struct rig_note note = {
-		.kind = kind, .pid = getpid(), .thread = rig_thread_id(), .port = 1
+	struct record record = {
+		.kind = kind, .pid = getpid(), .thread = current_thread_id(), .port = 1
 	};
 
-	_Static_assert(sizeof(note.device) == sizeof(context->device->name),
+	_Static_assert(sizeof(record.device) == sizeof(context->device->name),
 		       "a device's name fits");
 	if (context)
-		memcpy(note.device, context->device->name, sizeof(note.device));
-	return note;
+		memcpy(record.device, context->device->name, sizeof(record.device));
+	return record;
 }
 
-void preload_note_hidden(const struct ibv_context *context)
+void preload_record_hidden(const struct ibv_context *context)
 {
-	struct rig_note note = preload_note(RIG_NOTE_HIDDEN, context);
+	struct record record = preload_record(RECORD_HIDDEN, context);
 
-	preload_send(&note);
+	preload_send(&record);
 }
 
-static void set_gid(union rig_sockaddr *address, const union ibv_gid *gid)
+static void set_gid(union ip_sockaddr *address, const union ibv_gid *gid)
 {
 	address->in6.sin6_family = AF_INET6;
 	memcpy(&address->in6.sin6_addr, gid->raw, sizeof(gid->raw));
 }
 
-void preload_describe_path(struct rig_note *note, struct ibv_context *context,
+void preload_describe_path(struct record *record, struct ibv_context *context,
 			   const struct ibv_ah_attr *attr)
 {
 	__typeof__(ibv_query_gid) *query_gid = REAL_VERBS(ibv_query_gid);
 	int error = errno, cancel_state;
 	union ibv_gid own;
 
-	note->remote_lid = attr->dlid;
+	record->remote_lid = attr->dlid;
 	if (!attr->is_global)
 		return;
-	set_gid(&note->remote, &attr->grh.dgid);
+	set_gid(&record->remote, &attr->grh.dgid);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	if (query_gid && !query_gid(context, note->port, attr->grh.sgid_index, &own))
-		set_gid(&note->local, &own);
+	if (query_gid && !query_gid(context, record->port, attr->grh.sgid_index, &own))
+		set_gid(&record->local, &own);
 	pthread_setcancelstate(cancel_state, NULL);
 	errno = error;
 }
