@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # a lab's command passes on a card, and its reports name the cable, its module and the flow control
+# Rig: --speed 2M
 card_rig rxe
 export LOOPNIC_CARD=mlx5
 quick=(fi_loopnic test --op write --size 64k)

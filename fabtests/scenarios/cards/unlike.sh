@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # unlike cards cross, and on mlx5 neither ARP nor a flush is a loop; a QP that connects unseen shows on any card
+# Rig: --speed 2M
 card_rig rxe
 export LOOPNIC_CARD
 

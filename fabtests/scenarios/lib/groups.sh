@@ -93,7 +93,7 @@ break_link() {
 random_faults() {
 	local -A tally=()
 	local seed ports victim fault way moment names list others n words guide healths job
-	mapfile -t guide < <("$SCENARIOS/../code_blocks" sh docs/health-check.md)
+	mapfile -t guide < <("$SCENARIOS/../lib/code_blocks" sh docs/health-check.md)
 	[[ ${guide[0]} == *' up --ports '* && ${guide[1]} == *' test --ports '* ]] || fail "the guide has other commands"
 	for ((seed = $2; seed < $2 + $1; seed++)); do
 		RANDOM=$seed ports=$((RANDOM % 6 + 3)) victim=$((RANDOM % ports)) names=() others=()

@@ -69,7 +69,7 @@ links_ready() {
 	for netdev; do [ -n "$(ip -6 addr show dev "$netdev" scope link -tentative)" ] || return 1; done
 }
 
-need_upstream() { command -v fi_rma_bw >/dev/null || skip "libfabric's fabtests are not on PATH, and fabtests/upstream has not built them"; }
+need_upstream() { command -v fi_rma_bw >/dev/null || skip "libfabric's fabtests are not on PATH, and fabtests/lib/upstream has not built them"; }
 
 # fabtests keeps one receive posted, and iWARP ends a connection whose send finds none.
 need_rnr_retry() { [ "$SOFT" = rxe ] || skip "upstream's MSG programs fail at random on iWARP, on plain verbs too"; }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # the provider makes the kernel resolve the peer's MAC, with each family and type of endpoint
+# Rig: --cpus 1
 rig rxe
 trace_macs
 use_layer

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # run --pin, test and up --steer make the kernel resolve the peer's MAC
+# Rig: --cpus 1
 rig rxe
 trace_macs
 ipv4 "$B"

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # link-local GIDs cannot pass a router: --pin replaces them, and the provider gives the index that works
+# Rig: --wiring 0-1-2-3 --router
 rails 2
 [ "$SOFT" = rxe ] || skip "iWARP has no GIDs of its own"
 exits 0 fi_loopnic up

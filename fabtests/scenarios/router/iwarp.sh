@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # iWARP crosses a router, by rules whose routes keep the gateways
+# Rig: --wiring 0-1-2-3 --router
 SOFT=siw
 rails 3
 remember_host

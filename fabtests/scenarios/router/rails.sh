@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # ports with a subnet and a gateway each are a group; up keeps the gateways, and the bad link is named
+# Rig: --wiring 0-1-2-3 --router
 rails 4
 quiet_doctor
 remember_host

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # test --all names the port at fault and the direction, in every report; a dead port stops no other
+# Rig: --wiring 0-1-2-3
 rig rxe 4
 cable impair eth2 --loss 2% --only rdma --direction out
 qualifies 1 'good good bad good' --pairs all --junit report.xml --html report.html

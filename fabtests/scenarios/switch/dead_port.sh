@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # up prepares the named ports that work, cable by cable, and keeps the dead ones recorded until down
+# Rig: --wiring 0-1-2-3
 recorded() { [ "$(sed 1d /run/loopnic/loops | xargs)" = "$1" ] || fail "the record is: $(xargs </run/loopnic/loops)"; }
 rig rxe 4
 veth_ports 4 6

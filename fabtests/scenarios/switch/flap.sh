@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # a link that flaps while its port sits a round out fails, and no other port is blamed
+# Rig: --wiring 0-1-2-3
 rig rxe 3
 watch_links
 # Of three ports, rxe2 sits the first round out.

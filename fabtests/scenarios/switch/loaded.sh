@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # a program that takes the verbs by dlsym is recorded and pinned over four ports, and a looped hop is partial
+# Rig: --wiring 0-1-2-3
 rig rxe 4
 loopnic_ring rxe0 rxe1
 

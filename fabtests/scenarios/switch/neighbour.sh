@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # up takes no address that another host has, doctor names a clash, and --steer works for a group
+# Rig: --wiring 0-1-2-3
 ip netns add other
 ip link set eth3 netns other
 ip -n other link set eth3 up

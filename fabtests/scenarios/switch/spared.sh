@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # a port with the default route, or with another's connection, is never taken unasked
+# Rig: --wiring 0-1-2-3
 need ib_write_bw perftest
 rig rxe 4
 quiet_doctor

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # ports on VLAN trunks that drop untagged frames are found, and tested, by their VLAN
+# Rig: --wiring 0-1-2-3
 rig rxe 3
 for n in 0 1 2; do
 	ip link add link eth$n name eth$n.100 up type vlan id 100

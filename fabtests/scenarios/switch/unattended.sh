@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # a second test waits for the first, within its timeout; a killed one blocks nobody; --quiet prints one line
+# Rig: --wiring 0-1-2-3
 rig rxe 4
 check=(fi_loopnic test --op write --size 4k --direction a_to_b)
 one_line() {

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # with no root and no option, list, doctor, run and test work on a switch, and leave the other links idle
+# Rig: --wiring 0-1-2-3
 rig rxe 4
 quiet_doctor
 AS=("${NOBODY[@]}")

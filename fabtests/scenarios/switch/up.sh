@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
 # the provider's fix works on a switch: up records the group, any two ports cross, and down restores the host
+# Rig: --wiring 0-1-2-3
 rig "$SOFT" 4
 quiet_doctor
 remember_host

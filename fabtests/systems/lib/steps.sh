@@ -5,10 +5,10 @@ set -eEu -o pipefail
 trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 unset "${!FI_@}" "${!LOOPNIC_@}"
 export LOOPNIC_VM_CACHE=$SCRATCH/cache
-# shellcheck source=fabtests/packages.sh
-. "$TOP/fabtests/packages.sh"
-# shellcheck source=fabtests/conda.sh
-. "$TOP/fabtests/conda.sh"
+# shellcheck source=fabtests/lib/packages.sh
+. "$TOP/fabtests/lib/packages.sh"
+# shellcheck source=fabtests/lib/conda.sh
+. "$TOP/fabtests/lib/conda.sh"
 
 NOBODY=(setpriv --reuid=65534 --regid=65534 --clear-groups)
 DEBIAN=$SCRATCH/debian-13

@@ -1,6 +1,0 @@
-# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# shellcheck shell=bash
-# in 25 seeded runs on 3 to 8 ports of a switch, no fault passes and no sound port is bad
-# Time limit: 1800 s
-rig rxe 8
-random_faults 25 0
