@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 m4_define([loopnic_major], [0])
-m4_define([loopnic_minor], [3])
+m4_define([loopnic_minor], [4])
 
 AC_PREREQ([2.69])
 AC_INIT([loopnic], [loopnic_major.loopnic_minor.0])

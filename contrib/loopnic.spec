@@ -1,5 +1,5 @@
 Name:           loopnic
-Version:        0.3.0
+Version:        0.4.0
 Release:        1%{?dist}
 Summary:        Send RDMA traffic over a loop cable on one host, and prove it
 License:        BSD-2-Clause OR GPL-2.0-only

@@ -10,6 +10,7 @@
 #include "base/cli.h"
 #include "card/card.h"
 #include "card/ethtool.h"
+#include "qualify/bounds.h"
 #include "qualify/suite.h"
 
 #define LARGE (1 << 20)

@@ -3,7 +3,6 @@
 #include "evidence.h"
 
 #include "base/cli.h"
-#include "evidence/evidence.h"
 #include "report/report.h"
 
 static const char *const roce[] = { "rxe", "mlx5_core", "mlx4_core", "ice", "bnxt_en" };

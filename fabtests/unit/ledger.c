@@ -4,7 +4,8 @@
 
 #include "evidence.h"
 #include "base/cli.h"
-#include "evidence/evidence.h"
+#include "evidence/proof.h"
+#include "evidence/sources.h"
 #include "observe/observe.h"
 #include "report/report.h"
 #include "store/fields.h"

@@ -2,6 +2,7 @@
 /* PASS or FAIL for each of two loops, from evidence that is made of data. */
 #include "evidence.h"
 #include "base/cli.h"
+#include "qualify/bounds.h"
 #include "report/page.h"
 #include "report/report.h"
 

@@ -219,8 +219,8 @@ END_TEST
 static const struct {
 	const char *old, *found;
 	bool is_verified;
-	const char *named, *record;
-} records[] = {
+	const char *named, *saved;
+} merges[] = {
 	{ "", "nic1,nic2", true, "nic0,nic1,nic2", "nic1,nic2 nic1,nic0" },
 	{ "", "nic2,nic3", true, "nic0,nic1,nic2,nic3,gone,nic5", "nic2,nic3 nic0,nic1 gone,nic5" },
 	{ "", "", false, "gone,lost,gone", "gone,lost" },
@@ -247,16 +247,16 @@ static struct loop_list loops_of(const char *text)
 
 START_TEST(the_saved_loops_keep_every_port_and_begin_with_a_loop_that_works)
 {
-	struct loop_list old = loops_of(records[_i].old), found = loops_of(records[_i].found);
-	struct text record = { "" };
+	struct loop_list old = loops_of(merges[_i].old), found = loops_of(merges[_i].found);
+	struct text saved = { "" };
 
 	add_ports("nic", 6);
 	list_foreach(names, old.loops)
 		record_loop(names->name[0], names->name[1]);
-	saved_loops_merge(&snap, &found, records[_i].is_verified, records[_i].named);
+	saved_loops_merge(&snap, &found, merges[_i].is_verified, merges[_i].named);
 	list_foreach(names, snap.saved_loops)
-		text_join(&record, " ", names_text(names).text);
-	ck_assert_str_eq(record.text, records[_i].record);
+		text_join(&saved, " ", names_text(names).text);
+	ck_assert_str_eq(saved.text, merges[_i].saved);
 	free(old.loops.items);
 	free(found.loops.items);
 }
@@ -291,6 +291,6 @@ UNIT_GROUP(ports)
 	tcase_add_loop_test(tests, the_lossless_class_follows_pfc_and_the_trust_state, 0,
 			    ARRAY_SIZE(classes));
 	tcase_add_loop_test(tests, the_saved_loops_keep_every_port_and_begin_with_a_loop_that_works,
-			    0, ARRAY_SIZE(records));
+			    0, ARRAY_SIZE(merges));
 	tcase_add_loop_test(tests, a_driver_keeps_its_traits_on_a_virtual_function, 0, 6);
 }

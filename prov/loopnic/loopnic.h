@@ -209,7 +209,7 @@ int loopnic_pep_open(struct fid_fabric *fid, struct fi_info *info, struct fid_pe
 void loopnic_remember_request(const struct fi_info *info);
 /* Returns 0, or a libfabric error having said why. */
 int loopnic_request_ends(struct fid *handle, struct loopnic_addr *own, struct loopnic_addr *peer);
-/* Does nothing unless @handle, which may be NULL, is that of a recorded request. */
+/* Does nothing unless @handle, which may be NULL, is that of a remembered request. */
 void loopnic_forget_request(struct fid *handle);
 
 /* loopnic_attempt.c */

@@ -18,7 +18,7 @@ struct loopnic_pep {
 	struct fi_ops_cm *core;
 };
 
-/* verbs gives a handle no operations. This one shows that the layer has recorded the handle. */
+/* verbs gives a handle no operations. This one shows that the layer remembers the handle. */
 static int refuse_close(struct fid *handle)
 {
 	return -FI_ENOSYS;
@@ -67,7 +67,7 @@ int loopnic_request_ends(struct fid *handle, struct loopnic_addr *own, struct lo
 		return 0;
 	}
 	loopnic_say(FINDING_BAD_SETTING, fix_provider_list(loopnic_environment(), TWO_PART_NAME),
-		    "The layer has no record of this connection request, so it cannot tell which "
+		    "The layer does not know this connection request, so it cannot tell which "
 		    "port that came from. Open the listener and its event queue on the layer too.");
 	return LOOPNIC_REFUSED;
 }

@@ -60,7 +60,7 @@ static void explain_unknown(const struct snapshot *snap, const struct loop_names
 		fix = fix_up(names_text(names).text, default_soft_driver(snap));
 	add_finding(findings, FINDING_UNKNOWN_PORT, fix,
 		    "\"%s\" in the %s loop %s,%s is no RDMA port here. The ports are: %s.", name,
-		    saved ? "recorded" : "named", names->name[SIDE_A], names->name[SIDE_B],
+		    saved ? "saved" : "named", names->name[SIDE_A], names->name[SIDE_B],
 		    list_ports(snap, NULL).text);
 }
 
@@ -86,7 +86,7 @@ static bool resolve(const struct snapshot *snap, const struct loop_names *names,
 				    port_text(snap, port).text);
 		return false;
 	}
-	loop->origin = saved ? "recorded by fi_loopnic up" : "named";
+	loop->origin = saved ? "saved by fi_loopnic up" : "named";
 	return true;
 }
 
@@ -222,7 +222,7 @@ static bool only_two_active(const struct snapshot *snap, struct loop *loop,
 	if (count > 2)
 		add_finding(
 			findings, FINDING_AMBIGUOUS_LOOP, fix_up(NULL, NULL),
-			"%zu ports are active, and nothing says which two are the loop: %s. Record "
+			"%zu ports are active, and nothing says which two are the loop: %s. Save "
 			"the cabling, or set FI_OFI_LOOPNIC_PORTS=A,B.",
 			count, list_ports(snap, is_candidate).text);
 	else if (!snap->ports.count)

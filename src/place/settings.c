@@ -11,7 +11,7 @@ static const struct provider_setting ports_setting = {
 	"ports",
 	"FI_OFI_LOOPNIC_PORTS",
 	"The loop's two ports as A,B, or more on a switch; each is an RDMA device, a netdev or an "
-	"address (default: the loop that fi_loopnic up recorded, else the only two active ports)",
+	"address (default: the loop that fi_loopnic up saved, else the only two active ports)",
 	NULL,
 };
 

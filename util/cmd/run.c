@@ -3,7 +3,9 @@
 
 #include "base/cli.h"
 #include "cmd/commands.h"
-#include "evidence/evidence.h"
+#include "evidence/capture.h"
+#include "evidence/collector.h"
+#include "evidence/proof.h"
 #include "launch/launch.h"
 #include "model/units.h"
 #include "observe/observe.h"

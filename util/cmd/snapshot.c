@@ -34,8 +34,8 @@ static int snapshot(char **arguments)
 
 const struct cli_command snapshot_command = {
 	.name = "snapshot",
-	.summary = "Write the rig as JSON, for a bug report or for doctor --from",
+	.summary = "Write the host's state as JSON, for a bug report or for doctor --from",
 	.notes = "The snapshot holds this host's addresses, routes and neighbours.",
-	.example = "fi_loopnic snapshot > rig.json",
+	.example = "fi_loopnic snapshot > snapshot.json",
 	.run = snapshot,
 };

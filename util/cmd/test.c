@@ -11,6 +11,7 @@
 #include "base/system.h"
 #include "cmd/commands.h"
 #include "observe/observe.h"
+#include "qualify/bounds.h"
 #include "qualify/suite.h"
 #include "qualify/watch.h"
 #include "report/page.h"

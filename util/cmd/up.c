@@ -128,7 +128,7 @@ static int up(char **arguments)
 		    !journal_save_loops(&work.snap, &work.findings))
 			going = false;
 		else if (!going || !is_whole)
-			work_remark("All these ports are recorded, and test --all expects them to "
+			work_remark("All these ports are saved, and test --all expects them to "
 				    "work until fi_loopnic down.");
 	}
 	if (!going && !dry_run && work.journal.changes.list.count > first) {
@@ -165,7 +165,7 @@ static const struct cli_option options[] = {
 
 const struct cli_command up_command = {
 	.name = "up",
-	.summary = "Prepare the host so that the loop's addresses cross, and record the loop",
+	.summary = "Prepare the host so that the loop's addresses cross, and save the loop",
 	.options = options,
 	.notes = "It needs root. \"fi_loopnic down\" undoes it, and so does a reboot.",
 	.example = "sudo fi_loopnic up --ports mlx5_0,mlx5_1",

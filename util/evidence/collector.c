@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "evidence/evidence.h"
+#include "evidence/collector.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 #include <time.h>
 
 #include "base/cli.h"
-#include "evidence/sources.h"
+#include "evidence/descendants.h"
 #include "observe/netlink.h"
 #include "observe/observe.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "evidence/evidence.h"
+#include "evidence/descendants.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 
 #include "base/cli.h"
 #include "card/card.h"
-#include "evidence/evidence.h"
+#include "evidence/collector.h"
 #include "observe/observe.h"
 
 #define ATTEMPTS 4

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "evidence/evidence.h"
-
 #include <errno.h>
 #include <string.h>
 
+#include "evidence/sources.h"
 #include "observe/netlink.h"
 
 /* After the C library's headers, which these would clash with. */

@@ -9,6 +9,23 @@
 #include "proof/ledger.h"
 #include "proof/tracker.h"
 
+/* The host's TCP sockets, which siw's connections are. Any user may read them. */
+
+struct nl_sock;
+
+struct tcp_sockets {
+	LIST_OF(struct tcp_socket) list;
+};
+
+/* Returns 0 or -errno. The kernel then announces each socket as it ends, with its last counts. */
+int subscribe_to_sockets(struct nl_sock **subscription);
+/* Adds those that have been announced, and does not wait. Some can be lost. */
+void observe_closed_sockets(struct nl_sock *subscription, struct tcp_sockets *sockets);
+/* Returns 0 or -errno. */
+int observe_open_sockets(struct tcp_sockets *sockets);
+/* Takes the counts from the kernel's struct tcp_info. */
+void read_tcp_info(const void *data, size_t size, struct tcp_socket *socket);
+
 /* The tally that this user's runs share. */
 
 struct tally_file {

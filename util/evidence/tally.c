@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "evidence/evidence.h"
+#include "evidence/descendants.h"
 
 #define ATTEMPTS 20
 #define PAUSE_MS 2

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Apart from the sockets, since libnl's headers bring the C library's shorter struct tcp_info. */
-#include "evidence/evidence.h"
+#include "evidence/sources.h"
 
 #include <linux/tcp.h>
 #include <string.h>

@@ -19,9 +19,8 @@ const char *port_spared_because(const struct snapshot *snap, const struct groups
 				const struct port *port)
 {
 	if (known->list.count)
-		return groups_find(snap, known, port)
-			       ? NULL
-			       : "it is not among the named or recorded ports";
+		return groups_find(snap, known, port) ? NULL
+						      : "it is not among the named or saved ports";
 	if (port_is_uplink(snap, port))
 		return "it carries the host's default route";
 	if (port->access == ACCESS_DENIED)

@@ -12,6 +12,8 @@
 #include <unistd.h>
 
 #include "base/cli.h"
+#include "evidence/capture.h"
+#include "evidence/descendants.h"
 #include "observe/observe.h"
 
 #define READY_LIMIT_S 60

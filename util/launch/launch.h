@@ -8,7 +8,8 @@
 #include <sys/types.h>
 
 #include "decide/path.h"
-#include "evidence/evidence.h"
+#include "evidence/capture.h"
+#include "evidence/collector.h"
 #include "model/finding.h"
 #include "model/snapshot.h"
 

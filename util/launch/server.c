@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "base/cli.h"
-#include "evidence/evidence.h"
+#include "evidence/descendants.h"
 #include "observe/netlink.h"
 #include "observe/observe.h"
 

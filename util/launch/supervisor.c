@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/cli.h"
-#include "evidence/evidence.h"
+#include "evidence/descendants.h"
 
 enum { FROM_PROCESS, FROM_TERMINAL };
 

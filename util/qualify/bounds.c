@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The bounds on rate and latency. No I/O. */
+#include "qualify/bounds.h"
+
 #include <string.h>
 #include <sys/param.h>
-
-#include "qualify/suite.h"
 
 /* How many times slower one direction may be. A soft device's rate is far less steady. */
 #define CARD_IMBALANCE 1.5

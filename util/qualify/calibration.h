@@ -5,7 +5,7 @@
 
 #include "decide/choice.h"
 #include "decide/path.h"
-#include "evidence/evidence.h"
+#include "evidence/collector.h"
 #include "proof/calibration.h"
 #include "qualify/delivery.h"
 

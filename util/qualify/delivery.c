@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "base/cli.h"
-#include "evidence/evidence.h"
+#include "evidence/sources.h"
 #include "observe/observe.h"
 
 #define MOST_START_READINGS 8

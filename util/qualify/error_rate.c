@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The bound on a loop's bit error rate, and what --max-ber takes. No I/O. */
-#include "qualify/suite.h"
+#include "qualify/bounds.h"
 
 /* Errors may make a test this many times as long as one without any. That allows about twenty. */
 #define MOST_STRETCH 10

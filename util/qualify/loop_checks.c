@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "qualify/bounds.h"
 #include "qualify/suite.h"
 
 /* A burst is timed from its first post, so only a clock's grain can lift a rate past the link's. */

@@ -151,6 +151,5 @@ void suite_note_left_out(struct suite *suite)
 	}
 	if (*list.text)
 		*cli_append(suite->notes) = text_format(
-			"These recorded loops were left out, which --all would test: %s.",
-			list.text);
+			"These saved loops were left out, which --all would test: %s.", list.text);
 }

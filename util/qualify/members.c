@@ -190,7 +190,7 @@ static void leave_out_lone_ports(struct suite *suite, size_t first, const struct
 		if (port->is_named || port->reaches_its_group)
 			text_join(&others, ",", port->name.text);
 	for (struct suite_port *port = ports + first; port < ports + suite->ports.count; port++) {
-		const char *why = first ? "up has not recorded it" : "it hears no other port";
+		const char *why = first ? "up has not saved it" : "it hears no other port";
 
 		port->may_end_a_cable = group_size(suite, port->group) == 2;
 		if (port->reaches_its_group)

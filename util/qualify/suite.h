@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What `test` runs, and its results. */
+/* The ports, loops and rounds of a `test`, and its steps from the plan to the outcome. */
 #ifndef QUALIFY_SUITE_H
 #define QUALIFY_SUITE_H
 
@@ -7,104 +7,20 @@
 
 #include "base/system.h"
 #include "card/card.h"
-#include "evidence/evidence.h"
-#include "model/base.h"
-#include "model/units.h"
+#include "evidence/collector.h"
+#include "evidence/proof.h"
 #include "qualify/calibration.h"
-#include "qualify/checks.h"
+#include "qualify/cases.h"
 #include "qualify/delivery.h"
+#include "qualify/error_rate.h"
 #include "qualify/health.h"
-#include "traffic/burst.h"
-
-/* A burn-in's rate and errors over time, in constant memory. */
-
-#define TIMELINE_POINTS 512
-
-struct timeline_point {
-	double seconds;		   /* from the start to the end of its last burst */
-	double bits, busy_seconds; /* one way */
-	double least_bps;
-	uint64_t errors, retries; /* from the start */
-};
-
-struct timeline {
-	struct timeline_point points[TIMELINE_POINTS];
-	size_t count;
-	double step; /* a point takes in the bursts of so many seconds */
-};
-
-void timeline_add_burst(struct timeline *timeline, double seconds, double bits,
-			double busy_seconds);
-/* Sets the counts of the last point. */
-void timeline_set_counts(struct timeline *timeline, uint64_t errors, uint64_t retries);
-
-/* The measurements of `test`: a case for each loop, operation, direction and size. */
-
-/* --max-latency bounds this percentile. */
-#define BOUNDED_PERCENTILE 99
-
-enum verify { VERIFY_ALL, VERIFY_SAMPLE, VERIFY_MODES };
-
-extern const char *const verify_names[VERIFY_MODES];
-
-#define SUITE_NO_CLASS SIZE_MAX
-
-/* A number that was not given is 0. */
-struct suite_options {
-	bool operation[OPERATIONS], direction[DIRECTIONS];
-	struct units_sizes sizes;
-	bool sizes_are_default, all_pairs;
-	size_t queues, threads;
-	struct traffic_class class; /* SUITE_NO_CLASS until it has been chosen */
-	enum verify verify;
-	double duration; /* seconds */
-	double min_bandwidth, min_efficiency, max_latency, max_ber;
-	bool bandwidth_is_percentage;
-	uint64_t max_errors;
-	bool is_waived[CHECKS];
-	json_t *labels; /* or NULL */
-	size_t label_bytes;
-};
-
-struct suite_case {
-	enum operation operation;
-	enum direction direction;
-	size_t size;
-	/* Rate bounds apply to the largest size, and the latency bound to the smallest. */
-	bool shows_rate, shows_latency;
-
-	bool has_run;
-	/* Of the bursts that give the rate. */
-	uint64_t messages;
-	double seconds;
-	struct count wire_bytes;
-	bool is_timed_with_checking;
-	/* Of all its bursts. */
-	uint64_t moved_bytes;
-	struct burst_checks checks;
-	struct histogram latency;
-	struct text breakdown; /* why the loop ended in this case, if it did */
-
-	struct text failure; /* from suite_judge() */
-};
+#include "qualify/options.h"
+#include "qualify/timeline.h"
 
 enum suite_outcome { SUITE_UNDECIDED, SUITE_PASSED, SUITE_FAILED, SUITE_OUTCOMES };
 
 extern const char *const suite_outcome_names[SUITE_OUTCOMES];
 enum suite_outcome suite_worse(enum suite_outcome a, enum suite_outcome b);
-
-enum error_source {
-	FOUND_IN_PAYLOAD,
-	FOUND_BY_PACKET_COUNTS,
-	FOUND_BY_ERROR_COUNTERS,
-	ERROR_SOURCES
-};
-
-struct error_rate {
-	double bits; /* of payload that was compared */
-	uint64_t errors[ERROR_SOURCES];
-	double bound; /* 0 if there is none */
-};
 
 /* From suite_judge(). */
 struct loop_judgement {
@@ -254,44 +170,9 @@ void suite_shape_round(struct suite *suite, size_t round);
 void suite_run(struct suite *suite, void (*save)(void));
 void suite_free(struct suite *suite);
 
-/* cases.c */
-void loop_add_cases(struct suite_loop *loop);
-/* A thread's function, whose argument is the loop. */
-void *loop_run_cases(void *argument);
-double case_payload_rate(const struct suite_case *test);
-/* These two are negative where there is no measurement, or too few for the percentile. */
-double case_wire_rate(const struct suite_case *test);
-double case_latency(const struct suite_case *test, double percent);
-struct text case_name(const struct suite_case *test);
-
-/* bounds.c. Rates are 0 where they are not known. */
-double loop_link_rate(const struct suite_loop *loop);
-double loop_ceiling(const struct suite_loop *loop, size_t size, enum direction direction);
-/* Why the bounds cannot be applied to the loop, or the empty text. */
-struct text bounds_lack(const struct suite_options *options, const struct suite_loop *loop);
-/* A sentence if --min-bandwidth asks for more than the loop can carry. */
-struct text bounds_beyond_reach(const struct suite_options *options, const struct suite_loop *loop);
-/* A sentence if one direction is much slower than the other. */
-struct text loop_imbalance(const struct suite_loop *loop);
-/* The bound that the case breaks, or the empty text. */
-struct text bounds_judge(const struct suite_options *options, const struct suite_loop *loop,
-			 const struct suite_case *test);
-
 /* outcome.c: each call replaces the last judgement. */
 void suite_judge(struct suite *suite);
 void suite_forget_judgement(struct suite *suite);
-
-/* error_rate.c */
-uint64_t loop_wrong_bytes(const struct suite_loop *loop);
-/* Its .bound is left 0. */
-struct error_rate loop_error_rate(const struct suite_loop *loop, const struct faults *faults);
-uint64_t error_rate_errors(const struct error_rate *rate);
-/* The checked bits that bring the bound below --max-ber, after so many errors. */
-double error_rate_bits_needed(const struct suite_options *options, uint64_t errors);
-/* Whether --max-ber is neither reached yet nor out of reach. */
-bool error_rate_wants_bits(const struct suite_options *options, const struct error_rate *rate);
-/* How long --max-ber takes if nothing goes wrong, once the loop is calibrated; or 0. */
-double loop_expected_seconds(const struct suite_loop *loop);
 
 static inline bool loop_is_refused(const struct suite_loop *loop)
 {
@@ -319,42 +200,5 @@ static inline bool loop_has_broken_down(const struct suite_loop *loop)
 #define foreach_runnable(loop, suite, number) \
 	list_foreach(loop, (suite)->loops)    \
 		if (loop->round_number == (number) && !loop_is_refused(loop))
-
-static inline size_t suite_largest_size(const struct suite_options *options)
-{
-	return options->sizes.size[options->sizes.count - 1];
-}
-
-static inline bool suite_burns_in(const struct suite_options *options)
-{
-	return options->duration > 0 || options->max_ber > 0;
-}
-
-static inline bool suite_bounds_rate(const struct suite_options *options)
-{
-	return options->min_bandwidth > 0 || options->min_efficiency > 0;
-}
-
-/* `bounds` is listed only if there are some. */
-static inline bool suite_has_check(const struct suite_options *options, enum check_id id)
-{
-	return id != CHECK_BOUNDS || suite_bounds_rate(options) || options->max_latency > 0 ||
-	       options->max_ber > 0;
-}
-
-/* The options of `test` that shape the suite. */
-
-#define SUITE_DEFAULT_SIZES "64,4k,64k,256k"
-/* They name a report, and must fit on a line. */
-#define SUITE_LABEL_BYTES 300
-
-/* These add the names in @list, which commas divide. They return false if one is unknown. */
-bool suite_choose_operations(struct suite_options *options, const char *list);
-bool suite_choose_directions(struct suite_options *options, const char *list);
-bool suite_waive_checks(struct suite_options *options, const char *list);
-/* Takes KEY=VALUE. A key that is given twice, or too much text, ends the program. */
-bool suite_add_label(struct suite_options *options, const char *text);
-/* Gives the defaults to what was not set. Options that conflict end the program. */
-void suite_complete_options(struct suite_options *options);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include "qualify/suite.h"
+#include "qualify/timeline.h"
 
 #include <math.h>
 

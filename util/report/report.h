@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 #include "card/card.h"
-#include "evidence/evidence.h"
+#include "evidence/proof.h"
 #include "model/drivers.h"
 #include "model/finding.h"
 #include "proof/ledger.h"

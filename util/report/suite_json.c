@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/cli.h"
+#include "qualify/bounds.h"
 #include "report/report.h"
 
 #define set json_object_set_new

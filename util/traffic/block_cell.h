@@ -18,7 +18,7 @@
 #define SECOND_START UINT64_C(0xbb67ae8584caa73b)
 /* No byte of it is 0x00 or 0xff, so adding it changes every byte, whatever is carried. */
 #define LAP_STEP UINT64_C(0xd1b54a32d192ed03)
-/* More than there are laps; and odd, so that neighbours differ even in their first byte. */
+/* More than there are laps; and odd, so that adjacent ones differ even in their first byte. */
 #define LAPS_TO_A_PLACE UINT64_C(0x9e3779b97f)
 #define KEY_START UINT64_C(0x3c6ef372fe94f82b)
 

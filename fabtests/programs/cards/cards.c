@@ -79,6 +79,7 @@ const struct card *card_of(int port)
 	for (size_t i = 0; i < sizeof(cards) / sizeof(*cards); i++)
 		if (strlen(cards[i].name) == length && !strncmp(name, cards[i].name, length))
 			return &cards[i];
-	fputs("Set " CARD_VARIABLE " to one of the cards in fabtests/programs/cards/cards.c.\n", stderr);
+	fputs("Set " CARD_VARIABLE " to one of the cards in fabtests/programs/cards/cards.c.\n",
+	      stderr);
 	exit(2);
 }

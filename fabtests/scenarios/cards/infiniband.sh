@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# InfiniBand without IPoIB is probed, diagnosed, recorded and tested, and a program crosses by LIDs
+# InfiniBand without IPoIB is probed, diagnosed, saved and tested, and a program crosses by LIDs
 # Rig: --speed 2M
 card_rig rxe
 export LOOPNIC_CARD=ib

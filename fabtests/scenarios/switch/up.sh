@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # shellcheck shell=bash
-# the provider's fix works on a switch: up records the group, any two ports cross, and down restores the host
+# the provider's fix works on a switch: up saves the group, any two ports cross, and down restores the host
 # Rig: --wiring 0-1-2-3
 rig "$SOFT" 4
 quiet_doctor
@@ -19,7 +19,7 @@ links_carried 65536 0 2 3
 links_idle 1
 down_restores
 
-# The record limits every command.
+# The saved loops limit every command.
 exits 0 fi_loopnic up --ports eth3,eth0,eth2
 QUIET=1 exits 0 fi_loopnic list --probe --json
 json "[.groups[].ports[].netdev] == [\"eth3\", \"eth0\", \"eth2\"] and [.untested[].port.netdev] == [\"eth1\"]"

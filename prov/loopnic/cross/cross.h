@@ -3,11 +3,11 @@
  * SAME_PORT=cross. Each RDM domain, address vector and endpoint that the application opens (the
  * owner) gets a twin: a hidden second object of the same kind, on the loop's other port. A twin
  * endpoint has its owner's port number, so its address follows from the owner's name. It only
- * sends, and only to neighbours, which are the peers on the owner's port.
+ * sends, and only to near peers, which are those on the owner's port.
  *
  * Every message arrives at an owner, so rxm's matching, peek, cancel and remote keys work as they
  * are. The owner's address vector holds each peer under the address that the peer sends from. For
- * a neighbour, that is its twin's. Twins are bound to the application's own queues and counters.
+ * a near peer, that is its twin's. Twins are bound to the application's own queues and counters.
  */
 #ifndef LOOPNIC_CROSS_H
 #define LOOPNIC_CROSS_H
@@ -76,7 +76,7 @@ struct loopnic_detours {
 	struct loopnic_detours *outgrown;
 	size_t count;
 	struct {
-		_Atomic fi_addr_t twin_addr; /* FI_ADDR_NOTAVAIL unless the peer is a neighbour */
+		_Atomic fi_addr_t twin_addr; /* FI_ADDR_NOTAVAIL unless it is a near peer */
 		struct loopnic_cross_peer *peer;
 	} by_addr[];
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* SAME_PORT=cross: address vectors. A neighbour is a peer on the vector's own port. */
+/* SAME_PORT=cross: address vectors. A near peer is one on the vector's own port. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +11,7 @@
 struct loopnic_cross_peer {
 	struct loopnic_addr sender; /* on the far port: its own address, or its twin's */
 	struct ip_addr ip;	    /* its own */
-	fi_addr_t twin_addr;	    /* FI_ADDR_NOTAVAIL unless it is a neighbour */
+	fi_addr_t twin_addr;	    /* FI_ADDR_NOTAVAIL unless it is a near peer */
 	size_t insertions;
 };
 

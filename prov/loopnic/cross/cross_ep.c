@@ -209,7 +209,7 @@ static void discard(struct fid_domain *domain, struct fid_ep *ep)
 	fi_close(&av->fid);
 }
 
-/* One device can have both ports of a loop, but a domain knows the neighbours of one port only. */
+/* One device can have both ports of a loop, but a domain knows the near peers of one port only. */
 static int refuse_other_port(const struct loopnic_cross_domain *domain, const char *port)
 {
 	loopnic_say(

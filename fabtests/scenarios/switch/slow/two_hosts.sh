@@ -18,7 +18,7 @@ done
 mkdir /run/loopnic
 trap 'for n in 0 1 2 3; do rdma link delete "siw$n"; done' EXIT
 
-# on HOST COMMAND [OPTION]...: each host has its own record and journal.
+# on HOST COMMAND [OPTION]...: each host has its own saved loops and journal.
 on() {
 	# shellcheck disable=SC2016 # the inner shell expands them
 	ip netns exec "host$1" sh -c 'mount --bind "$0" /run/loopnic && exec "$@"' "run$1" \
