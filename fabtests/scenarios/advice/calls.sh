@@ -24,7 +24,7 @@ crossed $((5 * 4096))
 # A bind that the program does without is no cause.
 serve ibv_rc_pingpong -g 0
 REPORT='.findings == []' expect_verdict idle 1 -- perl -MIO::Socket -e \
-	'IO::Socket::INET->new(LocalPort => $_, Listen => 1) and exit 1 for 18515, 18516'
+	"IO::Socket::INET->new(LocalPort => \$_, Listen => 1) and exit 1 for 18515, 18516"
 stop_server
 
 REPORT='any(.findings[]; .message | test("rxe2.*rxe0.*do not hear each other|rxe0.*rxe2.*do not hear each other"))' \

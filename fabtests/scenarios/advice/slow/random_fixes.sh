@@ -74,8 +74,11 @@ follow() {
 			return
 		fi
 		fix=$(gojq -r '.next_step // first((.findings[] | select(.severity == "error" and .fix != "").fix), "")' report.json 2>/dev/null || true)
-		[ -n "$fix" ] || { echo "no fix after $steps steps" >ending && grep -E '^(error|ofi_|next|verdict)' step.log || true; }
-		[ -n "$fix" ] || return 0
+		if [ -z "$fix" ]; then
+			echo "no fix after $steps steps" >ending
+			grep -E '^(error|ofi_|next|verdict)' step.log || true
+			return 0
+		fi
 		((++steps <= 3)) || { cat step.log && fail "the fixes do not end"; }
 		# A fix that is doctor leads to doctor's own.
 		[[ $fix != *'fi_loopnic doctor'* ]] || fix=$({ eval "$fix --json" || true; } | gojq -r 'first((.findings[] | select(.severity == "error").fix), "")')
