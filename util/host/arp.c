@@ -81,7 +81,11 @@ static void take_in(const struct snapshot *snap, struct packet *packet, int link
 static void receive(int fd, const struct snapshot *snap, struct address_claims *claims)
 {
 	for (int i = 0; i < MOST_AT_ONCE; i++) {
-		struct sockaddr_storage from = { 0 };
+		/* InfiniBand's addresses are longer than struct sockaddr_ll holds. */
+		union {
+			struct sockaddr_ll link;
+			struct sockaddr_storage room;
+		} from = { 0 };
 		struct packet packet = { 0 };
 		ssize_t length = recvfrom(fd, &packet, sizeof(packet), 0, (struct sockaddr *)&from,
 					  &(socklen_t){ sizeof(from) });
@@ -89,7 +93,7 @@ static void receive(int fd, const struct snapshot *snap, struct address_claims *
 		if (length < 0)
 			return;
 		if (packet.header.ar_pln == IPV4_BYTES && (size_t)length >= size_of(&packet))
-			take_in(snap, &packet, ((struct sockaddr_ll *)&from)->sll_ifindex, claims);
+			take_in(snap, &packet, from.link.sll_ifindex, claims);
 	}
 }
 
