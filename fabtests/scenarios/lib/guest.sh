@@ -28,6 +28,9 @@ printf '#!/bin/sh\nexec "$@"\n' >/run/vm/bin/sudo
 chmod +x /run/vm/bin/sudo
 PATH=/run/vm/bin:$PATH
 
+# No time limit can end a scenario whose kernel is stuck, so that guest dies after a minute.
+sysctl -q kernel.watchdog_thresh=30 kernel.softlockup_panic=1
+
 modprobe rdma_rxe
 modprobe siw
 nics=(/sys/class/net/eth*)
