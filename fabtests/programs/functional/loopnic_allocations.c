@@ -36,7 +36,7 @@ static int fail_each(const char *library_path)
 	library = dlopen(library_path, RTLD_LAZY | RTLD_NOLOAD);
 	FT_EXPECT(library);
 	countdown = dlsym(library, "loopnic_allocations_until_failure");
-	drop_snapshot = dlsym(library, "failing_forget_rig");
+	drop_snapshot = dlsym(library, "failing_drop_snapshot");
 	was_in_search = dlsym(library, "failing_was_in_search");
 	FT_EXPECT(countdown && drop_snapshot && was_in_search);
 
