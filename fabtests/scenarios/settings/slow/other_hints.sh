@@ -4,6 +4,8 @@
 rig rxe
 use_layer
 program=(loopnic_rma_bw -p 'verbs;ofi_rxm' -e rdm -I 4)
+# The fix leaves the layer out, and plain ofi_rxm never starts on rxe without this.
+export FI_UNIVERSE_SIZE=16
 
 refused bad-setting "${program[@]}"
 ipv4
