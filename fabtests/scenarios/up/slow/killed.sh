@@ -20,14 +20,14 @@ kill_at() {
 
 strace -qq -o calls -e trace=write,rename "${up[@]}" >out
 fi_loopnic down >/dev/null
-steps=$(grep -c '^rename' calls)
-((steps >= 12))
-
-# A step is journaled by a rename, then printed, and then made: die on each side of the rename.
-for ((step = 1; step <= steps; step++)); do
-	kill_at rename $step
-done
+saves=$(grep -c '^rename' calls)
 mapfile -t prints < <(grep '^write' calls | grep -n '^write(1, "[^#]' | cut -d: -f1)
+((saves >= 2 && ${#prints[@]} >= 12)) || fail "up saved $saves times, and printed ${#prints[@]} changes"
+
+# A rename journals the changes, and each is then printed and made: die before each of those steps.
+for ((save = 1; save <= saves; save++)); do
+	kill_at rename $save
+done
 for write in "${prints[@]}"; do
 	kill_at write "$write"
 done
