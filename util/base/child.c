@@ -67,14 +67,13 @@ int child_wait(pid_t child, int limit_ms)
 bool child_run_threads(void (*prepare)(void *items), void *(*run)(void *item), void *items,
 		       size_t count, size_t size, int limit_ms)
 {
+	int64_t deadline = clock_now_ms() + limit_ms;
 	pid_t child = child_fork_detached();
 	pthread_t *threads;
 	size_t started = 0;
 
-	if (child > 0)
-		child_wait(child, limit_ms);
 	if (child)
-		return child > 0;
+		return child > 0 && (!child_wait(child, limit_ms) || clock_now_ms() >= deadline);
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (prepare)

@@ -16,7 +16,8 @@ pid_t child_fork_detached(void);
 int child_wait(pid_t child, int limit_ms);
 /*
  * Calls @run for each of the @items, which are in memory from child_share(), in threads of one
- * child, which first calls @prepare, if any, with them. Returns false if no child could be started.
+ * child, which first calls @prepare, if any, with them. Returns false if the child did not start,
+ * or died before @limit_ms.
  */
 bool child_run_threads(void (*prepare)(void *items), void *(*run)(void *item), void *items,
 		       size_t count, size_t size, int limit_ms);

@@ -142,6 +142,8 @@ static void choose_provider(void *attempts)
 
 	provider_make_findable(&((struct attempt *)attempts)->snap->host);
 	put_setting("FI_PROVIDER", PROVIDER_NAME);
+	/* The cache patches glibc's munmap() in place, and kills a thread that is inside it. */
+	put_setting("FI_MR_CACHE_MAX_COUNT", "0");
 	for (size_t i = 0; i < ARRAY_SIZE(overruled); i++)
 		put_setting(overruled[i], "");
 }
@@ -165,7 +167,7 @@ void trial_connect(const struct snapshot *snap, const struct paths *paths, int l
 			report(&attempts[i], findings);
 	} else {
 		add_finding(findings, FINDING_UNREADABLE_HOST, NULL,
-			    "No process could be started for a trial connection.");
+			    "The process for a trial connection did not start, or died.");
 	}
 	child_unshare(attempts, count * sizeof(*attempts));
 }
